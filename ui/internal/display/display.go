@@ -1,0 +1,25 @@
+// Package display chooses the Fyne driver: our own X11 driver on Linux, which
+// needs no C compiler and no OpenGL, and Fyne's own elsewhere or under the build
+// tag gl.
+package display
+
+import (
+	"errors"
+
+	"fyne.io/fyne/v2"
+)
+
+// ErrNoDisplay is wrapped by the error of NewApp when no window can be opened.
+var ErrNoDisplay = errors.New("no display")
+
+// NewApp returns the app, made Fyne's current one. id names its preferences.
+func NewApp(id string) (fyne.App, error) { return newApp(id) }
+
+// Err tells, after app.Run has returned, whether the connection to the display
+// was lost. It is nil if the app quit of its own accord.
+func Err(app fyne.App) error {
+	if a, ok := app.(interface{ Err() error }); ok {
+		return a.Err()
+	}
+	return nil
+}

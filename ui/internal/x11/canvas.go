@@ -1,0 +1,172 @@
+package x11
+
+import (
+	"image"
+	"slices"
+	"sync/atomic"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/driver/desktop"
+	"fyne.io/fyne/v2/driver/software"
+	"fyne.io/fyne/v2/test"
+	"fyne.io/fyne/v2/widget"
+
+	"github.com/prvlens/prvlens/ui/internal/x11/paint"
+	"github.com/prvlens/prvlens/ui/internal/x11/scene"
+)
+
+var _ desktop.Canvas = (*canvas)(nil)
+
+type canvas struct {
+	fyne.Canvas                       // focus, shortcuts and key handlers
+	base        test.WindowlessCanvas // the same, with its setters
+	window      *window
+	driver      *driver
+
+	root    *fyne.Container // the menu bar and the content
+	bar     *menuBar
+	content fyne.CanvasObject
+	padded  bool
+	pixels  image.Point
+
+	painter *paint.Painter
+	nodes   map[fyne.CanvasObject]*node
+	pass    uint
+	dirty   atomic.Bool
+	stale   map[fyne.CanvasObject]bool // refreshed since the last frame; under driver.mu
+
+	onKeyDown, onKeyUp func(*fyne.KeyEvent)
+}
+
+func newCanvas(w *window) *canvas {
+	base, scale := software.NewCanvas(), w.driver.app.settings.scale
+	base.SetPadded(false)
+	base.SetScale(scale)
+	c := &canvas{
+		Canvas: base, base: base, window: w, driver: w.driver, padded: true,
+		painter: paint.New(scale, &w.driver.fonts),
+		nodes:   map[fyne.CanvasObject]*node{},
+		stale:   map[fyne.CanvasObject]bool{},
+	}
+	c.bar = newMenuBar(c)
+	c.root = &fyne.Container{Layout: rootLayout{c}, Objects: []fyne.CanvasObject{c.bar}}
+	base.SetContent(c.root)
+	c.resize(image.Pt(1, 1))
+	return c
+}
+
+func (c *canvas) Content() fyne.CanvasObject { return c.content }
+
+func (c *canvas) SetContent(content fyne.CanvasObject) {
+	c.Unfocus()
+	c.content = content
+	c.root.Objects = []fyne.CanvasObject{c.bar}
+	if content != nil {
+		c.root.Objects = append(c.root.Objects, content)
+	}
+	c.window.Resize(c.Size())
+	c.rearrange()
+	c.layout() // so that CanvasForObject is right at once
+}
+
+func (c *canvas) OnKeyDown() func(*fyne.KeyEvent)     { return c.onKeyDown }
+func (c *canvas) SetOnKeyDown(f func(*fyne.KeyEvent)) { c.onKeyDown = f }
+func (c *canvas) OnKeyUp() func(*fyne.KeyEvent)       { return c.onKeyUp }
+func (c *canvas) SetOnKeyUp(f func(*fyne.KeyEvent))   { c.onKeyUp = f }
+
+func (c *canvas) TypedShortcut(s fyne.Shortcut) { c.base.(fyne.Shortcutable).TypedShortcut(s) }
+
+func (c *canvas) InteractiveArea() (fyne.Position, fyne.Size) { return fyne.Position{}, c.Size() }
+
+func (c *canvas) PixelCoordinateForPosition(pos fyne.Position) (x, y int) {
+	return paint.Pixels(pos.X, c.Scale()), paint.Pixels(pos.Y, c.Scale())
+}
+
+func (c *canvas) position(p image.Point) fyne.Position {
+	return fyne.NewPos(float32(p.X)/c.Scale(), float32(p.Y)/c.Scale())
+}
+
+func (c *canvas) Refresh(o fyne.CanvasObject) {
+	c.driver.mu.Lock()
+	if c.driver.owners[o] == c {
+		c.stale[o] = true
+	}
+	c.driver.mu.Unlock()
+	c.SetDirty()
+}
+
+// SetDirty asks for a frame. Fyne calls it, when an object moves, if it finds it.
+func (c *canvas) SetDirty() {
+	if !c.dirty.Swap(true) {
+		c.driver.inbox.Wake()
+	}
+}
+
+func (c *canvas) Capture() image.Image {
+	frame := *c.window.render()
+	frame.Pix = slices.Clone(frame.Pix)
+	if c.window.damage != nil {
+		c.SetDirty() // the server has yet to see it
+	}
+	return &frame
+}
+
+func (c *canvas) paint() (*image.RGBA, []image.Rectangle) {
+	c.driver.sweep()
+	c.layout()
+
+	c.dirty.Store(false)
+	c.driver.mu.Lock()
+	for o := range c.stale {
+		c.painter.Invalidate(o)
+	}
+	clear(c.stale)
+	c.driver.mu.Unlock()
+	return c.painter.Paint(c.pixels, background(), c.roots()...)
+}
+
+func (c *canvas) resize(pixels image.Point) {
+	if pixels != c.pixels {
+		c.pixels = pixels
+		c.base.Resize(fyne.NewSize(c.position(pixels).Components()))
+		c.SetDirty()
+	}
+}
+
+func (c *canvas) roots() []fyne.CanvasObject {
+	return append([]fyne.CanvasObject{c.root}, c.base.Overlays().List()...)
+}
+
+// locate returns the position of a visible object.
+func (c *canvas) locate(o fyne.CanvasObject) (fyne.Position, bool) {
+	for n := range scene.Visible(c.roots()...) {
+		if n.Object == o {
+			return n.Pos, true
+		}
+	}
+	return fyne.Position{}, false
+}
+
+func (c *canvas) Overlays() fyne.OverlayStack { return overlays{c.base.Overlays(), c} }
+
+type overlays struct {
+	fyne.OverlayStack
+	canvas *canvas
+}
+
+func (s overlays) Add(o fyne.CanvasObject) {
+	s.OverlayStack.Add(o)
+	// The software canvas fits menus to the margins of an imaginary phone.
+	if _, popUp := o.(*widget.PopUp); o != nil && !popUp {
+		if pos, size := s.canvas.base.InteractiveArea(); o.Position() == pos && o.Size() == size {
+			o.Move(fyne.Position{})
+			o.Resize(s.canvas.Size())
+		}
+	}
+	s.canvas.SetDirty()
+}
+
+func (s overlays) Remove(o fyne.CanvasObject) {
+	s.OverlayStack.Remove(o)
+	s.canvas.SetDirty()
+}

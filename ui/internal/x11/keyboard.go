@@ -1,0 +1,168 @@
+package x11
+
+import (
+	"slices"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/driver/desktop"
+
+	"github.com/prvlens/prvlens/ui/internal/x11/wire"
+)
+
+// A keyboard sends the keys of a window to its focused widget, or else to its canvas.
+type keyboard struct {
+	window *window
+	held   []fyne.KeyEvent
+	away   bool // another window has the keyboard
+}
+
+var modifierKeys = map[fyne.KeyName]fyne.KeyModifier{
+	desktop.KeyShiftLeft: fyne.KeyModifierShift, desktop.KeyShiftRight: fyne.KeyModifierShift,
+	desktop.KeyControlLeft: fyne.KeyModifierControl, desktop.KeyControlRight: fyne.KeyModifierControl,
+	desktop.KeyAltLeft: fyne.KeyModifierAlt, desktop.KeyAltRight: fyne.KeyModifierAlt,
+	desktop.KeySuperLeft: fyne.KeyModifierSuper, desktop.KeySuperRight: fyne.KeyModifierSuper,
+}
+
+func (k *keyboard) key(e wire.Key) {
+	d, own := k.window.driver, modifierKeys[e.Name]
+	event := fyne.KeyEvent{Name: e.Name, Physical: fyne.HardwareKey{ScanCode: e.Code}}
+	held := slices.Index(k.held, event)
+	if !e.Down {
+		d.mods = e.Mods &^ own
+		if held >= 0 {
+			k.held = slices.Delete(k.held, held, held+1)
+		}
+		k.up(event)
+		return
+	}
+	d.mods = e.Mods | own
+	if held < 0 {
+		k.held = append(k.held, event)
+		k.down(event)
+	}
+	if own != 0 || k.window.canvas.bar.key(e.Name, e.Mods) || k.tab(e) || k.shortcut(e) {
+		return
+	}
+	k.typed(event, e.Text)
+}
+
+func (k *keyboard) down(e fyne.KeyEvent) {
+	c := k.window.canvas
+	if o, ok := c.Focused().(desktop.Keyable); ok {
+		o.KeyDown(&e)
+	} else if c.Focused() == nil && c.onKeyDown != nil {
+		c.onKeyDown(&e)
+	}
+}
+
+func (k *keyboard) up(e fyne.KeyEvent) {
+	c := k.window.canvas
+	if o, ok := c.Focused().(desktop.Keyable); ok {
+		o.KeyUp(&e)
+	} else if c.Focused() == nil && c.onKeyUp != nil {
+		c.onKeyUp(&e)
+	}
+}
+
+func (k *keyboard) typed(e fyne.KeyEvent, text string) {
+	c := k.window.canvas
+	if o := c.Focused(); o != nil {
+		o.TypedKey(&e)
+	} else if f := c.OnTypedKey(); f != nil {
+		f(&e)
+	}
+	for _, r := range text {
+		if o := c.Focused(); o != nil {
+			o.TypedRune(r)
+		} else if f := c.OnTypedRune(); f != nil {
+			f(r)
+		}
+	}
+}
+
+func (k *keyboard) tab(e wire.Key) bool {
+	c := k.window.canvas
+	if o, ok := c.Focused().(fyne.Tabbable); e.Name != fyne.KeyTab || ok && o.AcceptsTab() {
+		return false
+	}
+	switch e.Mods {
+	case 0:
+		c.FocusNext()
+	case fyne.KeyModifierShift:
+		c.FocusPrevious()
+	default:
+		return false
+	}
+	return true
+}
+
+// shortcut offers a key to the main menu, then to the focused widget or else the
+// canvas. Text that is being edited comes first for copy, paste and their like.
+func (k *keyboard) shortcut(e wire.Key) bool {
+	c := k.window.canvas
+	s := editShortcut(e.Name, e.Mods, k.window.Clipboard())
+	_, editing := c.Focused().(interface{ SelectedText() string })
+	chord := e.Mods&^fyne.KeyModifierShift != 0
+	functionKey := len(e.Name) > 1 && e.Name[0] == 'F'
+	if (chord || functionKey || s != nil) && (s == nil || !editing) && c.bar.trigger(e.Name, e.Mods) {
+		return true
+	}
+	if s == nil {
+		if !chord {
+			return false
+		}
+		s = &desktop.CustomShortcut{KeyName: e.Name, Modifier: e.Mods}
+	}
+	if o, ok := c.Focused().(fyne.Shortcutable); ok {
+		o.TypedShortcut(s)
+	} else {
+		c.TypedShortcut(s)
+	}
+	return true
+}
+
+func editShortcut(key fyne.KeyName, mods fyne.KeyModifier, clipboard fyne.Clipboard) fyne.Shortcut {
+	control, shift := mods == fyne.KeyModifierControl, mods == fyne.KeyModifierShift
+	switch {
+	case control && key == fyne.KeyC, control && key == fyne.KeyInsert:
+		return &fyne.ShortcutCopy{Clipboard: clipboard}
+	case control && key == fyne.KeyV, shift && key == fyne.KeyInsert:
+		return &fyne.ShortcutPaste{Clipboard: clipboard}
+	case control && key == fyne.KeyX, shift && key == fyne.KeyDelete:
+		return &fyne.ShortcutCut{Clipboard: clipboard}
+	case control && key == fyne.KeyA:
+		return &fyne.ShortcutSelectAll{}
+	case control && key == fyne.KeyZ:
+		return &fyne.ShortcutUndo{}
+	case control && key == fyne.KeyY:
+		return &fyne.ShortcutRedo{}
+	}
+	return nil
+}
+
+func (k *keyboard) focus(in bool) {
+	d, focused := k.window.driver, k.window.canvas.Focused()
+	if in {
+		d.activate(k.window)
+		if focused != nil && k.away {
+			focused.FocusGained()
+		}
+		call(d.app.lifecycle.entered)
+	} else {
+		k.releaseAll()
+		if focused != nil && !k.away {
+			focused.FocusLost()
+		}
+		call(d.app.lifecycle.exited)
+	}
+	k.away = !in
+}
+
+// releaseAll stands in for the releases that will go to another window.
+func (k *keyboard) releaseAll() {
+	held := k.held
+	k.held, k.window.driver.mods = nil, 0
+	for _, e := range held {
+		k.up(e)
+	}
+}
