@@ -1,0 +1,135 @@
+package filter
+
+import (
+	"slices"
+
+	"github.com/prvlens/prvlens/trace"
+)
+
+// A Bound is a filter prepared for the records of one trace.
+type Bound struct {
+	filter    Filter
+	objects   *trace.Objects
+	level     trace.Level
+	toUnit    trace.Conversion
+	selection trace.Selection
+	scales    map[uint32]float64 // of the types that have a precision
+}
+
+// Bind prepares f for a window of the given level and time unit on a trace.
+func (f Filter) Bind(tr *trace.Trace, level trace.Level, unit trace.Unit) *Bound {
+	b := &Bound{
+		filter: f, objects: &tr.Objects, level: level, toUnit: tr.Unit.To(unit),
+		selection: tr.Select(f.MayPassType), scales: map[uint32]float64{},
+	}
+	for _, t := range tr.EventTypes {
+		if label := tr.Labels.Types[t]; label.Precision != 0 && f.MayPassType(t) {
+			b.scales[t] = label.Scale()
+		}
+	}
+	return b
+}
+
+// Selection returns the event types that may pass.
+func (b *Bound) Selection() trace.Selection { return b.selection }
+
+// Value returns the value of a selected event as analysis sees it.
+func (b *Bound) Value(e *trace.Event) float64 {
+	if len(b.scales) > 0 {
+		if scale, ok := b.scales[e.Type]; ok {
+			return float64(e.Value) * scale
+		}
+	}
+	return float64(e.Value)
+}
+
+// Event reports whether an event passes.
+func (b *Bound) Event(e *trace.Event) bool {
+	f := &b.filter
+	typePasses := f.Type.Passes(float64(e.Type))
+	if len(f.Value.Values) == 0 || typePasses == f.TypeOrValue {
+		return typePasses
+	}
+	return f.Value.Passes(b.Value(e))
+}
+
+// Keep removes from a batch of selected events those that do not pass.
+func (b *Bound) Keep(events []trace.Event) []trace.Event {
+	if len(b.filter.Value.Values) == 0 {
+		return events
+	}
+	return slices.DeleteFunc(events, func(e trace.Event) bool { return !b.Event(&e) })
+}
+
+// Logical reports whether logical message records pass.
+func (b *Bound) Logical() bool { return !b.filter.NoLogical }
+
+// Physical reports whether physical message records pass.
+func (b *Bound) Physical() bool { return b.filter.Physical }
+
+// An echo goes with the record that it mirrors.
+const (
+	logicalKinds = trace.LogicalSend | trace.LogicalRecv | trace.LogicalSendEcho | trace.LogicalRecvEcho
+	dataArrives  = trace.PhysicalRecv | trace.PhysicalRecvEcho
+)
+
+// Kinds returns the kinds of message record that may pass.
+func (b *Bound) Kinds() (kinds trace.PointKind) {
+	if b.Logical() {
+		kinds |= logicalKinds | dataArrives
+	}
+	if b.Physical() {
+		kinds |= ^logicalKinds
+	}
+	return kinds
+}
+
+// Point reports whether a message record passes.
+func (b *Bound) Point(p trace.Point) bool {
+	// The arrival of the data is a logical record only for a receive that waited for it.
+	if !b.Physical() && p.Kind&dataArrives != 0 && p.Message.LogicalRecv > p.Message.PhysicalRecv {
+		return false
+	}
+	return p.Kind&b.Kinds() != 0 && b.Message(p.Message)
+}
+
+// Message reports whether a message passes the tests that do not depend on
+// which of its records is meant.
+func (b *Bound) Message(m *trace.Message) bool {
+	f := &b.filter
+	if f.NoIntraNode || f.NoInterNode {
+		if intra := b.node(m.FromCPU) == b.node(m.ToCPU); intra && f.NoIntraNode || !intra && f.NoInterNode {
+			return false
+		}
+	}
+	if from := b.partnerPasses(f.From, m.From, m.FromCPU); from == f.FromOrTo {
+		return from
+	}
+	if !b.partnerPasses(f.To, m.To, m.ToCPU) {
+		return false
+	}
+	if tag := f.Tag.Passes(float64(m.Tag)); tag == f.TagOrSize {
+		return tag
+	}
+	return f.Size.Passes(float64(m.Size)) &&
+		(f.Bandwidth.Op == All || f.Bandwidth.Passes(float64(m.Size)/b.toUnit.Of(b.FlightTime(m))))
+}
+
+// FlightTime returns how long a message travels, between the records that
+// pass. It may be zero or negative.
+func (b *Bound) FlightTime(m *trace.Message) int64 {
+	switch {
+	case b.Logical() && m.LogicalRecv > m.PhysicalRecv:
+		return m.LogicalRecv - m.LogicalSend
+	case b.Physical():
+		return m.PhysicalRecv - m.PhysicalSend
+	}
+	return m.PhysicalRecv - m.LogicalSend
+}
+
+func (b *Bound) partnerPasses(t Test, thread int32, cpu uint32) bool {
+	return t.Op == All || t.Passes(float64(b.objects.RowOf(b.level, int(thread), cpu)+1))
+}
+
+// node returns the node of a CPU. As in Paraver, CPU 0 counts as the first node's.
+func (b *Bound) node(cpu uint32) int { return max(0, b.objects.RowOf(trace.Node, 0, cpu)) }

@@ -1,0 +1,188 @@
+package store
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"runtime"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// Sizes of stages, in words.
+const (
+	stagingBudget = 10 << 20 // for all threads together
+	largestStage  = 24 << 10 // so that an unpacked block fits in a core's cache
+	smallestStage = 256      // below it, the directory would outgrow the records
+)
+
+// StageSize returns a good size of stage for a trace of about textSize bytes.
+func StageSize(threads int, textSize int64) int {
+	return max(smallestStage, min(largestStage, int(min(stagingBudget, textSize))/threads))
+}
+
+// A File takes blocks as they are packed and gives them back.
+type File interface {
+	Data
+	io.Writer
+}
+
+// A Builder makes a store out of the records that its writers collect.
+type Builder struct {
+	registry  registry
+	stageSize int
+
+	// Owned by the writer whose turn it is.
+	stages []stage
+	counts Counts
+
+	unwritten sync.WaitGroup // sealed stages
+
+	mu      sync.Mutex
+	file    File
+	size    int64
+	threads []Thread
+	end     int64
+	spare   [][]int64
+}
+
+// A stage holds the latest records of a thread, in file order.
+type stage struct {
+	words        []int64
+	first, count uint32 // the order of the first record, and the number of records
+}
+
+type sealed struct {
+	stage
+	thread int
+}
+
+// NewBuilder returns a builder that writes to an empty file. A thread's records
+// are packed whenever they fill stageSize words.
+func NewBuilder(file File, threads, stageSize int) *Builder {
+	return &Builder{
+		registry:  registry{slots: map[uint32]int32{}, lists: map[string]uint32{}},
+		stageSize: stageSize,
+		stages:    make([]stage, threads),
+		file:      file,
+		threads:   make([]Thread, threads),
+	}
+}
+
+// NewWriter returns a writer for one goroutine.
+func (b *Builder) NewWriter() *Writer { return &Writer{builder: b} }
+
+// seal takes a thread's records out of its stage. They must then be packed.
+func (b *Builder) seal(thread int) sealed {
+	s := b.stages[thread]
+	b.stages[thread] = stage{first: s.first + s.count}
+	b.unwritten.Add(1)
+	return sealed{s, thread}
+}
+
+func (b *Builder) emptyStage() []int64 {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if last := len(b.spare) - 1; last >= 0 {
+		words := b.spare[last]
+		b.spare = b.spare[:last]
+		return words
+	}
+	return make([]int64, 0, b.stageSize)
+}
+
+// pack turns sealed stages into blocks, writes them and lists them.
+func (b *Builder) pack(e *encoder, stages []sealed) error {
+	defer b.unwritten.Add(-len(stages))
+	for group := range slices.Chunk(stages, 256) { // a write for many small stages, but not for all
+		e.reset(b.registry.snapshot())
+		for _, s := range group {
+			e.encode(s)
+		}
+		if err := b.write(e, group); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *Builder) write(e *encoder, stages []sealed) error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if _, err := b.file.Write(e.out); err != nil {
+		return &WriteError{err}
+	}
+	for _, p := range e.blocks {
+		p.offset += b.size
+		t := &b.threads[p.thread]
+		switch p.kind {
+		case kindState:
+			t.States, b.end = append(t.States, p.Block), max(b.end, p.Max)
+		case kindEvents:
+			t.Events, b.end = append(t.Events, p.Block), max(b.end, p.Max)
+		default:
+			t.Messages = append(t.Messages, p.Block)
+		}
+	}
+	for _, use := range e.cpus {
+		t := &b.threads[use.thread]
+		if i, found := slices.BinarySearch(t.CPUs, use.cpu); !found {
+			t.CPUs = slices.Insert(slices.Clip(t.CPUs), i, use.cpu) // a copy: snapshots share the old list
+		}
+	}
+	for _, s := range stages {
+		b.spare = append(b.spare, s.words[:0])
+	}
+	b.size += int64(len(e.out))
+	return nil
+}
+
+// A WriteError reports that the file would not take the blocks. Another might.
+type WriteError struct{ Err error }
+
+func (e *WriteError) Error() string { return fmt.Sprintf("writing the index: %v", e.Err) }
+func (e *WriteError) Unwrap() error { return e.Err }
+
+// Snapshot returns a store of all that has been staged. It takes a turn like
+// [Writer.Stage], and the caller's own writer must have been flushed. All
+// snapshots read the builder's file, so closing one closes them all.
+func (b *Builder) Snapshot() (*Store, error) {
+	var rest []sealed
+	for thread := range b.stages {
+		if b.stages[thread].count > 0 {
+			rest = append(rest, b.seal(thread))
+		}
+	}
+	var packers errgroup.Group
+	for share := range slices.Chunk(rest, len(rest)/runtime.GOMAXPROCS(0)+1) {
+		packers.Go(func() error { return b.pack(new(encoder), share) })
+	}
+	err := packers.Wait()
+	b.unwritten.Wait()
+	if err != nil {
+		return nil, err
+	}
+
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for i := range b.threads {
+		t := &b.threads[i]
+		t.States, t.Events, t.Messages = byMin(t.States), byMin(t.Events), byMin(t.Messages)
+	}
+	return &Store{
+		Threads: slices.Clone(b.threads), End: b.end, Counts: b.counts,
+		catalog: b.registry.snapshot(), data: b.file,
+	}, nil
+}
+
+// byMin returns blocks in order. It leaves the list itself alone, since earlier
+// snapshots share it.
+func byMin(blocks []Block) []Block {
+	compare := func(a, b Block) int { return cmp.Compare(a.Min, b.Min) }
+	if slices.IsSortedFunc(blocks, compare) {
+		return blocks
+	}
+	return slices.SortedFunc(slices.Values(blocks), compare)
+}

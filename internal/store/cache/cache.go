@@ -1,0 +1,150 @@
+// Package cache manages the folders that hold index files and spilled bursts.
+//
+// Everything in them is disposable. An entry is written under a temporary name
+// and published by renaming it, so another program sees all of it or nothing,
+// and an entry that is replaced or evicted stays readable where it is open.
+package cache
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/dustin/go-humanize"
+)
+
+const defaultLimit = 4e9
+
+// abandonedAfter is how long a draft may go unwritten before it counts as the
+// remains of a program that was killed.
+const abandonedAfter = 10 * time.Minute
+
+// ownName matches entries and drafts. The user may have named a folder that
+// holds other files too, and those are never touched.
+var ownName = regexp.MustCompile(`^prvlens-(?:[0-9a-f]{32}\.index|(\d+\.draft))$`)
+
+// A Folder is a place for entries.
+type Folder struct {
+	Path   string
+	shared bool // lies where other users could have put it
+}
+
+// Folders returns the folders to use, best first: $PRVLENS_CACHE or else the
+// user's cache directory, then the temporary one.
+func Folders() []Folder {
+	fallback := Folder{Path: filepath.Join(os.TempDir(), fmt.Sprint("prvlens-", os.Getuid())), shared: true}
+	if path := os.Getenv("PRVLENS_CACHE"); path != "" {
+		return []Folder{{Path: path}, fallback}
+	}
+	if path, err := os.UserCacheDir(); err == nil {
+		return []Folder{{Path: filepath.Join(path, "prvlens")}, fallback}
+	}
+	return []Folder{fallback}
+}
+
+// Limit returns the most bytes that a folder keeps: $PRVLENS_CACHE_SIZE, or 4 GB.
+func Limit() (int64, error) {
+	text := os.Getenv("PRVLENS_CACHE_SIZE")
+	if text == "" {
+		return defaultLimit, nil
+	}
+	size, err := humanize.ParseBytes(text)
+	if err != nil {
+		return 0, fmt.Errorf("PRVLENS_CACHE_SIZE is %q: want a size such as 500MB or 20GB", text)
+	}
+	return int64(min(size, 1<<62)), nil
+}
+
+func (f Folder) entryPath(key string) string {
+	sum := sha256.Sum256([]byte(key))
+	return filepath.Join(f.Path, fmt.Sprintf("prvlens-%x.index", sum[:16]))
+}
+
+// trusted refuses a shared folder that someone else could fill.
+func (f Folder) trusted() error {
+	if !f.shared {
+		return nil
+	}
+	info, err := os.Lstat(f.Path)
+	if err == nil && (!info.IsDir() || !isPrivate(info)) {
+		err = fmt.Errorf("%s is not a private folder of this user", f.Path)
+	}
+	return err
+}
+
+// Open opens the entry of a key and marks it as recently used.
+func (f Folder) Open(key string) (*os.File, error) {
+	if err := f.trusted(); err != nil {
+		return nil, err
+	}
+	file, err := os.Open(f.entryPath(key))
+	if err == nil {
+		_ = os.Chtimes(file.Name(), time.Time{}, time.Now()) // a read-only folder still serves
+	}
+	return file, err
+}
+
+// Remove removes the entry of a key.
+func (f Folder) Remove(key string) error { return os.Remove(f.entryPath(key)) }
+
+// An Entry is a file in a folder.
+type Entry struct {
+	Path  string
+	Size  int64
+	Used  time.Time
+	Draft bool // not published yet
+}
+
+// Entries lists a folder, the most recently used first.
+func (f Folder) Entries() ([]Entry, error) {
+	var files []fs.DirEntry
+	err := f.trusted()
+	if err == nil {
+		files, err = os.ReadDir(f.Path)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	var entries []Entry
+	for _, file := range files {
+		name := ownName.FindStringSubmatch(file.Name())
+		if name == nil {
+			continue
+		}
+		if info, err := file.Info(); err == nil { // else another program has just removed it
+			entries = append(entries, Entry{filepath.Join(f.Path, file.Name()), info.Size(), info.ModTime(), name[1] != ""})
+		}
+	}
+	slices.SortFunc(entries, func(a, b Entry) int { return b.Used.Compare(a.Used) })
+	return entries, err
+}
+
+// Clear removes all entries and drafts. Programs that have them open go on unharmed.
+func (f Folder) Clear() error {
+	entries, err := f.Entries()
+	for _, e := range entries {
+		err = cmp.Or(err, os.Remove(e.Path))
+	}
+	return err
+}
+
+// Trim removes abandoned drafts, and the least recently used entries until the
+// rest fit in limit bytes. What it cannot remove waits for the next time.
+func (f Folder) Trim(limit int64) {
+	entries, _ := f.Entries()
+	for _, e := range entries {
+		if !e.Draft {
+			limit -= e.Size
+		}
+		if e.Draft && time.Since(e.Used) > abandonedAfter || !e.Draft && limit < 0 {
+			_ = os.Remove(e.Path)
+		}
+	}
+}

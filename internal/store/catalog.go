@@ -1,0 +1,127 @@
+package store
+
+import (
+	"encoding/binary"
+	"sync"
+)
+
+// A catalog numbers the event types of a trace, and the lists of types that its
+// event lines have. It only grows, so a copy of it stays valid.
+type catalog struct {
+	Types []uint32  // by slot
+	Lists [][]int32 // the slots of each list, in line order
+}
+
+// A typeMask has a bit for each slot, modulo 64: a clear bit proves absence.
+type typeMask uint64
+
+func maskOf(slot int32) typeMask { return 1 << (slot & 63) }
+
+// A registry grows a catalog for several goroutines.
+type registry struct {
+	mu      sync.Mutex
+	catalog catalog
+	slots   map[uint32]int32
+	lists   map[string]uint32
+}
+
+func (r *registry) snapshot() catalog {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.catalog
+}
+
+// listID returns the id of the list of types in pairs.
+func (r *registry) listID(pairs []int64) uint32 {
+	key := make([]byte, 0, 128)
+	for i := 0; i < len(pairs); i += 2 {
+		key = binary.LittleEndian.AppendUint32(key, uint32(pairs[i]))
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if id, ok := r.lists[string(key)]; ok {
+		return id
+	}
+	list := make([]int32, len(pairs)/2)
+	for i := range list {
+		eventType := uint32(pairs[2*i])
+		slot, ok := r.slots[eventType]
+		if !ok {
+			slot = int32(len(r.catalog.Types))
+			r.slots[eventType] = slot
+			r.catalog.Types = append(r.catalog.Types, eventType)
+		}
+		list[i] = slot
+	}
+	id := uint32(len(r.catalog.Lists))
+	r.lists[string(key)] = id
+	r.catalog.Lists = append(r.catalog.Lists, list)
+	return id
+}
+
+// A listCache spares one goroutine the registry's lock for the lists it has met.
+type listCache [1 << listCacheBits]struct {
+	types []int64
+	id    uint32
+}
+
+const listCacheBits = 10
+
+func (c *listCache) id(r *registry, pairs []int64) uint32 {
+	var hash uint64
+	for i := 0; i < len(pairs); i += 2 {
+		hash = hash*31 + uint64(pairs[i])
+	}
+	entry := &c[hash*0x9e3779b97f4a7c15>>(64-listCacheBits)]
+	if !sameTypes(entry.types, pairs) {
+		entry.id, entry.types = r.listID(pairs), entry.types[:0]
+		for i := 0; i < len(pairs); i += 2 {
+			entry.types = append(entry.types, pairs[i])
+		}
+	}
+	return entry.id
+}
+
+func sameTypes(types, pairs []int64) bool {
+	if 2*len(types) != len(pairs) {
+		return false
+	}
+	for i, t := range types {
+		if pairs[2*i] != t {
+			return false
+		}
+	}
+	return true
+}
+
+// A Selection is a set of event types, with the pairs that it picks from each list.
+type Selection struct {
+	mask   typeMask
+	wanted []bool   // by slot
+	picks  [][]pick // by list
+}
+
+type pick struct {
+	slot            int32
+	eventType, pair uint32
+}
+
+// Select prepares the reading of the event types that satisfy wanted.
+func (s *Store) Select(wanted func(eventType uint32) bool) *Selection {
+	types, lists := s.catalog.Types, s.catalog.Lists
+	sel := &Selection{wanted: make([]bool, len(types)), picks: make([][]pick, len(lists))}
+	for slot, eventType := range types {
+		if wanted(eventType) {
+			sel.wanted[slot] = true
+			sel.mask |= maskOf(int32(slot))
+		}
+	}
+	for id, list := range lists {
+		for pair, slot := range list {
+			if sel.wanted[slot] {
+				sel.picks[id] = append(sel.picks[id], pick{slot, types[slot], uint32(pair)})
+			}
+		}
+	}
+	return sel
+}

@@ -1,0 +1,59 @@
+package store
+
+import "cmp"
+
+// A State is an interval that a thread spends in one state.
+type State struct {
+	Begin int64
+	End   int64 // negative if the state lasts until the next one
+	Value uint32
+	CPU   uint32
+	Order uint32 // position in the file among the thread's lines
+}
+
+// CompareStates orders states by their begin. Empty states come first, so that
+// their end does not cut short a longer state that begins with them.
+func CompareStates(a, b State) int {
+	if a.Begin != b.Begin {
+		return cmp.Compare(a.Begin, b.Begin)
+	}
+	if aEmpty, bEmpty := a.End == a.Begin, b.End == b.Begin; aEmpty != bEmpty {
+		if aEmpty {
+			return -1
+		}
+		return 1
+	}
+	return cmp.Compare(a.Order, b.Order)
+}
+
+// An Event is one type:value pair of an event line.
+type Event struct {
+	Time  int64
+	Value int64
+	Type  uint32
+	CPU   uint32
+	Order uint32 // position in the file among the thread's lines
+	Pair  uint32 // position in the line
+}
+
+// A Message is a message as one of its two threads holds it.
+type Message struct {
+	LogicalSend, PhysicalSend int64
+	LogicalRecv, PhysicalRecv int64
+	Size, Tag                 int64
+	From, To                  int32 // threads
+	FromCPU, ToCPU            uint32
+	Order                     uint32 // position in the file among the thread's lines
+	Outgoing                  bool   // whether this is the sender's copy
+}
+
+// CPU returns the CPU of the side that holds this copy.
+func (m *Message) CPU() uint32 {
+	if m.Outgoing {
+		return m.FromCPU
+	}
+	return m.ToCPU
+}
+
+// Arrival returns the time at which the receiver has the message.
+func (m *Message) Arrival() int64 { return max(m.LogicalRecv, m.PhysicalRecv) }

@@ -1,0 +1,114 @@
+package store
+
+// A staged record is a few words. The first is its head.
+//
+//	state    head(value)   begin end
+//	events   head(list id) time value...
+//	message  head(partner) partner's CPU, four times, size, tag
+type head int64
+
+type recordKind int64
+
+const (
+	kindState recordKind = iota
+	kindEvents
+	kindSend
+	kindReceive
+)
+
+// MaxCPU is the largest CPU number that a record can carry.
+const MaxCPU = 1<<30 - 1
+
+const (
+	stateWords   = 3
+	messageWords = 8
+)
+
+func makeHead(kind recordKind, cpu, detail uint32) int64 {
+	return int64(kind) | int64(cpu)<<2 | int64(detail)<<32
+}
+
+func (h head) kind() recordKind { return recordKind(h & 3) }
+func (h head) cpu() int64       { return int64(h) >> 2 & MaxCPU }
+func (h head) detail() int64    { return int64(uint64(h) >> 32) }
+
+// A Writer collects the records of one piece of a file at a time, for one
+// goroutine. After each piece, call [Writer.Stage], then [Writer.Flush].
+type Writer struct {
+	builder *Builder
+	lists   listCache
+
+	words   []int64
+	records []struct{ thread, size int32 }
+	counts  Counts
+
+	full    []sealed
+	encoder encoder
+}
+
+// State adds a state. A negative end leaves it open.
+func (w *Writer) State(thread int, cpu uint32, begin, end int64, value uint32) {
+	w.words = append(w.words, makeHead(kindState, cpu, value), begin, end)
+	w.added(thread, stateWords)
+	w.counts.States++
+}
+
+// Events adds an event line. Its pairs are type, value, type, value and so on,
+// with at least one pair.
+func (w *Writer) Events(thread int, cpu uint32, time int64, pairs []int64) {
+	words := append(w.words, makeHead(kindEvents, cpu, w.lists.id(&w.builder.registry, pairs)), time)
+	for i := 1; i < len(pairs); i += 2 {
+		words = append(words, pairs[i])
+	}
+	w.words = words
+	w.added(thread, 2+len(pairs)/2)
+	w.counts.Events += int64(len(pairs) / 2)
+}
+
+// Message adds a message to both of its threads.
+func (w *Writer) Message(m *Message) {
+	w.side(m, kindSend, m.From, m.FromCPU, m.To, m.ToCPU)
+	w.side(m, kindReceive, m.To, m.ToCPU, m.From, m.FromCPU)
+	w.counts.Messages++
+}
+
+func (w *Writer) side(m *Message, kind recordKind, thread int32, cpu uint32, partner int32, partnerCPU uint32) {
+	w.words = append(w.words, makeHead(kind, cpu, uint32(partner)), int64(partnerCPU),
+		m.LogicalSend, m.PhysicalSend, m.LogicalRecv, m.PhysicalRecv, m.Size, m.Tag)
+	w.added(int(thread), messageWords)
+}
+
+func (w *Writer) added(thread, size int) {
+	w.records = append(w.records, struct{ thread, size int32 }{int32(thread), int32(size)})
+}
+
+// Stage hands the collected records to their threads. Writers must call it one
+// at a time, in the order of their pieces.
+func (w *Writer) Stage() {
+	b := w.builder
+	words := w.words
+	for _, r := range w.records {
+		s := &b.stages[r.thread]
+		if len(s.words)+int(r.size) > cap(s.words) {
+			if len(s.words) > 0 {
+				w.full = append(w.full, b.seal(int(r.thread)))
+			}
+			s.words = b.emptyStage()
+		}
+		s.words = append(s.words, words[:r.size]...)
+		s.count++
+		words = words[r.size:]
+	}
+	b.counts.States += w.counts.States
+	b.counts.Events += w.counts.Events
+	b.counts.Messages += w.counts.Messages
+	w.words, w.records, w.counts = w.words[:0], w.records[:0], Counts{}
+}
+
+// Flush packs and writes the stages that the last [Writer.Stage] filled. It may
+// run beside other writers.
+func (w *Writer) Flush() error {
+	full := w.full
+	w.full = w.full[:0]
+	return w.builder.pack(&w.encoder, full)
+}

@@ -1,0 +1,85 @@
+package parser
+
+import "fmt"
+
+// A fault is what can be wrong with a line.
+type fault int
+
+const (
+	none fault = iota
+	unknownKind
+	badNumber
+	tooFewFields
+	unknownObject
+	badTime
+	backwardState
+	badState
+	badType
+	badCommunicator
+	loneType
+	strayCPU
+	numFaults
+)
+
+const skipped = "skipped"
+
+var faults = [numFaults]struct{ reason, outcome string }{
+	unknownKind:     {"not a state, event or message record", skipped},
+	badNumber:       {"a field is not a whole number of at most 64 bits", skipped},
+	tooFewFields:    {"too few fields", skipped},
+	unknownObject:   {"the header has no such application, task or thread", skipped},
+	badTime:         {"a time is negative or too large", skipped},
+	backwardState:   {"state ends before it begins", skipped},
+	badState:        {"the state is negative or larger than 32 bits", skipped},
+	badType:         {"an event type is negative or larger than 32 bits", skipped},
+	badCommunicator: {"not a communicator of one of the applications", skipped},
+	loneType:        {"the last event type has no value", "kept without it"},
+	strayCPU:        {"the CPU is not on the task's node", "kept without a CPU"},
+}
+
+// examples is how many lines are named for each fault.
+const examples = 3
+
+// damage counts the faulty lines of some text and remembers the first few.
+type damage struct {
+	counts [numFaults]int64
+	first  [numFaults][examples]int64
+	notes  []string // about the file as a whole
+}
+
+func (d *damage) add(f fault, line int64) {
+	if d.counts[f] < examples {
+		d.first[f][d.counts[f]] = line
+	}
+	d.counts[f]++
+}
+
+func (d *damage) note(text string) { d.notes = append(d.notes, text) }
+
+// merge adds the damage of a later piece, which follows the given number of lines.
+func (d *damage) merge(piece *damage, linesBefore int64) {
+	for f, count := range piece.counts {
+		named := min(count, examples)
+		for _, line := range piece.first[f][:named] {
+			d.add(fault(f), linesBefore+line)
+		}
+		d.counts[f] += count - named
+	}
+}
+
+// warnings returns messages that lack only the file's name in front.
+func (d *damage) warnings() []string {
+	var warnings []string
+	for f, count := range d.counts {
+		for _, line := range d.first[f][:min(count, examples)] {
+			warnings = append(warnings, fmt.Sprintf(":%d: %s; line %s", line, faults[f].reason, faults[f].outcome))
+		}
+		if count > examples {
+			warnings = append(warnings, fmt.Sprintf(": %d lines in all were %s: %s", count, faults[f].outcome, faults[f].reason))
+		}
+	}
+	for _, note := range d.notes {
+		warnings = append(warnings, ": "+note)
+	}
+	return warnings
+}

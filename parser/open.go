@@ -1,0 +1,124 @@
+// Package parser opens Paraver traces: a .prv file, plain or compressed with
+// gzip or zstd, and the .pcf and .row files beside it.
+//
+// The text is never held. It is cut at line ends into pieces that all cores
+// parse at once, with no allocation per record, into the blocks of an index.
+// The index of a large trace is a file in the cache folder ($PRVLENS_CACHE, or
+// the user's cache directory), so the trace need not fit in memory and opens at
+// once the next time.
+package parser
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"github.com/prvlens/prvlens/internal/store"
+	"github.com/prvlens/prvlens/trace"
+)
+
+// Options let a caller follow the loading of a trace. The functions are called
+// one at a time, from any goroutine, and hold the loading up while they run.
+type Options struct {
+	// Progress is told how many of the file's bytes have been read.
+	Progress func(done, total int64)
+
+	// Partial is given the records read so far, at growing intervals. These
+	// traces need no closing; they stop working when Open fails or its result is closed.
+	Partial func(*trace.Trace)
+}
+
+// Open opens the trace in a file. Damaged lines are skipped and reported in the
+// trace's Warnings; a header that cannot be used is an error.
+func Open(ctx context.Context, path string, opts Options) (*trace.Trace, error) {
+	return open(ctx, path, func(name string) (fs.File, error) { return os.Open(name) }, opts)
+}
+
+// OpenFS is like [Open] for a trace in a file system such as an embedded one.
+func OpenFS(ctx context.Context, fsys fs.FS, name string, opts Options) (*trace.Trace, error) {
+	return open(ctx, name, fsys.Open, opts)
+}
+
+type opener func(name string) (fs.File, error)
+
+func open(ctx context.Context, path string, openFile opener, opts Options) (*trace.Trace, error) {
+	l := &loader{path: path, openFile: openFile, opts: opts}
+	if err := l.start(); err != nil {
+		return nil, err
+	}
+	defer func() { l.source.close() }()
+
+	records, warnings, err := l.records(ctx)
+	if err != nil {
+		return nil, err
+	}
+	l.info.Warnings = append(warnings, l.info.Warnings...)
+	return trace.New(l.info, records), nil
+}
+
+// A loader is the state of one call of Open.
+type loader struct {
+	path     string
+	openFile opener
+	opts     Options
+
+	source *source
+	info   trace.Info
+	damage damage // in the lines before the records
+}
+
+// start reads all but the records, and leaves the source at the first of them.
+func (l *loader) start() error {
+	src, err := openSource(l.openFile, l.path)
+	if err != nil {
+		return err
+	}
+	l.info, l.damage = trace.Info{Path: l.path}, damage{}
+	if err := readPreamble(src, &l.info, &l.damage); err != nil {
+		src.close()
+		return err
+	}
+	readCompanions(l.openFile, &l.info)
+	l.source = src
+	return nil
+}
+
+// restart goes back to the first record.
+func (l *loader) restart() error {
+	l.source.close()
+	return l.start()
+}
+
+// parse reads the records into blocks in file.
+func (l *loader) parse(ctx context.Context, file store.File) (*store.Store, []string, error) {
+	threads := l.info.Count(trace.Thread)
+	b := &body{
+		source: l.source, info: l.info, opts: l.opts, damage: l.damage,
+		builder: store.NewBuilder(file, threads, store.StageSize(threads, l.source.textSize())),
+	}
+	records, err := b.parse(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	warnings := b.damage.warnings()
+	if records.Counts == (store.Counts{}) {
+		err := fmt.Errorf("%s: the trace has a header but no usable record", l.path)
+		for _, w := range l.locate(warnings[:min(len(warnings), 1)]) {
+			err = errors.Join(err, errors.New(w))
+		}
+		return nil, nil, err
+	}
+	return records, warnings, nil
+}
+
+// locate puts the path before warnings, which the index keeps without it: the
+// same file may be opened by another name.
+func (l *loader) locate(warnings []string) []string {
+	located := make([]string, len(warnings))
+	for i, w := range warnings {
+		located[i] = l.path + w
+	}
+	return located
+}

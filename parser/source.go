@@ -1,0 +1,111 @@
+package parser
+
+import (
+	"bufio"
+	"bytes"
+	"fmt"
+	"io"
+	"io/fs"
+	"sync/atomic"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+)
+
+// A source is the text of a .prv file.
+type source struct {
+	*bufio.Reader
+	path  string
+	lines int64 // read before the records
+
+	file       fs.File
+	size       int64 // of the file when it was opened; -1 for a pipe
+	read       atomic.Int64
+	compressed bool
+	release    func()
+}
+
+var (
+	gzipMagic = []byte{0x1f, 0x8b}
+	zstdMagic = []byte{0x28, 0xb5, 0x2f, 0xfd}
+)
+
+func openSource(openFile opener, path string) (*source, error) {
+	file, err := openFile(path)
+	if err != nil {
+		return nil, err
+	}
+	s := &source{path: path, file: file, size: -1, release: func() {}}
+	if err := s.init(); err != nil {
+		s.close()
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return s, nil
+}
+
+func (s *source) init() error {
+	stat, err := s.file.Stat()
+	if err != nil {
+		return err
+	}
+	var raw io.Reader = countingReader{s.file, &s.read}
+	switch {
+	case stat.IsDir():
+		return fmt.Errorf("is a folder; name the .prv file in it")
+	case stat.Mode().IsRegular():
+		// A file that is still being written is read as far as it goes now.
+		s.size = stat.Size()
+		raw = io.LimitReader(raw, s.size)
+	}
+	s.Reader = bufio.NewReaderSize(raw, 64<<10)
+
+	// The content decides, since browsers unpack downloads and keep their names.
+	switch magic, _ := s.Peek(len(zstdMagic)); {
+	case bytes.HasPrefix(magic, gzipMagic):
+		text, err := gzip.NewReader(s.Reader)
+		if err != nil {
+			return fmt.Errorf("reading the gzip header: %w", err)
+		}
+		s.Reader, s.compressed = bufio.NewReader(text), true
+	case bytes.HasPrefix(magic, zstdMagic):
+		text, err := zstd.NewReader(s.Reader)
+		if err != nil {
+			return err
+		}
+		s.Reader, s.compressed, s.release = bufio.NewReader(text), true, text.Close
+	}
+	return nil
+}
+
+// textSize estimates the size of the text.
+func (s *source) textSize() int64 {
+	const typicalRatio, pipeGuess = 6, 1 << 30
+	switch {
+	case s.size < 0:
+		return pipeGuess
+	case s.compressed:
+		return s.size * typicalRatio
+	}
+	return s.size
+}
+
+func (s *source) close() {
+	s.release()
+	_ = s.file.Close() // it was only read
+}
+
+// errorf returns an error about the line last read.
+func (s *source) errorf(format string, args ...any) error {
+	return fmt.Errorf("%s:%d: %w", s.path, s.lines, fmt.Errorf(format, args...))
+}
+
+type countingReader struct {
+	io.Reader
+	count *atomic.Int64
+}
+
+func (r countingReader) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	r.count.Add(int64(n))
+	return n, err
+}

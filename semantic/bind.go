@@ -1,0 +1,141 @@
+package semantic
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"slices"
+
+	"github.com/prvlens/prvlens/trace"
+)
+
+// Rows is a window prepared for a trace. It is a [Source].
+type Rows struct {
+	trace *trace.Trace
+	level trace.Level
+	unit  trace.Unit
+	plan  plan
+	batch int
+}
+
+// Bind prepares a window for a trace.
+func Bind(w *Window, tr *trace.Trace) (*Rows, error) {
+	if err := w.Check(&tr.Objects); err != nil {
+		return nil, err
+	}
+	rows := &Rows{trace: tr, level: w.Level, unit: w.TimeUnit(), plan: w.plan(tr), batch: 128}
+	// Each thread of a row holds a batch, so many threads get small ones.
+	if tr.Count(trace.Thread)/tr.Count(w.Level) > 1000 {
+		rows.batch = 8
+	}
+	return rows, nil
+}
+
+// Level returns the level of the rows.
+func (r *Rows) Level() trace.Level { return r.level }
+
+// Unit returns the unit of the times among the values.
+func (r *Rows) Unit() trace.Unit { return r.unit }
+
+// Bursts implements [Source].
+func (r *Rows) Bursts(ctx context.Context, row int, from, to int64) iter.Seq2[[]Burst, error] {
+	return func(yield func([]Burst, error) bool) {
+		end := r.trace.End
+		if row < 0 || row >= r.trace.Count(r.level) {
+			yield(nil, fmt.Errorf("level %s has no row %d", r.level, row))
+			return
+		}
+		if from >= end {
+			return
+		}
+		isLast := func(b Burst) bool { return b.End >= to || b.Begin >= end }
+		run := &run{ctx: ctx, trace: r.trace, batch: r.batch}
+		for s := r.plan(run, row, max(from, 0)); ; {
+			batch := s.next()
+			if run.stopped() {
+				yield(nil, run.err)
+				return
+			}
+			if isLast(batch[len(batch)-1]) {
+				yield(batch[:slices.IndexFunc(batch, isLast)+1], nil)
+				return
+			}
+			if !yield(batch, nil) {
+				return
+			}
+		}
+	}
+}
+
+// A step is one function of a window.
+type step struct {
+	slot  Slot
+	level trace.Level // that it computes or composes
+	call  Call
+}
+
+// level returns the level at which the operation works.
+func (d *Derived) level() trace.Level { return min(d.A.Window.Level, d.B.Window.Level) }
+
+// steps lists a window's functions in the order in which they run.
+func (w *Window) steps() []step {
+	level := trace.Thread
+	steps := []step{{ThreadSlot, level, w.Functions[level]}}
+	if w.Derived != nil {
+		level = w.Derived.level()
+		steps[0] = step{DerivedSlot, level, Call{Name: w.Derived.Operation}}
+	}
+	for {
+		steps = append(steps, step{ComposeSlot, level, w.Composes[level]})
+		if level == w.Level {
+			break
+		}
+		if level++; w.Level.IsResource() {
+			level = max(level, trace.CPU)
+		}
+		steps = append(steps, step{SlotOf(level), level, w.Functions[level]})
+	}
+	for _, call := range w.Top {
+		steps = append(steps, step{ComposeSlot, level, call})
+	}
+	return steps
+}
+
+// plan chains the steps of a checked window.
+func (w *Window) plan(tr *trace.Trace) (p plan) {
+	base := setting{toUnit: tr.Unit.To(w.TimeUnit()), trace: tr}
+	if w.Derived == nil {
+		base.filter = w.Filter.Bind(tr, w.Level, w.TimeUnit())
+	}
+	var cuts cutSet
+	for _, step := range w.steps() {
+		i := step.call.position(step.slot)
+		s := base.bind(catalog[step.slot][i], step.call)
+		switch step.slot {
+		case ThreadSlot:
+			p, cuts = threadPlan(threadFunctions[i], s), threadFunctions[i].impl.cuts
+		case DerivedSlot:
+			p = w.Derived.plan(operations[i], tr)
+		case CPUSlot:
+			p = cpuPlan(cpuFunctions[i], s, cuts, p)
+		case GroupSlot:
+			p = groupPlan(groupFunctions[i], s, step.level, p)
+		case ComposeSlot:
+			p = composePlan(composeFunctions[i], s, p)
+		}
+	}
+	return p
+}
+
+func (d *Derived) plan(op entry[operation], tr *trace.Trace) plan {
+	level := d.level()
+	bind := func(o Operand) func(r *run, row int) operand {
+		p, own := shifted(o.Shift, o.Window.plan(tr)), o.Window.Level
+		return func(r *run, row int) operand {
+			row = tr.Containing(level, row, own)
+			return operand{func(from int64) stream { return p(r, row, from) }, o.Factor}
+		}
+	}
+	a, b := bind(d.A), bind(d.B)
+	return fromStart(op.history, func(r *run, row int, from int64) stream { return op.impl(r, a(r, row), b(r, row), from) })
+}

@@ -1,0 +1,196 @@
+package semantic
+
+import (
+	"math"
+	"slices"
+)
+
+// A composeFunction transforms one row. It is nil for As Is.
+type composeFunction func(r *run, s *setting, in stream) stream
+
+var (
+	byOne       = param("Value", 1)
+	byZero      = param("Value", 0)
+	baseParam   = param("Base", math.E)
+	rangeParams = []Param{param("Maxima", 1), param("Minima", 0)}
+)
+
+var composeFunctions = []entry[composeFunction]{
+	def[composeFunction]("As Is", keptKind, "The value unchanged.", nil),
+	def("Sign", NumberKind, "1 if the value is not 0.", plain(func(x float64) float64 { return when(x != 0, 1) })),
+	def("1-Sign", NumberKind, "1 if the value is 0.", plain(func(x float64) float64 { return when(x == 0, 1) })),
+	def("Mod", NumberKind, "The remainder of a division.", with(remainder), byOne),
+	def("Mod+1", NumberKind, "The remainder of a division, plus 1.", with(func(x, p float64) float64 { return remainder(x, p) + 1 }), byOne),
+	def("Div", NumberKind, "The value divided by a number.", with(quotient), byOne),
+	def("Prod", NumberKind, "The value times a number.", with(func(x, p float64) float64 { return x * p }), byZero),
+	def("Add", NumberKind, "The value plus a number.", with(func(x, p float64) float64 { return x + p }), byZero),
+	def("Subs", NumberKind, "The value minus a number.", with(func(x, p float64) float64 { return x - p }), byZero),
+	def("Complement", NumberKind, "A number minus the value.", with(func(x, p float64) float64 { return p - x }), byZero),
+	def("Inverse Div", NumberKind, "A number divided by the value.", with(func(x, p float64) float64 { return quotient(p, x) }), byOne),
+
+	def("Select Range", keptKind, "The value, if it lies in one of some ranges, both ends included.",
+		mapping(func(s *setting, b *Burst) float64 { return when(s.inRange(b.Value, true), b.Value) }), rangeParams...),
+	def("Select Range [)", keptKind, "The value, if it lies in one of some ranges, without their maxima.",
+		mapping(func(s *setting, b *Burst) float64 { return when(s.inRange(b.Value, false), b.Value) }), rangeParams...),
+	def("Is In Range", NumberKind, "1 if the value lies in one of some ranges, both ends included.",
+		mapping(func(s *setting, b *Burst) float64 { return when(s.inRange(b.Value, true), 1) }), rangeParams...),
+	def("Is In Range [)", NumberKind, "1 if the value lies in one of some ranges, without their maxima.",
+		mapping(func(s *setting, b *Burst) float64 { return when(s.inRange(b.Value, false), 1) }), rangeParams...),
+	def("Is Equal", keptKind, "The value, if it is listed.",
+		mapping(func(s *setting, b *Burst) float64 { return when(s.listed(b.Value), b.Value) }), valuesParam),
+	def("Is Equal (Sign)", NumberKind, "1 if the value is listed.",
+		mapping(func(s *setting, b *Burst) float64 { return when(s.listed(b.Value), 1) }), valuesParam),
+	def("Translate", keptKind, "The value, or its replacement in a list: from, to, from, to and so on.", mapping(translate), param("Pairs")),
+
+	def("Floor", keptKind, "The value rounded down.", plain(math.Floor)),
+	def("Ceil", keptKind, "The value rounded up.", plain(math.Ceil)),
+	def("Round", keptKind, "The nearest whole number; halves go to the even one.", plain(math.RoundToEven)),
+	def("Abs", keptKind, "The value without its sign.", plain(math.Abs)),
+	def("sin", NumberKind, "The sine of the value, in radians.", plain(math.Sin)),
+	def("cos", NumberKind, "The cosine of the value, in radians.", plain(math.Cos)),
+	def("arc tan", NumberKind, "The arc tangent of the value, in radians.", plain(math.Atan)),
+	def("sqrt (abs)", NumberKind, "The square root of the value without its sign.", plain(func(x float64) float64 { return math.Sqrt(math.Abs(x)) })),
+	def("log N", NumberKind, "The logarithm of the value, or 0 where that is negative or undefined.", with(logarithm), baseParam),
+	def("exp", NumberKind, "A base to the power of the value, or 0 where that is undefined.", with(power), baseParam),
+
+	def("Burst Time", TimeKind, "The length of the burst.",
+		mapping(func(s *setting, b *Burst) float64 { return s.toUnit.Of(b.End - b.Begin) })),
+	def("Divide by Burst Time", NumberKind, "The value over the length of the burst.",
+		mapping(func(s *setting, b *Burst) float64 { return quotient(b.Value, s.toUnit.Of(b.End-b.Begin)) })),
+	def("Begin Time", TimeKind, "The time at which the burst begins.", mapping(func(s *setting, b *Burst) float64 { return s.toUnit.Of(b.Begin) })),
+	def("End Time", TimeKind, "The time at which the burst ends.", mapping(func(s *setting, b *Burst) float64 { return s.toUnit.Of(b.End) })),
+
+	def("Stacked Val", keptKind, "The top of a stack, on which a value is pushed and from which 0 pops.", remembering((*memory).stack)).withHistory(),
+	def("In Stacked Val", NumberKind, "The top of that stack, if it is a given value.",
+		remembering(func(m *memory, x float64) float64 { return when(m.stack(x) == m.first, m.first) }), byOne).withHistory(),
+	def("Nesting level", NumberKind, "The depth of that stack.", remembering((*memory).depth)).withHistory(),
+	def("LRU Depth", NumberKind, "How many distinct values ago this one was last seen, from 1; one more than the size if not within it.",
+		remembering((*memory).recency), param("Size", 256)).withHistory(),
+	def("Enumerate", NumberKind, "How many bursts so far were not 0.",
+		remembering(func(m *memory, x float64) float64 { return m.add(when(x != 0, 1)) })).withHistory(),
+	def("Accumulate", NumberKind, "The sum of the values so far.", remembering((*memory).add)).withHistory(),
+	def("Delta", NumberKind, "The value minus the one before.", remembering((*memory).delta)).withHistory(),
+	def("Join Bursts", keptKind, "Merges neighbours of equal value.", composeFunction(joinBursts)).withHistory(),
+	def("Timer", keptKind, "Sets the value to 0 once it has been non-zero for a time, given in the trace's unit.",
+		composeFunction(timer), param("Time", 1)).withHistory(),
+}
+
+func composePlan(f entry[composeFunction], s *setting, in plan) plan {
+	if f.impl == nil {
+		return in
+	}
+	return fromStart(f.history, func(r *run, row int, from int64) stream { return f.impl(r, s, in(r, row, from)) })
+}
+
+func mapping(value func(*setting, *Burst) float64) composeFunction {
+	return func(_ *run, s *setting, in stream) stream {
+		return &mapper{in, func(b *Burst) float64 { return value(s, b) }}
+	}
+}
+
+// plain makes a function of the value alone.
+func plain(f func(x float64) float64) composeFunction {
+	return mapping(func(_ *setting, b *Burst) float64 { return f(b.Value) })
+}
+
+// with makes a function of the value and one number.
+func with(f func(x, p float64) float64) composeFunction {
+	return mapping(func(s *setting, b *Burst) float64 { return f(b.Value, s.first) })
+}
+
+func remainder(x, p float64) float64 {
+	if p == 0 {
+		p = 1
+	}
+	return math.Mod(x, p)
+}
+
+func logarithm(x, base float64) float64 {
+	log := quotient(math.Log(x), math.Log(base))
+	return when(x > 0 && log >= 0, log)
+}
+
+func power(x, base float64) float64 {
+	y := math.Pow(base, x)
+	return when(!math.IsNaN(y) && (base != 0 || x > 0), y)
+}
+
+func (s *setting) inRange(x float64, closed bool) bool {
+	maxima, minima := s.params[0], s.params[1]
+	for i := range min(len(maxima), len(minima)) {
+		if minima[i] <= x && (x < maxima[i] || closed && x == maxima[i]) {
+			return true
+		}
+	}
+	return false
+}
+
+func translate(s *setting, b *Burst) float64 {
+	for pairs := s.params[0]; len(pairs) >= 2; pairs = pairs[2:] {
+		if pairs[0] == b.Value {
+			return pairs[1]
+		}
+	}
+	return b.Value
+}
+
+// A memory is what a compose function keeps along one row.
+type memory struct {
+	*setting
+	total  float64
+	values []float64
+}
+
+func remembering(value func(m *memory, x float64) float64) composeFunction {
+	return func(_ *run, s *setting, in stream) stream {
+		m := &memory{setting: s}
+		return &mapper{in, func(b *Burst) float64 { return value(m, b.Value) }}
+	}
+}
+
+func (m *memory) add(x float64) float64 {
+	m.total += x
+	return m.total
+}
+
+func (m *memory) delta(x float64) (change float64) {
+	change, m.total = x-m.total, x
+	return change
+}
+
+func (m *memory) stack(x float64) (top float64) {
+	if x != 0 {
+		m.values = append(m.values, x)
+	} else if len(m.values) > 0 {
+		m.values = m.values[:len(m.values)-1]
+	}
+	if len(m.values) == 0 {
+		return 0
+	}
+	return m.values[len(m.values)-1]
+}
+
+func (m *memory) depth(x float64) float64 {
+	m.total = max(0, m.total+when(x != 0, 2)-1)
+	return m.total
+}
+
+func (m *memory) recency(x float64) float64 {
+	if x == 0 {
+		return 0
+	}
+	i := slices.Index(m.values, x)
+	position := float64(i + 1)
+	if i < 0 {
+		position = m.first + 1
+		if float64(len(m.values)) < m.first {
+			m.values = append(m.values, 0)
+		}
+		i = len(m.values) - 1
+	}
+	if i >= 0 {
+		copy(m.values[1:], m.values[:i])
+		m.values[0] = x
+	}
+	return position
+}

@@ -1,0 +1,161 @@
+package semantic
+
+import "github.com/prvlens/prvlens/trace"
+
+var (
+	valuesParam = param("Values", 1)
+	factorParam = param("Factor", 1)
+)
+
+var eventFunctions = []entry[threadFunction]{
+	def("Last Evt Type", EventTypeKind, "The type of the last event.",
+		ofEvent(func(c *eventCall) float64 { return float64(c.open.Type) })),
+	def("Last Evt Val", EventValueKind, "The value of the last event.",
+		ofEvent((*eventCall).value)),
+	def("Last Evt Val w/o Bursts", EventValueKind, "The last event value that was not 0.",
+		ofEvent(func(c *eventCall) float64 {
+			if v := c.value(); v != 0 {
+				c.kept = v
+			}
+			return c.kept
+		})).withHistory(),
+	def("Next Evt Type", EventTypeKind, "The type of the next event.",
+		ofNextEvent(func(c *eventCall) float64 { return float64(c.next.Type) })),
+	def("Next Evt Val", EventValueKind, "The value of the next event, which for a counter describes this interval.",
+		ofNextEvent(func(c *eventCall) float64 { return c.filter.Value(c.next) })),
+	def("Avg Next Evt Val", NumberKind, "The value of the next event, times a factor, over the time between the events.",
+		ofNextEvent(func(c *eventCall) float64 { return quotient(c.filter.Value(c.next)*c.first, c.interval()) }), factorParam),
+	def("Avg Last Evt Val", NumberKind, "The value of the last event, times a factor, over the time between the events.",
+		betweenEvents(func(c *eventCall) float64 { return quotient(c.value()*c.first, c.interval()) }), factorParam),
+	def("Given Evt Val", EventValueKind, "The value of the last event, if it is listed.",
+		ofEvent(func(c *eventCall) float64 { return when(c.listed(c.value()), c.value()) }), valuesParam),
+	def("In Evt Val", NumberKind, "1 if the value of the last event is listed.",
+		ofEvent(func(c *eventCall) float64 { return when(c.listed(c.value()), 1) }), valuesParam),
+	def("Not In Evt Val", NumberKind, "1 if the value of the last event is not listed.",
+		ofEvent(func(c *eventCall) float64 { return when(!c.listed(c.value()), 1) }), valuesParam),
+	def("In Evt Range", NumberKind, "1 if the value of the last event lies in a range, both ends included.",
+		ofEvent(func(c *eventCall) float64 { return when(c.number(0) <= c.value() && c.value() <= c.number(1), 1) }),
+		param("Minimum", 0), param("Maximum", 1)),
+	def("Int. Between Evt", TimeKind, "The time from the last event to the next.",
+		betweenEvents((*eventCall).interval)),
+	def("Event Bytes", SizeKind, "The bytes sent and received between the last event and the next.",
+		betweenEvents(func(c *eventCall) float64 { return c.bytes(trace.Sends | trace.Receives) })),
+	def("Event Sent Bytes", SizeKind, "The bytes sent between the last event and the next.",
+		betweenEvents(func(c *eventCall) float64 { return c.bytes(trace.Sends) })),
+}
+
+// An eventCall is a function of events at work on one thread.
+type eventCall struct {
+	*setting
+	open, next *trace.Event // next is nil after the last
+	kept       float64
+	traffic    traffic
+}
+
+func (c *eventCall) value() float64    { return c.filter.Value(c.open) }
+func (c *eventCall) interval() float64 { return c.toUnit.Of(c.next.Time - c.open.Time) }
+
+// ofEvent makes a function of the event that opens a burst.
+func ofEvent(value func(*eventCall) float64) threadFunction { return ofEvents(value, false) }
+
+// betweenEvents makes a function that also needs the next event, and is 0 without one.
+func betweenEvents(value func(*eventCall) float64) threadFunction {
+	return ofEvents(orZeroAtLast(value), false)
+}
+
+// ofNextEvent is like betweenEvents, but has a value before the first event too.
+func ofNextEvent(value func(*eventCall) float64) threadFunction {
+	return ofEvents(orZeroAtLast(value), true)
+}
+
+func orZeroAtLast(value func(*eventCall) float64) func(*eventCall) float64 {
+	return func(c *eventCall) float64 {
+		if c.next == nil {
+			return 0
+		}
+		return value(c)
+	}
+}
+
+func ofEvents(value func(*eventCall) float64, beforeFirst bool) threadFunction {
+	open := func(r *run, s *setting, thread int, start int64) cutter {
+		events := passingEvents(r, s, thread, start)
+		c := &eventCall{setting: s, traffic: traffic{run: r, thread: thread}}
+		var held trace.Event // the last of a batch, which waits for the first of the next
+		if beforeFirst && start == 0 {
+			c.open = &held
+		}
+		return func(dst []Burst) []Burst {
+			for len(dst) < cap(dst) {
+				if len(events.rest) == 0 && c.open != nil {
+					held, c.open = *c.open, &held
+				}
+				c.next = events.peek()
+				if e := c.open; e != nil {
+					dst = push(dst, e.Time, value(c), e.CPU, trace.PlaceOf(e))
+				}
+				if c.open = c.next; c.next == nil {
+					break
+				}
+				events.drop()
+			}
+			return dst
+		}
+	}
+	return threadFunction{cuts: cutSet{events: true}, open: open}
+}
+
+func passingEvents(r *run, s *setting, thread int, start int64) *peeker[trace.Event] {
+	return &peeker[trace.Event]{run: r, cursor: r.trace.Events(r.ctx, thread, start, s.filter.Selection()), keep: s.filter.Keep}
+}
+
+// traffic follows a thread's messages from one event to the next.
+type traffic struct {
+	run    *run
+	thread int
+	points *peeker[trace.Point]
+
+	sendsOnly bool
+
+	// The bytes that leave and arrive at the very time of the latest event.
+	time          int64
+	left, arrived float64
+}
+
+// bytes sums the messages of the given kinds that belong to the current burst.
+// A send at the time of an event belongs after it, an arrival before it.
+func (c *eventCall) bytes(kinds trace.PointKind) float64 {
+	t := &c.traffic
+	if t.points == nil {
+		t.points, t.sendsOnly = passingPoints(t.run, c.setting, t.thread, c.open.Time, kinds), kinds == trace.Sends
+		c.followTo(c.open.Time)
+	}
+	sum := t.left
+	if c.next.Time > t.time {
+		between := c.followTo(c.next.Time)
+		sum += between + t.arrived
+	}
+	return sum
+}
+
+// followTo reads the points up to a time, and returns the bytes of those before it.
+func (c *eventCall) followTo(time int64) (before float64) {
+	t := &c.traffic
+	t.time, t.left, t.arrived = time, 0, 0
+	both := c.filter.Logical() && c.filter.Physical()
+	for p := t.points.peek(); p != nil && p.Time <= time; p = t.points.peek() {
+		size := float64(p.Message.Size)
+		switch {
+		case p.Time < time:
+			// With both kinds on, Event Bytes leaves out records that would repeat another.
+			repeats := p.Kind == trace.PhysicalSend || p.Kind == trace.LogicalRecv && !p.IsArrival()
+			before += when(!both || !repeats || t.sendsOnly, size)
+		case departs(c.filter, *p):
+			t.left += size
+		case lands(c.filter, *p):
+			t.arrived += size
+		}
+		t.points.drop()
+	}
+	return before
+}

@@ -1,0 +1,140 @@
+package semantic
+
+import (
+	"slices"
+
+	"github.com/prvlens/prvlens/trace"
+)
+
+// A groupFunction makes the aggregate of n children.
+type groupFunction func(s *setting, n int) aggregate
+
+var groupFunctions = []entry[groupFunction]{
+	def("Adding", NumberKind, "The sum of the children.", folding(sum, asFolded)),
+	def("AddingSign", NumberKind, "1 if the sum of the children is positive.", folding(sum, isPositive)),
+	def("Average", NumberKind, "The mean of the children, zeros included.", folding(sum, mean)),
+	def("Maximum", keptKind, "The largest child, or 0 if that is larger.", folding(largest, atLeastZero)),
+	def("Minimum", keptKind, "The smallest child.", folding(smallest, asFolded)),
+	def("Activity", NumberKind, "The value of the children, if they all have the same and it is listed.",
+		agreeing(func(common float64) float64 { return common }), valuesParam),
+	def("In Activity", NumberKind, "1 if the children all have the same value, and it is listed and not 0.",
+		agreeing(func(common float64) float64 { return when(common != 0, 1) }), valuesParam),
+	def("Mode", keptKind, "The most frequent value among the children.", groupFunction(newMode)),
+	def("Thread i", keptKind, "The child at a position, counted from 1.",
+		picking(func(s *setting, children []float64) float64 { return childAt(children, s.first-1) }), param("Position", 1)),
+	def("Add Tasks", NumberKind, "The sum of the children at some positions, counted from 0.",
+		picking(func(s *setting, children []float64) (total float64) {
+			for _, position := range s.params[0] {
+				total += childAt(children, position)
+			}
+			return total
+		}), param("Positions", 0)),
+	def("Changed value", keptKind, "The child that changed last.",
+		groupFunction(func(*setting, int) aggregate { return new(latest) })).withHistory(),
+}
+
+func childAt(children []float64, position float64) float64 {
+	if position >= 0 && position < float64(len(children)) {
+		return children[int(position)]
+	}
+	return 0
+}
+
+// groupPlan computes a level from the one below it.
+func groupPlan(f entry[groupFunction], s *setting, level trace.Level, below plan) plan {
+	return fromStart(f.history, func(r *run, row int, from int64) stream {
+		first, end := r.trace.Within(level, row, level-1)
+		return openGroup(r, from, end-first, func(n int) aggregate { return f.impl(s, n) },
+			func(i int, from int64) stream { return below(r, first+i, from) })
+	})
+}
+
+// A group merges the rows of some children. It is cut wherever one of them is.
+//
+// The children wait in a queue by the end of their current burst, first in
+// first out. A step moves those that end now, but makes at most as many moves as
+// there are children. That is Paraver's rule, and decides which of the
+// children's empty bursts show.
+type group struct {
+	children  []reader
+	queue     queue
+	tickets   int64
+	aggregate aggregate
+	last      Burst
+	end       int64 // of the trace
+
+	// Opened in mid-trace, children whose bursts coincide may have queued in
+	// another order than they would have since time 0. That shows only if a step
+	// runs out of moves, and then the row is replayed.
+	steps    int
+	replay   func() stream
+	replayed *reader
+}
+
+func openGroup(r *run, from int64, n int, aggregateOf func(n int) aggregate, child func(i int, from int64) stream) stream {
+	switch n {
+	case 0:
+		return read(r.abandoned()).skipTo(from) // one burst of 0, as for a node without CPUs
+	case 1:
+		a := aggregateOf(1)
+		return &mapper{child(0, from), func(b *Burst) float64 {
+			a.set(0, b.Value)
+			return a.value()
+		}}
+	}
+	g := &group{children: make([]reader, n), queue: make(queue, n), aggregate: aggregateOf(n), end: r.trace.End}
+	for i := n - 1; i >= 0; i-- { // downwards, so that the first child counts as changed last
+		if r.stopped() {
+			return r.abandoned()
+		}
+		g.children[i] = *read(child(i, from))
+		b := g.children[i].burst()
+		g.aggregate.set(i, b.Value)
+		g.queue[i] = waiting{time: b.End, ticket: b.Begin, member: int32(i)}
+		if b.Begin >= g.last.Begin {
+			g.last = *b
+		}
+	}
+	slices.SortFunc(g.queue, compareWaiting)
+	for i := 1; i < n; i++ {
+		if a, b := g.queue[i-1], g.queue[i]; a.time == b.time && a.ticket == b.ticket && a.ticket > 0 {
+			g.replay = func() stream { return read(openGroup(r, 0, n, aggregateOf, child)).skipTo(from) }
+		}
+	}
+	for i := range g.queue {
+		g.queue[i].ticket = int64(i)
+	}
+	g.tickets = int64(n)
+	return &stepper{run: r, step: g.step}
+}
+
+func (g *group) step() Burst {
+	if g.steps > 0 && g.replayed == nil {
+		g.move()
+	}
+	g.steps++
+	if g.replayed != nil {
+		g.replayed.advance()
+		return *g.replayed.burst()
+	}
+	g.last.End, g.last.Value = g.queue[0].time, g.aggregate.value()
+	return g.last
+}
+
+func (g *group) move() {
+	now := g.last.End
+	for moves := 0; moves < len(g.children) && g.queue[0].time == now; moves++ {
+		i := int(g.queue[0].member)
+		g.children[i].advance()
+		g.last = *g.children[i].burst()
+		g.aggregate.set(i, g.last.Value)
+		g.queue.requeue(g.last.End, g.tickets)
+		g.tickets++
+	}
+	if g.replay != nil && g.queue[0].time == now && now < g.end {
+		g.children, g.replayed = nil, read(g.replay())
+		for range g.steps - 1 {
+			g.replayed.advance()
+		}
+	}
+}

@@ -1,0 +1,129 @@
+package semantic
+
+import (
+	"slices"
+
+	"github.com/prvlens/prvlens/trace"
+)
+
+const running = 1 // the state that Extrae gives to computation
+
+var statesParam = param("States", running)
+
+// A gap between states counts as state 0. The time before the first state does
+// not: it has the value 0 under every function.
+var stateFunctions = []entry[threadFunction]{
+	def("State As Is", StateKind, "The state.",
+		ofStates(func(_ *setting, e *edge) float64 { return e.state })),
+	def("Useful", StateKind, "1 in the state Running.",
+		ofStates(func(_ *setting, e *edge) float64 { return when(e.state == running, 1) })),
+	def("State Sign", NumberKind, "1 in any state but 0.",
+		ofStates(func(_ *setting, e *edge) float64 { return when(e.state != 0, 1) })),
+	def("Given State", StateKind, "The state, if it is listed.",
+		ofStates(func(s *setting, e *edge) float64 { return when(s.listed(e.state), e.state) }), statesParam),
+	def("In State", NumberKind, "1 in a listed state.",
+		ofStates(func(s *setting, e *edge) float64 { return when(s.listed(e.state), 1) }), statesParam),
+	def("Not In State", NumberKind, "1 in a state that is not listed.",
+		ofStates(func(s *setting, e *edge) float64 { return when(!s.listed(e.state), 1) }), statesParam),
+	def("State Record Dur.", TimeKind, "The length of the state, if it is listed.",
+		ofStates(func(s *setting, e *edge) float64 { return when(s.listed(e.state), s.toUnit.Of(e.length)) }), statesParam),
+}
+
+func ofStates(value func(*setting, *edge) float64) threadFunction {
+	return threadFunction{
+		cuts: cutSet{states: true},
+		open: func(r *run, s *setting, thread int, start int64) cutter {
+			edges := openEdges(r, thread, start)
+			return func(dst []Burst) []Burst {
+				for len(dst) < cap(dst) && edges.next() {
+					if e := &edges.edge; !e.covered {
+						dst = push(dst, e.time, value(s, e), e.cpu, e.place)
+					}
+				}
+				return dst
+			}
+		},
+	}
+}
+
+// An edge is the begin of a state, or its end, which opens a gap.
+type edge struct {
+	time    int64
+	length  int64   // of the state or the gap
+	state   float64 // 0 for a gap
+	cpu     uint32
+	place   trace.Place
+	begins  bool
+	covered bool // an end that a begin follows at once
+}
+
+// edges takes a thread's states apart into their edges, in time order. States
+// do not nest: the end of an inner one opens a gap like any other.
+type edges struct {
+	edge   edge // the current one
+	start  int64
+	states peeker[trace.State]
+	ends   []pendingEnd // the earliest last
+}
+
+type pendingEnd struct {
+	time  int64
+	cpu   uint32
+	place trace.Place
+}
+
+func openEdges(r *run, thread int, start int64) *edges {
+	return &edges{start: start, states: peeker[trace.State]{run: r, cursor: r.trace.States(r.ctx, thread, start)}}
+}
+
+// next moves to the next edge and reports whether there is one.
+func (es *edges) next() bool {
+	e := &es.edge
+	for {
+		state := es.states.peek()
+		switch last := len(es.ends) - 1; {
+		case last >= 0 && (state == nil || es.ends[last].time <= state.Begin):
+			end := es.ends[last]
+			es.ends = es.ends[:last]
+			e.time, e.length, e.state = end.time, es.beginOf(state)-end.time, 0
+			e.cpu, e.place, e.begins, e.covered = end.cpu, end.place, false, state != nil && e.length == 0
+		case state != nil:
+			e.time, e.length, e.state = state.Begin, state.End-state.Begin, float64(state.Value)
+			e.cpu, e.place, e.begins, e.covered = state.CPU, trace.PlaceStateBegin, true, false
+			es.states.drop()
+			if e.length < 0 {
+				e.length = es.beginOf(es.states.peek()) - e.time
+			} else {
+				es.expectEnd(state)
+			}
+		default:
+			return false
+		}
+		if e.time >= es.start {
+			return true
+		}
+	}
+}
+
+func (es *edges) beginOf(next *trace.State) int64 {
+	if next == nil {
+		return es.states.run.trace.End
+	}
+	return next.Begin
+}
+
+func (es *edges) expectEnd(s *trace.State) {
+	end := pendingEnd{s.End, s.CPU, trace.PlaceStateEnd}
+	if s.End == s.Begin {
+		end.place = trace.PlaceStateBegin // it stays behind its begin
+	}
+	if len(es.ends) == 0 {
+		es.ends = append(es.ends, end)
+		return
+	}
+	i := len(es.ends)
+	for i > 0 && es.ends[i-1].time <= end.time {
+		i--
+	}
+	es.ends = slices.Insert(es.ends, i, end)
+}

@@ -1,0 +1,2 @@
+// Package timeline turns bursts into pixels and text.
+package timeline

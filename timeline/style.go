@@ -1,0 +1,71 @@
+package timeline
+
+import "image/color"
+
+// A Style says how a timeline's values become colours. It is a plain value.
+type Style struct {
+	Colors   ColorMode
+	Gradient Gradient
+
+	// Custom overrides the colours of single values in the mode [Code].
+	Custom map[float64]color.RGBA
+
+	// Min and Max are the semantic scale, unless Fit asks for the values' own.
+	Min, Max float64
+	Fit      bool
+	// MinAtZero starts the scale of lines and dots at 0, if 0 occurs.
+	MinAtZero bool
+
+	// TimeMode reduces the bursts that share a pixel column, and RowMode the
+	// objects that share a pixel row.
+	TimeMode, RowMode DrawMode
+
+	PixelSize int // width of a column in pixels; 0 means 1
+
+	Messages bool // draw a line for each message that passes the filter
+	Flags    bool // draw a flag for each event that passes the filter
+}
+
+// A ColorMode is a way to show values.
+type ColorMode int
+
+// The colour modes.
+const (
+	Code                ColorMode = iota // a palette entry for each whole value
+	FullGradient                         // a ramp in which 0 is a value like any other
+	NotNullGradient                      // the same ramp, with 0 left blank
+	AlternativeGradient                  // green to yellow to red
+	FunctionLine                         // a step line in each row
+	Punctual                             // a dot for each value
+	FusedLines                           // the lines of all rows on one plot
+)
+
+// A Gradient maps a value's position in the scale to a position in the ramp.
+type Gradient int
+
+// The gradient functions.
+const (
+	Linear Gradient = iota
+	Steps
+	Logarithmic
+	Exponential
+)
+
+// A DrawMode reduces the values that share a pixel to one.
+type DrawMode int
+
+// The draw modes. All but Dominant are Paraver's, and count each burst once,
+// whatever its length.
+const (
+	Maximum DrawMode = iota
+	Last
+	MinimumNotZero
+	Random
+	RandomNotZero
+	Average
+	AverageNotZero
+	MostFrequent
+	AbsoluteMaximum
+	AbsoluteMinimum // not zero
+	Dominant        // the value that fills most of the pixel
+)

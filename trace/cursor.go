@@ -1,0 +1,162 @@
+package trace
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"sort"
+
+	"github.com/prvlens/prvlens/internal/store"
+)
+
+// A Cursor reads one kind of record of one thread, in time order.
+//
+// The blocks that it reads are each sorted but may overlap one another: a
+// message is written long before it is received, and a file need not be sorted
+// at all. So the cursor holds back what the next block could still precede.
+type Cursor[R any] struct {
+	ctx     context.Context
+	blocks  []store.Block // still to read, by their earliest time
+	from    int64
+	decode  func(store.Block, []R) ([]R, error)
+	time    func(*R) int64
+	compare func(a, b R) int
+
+	held  []R
+	given int // how many of held the last call returned
+	err   error
+}
+
+// Next returns the next batch of records, or nil at the end or after an error.
+// Records of one time come in one batch. The caller may modify the batch, and
+// use it until the next call.
+func (c *Cursor[R]) Next() []R {
+	c.held = c.held[:copy(c.held, c.held[c.given:])]
+	c.given = 0
+	for c.given == 0 && len(c.blocks) > 0 {
+		if c.err = c.load(); c.err != nil {
+			c.blocks, c.held = nil, nil
+			return nil
+		}
+		limit := int64(math.MaxInt64)
+		if len(c.blocks) > 0 {
+			limit = c.blocks[0].Min
+		}
+		c.given = sort.Search(len(c.held), func(i int) bool { return c.time(&c.held[i]) >= limit })
+	}
+	if c.given == 0 {
+		return nil
+	}
+	return c.held[:c.given:c.given]
+}
+
+// Err returns the error that stopped the cursor, if any.
+func (c *Cursor[R]) Err() error { return c.err }
+
+// load adds at least one block to the held records. It at least doubles them,
+// so that merging a shuffled trace does not take quadratic time.
+func (c *Cursor[R]) load() (err error) {
+	sorted := true
+	for enough := 2 * len(c.held); len(c.blocks) > 0; {
+		block := c.blocks[0]
+		c.blocks = c.blocks[1:]
+		if block.Max < c.from {
+			continue
+		}
+		if err := c.ctx.Err(); err != nil {
+			return err
+		}
+		seam := len(c.held)
+		if c.held, err = c.decode(block, c.held); err != nil {
+			return err
+		}
+		if seam > 0 && seam < len(c.held) && c.compare(c.held[seam-1], c.held[seam]) > 0 {
+			sorted = false
+		}
+		if len(c.held) >= enough {
+			break
+		}
+	}
+	if !sorted {
+		slices.SortFunc(c.held, c.compare)
+	}
+	return nil
+}
+
+// States returns a cursor over the states of a thread that reach the time from
+// or lie after it, by their begin; empty states come first.
+func (t *Trace) States(ctx context.Context, thread int, from int64) *Cursor[State] {
+	return &Cursor[State]{
+		ctx: ctx, blocks: t.store.Threads[thread].States, from: from,
+		time:    func(s *State) int64 { return s.Begin },
+		compare: store.CompareStates,
+		decode: func(b store.Block, dst []State) ([]State, error) {
+			start := len(dst)
+			dst, err := t.store.AppendStates(dst, b)
+			if b.Min < from {
+				dst = dropAfter(dst, start, func(s State) bool { return max(s.Begin, s.End) < from })
+			}
+			return dst, err
+		},
+	}
+}
+
+// A Selection is a set of event types, prepared for reading.
+type Selection struct{ types *store.Selection }
+
+// Select prepares the reading of the events whose type satisfies wanted.
+// The values of other types are never decoded.
+func (t *Trace) Select(wanted func(eventType uint32) bool) Selection {
+	return Selection{t.store.Select(wanted)}
+}
+
+// Events returns a cursor over the selected events of a thread from a time on.
+func (t *Trace) Events(ctx context.Context, thread int, from int64, selection Selection) *Cursor[Event] {
+	return &Cursor[Event]{
+		ctx: ctx, blocks: t.store.Threads[thread].Events, from: from,
+		time: func(e *Event) int64 { return e.Time },
+		compare: func(a, b Event) int {
+			return cmp.Or(cmp.Compare(a.Time, b.Time), cmp.Compare(a.Order, b.Order), cmp.Compare(a.Pair, b.Pair))
+		},
+		decode: func(b store.Block, dst []Event) ([]Event, error) {
+			start := len(dst)
+			dst, err := t.store.AppendEvents(dst, b, selection.types)
+			if b.Min < from {
+				dst = dropAfter(dst, start, func(e Event) bool { return e.Time < from })
+			}
+			return dst, err
+		},
+	}
+}
+
+// Points returns a cursor over the message records of the given kinds that a
+// thread sees from a time on.
+func (t *Trace) Points(ctx context.Context, thread int, from int64, kinds PointKind) *Cursor[Point] {
+	return &Cursor[Point]{
+		ctx: ctx, blocks: t.store.Threads[thread].Messages, from: from,
+		time:    func(p *Point) int64 { return p.Time },
+		compare: comparePoints,
+		decode: func(b store.Block, dst []Point) ([]Point, error) {
+			messages, err := t.store.AppendMessages(nil, thread, b)
+			start := len(dst)
+			for i := range messages {
+				dst = appendPoints(dst, &messages[i], kinds, from)
+			}
+			slices.SortFunc(dst[start:], comparePoints)
+			return dst, err
+		},
+	}
+}
+
+// dropAfter removes the unwanted records among those from start on.
+func dropAfter[R any](records []R, start int, unwanted func(R) bool) []R {
+	return records[:start+len(slices.DeleteFunc(records[start:], unwanted))]
+}
+
+// Stride returns the mean time that one block of a thread's records covers.
+// Opening a cursor that much earlier costs about one more block.
+func (t *Trace) Stride(thread int) int64 {
+	th := &t.store.Threads[thread]
+	return max(1, t.End/int64(max(1, len(th.States), len(th.Events), len(th.Messages))))
+}

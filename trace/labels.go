@@ -1,0 +1,25 @@
+package trace
+
+import (
+	"image/color"
+	"math"
+)
+
+// Labels is what a .pcf file says about the numbers in a trace.
+type Labels struct {
+	States map[uint32]string
+	Colors map[uint32]color.RGBA // replacements for entries of the code palette
+	Types  map[uint32]EventType
+}
+
+// An EventType describes the events of one type.
+type EventType struct {
+	Label  string
+	Values map[int64]string
+
+	// Precision is the number of decimals that the recorded integers imply.
+	Precision int
+}
+
+// Scale returns the factor that turns a recorded value into the measured one.
+func (t EventType) Scale() float64 { return math.Pow10(-t.Precision) }

@@ -1,0 +1,59 @@
+// Package trace says what a trace is: its objects, its labels, and cursors over
+// the records of each thread. Package parser opens one.
+//
+// Times are integers in the trace's [Unit]. Threads are given by their row,
+// from 0. CPUs in records count from 1, as in the file, and 0 means none.
+package trace
+
+import (
+	"github.com/prvlens/prvlens/internal/store"
+)
+
+// Info describes a trace. It is a plain value that gives no access to records.
+type Info struct {
+	Objects
+	Labels Labels
+
+	Path string
+	Date string // as the header has it
+	Unit Unit
+	End  int64 // the later of the header's duration and the last state or event
+
+	Communicators []Communicator
+	EventTypes    []uint32 // the types that occur in records, ascending
+	Counts        Counts
+
+	// Warnings tells what was damaged or unusual in the files.
+	Warnings []string
+}
+
+// Counts holds the number of states, type:value pairs and messages.
+type Counts struct{ States, Events, Messages int64 }
+
+// A Communicator is an MPI communicator that the trace declares.
+type Communicator struct {
+	Application int // row
+	ID          int64
+	Tasks       []int // rows, in the communicator's rank order
+}
+
+// A Trace is an immutable set of records with its description. It is safe for
+// concurrent use.
+type Trace struct {
+	Info
+	store *store.Store
+}
+
+// New joins a description and the records that it describes, filling in what
+// follows from the records. It is for parsers.
+func New(info Info, records *store.Store) *Trace {
+	info.End = max(info.End, records.End, 1)
+	info.EventTypes, info.Counts = records.EventTypes(), Counts(records.Counts)
+	return &Trace{Info: info, store: records}
+}
+
+// Close releases the index. Cursors fail after it.
+func (t *Trace) Close() error { return t.store.Close() }
+
+// ThreadsOn returns the threads that have a record on a CPU, ascending.
+func (t *Trace) ThreadsOn(cpu uint32) []int { return t.store.ThreadsOn(cpu) }
