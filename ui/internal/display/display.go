@@ -7,6 +7,8 @@ import (
 	"errors"
 
 	"fyne.io/fyne/v2"
+
+	_ "github.com/prvlens/prvlens/ui/internal/display/locale" // for its init
 )
 
 // ErrNoDisplay is wrapped by the error of NewApp when no window can be opened.

@@ -1,8 +1,8 @@
 // Package x11 is a Fyne driver that needs neither cgo nor OpenGL. It paints in
 // software and speaks the core X protocol, sparingly enough for ssh -X.
 //
-//	wire (events) -> pointer.go, keyboard.go -> widgets
-//	widgets -> layout.go -> paint -> delta -> wire (requests)
+//	wire (events) -> pointer, keyboard -> widgets
+//	widgets -> layout -> paint -> delta -> wire (requests)
 //
 // One goroutine, the one in Run, does all of this. It handles everything that
 // is waiting, then paints, and only if the link has room for a frame. While it

@@ -35,6 +35,9 @@ func (k *keyboard) key(e wire.Key) {
 		k.up(event)
 		return
 	}
+	if k.away { // with no window manager, keys follow the pointer unannounced
+		k.focus(true)
+	}
 	d.mods = e.Mods | own
 	if held < 0 {
 		k.held = append(k.held, event)

@@ -8,6 +8,7 @@ package dial
 import (
 	"bufio"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
 	"log"
@@ -45,7 +46,7 @@ func Open(display string) (*xgb.Conn, error) {
 	})
 	if err != nil {
 		_ = sock.Close()
-		return nil, fmt.Errorf("%s", strings.Join(strings.Fields(err.Error()), " "))
+		return nil, errors.New(strings.Join(strings.Fields(err.Error()), " ")) // a refusal ends in a newline
 	}
 	_ = sock.SetDeadline(time.Time{})
 	conn.DefaultScreen = addr.screen

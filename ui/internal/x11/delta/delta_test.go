@@ -1,0 +1,108 @@
+package delta
+
+import (
+	"bytes"
+	"image"
+	"image/color"
+	"image/draw"
+	"math/rand/v2"
+	"testing"
+)
+
+// A link is an Encoder, and a server that obeys it.
+type link struct {
+	*Encoder
+	frame, server *image.RGBA
+}
+
+func newLink(width, height int) *link {
+	r := image.Rect(0, 0, width, height)
+	l := &link{NewEncoder(4), image.NewRGBA(r), image.NewRGBA(r)}
+	black := color.RGBA{A: 255}
+	l.Resize(r.Size(), black)
+	fill(l.frame, r, black)
+	fill(l.server, r, black)
+	return l
+}
+
+// send checks that the server ends up with the frame, and returns the cost in bytes.
+func (l *link) send(t *testing.T, damage image.Rectangle) (cost int) {
+	t.Helper()
+	u := l.Encode(l.frame, []image.Rectangle{damage})
+	server := l.server.SubImage(u.Bounds).(*image.RGBA)
+	draw.Draw(server, u.Scroll.To, l.server, u.Scroll.To.Min.Sub(u.Scroll.By), draw.Src)
+	for _, f := range u.Fills {
+		cost += colourCost + rectCost*len(f.Rects)
+		for _, r := range f.Rects {
+			fill(server, image.Rect(0, 0, int(r.Width), int(r.Height)).Add(image.Pt(int(r.X), int(r.Y))), f.Colour)
+		}
+	}
+	for _, img := range u.Images {
+		cost += imageCost + len(img.Pix)
+		draw.Draw(server, img.Rect, img, img.Rect.Min, draw.Src)
+	}
+	if !bytes.Equal(l.server.Pix, l.frame.Pix) {
+		t.Fatal("the server's picture differs from the frame")
+	}
+	return cost
+}
+
+func fill(img *image.RGBA, r image.Rectangle, c color.RGBA) {
+	draw.Draw(img, r, image.NewUniform(c), image.Point{}, draw.Src)
+}
+
+func noise(img *image.RGBA, r image.Rectangle, random *rand.Rand) {
+	for y := r.Min.Y; y < r.Max.Y; y++ {
+		for x := r.Min.X; x < r.Max.X; x++ {
+			img.SetRGBA(x, y, color.RGBA{uint8(random.Uint32()), uint8(random.Uint32()), 0, 255})
+		}
+	}
+}
+
+func TestServerFollowsAnyChange(t *testing.T) {
+	l, random := newLink(333, 301), rand.New(rand.NewPCG(1, 2))
+	for range 300 {
+		r := image.Rect(random.IntN(334), random.IntN(302), random.IntN(334), random.IntN(302))
+		switch random.IntN(4) {
+		case 0:
+			noise(l.frame, r, random)
+		case 1:
+			fill(l.frame, r, color.RGBA{R: uint8(random.IntN(4)), A: 255})
+		case 2:
+			draw.Draw(l.frame, r, l.frame, r.Min.Add(image.Pt(0, random.IntN(41)-20)), draw.Src)
+		case 3:
+			draw.Draw(l.frame, r, l.frame, r.Min.Add(image.Pt(random.IntN(41)-20, 0)), draw.Src)
+		}
+		l.send(t, r)
+	}
+}
+
+func TestCost(t *testing.T) {
+	l, random := newLink(640, 480), rand.New(rand.NewPCG(3, 4))
+	all, raw := l.frame.Rect, len(l.frame.Pix)
+	expect := func(what string, most int) {
+		t.Helper()
+		if cost := l.send(t, all); cost > most {
+			t.Errorf("%s: %d bytes; want at most %d", what, cost, most)
+		}
+	}
+
+	for y := 0; y < all.Dy(); y += 12 {
+		for x := 0; x < all.Dx(); x += 20 {
+			fill(l.frame, image.Rect(x, y, x+20, y+11), color.RGBA{G: uint8(1 + random.IntN(8)), A: 255})
+		}
+	}
+	expect("bars", raw/50)
+	expect("no change", 0)
+	noise(l.frame, all, random)
+	expect("noise", raw+raw/100)
+
+	for _, by := range []image.Point{{0, 25}, {0, -25}, {25, 0}, {-25, 0}} {
+		body := image.Rect(64, 64, 640, 480) // the headers stay
+		old := image.NewRGBA(body)
+		draw.Draw(old, body, l.frame, body.Min, draw.Src)
+		noise(l.frame, body, random)
+		draw.Draw(l.frame, body.Add(by).Intersect(body), old, body.Add(by).Intersect(body).Min.Sub(by), draw.Src)
+		expect("scroll by "+by.String(), raw/10)
+	}
+}

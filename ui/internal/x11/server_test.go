@@ -1,0 +1,216 @@
+//go:build linux
+
+package x11
+
+import (
+	"errors"
+	"fmt"
+	"image"
+	"image/color"
+	"math/rand/v2"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"fyne.io/fyne/v2"
+	shapes "fyne.io/fyne/v2/canvas"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/widget"
+	"github.com/jezek/xgb"
+	"github.com/jezek/xgb/xproto"
+	"github.com/jezek/xgb/xtest"
+
+	"github.com/prvlens/prvlens/ui/internal/x11/wire"
+)
+
+// shows reports whether the server's window has the pixels of our frame.
+func (s *server) shows(w *window) bool {
+	want := w.canvas.Capture().(*image.RGBA)
+	width, height := want.Rect.Dx(), want.Rect.Dy()
+	got, err := xproto.GetImage(s.x, xproto.ImageFormatZPixmap, xproto.Drawable(w.native.ID()), 0, 0, uint16(width), uint16(height), ^uint32(0)).Reply()
+	if err != nil {
+		return false
+	}
+	for y := range height {
+		row := got.Data[y*len(got.Data)/height:]
+		for x := range width {
+			c := want.RGBAAt(x, y)
+			if got.Depth == 24 && (color.RGBA{row[4*x+2], row[4*x+1], row[4*x], 255}) != c {
+				return false
+			}
+			if got.Depth == 16 {
+				v := int(xgb.Get16(row[2*x:]))
+				dr, dg, db := v>>11*255/31-int(c.R), v>>5&63*255/63-int(c.G), v&31*255/31-int(c.B)
+				if max(dr, -dr, dg, -dg, db, -db) > 5 {
+					return false
+				}
+			}
+		}
+	}
+	return true
+}
+
+func (s *server) atom(t *testing.T, name string) xproto.Atom {
+	reply, err := xproto.InternAtom(s.x, false, uint16(len(name)), name).Reply()
+	must(t, err)
+	return reply.Atom
+}
+
+func TestServerShowsWhatWasPainted(t *testing.T) {
+	for _, depth := range []int{16, 24} {
+		t.Run(fmt.Sprint(depth, " bits"), func(t *testing.T) {
+			s := startServer(t, depth)
+			var scroll *container.Scroll
+			_, w, _ := s.run(t, func() fyne.CanvasObject {
+				noise := shapes.NewRasterWithPixels(func(_, _, _, _ int) color.Color {
+					return color.RGBA{uint8(rand.Uint32()), uint8(rand.Uint32()), uint8(rand.Uint32()), 255}
+				})
+				noise.SetMinSize(fyne.NewSize(33, 0))
+				var text strings.Builder
+				for i := range 100 {
+					fmt.Fprintln(&text, i*7919, "rank", i*i*i, "waits", i*104729, "ns")
+				}
+				scroll = container.NewVScroll(widget.NewLabel(text.String()))
+				return container.NewBorder(nil, nil, nil, noise, scroll)
+			})
+			shown := func() bool { return s.shows(w) }
+			eventually(t, "the first frame", shown)
+
+			fyne.DoAndWait(func() { scroll.ScrollToOffset(fyne.NewPos(0, 25)) })
+			eventually(t, "the scrolled frame", shown)
+
+			id := xproto.Window(w.native.ID())
+			xproto.ConfigureWindow(s.x, id, xproto.ConfigWindowWidth|xproto.ConfigWindowHeight, []uint32{501, 277})
+			eventually(t, "the resized frame", func() bool { return w.canvas.Size() == fyne.NewSize(501, 277) && shown() })
+
+			xproto.ClearArea(s.x, true, id, 0, 0, 0, 0)
+			eventually(t, "the exposed frame", shown)
+
+			fyne.DoAndWait(func() { w.Hide(); w.Show() })
+			eventually(t, "the frame after hiding", shown)
+		})
+	}
+}
+
+func TestTraffic(t *testing.T) {
+	s := startServer(t, 24)
+	var label *widget.Label
+	_, w, _ := s.run(t, func() fyne.CanvasObject {
+		label = widget.NewLabel("0")
+		return container.NewVBox(label, widget.NewEntry())
+	})
+	cost := func(change func()) int64 {
+		before := s.sent.Load()
+		fyne.DoAndWait(change)
+		settle(t, w)
+		return s.sent.Load() - before
+	}
+	cost(w.canvas.FocusNext) // its acknowledgement follows all the traffic of the start
+	if n := cost(w.Content().Refresh); n != 0 {
+		t.Errorf("a refresh that changes nothing sent %d bytes", n)
+	}
+	if n := cost(func() { label.SetText("1") }); n == 0 || n > 1000 {
+		t.Errorf("a new digit sent %d bytes", n)
+	}
+
+	s.stall.Lock()
+	for i := 2; i < 10; i++ {
+		fyne.DoAndWait(func() { label.SetText(fmt.Sprint(i)) })
+		eventually(t, "a frame or a full link", func() bool { return !w.wantsFrame() })
+	}
+	fyne.DoAndWait(func() {
+		if w.inFlight != 2 {
+			t.Errorf("%d frames on a stalled link; want 2", w.inFlight)
+		}
+	})
+	s.stall.Unlock()
+	eventually(t, "the newest frame", func() bool { return s.shows(w) })
+}
+
+func TestRealInputAndClipboard(t *testing.T) {
+	s := startServer(t, 24)
+	var entry *widget.Entry
+	app, w, _ := s.run(t, func() fyne.CanvasObject {
+		entry = widget.NewEntry()
+		return entry
+	})
+	must(t, xtest.Init(s.x))
+	keys, err := xproto.GetKeyboardMapping(s.x, 8, 248).Reply()
+	must(t, err)
+	fake := func(kind, detail byte) { xtest.FakeInput(s.x, kind, detail, 0, 0, 20, 20, 0) }
+	chord := func(symbols ...xproto.Keysym) {
+		for _, sym := range symbols {
+			code := byte(8 + slices.Index(keys.Keysyms, sym)/int(keys.KeysymsPerKeycode))
+			fake(xproto.KeyPress, code)
+			defer fake(xproto.KeyRelease, code)
+		}
+	}
+	const shift, control = 0xffe1, 0xffe3
+	fake(xproto.MotionNotify, 0)
+	fake(xproto.ButtonPress, 1)
+	fake(xproto.ButtonRelease, 1)
+	chord(shift, 'h')
+	chord('i')
+	chord(shift, '1')
+	eventually(t, "typed text", func() bool { return entry.Text == "Hi!" })
+
+	other, err := wire.Open(s.direct, func(wire.Event) {})
+	must(t, err)
+	defer other.Close()
+	chord(control, 'a')
+	chord(control, 'c')
+	eventually(t, "the copy", func() bool { return app.Clipboard().Content() == "Hi!" })
+	fyne.DoAndWait(func() { entry.SetText("") })
+	settle(t, w) // the server has seen this frame, and so the copy before it
+	if got := other.Clipboard().Content(); got != "Hi!" {
+		t.Errorf("another client pasted %q", got)
+	}
+
+	long := strings.Repeat("412 µs\n", 100000) // more than a request holds
+	other.Clipboard().SetContent(long)
+	eventually(t, "another client's text", func() bool { return app.Clipboard().Content() == long })
+}
+
+func TestWindowManager(t *testing.T) {
+	s := startServer(t, 24)
+	dpi := "Xft.antialias:\t1\nXft.dpi:\t144\n"
+	must(t, xproto.ChangePropertyChecked(s.x, xproto.PropModeReplace, xproto.Setup(s.x).DefaultScreen(s.x).Root,
+		xproto.AtomResourceManager, xproto.AtomString, 8, uint32(len(dpi)), []byte(dpi)).Check())
+	app, w, done := s.run(t, func() fyne.CanvasObject { return widget.NewLabel("content") })
+	if scale := app.Settings().Scale(); scale != 1.5 {
+		t.Errorf("scale = %v at 144 dpi", scale)
+	}
+
+	id, name := xproto.Window(w.native.ID()), s.atom(t, "_NET_WM_NAME")
+	fyne.Do(func() { w.SetTitle("Δt") })
+	eventually(t, "the title", func() bool {
+		reply, err := xproto.GetProperty(s.x, false, id, name, xproto.AtomAny, 0, 100).Reply()
+		return err == nil && string(reply.Value) == "Δt"
+	})
+
+	closeButton := xproto.ClientMessageEvent{Format: 32, Window: id, Type: s.atom(t, "WM_PROTOCOLS"),
+		Data: xproto.ClientMessageDataUnionData32New([]uint32{uint32(s.atom(t, "WM_DELETE_WINDOW")), 0, 0, 0, 0})}
+	xproto.SendEvent(s.x, false, id, 0, string(closeButton.Bytes()))
+	if <-done; app.Err() != nil {
+		t.Errorf("Err = %v after a plain close", app.Err())
+	}
+}
+
+func TestLostConnection(t *testing.T) {
+	s := startServer(t, 24)
+	app, _, done := s.run(t, func() fyne.CanvasObject { return widget.NewLabel("content") })
+	close(s.cut)
+	if <-done; !errors.Is(app.Err(), ErrConnectionLost) {
+		t.Errorf("Err = %v", app.Err())
+	}
+	fyne.DoAndWait(func() { t.Error("ran after the end") }) // a worker must not hang
+}
+
+func TestMissingCookieIsExplained(t *testing.T) {
+	s := startServer(t, 24)
+	t.Setenv("XAUTHORITY", filepath.Join(t.TempDir(), "absent"))
+	if _, err := NewApp("test", s.direct); err == nil || !strings.Contains(err.Error(), "refused") || strings.Contains(err.Error(), "\n") {
+		t.Errorf("NewApp: %q; want the refusal in one line", err)
+	}
+}
