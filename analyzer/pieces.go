@@ -1,0 +1,186 @@
+package analyzer
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"math"
+	"runtime"
+	"slices"
+	"sync"
+
+	"github.com/prvlens/prvlens/semantic"
+	"github.com/prvlens/prvlens/trace"
+)
+
+// bookBursts cuts a row into pieces and books those that are within the limits.
+func (j *job) bookBursts(ctx context.Context, row int, l *ledger) error {
+	data, plane := follow(ctx, j.data, row, j.span), follow(ctx, j.plane, row, j.span)
+	defer data.stop()
+	defer plane.stop()
+	if j.planeIsData {
+		plane = data
+	}
+	for bursts, err := range j.control.Bursts(ctx, row, j.span.From, j.span.To) {
+		switch {
+		case err != nil:
+			return err
+		case data.absent && plane.absent:
+			j.bookWhole(bursts, l)
+		default:
+			j.bookCut(bursts, data, plane, l)
+		}
+		if err := cmp.Or(data.err, plane.err, ctx.Err()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// bookWhole books control bursts that no other window cuts.
+func (j *job) bookWhole(bursts []semantic.Burst, l *ledger) {
+	for i := range bursts {
+		b := &bursts[i]
+		at := address{column: j.columns.index(b.Value)}
+		if j.planes.Count > 0 {
+			at.plane = j.planes.index(b.Value)
+		}
+		if length := j.span.overlap(b.Begin, b.End); length > 0 && at.column|at.plane >= 0 {
+			l.add(at, length, b.Value)
+		}
+	}
+}
+
+// bookCut books control bursts, cut at the edges of the other windows.
+func (j *job) bookCut(bursts []semantic.Burst, data, plane *follower, l *ledger) {
+	for i := range bursts {
+		b := &bursts[i]
+		at := address{column: j.columns.index(b.Value)}
+		if at.column < 0 {
+			continue
+		}
+		if data.absent {
+			data.value = b.Value
+		}
+		if plane.absent {
+			plane.value = b.Value
+		}
+		for t, stop := max(b.Begin, j.span.From), min(b.End, j.span.To); t < stop; {
+			if data.end <= t {
+				data.reach(t)
+			}
+			if plane.end <= t {
+				plane.reach(t)
+			}
+			if j.planes.Count > 0 {
+				at.plane = j.planes.index(plane.value)
+			}
+			end := min(stop, data.end, plane.end)
+			if at.plane >= 0 {
+				l.add(at, j.span.overlap(t, end), data.value)
+			}
+			t = end
+		}
+	}
+}
+
+// A follower keeps pace with the control window along a row of another window.
+type follower struct {
+	end    int64 // of the current burst
+	value  float64
+	absent bool // there is no other window: the control window plays its part
+
+	bursts []semantic.Burst
+	next   func() ([]semantic.Burst, error, bool)
+	stop   func()
+	ctx    context.Context
+	err    error
+}
+
+func follow(ctx context.Context, source semantic.Source, row int, r Range) *follower {
+	if source == nil {
+		return &follower{end: math.MaxInt64, absent: true, stop: func() {}}
+	}
+	next, stop := iter.Pull2(source.Bursts(ctx, row, r.From, r.To))
+	return &follower{end: math.MinInt64, next: next, stop: stop, ctx: ctx}
+}
+
+// reach moves on to the first burst that ends after t. Past the end of the row,
+// or after an error, the value is 0 for ever.
+func (f *follower) reach(t int64) {
+	for {
+		for i := range f.bursts {
+			if b := &f.bursts[i]; b.End > t {
+				f.end, f.value, f.bursts = b.End, b.Value, f.bursts[i+1:]
+				return
+			}
+		}
+		var more bool
+		f.bursts, f.err, more = f.next()
+		if f.err = cmp.Or(f.err, f.ctx.Err()); f.err != nil || !more {
+			f.end, f.value = math.MaxInt64, 0
+			return
+		}
+	}
+}
+
+// A spread presents a source at a finer level: each object has the row of the
+// one that contains it. Siblings share one evaluation, without which a workload
+// row would be computed from all threads once for each of them.
+type spread struct {
+	semantic.Source
+	level   trace.Level
+	objects *trace.Objects
+
+	mu     sync.Mutex
+	recent []sharedRow // rows are asked for in order, so the latest few suffice
+}
+
+type sharedRow struct {
+	row    int
+	bursts func() ([][]semantic.Burst, error)
+}
+
+func (s *spread) Level() trace.Level { return s.level }
+
+// Bursts must be given the same range at every call.
+func (s *spread) Bursts(ctx context.Context, row int, from, to int64) iter.Seq2[[]semantic.Burst, error] {
+	row = s.objects.Containing(s.level, row, s.Source.Level())
+	if first, end := s.objects.Within(s.Source.Level(), row, s.level); end-first == 1 {
+		return s.Source.Bursts(ctx, row, from, to)
+	}
+	return func(yield func([]semantic.Burst, error) bool) {
+		batches, err := s.share(ctx, row, from, to).bursts()
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		for _, batch := range batches {
+			if !yield(batch, nil) {
+				return
+			}
+		}
+	}
+}
+
+func (s *spread) share(ctx context.Context, row int, from, to int64) sharedRow {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if i := slices.IndexFunc(s.recent, func(r sharedRow) bool { return r.row == row }); i >= 0 {
+		return s.recent[i]
+	}
+	shared := sharedRow{row, sync.OnceValues(func() (batches [][]semantic.Burst, _ error) {
+		for batch, err := range s.Source.Bursts(ctx, row, from, to) {
+			if err != nil {
+				return nil, err
+			}
+			batches = append(batches, slices.Clone(batch))
+		}
+		return batches, nil
+	})}
+	if len(s.recent) >= runtime.GOMAXPROCS(0) {
+		s.recent = slices.Delete(s.recent, 0, 1)
+	}
+	s.recent = append(s.recent, shared)
+	return shared
+}

@@ -1,0 +1,201 @@
+package analyzer
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/prvlens/prvlens/semantic"
+	"github.com/prvlens/prvlens/trace"
+)
+
+// A Scale divides a window's values into columns or planes. Values outside it
+// are left out of the table.
+type Scale struct {
+	// Min and Max are the limits, both included, and Delta the width of a bin.
+	Min, Max, Delta float64
+	// Count, if positive, replaces Delta by the width that gives so many bins.
+	Count int
+	// KeepDelta makes Delta hold against both Count and Fit.
+	KeepDelta bool
+
+	// Fit takes the limits from the values, in 200 bins. The lower limit is the
+	// smallest value other than 0, and columns get a margin above the largest.
+	Fit bool
+	// FitZero lets a fitted scale start at 0, if 0 occurs.
+	FitZero bool
+	// FitRows lists the rows whose values are fitted; none means all.
+	FitRows []int
+	// Codes says that the values name things, so a fit gives each its own bin.
+	Codes bool
+}
+
+const (
+	fittedBins    = 200
+	fittedMargin  = 0.05
+	maxCodeSpread = 10000   // beyond it, columns of codes are binned after all
+	maxBins       = 1 << 53 // a float64 cannot tell more apart
+)
+
+// Bins is a scale as it was applied.
+type Bins struct {
+	Min, Max, Delta float64
+	Count           int64
+}
+
+// index returns the bin of a value, or -1 for a value out of limits.
+func (b *Bins) index(value float64) int64 {
+	if !(value >= b.Min && value <= b.Max) {
+		return -1
+	}
+	return min(int64((value-b.Min)/b.Delta), b.Count-1)
+}
+
+// bins applies a scale as it stands.
+func (s Scale) bins() (Bins, error) {
+	b := Bins{Min: s.Min, Max: s.Max, Delta: s.Delta}
+	spread := s.Max - s.Min
+	if !(spread >= 0) || math.IsInf(spread, 0) {
+		return b, fmt.Errorf("cannot divide the values from %g to %g", s.Min, s.Max)
+	}
+	if s.Count > 0 && !s.KeepDelta {
+		if b.Delta, b.Count = spread/float64(s.Count), int64(s.Count); b.Delta == 0 {
+			b.Delta, b.Count = 1, 1
+		}
+		return b, nil
+	}
+	if !(s.Delta > 0) {
+		return b, fmt.Errorf("the delta is %g, but must be positive", s.Delta)
+	}
+	count := math.Ceil(spread / s.Delta)
+	if s.Delta == 1 && s.Min+count <= s.Max {
+		count++ // whole values each get a bin, the maximum too
+	}
+	if count > maxBins {
+		return b, fmt.Errorf("a delta of %g is too small for the values from %g to %g", s.Delta, s.Min, s.Max)
+	}
+	b.Count = max(1, int64(count))
+	return b, nil
+}
+
+// asColumns returns the fixed scale that fits columns to values from low to high.
+func (s Scale) asColumns(low, high float64) Scale {
+	fitted := Scale{Min: low, Max: high + float64(fittedMargin*(high-low)), Delta: 1}
+	switch {
+	case s.KeepDelta:
+		fitted.Delta = s.Delta
+	case high == low:
+	case s.Codes && high-low <= maxCodeSpread:
+		fitted.Max = max(low, math.Floor(fitted.Max))
+	default:
+		fitted.Count = fittedBins
+	}
+	return fitted
+}
+
+// asPlanes returns the fixed scale that fits planes to values from low to high.
+func (s Scale) asPlanes(low, high float64) Scale {
+	fitted := Scale{Min: low, Max: high, Delta: 1}
+	switch {
+	case s.KeepDelta:
+		fitted.Delta = s.Delta
+	case high != low && !s.Codes:
+		fitted.Delta = (high - low) / fittedBins
+	}
+	return fitted
+}
+
+// apply returns the bins of a scale, which it first fits to a source if need be.
+func (s Scale) apply(ctx context.Context, info *trace.Info, source semantic.Source, r Range, fit func(s Scale, low, high float64) Scale) (Bins, error) {
+	if !s.Fit {
+		return s.bins()
+	}
+	rows, err := chooseRows(info, source.Level(), s.FitRows)
+	if err != nil {
+		return Bins{}, err
+	}
+	extents := make([]extent, len(rows))
+	err = semantic.EachRow(ctx, len(rows), func(ctx context.Context, i int) (err error) {
+		extents[i], err = scan(ctx, source, rows[i], r, info.End)
+		return err
+	})
+	if err != nil {
+		return Bins{}, err
+	}
+	all := extent{low: math.Inf(1)}
+	for _, e := range extents {
+		all = extent{min(all.low, e.low), max(all.high, e.high), all.zero || e.zero}
+	}
+	if math.IsInf(all.low, 1) || s.FitZero && all.zero && all.low > 0 {
+		all.low = 0
+	}
+	return fit(s, all.low, all.high).bins()
+}
+
+// An extent is what a fit needs to know about some values.
+type extent struct {
+	low  float64 // the smallest but 0, or +Inf
+	high float64 // the largest, and at least 0
+	zero bool
+}
+
+// scan returns the extent of a row's finite values. Like Paraver, it includes
+// the first burst after the range, which decides the columns of many cfg files.
+func scan(ctx context.Context, source semantic.Source, row int, r Range, traceEnd int64) (extent, error) {
+	e := extent{low: math.Inf(1)}
+	for bursts, err := range source.Bursts(ctx, row, r.From, traceEnd+1) {
+		if err != nil {
+			return e, err
+		}
+		for i := range bursts {
+			switch v := bursts[i].Value; {
+			case v == 0:
+				e.zero = true
+			case v < e.low || v > e.high:
+				if !math.IsInf(v, 0) {
+					e.low, e.high = min(e.low, v), max(e.high, v)
+				}
+			}
+			if bursts[i].Begin >= r.To {
+				return e, nil
+			}
+		}
+		if err := ctx.Err(); err != nil {
+			return e, err
+		}
+	}
+	return e, nil
+}
+
+// A Heading is the head of a row, column or plane.
+type Heading struct {
+	Label string
+	// Index is the object's row, or else the position of the bin in its scale.
+	Index int64
+	// Low and High are the limits of a bin.
+	Low, High float64
+}
+
+// heading returns the heading of a bin. Where each bin holds one whole value,
+// label names it.
+func (b *Bins) heading(index int64, label func(float64) string) Heading {
+	low := b.Min + float64(float64(index)*b.Delta)
+	h := Heading{Index: index, Low: low, High: min(low+b.Delta, b.Max)}
+	switch {
+	case b.Delta == 1 && b.Min == math.Floor(b.Min):
+		h.Label = label(low)
+	case low+b.Delta >= b.Max:
+		h.Label = "[" + semantic.Thousands(low, 2) + ".." + semantic.Thousands(h.High, 2) + "]"
+	default:
+		h.Label = "[" + semantic.Thousands(low, 2) + ".." + semantic.Thousands(h.High, 2) + ")"
+	}
+	return h
+}
+
+func objectHeadings(info *trace.Info, level trace.Level, rows []int) []Heading {
+	headings := make([]Heading, len(rows))
+	for i, row := range rows {
+		headings[i] = Heading{Label: info.Name(level, row), Index: int64(row)}
+	}
+	return headings
+}

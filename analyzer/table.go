@@ -1,0 +1,137 @@
+package analyzer
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/prvlens/prvlens/trace"
+)
+
+// A Table is the result of the 2-D or 3-D analyzer. [Table.Sheet] lays out one
+// of its planes for reading.
+type Table struct {
+	Statistic string
+	Unit      string // of the cells: a unit of time, "%", "bytes" or none
+
+	Level     trace.Level // of the rows
+	Range     Range
+	TraceUnit trace.Unit // of the range
+
+	// Columns lists every column, unless the scale has more than 250,000. It
+	// then lists those with a cell, and is shorter than ColumnBins.Count.
+	Rows, Columns []Heading
+	// Partners says that the columns are objects like the rows.
+	Partners bool
+
+	// Planes lists the planes that have a cell, ascending. A 2-D table always has
+	// one, without a label, and a PlaneBins.Count of 0.
+	Planes []Plane
+
+	ColumnBins, PlaneBins Bins
+}
+
+const maxListedColumns = 250_000
+
+// A Plane holds the cells that received something, by row and then by column.
+// Such a cell counts in the totals even if its value is 0, and no other does.
+type Plane struct {
+	Heading
+	Cells []Cell
+}
+
+// A Cell is a value with its position in the lists of rows and columns.
+type Cell struct {
+	Row, Column int32
+	Value       float64
+}
+
+// PlaneAt returns the position of the plane that holds a value of the plane
+// window, or 0 if that plane has no cells.
+func (t *Table) PlaneAt(value float64) int {
+	if t.PlaneBins.Count == 0 {
+		return 0
+	}
+	index := t.PlaneBins.index(value)
+	// A plane's lower limit may have been rounded down on its way through a file.
+	if near := t.PlaneBins.index(value + t.PlaneBins.Delta*1e-6); near >= 0 {
+		index = near
+	}
+	return max(0, slices.IndexFunc(t.Planes, func(p Plane) bool { return p.Index == index }))
+}
+
+// assemble makes the table from the cells of each row.
+func (j *job) assemble(ctx context.Context, rows [][]finished) (*Table, error) {
+	level := j.control.Level()
+	t := &Table{
+		Statistic: j.statistic.name, Unit: j.statistic.unit,
+		Level: level, Range: j.span, TraceUnit: j.info.Unit,
+		Rows: objectHeadings(j.info, level, j.rows), Partners: j.records != nil,
+		ColumnBins: j.columns, PlaneBins: j.planes,
+	}
+	if t.Unit == timeUnit {
+		t.Unit = j.control.Unit().String()
+	}
+
+	columns, label := j.listColumns(rows), labelsOf(j.control)
+	t.Columns = make([]Heading, len(columns))
+	for i, index := range columns {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		if t.Partners {
+			t.Columns[i] = Heading{Label: j.info.Name(level, int(index)), Index: index}
+		} else {
+			t.Columns[i] = j.columns.heading(index, label)
+		}
+	}
+
+	planes := map[int64][]Cell{}
+	for row, cells := range rows {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		for len(cells) > 0 {
+			index := cells[0].plane
+			plane := planes[index]
+			for ; len(cells) > 0 && cells[0].plane == index; cells = cells[1:] {
+				column := int(cells[0].column)
+				if int64(len(columns)) < j.columns.Count {
+					column, _ = slices.BinarySearch(columns, cells[0].column)
+				}
+				plane = append(plane, Cell{int32(row), int32(column), cells[0].value})
+			}
+			planes[index] = plane
+		}
+		rows[row] = nil
+	}
+	if j.planes.Count == 0 {
+		t.Planes = []Plane{{Cells: planes[0]}}
+		return t, nil
+	}
+	label = labelsOf(j.sources.Plane)
+	for _, index := range slices.Sorted(maps.Keys(planes)) {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		t.Planes = append(t.Planes, Plane{j.planes.heading(index, label), planes[index]})
+	}
+	return t, nil
+}
+
+// listColumns returns the bins that the table lists, ascending.
+func (j *job) listColumns(rows [][]finished) (columns []int64) {
+	if j.columns.Count <= maxListedColumns {
+		for index := range j.columns.Count {
+			columns = append(columns, index)
+		}
+		return columns
+	}
+	for _, cells := range rows {
+		for _, c := range cells {
+			columns = append(columns, c.column)
+		}
+	}
+	slices.Sort(columns)
+	return slices.Compact(columns)
+}

@@ -1,0 +1,196 @@
+package analyzer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"strconv"
+	"sync"
+
+	"github.com/prvlens/prvlens/semantic"
+	"github.com/prvlens/prvlens/trace"
+)
+
+// Tabulate computes a table from a trace.
+func Tabulate(ctx context.Context, tr *trace.Trace, spec Spec) (*Table, error) {
+	if spec.Control == nil {
+		return nil, errors.New("the table has no control window")
+	}
+	var sources Sources
+	var err error
+	if sources.Control, err = bind(tr, spec.Control, spec.ShortLabels); err != nil {
+		return nil, fmt.Errorf("control window: %w", err)
+	}
+	// Windows are compared by value, as a spec may have been copied or decoded.
+	if spec.Data != nil && !reflect.DeepEqual(spec.Data, spec.Control) {
+		if sources.Data, err = bind(tr, spec.Data, spec.ShortLabels); err != nil {
+			return nil, fmt.Errorf("data window: %w", err)
+		}
+	}
+	switch {
+	case spec.Plane == nil:
+	case reflect.DeepEqual(spec.Plane, spec.Control):
+		sources.Plane = sources.Control
+	case reflect.DeepEqual(spec.Plane, spec.Data):
+		sources.Plane = sources.Data
+	default:
+		if sources.Plane, err = bind(tr, spec.Plane, spec.ShortLabels); err != nil {
+			return nil, fmt.Errorf("plane window: %w", err)
+		}
+	}
+	j, err := newJob(&tr.Info, sources, spec)
+	if err != nil {
+		return nil, err
+	}
+	if j.statistic.input >= sends {
+		j.records = newRecords(tr, spec.Control, j.span)
+	}
+	return j.run(ctx)
+}
+
+// Sources stand in for the windows of a [Spec]. Only Control is required. A
+// source with a method Label(float64) string names its own columns or planes.
+type Sources struct {
+	Control, Data, Plane semantic.Source
+}
+
+// TabulateSources computes a table from any bursts, in place of the windows of
+// the spec. Message statistics need a window's filter and are not available.
+func TabulateSources(ctx context.Context, info *trace.Info, sources Sources, spec Spec) (*Table, error) {
+	j, err := newJob(info, sources, spec)
+	if err != nil {
+		return nil, err
+	}
+	if j.statistic.input >= sends {
+		return nil, fmt.Errorf("the statistic %q needs a control window", j.statistic.name)
+	}
+	return j.run(ctx)
+}
+
+// A labelled source is a window that can name its values.
+type labelled struct {
+	semantic.Source
+	label func(float64) string
+}
+
+func (l *labelled) Label(value float64) string { return l.label(value) }
+
+func bind(tr *trace.Trace, w *semantic.Window, short bool) (semantic.Source, error) {
+	rows, err := semantic.Bind(w, tr)
+	if err != nil {
+		return nil, err
+	}
+	labeler := semantic.NewLabeler(w, &tr.Info)
+	if short {
+		return &labelled{rows, labeler.ShortLabel}, nil
+	}
+	return &labelled{rows, labeler.Label}, nil
+}
+
+func labelsOf(source semantic.Source) func(float64) string {
+	if s, ok := source.(interface{ Label(float64) string }); ok {
+		return s.Label
+	}
+	return func(value float64) string { return strconv.FormatFloat(value, 'f', -1, 64) }
+}
+
+// A job is the computation of one table.
+type job struct {
+	info      *trace.Info
+	spec      Spec
+	sources   Sources
+	statistic *statistic
+	rows      []int
+	span      Range
+	units     units
+
+	// The sources to evaluate, at the control's level. Data and plane are nil
+	// where an earlier one already has their values.
+	control, data, plane semantic.Source
+	planeIsData          bool
+	records              *records // for a message statistic
+
+	columns, planes Bins // a 2-D table has no planes
+}
+
+func newJob(info *trace.Info, sources Sources, spec Spec) (_ *job, err error) {
+	if sources.Control == nil {
+		return nil, errors.New("the table has no control window")
+	}
+	j := &job{info: info, spec: spec, sources: sources, control: sources.Control}
+	if j.statistic, err = findStatistic(spec.Statistic); err != nil {
+		return nil, err
+	}
+	if j.span, err = spec.Range.within(info); err != nil {
+		return nil, err
+	}
+	if j.rows, err = chooseRows(info, j.control.Level(), spec.Rows); err != nil {
+		return nil, err
+	}
+	j.units = units{control: convert(info.Unit, j.control.Unit()), span: j.span.length()}
+	j.units.data = j.units.control
+	if j.data, err = j.beside(sources.Data, "data"); err != nil {
+		return nil, err
+	}
+	if j.plane, err = j.beside(sources.Plane, "plane"); err != nil {
+		return nil, err
+	}
+	if j.statistic.input != dataPieces {
+		j.data = nil
+	}
+	if j.data != nil {
+		j.units.data = convert(info.Unit, j.data.Unit())
+		if j.planeIsData = same(sources.Plane, sources.Data); j.planeIsData {
+			j.plane = nil
+		}
+	}
+	return j, nil
+}
+
+// beside returns a source with a row for each of the control's, or nil if it
+// has nothing to add to the control.
+func (j *job) beside(source semantic.Source, role string) (semantic.Source, error) {
+	switch level := j.control.Level(); {
+	case source == nil || same(source, j.control):
+		return nil, nil
+	case source.Level() == level:
+		return source, nil
+	case source.Level().Contains(level):
+		return &spread{Source: source, level: level, objects: &j.info.Objects}, nil
+	default:
+		return nil, fmt.Errorf("the %s window is at %v level, which does not contain the control window's %v level", role, source.Level(), level)
+	}
+}
+
+// same reports whether two sources are known to be one.
+func same(a, b semantic.Source) bool { return reflect.ValueOf(a).Comparable() && a == b }
+
+func (j *job) run(ctx context.Context) (_ *Table, err error) {
+	book := j.bookBursts
+	if j.records != nil {
+		book, j.columns.Count = j.bookMessages, int64(j.info.Count(j.control.Level()))
+	} else if j.columns, err = j.spec.Columns.apply(ctx, j.info, j.control, j.span, Scale.asColumns); err != nil {
+		return nil, fmt.Errorf("columns: %w", err)
+	}
+	if j.sources.Plane != nil {
+		if j.planes, err = j.spec.Planes.apply(ctx, j.info, j.sources.Plane, j.span, Scale.asPlanes); err != nil {
+			return nil, fmt.Errorf("planes: %w", err)
+		}
+	}
+	ledgers := sync.Pool{New: func() any { return newLedger(j.statistic, &j.units) }}
+	cells := make([][]finished, len(j.rows))
+	err = semantic.EachRow(ctx, len(j.rows), func(ctx context.Context, i int) error {
+		l := ledgers.Get().(*ledger)
+		if err := book(ctx, j.rows[i], l); err != nil {
+			return err
+		}
+		cells[i] = l.close()
+		ledgers.Put(l)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return j.assemble(ctx, cells)
+}

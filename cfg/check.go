@@ -1,0 +1,114 @@
+package cfg
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/prvlens/prvlens/semantic"
+)
+
+// fault returns an error about a view.
+func (f *File) fault(v *View, err error) error {
+	return f.errorAt(v.line, fmt.Errorf("view %s: %w", quote(v.Name), err))
+}
+
+// check reports what makes a file unusable on any trace.
+func (f *File) check() error {
+	if len(f.Timelines) == 0 && len(f.Histograms) == 0 {
+		return f.errorAt(0, errors.New("it has no timeline and no histogram"))
+	}
+	for _, t := range f.Timelines {
+		if err := t.check(); err != nil {
+			return f.fault(&t.View, err)
+		}
+	}
+	for _, h := range f.Histograms {
+		if err := h.check(); err != nil {
+			return f.fault(&h.View, err)
+		}
+	}
+	return nil
+}
+
+func (t *Timeline) check() error {
+	switch d := t.Window.Derived; {
+	case d == nil:
+		return t.checkLabels()
+	case d.Operation == "":
+		return errors.New("it is derived, but has no window_operation")
+	case d.A.Window == nil || d.B.Window == nil:
+		return errors.New("it is derived, but has no window_identifiers")
+	}
+	return nil
+}
+
+func (h *Histogram) check() error {
+	switch {
+	case h.Control == nil:
+		return errors.New("it has no Analyzer2D.ControlWindow")
+	case h.Statistic == "":
+		return errors.New("it has no Analyzer2D.Statistic")
+	}
+	level := h.Control.Window.Level
+	for _, t := range []*Timeline{h.Data, h.Plane} {
+		if t != nil && !t.Window.Level.Contains(level) {
+			return fmt.Errorf("its window %s is at %v level, which does not contain the control window's %v level", quote(t.Name), t.Window.Level, level)
+		}
+	}
+	return nil
+}
+
+// ordered returns the file's timelines and all that its views refer to, each
+// after those that it refers to. An operand that is no timeline's window is
+// given one, which the map finds as it does the others.
+func (f *File) ordered() (numbering, map[*semantic.Window]*Timeline, error) {
+	o := orderer{owners: map[*semantic.Window]*Timeline{}, done: map[*Timeline]bool{}}
+	var roots []*Timeline
+	for _, h := range f.Histograms {
+		roots = append(roots, h.Control, h.Data, h.Plane)
+	}
+	roots = append(f.Timelines[:len(f.Timelines):len(f.Timelines)], roots...)
+	for _, t := range roots {
+		if t != nil {
+			o.owners[&t.Window] = t
+		}
+	}
+	for _, t := range roots {
+		if !o.visit(t) {
+			return nil, nil, f.fault(&t.View, errors.New("it depends on itself"))
+		}
+	}
+	return o.order, o.owners, nil
+}
+
+type orderer struct {
+	order  numbering
+	owners map[*semantic.Window]*Timeline
+	done   map[*Timeline]bool // false while a timeline is being visited
+}
+
+// visit appends a timeline after those that it needs. It returns false on a cycle.
+func (o *orderer) visit(t *Timeline) bool {
+	if done, seen := o.done[t]; seen || t == nil {
+		return done || t == nil
+	}
+	o.done[t] = false
+	if d := t.Window.Derived; d != nil {
+		if !o.visit(o.owner(d.A.Window, t.Name+" (A)")) || !o.visit(o.owner(d.B.Window, t.Name+" (B)")) {
+			return false
+		}
+	}
+	if !o.visit(t.DotColors) {
+		return false
+	}
+	o.done[t], o.order = true, append(o.order, t)
+	return true
+}
+
+func (o *orderer) owner(w *semantic.Window, name string) *Timeline {
+	if w != nil && o.owners[w] == nil {
+		o.owners[w] = NewTimeline(name, *w)
+		o.owners[w].Open = false
+	}
+	return o.owners[w]
+}
