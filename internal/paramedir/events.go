@@ -1,0 +1,41 @@
+package paramedir
+
+import (
+	"slices"
+
+	"github.com/prvlens/prvlens/cfg"
+	"github.com/prvlens/prvlens/filter"
+	"github.com/prvlens/prvlens/trace"
+)
+
+// What paramedir says about the events of a cfg, word for word, as scripts look for it.
+const (
+	noEvents        = "None of the events specified in the filter appear in the trace. File creation aborted."
+	someEvents      = "Some of the events specified in the filter doesn't appear in the trace."
+	ambiguousEvents = "Some of the events specified in the filter have multiple instances. All of them will be included."
+)
+
+// judgeEvents returns what there is to say about the events that a cfg names, if anything.
+func judgeEvents(views *cfg.Views, info *trace.Info) string {
+	someListed, someAbsent := false, false
+	for _, t := range views.Timelines {
+		test := t.Window.Filter.Type
+		if test.Op == filter.Between && slices.ContainsFunc(info.EventTypes, func(t uint32) bool { return test.Passes(float64(t)) }) {
+			someAbsent = false // a range with events makes up for the timelines so far
+			continue
+		}
+		for _, number := range test.Values {
+			_, present := slices.BinarySearch(info.EventTypes, uint32(number))
+			someListed, someAbsent = someListed || present, someAbsent || !present
+		}
+	}
+	switch {
+	case views.NoEvents && !someListed:
+		return noEvents
+	case someAbsent:
+		return someEvents
+	case len(views.Ambiguous) > 0:
+		return ambiguousEvents
+	}
+	return ""
+}

@@ -1,0 +1,149 @@
+// Package paramedir stands in for Paraver's batch program. It takes the same
+// arguments, and writes the same files and messages, so that scripts built on
+// paramedir keep working. Unlike paramedir, it exits with 0 only if it wrote
+// everything that was asked for.
+package paramedir
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"slices"
+
+	"github.com/prvlens/prvlens/cfg"
+	"github.com/prvlens/prvlens/parser"
+	"github.com/prvlens/prvlens/trace"
+)
+
+// Exit statuses.
+const (
+	success = iota
+	failure
+	wrongCall
+)
+
+// Run runs the command with the arguments that follow its name, and returns its exit status.
+func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	r := &run{stdout: stdout, stderr: stderr}
+	var err error
+	if r.call, err = parseArgs(args); err != nil {
+		r.complain("ERROR", "%v", err)
+		return wrongCall
+	}
+	for _, arg := range r.ignored {
+		r.complain("Warning", "Ignoring '%s'.", arg)
+	}
+	switch {
+	case r.help:
+		r.say("%s", usage())
+		return success
+	case r.version:
+		r.say("paraver-kernel 1.0 compatible (prvlens)\n")
+		return success
+	case r.call.trace == "":
+		r.complain("ERROR", "Missing tracefile or unrecognized tracefile format.")
+		return failure
+	case len(r.outputs) == 0:
+		r.complain("ERROR", "Missing arguments.")
+		return wrongCall
+	}
+
+	files := r.loadCfgs() // first, since they are quick and the trace may not be
+	if len(files) == 0 {
+		return failure
+	}
+	if r.trace, err = parser.Open(ctx, r.call.trace, parser.Options{}); err != nil {
+		r.complain("ERROR", "Cannot load %s\n    %v", r.call.trace, err)
+		return failure
+	}
+	defer func() { _ = r.trace.Close() }() // it was only read
+	for _, warning := range r.trace.Warnings {
+		r.complain("Warning", "%s", warning)
+	}
+	for _, file := range files {
+		if ctx.Err() != nil {
+			return failure
+		}
+		r.apply(ctx, file)
+	}
+	return r.status
+}
+
+// A run is one execution of the command.
+type run struct {
+	*call
+	trace          *trace.Trace
+	stdout, stderr io.Writer
+	status         int
+}
+
+// say and complain print a message. There is nowhere to report that they could not.
+func (r *run) say(format string, args ...any) { _, _ = fmt.Fprintf(r.stdout, format, args...) }
+
+func (r *run) complain(severity, format string, args ...any) {
+	_, _ = fmt.Fprintf(r.stderr, "  [%s] %s\n", severity, fmt.Sprintf(format, args...))
+}
+
+// cannotLoad adds to paramedir's message the reason that it leaves out.
+func (r *run) cannotLoad(path string, reason error) {
+	r.complain("Warning", "Cannot load '%s' file.\n    %v", path, reason)
+	r.status = failure
+}
+
+// loadCfgs returns the cfgs that load, in the order of their names.
+func (r *run) loadCfgs() (files []*cfg.File) {
+	anyCfg := false
+	for _, path := range slices.Sorted(maps.Keys(r.outputs)) {
+		file, err := cfg.Load(path)
+		anyCfg = anyCfg || !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, cfg.ErrNotCfg)
+		if err != nil {
+			r.cannotLoad(path, err)
+			continue
+		}
+		for _, warning := range file.Warnings {
+			r.complain("Warning", "%s", warning)
+		}
+		files = append(files, file)
+	}
+	if !anyCfg {
+		r.complain("ERROR", "No valid cfgs found.")
+	}
+	return files
+}
+
+// apply writes the main view of a cfg.
+func (r *run) apply(ctx context.Context, file *cfg.File) {
+	views, err := file.Resolve(&r.trace.Info)
+	if errors.Is(err, cfg.ErrNoObjects) {
+		r.say("%s: Some timeline has 0 objects selected at some level. File creation aborted.\n", file.Path)
+		r.complain("ERROR", "%v", err)
+		r.status = failure
+		return
+	} else if err != nil {
+		r.cannotLoad(file.Path, err)
+		return
+	}
+	for _, warning := range views.Warnings[len(file.Warnings):] {
+		r.complain("Warning", "%s", warning)
+	}
+	verdict := judgeEvents(views, &r.trace.Info)
+	if verdict != "" {
+		r.say("%s: %s\n", file.Path, verdict)
+	}
+	if verdict == noEvents {
+		r.status = failure
+		return
+	}
+	if timeline, table := views.Main(); table != nil {
+		err = r.writeTable(ctx, table, r.outputName(file.Path))
+	} else {
+		err = r.writeTimeline(ctx, timeline, r.outputName(file.Path))
+	}
+	if err != nil {
+		r.complain("ERROR", "%s: %v", file.Path, err)
+		r.status = failure
+	}
+}
