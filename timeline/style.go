@@ -67,5 +67,7 @@ const (
 	MostFrequent
 	AbsoluteMaximum
 	AbsoluteMinimum // not zero
-	Dominant        // the value that fills most of the pixel
+	// Dominant is the value that fills most of the pixel. 0, which is blank, must
+	// fill over half, or it would win against any mix of measurements.
+	Dominant
 )

@@ -1,0 +1,134 @@
+package timeline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/prvlens/prvlens/semantic"
+	"github.com/prvlens/prvlens/trace"
+)
+
+// Details tells what is at one place of a timeline.
+type Details struct {
+	Row   int
+	Burst semantic.Burst
+
+	// The row's events and messages during the burst, filtered or not, in time
+	// order. If there are too many, these are the first from the place asked about.
+	Events   []trace.Event
+	Messages []trace.Point // the send, or the arrival
+	More     bool
+}
+
+const mostDetails = 200
+
+// Inspect tells what a row has between two times, such as those of one pixel.
+// Of the bursts there, it picks the one that the view's draw mode shows.
+func Inspect(ctx context.Context, tr *trace.Trace, src semantic.Source, v *View, row int, from, to int64) (*Details, error) {
+	burst, err := shownBurst(ctx, src, v.Style.TimeMode, row, from, max(to, from+1))
+	if err != nil {
+		return nil, err
+	}
+	d := &Details{Row: row, Burst: burst}
+	if err = d.gather(ctx, tr, src.Level(), burst.Begin); err == nil && d.More && from > burst.Begin {
+		err = d.gather(ctx, tr, src.Level(), from)
+		d.More = true
+	}
+	return d, err
+}
+
+// shownBurst returns the longest burst that has the reduced value, or if the
+// mode makes up a new value, the longest of all.
+func shownBurst(ctx context.Context, src semantic.Source, mode DrawMode, row int, from, to int64) (best semantic.Burst, _ error) {
+	overlap := func(b semantic.Burst) int64 { return min(b.End, to) - max(b.Begin, from) }
+	r := reducer{mode: mode}
+	for batch, err := range src.Bursts(ctx, row, from, to) {
+		if err != nil {
+			return best, err
+		}
+		for _, b := range batch {
+			r.add(b.Value, float64(overlap(b)))
+		}
+	}
+	shown, bestScore := r.take(), int64(-1)
+	for batch, err := range src.Bursts(ctx, row, from, to) {
+		if err != nil {
+			return best, err
+		}
+		for _, b := range batch {
+			score := overlap(b)
+			if b.Value == shown {
+				score += to - from + 1
+			}
+			if score > bestScore {
+				best, bestScore = b, score
+			}
+		}
+	}
+	if bestScore < 0 {
+		return best, errors.New("the trace has ended by then")
+	}
+	return best, nil
+}
+
+// gather lists the row's records from a time to the end of the burst.
+func (d *Details) gather(ctx context.Context, tr *trace.Trace, level trace.Level, from int64) error {
+	d.Events, d.Messages, d.More = nil, nil, false
+	allTypes := tr.Select(func(uint32) bool { return true })
+	for _, thread := range threadsOf(tr, level, d.Row) {
+		inRow := func(cpu uint32) bool { return tr.RowOf(level, thread, cpu) == d.Row }
+		err := earliest(d, &d.Events, tr.Events(ctx, thread, from, allTypes),
+			func(e trace.Event) int64 { return e.Time },
+			func(e trace.Event) bool { return inRow(e.CPU) })
+		if err != nil {
+			return err
+		}
+		err = earliest(d, &d.Messages, tr.Points(ctx, thread, from, trace.LogicalSend|trace.Receives),
+			func(p trace.Point) int64 { return p.Time },
+			func(p trace.Point) bool {
+				return inRow(p.Message.CPU()) && (p.Kind == trace.LogicalSend || p.IsArrival())
+			})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// earliest merges into list the wanted records up to the end of the burst, and
+// keeps the first of them.
+func earliest[R any](d *Details, list *[]R, cursor *trace.Cursor[R], time func(R) int64, wanted func(R) bool) error {
+	limit := len(*list) + mostDetails
+	for batch := cursor.Next(); batch != nil; batch = cursor.Next() {
+		for _, r := range batch {
+			if time(r) <= d.Burst.End && len(*list) <= limit && wanted(r) {
+				*list = append(*list, r)
+			}
+		}
+		if time(batch[len(batch)-1]) > d.Burst.End || len(*list) > limit {
+			break
+		}
+	}
+	slices.SortStableFunc(*list, func(a, b R) int { return cmp.Compare(time(a), time(b)) })
+	if len(*list) > mostDetails {
+		*list, d.More = (*list)[:mostDetails], true
+	}
+	return cursor.Err()
+}
+
+// threadsOf returns the threads that have records in a row.
+func threadsOf(tr *trace.Trace, level trace.Level, row int) (threads []int) {
+	if !level.IsResource() {
+		for thread, end := tr.Within(level, row, trace.Thread); thread < end; thread++ {
+			threads = append(threads, thread)
+		}
+		return threads
+	}
+	for cpu, end := tr.Within(level, row, trace.CPU); cpu < end; cpu++ {
+		threads = append(threads, tr.ThreadsOn(uint32(cpu+1))...)
+	}
+	slices.Sort(threads)
+	return slices.Compact(threads)
+}

@@ -1,0 +1,133 @@
+package timeline
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/prvlens/prvlens/semantic"
+	"github.com/prvlens/prvlens/trace"
+)
+
+// A Legend tells which values a view has.
+type Legend struct {
+	// Min is the smallest value other than 0, and Max the largest; both are 0 if
+	// there is none.
+	Min, Max float64
+	HasZero  bool
+
+	// Values lists the values other than 0, the one that takes most time first.
+	// Of a window with over a thousand, it has only some.
+	Values []float64
+}
+
+const mostLegendValues = 1024
+
+// Survey finds the values that src has in the view's rows and range.
+func Survey(ctx context.Context, src semantic.Source, info *trace.Info, v *View) (*Legend, error) {
+	const rowsPerJob = 64 // so that 100,000 short rows do not each pay for a table
+	from, to := v.Range(info)
+	rows := v.NumRows(info)
+	step := min(rowsPerJob, rows/rowsPerJob+1)
+	var mu sync.Mutex
+	all := newCensus()
+	err := semantic.EachRow(ctx, (rows+step-1)/step, func(ctx context.Context, job int) error {
+		some := newCensus()
+		for position := job * step; position < min(rows, (job+1)*step); position++ {
+			for batch, err := range src.Bursts(ctx, v.Row(position), from, to) {
+				if err != nil {
+					return err
+				}
+				for i := range batch {
+					some.add(batch[i].Value, float64(min(batch[i].End, to)-max(batch[i].Begin, from)))
+				}
+			}
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		all.merge(some)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return all.legend(), nil
+}
+
+type census struct {
+	low, high float64
+	hasZero   bool
+	times     weights
+}
+
+func newCensus() *census { return &census{low: math.Inf(1), high: math.Inf(-1)} }
+
+func (c *census) add(v, time float64) {
+	if v == 0 {
+		c.hasZero = true
+		return
+	}
+	if v-v != 0 { // no scale has room for infinity
+		return
+	}
+	if v < c.low {
+		c.low = v
+	}
+	if v > c.high {
+		c.high = v
+	}
+	if c.times.used <= mostLegendValues {
+		c.times.add(v, time)
+	}
+}
+
+func (c *census) merge(other *census) {
+	c.low, c.high, c.hasZero = min(c.low, other.low), max(c.high, other.high), c.hasZero || other.hasZero
+	for v, time := range other.times.all {
+		c.add(v, time)
+	}
+}
+
+func (c *census) legend() *Legend {
+	l := &Legend{HasZero: c.hasZero}
+	if c.low <= c.high {
+		l.Min, l.Max = c.low, c.high
+	}
+	times := maps.Collect(c.times.all)
+	l.Values = slices.SortedFunc(maps.Keys(times), func(a, b float64) int {
+		return cmp.Or(cmp.Compare(times[b], times[a]), cmp.Compare(a, b))
+	})
+	return l
+}
+
+// scale returns the semantic scale of a style for these values.
+func (l *Legend) scale(s *Style) (low, high float64) {
+	low, high = s.Min, s.Max
+	if s.Fit {
+		low, high = l.Min, l.Max
+	}
+	if s.Colors >= FunctionLine && l.HasZero && (s.MinAtZero || s.Fit) {
+		low, high = min(low, 0), max(high, 0)
+	}
+	return low, high
+}
+
+// Describe returns a value as people read it: by its name, or else rounded,
+// with a unit if it has one.
+func Describe(l *semantic.Labeler, unit trace.Unit, v float64) string {
+	if name, ok := l.Name(v); ok {
+		return name
+	}
+	switch kind := l.Kind(); {
+	case kind == semantic.TimeKind:
+		return formatNanoseconds(v * float64(unit))
+	case kind == semantic.NumberKind && math.Abs(v) < 100 && v != math.Trunc(v):
+		return strconv.FormatFloat(v, 'g', 4, 64)
+	}
+	return strings.TrimPrefix(l.Label(v), "value ")
+}

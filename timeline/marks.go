@@ -1,0 +1,189 @@
+package timeline
+
+import (
+	"cmp"
+	"context"
+	"image"
+	"math"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/prvlens/prvlens/filter"
+	"github.com/prvlens/prvlens/semantic"
+	"github.com/prvlens/prvlens/trace"
+)
+
+// Marks is what is drawn over the colours of a view.
+type Marks struct {
+	Grid
+
+	// Lines holds the lines to draw, which are a sample if all InView of them would hide the data.
+	Lines  []Line
+	InView int
+
+	Flags [][]bool // by row position, then column; nil if rows are too thin for them
+}
+
+// A Line joins the two ends of a message.
+type Line struct {
+	Sent, Received int64
+	From, To       int32 // row positions
+	Physical       bool
+
+	// Sampling keeps the lowest ranks, so zooming in adds lines and takes none away.
+	rank uint64
+}
+
+const (
+	mostLines   = 4000
+	inkShare    = 0.05 // of the plot, that lines may cover
+	fewestLines = 40
+	flagRoom    = 5 // the least height of a row that has flags, in pixels
+)
+
+// Mark finds the messages and events that a view asks for, for a plot of the
+// given size. A derived window has those of its first operand.
+func Mark(ctx context.Context, tr *trace.Trace, v *View, size image.Point) (*Marks, error) {
+	m := &marker{Marks: Marks{Grid: newGrid(&tr.Info, v, size)}, trace: tr, level: v.Window.Level}
+	if v.Style.Flags && m.Rows*flagRoom <= size.Y {
+		for range m.Rows {
+			m.Flags = append(m.Flags, make([]bool, m.Columns))
+		}
+	}
+	if !v.Style.Messages && m.Flags == nil || v.Style.Colors == FusedLines {
+		return &m.Marks, nil
+	}
+	w := &v.Window
+	for w.Derived != nil {
+		w = w.Derived.A.Window
+	}
+	m.filter = w.Filter.Bind(tr, w.Level, w.TimeUnit())
+	m.positions = slices.Repeat([]int32{-1}, tr.Count(m.level))
+	for position := range m.Rows {
+		m.positions[v.Row(position)] = int32(position)
+	}
+	m.cutoff.Store(math.MaxUint64)
+
+	err := semantic.EachRow(ctx, tr.Count(trace.Thread), func(ctx context.Context, thread int) (err error) {
+		if !m.level.IsResource() && m.position(thread, 0) < 0 {
+			return nil
+		}
+		if v.Style.Messages {
+			err = m.lines(ctx, thread)
+		}
+		if err == nil && m.Flags != nil {
+			err = m.flags(ctx, thread)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	m.thin(size)
+	return &m.Marks, nil
+}
+
+type marker struct {
+	trace     *trace.Trace
+	level     trace.Level
+	filter    *filter.Bound
+	positions []int32       // by row; -1 if it is not shown
+	cutoff    atomic.Uint64 // lines ranked above it have already lost their place
+
+	mu sync.Mutex
+	Marks
+}
+
+func (m *marker) position(thread int, cpu uint32) int32 {
+	if row := m.trace.RowOf(m.level, thread, cpu); row >= 0 {
+		return m.positions[row]
+	}
+	return -1
+}
+
+func (m *marker) lines(ctx context.Context, thread int) error {
+	var lines []Line
+	for messages, err := range m.trace.MessagesNear(ctx, thread, m.From, m.To) {
+		if err != nil {
+			return err
+		}
+		inView, cutoff := 0, m.cutoff.Load()
+		add := func(line Line, sent, received int64, physical bool) {
+			if max(sent, received) >= m.From && min(sent, received) <= m.To {
+				if inView++; line.rank <= cutoff {
+					line.Sent, line.Received, line.Physical = sent, received, physical
+					lines = append(lines, line)
+				}
+			}
+		}
+		for i := range messages {
+			msg := &messages[i]
+			if !msg.Outgoing || !m.filter.Message(msg) {
+				continue
+			}
+			line := Line{From: m.position(thread, msg.FromCPU), To: m.position(int(msg.To), msg.ToCPU)}
+			if line.From < 0 || line.To < 0 {
+				continue
+			}
+			line.rank = scramble(uint64(thread)<<32 | uint64(msg.Order))
+			if m.filter.Logical() {
+				add(line, msg.LogicalSend, msg.Arrival(), false)
+			}
+			if m.filter.Physical() {
+				add(line, msg.PhysicalSend, msg.PhysicalRecv, true)
+			}
+		}
+		m.collect(lines, inView)
+		lines = lines[:0]
+	}
+	return nil
+}
+
+func (m *marker) collect(lines []Line, inView int) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.Lines, m.InView = append(m.Lines, lines...), m.InView+inView
+	if len(m.Lines) > 2*mostLines {
+		m.keepLowest()
+		m.cutoff.Store(m.Lines[mostLines-1].rank)
+	}
+}
+
+func (m *marker) keepLowest() {
+	slices.SortStableFunc(m.Lines, func(a, b Line) int { return cmp.Compare(a.rank, b.rank) })
+	m.Lines = m.Lines[:min(len(m.Lines), mostLines)]
+}
+
+// thin keeps as many lines as there is ink for.
+func (m *marker) thin(size image.Point) {
+	m.keepLowest()
+	ink := inkShare * float64(size.X*size.Y)
+	for i, line := range m.Lines {
+		across := math.Abs(m.column(line.Received)-m.column(line.Sent)) / float64(m.Columns)
+		down := max(1, math.Abs(float64(line.To-line.From))) / float64(m.Rows)
+		if ink -= max(min(across, 1)*float64(size.X), down*float64(size.Y), 1); ink < 0 && i >= fewestLines {
+			m.Lines = m.Lines[:i]
+			return
+		}
+	}
+}
+
+func (m *marker) flags(ctx context.Context, thread int) error {
+	events := m.trace.Events(ctx, thread, m.From, m.filter.Selection())
+	for batch := events.Next(); batch != nil && batch[0].Time <= m.To; batch = events.Next() {
+		batch = m.filter.Keep(batch)
+		m.mu.Lock()
+		for i := range batch {
+			e := &batch[i]
+			if e.Time > m.To || i > 0 && e.Order == batch[i-1].Order {
+				continue
+			}
+			if position := m.position(thread, e.CPU); position >= 0 {
+				m.Flags[position][min(int(m.column(e.Time)), m.Columns-1)] = true
+			}
+		}
+		m.mu.Unlock()
+	}
+	return events.Err()
+}

@@ -1,0 +1,189 @@
+package timeline
+
+import (
+	"context"
+	"image"
+	"slices"
+	"sort"
+	"sync"
+
+	"github.com/prvlens/prvlens/semantic"
+	"github.com/prvlens/prvlens/trace"
+)
+
+// A Frame holds a view's value at each pixel.
+type Frame struct {
+	Grid
+	Runs  [][]Run // by band
+	Draft bool    // the values are approximate
+}
+
+// A Run is some columns of one value: from the end of the run before it up to,
+// but not including, End. In the mode [Punctual] it is a dot in column End-1.
+type Run struct {
+	End   int32
+	Value float64
+}
+
+// At returns the value shown for the row at a position and for a column.
+func (f *Frame) At(position, column int) (value float64, ok bool) {
+	if position < 0 || position >= f.Rows || column < 0 {
+		return 0, false
+	}
+	runs := f.Runs[f.band(position)]
+	i := sort.Search(len(runs), func(i int) bool { return int(runs[i].End) > column })
+	if i == len(runs) {
+		return 0, false
+	}
+	return runs[i].Value, true
+}
+
+// Sample reduces the bursts of src, which is the view's window or stands for it,
+// to a plot of the given size in pixels.
+func Sample(ctx context.Context, src semantic.Source, info *trace.Info, v *View, size image.Point) (*Frame, error) {
+	return sample(ctx, src, v, newGrid(info, v, size), false)
+}
+
+// sample makes a frame. With firstOnly, one row stands for each band.
+func sample(ctx context.Context, src semantic.Source, v *View, g Grid, firstOnly bool) (*Frame, error) {
+	f := &Frame{Grid: g, Runs: make([][]Run, g.Bands)}
+	err := semantic.EachRow(ctx, g.Bands, func(ctx context.Context, band int) error {
+		s := samplers.Get().(*sampler)
+		defer samplers.Put(s)
+		s.grid, s.runs, s.rows = g, s.runs[:0], s.rows[:0]
+		first, end := g.positions(band)
+		if firstOnly {
+			end = first + 1
+		}
+		for position := first; position < end; position++ {
+			s.startRow(v.Style.TimeMode)
+			for batch, err := range src.Bursts(ctx, v.Row(position), g.From, g.To) {
+				if err != nil {
+					return err
+				}
+				if v.Style.Colors == Punctual {
+					s.dots(batch)
+				} else {
+					s.columns(batch)
+				}
+			}
+			s.endRow()
+		}
+		if end-first > 1 && v.Style.Colors != Punctual {
+			f.Runs[band] = s.mergeRows(v.Style.RowMode)
+		} else {
+			f.Runs[band] = slices.Clone(s.runs)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return f, nil
+}
+
+// A sampler makes the runs of one band.
+type sampler struct {
+	grid    Grid
+	reducer reducer
+	runs    []Run   // of all the band's rows
+	rows    [][]Run // the runs of each
+
+	// Of the current row:
+	start   int     // in runs
+	column  int     // that the reducer is filling
+	reached float64 // the end of the last burst, in columns
+}
+
+var samplers = sync.Pool{New: func() any { return new(sampler) }}
+
+func (s *sampler) startRow(mode DrawMode) {
+	s.reducer.take()
+	s.reducer.mode, s.reducer.seed = mode, 0
+	s.start, s.column, s.reached = len(s.runs), 0, 0
+}
+
+func (s *sampler) endRow() {
+	if s.reached > float64(s.column) && s.column < s.grid.Columns { // the trace ends within a column
+		s.emit(s.column+1, s.reducer.take())
+	}
+	s.rows = append(s.rows, s.runs[s.start:])
+}
+
+func (s *sampler) columns(batch []semantic.Burst) {
+	g, r := &s.grid, &s.reducer
+	reached, edge := s.reached, float64(s.column+1)
+	for i := range batch {
+		v, end := batch[i].Value, g.column(batch[i].End)
+		if end < edge {
+			r.add(v, end-reached)
+			reached = end
+			continue
+		}
+		if s.column >= g.Columns {
+			break
+		}
+		r.add(v, edge-reached)
+		s.emit(s.column+1, r.take())
+		s.column = int(min(end, float64(g.Columns)))
+		if float64(s.column) > edge {
+			s.emit(s.column, v)
+		}
+		if end > float64(s.column) {
+			r.add(v, end-float64(s.column))
+		}
+		reached, edge = end, float64(s.column+1)
+	}
+	s.reached = reached
+}
+
+func (s *sampler) emit(end int, v float64) {
+	if last := len(s.runs) - 1; last >= s.start && s.runs[last].Value == v {
+		s.runs[last].End = int32(end)
+		return
+	}
+	s.runs = append(s.runs, Run{int32(end), v})
+}
+
+// mostDots bounds the distinct values that one column of a row shows.
+const mostDots = 256
+
+// dots adds a dot where each burst begins.
+func (s *sampler) dots(batch []semantic.Burst) {
+	seen := &s.reducer.weights
+	for _, b := range batch {
+		if b.Begin < s.grid.From || b.Begin >= s.grid.To {
+			continue
+		}
+		if column := int(s.grid.column(b.Begin)); column != s.column {
+			s.column = column
+			seen.clear()
+		}
+		if seen.used < mostDots && seen.add(b.Value, 1) == 1 {
+			s.runs = append(s.runs, Run{int32(s.column + 1), b.Value})
+		}
+	}
+}
+
+// mergeRows reduces the rows of the band, wherever one of them changes.
+func (s *sampler) mergeRows(mode DrawMode) []Run {
+	s.startRow(mode)
+	for reached := int32(0); ; {
+		next, found := int32(s.grid.Columns), false
+		for i, row := range s.rows {
+			if len(row) > 0 && row[0].End == reached {
+				row = row[1:]
+				s.rows[i] = row
+			}
+			if len(row) > 0 {
+				s.reducer.add(row[0].Value, 1)
+				next, found = min(next, row[0].End), true
+			}
+		}
+		if !found {
+			return slices.Clone(s.runs[s.start:])
+		}
+		s.emit(int(next), s.reducer.take())
+		reached = next
+	}
+}

@@ -1,0 +1,69 @@
+package timeline
+
+import (
+	"image"
+
+	"github.com/prvlens/prvlens/semantic"
+	"github.com/prvlens/prvlens/trace"
+)
+
+// A View is a window with all that it takes to show it. It is a plain value.
+type View struct {
+	Name   string
+	Window semantic.Window
+	Style  Style
+
+	Rows     []int // the objects shown, from the top; nil means all
+	From, To int64 // the time shown; the whole trace unless From is less than To
+}
+
+// Range returns the time that the view shows of a trace.
+func (v *View) Range(info *trace.Info) (from, to int64) {
+	if v.From < v.To {
+		return v.From, v.To
+	}
+	return 0, info.End
+}
+
+// NumRows returns the number of objects that the view shows of a trace.
+func (v *View) NumRows(info *trace.Info) int {
+	if v.Rows == nil {
+		return info.Count(v.Window.Level)
+	}
+	return len(v.Rows)
+}
+
+// Row returns the object at a position from the top.
+func (v *View) Row(position int) int {
+	if v.Rows == nil {
+		return position
+	}
+	return v.Rows[position]
+}
+
+// A Grid divides a view into columns of time and bands of rows. A band is one
+// object, unless there are more objects than pixels.
+type Grid struct {
+	From, To             int64
+	Columns, Bands, Rows int
+}
+
+func newGrid(info *trace.Info, v *View, size image.Point) Grid {
+	g := Grid{Columns: max(1, size.X/max(1, v.Style.PixelSize)), Rows: v.NumRows(info)}
+	g.From, g.To = v.Range(info)
+	g.Bands = min(g.Rows, max(1, size.Y))
+	return g
+}
+
+// column returns the position of a time, in columns. It divides last, so that a
+// time on the edge of a column comes out exactly whole.
+func (g *Grid) column(t int64) float64 {
+	return float64(t-g.From) * float64(g.Columns) / float64(g.To-g.From)
+}
+
+// positions returns the rows of a band, from first up to but not including end.
+func (g *Grid) positions(band int) (first, end int) {
+	return (band*g.Rows + g.Bands - 1) / g.Bands, ((band+1)*g.Rows + g.Bands - 1) / g.Bands
+}
+
+func (g *Grid) band(position int) int { return position * g.Bands / g.Rows }
