@@ -35,11 +35,11 @@ func (j *job) bookMessages(ctx context.Context, row int, l *ledger) error {
 // An era is a run of control bursts whose messages go to one plane.
 type era struct {
 	opener semantic.Burst
-	plane  int64
+	plane  int64 // -1 for none
 }
 
-// eras divides a row by plane. A message goes to the plane in which the control
-// burst that holds it begins, and those in empty bursts go with the next.
+// eras divides a row by plane. As in Paraver, the messages of a control burst go
+// to the plane of its first piece that has one, or else wait for the next burst.
 func (j *job) eras(ctx context.Context, row int) ([]era, error) {
 	if j.planes.Count == 0 {
 		return []era{{}}, nil
@@ -47,28 +47,40 @@ func (j *job) eras(ctx context.Context, row int) ([]era, error) {
 	plane := follow(ctx, j.plane, row, j.span)
 	defer plane.stop()
 	var eras []era
-	var opener semantic.Burst // the burst after the last that was not empty
-	opened := false
+	waiting := false // whether the last era is still without a plane
 	for bursts, err := range j.control.Bursts(ctx, row, j.span.From, j.span.To) {
 		if err != nil {
 			return nil, err
 		}
 		for _, b := range bursts {
-			if !opened {
-				opener = b
+			if !waiting {
+				eras = append(eras, era{opener: b})
 			}
-			if opened = b.Begin == b.End; opened {
-				continue
-			}
-			if begin := max(b.Begin, j.span.From); plane.absent {
-				plane.value = b.Value
-			} else if plane.end <= begin {
-				plane.reach(begin)
-			}
-			if at := j.planes.index(plane.value); len(eras) == 0 || eras[len(eras)-1].plane != at {
-				eras = append(eras, era{opener, at})
+			last, at := len(eras)-1, j.firstPlane(b, plane)
+			eras[last].plane, waiting = at, at < 0
+			if last > 0 && eras[last-1].plane == at {
+				eras = eras[:last]
 			}
 		}
 	}
+	if len(eras) == 0 {
+		eras = []era{{plane: -1}}
+	}
 	return eras, plane.err
+}
+
+// firstPlane returns the plane of the first piece of a burst that has one, or -1.
+func (j *job) firstPlane(b semantic.Burst, plane *follower) int64 {
+	if plane.absent {
+		plane.value = b.Value
+	}
+	for t := max(b.Begin, j.span.From); t < min(b.End, j.span.To); t = plane.end {
+		if plane.end <= t {
+			plane.reach(t)
+		}
+		if at := j.planes.index(plane.value); at >= 0 {
+			return at
+		}
+	}
+	return -1
 }

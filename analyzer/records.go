@@ -63,7 +63,7 @@ func (r *records) belongs(row int, cpu uint32) bool {
 type passing struct {
 	trace.Point
 	// logical and physical say as which kind of send or receive the record
-	// counts. A receive may be both at once, or neither.
+	// counts. An arrival may be both at once.
 	logical, physical bool
 	// alsoLogical says that the logical records of a physical one's message pass too.
 	alsoLogical bool
@@ -100,7 +100,7 @@ func (r *records) visitMessage(m *trace.Message, visit func(passing)) {
 		data.Time, data.Kind = m.PhysicalRecv, trace.PhysicalRecv
 		call.logical, data.logical = call.IsArrival(), logical && data.IsArrival()
 	}
-	if logical && r.span.holds(call.Time) {
+	if logical && call.logical && r.span.holds(call.Time) {
 		visit(call)
 	}
 	if (data.logical || data.physical) && r.span.holds(data.Time) {

@@ -43,6 +43,10 @@ type Bins struct {
 	Count           int64
 }
 
+// Whole reports whether each bin stands for one whole value, which then gives
+// it its label. Other bins are labelled with their limits.
+func (b Bins) Whole() bool { return b.Delta == 1 && b.Min == math.Floor(b.Min) }
+
 // index returns the bin of a value, or -1 for a value out of limits.
 func (b *Bins) index(value float64) int64 {
 	if !(value >= b.Min && value <= b.Max) {
@@ -176,13 +180,12 @@ type Heading struct {
 	Low, High float64
 }
 
-// heading returns the heading of a bin. Where each bin holds one whole value,
-// label names it.
+// heading returns the heading of a bin, given the labels of whole values.
 func (b *Bins) heading(index int64, label func(float64) string) Heading {
 	low := b.Min + float64(float64(index)*b.Delta)
 	h := Heading{Index: index, Low: low, High: min(low+b.Delta, b.Max)}
 	switch {
-	case b.Delta == 1 && b.Min == math.Floor(b.Min):
+	case b.Whole():
 		h.Label = label(low)
 	case low+b.Delta >= b.Max:
 		h.Label = "[" + semantic.Thousands(low, 2) + ".." + semantic.Thousands(h.High, 2) + "]"

@@ -113,7 +113,9 @@ func (l Layout) order(totals [][NumTotals]float64) (columns []int) {
 		}
 	}
 	if l.Sort && l.SortBy >= 0 && int(l.SortBy) < NumTotals {
-		slices.SortStableFunc(columns, func(a, b int) int { return cmp.Compare(totals[b][l.SortBy], totals[a][l.SortBy]) })
+		slices.SortFunc(columns, func(a, b int) int {
+			return cmp.Or(cmp.Compare(totals[b][l.SortBy], totals[a][l.SortBy]), b-a) // ties as in Paraver
+		})
 	}
 	if l.Reverse {
 		slices.Reverse(columns)

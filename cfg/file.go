@@ -157,8 +157,10 @@ type Look struct {
 	PixelMap      bool // show the cells as pixels, not as numbers
 	OnlyTotals    bool
 
-	// Plane is a value that chooses the plane to show, for [analyzer.Table.PlaneAt].
-	Plane float64
+	// Plane, if HasPlane is set, is a value that chooses the plane to show; see
+	// [analyzer.Table.PlaneAt]. Otherwise the first is shown.
+	Plane    float64
+	HasPlane bool
 }
 
 // NewTimeline returns a timeline of a window with Paraver's default settings.

@@ -58,7 +58,9 @@ var histogramKeys = append([]key[*hg]{
 	{"Analyzer2D.3D_Minimum:", func(h *hg) field { return number(&h.Planes.Min).when(h.Plane != nil) }},
 	{"Analyzer2D.3D_Maximum:", func(h *hg) field { return number(&h.Planes.Max).when(h.Plane != nil) }},
 	{"Analyzer2D.3D_Delta:", func(h *hg) field { return number(&h.Planes.Delta).when(h.Plane != nil) }},
-	{"Analyzer2D.3D_FixedValue:", func(h *hg) field { return number(&h.Look.Plane).when(h.Plane != nil) }},
+	{"Analyzer2D.3D_FixedValue:", func(h *hg) field {
+		return number(&h.Look.Plane).then(func() { h.Look.HasPlane = true }).when(h.Look.HasPlane)
+	}},
 }, exposedKeys(func(h *hg) *Exposed { return &h.Exposed })...)
 
 // customOrder is a criterion that turns sorting off.

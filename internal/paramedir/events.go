@@ -20,7 +20,7 @@ func judgeEvents(views *cfg.Views, info *trace.Info) string {
 	someListed, someAbsent := false, false
 	for _, t := range views.Timelines {
 		test := t.Window.Filter.Type
-		if test.Op == filter.Between && slices.ContainsFunc(info.EventTypes, func(t uint32) bool { return test.Passes(float64(t)) }) {
+		if test.Op == filter.Between && passesSome(test, info) {
 			someAbsent = false // a range with events makes up for the timelines so far
 			continue
 		}

@@ -1,6 +1,7 @@
 package paramedir
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -44,8 +45,14 @@ func (r *run) writeTable(ctx context.Context, view *cfg.TableView, name string) 
 	if err != nil {
 		return err
 	}
+	relabel(table, view.Spec, &r.trace.Info)
 	format := export.ParamedirTable{Layout: view.Look.Layout, Decimals: 2}
 	format.HideEmpty = format.HideEmpty || r.hideEmpty
+	selected := selectedPlane(table, view.Look)
+	if format.Sort && !format.HideEmpty && len(table.Planes) > 1 {
+		sortLike(table, selected, format.SortBy)
+		format.Sort = false
+	}
 	if r.manyDigits {
 		format.Decimals = 10
 	}
@@ -54,9 +61,34 @@ func (r *run) writeTable(ctx context.Context, view *cfg.TableView, name string) 
 	}
 	planes := upTo(len(table.Planes))
 	if r.onePlane && len(planes) > 0 {
-		planes = []int{table.PlaneAt(view.Look.Plane)}
+		planes = []int{selected}
 	}
 	return r.create(ctx, name, func(w io.Writer) error { return format.Write(w, table, planes) })
+}
+
+// selectedPlane returns the position of the plane that paramedir selects: the
+// first that starts less than 1 below the cfg's value, whatever the planes' width.
+func selectedPlane(t *analyzer.Table, look cfg.Look) int {
+	return max(0, slices.IndexFunc(t.Planes, func(p analyzer.Plane) bool {
+		return look.HasPlane && p.Low <= look.Plane && look.Plane < p.Low+1
+	}))
+}
+
+// sortLike gives all planes the order of columns that sorts one of them, as
+// paramedir does. It also does so when it hides columns, but then loses data.
+func sortLike(t *analyzer.Table, plane int, by analyzer.Total) {
+	sorted := t.Sheet(plane, analyzer.Layout{Sort: true, SortBy: by}).Columns
+	position := make(map[int64]int32, len(sorted))
+	for i, h := range sorted {
+		position[h.Index] = int32(i)
+	}
+	for _, p := range t.Planes {
+		for i, c := range p.Cells {
+			p.Cells[i].Column = position[t.Columns[c.Column].Index]
+		}
+		slices.SortFunc(p.Cells, func(a, b analyzer.Cell) int { return int(cmp.Or(a.Row-b.Row, a.Column-b.Column)) })
+	}
+	t.Columns = sorted
 }
 
 // writeTimeline writes every object of a timeline, selected or not.
