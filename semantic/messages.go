@@ -97,16 +97,20 @@ func passingPoints(r *run, s *setting, thread int, start int64, kinds trace.Poin
 	}
 }
 
-// laterReceive returns the first wanted receive record after the current time, or nil.
+// laterReceive returns the first wanted receive record that follows the current one, or nil.
 func (c *pointCall) laterReceive(wanted func(*trace.Point) bool) *trace.Point {
 	if c.ahead == nil {
 		c.ahead = &peeker[trace.Point]{run: c.run, cursor: c.trace.Points(c.run.ctx, c.thread, c.Time, trace.Receives)}
 	}
 	p := c.ahead.peek()
-	for ; p != nil && (p.Time <= c.Time || !wanted(p)); p = c.ahead.peek() {
+	for ; p != nil && (!follows(p, &c.Point) || !wanted(p)); p = c.ahead.peek() {
 		c.ahead.drop()
 	}
 	return p
+}
+
+func follows(p, other *trace.Point) bool {
+	return p.Time > other.Time || p.Time == other.Time && p.Place() > other.Place()
 }
 
 func (c *pointCall) nextSender() float64 {
