@@ -3,34 +3,10 @@ package timeline
 import (
 	"image/color"
 	"math"
+	"slices"
 
-	"github.com/prvlens/prvlens/trace"
+	"github.com/prvlens/prvlens/internal/ink"
 )
-
-// A Theme holds the colours that do not stand for values.
-type Theme struct {
-	Page, Plot   color.RGBA // behind the labels, and behind the data
-	Text, Faint  color.RGBA
-	Message      color.RGBA // logical lines
-	PhysicalLine color.RGBA
-	Flag         color.RGBA
-}
-
-// The themes.
-var (
-	Dark = Theme{
-		Page: rgb(0x1b1d22), Plot: rgb(0x0e0f12), Text: rgb(0xdfe2e8), Faint: rgb(0x8b919e),
-		Message: rgb(0xfff06a), PhysicalLine: rgb(0xff5a4f), Flag: rgb(0x4be06a),
-	}
-	Light = Theme{
-		Page: rgb(0xffffff), Plot: rgb(0xf1f2f5), Text: rgb(0x1d2026), Faint: rgb(0x676d7a),
-		Message: rgb(0x16181c), PhysicalLine: rgb(0xd01c10), Flag: rgb(0x0a8f2c),
-	}
-)
-
-func rgb(hex uint32) color.RGBA {
-	return color.RGBA{uint8(hex >> 16), uint8(hex >> 8), uint8(hex), 255}
-}
 
 // codes is the palette that Paraver's users know by heart.
 var codes = [...]uint32{
@@ -42,36 +18,48 @@ var codes = [...]uint32{
 }
 
 var (
-	belowScale, aboveScale = rgb(0xcfcf44), rgb(0xff9218)
-	green, blue            = rgb(0x00ff00), rgb(0x0000ff)
-	paleGreen, paleBlue    = rgb(0xa0ffa0), rgb(0xa0a0ff)
-	yellow, red            = rgb(0xffff00), rgb(0xff0000)
-	dotColor               = rgb(0xff8080)
-	blank                  color.RGBA
+	belowScale, aboveScale = ink.RGB(0xcfcf44), ink.RGB(0xff9218)
+	paleGreen, paleBlue    = ink.RGB(0xa0ffa0), ink.RGB(0xa0a0ff)
+	green, yellow, red     = ink.RGB(0x00ff00), ink.RGB(0xffff00), ink.RGB(0xff0000)
+	dotColor               = ink.RGB(0xff8080)
 )
 
 // A palette gives the values of one view their colours.
 type palette struct {
-	style      *Style
-	low, high  float64
-	overrides  map[uint32]color.RGBA
-	background color.RGBA
-	small      [256]color.RGBA // of the codes met so far, since a frame has millions
+	style     *Style
+	low, high float64
+	overrides map[uint32]color.RGBA
+	theme     *ink.Theme
+	highlight []float64
+	small     [256]color.RGBA // of the codes met so far, since a frame has millions
 }
 
-func newPalette(style *Style, legend *Legend, labels *trace.Labels, background color.RGBA) *palette {
-	p := &palette{style: style, overrides: labels.Colors, background: background}
+func newPalette(style *Style, legend *Legend, overrides map[uint32]color.RGBA, theme *ink.Theme) *palette {
+	p := &palette{style: style, overrides: overrides, theme: theme}
 	p.low, p.high = legend.scale(style)
 	return p
 }
 
+// Colors returns the function that gives each value its colour in the picture.
+func (pic *Picture) Colors(theme *ink.Theme) func(float64) color.RGBA {
+	return pic.palette(theme).color
+}
+
 // color returns the colour of a value, or blank.
 func (p *palette) color(v float64) color.RGBA {
+	c := p.fullColor(v)
+	if len(p.highlight) > 0 && c != ink.Blank && !slices.Contains(p.highlight, v) {
+		return ink.Mix(c, p.theme.Plot, 0.85)
+	}
+	return c
+}
+
+func (p *palette) fullColor(v float64) color.RGBA {
 	mode := p.style.Colors
 	inScale := p.low <= v && v <= p.high
 	switch {
 	case v == 0 && mode != FullGradient, !inScale && (mode == Code || mode == AlternativeGradient), math.IsNaN(v):
-		return blank
+		return ink.Blank
 	case mode == Code:
 		if len(p.style.Custom) > 0 {
 			if c, ok := p.style.Custom[v]; ok {
@@ -79,7 +67,7 @@ func (p *palette) color(v float64) color.RGBA {
 			}
 		}
 		if v < 0 {
-			return blank
+			return ink.Blank
 		}
 		return p.code(uint64(min(v, 1<<63)))
 	case v < p.low:
@@ -89,15 +77,15 @@ func (p *palette) color(v float64) color.RGBA {
 	case mode == AlternativeGradient:
 		t := 2 * p.height(v)
 		if t < 1 {
-			return mix(green, yellow, t)
+			return ink.Mix(green, yellow, t)
 		}
-		return mix(yellow, red, t-1)
+		return ink.Mix(yellow, red, t-1)
 	case v < 0 && p.high >= 0:
-		return mix(paleGreen, paleBlue, p.style.Gradient.apply(v/p.low))
+		return ink.Mix(paleGreen, paleBlue, p.style.Gradient.apply(v/p.low))
 	case v < 0:
-		return mix(paleGreen, paleBlue, p.height(v))
+		return ink.Mix(paleGreen, paleBlue, p.height(v))
 	}
-	return mix(green, blue, p.height(v))
+	return ink.Mix(p.theme.Low, p.theme.High, p.height(v))
 }
 
 // height returns the place of a value in the scale, from 0 to 1.
@@ -121,18 +109,18 @@ func (g Gradient) apply(x float64) float64 {
 }
 
 func (p *palette) code(n uint64) color.RGBA {
-	if n < uint64(len(p.small)) && p.small[n] != blank {
+	if n < uint64(len(p.small)) && p.small[n] != ink.Blank {
 		return p.small[n]
 	}
 	c, overridden := p.overrides[uint32(n)]
 	switch {
 	case overridden && n <= math.MaxUint32:
 	case n < uint64(len(codes)):
-		c = rgb(codes[n])
+		c = ink.RGB(codes[n])
 	default: // any colour that is neither very dark nor very pale
-		c = mix(rgb(uint32(scramble(n)>>40)), rgb(0x909090), 0.15)
+		c = ink.Mix(ink.RGB(uint32(scramble(n)>>40)), ink.RGB(0x909090), 0.15)
 	}
-	c = standOut(c, p.background)
+	c = standOut(c, p.theme.Plot)
 	if n < uint64(len(p.small)) {
 		p.small[n] = c
 	}
@@ -143,12 +131,7 @@ func (p *palette) code(n uint64) color.RGBA {
 func standOut(c, background color.RGBA) color.RGBA {
 	distance := func(a, b uint8) int { return max(int(a)-int(b), int(b)-int(a)) }
 	if max(distance(c.R, background.R), distance(c.G, background.G), distance(c.B, background.B)) < 48 {
-		return mix(c, rgb(0x808080), 0.5)
+		return ink.Mix(c, ink.RGB(0x808080), 0.5)
 	}
 	return c
-}
-
-func mix(a, b color.RGBA, t float64) color.RGBA {
-	channel := func(from, to uint8) uint8 { return uint8(float64(from) + math.Floor(t*(float64(to)-float64(from)))) }
-	return color.RGBA{channel(a.R, b.R), channel(a.G, b.G), channel(a.B, b.B), 255}
 }

@@ -4,8 +4,9 @@
 //	Survey   the values that occur, for the scale and the legend
 //	Sample   one value for each pixel
 //	Mark     message lines and event flags
-//	Painter  paints those results, which are plain values, without the trace
+//	Picture  paints those results, which are plain values, without the trace
 //	Inspect  what is at one place
+//	Find     the next place with a value or an event
 //
 // Sampling visits every burst in view, which for a large trace takes longer
 // than a hand takes to move. So a window that is looked at is evaluated once,

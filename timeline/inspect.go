@@ -10,30 +10,47 @@ import (
 	"github.com/prvlens/prvlens/trace"
 )
 
+// A Probe asks what a row has at some time.
+type Probe struct {
+	Row      int
+	From, To int64 // such as the times of one pixel
+
+	// The records listed lie within Reach of that time, or if WholeBurst is set
+	// anywhere in the burst.
+	Reach      int64
+	WholeBurst bool
+}
+
 // Details tells what is at one place of a timeline.
 type Details struct {
 	Row   int
 	Burst semantic.Burst
 
-	// The row's events and messages during the burst, filtered or not, in time
-	// order. If there are too many, these are the first from the place asked about.
+	// The row's events and messages, filtered or not, in time order. If there
+	// are too many, these are the first from the place asked about.
 	Events   []trace.Event
 	Messages []trace.Point // the send, or the arrival
 	More     bool
+
+	until int64
 }
 
 const mostDetails = 200
 
-// Inspect tells what a row has between two times, such as those of one pixel.
-// Of the bursts there, it picks the one that the view's draw mode shows.
-func Inspect(ctx context.Context, tr *trace.Trace, src semantic.Source, v *View, row int, from, to int64) (*Details, error) {
-	burst, err := shownBurst(ctx, src, v.Style.TimeMode, row, from, max(to, from+1))
+// Inspect answers a probe. Of the bursts there, it picks the one that the view's
+// draw mode shows.
+func Inspect(ctx context.Context, tr *trace.Trace, src semantic.Source, v *View, p Probe) (*Details, error) {
+	burst, err := shownBurst(ctx, src, v.Style.TimeMode, p.Row, p.From, max(p.To, p.From+1))
 	if err != nil {
 		return nil, err
 	}
-	d := &Details{Row: row, Burst: burst}
-	if err = d.gather(ctx, tr, src.Level(), burst.Begin); err == nil && d.More && from > burst.Begin {
-		err = d.gather(ctx, tr, src.Level(), from)
+	near := max(0, p.From-p.Reach)
+	d, from := &Details{Row: p.Row, Burst: burst, until: p.To + p.Reach}, near
+	if p.WholeBurst {
+		from, d.until = burst.Begin, burst.End
+	}
+	if err = d.gather(ctx, tr, src.Level(), from); err == nil && d.More && near > from {
+		err = d.gather(ctx, tr, src.Level(), near)
 		d.More = true
 	}
 	return d, err
@@ -73,7 +90,7 @@ func shownBurst(ctx context.Context, src semantic.Source, mode DrawMode, row int
 	return best, nil
 }
 
-// gather lists the row's records from a time to the end of the burst.
+// gather lists the row's records from a time on.
 func (d *Details) gather(ctx context.Context, tr *trace.Trace, level trace.Level, from int64) error {
 	d.Events, d.Messages, d.More = nil, nil, false
 	allTypes := tr.Select(func(uint32) bool { return true })
@@ -97,17 +114,17 @@ func (d *Details) gather(ctx context.Context, tr *trace.Trace, level trace.Level
 	return nil
 }
 
-// earliest merges into list the wanted records up to the end of the burst, and
-// keeps the first of them.
+// earliest merges into list the wanted records that are early enough, and keeps
+// the first of them.
 func earliest[R any](d *Details, list *[]R, cursor *trace.Cursor[R], time func(R) int64, wanted func(R) bool) error {
 	limit := len(*list) + mostDetails
 	for batch := cursor.Next(); batch != nil; batch = cursor.Next() {
 		for _, r := range batch {
-			if time(r) <= d.Burst.End && len(*list) <= limit && wanted(r) {
+			if time(r) <= d.until && len(*list) <= limit && wanted(r) {
 				*list = append(*list, r)
 			}
 		}
-		if time(batch[len(batch)-1]) > d.Burst.End || len(*list) > limit {
+		if time(batch[len(batch)-1]) > d.until || len(*list) > limit {
 			break
 		}
 	}

@@ -6,133 +6,142 @@ import (
 	"image"
 	"image/color"
 	"slices"
-	"strings"
 
-	"github.com/prvlens/prvlens/semantic"
+	"github.com/prvlens/prvlens/internal/ink"
 )
 
-// Key paints the legend of a picture: named swatches, or the scale. It uses as
-// many lines as fit, and says how many entries did not.
-func (p *Painter) Key(dst *image.RGBA, pic *Picture) {
-	fill(dst, dst.Rect, p.Theme.Page)
-	if pic.Legend == nil {
-		return
+// A Swatch is an entry of a legend. One that is blank is a remark.
+type Swatch struct {
+	Value float64
+	Label string
+	Color color.RGBA
+	Area  image.Rectangle // once painted
+}
+
+// Key paints the legend: named swatches, which it returns, or the scale. It uses
+// as many lines as fit, and says how many entries did not.
+func (pic *Picture) Key(pen ink.Pen) []Swatch {
+	if pic.Legend == nil || pen.Area.Empty() {
+		return nil
 	}
 	if mode := pic.View.Style.Colors; mode != Code && mode != FusedLines {
-		p.scaleBar(dst, pic)
-		return
+		pic.ScaleBar(pen, pic.View.Describer(pic.Info))
+		return nil
 	}
-	entries := p.swatches(pic)
-	placed := p.flow(entries, dst.Rect.Dx(), max(1, dst.Rect.Dy()/p.lineHeight()))
-	top := dst.Rect.Min.Y + dst.Rect.Dy()%p.lineHeight()/2
-	for _, e := range placed {
-		x, y := dst.Rect.Min.X+e.x, top+e.line*p.lineHeight()+p.lineHeight()/2
-		if e.color == blank {
-			p.text(dst, x, y, p.Theme.Faint, e.label)
+	placed := flow(pen.Font, pic.Swatches(pen.Theme), pen.Area.Dx(), max(1, pen.Area.Dy()/pen.LineHeight()))
+	origin := pen.Area.Min.Add(image.Pt(0, pen.Area.Dy()%pen.LineHeight()/2))
+	for i := range placed {
+		e := &placed[i]
+		e.Area = e.Area.Add(origin)
+		x, y, text := e.Area.Min.X, (e.Area.Min.Y+e.Area.Max.Y)/2, pen.Theme.Text
+		if e.Color == ink.Blank {
+			pen.Text(x, y, pen.Theme.Faint, e.Label)
 			continue
 		}
-		fill(dst, image.Rect(x, y-p.px(5), x+p.px(10), y+p.px(5)), e.color)
-		p.text(dst, x+p.px(14), y, p.Theme.Text, e.label)
-	}
-}
-
-// KeyHeight returns the height that [Painter.Key] needs at a width, for at most some lines.
-func (p *Painter) KeyHeight(pic *Picture, width, mostLines int) int {
-	lines := 1
-	if placed := p.flow(p.swatches(pic), width, mostLines); len(placed) > 0 {
-		lines = placed[len(placed)-1].line + 1
-	}
-	return lines * p.lineHeight()
-}
-
-// A swatch is an entry of the legend. One that is blank is a remark.
-type swatch struct {
-	label   string
-	color   color.RGBA
-	x, line int
-}
-
-func (pic *Picture) describer() func(v float64) string {
-	labeler := semantic.NewLabeler(&pic.View.Window, pic.Info)
-	return func(v float64) string {
-		if _, named := labeler.Name(v); named {
-			return strings.Join(strings.Fields(cmp.Or(strings.TrimSpace(labeler.ShortLabel(v)), labeler.Label(v))), " ")
+		if len(pic.Highlight) > 0 && !slices.Contains(pic.Highlight, e.Value) {
+			text = pen.Theme.Faint
 		}
-		return Describe(labeler, pic.View.Window.TimeUnit(), v)
+		pen.Fill(image.Rect(x, y-pen.Px(5), x+pen.Px(10), y+pen.Px(5)), e.Color)
+		pen.Text(x+pen.Px(14), y, text, e.Label)
 	}
+	return placed
 }
 
-func (p *Painter) swatches(pic *Picture) (entries []swatch) {
-	palette := pic.palette(&p.Theme)
+// keyHeight returns the height that the key needs at a width, for at most some lines.
+func (pic *Picture) keyHeight(pen ink.Pen, width, mostLines int) int {
+	if placed := flow(pen.Font, pic.Swatches(pen.Theme), width, mostLines); len(placed) > 0 {
+		return placed[len(placed)-1].Area.Max.Y
+	}
+	return pen.LineHeight()
+}
+
+// Swatches lists the entries of the legend, of which a gradient has none.
+func (pic *Picture) Swatches(theme *ink.Theme) (entries []Swatch) {
+	palette := pic.palette(theme)
 	switch {
 	case pic.View.Style.Colors == FusedLines:
 		for position := range min(pic.View.NumRows(pic.Info), mostLegendValues) {
-			entries = append(entries, swatch{label: pic.rowName(position), color: palette.code(uint64(position + 1))})
+			entries = append(entries, Swatch{Label: pic.rowName(position), Color: palette.code(uint64(position + 1))})
 		}
 	case pic.View.Style.Colors == Code && pic.Legend != nil:
-		describe, hidden := pic.describer(), 0
+		describe, hidden := pic.View.Describer(pic.Info), 0
 		for _, v := range pic.Legend.Values {
-			if c := palette.color(v); c != blank {
-				entries = append(entries, swatch{label: describe(v), color: c})
+			if c := palette.color(v); c != ink.Blank {
+				entries = append(entries, Swatch{Value: v, Label: describe(v), Color: c})
 			} else {
 				hidden++
 			}
 		}
 		if hidden > 0 {
-			entries = slices.Insert(entries, 0, swatch{label: fmt.Sprintf("%d not drawn: outside the scale %g to %g", hidden, palette.low, palette.high)})
+			remark := fmt.Sprintf("%d not drawn: outside %g to %g", hidden, max(0, palette.low), palette.high)
+			entries = slices.Insert(entries, 0, Swatch{Label: remark})
 		} else if len(entries) == 0 {
-			entries = []swatch{{label: "all values are 0"}}
+			entries = []Swatch{{Label: "all values are 0"}}
 		}
 	}
 	return entries
 }
 
-// flow sets entries in lines.
-func (p *Painter) flow(entries []swatch, width, lines int) []swatch {
+// flow sets entries in lines, from 0,0.
+func flow(f *ink.Font, entries []Swatch, width, lines int) []Swatch {
 	x, line := 0, 0
+	area := func(length int) image.Rectangle {
+		return image.Rect(x, line*f.LineHeight(), x+length, (line+1)*f.LineHeight())
+	}
 	for i := range entries {
 		e, room := &entries[i], width
 		if line == lines-1 && i < len(entries)-1 {
-			room -= p.px(64) // for the count of the rest
+			room -= f.Px(72) // for the count of the rest
 		}
-		e.label = p.fit(e.label, min(p.px(280), max(room-p.px(14), p.px(40))))
-		length := p.px(14) + p.width(e.label)
+		e.Label = f.Fit(e.Label, min(f.Px(240), max(room-f.Px(14), f.Px(40))))
+		length := f.Px(14) + f.Width(e.Label)
 		if x > 0 && x+length > room {
 			if line == lines-1 {
-				return append(entries[:i], swatch{label: fmt.Sprintf("+%d more", len(entries)-i), x: x, line: line})
+				return append(entries[:i], Swatch{Label: fmt.Sprintf("+%d more", len(entries)-i), Area: area(f.Px(60))})
 			}
 			x, line = 0, line+1
 		}
-		e.x, e.line = x, line
-		x += length + p.px(12)
+		e.Area = area(length)
+		x += length + f.Px(12)
 	}
 	return entries
 }
 
-func (p *Painter) scaleBar(dst *image.RGBA, pic *Picture) {
-	palette, describe := pic.palette(&p.Theme), pic.describer()
-	y := (dst.Rect.Min.Y + dst.Rect.Max.Y) / 2
-	x := p.text(dst, dst.Rect.Min.X, y, p.Theme.Text, describe(palette.low)) + p.px(6)
-	if pic.View.Style.Colors >= FunctionLine {
-		p.text(dst, x, y, p.Theme.Text, "to  "+describe(palette.high))
+// ScaleBar paints the ends of the scale, as describe writes them, with the gradient between.
+func (pic *Picture) ScaleBar(pen ink.Pen, describe func(float64) string) {
+	palette, y := pic.palette(pen.Theme), pen.Middle()
+	low, high := describe(palette.low), describe(palette.high)
+	switch {
+	case len(pic.Legend.Values) == 0 && pic.View.Style.Fit:
+		pen.Text(pen.Area.Min.X, y, pen.Theme.Faint, pen.Fit("all values are 0", pen.Area.Dx()))
+		return
+	case pic.View.Style.Colors >= FunctionLine:
+		pen.Text(pen.Area.Min.X, y, pen.Theme.Text, pen.Fit(low+" to "+high, pen.Area.Dx()))
 		return
 	}
-	length := p.px(140)
-	for i := range length {
-		v := min(palette.high, palette.low+(palette.high-palette.low)*(float64(i)+0.5)/float64(length))
-		fill(dst, image.Rect(x+i, y-p.px(5), x+i+1, y+p.px(5)), cmp.Or(palette.color(v), p.Theme.Plot))
+	length := min(pen.Px(140), pen.Area.Dx()-pen.Width(low+high)-pen.Px(14))
+	if length < pen.Px(12) {
+		return
 	}
-	x = p.text(dst, x+length+p.px(6), y, p.Theme.Text, describe(palette.high))
-	for _, outlier := range []struct {
-		occurs bool
-		swatch
-	}{
-		{pic.Legend.Min < palette.low, swatch{label: "below", color: palette.color(pic.Legend.Min)}},
-		{pic.Legend.Max > palette.high, swatch{label: "above", color: palette.color(pic.Legend.Max)}},
-	} {
-		if outlier.occurs && outlier.color != blank {
-			fill(dst, image.Rect(x+p.px(12), y-p.px(5), x+p.px(22), y+p.px(5)), outlier.color)
-			x = p.text(dst, x+p.px(26), y, p.Theme.Text, outlier.label)
+	x := pen.Text(pen.Area.Min.X, y, pen.Theme.Text, low) + pen.Px(6)
+	ramp := make([]color.RGBA, length)
+	for i := range ramp {
+		v := min(palette.high, palette.low+(palette.high-palette.low)*(float64(i)+0.5)/float64(length))
+		ramp[i] = cmp.Or(palette.color(v), pen.Theme.Plot)
+	}
+	pen.In(image.Rect(x, y-pen.Px(5), x+length, y+pen.Px(5))).Stripes(y-pen.Px(5), y+pen.Px(5), ramp)
+	x = pen.Text(x+length+pen.Px(6), y, pen.Theme.Text, high)
+
+	outlier := func(label string, v float64) {
+		if c := palette.color(v); c != ink.Blank && x+pen.Px(26)+pen.Width(label) <= pen.Area.Max.X {
+			pen.Fill(image.Rect(x+pen.Px(12), y-pen.Px(5), x+pen.Px(22), y+pen.Px(5)), c)
+			x = pen.Text(x+pen.Px(26), y, pen.Theme.Text, label)
 		}
+	}
+	if pic.Legend.Min < palette.low {
+		outlier("below", pic.Legend.Min)
+	}
+	if pic.Legend.Max > palette.high {
+		outlier("above", pic.Legend.Max)
 	}
 }

@@ -108,7 +108,10 @@ func (c *census) legend() *Legend {
 // scale returns the semantic scale of a style for these values.
 func (l *Legend) scale(s *Style) (low, high float64) {
 	low, high = s.Min, s.Max
-	if s.Fit {
+	switch {
+	case s.Fit && s.Colors == Code: // whatever comes into view has its colour
+		return math.Inf(-1), math.Inf(1)
+	case s.Fit:
 		low, high = l.Min, l.Max
 	}
 	if s.Colors >= FunctionLine && l.HasZero && (s.MinAtZero || s.Fit) {
@@ -117,17 +120,32 @@ func (l *Legend) scale(s *Style) (low, high float64) {
 	return low, high
 }
 
-// Describe returns a value as people read it: by its name, or else rounded,
-// with a unit if it has one.
-func Describe(l *semantic.Labeler, unit trace.Unit, v float64) string {
-	if name, ok := l.Name(v); ok {
-		return name
+// Describer returns the function that writes the view's values as people read
+// them: by name, or else rounded, with a unit if they have one.
+func (v *View) Describer(info *trace.Info) func(float64) string {
+	labeler := semantic.NewLabeler(&v.Window, info)
+	return func(x float64) string {
+		if name, renamed := v.Names[x]; renamed {
+			return name
+		}
+		if name, named := labeler.Name(x); named {
+			return strings.Join(strings.Fields(cmp.Or(strings.TrimSpace(labeler.ShortLabel(x)), name)), " ")
+		}
+		switch kind := labeler.Kind(); {
+		case kind == semantic.TimeKind:
+			ns := x * float64(v.Window.TimeUnit())
+			return formatNanoseconds(ns, unitFor(ns))
+		case kind == semantic.NumberKind || kind == semantic.EventValueKind:
+			return FormatNumber(x)
+		}
+		return labeler.Label(x)
 	}
-	switch kind := l.Kind(); {
-	case kind == semantic.TimeKind:
-		return formatNanoseconds(v * float64(unit))
-	case kind == semantic.NumberKind && math.Abs(v) < 100 && v != math.Trunc(v):
-		return strconv.FormatFloat(v, 'g', 4, 64)
+}
+
+// FormatNumber rounds a number to what is worth reading.
+func FormatNumber(x float64) string {
+	if math.Abs(x) < 1000 || math.Abs(x) >= 1e18 {
+		return strconv.FormatFloat(x, 'g', 4, 64)
 	}
-	return strings.TrimPrefix(l.Label(v), "value ")
+	return semantic.Thousands(x, 0)
 }

@@ -84,6 +84,19 @@ func Mark(ctx context.Context, tr *trace.Trace, v *View, size image.Point) (*Mar
 	return &m.Marks, nil
 }
 
+// crowded reports whether the flags are too many to tell apart.
+func (m *Marks) crowded() bool {
+	count := 0
+	for _, row := range m.Flags {
+		for _, flagged := range row {
+			if flagged {
+				count++
+			}
+		}
+	}
+	return count > m.Rows*m.Columns/12
+}
+
 type marker struct {
 	trace     *trace.Trace
 	level     trace.Level

@@ -4,53 +4,63 @@ import (
 	"image"
 	"image/color"
 	"math"
+
+	"github.com/prvlens/prvlens/internal/ink"
 )
 
 // A plot is the geometry of the area that holds the data.
 type plot struct {
-	*Painter
-	dst      *image.RGBA
+	ink.Pen
 	palette  *palette
 	from, to int64
 	flagged  bool
 }
 
-// Plot paints the data of a picture, with its messages and flags.
-func (p *Painter) Plot(dst *image.RGBA, pic *Picture) {
-	fill(dst, dst.Rect, p.Theme.Plot)
-	pl := plot{Painter: p, dst: dst, palette: pic.palette(&p.Theme), flagged: pic.View.Style.Flags}
-	pl.from, pl.to = pic.View.Range(pic.Info)
-	if dst.Rect.Empty() {
+// Plot paints the data, with its messages and flags.
+func (pic *Picture) Plot(pen ink.Pen) {
+	if pen.Area.Empty() {
 		return
 	}
-	if f := pic.Frame; f != nil {
-		edges := pl.edges(&f.Grid)
-		for band, runs := range f.Runs {
-			area := pl.bar(band, f.Bands)
-			switch pic.View.Style.Colors {
-			case FunctionLine:
-				pl.steps(area, edges, runs, p.Theme.Text)
-			case FusedLines:
-				pl.steps(dst.Rect, edges, runs, pl.palette.code(uint64(band+1)))
-			case Punctual:
-				pl.dots(area, edges, runs)
-			default:
-				pl.colors(area, edges, runs)
-			}
+	pen.Fill(pen.Area, pen.Theme.Plot)
+	style := &pic.View.Style
+	pl := plot{Pen: pen, palette: pic.palette(pen.Theme), flagged: style.Flags}
+	pl.from, pl.to = pic.View.Range(pic.Info)
+	if pic.View.Stacked {
+		if pic.Stack != nil {
+			pl.stack(pic.Stack)
 		}
+		return
 	}
-	if m := pic.Marks; m != nil {
-		if pic.View.Style.Flags {
-			pl.flags(m)
-		}
-		if pic.View.Style.Messages {
-			pl.messages(m)
+	if pic.Frame != nil {
+		pl.frame(pic.Frame, style.Colors)
+	}
+	if pic.Marks != nil && style.Flags {
+		pl.flags(pic.Marks)
+	}
+	if pic.Marks != nil && style.Messages {
+		pl.messages(pic.Marks)
+	}
+}
+
+func (pl *plot) frame(f *Frame, mode ColorMode) {
+	edges, row := pl.edges(&f.Grid), make([]color.RGBA, pl.Area.Dx())
+	for band, runs := range f.Runs {
+		switch area := pl.bar(band, f.Bands); mode {
+		case FunctionLine:
+			pl.steps(area, edges, runs, pl.Theme.Accent)
+		case FusedLines:
+			pl.steps(pl.Area, edges, runs, pl.palette.code(uint64(band+1)))
+		case Punctual:
+			pl.dots(area, edges, runs)
+		default:
+			pl.colors(row, edges, runs)
+			pl.Stripes(area.Min.Y, area.Max.Y, row)
 		}
 	}
 }
 
 func (pl *plot) x(t int64) float64 {
-	return float64(pl.dst.Rect.Min.X) + float64(t-pl.from)*float64(pl.dst.Rect.Dx())/float64(pl.to-pl.from)
+	return float64(pl.Area.Min.X) + float64(t-pl.from)*float64(pl.Area.Dx())/float64(pl.to-pl.from)
 }
 
 // edges returns where each column of a grid begins, and where the last ends.
@@ -59,45 +69,42 @@ func (pl *plot) edges(g *Grid) []int {
 	edges := make([]int, g.Columns+1)
 	for i := range edges {
 		x := math.Round(left + (right-left)*float64(i)/float64(g.Columns))
-		edges[i] = int(max(float64(pl.dst.Rect.Min.X), min(x, float64(pl.dst.Rect.Max.X))))
+		edges[i] = int(max(float64(pl.Area.Min.X), min(x, float64(pl.Area.Max.X))))
 	}
 	return edges
 }
 
-// lane returns the part of an area that belongs to one of some bands.
-func lane(area image.Rectangle, band, bands int) image.Rectangle {
-	top, height := area.Min.Y, area.Dy()
-	area.Min.Y, area.Max.Y = top+band*height/bands, top+(band+1)*height/bands
+// lane returns the part of the plot that belongs to one of some bands.
+func (pl *plot) lane(band, bands int) image.Rectangle {
+	area := pl.Area
+	area.Min.Y, area.Max.Y = pl.Area.Min.Y+band*pl.Area.Dy()/bands, pl.Area.Min.Y+(band+1)*pl.Area.Dy()/bands
 	return area
 }
 
 // bar returns a band's lane without the gap above it, in which flags stand.
 func (pl *plot) bar(band, bands int) image.Rectangle {
-	area, height := lane(pl.dst.Rect, band, bands), pl.dst.Rect.Dy()/bands
+	area, height := pl.lane(band, bands), pl.Area.Dy()/bands
 	switch {
 	case pl.flagged && height >= flagRoom:
-		area.Min.Y += min(height/4+1, pl.px(7))
-	case height >= pl.px(4):
-		area.Min.Y += max(pl.px(1), min(height/10, pl.px(3)))
+		area.Min.Y += min(height/4+1, pl.Px(7))
+	case height >= pl.Px(4):
+		area.Min.Y += max(pl.Px(1), min(height/10, pl.Px(3)))
 	}
 	return area
 }
 
-func (pl *plot) colors(area image.Rectangle, edges []int, runs []Run) {
-	if area.Empty() {
-		return
-	}
-	top, left := pixels(pl.dst, area.Min.Y, area.Min.X, area.Max.X), edges[0]
+// colors fills row with the colour of each pixel of a band.
+func (pl *plot) colors(row []color.RGBA, edges []int, runs []Run) {
+	clear(row)
+	left := edges[0]
 	for _, run := range runs {
 		if right := edges[run.End]; right > left {
-			if c := pl.palette.color(run.Value); c != blank {
-				paintSpan(top[4*(left-area.Min.X):4*(right-area.Min.X)], c)
+			c := pl.palette.color(run.Value)
+			for x := left; x < right; x++ {
+				row[x-pl.Area.Min.X] = c
 			}
 			left = right
 		}
-	}
-	for y := area.Min.Y + 1; y < area.Max.Y; y++ {
-		copy(pixels(pl.dst, y, area.Min.X, area.Max.X), top)
 	}
 }
 
@@ -108,21 +115,21 @@ func (pl *plot) y(area image.Rectangle, v float64, thickness int) int {
 
 func (pl *plot) zeroLine(area image.Rectangle) {
 	if pl.palette.low < 0 && pl.palette.high > 0 {
-		y := pl.y(area, 0, pl.px(1))
-		for x := area.Min.X; x < area.Max.X; x += pl.px(8) {
-			fill(pl.dst, image.Rect(x, y, x+pl.px(4), y+pl.px(1)), pl.Theme.Faint)
+		y := pl.y(area, 0, pl.Px(1))
+		for x := area.Min.X; x < area.Max.X; x += pl.Px(8) {
+			pl.Fill(image.Rect(x, y, x+pl.Px(4), y+pl.Px(1)), pl.Theme.Faint)
 		}
 	}
 }
 
 func (pl *plot) steps(area image.Rectangle, edges []int, runs []Run, c color.RGBA) {
 	pl.zeroLine(area)
-	thickness, left, before := pl.px(1), edges[0], 0
+	thickness, left, before := pl.Px(1), edges[0], 0
 	for i, run := range runs {
 		right, y := edges[run.End], pl.y(area, run.Value, thickness)
-		fill(pl.dst, image.Rect(left, y, right, y+thickness), c)
+		pl.Fill(image.Rect(left, y, right, y+thickness), c)
 		if i > 0 && left > area.Min.X {
-			fill(pl.dst, image.Rect(left, min(y, before), left+thickness, max(y, before)+thickness), c)
+			pl.Fill(image.Rect(left, min(y, before), left+thickness, max(y, before)+thickness), c)
 		}
 		left, before = right, y
 	}
@@ -130,36 +137,57 @@ func (pl *plot) steps(area image.Rectangle, edges []int, runs []Run, c color.RGB
 
 func (pl *plot) dots(area image.Rectangle, edges []int, runs []Run) {
 	pl.zeroLine(area)
-	size := pl.px(2)
+	size := pl.Px(2)
 	for _, dot := range runs {
 		if x := edges[dot.End-1]; x < edges[dot.End] && pl.palette.low <= dot.Value && dot.Value <= pl.palette.high {
 			y := pl.y(area, dot.Value, size)
-			fill(pl.dst, image.Rect(x, y, x+size, y+size), dotColor)
+			pl.Fill(image.Rect(x, y, x+size, y+size), dotColor)
 		}
 	}
 }
 
+func (pl *plot) stack(s *Stack) {
+	edges, perRow := pl.edges(&s.Grid), float64(pl.Area.Dy())/float64(s.Rows)
+	below := make([]float64, s.Columns)
+	y := func(rows float64) int { return pl.Area.Max.Y - int(math.Round(rows*perRow)) }
+	for layer, v := range s.Values {
+		c := pl.Theme.Faint
+		if !math.IsNaN(v) {
+			c = pl.palette.color(v)
+		}
+		for column, rows := range s.Counts[layer] {
+			pl.Fill(image.Rect(edges[column], y(below[column]+rows), edges[column+1], y(below[column])), c)
+			below[column] += rows
+		}
+	}
+}
+
+// flags paints a pennant for each event, or where they crowd a quiet dotted line.
 func (pl *plot) flags(m *Marks) {
-	edges := pl.edges(&m.Grid)
+	edges, crowded := pl.edges(&m.Grid), m.crowded()
 	for position, flags := range m.Flags {
-		top, foot := lane(pl.dst.Rect, position, m.Rows).Min.Y+1, pl.bar(position, m.Rows).Min.Y
+		top, foot := pl.lane(position, m.Rows).Min.Y+1, pl.bar(position, m.Rows).Min.Y
 		for column, flagged := range flags {
-			if x := edges[column]; flagged && x < edges[column+1] {
-				fill(pl.dst, image.Rect(x, top, x+pl.px(1), foot), pl.Theme.Flag)
-				fill(pl.dst, image.Rect(x, top, x+pl.px(3), (top+foot)/2), pl.Theme.Flag)
+			switch x := edges[column]; {
+			case !flagged || x == edges[column+1]:
+			case crowded:
+				pl.Fill(image.Rect(x, foot-pl.Px(1), edges[column+1], foot), ink.Mix(pl.Theme.Plot, pl.Theme.Flag, 0.4))
+			default:
+				pl.Fill(image.Rect(x, top, x+pl.Px(1), foot), pl.Theme.Flag)
+				pl.Fill(image.Rect(x, top, x+pl.Px(3), (top+foot+1)/2), pl.Theme.Flag)
 			}
 		}
 	}
 }
 
 func (pl *plot) messages(m *Marks) {
-	opacity := 0.95
+	opacity := 0.9
 	if len(m.Lines) < m.InView {
-		opacity = 0.55
+		opacity = 0.5
 	}
-	height := float64(pl.dst.Rect.Dy()) / float64(m.Rows)
+	height := float64(pl.Area.Dy()) / float64(m.Rows)
 	y := func(position int32, depth float64) float64 {
-		return float64(pl.dst.Rect.Min.Y) + (float64(position)+depth)*height
+		return float64(pl.Area.Min.Y) + (float64(position)+depth)*height
 	}
 	for _, l := range m.Lines {
 		from, to, c := y(l.From, 0.55), y(l.To, 0.55), pl.Theme.Message
@@ -169,6 +197,6 @@ func (pl *plot) messages(m *Marks) {
 		if l.Physical {
 			c = pl.Theme.PhysicalLine
 		}
-		pl.line(pl.dst, pl.x(l.Sent), from, pl.x(l.Received), to, c, opacity)
+		pl.Line(ink.Segment{X0: pl.x(l.Sent), Y0: from, X1: pl.x(l.Received), Y1: to}, c, opacity)
 	}
 }

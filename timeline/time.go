@@ -1,7 +1,11 @@
 package timeline
 
 import (
+	"errors"
+	"fmt"
 	"math"
+	"math/big"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -10,6 +14,12 @@ import (
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
 )
+
+// A Clock writes the times of a trace for people.
+type Clock struct {
+	Unit  trace.Unit // of the trace
+	Shown trace.Unit // up to seconds; 0 picks a fitting one for each time
+}
 
 // unitFor returns the largest unit, up to seconds, that a time has one of.
 func unitFor(nanoseconds float64) trace.Unit {
@@ -20,15 +30,21 @@ func unitFor(nanoseconds float64) trace.Unit {
 	return unit
 }
 
-func symbol(unit trace.Unit) string { return strings.Replace(unit.String(), "u", "µ", 1) }
-
-// FormatDuration returns a length of time in a fitting unit, to four digits.
-func FormatDuration(d int64, unit trace.Unit) string {
-	return formatNanoseconds(float64(d) * float64(unit))
+func (c Clock) unitOf(t int64) trace.Unit {
+	if c.Shown != 0 {
+		return max(c.Unit, c.Shown)
+	}
+	return max(c.Unit, unitFor(float64(t)*float64(c.Unit)))
 }
 
-func formatNanoseconds(ns float64) string {
-	unit := unitFor(ns)
+func symbol(unit trace.Unit) string { return strings.Replace(unit.String(), "u", "µ", 1) }
+
+// Duration returns a length of time, to four digits.
+func (c Clock) Duration(d int64) string {
+	return formatNanoseconds(float64(d)*float64(c.Unit), c.unitOf(d))
+}
+
+func formatNanoseconds(ns float64, unit trace.Unit) string {
 	x := ns / float64(unit)
 	if math.Abs(x) >= 1000 {
 		return semantic.Thousands(x, 0) + " " + symbol(unit)
@@ -36,19 +52,15 @@ func formatNanoseconds(ns float64) string {
 	return strconv.FormatFloat(x, 'g', 4, 64) + " " + symbol(unit)
 }
 
-// FormatTime returns a moment in a fitting unit, with enough decimals to tell it
-// from one that is precision away. A precision of 1 gives it exactly.
-func FormatTime(t, precision int64, unit trace.Unit) string {
-	return formatTimeIn(t, precision, unit, max(unit, unitFor(float64(t)*float64(unit))))
-}
-
-// formatTimeIn works on the digits, since a float64 cannot hold every time.
-func formatTimeIn(t, precision int64, unit, shown trace.Unit) string {
-	sign := ""
+// Time returns a moment with enough decimals to tell it from one that is
+// precision away. A precision of 1 gives it exactly: this works on the digits,
+// since a float64 cannot hold every time.
+func (c Clock) Time(t, precision int64) string {
+	sign, shown := "", c.unitOf(t)
 	if t < 0 {
 		sign, t = "-", -t
 	}
-	ratio := int64(shown / unit)
+	ratio := int64(shown / c.Unit)
 	decimals := strconv.FormatInt(ratio+t%ratio, 10)[1:]
 	for ; precision >= 10 && decimals != ""; precision /= 10 {
 		decimals = decimals[:len(decimals)-1]
@@ -59,13 +71,39 @@ func formatTimeIn(t, precision int64, unit, shown trace.Unit) string {
 	return sign + humanize.Comma(t/ratio) + decimals + " " + symbol(shown)
 }
 
-// tickStep returns the smallest step of 1, 2 or 5 times a power of ten that is at least least.
-func tickStep(least float64) int64 {
-	for power := int64(1); ; power *= 10 {
-		for _, step := range []int64{power, 2 * power, 5 * power} {
-			if float64(step) >= least || power >= 1e18 {
-				return step
-			}
-		}
+// Span returns the two ends of a stretch of time, as finely as its length deserves.
+func (c Clock) Span(from, to int64) string {
+	c.Shown = c.unitOf(to)
+	precision := (to - from) / 100
+	return c.Time(from, precision) + " – " + c.Time(to, precision)
+}
+
+var (
+	timeSyntax = regexp.MustCompile(`^((?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d*)?|\.\d+)\s*(\D*)$`)
+	timeUnits  = map[string]trace.Unit{
+		"ns": trace.Nanoseconds, "us": trace.Microseconds, "µs": trace.Microseconds, "ms": trace.Milliseconds,
+		"s": trace.Seconds, "m": trace.Minutes, "min": trace.Minutes, "h": trace.Hours,
 	}
+)
+
+// ParseTime reads a moment of a trace, such as 1.5s, 200 us or 25%.
+func ParseTime(text string, info *trace.Info) (int64, error) {
+	parts := timeSyntax.FindStringSubmatch(strings.ToLower(strings.TrimSpace(text)))
+	if parts == nil {
+		return 0, fmt.Errorf("%q is not a time like 1.5s, 200us or 25%%", text)
+	}
+	t, _ := new(big.Rat).SetString(strings.ReplaceAll(parts[1], ",", ""))
+	switch unit, known := timeUnits[parts[2]]; {
+	case known:
+		t.Mul(t, big.NewRat(int64(unit), int64(info.Unit)))
+	case parts[2] == "%":
+		t.Mul(t, big.NewRat(info.End, 100))
+	case parts[2] != "" || t.Sign() != 0:
+		return 0, fmt.Errorf("%q needs a unit: ns, us, ms, s, min, h or %%", text)
+	}
+	ticks, err := strconv.ParseInt(t.FloatString(0), 10, 64)
+	if errors.Is(err, strconv.ErrRange) {
+		return 0, fmt.Errorf("%q is later than any trace", text)
+	}
+	return ticks, err
 }

@@ -13,6 +13,11 @@ type View struct {
 	Window semantic.Window
 	Style  Style
 
+	// Names replaces the trace's names of some values.
+	Names map[float64]string
+	// Stacked shows how many rows hold each value, in place of the rows.
+	Stacked bool
+
 	Rows     []int // the objects shown, from the top; nil means all
 	From, To int64 // the time shown; the whole trace unless From is less than To
 }

@@ -1,0 +1,84 @@
+package ink
+
+import "image"
+
+// Step returns the smallest of 1, 2, 5, 10, 20 and so on that is at least least.
+func Step(least float64) int64 {
+	for power := int64(1); ; power *= 10 {
+		for _, step := range []int64{power, 2 * power, 5 * power} {
+			if float64(step) >= least || power >= 1e18 {
+				return step
+			}
+		}
+	}
+}
+
+// LabelWidth returns the width that [Pen.RowLabels] needs.
+func (f *Font) LabelWidth(rows int, name func(row int) string) (width int) {
+	const mostMeasured = 64
+	for row := rows - 1; row >= 0; row -= rows/mostMeasured + 1 {
+		width = max(width, f.Width(name(row)))
+	}
+	return min(width, f.Px(200)) + f.Px(16)
+}
+
+// RowLabels names the rows of a plot that lies to the right of the area. Where
+// the names would overprint, it writes every second, fifth, tenth and so on.
+func (p Pen) RowLabels(rows int, name func(row int) string) {
+	area, room := p.Area, p.Px(TextSize)
+	if area.Dy() < room {
+		return
+	}
+	step := int(Step(float64(room*rows) / float64(area.Dy())))
+	if step > 1 {
+		room = p.Px(TextSize + 2)
+		step = int(Step(float64(room*rows) / float64(area.Dy())))
+	}
+	free := area.Min.Y
+	for row := 0; row < rows; row += step {
+		middle := area.Min.Y + (2*row+1)*area.Dy()/(2*rows)
+		y := max(area.Min.Y+room/2, min(middle, area.Max.Y-room/2))
+		if y-room/2 < free-p.Px(2) {
+			continue
+		}
+		p.TextBefore(area.Max.X-p.Px(8), y+p.Px(1), p.Theme.Text, p.Fit(name(row), area.Dx()-p.Px(12)))
+		if free = y + room/2; step > 1 {
+			p.Fill(image.Rect(area.Max.X-p.Px(4), middle, area.Max.X, middle+p.Px(1)), p.Theme.Faint)
+		}
+	}
+}
+
+// AxisHeight returns the height that [Pen.Axis] needs.
+func (f *Font) AxisHeight() int { return f.LineHeight() + f.Px(7) }
+
+// A Tick is a mark on an axis. One without a label is minor.
+type Tick struct {
+	X     int
+	Label string
+}
+
+// Axis paints ticks, from left to right, for a plot that lies right below the
+// area. It leaves out the labels that would overprint.
+func (p Pen) Axis(ticks []Tick) {
+	area := p.Area
+	p.Fill(image.Rect(area.Min.X, area.Max.Y-p.Px(1), area.Max.X, area.Max.Y), p.Theme.Faint)
+	free := area.Min.X
+	for _, t := range ticks {
+		x, length := min(t.X, area.Max.X-p.Px(1)), p.Px(3)
+		if t.Label != "" {
+			width := p.Width(t.Label)
+			if left := max(area.Min.X, min(x-width/2, area.Max.X-width)); left >= free {
+				free = p.Text(left, area.Min.Y+p.LineHeight()/2+p.Px(1), p.Theme.Text, t.Label) + p.Px(6)
+			}
+			length = p.Px(6)
+		}
+		p.Fill(image.Rect(x, area.Max.Y-length, x+p.Px(1), area.Max.Y), p.Theme.Faint)
+	}
+}
+
+// Heading writes a title at the left of the area and, as far as it fits, a
+// caption at its right.
+func (p Pen) Heading(title, caption string) {
+	end := p.Text(p.Area.Min.X, p.Middle(), p.Theme.Text, p.Fit(title, p.Area.Dx()))
+	p.TextBefore(p.Area.Max.X, p.Middle(), p.Theme.Faint, p.Fit(caption, p.Area.Max.X-end-p.Px(16)))
+}

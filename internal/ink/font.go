@@ -1,0 +1,110 @@
+package ink
+
+import (
+	"fmt"
+	"image"
+	"image/draw"
+	"math"
+	"strings"
+	"unicode"
+
+	"golang.org/x/image/font"
+	"golang.org/x/image/font/gofont/goregular"
+	"golang.org/x/image/font/opentype"
+	"golang.org/x/image/math/fixed"
+)
+
+// TextSize is the height of text at scale 1, in pixels.
+const TextSize = 12
+
+// A Font measures text and lengths at one scale.
+type Font struct {
+	ttf   []byte
+	scale float64
+	face  font.Face
+
+	// Rasterizing a glyph takes far longer than copying it, and every frame has hundreds.
+	advances map[rune]fixed.Int26_6
+	glyphs   map[glyphKey]*image.Alpha
+}
+
+type glyphKey struct {
+	rune
+	offset fixed.Int26_6 // within a pixel
+}
+
+// NewFont prepares a TrueType font, or a default one if ttf is nil.
+func NewFont(ttf []byte, scale float64) (*Font, error) {
+	if ttf == nil {
+		ttf = goregular.TTF
+	}
+	parsed, err := opentype.Parse(ttf)
+	if err != nil {
+		return nil, fmt.Errorf("reading the font: %w", err)
+	}
+	face, err := opentype.NewFace(parsed, &opentype.FaceOptions{Size: TextSize * scale, DPI: 72})
+	return &Font{ttf, scale, face, map[rune]fixed.Int26_6{}, map[glyphKey]*image.Alpha{}}, err
+}
+
+// Px scales a length.
+func (f *Font) Px(length int) int { return max(1, int(math.Round(float64(length)*f.scale))) }
+
+// LineHeight returns the distance between lines of text.
+func (f *Font) LineHeight() int { return f.Px(TextSize + 4) }
+
+// Width returns the width of a text.
+func (f *Font) Width(text string) int {
+	var width fixed.Int26_6
+	for _, r := range text {
+		width += f.advance(r)
+	}
+	return width.Ceil()
+}
+
+// Fit shortens a text to a width by cutting out its middle, since names often
+// differ only at their end. It returns "" if too little would be left.
+func (f *Font) Fit(text string, width int) string {
+	if f.Width(text) <= width {
+		return text
+	}
+	runes := []rune(text)
+	for keep := min(len(runes)-1, width/f.Px(3)); keep > 1; keep-- {
+		if text = string(runes[:keep-keep/2]) + "…" + string(runes[len(runes)-keep/2:]); f.Width(text) <= width {
+			return text
+		}
+	}
+	return ""
+}
+
+func (f *Font) advance(r rune) fixed.Int26_6 {
+	advance, known := f.advances[r]
+	if !known {
+		advance, _ = f.face.GlyphAdvance(r)
+		f.advances[r] = advance
+	}
+	return advance
+}
+
+// glyph returns the mask of a rune whose origin lies a part of a pixel right of 0,0.
+func (f *Font) glyph(r rune, x fixed.Int26_6) *image.Alpha {
+	key := glyphKey{r, x & 0b110000}
+	mask, known := f.glyphs[key]
+	if !known {
+		bounds, shared, at, _, _ := f.face.Glyph(fixed.Point26_6{X: key.offset}, r)
+		if mask = image.NewAlpha(bounds); shared != nil {
+			draw.Draw(mask, bounds, shared, at, draw.Src)
+		}
+		f.glyphs[key] = mask
+	}
+	return mask
+}
+
+// printable replaces what a trace's labels may hold and no picture can.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return ' '
+		}
+		return r
+	}, text)
+}

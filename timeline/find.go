@@ -1,0 +1,107 @@
+package timeline
+
+import (
+	"cmp"
+	"context"
+	"sync"
+
+	"github.com/prvlens/prvlens/semantic"
+	"github.com/prvlens/prvlens/trace"
+)
+
+// A Place is a time on the row at a position from the top. Places are ordered
+// by time, then from the top.
+type Place struct {
+	Time     int64
+	Position int
+}
+
+func (p Place) compare(q Place) int {
+	return cmp.Or(cmp.Compare(p.Time, q.Time), cmp.Compare(p.Position, q.Position))
+}
+
+// A Target is what to look for: the begin of a burst with a value, or an event.
+type Target struct {
+	Burst float64
+
+	IsEvent  bool
+	Type     uint32
+	Value    int64
+	AnyValue bool
+}
+
+// Find returns the nearest place after start, or before it if backward, at
+// which one of the view's rows has the target. It returns nil if there is none.
+func Find(ctx context.Context, tr *trace.Trace, src semantic.Source, v *View, target Target, start Place, backward bool) (*Place, error) {
+	f := &finder{trace: tr, src: src, target: target, start: start, direction: 1}
+	f.types = tr.Select(func(t uint32) bool { return t == target.Type })
+	if backward {
+		f.direction = -1
+	}
+	// The reach grows, so a near target costs little on a long trace.
+	for reach := tr.End>>12 + 1; ; reach *= 8 {
+		far := start.Time + int64(f.direction)*min(reach, tr.End+1)
+		from, to := max(0, min(start.Time, far)), max(start.Time, far)
+		err := semantic.EachRow(ctx, v.NumRows(&tr.Info), func(ctx context.Context, position int) error {
+			if target.IsEvent {
+				return f.events(ctx, v.Row(position), position, from, to)
+			}
+			return f.bursts(ctx, v.Row(position), position, from, to)
+		})
+		if err != nil || f.best != nil || far <= 0 && backward || far >= tr.End && !backward {
+			return f.best, err
+		}
+	}
+}
+
+type finder struct {
+	trace     *trace.Trace
+	src       semantic.Source
+	types     trace.Selection
+	target    Target
+	start     Place
+	direction int
+
+	mu   sync.Mutex
+	best *Place
+}
+
+func (f *finder) offer(p Place) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if p.compare(f.start) == f.direction && (f.best == nil || f.best.compare(p) == f.direction) {
+		f.best = &p
+	}
+}
+
+func (f *finder) bursts(ctx context.Context, row, position int, from, to int64) error {
+	for batch, err := range f.src.Bursts(ctx, row, from, min(to+1, f.trace.End)) {
+		if err != nil {
+			return err
+		}
+		for _, b := range batch {
+			if b.Value == f.target.Burst && from <= b.Begin && b.Begin <= to && b.Begin < b.End {
+				f.offer(Place{b.Begin, position})
+			}
+		}
+	}
+	return nil
+}
+
+func (f *finder) events(ctx context.Context, row, position int, from, to int64) error {
+	level := f.src.Level()
+	for _, thread := range threadsOf(f.trace, level, row) {
+		events := f.trace.Events(ctx, thread, from, f.types)
+		for batch := events.Next(); batch != nil && batch[0].Time <= to; batch = events.Next() {
+			for _, e := range batch {
+				if e.Time <= to && (f.target.AnyValue || e.Value == f.target.Value) && f.trace.RowOf(level, thread, e.CPU) == row {
+					f.offer(Place{e.Time, position})
+				}
+			}
+		}
+		if err := events.Err(); err != nil {
+			return err
+		}
+	}
+	return nil
+}

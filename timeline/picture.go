@@ -1,0 +1,55 @@
+package timeline
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/prvlens/prvlens/internal/ink"
+	"github.com/prvlens/prvlens/trace"
+)
+
+// A Picture is all that is known about a view. The results may be missing, or
+// be of another range or size: they are then stretched. Its methods each paint
+// one part, over the whole area of a pen.
+type Picture struct {
+	Info *trace.Info
+	View *View
+
+	Legend *Legend
+	Frame  *Frame
+	Stack  *Stack
+	Marks  *Marks
+
+	// Highlight, unless empty, lists the values that keep their full colour.
+	Highlight []float64
+}
+
+func (pic *Picture) palette(t *ink.Theme) *palette {
+	p := newPalette(&pic.View.Style, cmp.Or(pic.Legend, &Legend{}), pic.Info.Labels.Colors, t)
+	p.highlight = pic.Highlight
+	return p
+}
+
+// Caption says what the picture leaves out: how values that share a pixel are
+// reduced, and whether the messages are a sample.
+func (pic *Picture) Caption() string {
+	style := &pic.View.Style
+	if pic.View.Stacked {
+		return "rows with each value"
+	}
+	var parts []string
+	if m := pic.Marks; m != nil && style.Messages && len(m.Lines) < m.InView {
+		parts = append(parts, fmt.Sprintf("%s of %s messages", humanize.Comma(int64(len(m.Lines))), humanize.Comma(int64(m.InView))))
+	}
+	mode := "draw mode: " + style.TimeMode.String()
+	if f := pic.Frame; f != nil && f.Rows > f.Bands && style.RowMode != style.TimeMode {
+		mode += ", across rows " + style.RowMode.String()
+	}
+	if style.Colors == Punctual {
+		mode = "a dot for each burst"
+	}
+	return strings.Join(append(parts, mode), " · ")
+}
