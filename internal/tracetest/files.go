@@ -22,6 +22,20 @@ var root = func() string {
 	return dir
 }()
 
+// Main runs a package's tests with a cache folder of their own, so that they
+// leave no index in the user's.
+func Main(m *testing.M) {
+	cache, err := os.MkdirTemp("", "prvlens-test-")
+	if err == nil {
+		err = os.Setenv("PRVLENS_CACHE", cache)
+	}
+	if err != nil {
+		panic(err)
+	}
+	defer func() { _ = os.RemoveAll(cache) }()
+	m.Run()
+}
+
 // Path returns the path of a file that is given relative to the repository.
 func Path(name string) string { return filepath.Join(root, filepath.FromSlash(name)) }
 
