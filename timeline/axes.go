@@ -37,7 +37,7 @@ func (pic *Picture) LabelWidth(font *ink.Font) int {
 }
 
 func (pic *Picture) rowName(position int) string {
-	return pic.Info.Name(pic.View.Window.Level, pic.View.Row(position))
+	return pic.View.RowName(pic.Info, pic.View.Row(position))
 }
 
 // Labels paints the vertical axis of a plot that lies to its right: the names of

@@ -15,6 +15,8 @@ type View struct {
 
 	// Names replaces the trace's names of some values.
 	Names map[float64]string
+	// RowNames replaces the trace's names of some objects.
+	RowNames map[int]string
 	// Stacked shows how many rows hold each value, in place of the rows.
 	Stacked bool
 
@@ -44,6 +46,14 @@ func (v *View) Row(position int) int {
 		return position
 	}
 	return v.Rows[position]
+}
+
+// RowName returns the name of an object.
+func (v *View) RowName(info *trace.Info, row int) string {
+	if name, renamed := v.RowNames[row]; renamed {
+		return name
+	}
+	return info.Name(v.Window.Level, row)
 }
 
 // A Grid divides a view into columns of time and bands of rows. A band is one

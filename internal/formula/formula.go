@@ -1,0 +1,138 @@
+// Package formula turns text such as
+//
+//	PAPI_TOT_INS / PAPI_TOT_CYC * useful
+//
+// into a derived window. The syntax is that of Go's expressions. Every part
+// becomes one of Paraver's own functions, so the result saves as an ordinary cfg.
+package formula
+
+import (
+	"errors"
+	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/scanner"
+	"go/token"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/prvlens/prvlens/semantic"
+	"github.com/prvlens/prvlens/trace"
+)
+
+// Help says in one sentence what a formula can have.
+const Help = `Use counters by name, views (useful, mpi_calls, "My view"), numbers, + - * / < > == !=, ` +
+	`and abs, sign, sqrt, log, min, max, duration, rate, event(TYPE) and counter(TYPE).`
+
+// Check reports whether text has the syntax of a formula.
+func Check(text string) error {
+	_, err := parse(text)
+	return err
+}
+
+func parse(text string) (ast.Expr, error) {
+	expr, err := parser.ParseExpr(text)
+	if list, ok := errors.AsType[scanner.ErrorList](err); ok && len(list) > 0 {
+		return nil, fmt.Errorf("at character %d: %s", list[0].Pos.Column, strings.Replace(list[0].Msg, "'EOF'", "the end", 1))
+	}
+	return expr, err
+}
+
+// Compile returns the window of a formula. views gives the window of a name, or nil.
+func Compile(text string, info *trace.Info, views func(name string) *semantic.Window) (*semantic.Window, error) {
+	expr, err := parse(text)
+	if err != nil {
+		return nil, err
+	}
+	t, err := (&compiler{info, views}).compile(expr)
+	switch {
+	case err != nil:
+		return nil, err
+	case t.window == nil:
+		return nil, errors.New("a formula needs a counter, an event or a view, not only numbers")
+	}
+	return t.window, t.window.Check(&info.Objects)
+}
+
+type compiler struct {
+	info  *trace.Info
+	views func(name string) *semantic.Window
+}
+
+func (c *compiler) compile(expr ast.Expr) (term, error) {
+	switch e := expr.(type) {
+	case *ast.ParenExpr:
+		return c.compile(e.X)
+	case *ast.Ident:
+		return c.named(e.Name)
+	case *ast.BasicLit:
+		if name, err := strconv.Unquote(e.Value); err == nil {
+			return c.named(name)
+		}
+		if number, err := strconv.ParseFloat(e.Value, 64); err == nil {
+			return term{number: number}, nil
+		}
+	case *ast.UnaryExpr:
+		if e.Op == token.SUB {
+			return c.binary("-", &ast.BasicLit{Value: "0"}, e.X)
+		}
+	case *ast.BinaryExpr:
+		return c.binary(e.Op.String(), e.X, e.Y)
+	case *ast.CallExpr:
+		return c.call(strings.ToLower(fmt.Sprint(e.Fun)), e.Args)
+	}
+	return term{}, fmt.Errorf("at character %d: this is not arithmetic", expr.Pos())
+}
+
+func (c *compiler) binary(name string, left, right ast.Expr) (term, error) {
+	op, known := operators[name]
+	if !known {
+		return term{}, fmt.Errorf("unknown operator %s", name)
+	}
+	a, errA := c.compile(left)
+	b, errB := c.compile(right)
+	if errA != nil {
+		return a, errA
+	} else if errB != nil {
+		return b, errB
+	}
+	return c.quantity(op.apply(a, b), a, b, name), nil
+}
+
+// quantity keeps the result of arithmetic from being named like its first
+// operand, unless it only masks that, as in mpi_calls * (useful == 0).
+func (c *compiler) quantity(result, a, b term, op string) term {
+	if result.window == nil || op == "*" && b.mask {
+		return result
+	}
+	if kind := semantic.NewLabeler(result.window, c.info).Kind(); kind != semantic.NumberKind && (op == "/" || a.mask) {
+		return result.compose("Prod", 1)
+	}
+	return result
+}
+
+func (c *compiler) call(name string, args []ast.Expr) (term, error) {
+	if (name == "min" || name == "max") && len(args) == 2 {
+		return c.binary(name, args[0], args[1])
+	}
+	compose, known := functions[name]
+	if reader := readers[name]; !known && reader == "" || len(args) != 1 {
+		names := slices.Concat(slices.Sorted(maps.Keys(functions)), slices.Sorted(maps.Keys(readers)))
+		return term{}, fmt.Errorf("there is no function %s of %d arguments; there are %s of one, and min and max of two",
+			name, len(args), strings.Join(names, ", "))
+	} else if !known {
+		return c.events(reader, args[0])
+	}
+	x, err := c.compile(args[0])
+	if err == nil && x.window == nil {
+		err = fmt.Errorf("%s takes a counter or a view, not a number", name)
+	}
+	if err != nil {
+		return x, err
+	}
+	x = x.compose(compose)
+	x.mask = name == "sign"
+	return x, nil
+}

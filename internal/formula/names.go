@@ -1,0 +1,95 @@
+package formula
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/prvlens/prvlens/filter"
+	"github.com/prvlens/prvlens/semantic"
+	"github.com/prvlens/prvlens/trace"
+)
+
+// readers maps the functions that read events to thread functions. A counter's
+// event closes the interval that it describes, while any other opens it.
+var readers = map[string]string{"counter": "Next Evt Val", "event": "Last Evt Val"}
+
+// counterName finds PAPI_TOT_INS in the labels "PAPI_TOT_INS [Instr completed]"
+// and "Instr completed (PAPI_TOT_INS)".
+var counterName = regexp.MustCompile(`^\(?([A-Za-z]\w*_\w+)\)?(?:\s|$)|\(([A-Za-z]\w*_\w+)\)\s*$`)
+
+func shortName(label string) string {
+	if m := counterName.FindStringSubmatch(label); m != nil {
+		return m[1] + m[2]
+	}
+	return ""
+}
+
+// IsCounter reports whether the events of a type count what happened since the one before.
+func IsCounter(eventType uint32, info *trace.Info) bool {
+	const firstHardware, firstAbsolute = 42000000, 43000000 // as Extrae numbers them
+	return firstHardware <= eventType && eventType < firstAbsolute && len(info.Labels.Types[eventType].Values) == 0
+}
+
+// Name returns the shortest formula for the values of an event type.
+func Name(eventType uint32, info *trace.Info) string {
+	name := shortName(info.Labels.Types[eventType].Label)
+	if found, _ := typeNamed(name, info); found == eventType && token.IsIdentifier(name) {
+		return name
+	} else if IsCounter(eventType, info) {
+		return fmt.Sprintf("counter(%d)", eventType)
+	}
+	return fmt.Sprintf("event(%d)", eventType)
+}
+
+func typeNamed(name string, info *trace.Info) (uint32, bool) {
+	for _, t := range info.EventTypes {
+		if label := info.Labels.Types[t].Label; name != "" && (strings.EqualFold(shortName(label), name) || strings.EqualFold(label, name)) {
+			return t, true
+		}
+	}
+	return 0, false
+}
+
+func (c *compiler) named(name string) (term, error) {
+	if w := c.views(name); w != nil {
+		return term{window: w, mask: w.Level == trace.Thread && len(w.Top) == 0 && w.Functions[trace.Thread].Name == "Useful"}, nil
+	}
+	t, found := typeNamed(name, c.info)
+	switch {
+	case !found:
+		return term{}, fmt.Errorf("the trace has no counter, event type or view named %s", name)
+	case IsCounter(t, c.info):
+		return eventsOf(readers["counter"], t), nil
+	}
+	return eventsOf(readers["event"], t), nil
+}
+
+// events reads the type that arg gives by its number or its label.
+func (c *compiler) events(function string, arg ast.Expr) (term, error) {
+	var name string
+	switch e := arg.(type) {
+	case *ast.Ident:
+		name = e.Name
+	case *ast.BasicLit:
+		name = strings.Trim(e.Value, "\"`")
+	}
+	t, found := typeNamed(name, c.info)
+	if number, err := strconv.ParseUint(name, 10, 32); err == nil {
+		t, found = uint32(number), slices.Contains(c.info.EventTypes, uint32(number))
+	}
+	if !found {
+		return term{}, fmt.Errorf("at character %d: the trace has no events of type %s", arg.Pos(), name)
+	}
+	return eventsOf(function, t), nil
+}
+
+func eventsOf(function string, eventType uint32) term {
+	w := &semantic.Window{Filter: filter.Filter{Type: filter.Test{Op: filter.Equal, Values: []float64{float64(eventType)}}}}
+	w.Functions[trace.Thread].Name = function
+	return term{window: w}
+}

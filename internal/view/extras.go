@@ -1,0 +1,74 @@
+package view
+
+import (
+	"encoding/json"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// extrasKey starts the one line of a view that holds the settings for which
+// Paraver has no key. Paraver skips it.
+const extrasKey = "prvlens "
+
+// extras is the JSON of that line. Users keep cfgs, so its keys never change.
+type extras struct {
+	Formula    string            `json:"formula,omitempty"`
+	Stacked    bool              `json:"stacked,omitempty"`
+	Names      map[string]string `json:"valueNames,omitempty"`
+	RowNames   map[int]string    `json:"rowNames,omitempty"`
+	RowOrder   []int             `json:"rowOrder,omitempty"`
+	Statistics bool              `json:"statistics,omitempty"`
+	Measures   []string          `json:"measures,omitempty"`
+	LogBins    bool              `json:"logBins,omitempty"`
+	Bars       bool              `json:"bars,omitempty"`
+	OrderBy    string            `json:"orderBy,omitempty"`
+	Ascending  bool              `json:"ascending,omitempty"`
+}
+
+func (v *View) writeExtras() []string {
+	t := &v.Table
+	x := extras{
+		Formula: v.Formula, Stacked: v.Stacked, Names: map[string]string{}, RowNames: v.RowNames,
+		Statistics: v.Kind == Statistics, Measures: t.Measures, LogBins: t.LogBins,
+		Bars: t.Look.Bars, OrderBy: t.Look.OrderBy, Ascending: t.Look.Ascending,
+	}
+	for value, name := range v.Names {
+		x.Names[strconv.FormatFloat(value, 'g', -1, 64)] = name
+	}
+	if !slices.IsSorted(v.Rows) {
+		x.RowOrder = v.Rows
+	}
+	if text, _ := json.Marshal(x); string(text) != "{}" { // these types always encode
+		return []string{extrasKey + string(text)}
+	}
+	return nil
+}
+
+// readExtras applies a line to a view that has so many objects, and reports
+// whether it was ours.
+func (v *View) readExtras(line string, objects int) bool {
+	var x extras
+	text, ours := strings.CutPrefix(strings.TrimSpace(line), extrasKey)
+	if !ours || json.Unmarshal([]byte(text), &x) != nil {
+		return false
+	}
+	t := &v.Table
+	v.Formula, v.Stacked, v.RowNames = x.Formula, x.Stacked, x.RowNames
+	t.Measures, t.LogBins, t.Look.Bars, t.Look.OrderBy, t.Look.Ascending = x.Measures, x.LogBins, x.Bars, x.OrderBy, x.Ascending
+	if x.Statistics && v.Kind == Histogram {
+		v.Kind = Statistics
+	}
+	for number, name := range x.Names {
+		if value, err := strconv.ParseFloat(number, 64); err == nil {
+			if v.Names == nil {
+				v.Names = map[float64]string{}
+			}
+			v.Names[value] = name
+		}
+	}
+	if order := slices.DeleteFunc(x.RowOrder, func(row int) bool { return row < 0 || row >= objects }); len(order) > 0 {
+		v.Rows = order
+	}
+	return true
+}

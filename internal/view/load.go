@@ -1,0 +1,81 @@
+package view
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+
+	"github.com/prvlens/prvlens/analyzer"
+	"github.com/prvlens/prvlens/cfg"
+	"github.com/prvlens/prvlens/semantic"
+	"github.com/prvlens/prvlens/timeline"
+	"github.com/prvlens/prvlens/trace"
+)
+
+// FromCfg applies a cfg to a trace. The file's main view comes last. A closed
+// timeline that only serves another view is part of that, and not listed.
+func FromCfg(file *cfg.File, info *trace.Info) (views []View, warnings []string, _ error) {
+	resolved, err := file.Resolve(info)
+	if err != nil {
+		return nil, nil, err
+	}
+	serving := map[*semantic.Window]bool{}
+	for _, t := range resolved.Timelines {
+		if d := t.Window.Derived; d != nil {
+			serving[d.A.Window], serving[d.B.Window] = true, true
+		}
+	}
+	for _, t := range resolved.Tables {
+		serving[t.Spec.Control], serving[t.Spec.Data], serving[t.Spec.Plane] = true, true, true
+	}
+	for i, t := range resolved.Timelines {
+		if t.Open || !serving[t.Window] {
+			v := View{View: timeline.View{Name: t.Name, Window: *t.Window, Style: t.Style}, Group: t.Group, Hidden: !t.Open}
+			views = append(views, v.finish(&file.Timelines[i].View, t.Rows, t.Range, info))
+		}
+	}
+	for i, t := range resolved.Tables {
+		views = append(views, fromTable(file.Histograms[i], &t, info))
+	}
+	return views, resolved.Warnings, nil
+}
+
+func fromTable(h *cfg.Histogram, t *cfg.TableView, info *trace.Info) View {
+	spec := &t.Spec
+	v := View{View: timeline.View{Name: t.Name, Window: *spec.Control, Style: t.ControlStyle}, Kind: Histogram, Group: t.Group}
+	v.Table = Table{
+		ControlName: h.Control.Name, Statistic: spec.Statistic, Columns: spec.Columns, Planes: spec.Planes,
+		ShortLabels: spec.ShortLabels, Look: Look{Look: t.Look},
+	}
+	if !reflect.DeepEqual(spec.Data, spec.Control) {
+		v.Table.Data = Input{h.Data.Name, spec.Data}
+	}
+	if h.Plane != nil {
+		v.Table.Plane = Input{h.Plane.Name, spec.Plane}
+	}
+	return v.finish(&h.View, spec.Rows, spec.Range, info)
+}
+
+// finish fills in what timelines and tables have in common.
+func (v View) finish(source *cfg.View, rows []int, span analyzer.Range, info *trace.Info) View {
+	count := info.Count(v.Window.Level)
+	if len(rows) > 0 && len(rows) < count {
+		v.Rows = rows
+	}
+	if span != (analyzer.Range{To: info.End}) {
+		v.From, v.To, v.late, v.early = span.From, cmp.Or(span.To, info.End), span.Late, span.Early
+	}
+	v.exposed = source.Exposed
+	v.other = slices.DeleteFunc(slices.Clone(source.Other), func(line string) bool { return v.readExtras(line, count) })
+	return v
+}
+
+// Port returns the view as it would be on another trace, had it been saved
+// and loaded: events are matched by label, and times by their share of the run.
+func (v View) Port(from, to *trace.Info) (View, []string, error) {
+	views, warnings, err := FromCfg(ToCfg([]View{v}, from), to)
+	if err != nil {
+		return View{}, nil, err
+	}
+	return views[len(views)-1], warnings, nil
+}

@@ -1,0 +1,76 @@
+package view
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/prvlens/prvlens/cfg"
+	"github.com/prvlens/prvlens/semantic"
+	"github.com/prvlens/prvlens/timeline"
+	"github.com/prvlens/prvlens/trace"
+)
+
+// ToCfg returns the cfg that gives these views on a trace.
+func ToCfg(views []View, info *trace.Info) *cfg.File {
+	s := &saver{file: new(cfg.File), info: info}
+	for i := range views {
+		v := &views[i]
+		t := s.timeline(cmp.Or(v.Table.ControlName, v.Name), &v.Window)
+		t.Style = v.Style
+		if v.Rows != nil {
+			t.Select(&info.Objects, v.Rows)
+		}
+		if span := v.Span(info); v.From < v.To {
+			end := float64(info.End)
+			t.Begin.Value, t.End.Value = (float64(span.From)+span.Late)/end, (float64(span.To)-span.Early)/end
+		}
+		own := &t.View
+		if v.Kind == Timeline {
+			t.Open = !v.Hidden
+		} else {
+			own = &s.histogram(v, t).View
+		}
+		own.Group, own.Exposed, own.Other = v.Group, v.exposed, append(slices.Clone(v.other), v.writeExtras()...)
+		// Paraver gives each view a window, and these should not hide one another.
+		own.X, own.Y = 40+30*(i%16), 40+30*(i%16)
+	}
+	return s.file
+}
+
+type saver struct {
+	file *cfg.File
+	info *trace.Info
+}
+
+// timeline adds a closed timeline for a window, after those of its operands.
+func (s *saver) timeline(name string, w *semantic.Window) *cfg.Timeline {
+	t := cfg.NewTimeline(name, *w)
+	t.Open, t.Style = false, New(name, *w, s.info).Style
+	if w.Derived == nil {
+		t.LabelEvents(s.info)
+	} else {
+		d := *w.Derived
+		d.A.Window, d.B.Window = &s.timeline(name+".A", d.A.Window).Window, &s.timeline(name+".B", d.B.Window).Window
+		t.Window.Derived = &d
+	}
+	s.file.Timelines = append(s.file.Timelines, t)
+	return t
+}
+
+func (s *saver) histogram(v *View, control *cfg.Timeline) *cfg.Histogram {
+	t, h := &v.Table, cfg.NewHistogram(v.Name, control)
+	h.Statistic, h.Columns, h.Planes = t.Statistic, t.Columns, t.Planes
+	h.WindowRange, h.ShortLabels, h.Look = v.From < v.To, t.ShortLabels, t.Look.Look
+	if t.Data.Window != nil {
+		h.Data = s.timeline(t.Data.Name, t.Data.Window)
+	}
+	if t.Plane.Window != nil {
+		h.Plane = s.timeline(t.Plane.Name, t.Plane.Window)
+		h.Plane.Style.Colors = timeline.NotNullGradient
+		if t.Planes.Codes {
+			h.Plane.Style.Colors = timeline.Code
+		}
+	}
+	s.file.Histograms = append(s.file.Histograms, h)
+	return h
+}
