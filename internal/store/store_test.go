@@ -1,0 +1,222 @@
+package store
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"math"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"testing"
+)
+
+// contentsOf is the records of a thread, in file order.
+type contentsOf struct {
+	states   []State
+	events   []Event
+	messages []Message
+}
+
+// A filler writes random records and remembers them.
+type filler struct {
+	*rand.Rand
+	writer  *Writer
+	written []contentsOf
+	lines   []uint32 // by thread
+}
+
+func newFiller(seed uint64, b *Builder, threads int) *filler {
+	return &filler{rand.New(rand.NewPCG(seed, 0)), b.NewWriter(), make([]contentsOf, threads), make([]uint32, threads)}
+}
+
+func (f *filler) order(thread int) uint32 {
+	f.lines[thread]++
+	return f.lines[thread] - 1
+}
+
+// Numbers have all sizes that their fields allow.
+func (f *filler) time() int64  { return f.Int64N(1<<61+1) >> f.IntN(62) }
+func (f *filler) value() int64 { return int64(f.Uint64()) >> f.IntN(64) }
+func (f *filler) cpu() uint32  { return f.Uint32N(MaxCPU+1) >> f.IntN(32) }
+
+func (f *filler) fill(t *testing.T, lines int) {
+	t.Helper()
+	for range lines {
+		thread, cpu, time := f.IntN(len(f.written)), f.cpu(), f.time()
+		own := &f.written[thread]
+		switch f.IntN(3) {
+		case 0:
+			s := State{Begin: time, End: []int64{-1, time, time + f.time()/2}[f.IntN(3)], Value: f.Uint32(), CPU: cpu, Order: f.order(thread)}
+			f.writer.State(thread, cpu, s.Begin, s.End, s.Value)
+			own.states = append(own.states, s)
+		case 1:
+			var pairs []int64
+			order := f.order(thread)
+			for pair := range 1 + f.Uint32N(5) {
+				// More types than a mask has bits.
+				e := Event{Time: time, Value: f.value(), Type: math.MaxUint32 - f.Uint32N(100), CPU: cpu, Order: order, Pair: pair}
+				pairs, own.events = append(pairs, int64(e.Type), e.Value), append(own.events, e)
+			}
+			f.writer.Events(thread, cpu, time, pairs)
+		default:
+			to := f.IntN(len(f.written))
+			m := Message{
+				LogicalSend: time, PhysicalSend: f.time(), LogicalRecv: f.time(), PhysicalRecv: f.time(),
+				Size: f.value(), Tag: f.value(), From: int32(thread), To: int32(to), FromCPU: cpu, ToCPU: f.cpu(),
+			}
+			f.writer.Message(&m)
+			m.Order, m.Outgoing = f.order(thread), true
+			own.messages = append(own.messages, m)
+			m.Order, m.Outgoing = f.order(to), false
+			f.written[to].messages = append(f.written[to].messages, m)
+		}
+	}
+	f.writer.Stage()
+	if err := f.writer.Flush(); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func readAll(s *Store) (all []contentsOf, err error) {
+	everything := s.Select(func(uint32) bool { return true })
+	for thread, blocks := range s.Threads {
+		var c contentsOf
+		for _, b := range blocks.States {
+			if c.states, err = s.AppendStates(c.states, b); err != nil {
+				return nil, err
+			}
+		}
+		for _, b := range blocks.Events {
+			if c.events, err = s.AppendEvents(c.events, b, everything); err != nil {
+				return nil, err
+			}
+		}
+		for _, b := range blocks.Messages {
+			if c.messages, err = s.AppendMessages(c.messages, thread, b); err != nil {
+				return nil, err
+			}
+		}
+		slices.SortStableFunc(c.states, func(a, b State) int { return cmp.Compare(a.Order, b.Order) })
+		slices.SortStableFunc(c.events, func(a, b Event) int { return cmp.Compare(a.Order, b.Order) })
+		slices.SortStableFunc(c.messages, func(a, b Message) int { return cmp.Compare(a.Order, b.Order) })
+		all = append(all, c)
+	}
+	return all, nil
+}
+
+func wantContents(t *testing.T, s *Store, want []contentsOf) {
+	t.Helper()
+	if got, err := readAll(s); err != nil || !reflect.DeepEqual(got, want) {
+		t.Fatalf("got the error %v and\n%v\nwant\n%v", err, got, want)
+	}
+}
+
+func snapshot(t *testing.T, b *Builder) *Store {
+	t.Helper()
+	s, err := b.Snapshot()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func TestSnapshotsKeepWhatTheyHad(t *testing.T) {
+	for seed, stageSize := range []int{1, 9, 50, 1000, 1 << 15} {
+		b := NewBuilder(new(Memory), 4, stageSize)
+		f := newFiller(uint64(seed), b, 4)
+		f.fill(t, 2000)
+		early, earlyContents := snapshot(t, b), slices.Clone(f.written)
+		f.fill(t, 2000)
+		wantContents(t, snapshot(t, b), f.written)
+		wantContents(t, early, earlyContents)
+	}
+}
+
+func TestSelectionPicksItsTypes(t *testing.T) {
+	b := NewBuilder(new(Memory), 1, 40)
+	f := newFiller(1, b, 1)
+	f.fill(t, 2000)
+	s := snapshot(t, b)
+	for _, eventType := range s.EventTypes() {
+		selection := s.Select(func(other uint32) bool { return other == eventType })
+		var got []Event
+		for _, block := range s.Threads[0].Events {
+			got, _ = s.AppendEvents(got, block, selection)
+		}
+		slices.SortStableFunc(got, func(a, b Event) int { return cmp.Compare(a.Order, b.Order) })
+		want := slices.DeleteFunc(slices.Clone(f.written[0].events), func(e Event) bool { return e.Type != eventType })
+		if !slices.Equal(got, want) {
+			t.Fatalf("type %d: got %v, want %v", eventType, got, want)
+		}
+	}
+}
+
+var someLabel = Label{Identity: "source", Warnings: []string{"a warning"}}
+
+func buildIndex(t *testing.T, lines int) (index []byte, built *Store, written []contentsOf) {
+	t.Helper()
+	file := new(Memory)
+	b := NewBuilder(file, 3, 60)
+	f := newFiller(2, b, 3)
+	f.fill(t, lines)
+	built = snapshot(t, b)
+	if err := built.WriteDirectory(file, someLabel); err != nil {
+		t.Fatal(err)
+	}
+	return file.data, built, f.written
+}
+
+func openBytes(index []byte) (*Store, Label, error) {
+	return OpenIndex(&Memory{data: index}, int64(len(index)))
+}
+
+func TestIndexHoldsTheStore(t *testing.T) {
+	index, built, written := buildIndex(t, 1000)
+	s, label, err := openBytes(index)
+	if err != nil || !reflect.DeepEqual(label, someLabel) {
+		t.Fatalf("got the label %v and the error %v", label, err)
+	}
+	wantContents(t, s, written)
+	if s.End != built.End || s.Counts != built.Counts || !reflect.DeepEqual(s.Threads, built.Threads) {
+		t.Error("the directory differs from the one written")
+	}
+	for thread, c := range written {
+		for _, state := range c.states {
+			if on := slices.Contains(s.ThreadsOn(state.CPU), thread); on != (state.CPU != 0) {
+				t.Fatalf("thread %d has a state on CPU %d, which has %v", thread, state.CPU, s.ThreadsOn(state.CPU))
+			}
+		}
+	}
+}
+
+func TestEveryDamagedByteIsNoticed(t *testing.T) {
+	index, _, _ := buildIndex(t, 40)
+	for i := range index {
+		if _, _, err := openBytes(index[:i]); err == nil {
+			t.Fatalf("the first %d of %d bytes open", i, len(index))
+		}
+		damaged := bytes.Clone(index)
+		damaged[i] ^= 1 << (i % 8)
+		if s, _, err := openBytes(damaged); err == nil {
+			if _, err := readAll(s); !errors.Is(err, ErrDamaged) {
+				t.Fatalf("with byte %d of %d changed, got the error %v", i, len(index), err)
+			}
+		}
+	}
+}
+
+type fullFile struct{ Memory }
+
+var errFull = errors.New("no space left")
+
+func (*fullFile) Write([]byte) (int, error) { return 0, errFull }
+
+func TestRefusedWriteIsAWriteError(t *testing.T) {
+	b := NewBuilder(new(fullFile), 1, 1000)
+	newFiller(1, b, 1).fill(t, 5)
+	_, err := b.Snapshot()
+	if _, ok := errors.AsType[*WriteError](err); !ok || !errors.Is(err, errFull) {
+		t.Errorf("got the error %v", err)
+	}
+}
