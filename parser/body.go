@@ -112,7 +112,7 @@ func (b *body) read(p *piece) bool {
 			err = errLongLine
 		}
 	}
-	if err == io.EOF && len(bytes.TrimSpace(text[whole:])) > 0 {
+	if (err == io.EOF || err == errTrailingData) && len(bytes.TrimSpace(text[whole:])) > 0 {
 		text, err = append(text, '\n'), errNoNewline
 		whole = len(text)
 	}
@@ -135,7 +135,7 @@ func (b *body) stage(parser *lineParser, p *piece) error {
 	switch {
 	case p.ending == nil:
 		return b.offerPartial(parser.out)
-	case errors.Is(p.ending, errNoNewline):
+	case errors.Is(p.ending, errNoNewline), errors.Is(p.ending, errTrailingData):
 		b.damage.note(p.ending.Error())
 	case errors.Is(p.ending, io.ErrUnexpectedEOF):
 		b.damage.note(fmt.Sprintf("the compressed stream is cut short after line %d", b.lines))

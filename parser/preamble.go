@@ -21,7 +21,7 @@ func readPreamble(src *source, info *trace.Info, damage *damage) error {
 	var header []byte
 	for len(header) == 0 {
 		line, err := src.readLine()
-		if header = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))); err != nil && len(header) == 0 {
+		if header = bytes.TrimSpace(line); err != nil && len(header) == 0 {
 			if err == io.EOF {
 				return fmt.Errorf("%s: the file is empty", src.path)
 			}

@@ -3,6 +3,7 @@ package parser
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -10,6 +11,8 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // A source is the text of a .prv file.
@@ -66,15 +69,37 @@ func (s *source) init() error {
 		if err != nil {
 			return fmt.Errorf("reading the gzip header: %w", err)
 		}
-		s.Reader, s.compressed = bufio.NewReader(text), true
+		s.Reader, s.compressed = bufio.NewReader(inflater{text}), true
 	case bytes.HasPrefix(magic, zstdMagic):
 		text, err := zstd.NewReader(s.Reader)
 		if err != nil {
 			return err
 		}
-		s.Reader, s.compressed, s.release = bufio.NewReader(text), true, text.Close
+		s.Reader, s.compressed, s.release = bufio.NewReader(inflater{text}), true, text.Close
+	}
+	// Only text with a byte order mark pays for decoding.
+	if first, _ := s.Peek(1); len(first) > 0 && first[0] >= 0x80 {
+		s.Reader = bufio.NewReader(transform.NewReader(s.Reader, unicode.BOMOverride(transform.Nop)))
 	}
 	return nil
+}
+
+var errTrailingData = errors.New("the data after the compressed stream is ignored")
+
+// An inflater explains the errors of a decompressor.
+type inflater struct{ io.Reader }
+
+func (r inflater) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	_, ofFile := errors.AsType[*fs.PathError](err)
+	switch {
+	case err == nil || err == io.EOF || ofFile || errors.Is(err, io.ErrUnexpectedEOF):
+	case errors.Is(err, gzip.ErrHeader): // such as the padding of a tape archive
+		err = errTrailingData
+	default:
+		err = fmt.Errorf("the compressed data is damaged: %w", err)
+	}
+	return n, err
 }
 
 // textSize estimates the size of the text.

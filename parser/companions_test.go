@@ -1,0 +1,86 @@
+package parser_test
+
+import (
+	"image/color"
+	"reflect"
+	"testing"
+
+	"github.com/prvlens/prvlens/trace"
+)
+
+func TestPCF(t *testing.T) {
+	tr := mustOpen(t, header+aState, "t.pcf", `DEFAULT_OPTIONS
+LEVEL THREAD
+STATES
+0	Idle
+1  Old name
+
+# A blank line does not end a section.
+1  Running  hard
+oops
+STATES_COLOR
+1 { 0, 10,255 }
+2 {0,0,256}
+GRADIENT_NAMES
+0 Gradient 0
+EVENT_TYPE
+0  10  Phase
+0  4000000000  Parent phase
+0  12
+VALUES
+-1  Back
+5000000000  solve [solve_long_name]
+EVENT_TYPE
+7  20  Temperature
+VALUES
+0 Cold
+PRECISION 2
+EVENT_TYPE
+0  10  Phase again
+VALUES
+2  More
+`)
+	want := trace.Labels{
+		States: map[uint32]string{0: "Idle", 1: "Running  hard"},
+		Colors: map[uint32]color.RGBA{1: {0, 10, 255, 255}},
+		Types: map[uint32]trace.EventType{
+			10:  {Label: "Phase again", Values: map[int64]string{-1: "Back", 5e9: "solve [solve_long_name]", 2: "More"}},
+			4e9: {Label: "Parent phase", Values: map[int64]string{-1: "Back", 5e9: "solve [solve_long_name]"}},
+			20:  {Label: "Temperature", Values: map[int64]string{0: "Cold"}, Precision: 2},
+		},
+	}
+	if !reflect.DeepEqual(tr.Labels, want) {
+		t.Errorf("got  %v\nwant %v", tr.Labels, want)
+	}
+	wantLines(t, tr.Warnings,
+		"t.pcf:9: not a line of the section STATES; line skipped",
+		"t.pcf:12: not a line of the section STATES_COLOR; line skipped")
+}
+
+func TestRow(t *testing.T) {
+	tr := mustOpen(t, header+aState, "t.ROW", `LEVEL NODE SIZE 5
+alpha
+LEVEL RACK SIZE 1
+left
+LEVEL THREAD SIZE 3
+# main
+
+last one
+surplus
+LEVEL SYSTEM SIZE 1
+cluster`)
+	var got []string
+	for _, level := range []trace.Level{trace.Node, trace.Thread, trace.System, trace.Task} {
+		for row := range tr.Count(level) {
+			got = append(got, tr.Name(level, row))
+		}
+	}
+	wantLines(t, got, "alpha", "NODE 2", "# main", "THREAD 1.1.2", "last one", "cluster", "TASK 1.1", "TASK 1.2")
+	wantLines(t, tr.Warnings, "t.ROW:3: want a level such as THREAD and a number of names; block skipped")
+}
+
+func TestUnreadableCompanionIsAWarning(t *testing.T) {
+	if tr := mustOpen(t, header+aState, "t.pcf/inside", ""); len(tr.Warnings) != 1 {
+		t.Errorf("got the warnings %q", tr.Warnings)
+	}
+}
