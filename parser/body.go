@@ -57,6 +57,7 @@ func (b *body) parse(ctx context.Context) (*store.Store, error) {
 	// Before every thread has some records, a picture is not worth its blocks.
 	b.nextPartial = max(4<<20, 512*int64(b.info.Count(trace.Thread)))
 
+	defer context.AfterFunc(ctx, b.builder.Stop)()
 	layout := newLayout(&b.info.Objects)
 	workers, ctx := errgroup.WithContext(ctx)
 	for range runtime.GOMAXPROCS(0) {
@@ -75,7 +76,9 @@ func (b *body) work(ctx context.Context, parser *lineParser) error {
 		select {
 		case <-p.turn:
 		case <-ctx.Done():
-			return ctx.Err()
+		}
+		if err := ctx.Err(); err != nil {
+			return err
 		}
 		err := b.stage(parser, &p)
 		if err == nil {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/prvlens/prvlens/internal/store"
 	"github.com/prvlens/prvlens/internal/store/cache"
@@ -18,25 +19,21 @@ const indexAbove = 8 << 20
 // records returns the trace's records and the warnings about them: from an
 // index of the same file if there is one, else from the text.
 func (l *loader) records(ctx context.Context) (*store.Store, []string, error) {
-	file, onDisk := l.source.file.(*os.File)
-	if !onDisk || l.source.size >= 0 && l.source.textSize() < indexAbove {
-		records, warnings, err := l.parse(ctx, new(store.Memory))
-		return records, l.locate(warnings), err
+	if _, onDisk := l.source.file.(*os.File); !onDisk || l.source.textSize() < indexAbove {
+		return l.parse(ctx, new(store.Memory))
 	}
-	ix, err := newIndex(file)
+	ix, err := newIndex(l.path)
 	if err != nil {
 		return nil, nil, err
 	}
 	folders := cache.Folders()
-	if l.source.size >= 0 {
-		for _, folder := range folders {
-			if records, warnings, ok := ix.find(folder); ok {
-				return records, l.locate(warnings), nil
-			}
+	for _, folder := range folders {
+		if records, warnings, ok := ix.find(folder, l.source.identity()); ok {
+			return records, warnings, nil
 		}
 	}
-	if l.source.textSize()/5 > ix.limit {
-		folders = folders[len(folders)-1:] // it could not stay, so spare the user's quota
+	if l.source.indexSize() > ix.limit && !folders[0].Chosen {
+		slices.Reverse(folders) // it could not stay, so spare the user's quota
 	}
 
 	var refusals error
@@ -48,36 +45,47 @@ func (l *loader) records(ctx context.Context) (*store.Store, []string, error) {
 		}
 		records, warnings, err := l.build(ctx, ix, folder, draft)
 		if err == nil {
-			return records, l.locate(warnings), nil
+			return records, warnings, nil
+		}
+		draft.Detach()
+		if ctx.Err() != nil {
+			go draft.Close() // freeing gigabytes takes longer than a cancellation may
+			return nil, nil, err
 		}
 		_ = draft.Close() // err says more
-		if _, refused := errors.AsType[*store.WriteError](err); !refused || l.source.size < 0 {
+		if _, refused := errors.AsType[*store.WriteError](err); !refused {
 			return nil, nil, err
 		}
 		refusals = errors.Join(refusals, err)
-		if err := l.restart(); err != nil {
+		if l.source.size < 0 { // a pipe cannot be read again
+			break
+		}
+		if err := l.restart(ctx); err != nil {
 			return nil, nil, err
 		}
 	}
 	return nil, nil, fmt.Errorf("%s: no folder takes the index; set PRVLENS_CACHE to one that has room: %w", l.path, refusals)
 }
 
+// indexSize estimates the size of the index.
+func (s *source) indexSize() int64 { return s.textSize() / 6 }
+
 // build parses the records into a draft, and publishes it if it will serve again.
 func (l *loader) build(ctx context.Context, ix index, folder cache.Folder, draft *cache.Draft) (*store.Store, []string, error) {
-	folder.Trim(max(0, ix.limit-l.source.textSize()/5))
+	room := ix.limit
+	if size := l.source.indexSize(); size <= ix.limit && l.source.size >= 0 {
+		room -= size
+	}
+	folder.Trim(room)
 	records, warnings, err := l.parse(ctx, draft)
 	if err != nil {
 		return nil, nil, err
 	}
-	if l.source.size < 0 { // a pipe
+	if l.source.size < 0 || l.changed {
 		draft.Detach()
 		return records, warnings, nil
 	}
-	if now, _ := cache.Identity(l.source.file.(*os.File)); now != ix.identity {
-		draft.Detach()
-		return records, append(warnings, ": the file changed while it was being read; open it again when it is complete"), nil
-	}
-	if err := records.WriteDirectory(draft, store.Label{Identity: ix.identity, Warnings: warnings}); err != nil {
+	if err := records.WriteDirectory(draft, store.Label{Identity: l.source.identity(), Warnings: warnings}); err != nil {
 		return nil, nil, err
 	}
 	if written, err := draft.Stat(); err != nil || written.Size() > ix.limit || draft.Publish(ix.key) != nil {
@@ -90,33 +98,29 @@ func (l *loader) build(ctx context.Context, ix index, folder cache.Folder, draft
 
 // An index is the cache entry that a trace file has or would have.
 type index struct {
-	key      string // the file's one true path
-	identity string
-	limit    int64
+	key   string // the file's one true path
+	limit int64
 }
 
-func newIndex(file *os.File) (ix index, err error) {
-	if ix.key, err = filepath.Abs(file.Name()); err != nil {
+func newIndex(path string) (ix index, err error) {
+	if ix.key, err = filepath.Abs(path); err != nil {
 		return ix, err
 	}
 	if target, err := filepath.EvalSymlinks(ix.key); err == nil {
 		ix.key = target
-	}
-	if ix.identity, err = cache.Identity(file); err != nil {
-		return ix, err
 	}
 	ix.limit, err = cache.Limit()
 	return ix, err
 }
 
 // find opens the entry in a folder, unless there is any doubt about it.
-func (ix index) find(folder cache.Folder) (records *store.Store, warnings []string, ok bool) {
+func (ix index) find(folder cache.Folder, identity string) (records *store.Store, warnings []string, ok bool) {
 	file, err := folder.Open(ix.key)
 	if err != nil {
 		return nil, nil, false
 	}
 	if stat, err := file.Stat(); err == nil {
-		if records, label, err := store.OpenIndex(file, stat.Size()); err == nil && label.Identity == ix.identity {
+		if records, label, err := store.OpenIndex(file, stat.Size()); err == nil && label.Identity == identity {
 			ix.watch(records, folder)
 			return records, label.Warnings, true
 		}

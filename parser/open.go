@@ -9,6 +9,7 @@
 package parser
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,7 +27,8 @@ type Options struct {
 	Progress func(done, total int64)
 
 	// Partial is given the records read so far, at growing intervals. These
-	// traces need no closing; they stop working when Open fails or its result is closed.
+	// traces need no closing. They stop working when Open fails, when its result
+	// is closed, or when it starts over because the cache folder is full.
 	Partial func(*trace.Trace)
 }
 
@@ -45,16 +47,16 @@ type opener func(name string) (fs.File, error)
 
 func open(ctx context.Context, path string, openFile opener, opts Options) (*trace.Trace, error) {
 	l := &loader{path: path, openFile: openFile, opts: opts}
-	if err := l.start(); err != nil {
-		return nil, err
+	if err := l.start(ctx); err != nil {
+		return nil, cmp.Or(ctx.Err(), err)
 	}
 	defer func() { l.source.close() }()
 
 	records, warnings, err := l.records(ctx)
 	if err != nil {
-		return nil, err
+		return nil, cmp.Or(ctx.Err(), err)
 	}
-	l.info.Warnings = append(warnings, l.info.Warnings...)
+	l.info.Warnings = append(l.locate(warnings), l.info.Warnings...)
 	return trace.New(l.info, records), nil
 }
 
@@ -67,16 +69,21 @@ type loader struct {
 	source *source
 	info   trace.Info
 	damage damage // in the lines before the records
+
+	changed bool // whether the file changed during the parse
 }
 
 // start reads all but the records, and leaves the source at the first of them.
-func (l *loader) start() error {
-	src, err := openSource(l.openFile, l.path)
+func (l *loader) start(ctx context.Context) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	src, err := openSource(ctx, l.openFile, l.path)
 	if err != nil {
 		return err
 	}
 	l.info, l.damage = trace.Info{Path: l.path}, damage{}
-	if err := readPreamble(src, &l.info, &l.damage); err != nil {
+	if err := readPreamble(ctx, src, &l.info, &l.damage); err != nil {
 		src.close()
 		return err
 	}
@@ -86,9 +93,9 @@ func (l *loader) start() error {
 }
 
 // restart goes back to the first record.
-func (l *loader) restart() error {
+func (l *loader) restart(ctx context.Context) error {
 	l.source.close()
-	return l.start()
+	return l.start(ctx)
 }
 
 // parse reads the records into blocks in file.
@@ -99,8 +106,13 @@ func (l *loader) parse(ctx context.Context, file store.File) (*store.Store, []st
 		builder: store.NewBuilder(file, threads, store.StageSize(threads, l.source.textSize())),
 	}
 	records, err := b.parse(ctx)
-	if err != nil {
+	// A change comes before an error that it may explain.
+	changed, changeErr := l.source.changed()
+	if err := cmp.Or(ctx.Err(), changeErr, err); err != nil {
 		return nil, nil, err
+	}
+	if l.changed = changed; changed {
+		b.damage.note("the file changed while it was being read; open it again when it is complete")
 	}
 	warnings := b.damage.warnings()
 	if records.Counts == (store.Counts{}) {

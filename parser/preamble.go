@@ -3,6 +3,7 @@ package parser
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -17,7 +18,7 @@ const longestLine = 64 << 20
 var errLongLine = fmt.Errorf("the line is longer than %d MB", longestLine>>20)
 
 // readPreamble reads the header and the communicator lines after it.
-func readPreamble(src *source, info *trace.Info, damage *damage) error {
+func readPreamble(ctx context.Context, src *source, info *trace.Info, damage *damage) error {
 	var header []byte
 	for len(header) == 0 {
 		line, err := src.readLine()
@@ -35,6 +36,9 @@ func readPreamble(src *source, info *trace.Info, damage *damage) error {
 
 	found := 0
 	for src.atPreambleLine() {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
 		line, err := src.readLine()
 		if err != nil && err != io.EOF {
 			return src.errorf("%w", err)

@@ -3,11 +3,14 @@ package parser
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
 	"sync/atomic"
+	"time"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
@@ -23,9 +26,11 @@ type source struct {
 
 	file       fs.File
 	size       int64 // of the file when it was opened; -1 for a pipe
+	stamp      stamp // of a file on disk, from before the first read
 	read       atomic.Int64
 	compressed bool
 	release    func()
+	unwatch    func() bool
 }
 
 var (
@@ -33,12 +38,17 @@ var (
 	zstdMagic = []byte{0x28, 0xb5, 0x2f, 0xfd}
 )
 
-func openSource(openFile opener, path string) (*source, error) {
+func openSource(ctx context.Context, openFile opener, path string) (*source, error) {
 	file, err := openFile(path)
 	if err != nil {
 		return nil, err
 	}
 	s := &source{path: path, file: file, size: -1, release: func() {}}
+	s.unwatch = context.AfterFunc(ctx, func() {
+		if pipe, ok := file.(*os.File); ok {
+			_ = pipe.SetReadDeadline(time.Now()) // other files have no deadlines, and do not block
+		}
+	})
 	if err := s.init(); err != nil {
 		s.close()
 		return nil, fmt.Errorf("%s: %w", path, err)
@@ -59,6 +69,11 @@ func (s *source) init() error {
 		// A file that is still being written is read as far as it goes now.
 		s.size = stat.Size()
 		raw = io.LimitReader(raw, s.size)
+		if file, onDisk := s.file.(*os.File); onDisk {
+			if s.stamp, err = takeStamp(file, s.size); err != nil {
+				return err
+			}
+		}
 	}
 	s.Reader = bufio.NewReaderSize(raw, 64<<10)
 
@@ -115,6 +130,7 @@ func (s *source) textSize() int64 {
 }
 
 func (s *source) close() {
+	s.unwatch()
 	s.release()
 	_ = s.file.Close() // it was only read
 }

@@ -2,11 +2,13 @@ package store
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -39,6 +41,7 @@ type Builder struct {
 	counts Counts
 
 	unwritten sync.WaitGroup // sealed stages
+	stopped   atomic.Bool
 
 	mu      sync.Mutex
 	file    File
@@ -74,6 +77,9 @@ func NewBuilder(file File, threads, stageSize int) *Builder {
 // NewWriter returns a writer for one goroutine.
 func (b *Builder) NewWriter() *Writer { return &Writer{builder: b} }
 
+// Stop makes packing fail with [context.Canceled] from now on. Any goroutine may call it.
+func (b *Builder) Stop() { b.stopped.Store(true) }
+
 // seal takes a thread's records out of its stage. They must then be packed.
 func (b *Builder) seal(thread int) sealed {
 	s := b.stages[thread]
@@ -97,6 +103,9 @@ func (b *Builder) emptyStage() []int64 {
 func (b *Builder) pack(e *encoder, stages []sealed) error {
 	defer b.unwritten.Add(-len(stages))
 	for group := range slices.Chunk(stages, 256) { // a write for many small stages, but not for all
+		if b.stopped.Load() {
+			return context.Canceled
+		}
 		e.reset(b.registry.snapshot())
 		for _, s := range group {
 			e.encode(s)

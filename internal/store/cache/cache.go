@@ -22,10 +22,6 @@ import (
 
 const defaultLimit = 4e9
 
-// abandonedAfter is how long a draft may go unwritten before it counts as the
-// remains of a program that was killed.
-const abandonedAfter = 10 * time.Minute
-
 // ownName matches entries and drafts. The user may have named a folder that
 // holds other files too, and those are never touched.
 var ownName = regexp.MustCompile(`^prvlens-(?:[0-9a-f]{32}\.index|(\d+\.draft))$`)
@@ -33,6 +29,7 @@ var ownName = regexp.MustCompile(`^prvlens-(?:[0-9a-f]{32}\.index|(\d+\.draft))$
 // A Folder is a place for entries.
 type Folder struct {
 	Path   string
+	Chosen bool // named by $PRVLENS_CACHE
 	shared bool // lies where other users could have put it
 }
 
@@ -41,7 +38,7 @@ type Folder struct {
 func Folders() []Folder {
 	fallback := Folder{Path: filepath.Join(os.TempDir(), fmt.Sprint("prvlens-", os.Getuid())), shared: true}
 	if path := os.Getenv("PRVLENS_CACHE"); path != "" {
-		return []Folder{{Path: path}, fallback}
+		return []Folder{{Path: path, Chosen: true}, fallback}
 	}
 	if path, err := os.UserCacheDir(); err == nil {
 		return []Folder{{Path: filepath.Join(path, "prvlens")}, fallback}
@@ -143,7 +140,7 @@ func (f Folder) Trim(limit int64) {
 		if !e.Draft {
 			limit -= e.Size
 		}
-		if e.Draft && time.Since(e.Used) > abandonedAfter || !e.Draft && limit < 0 {
+		if e.Draft && e.abandoned() || !e.Draft && limit < 0 {
 			_ = os.Remove(e.Path)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"time"
 )
 
 // A Draft is a new file in a folder. Unless it is published, it goes when it is closed.
@@ -31,7 +32,23 @@ func (f Folder) Create() (*Draft, error) {
 	if err != nil {
 		return nil, err
 	}
+	_, _ = tryLock(file) // without locks, the draft's age speaks for it
 	return &Draft{file, f}, nil
+}
+
+// abandonedAfter is how long a draft may go unwritten where locks do not work.
+const abandonedAfter = 10 * time.Minute
+
+// abandoned reports whether a draft is the remains of a program that was killed.
+// A live program holds a lock on its draft, from before the first write.
+func (e Entry) abandoned() bool {
+	if file, err := os.OpenFile(e.Path, os.O_RDWR, 0); err == nil {
+		defer file.Close()
+		if free, err := tryLock(file); err == nil && e.Size > 0 {
+			return free
+		}
+	}
+	return time.Since(e.Used) > abandonedAfter
 }
 
 // Publish makes the draft the entry of a key. It stays open.

@@ -3,6 +3,7 @@
 package cache
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -10,6 +11,8 @@ import (
 
 // The temporary folder is the user's own here.
 func isPrivate(fs.FileInfo) bool { return true }
+
+func tryLock(*os.File) (free bool, err error) { return false, errors.ErrUnsupported }
 
 // Identity returns a text that changes whenever a file is written.
 func Identity(file *os.File) (string, error) {

@@ -1,0 +1,101 @@
+package cache
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"testing"
+	"time"
+)
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func create(t *testing.T, f Folder, size int) *Draft {
+	t.Helper()
+	d, err := f.Create()
+	check(t, err)
+	t.Cleanup(func() { _ = d.Close() })
+	_, err = d.Write(make([]byte, size))
+	check(t, err)
+	return d
+}
+
+func age(t *testing.T, path string, by time.Duration) {
+	t.Helper()
+	check(t, os.Chtimes(path, time.Time{}, time.Now().Add(-by)))
+}
+
+func wantFiles(t *testing.T, want bool, paths ...string) {
+	t.Helper()
+	for _, path := range paths {
+		if _, err := os.Stat(path); (err == nil) != want {
+			t.Errorf("%s exists: %v, want %v", path, err == nil, want)
+		}
+	}
+}
+
+func TestTrimKeepsTheRecentlyUsed(t *testing.T) {
+	f := Folder{Path: t.TempDir()}
+	for i, key := range []string{"new", "middle", "old"} {
+		check(t, create(t, f, 100).Publish(key))
+		age(t, f.entryPath(key), time.Duration(i+1)*time.Hour)
+	}
+	used, err := f.Open("old")
+	check(t, err)
+	check(t, used.Close())
+	f.Trim(299)
+	wantFiles(t, true, f.entryPath("new"), f.entryPath("old"))
+	wantFiles(t, false, f.entryPath("middle"))
+}
+
+func TestTrimRemovesOnlyAbandonedDrafts(t *testing.T) {
+	f := Folder{Path: t.TempDir()}
+	live, dead := create(t, f, 100), create(t, f, 100)
+	check(t, dead.File.Close())
+	age(t, dead.Name(), 2*abandonedAfter)
+	f.Trim(0)
+	wantFiles(t, true, live.Name())
+	wantFiles(t, false, dead.Name())
+	check(t, live.Close())
+	wantFiles(t, false, live.Name())
+}
+
+func TestOtherFilesAreLeftAlone(t *testing.T) {
+	f := Folder{Path: t.TempDir()}
+	other := filepath.Join(f.Path, "prvlens-notes.index")
+	check(t, os.WriteFile(other, []byte("mine"), 0o600))
+	check(t, create(t, f, 100).Publish("key"))
+	check(t, f.Clear())
+	f.Trim(0)
+	wantFiles(t, true, other)
+	wantFiles(t, false, f.entryPath("key"))
+}
+
+func TestSharedFolderMustBePrivate(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("the temporary folder is the user's own")
+	}
+	f := Folder{Path: filepath.Join(t.TempDir(), "shared"), shared: true}
+	check(t, create(t, f, 1).Publish("key"))
+	check(t, os.Chmod(f.Path, 0o777))
+	if _, err := f.Create(); err == nil {
+		t.Error("created a draft in a folder that all may write to")
+	}
+	if _, err := f.Open("key"); err == nil {
+		t.Error("opened an entry in a folder that all may write to")
+	}
+}
+
+func TestLimit(t *testing.T) {
+	for text, want := range map[string]int64{"": 4e9, "0": 0, "500MB": 5e8, "1.5 gb": 15e8, "1GiB": 1 << 30} {
+		t.Setenv("PRVLENS_CACHE_SIZE", text)
+		if got, err := Limit(); got != want || err != nil {
+			t.Errorf("%q: got %d and the error %v, want %d", text, got, err, want)
+		}
+	}
+}
