@@ -1,7 +1,6 @@
 package semantic_test
 
 import (
-	"math"
 	"slices"
 	"testing"
 
@@ -31,12 +30,6 @@ func forSamples(t *testing.T, check func(*rapid.T, sample)) {
 			t.Logf("window %d", first+i)
 			check(t, sample{records, w, records.Info.Count(w.Level), records.Info.End})
 		}
-	})
-}
-
-func sameBursts(a, b []semantic.Burst) bool {
-	return slices.EqualFunc(a, b, func(a, b semantic.Burst) bool {
-		return a.Begin == b.Begin && a.End == b.End && (a.Value == b.Value || math.IsNaN(a.Value) && math.IsNaN(b.Value))
 	})
 }
 
@@ -71,7 +64,7 @@ func TestAnyRangeAgreesWithTheWhole(t *testing.T) {
 			to := rapid.Int64Range(from+1, s.end).Draw(t, "to")
 			first := slices.IndexFunc(whole, func(b semantic.Burst) bool { return b.End > from })
 			last := slices.IndexFunc(whole, func(b semantic.Burst) bool { return b.End >= to })
-			if got, want := tracetest.Bursts(t, rows, row, from, to), whole[first:last+1]; !sameBursts(got, want) {
+			if got, want := tracetest.Bursts(t, rows, row, from, to), whole[first:last+1]; !tracetest.SameBursts(got, want) {
 				t.Fatalf("row %d from %d to %d:\n got %v\nwant %v", row, from, to, got, want)
 			}
 		}
@@ -83,7 +76,7 @@ func TestBlockSizeChangesNothing(t *testing.T) {
 		large := tracetest.Bind(t, s.window, s.records.Open(largeBlocks))
 		small := tracetest.Bind(t, s.window, s.records.Open(rapid.IntRange(1, 64).Draw(t, "block")))
 		for row := range s.rows {
-			if got, want := tracetest.Bursts(t, small, row, 0, s.end+1), tracetest.Bursts(t, large, row, 0, s.end+1); !sameBursts(got, want) {
+			if got, want := tracetest.Bursts(t, small, row, 0, s.end+1), tracetest.Bursts(t, large, row, 0, s.end+1); !tracetest.SameBursts(got, want) {
 				t.Fatalf("row %d:\n got %v\nwant %v", row, got, want)
 			}
 		}

@@ -64,7 +64,9 @@ func writeStream(path string, fill func(io.Writer) error) error {
 func replace(path string, fill func(io.Writer) error) error {
 	old, err := os.Stat(path)
 	switch {
+	case errors.Is(err, fs.ErrNotExist):
 	case err != nil:
+		return err
 	case old.IsDir():
 		return errors.New("it is a folder")
 	case old.Mode().Perm()&0o200 == 0:

@@ -2,8 +2,10 @@ package tracetest
 
 import (
 	"context"
+	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/prvlens/prvlens/parser"
@@ -89,4 +91,11 @@ func Bursts(t Failer, source semantic.Source, row int, from, to int64) (all []se
 		}
 	}
 	return all
+}
+
+// SameBursts compares two rows, in which NaN equals NaN.
+func SameBursts(a, b []semantic.Burst) bool {
+	return slices.EqualFunc(a, b, func(a, b semantic.Burst) bool {
+		return a.Begin == b.Begin && a.End == b.End && (a.Value == b.Value || math.IsNaN(a.Value) && math.IsNaN(b.Value))
+	})
 }
