@@ -1,14 +1,130 @@
-// Package cli is the command line.
+// Package cli is the command line. Results go to standard output, and progress
+// and warnings to standard error.
 package cli
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"runtime"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
 
 	"github.com/prvlens/prvlens/internal/paramedir"
 )
 
-// Main runs the program.
+// Exit statuses.
+const (
+	success = iota
+	failure
+	wrongCall
+)
+
+// defaultJobs keeps one user from taking all cores of a shared login node.
+const defaultJobs = 8
+
+// allCores is how many the program could use: GOMAXPROCS heeds the machine,
+// its control groups and the environment.
+var allCores = runtime.GOMAXPROCS(0)
+
+// Main runs the program and returns its exit status. args[0] is its name.
 func Main(args []string, stdout, stderr io.Writer) int {
-	return paramedir.Run(context.Background(), args[2:], stdout, stderr)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // so that a second signal kills
+	runtime.GOMAXPROCS(min(allCores, defaultJobs))
+	if name := strings.ToLower(filepath.Base(args[0])); strings.TrimSuffix(name, filepath.Ext(name)) == "paramedir" {
+		return paramedir.Run(ctx, args[1:], stdout, stderr)
+	}
+
+	root := newRoot()
+	root.SetArgs(args[1:])
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	cmd, err := root.ExecuteContextC(ctx)
+	switch f, ran := errors.AsType[failed](err); {
+	case err == nil:
+		return success
+	case !ran:
+		root.PrintErrf("prvlens: %v\nSee '%s --help'.\n", err, cmd.CommandPath())
+		return wrongCall
+	case ctx.Err() != nil:
+		root.PrintErrln("prvlens: interrupted")
+		return failure
+	default:
+		if f.error != nil {
+			root.PrintErrln("prvlens:", f.error)
+		}
+		return f.status
+	}
+}
+
+// failed is the error of a call that was right. Any other error is a wrong call.
+type failed struct {
+	error  // nil if it has been reported
+	status int
+}
+
+// fail marks an error, if there is one, as a failure.
+func fail(err error) error {
+	if err == nil {
+		return nil
+	}
+	return failed{err, failure}
+}
+
+func newRoot() *cobra.Command {
+	root := windowCommand()
+	root.SilenceErrors, root.SilenceUsage, root.Version = true, true, version()
+	root.CompletionOptions.HiddenDefaultCmd = true
+	jobs := root.PersistentFlags().IntP("jobs", "j", defaultJobs, "use at most this many cores")
+	root.PersistentPreRunE = func(*cobra.Command, []string) error {
+		if *jobs < 1 {
+			return fmt.Errorf("--jobs must be at least 1, not %d", *jobs)
+		}
+		runtime.GOMAXPROCS(min(allCores, *jobs))
+		return nil
+	}
+	root.AddCommand(infoCommand(), viewsCommand(), tableCommand(), imageCommand(), paramedirCommand(), cacheCommand())
+	return root
+}
+
+func version() string {
+	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
+		return build.Main.Version
+	}
+	return "(devel)"
+}
+
+func paramedirCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:                "paramedir ARGS...",
+		Short:              "Stand in for Paraver's paramedir, with its arguments and output",
+		DisableFlagParsing: true,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if status := paramedir.Run(cmd.Context(), args, cmd.OutOrStdout(), cmd.ErrOrStderr()); status != success {
+				return failed{status: status}
+			}
+			return nil
+		},
+	}
+}
+
+// needs accepts exactly the named arguments.
+func needs(names ...string) cobra.PositionalArgs {
+	return func(_ *cobra.Command, args []string) error {
+		if len(args) < len(names) {
+			return fmt.Errorf("%s is missing", names[len(args)])
+		} else if len(args) > len(names) {
+			return fmt.Errorf("unexpected argument %q", args[len(names)])
+		}
+		return nil
+	}
 }

@@ -64,9 +64,9 @@ func Offers(info *trace.Info) []Offer {
 	offers := slices.DeleteFunc(slices.Clone(Builtins()), func(o Offer) bool { return !o.suits(info) })
 	for _, t := range info.EventTypes {
 		title := cmp.Or(info.Labels.Types[t].Label, fmt.Sprint("Events of type ", t))
-		o := Offer{Name: formula.Name(t, info), Category: "Events", Title: title, Description: "The value of the last such event."}
+		o := Offer{Name: formula.Name(t, info), Category: "Events", Title: title, Description: "The last value of " + title + "."}
 		if formula.IsCounter(t, info) {
-			o.Category, o.Description = "Counters", "The count in each interval between its events."
+			o.Category, o.Description = "Counters", "The count in each interval of "+title+"."
 		}
 		offers = append(offers, o)
 	}

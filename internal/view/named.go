@@ -71,3 +71,18 @@ func FromFormula(text string, info *trace.Info, others []View) (View, error) {
 	v.Formula = text
 	return v, nil
 }
+
+// SplitMeasures reads the columns of a 1-D table from a list with commas, of
+// which those within parentheses do not count. "all" is none, which means all.
+func SplitMeasures(list string) (measures []string) {
+	depth := 0
+	for measure := range strings.FieldsFuncSeq(list, func(r rune) bool {
+		depth += map[rune]int{'(': 1, ')': -1}[r]
+		return r == ',' && depth == 0
+	}) {
+		if measure = strings.TrimSpace(measure); measure != "" && !strings.EqualFold(measure, "all") {
+			measures = append(measures, measure)
+		}
+	}
+	return measures
+}

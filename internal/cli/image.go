@@ -1,0 +1,48 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/prvlens/prvlens/internal/engine"
+	"github.com/prvlens/prvlens/internal/ink"
+	"github.com/prvlens/prvlens/internal/outfile"
+	"github.com/prvlens/prvlens/internal/view"
+)
+
+func imageCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "image TRACE VIEW -o FILE",
+		Short:   "Draw a view into a .png, .svg or .pdf file",
+		Long:    "Draw a view, with its title, axes and legend.\n\n" + viewHelp,
+		Example: "  prvlens image run.prv mpi-calls -o calls.svg --size 1200x400 --from 1s --to 1.2s",
+	}
+	flags := addViewFlags(cmd)
+	path := cmd.Flags().StringP("output", "o", "", "the `file` to write: .png, .svg or .pdf")
+	size := cmd.Flags().String("size", "1600x600", "`WxH` in pixels")
+	dark := cmd.Flags().Bool("dark", false, "draw on a dark background")
+	stacked := cmd.Flags().Bool("stacked", false, "draw how many rows hold each value, in place of the rows")
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		page := ink.Page{Theme: ink.Light}
+		if *dark {
+			page.Theme = ink.Dark
+		}
+		if *path == "" {
+			return errors.New("-o FILE is missing")
+		} else if outfile.Same(*path, args[0]) || outfile.Same(*path, args[1]) {
+			return fmt.Errorf("%s is an input", *path)
+		} else if page.Format, err = ink.FormatOf(*path); err != nil {
+			return err
+		} else if page.Size, err = ink.ParseSize(*size); err != nil {
+			return err
+		}
+		return flags.withView(cmd, args, func(s *engine.Snapshot, v *view.View) error {
+			v.Stacked = v.Stacked || *stacked
+			return outfile.Write(*path, func(out io.Writer) error { return s.WritePicture(cmd.Context(), out, v, page) })
+		})
+	}
+	return cmd
+}

@@ -1,0 +1,52 @@
+package cli
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/prvlens/prvlens/internal/engine"
+)
+
+// withTrace loads a trace, showing progress on a terminal, and calls use.
+func withTrace(cmd *cobra.Command, path string, use func(*engine.Snapshot) error) error {
+	handle := engine.Open(cmd.Context(), path, engine.Options{Notify: progress(cmd.ErrOrStderr(), filepath.Base(path))})
+	defer func() { _ = handle.Close() }() // it was only read
+	snapshot, err := handle.Wait()
+	if err != nil {
+		return fail(err)
+	}
+	return use(snapshot)
+}
+
+// progress returns the function that draws a bar, once loading has taken a while.
+func progress(out io.Writer, name string) func(engine.Status) {
+	if file, ok := out.(*os.File); !ok || !term.IsTerminal(int(file.Fd())) {
+		return nil
+	}
+	var bar *progressbar.ProgressBar
+	start := time.Now()
+	return func(s engine.Status) {
+		if bar == nil && s.Loading() && time.Since(start) > 200*time.Millisecond {
+			bar = progressbar.NewOptions64(max(1, s.Total), progressbar.OptionSetWriter(out), progressbar.OptionSetDescription(name),
+				progressbar.OptionShowBytes(true), progressbar.OptionThrottle(80*time.Millisecond), progressbar.OptionClearOnFinish())
+		}
+		// A bar that cannot be drawn is no reason to stop.
+		if bar != nil && s.Loading() {
+			_ = bar.Set64(s.Done)
+		} else if bar != nil {
+			_ = bar.Finish()
+		}
+	}
+}
+
+func warn(cmd *cobra.Command, warnings []string) {
+	for _, w := range warnings {
+		cmd.PrintErrln("warning:", w)
+	}
+}

@@ -1,0 +1,45 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/prvlens/prvlens/internal/engine"
+	"github.com/prvlens/prvlens/ui"
+)
+
+func windowCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "prvlens [TRACE]... [CFG]...",
+		Short: "View and analyze Paraver traces",
+		Long: "prvlens views and analyzes Paraver traces (.prv, .prv.gz, .prv.zst).\n\n" +
+			"Without a command it opens the window, with the given traces, cfgs or session.\n" +
+			"The commands need no display.",
+		Example: "  prvlens --demo\n  prvlens run.prv my.cfg\n  prvlens table run.prv mpi-profile --from 1.5s --to 2s",
+		Args:    cobra.ArbitraryArgs,
+
+		SuggestionsMinimumDistance: 2,
+	}
+	demo := cmd.Flags().Bool("demo", false, "open the built-in trace")
+	cmd.RunE = func(cmd *cobra.Command, files []string) error {
+		for _, path := range files {
+			_, err := os.Stat(path)
+			if similar := cmd.SuggestionsFor(path); err != nil && len(similar) > 0 {
+				return fmt.Errorf("%q is no command or file; did you mean %s?", path, similar[0])
+			} else if errors.Is(err, os.ErrNotExist) && filepath.Ext(path) == "" {
+				return fmt.Errorf("%q is no command or file", path)
+			} else if err != nil {
+				return fail(err)
+			}
+		}
+		if *demo {
+			files = append([]string{engine.DemoPath}, files...)
+		}
+		return fail(ui.Run(cmd.Context(), files))
+	}
+	return cmd
+}

@@ -1,0 +1,74 @@
+package engine
+
+import (
+	"context"
+	"io"
+
+	"github.com/prvlens/prvlens/internal/chart"
+	"github.com/prvlens/prvlens/internal/export"
+	"github.com/prvlens/prvlens/internal/ink"
+	"github.com/prvlens/prvlens/internal/view"
+	"github.com/prvlens/prvlens/semantic"
+	"github.com/prvlens/prvlens/timeline"
+)
+
+// WriteNumbers writes a table, or the intervals of a timeline.
+func (s *Snapshot) WriteNumbers(ctx context.Context, out io.Writer, v *view.View, format export.Format) error {
+	out = export.Until(ctx, out)
+	switch v.Kind {
+	case view.Histogram:
+		table, err := s.Table(ctx, v)
+		if err != nil {
+			return err
+		}
+		return export.Table(out, format, v.Name, table, v.Table.Look.Layout)
+	case view.Statistics:
+		summary, err := s.summary(ctx, v)
+		if err != nil {
+			return err
+		}
+		rename(summary.Rows, v)
+		return export.Summary(out, format, v.Name, summary)
+	}
+	return s.writeIntervals(ctx, out, v, format)
+}
+
+func (s *Snapshot) writeIntervals(ctx context.Context, out io.Writer, v *view.View, format export.Format) error {
+	rows, err := semantic.Bind(&v.Window, s.trace)
+	if err != nil {
+		return err
+	}
+	span := v.Span(s.Info)
+	intervals := export.NewIntervals(out, format, v.Name, s.Info, &v.Window, span)
+	for position := range v.NumRows(s.Info) {
+		for bursts, err := range rows.Bursts(ctx, v.Row(position), span.From, span.To) {
+			if err == nil {
+				err = intervals.Write(v.Row(position), bursts)
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return intervals.Close()
+}
+
+// WritePicture writes a view with its title, axes and legend.
+func (s *Snapshot) WritePicture(ctx context.Context, out io.Writer, v *view.View, page ink.Page) error {
+	if v.Kind != view.Timeline {
+		table, err := s.Table(ctx, v)
+		if err != nil {
+			return err
+		}
+		return page.Write(out, func(pen ink.Pen) error {
+			chart.New(s.Info, v, table).Page(pen)
+			return nil
+		})
+	}
+	rows, err := semantic.Bind(&v.Window, s.trace)
+	if err != nil {
+		return err
+	}
+	pic := &timeline.Picture{Info: s.Info, View: &v.View}
+	return page.Write(out, func(pen ink.Pen) error { return pic.Page(ctx, pen, s.trace, rows) })
+}

@@ -1,0 +1,62 @@
+package engine
+
+import (
+	"context"
+	"image"
+
+	"github.com/prvlens/prvlens/timeline"
+)
+
+// Draft returns a frame at once, if the view's window has been evaluated before.
+func (s *Snapshot) Draft(ctx context.Context, v *timeline.View, size image.Point) (*timeline.Frame, error) {
+	return withSummary(ctx, s, v, func(rows *timeline.Summary) (*timeline.Frame, error) { return rows.Draft(ctx, v, size) })
+}
+
+// An Exact is the result of visiting every burst in view. It has a frame or,
+// for a stacked view, a stack.
+type Exact struct {
+	Legend *timeline.Legend
+	Frame  *timeline.Frame
+	Stack  *timeline.Stack
+	// Reach is that of the snapshot.
+	Reach int64
+}
+
+// Exact returns what a view shows at rest, in a plot of the given size.
+func (s *Snapshot) Exact(ctx context.Context, v *timeline.View, size image.Point) (Exact, error) {
+	return withSummary(ctx, s, v, func(rows *timeline.Summary) (x Exact, err error) {
+		// The bursts that are open where the records end would spoil the scale.
+		loaded := *v
+		if from, to := v.Range(s.Info); from < s.Reach && s.Reach < to {
+			loaded.From, loaded.To = from, s.Reach
+		}
+		x.Reach = s.Reach
+		switch x.Legend, err = timeline.Survey(ctx, rows, s.Info, &loaded); {
+		case err != nil:
+		case v.Stacked:
+			x.Stack, err = timeline.StackUp(ctx, rows, s.Info, v, x.Legend, size.X)
+		default:
+			x.Frame, err = timeline.Sample(ctx, rows, s.Info, v, size)
+		}
+		return x, err
+	})
+}
+
+// Marks returns the message lines and event flags of a view.
+func (s *Snapshot) Marks(ctx context.Context, v *timeline.View, size image.Point) (*timeline.Marks, error) {
+	return timeline.Mark(ctx, s.trace, v, size)
+}
+
+// Inspect tells what is at one place of a view.
+func (s *Snapshot) Inspect(ctx context.Context, v *timeline.View, p timeline.Probe) (*timeline.Details, error) {
+	return withSummary(ctx, s, v, func(rows *timeline.Summary) (*timeline.Details, error) {
+		return timeline.Inspect(ctx, s.trace, rows, v, p)
+	})
+}
+
+// Find returns the next or the previous place with a target, or nil.
+func (s *Snapshot) Find(ctx context.Context, v *timeline.View, target timeline.Target, start timeline.Place, backward bool) (*timeline.Place, error) {
+	return withSummary(ctx, s, v, func(rows *timeline.Summary) (*timeline.Place, error) {
+		return timeline.Find(ctx, s.trace, rows, v, target, start, backward)
+	})
+}
