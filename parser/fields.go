@@ -7,8 +7,8 @@ import (
 	"math/bits"
 )
 
-// wordSlack is how far past the end of a line splitPlain may read.
-const wordSlack = 16
+// wordSlack is how far past the end of a line splitting may read.
+const wordSlack = 32
 
 // plainFields is room for the fields of any line that a tracer is likely to write.
 type plainFields [256]int64
@@ -22,7 +22,7 @@ type plainFields [256]int64
 func splitPlain(fields *plainFields, text []byte, at int) (count, next int) {
 	const zeros = 0x3030303030303030
 	for i := range fields {
-		window := (*[wordSlack]byte)(text[at:])
+		window := (*[16]byte)(text[at:])
 		word := binary.LittleEndian.Uint64(window[:]) ^ zeros
 		size := leadingDigits(word)
 		var value uint64

@@ -64,26 +64,49 @@ type lineParser struct {
 	lines  int64
 	damage damage
 
+	batch batch
 	plain plainFields
 	any   []int64
 }
 
-// parse parses whole lines.
+// parse parses whole lines, each by the fastest of three ways that takes it.
 func (p *lineParser) parse(text []byte) {
 	p.lines, p.damage = 0, damage{}
+	for len(text) > 0 {
+		lines, size := p.batch.split(text)
+		if lines == 0 {
+			size = p.parseSingly(text)
+		}
+		var first uint16
+		for _, end := range p.batch.lineEnds[:lines] {
+			p.count(p.record(p.batch.fields[first:end]))
+			first = end
+		}
+		text = text[size:]
+	}
+}
+
+// parseSingly parses about a batch of lines one by one, and returns their size.
+func (p *lineParser) parseSingly(text []byte) (at int) {
 	padded := text[:len(text)+wordSlack]
-	for at := 0; at < len(text); {
-		p.lines++
-		var f fault
+	for at < min(len(text), batchSize) {
 		if count, next := splitPlain(&p.plain, padded, at); count > 0 {
-			f, at = p.record(p.plain[:count]), next
+			p.count(p.record(p.plain[:count]))
+			at = next
 		} else {
 			end := at + bytes.IndexByte(text[at:], '\n')
-			f, at = p.unusual(bytes.TrimSpace(text[at:end])), end+1
+			p.count(p.unusual(bytes.TrimSpace(text[at:end])))
+			at = end + 1
 		}
-		if f != none {
-			p.damage.add(f, p.lines)
-		}
+	}
+	return at
+}
+
+// count counts a line and its fault.
+func (p *lineParser) count(f fault) {
+	p.lines++
+	if f != none {
+		p.damage.add(f, p.lines)
 	}
 }
 
@@ -91,7 +114,7 @@ func (p *lineParser) unusual(line []byte) fault {
 	if len(line) == 0 || line[0] == '#' {
 		return none
 	}
-	if line[0] < '1' || line[0] > '4' {
+	if line[0] < '0' || line[0] > '4' {
 		return unknownKind
 	}
 	var ok bool
