@@ -19,6 +19,7 @@ type Probe struct {
 	// anywhere in the burst.
 	Reach      int64
 	WholeBurst bool
+	NoRecords  bool // ask for the burst alone
 }
 
 // Details tells what is at one place of a timeline.
@@ -43,6 +44,9 @@ func Inspect(ctx context.Context, tr *trace.Trace, src semantic.Source, v *View,
 	burst, err := shownBurst(ctx, src, v.Style.TimeMode, p.Row, p.From, max(p.To, p.From+1))
 	if err != nil {
 		return nil, err
+	}
+	if p.NoRecords {
+		return &Details{Row: p.Row, Burst: burst}, nil
 	}
 	near := max(0, p.From-p.Reach)
 	d, from := &Details{Row: p.Row, Burst: burst, until: p.To + p.Reach}, near

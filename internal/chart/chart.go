@@ -201,6 +201,8 @@ func (l *Layout) Area(cells image.Rectangle) image.Rectangle {
 
 // Paint paints the chart. A grid starts at the cell first.
 func (c *Chart) Paint(pen ink.Pen, first image.Point) Layout {
+	theme := *pen.Theme // most cells are negligible, and should look it
+	theme.Low, pen.Theme = ink.Mix(theme.Plot, theme.Low, 0.55), &theme
 	switch size := c.Size(); {
 	case size.X == 0 || size.Y == 0:
 		pen.Remark(pen.Theme.Faint, "No value falls in this table's range and columns.")

@@ -14,6 +14,7 @@ const extrasKey = "prvlens "
 // extras is the JSON of that line. Users keep cfgs, so its keys never change.
 type extras struct {
 	Formula    string            `json:"formula,omitempty"`
+	Hidden     bool              `json:"hidden,omitempty"`
 	Stacked    bool              `json:"stacked,omitempty"`
 	Names      map[string]string `json:"valueNames,omitempty"`
 	RowNames   map[int]string    `json:"rowNames,omitempty"`
@@ -30,7 +31,7 @@ func (v *View) writeExtras() []string {
 	t := &v.Table
 	x := extras{
 		Formula: v.Formula, Stacked: v.Stacked, Names: map[string]string{}, RowNames: v.RowNames,
-		Statistics: v.Kind == Statistics, Measures: t.Measures, LogBins: t.LogBins,
+		Hidden: v.Hidden && v.Kind != Timeline, Statistics: v.Kind == Statistics, Measures: t.Measures, LogBins: t.LogBins,
 		Bars: t.Look.Bars, OrderBy: t.Look.OrderBy, Ascending: t.Look.Ascending,
 	}
 	for value, name := range v.Names {
@@ -54,7 +55,7 @@ func (v *View) readExtras(line string, objects int) bool {
 		return false
 	}
 	t := &v.Table
-	v.Formula, v.Stacked, v.RowNames = x.Formula, x.Stacked, x.RowNames
+	v.Formula, v.Stacked, v.RowNames, v.Hidden = x.Formula, x.Stacked, x.RowNames, v.Hidden || x.Hidden
 	t.Measures, t.LogBins, t.Look.Bars, t.Look.OrderBy, t.Look.Ascending = x.Measures, x.LogBins, x.Bars, x.OrderBy, x.Ascending
 	if x.Statistics && v.Kind == Histogram {
 		v.Kind = Statistics

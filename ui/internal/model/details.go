@@ -1,0 +1,123 @@
+package model
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/prvlens/prvlens/timeline"
+	"github.com/prvlens/prvlens/trace"
+)
+
+// Details says what What/Where tells.
+type Details struct {
+	Value      bool   `json:"value"`
+	Events     bool   `json:"events"`
+	Messages   bool   `json:"messages"`
+	WholeBurst bool   `json:"wholeBurst"`
+	Width      int    `json:"widthPixels"` // of a click, to each side
+	Format     string `json:"format"`      // "numbers" or "hex"; anything else means labels
+}
+
+// Probe returns the question for a pick.
+func (d Details) Probe(p Pick) timeline.Probe {
+	return timeline.Probe{Row: p.Row, From: p.From, To: p.To, Reach: int64(d.Width) * p.Pixel, WholeBurst: d.WholeBurst}
+}
+
+// A Line is one line of What/Where.
+type Line struct {
+	Time, Name, Text string
+	// Other, unless nil, is the other end of a message.
+	Other *End
+
+	at int64
+}
+
+// An End is where a message was sent or received.
+type End struct {
+	Row  int
+	Time int64
+}
+
+// Lines words an answer: the burst, and then its records in time order.
+func (d Details) Lines(t *Trace, v *View, answer *timeline.Details) (lines []Line) {
+	if d.Events {
+		for _, e := range answer.Events {
+			lines = append(lines, d.event(t.Info(), e))
+		}
+	}
+	if d.Messages {
+		for _, p := range answer.Messages {
+			lines = append(lines, message(t, v, p))
+		}
+	}
+	slices.SortStableFunc(lines, func(a, b Line) int { return cmp.Compare(a.at, b.at) })
+	for i := range lines {
+		if i == 0 || lines[i].at != lines[i-1].at {
+			lines[i].Time = t.Clock().Time(lines[i].at, 1)
+		}
+	}
+	if answer.More {
+		lines = append(lines, Line{Text: "There are more records. Zoom in, or switch off Whole burst."})
+	}
+	if b, clock := answer.Burst, t.Clock(); d.Value {
+		text := fmt.Sprintf("%s, for %s, until %s", d.value(v, t.Info(), b.Value), clock.Duration(b.End-b.Begin), clock.Time(b.End, 1))
+		lines = slices.Insert(lines, 0, Line{Time: clock.Time(b.Begin, 1), Name: v.RowName(t.Info(), answer.Row) + " · " + v.Name, Text: text})
+	}
+	return lines
+}
+
+func (d Details) value(v *View, info *trace.Info, x float64) string {
+	switch {
+	case d.Format == "hex" && x == float64(int64(x)):
+		return fmt.Sprintf("%#x", int64(x))
+	case d.Format == "hex" || d.Format == "numbers":
+		return strconv.FormatFloat(x, 'f', -1, 64)
+	}
+	return v.Describer(info)(x)
+}
+
+// event writes the value from its integer, which a float64 could round.
+func (d Details) event(info *trace.Info, e trace.Event) Line {
+	line := Line{at: e.Time, Name: fmt.Sprint("type ", e.Type), Text: strconv.FormatInt(e.Value, 10)}
+	switch labels := info.Labels.Types[e.Type]; {
+	case d.Format == "hex":
+		line.Text = fmt.Sprintf("%#x", uint64(e.Value))
+	case d.Format != "numbers":
+		if labels.Precision > 0 {
+			line.Text = strconv.FormatFloat(float64(e.Value)*labels.Scale(), 'f', labels.Precision, 64)
+		}
+		line.Name, line.Text = cmp.Or(labels.Label, line.Name), cmp.Or(labels.Values[e.Value], line.Text)
+	}
+	return line
+}
+
+func message(t *Trace, v *View, p trace.Point) Line {
+	m, info, clock := p.Message, t.Info(), t.Clock()
+	line := Line{at: p.Time, Name: "Message from " + info.Name(trace.Thread, int(m.From))}
+	other := End{info.RowOf(v.Window.Level, int(m.From), m.FromCPU), m.LogicalSend}
+	if p.Kind == trace.LogicalSend {
+		line.Name = "Message to " + info.Name(trace.Thread, int(m.To))
+		// The burst that waited for it ends as it arrives.
+		other = End{info.RowOf(v.Window.Level, int(m.To), m.ToCPU), max(m.LogicalRecv, m.Arrival()-1)}
+	}
+	if other.Row >= 0 {
+		line.Other = &other
+	}
+	line.Text = fmt.Sprintf("%s bytes, tag %d · logical %s to %s · physical %s to %s", humanize.Comma(m.Size), m.Tag,
+		clock.Time(m.LogicalSend, 1), clock.Time(m.LogicalRecv, 1), clock.Time(m.PhysicalSend, 1), clock.Time(m.PhysicalRecv, 1))
+	return line
+}
+
+// Text joins lines, with tabs between their parts.
+func Text(lines []Line) string {
+	var text strings.Builder
+	for _, l := range lines {
+		text.WriteString(l.Time + "\t" + l.Name + "\t" + l.Text + "\n")
+	}
+	return text.String()
+}

@@ -1,0 +1,139 @@
+// Package model holds all that the window shows: traces, views, ranges,
+// selection and undo. It knows no widgets, and belongs to the UI goroutine.
+// Every change ends in one call of [Model.OnChange].
+package model
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/prvlens/prvlens/internal/engine"
+	"github.com/prvlens/prvlens/internal/view"
+)
+
+// A Model is the state of the program.
+type Model struct {
+	Traces  []*Trace
+	Current *Trace // nil if there is none
+	Prefs   Prefs
+	Notice  Notice
+
+	OnChange func()
+
+	post   func(func()) // runs a function on the UI goroutine
+	folder string       // of the preferences and the last session; "" keeps neither
+	last   *Session
+	copied *copied
+	lastID int
+}
+
+// A Notice is the latest thing that the user should know.
+type Notice struct {
+	Text    string
+	Trouble bool
+}
+
+// New returns a model without traces, which keeps its own files in a folder.
+func New(folder string, post func(func())) *Model {
+	m := &Model{OnChange: func() {}, post: post, folder: folder}
+	m.Report(errors.Join(m.loadPrefs(), m.loadLastSession()))
+	return m
+}
+
+// Say shows a remark, or with no text takes the notice away.
+func (m *Model) Say(text string) {
+	if m.Notice != (Notice{Text: text}) {
+		m.Notice = Notice{Text: text}
+		m.OnChange()
+	}
+}
+
+// Report shows an error, if there is one.
+func (m *Model) Report(err error) {
+	if err != nil {
+		m.warn(strings.Split(err.Error(), "\n"))
+	}
+}
+
+func (m *Model) warn(warnings []string) {
+	if len(warnings) > 0 {
+		m.Notice = Notice{strings.Join(warnings, "; "), true}
+		m.OnChange()
+	}
+}
+
+// OpenFiles opens traces and sessions. It applies cfgs to those traces, or if
+// there are none to the current one.
+func (m *Model) OpenFiles(paths []string) {
+	var cfgs []string
+	var opened []*Trace
+	for _, path := range paths {
+		switch {
+		case view.IsCfg(path):
+			cfgs = append(cfgs, path)
+		case IsSession(path):
+			m.Report(m.LoadSession(path))
+		default:
+			opened = append(opened, m.open(path))
+		}
+	}
+	for _, t := range opened {
+		t.offered = nil // cfgs take the place of the default views
+		if len(cfgs) == 0 {
+			t.offered = map[string]bool{}
+		}
+	}
+	if len(opened) == 0 && m.Current != nil {
+		opened = []*Trace{m.Current}
+	}
+	if len(opened) == 0 && len(cfgs) > 0 {
+		m.Report(errors.New("a cfg needs a trace: open one first"))
+	}
+	for _, t := range opened {
+		for _, path := range cfgs {
+			t.LoadCfg(path)
+		}
+	}
+	m.OnChange()
+}
+
+func (m *Model) open(path string) *Trace {
+	if absolute, err := filepath.Abs(path); err == nil && path != engine.DemoPath {
+		path = absolute
+	}
+	t := &Trace{Path: path, model: m}
+	t.handle = engine.Open(context.Background(), path, engine.Options{Partial: true, Notify: func(s engine.Status) {
+		m.post(func() { t.advance(s) })
+	}})
+	m.Traces, m.Current, m.Notice = append(m.Traces, t), t, Notice{}
+	return t
+}
+
+// Show makes a trace the current one.
+func (m *Model) Show(t *Trace) {
+	m.Current = t
+	m.OnChange()
+}
+
+// Unload closes a trace, or stops its loading.
+func (m *Model) Unload(t *Trace) {
+	m.Traces = slices.DeleteFunc(slices.Clone(m.Traces), func(other *Trace) bool { return other == t })
+	if m.Current == t {
+		if m.Current = nil; len(m.Traces) > 0 {
+			m.Current = m.Traces[len(m.Traces)-1]
+		}
+	}
+	go func() { _ = t.handle.Close() }() // it was only read
+	m.OnChange()
+}
+
+// Close unloads all traces, and waits until their temporary files are gone.
+func (m *Model) Close() {
+	for _, t := range m.Traces {
+		_ = t.handle.Close() // it was only read
+	}
+	m.Traces, m.Current = nil, nil
+}

@@ -1,0 +1,129 @@
+package model
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"image/color"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/prvlens/prvlens/internal/engine"
+	"github.com/prvlens/prvlens/internal/ink"
+	"github.com/prvlens/prvlens/internal/outfile"
+	"github.com/prvlens/prvlens/trace"
+)
+
+// formatVersion is that of preferences and sessions. A later one may add keys,
+// but must read these.
+const formatVersion = 1
+
+// Prefs is what stays the same from one use to the next.
+type Prefs struct {
+	Version int    `json:"version"`
+	Theme   string `json:"theme"` // "dark" or "light"; anything else follows the desktop
+
+	// These are like #ff8800, or empty for the theme's.
+	GradientLow  string `json:"gradientLow"`
+	GradientHigh string `json:"gradientHigh"`
+	Messages     string `json:"messageColor"`
+
+	ScrollSpeed float64    `json:"scrollSpeed"`
+	Unit        trace.Unit `json:"unitNanoseconds"` // of the times shown; 0 picks a fitting one
+
+	CfgFolders []string `json:"cfgFolders"`
+	Recent     []string `json:"recent"`
+	Details    Details  `json:"whatWhere"`
+}
+
+// Colors returns a theme with the user's colours.
+func (p *Prefs) Colors(theme ink.Theme) ink.Theme {
+	for c, text := range map[*color.RGBA]string{&theme.Low: p.GradientLow, &theme.High: p.GradientHigh, &theme.Message: p.Messages} {
+		if own, err := ink.ParseHex(text); err == nil {
+			*c = own
+		}
+	}
+	return theme
+}
+
+const prefsFile, mostRecent = "preferences.json", 12
+
+func (m *Model) loadPrefs() error {
+	m.Prefs = Prefs{Version: formatVersion, ScrollSpeed: 1, Details: Details{Value: true, Events: true, Messages: true, WholeBurst: true, Width: 2}}
+	err := m.loadOwn(prefsFile, &m.Prefs)
+	if !slices.Contains(TimeUnits, m.Prefs.Unit) {
+		m.Prefs.Unit = 0
+	}
+	m.Prefs.ScrollSpeed = max(0.1, min(m.Prefs.ScrollSpeed, 10))
+	return err
+}
+
+// TimeUnits lists the choices for [Prefs.Unit].
+var TimeUnits = []trace.Unit{0, trace.Nanoseconds, trace.Microseconds, trace.Milliseconds, trace.Seconds}
+
+// EditPrefs changes the preferences and saves them.
+func (m *Model) EditPrefs(edit func(*Prefs)) {
+	edit(&m.Prefs)
+	m.Report(m.saveOwn(prefsFile, m.Prefs))
+	m.OnChange()
+}
+
+// remember puts a file first among the recent ones.
+func (m *Model) remember(path string) {
+	if path == engine.DemoPath {
+		return
+	}
+	others := slices.DeleteFunc(slices.Clone(m.Prefs.Recent), func(other string) bool { return other == path })
+	m.Prefs.Recent = append([]string{path}, others[:min(len(others), mostRecent-1)]...)
+	_ = m.saveOwn(prefsFile, m.Prefs) // a read-only home should not bring a warning with each trace
+}
+
+// loadOwn and saveOwn handle a file of the model's folder, which may be missing.
+func (m *Model) loadOwn(name string, into any) error {
+	if err := readJSON(filepath.Join(m.folder, name), into); m.folder != "" && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+func (m *Model) saveOwn(name string, value any) error {
+	if m.folder == "" {
+		return nil
+	}
+	if err := os.MkdirAll(m.folder, 0o700); err != nil {
+		return err
+	}
+	return writeJSON(filepath.Join(m.folder, name), value)
+}
+
+func readJSON(path string, into any) error {
+	text, err := os.ReadFile(path)
+	if err == nil {
+		text, err = unicode.UTF8BOM.NewDecoder().Bytes(text)
+	}
+	if err != nil {
+		return err
+	}
+	err = json.Unmarshal(text, into)
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return fmt.Errorf("%s:%d: %w", path, 1+bytes.Count(text[:syntax.Offset], []byte("\n")), err)
+	} else if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
+}
+
+func writeJSON(path string, value any) error {
+	return outfile.Write(path, func(out io.Writer) error {
+		encoder := json.NewEncoder(out)
+		encoder.SetIndent("", "  ")
+		encoder.SetEscapeHTML(false)
+		return encoder.Encode(value)
+	})
+}

@@ -1,0 +1,190 @@
+package model
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/prvlens/prvlens/cfg"
+	"github.com/prvlens/prvlens/internal/engine"
+	"github.com/prvlens/prvlens/internal/view"
+	"github.com/prvlens/prvlens/timeline"
+	"github.com/prvlens/prvlens/trace"
+)
+
+// A Trace is an open trace with its views.
+type Trace struct {
+	Path   string
+	Status engine.Status
+
+	// Views is replaced at each change, so a pointer into it keeps its meaning
+	// and may go to another goroutine.
+	Views []View
+
+	// Selected is the view that actions and editors work on. Tab is the table in
+	// front, or 0 for What/Where.
+	Selected, Tab int
+
+	Pick   Pick
+	Region Span // the measured interval
+
+	model    *Model
+	handle   *engine.Handle
+	history  history
+	timeline int             // the one that was selected last
+	waiting  []func()        // for the first snapshot
+	finally  []func()        // for the complete one
+	offered  map[string]bool // the default views added so far; nil if none are wanted
+	saved    *savedTrace     // the session's views, until they are restored
+}
+
+// A Span is a stretch of time. It is none unless From is less than To.
+type Span struct{ From, To int64 }
+
+// Empty reports whether the span is none.
+func (s Span) Empty() bool { return s.From >= s.To }
+
+// A Pick is the place that What/Where tells about. It is none if View is 0.
+type Pick struct {
+	View, Row int
+	Span
+	Pixel int64 // the time that one pixel covered
+}
+
+// Name returns the name of the trace's file.
+func (t *Trace) Name() string { return filepath.Base(t.Path) }
+
+// Snapshot returns what has loaded, which is nil at first.
+func (t *Trace) Snapshot() *engine.Snapshot { return t.Status.Snapshot }
+
+// Info describes a trace that has a snapshot, as one with views does.
+func (t *Trace) Info() *trace.Info { return t.Status.Snapshot.Info }
+
+// Clock writes times as the user prefers them.
+func (t *Trace) Clock() timeline.Clock {
+	return timeline.Clock{Unit: t.Info().Unit, Shown: t.model.Prefs.Unit}
+}
+
+// advance takes in the news of the loading.
+func (t *Trace) advance(s engine.Status) {
+	m := t.model
+	if !slices.Contains(m.Traces, t) {
+		return
+	}
+	if s.Err != nil {
+		m.Unload(t)
+		m.Report(s.Err)
+		return
+	}
+	isNew := s.Snapshot != t.Snapshot()
+	if t.Status = s; isNew {
+		h := t.history
+		runAll(&t.waiting)
+		t.addDefaults()
+		t.history = h // loading is not for undoing
+	}
+	if isNew && s.Snapshot.Complete {
+		m.remember(t.Path)
+		if n := len(t.Info().Warnings); n > 0 && !m.Notice.Trouble {
+			m.warn([]string{fmt.Sprintf("%s (Trace Information lists all %d warnings)", t.Info().Warnings[0], n)})
+		}
+		runAll(&t.finally)
+	}
+	m.OnChange()
+}
+
+func runAll(queue *[]func()) {
+	jobs := *queue
+	*queue = nil
+	for _, job := range jobs {
+		job()
+	}
+}
+
+// whenReady runs a job as soon as the trace has a snapshot.
+func (t *Trace) whenReady(job func()) {
+	if t.waiting = append(t.waiting, job); t.Snapshot() != nil {
+		runAll(&t.waiting)
+	}
+}
+
+// addDefaults adds the default views that the trace has newly given cause for.
+// What a runtime does may first show late in a trace.
+func (t *Trace) addDefaults() {
+	if t.offered == nil {
+		return
+	}
+	defaults := view.Defaults(t.Info())
+	t.Views = slices.DeleteFunc(slices.Clone(t.Views), func(v View) bool {
+		return v.stopgap != "" && !slices.ContainsFunc(defaults, func(o view.Offer) bool { return o.Name == v.stopgap })
+	})
+	for _, o := range defaults {
+		if v, _, err := o.View(t.Info()); err == nil && !t.offered[o.Name] {
+			t.offered[o.Name] = true
+			t.Views = append(t.Views, t.adopt(View{View: v, stopgap: o.Name}))
+		}
+	}
+	t.mendSelection()
+	if i := slices.IndexFunc(t.Views, func(v View) bool { return v.IsTable() }); t.Tab == 0 && t.Pick.View == 0 && i >= 0 {
+		t.Tab = t.Views[i].ID
+	}
+}
+
+// AddOffer adds a ready-made view.
+func (t *Trace) AddOffer(o view.Offer) {
+	v, warnings, err := o.View(t.Info())
+	if t.model.Report(err); err == nil {
+		t.Add(v)
+		t.model.warn(warnings)
+	}
+}
+
+// LoadCfg adds the views of a cfg.
+func (t *Trace) LoadCfg(path string) {
+	file, err := cfg.Load(path)
+	if err != nil {
+		t.model.Report(err)
+		return
+	}
+	t.whenReady(func() {
+		views, _, err := view.FromCfg(file, t.Info())
+		if t.model.Report(err); err == nil {
+			t.Add(t.regroup(views)...)
+		}
+		// Only the whole trace tells which events it lacks.
+		t.finally = append(t.finally, func() {
+			_, warnings, _ := view.FromCfg(file, t.Info()) // its error has been reported
+			t.model.warn(warnings)
+		})
+		if t.Snapshot().Complete {
+			runAll(&t.finally)
+		}
+	})
+}
+
+// SaveCfg saves some views.
+func (t *Trace) SaveCfg(path, description string, ids []int) error {
+	var views []view.View
+	for _, v := range t.Views {
+		if slices.Contains(ids, v.ID) {
+			views = append(views, v.View)
+		}
+	}
+	file := view.ToCfg(views, t.Info())
+	file.Description = description
+	return file.Save(path)
+}
+
+// ApplyTo adds a view to another trace.
+func (t *Trace) ApplyTo(other *Trace, id int) {
+	v, info := t.View(id).View, t.Info()
+	other.whenReady(func() {
+		v.Group = 0
+		ported, warnings, err := v.Port(info, other.Info())
+		if t.model.Report(err); err == nil {
+			t.model.Current = other
+			other.Add(other.regroup([]view.View{ported})...)
+			t.model.warn(warnings)
+		}
+	})
+}

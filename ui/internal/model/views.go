@@ -1,0 +1,224 @@
+package model
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/prvlens/prvlens/internal/view"
+	"github.com/prvlens/prvlens/trace"
+)
+
+// A View is a view with its place on screen.
+type View struct {
+	view.View
+	ID        int  // never 0
+	Detached  bool // it has a window of its own
+	Highlight []float64
+
+	// OnRegion makes a table follow the measured interval.
+	OnRegion bool
+
+	shows   int    // the table whose selected cells it shows
+	stopgap string // the name of a default view, until the user changes it
+}
+
+// IsTable reports whether the view is an analyzer.
+func (v *View) IsTable() bool { return v.Kind != view.Timeline }
+
+// MainGroup is the group that views join unless they have a range of their own.
+const MainGroup = 1
+
+// View returns the view with an ID, or nil.
+func (t *Trace) View(id int) *View {
+	if i := t.index(id); i >= 0 {
+		return &t.Views[i]
+	}
+	return nil
+}
+
+func (t *Trace) index(id int) int {
+	return slices.IndexFunc(t.Views, func(v View) bool { return v.ID == id })
+}
+
+// Timeline returns the timeline that was selected last, or nil if none is shown.
+func (t *Trace) Timeline() *View { return t.View(t.timeline) }
+
+// Docked returns the timelines, or the tables, of the main window.
+func (t *Trace) Docked(tables bool) (views []*View) {
+	for i := range t.Views {
+		if v := &t.Views[i]; !v.Hidden && !v.Detached && v.IsTable() == tables {
+			views = append(views, v)
+		}
+	}
+	return views
+}
+
+// Select makes a view, and its trace, the ones that actions work on.
+func (t *Trace) Select(id int) {
+	t.model.Current = t
+	t.focus(id)
+	t.model.OnChange()
+}
+
+func (t *Trace) focus(id int) {
+	t.Selected = id
+	if v := t.View(id); v != nil && !v.IsTable() {
+		t.timeline = id
+	} else if v != nil && !v.Detached {
+		t.Tab = id
+	}
+	t.mendSelection()
+}
+
+// mendSelection moves the selection off views that have gone.
+func (t *Trace) mendSelection() {
+	if v := t.Timeline(); v == nil || v.Hidden {
+		t.timeline = 0
+		if i := slices.IndexFunc(t.Views, func(v View) bool { return !v.Hidden && !v.IsTable() }); i >= 0 {
+			t.timeline = t.Views[i].ID
+		}
+	}
+	if t.View(t.Selected) == nil {
+		t.Selected = t.timeline
+	}
+	if v := t.View(t.Tab); v == nil || v.Hidden || v.Detached {
+		t.Tab = 0
+	}
+	if v := t.View(t.Pick.View); v == nil || t.Pick.Row >= t.Info().Count(v.Window.Level) {
+		t.Pick = Pick{}
+	}
+}
+
+// adopt gives a view its ID. One without a range joins the main group.
+func (t *Trace) adopt(v View) View {
+	t.model.lastID++
+	if v.ID = t.model.lastID; v.Group == 0 && v.From >= v.To {
+		v.Group = MainGroup
+	}
+	t.join(&v)
+	return v
+}
+
+// join gives a view the range of its group.
+func (t *Trace) join(v *View) {
+	if i := slices.IndexFunc(t.Views, func(other View) bool { return other.Group == v.Group && other.ID != v.ID }); i >= 0 && v.Group != 0 {
+		v.SetRange(t.Views[i].From, t.Views[i].To)
+	}
+}
+
+// FreeGroup returns the number of a group that has no views.
+func (t *Trace) FreeGroup() int {
+	group := MainGroup
+	for _, v := range t.Views {
+		group = max(group, v.Group)
+	}
+	return group + 1
+}
+
+// regroup links the views of a cfg: those of the whole trace to the main group,
+// and the others to those that have the same range.
+func (t *Trace) regroup(views []view.View) []view.View {
+	groups := map[Span]int{{}: MainGroup}
+	for i := range views {
+		span := Span{views[i].From, views[i].To}
+		if groups[span] == 0 {
+			groups[span] = t.FreeGroup() + len(groups) - 1
+		}
+		views[i].Group = groups[span]
+	}
+	return views
+}
+
+// Add adds views, and selects the last.
+func (t *Trace) Add(views ...view.View) {
+	t.change("", func() {
+		for _, v := range views {
+			v.Name = t.freeName(v.Name)
+			t.Views = append(t.Views, t.adopt(View{View: v}))
+			t.focus(t.model.lastID)
+		}
+	})
+}
+
+func (t *Trace) freeName(name string) string {
+	free := name
+	for n := 2; slices.ContainsFunc(t.Views, func(v View) bool { return v.Name == free }); n++ {
+		free = fmt.Sprint(name, " ", n)
+	}
+	return free
+}
+
+// ShowSelection adds the timeline of a table's selected cells, in place of the one before.
+func (t *Trace) ShowSelection(table int, v view.View) {
+	t.change("", func() {
+		if v.Group == 0 && v.From >= v.To {
+			v.Group = MainGroup
+		}
+		if i := slices.IndexFunc(t.Views, func(v View) bool { return v.shows == table }); i >= 0 {
+			t.Views[i].View = v
+			t.join(&t.Views[i])
+		} else {
+			t.Views = append(t.Views, t.adopt(View{View: v, shows: table}))
+		}
+	})
+}
+
+// Delete removes a view.
+func (t *Trace) Delete(id int) {
+	t.change("", func() { t.Views = slices.DeleteFunc(t.Views, func(v View) bool { return v.ID == id }) })
+}
+
+// Move swaps a view with the next of its sort, up (-1) or down (1).
+func (t *Trace) Move(id, direction int) {
+	i := t.index(id)
+	for j := i + direction; 0 <= j && j < len(t.Views); j += direction {
+		if t.Views[j].IsTable() == t.Views[i].IsTable() {
+			t.change("", func() { t.Views[i], t.Views[j] = t.Views[j], t.Views[i] })
+			return
+		}
+	}
+}
+
+// Edit changes a view, unless it would then not suit the trace.
+func (t *Trace) Edit(id int, edit func(*View)) {
+	old := t.View(id)
+	if old == nil {
+		return
+	}
+	v := *old
+	edit(&v)
+	if err := v.Check(t.Info()); err != nil {
+		t.model.Report(err)
+		return
+	}
+	if v.stopgap = ""; v.Window.Level != old.Window.Level {
+		v.SetRows(nil)
+		v.RowNames = nil
+	}
+	if v.Group != old.Group {
+		t.join(&v)
+	}
+	t.change("", func() { t.Views[t.index(id)] = v })
+}
+
+// RenameRow names an object in every view. No name brings back the trace's.
+func (t *Trace) RenameRow(level trace.Level, row int, name string) {
+	t.change("", func() {
+		for i := range t.Views {
+			if v := &t.Views[i]; v.Window.Level == level {
+				v.RowNames = With(v.RowNames, row, name)
+			}
+		}
+	})
+}
+
+// With returns a copy of a map with one entry set, or for the zero value removed.
+func With[K, V comparable](m map[K]V, key K, value V) map[K]V {
+	changed := map[K]V{}
+	maps.Copy(changed, m)
+	if changed[key] = value; value == *new(V) {
+		delete(changed, key)
+	}
+	return changed
+}
