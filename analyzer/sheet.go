@@ -141,7 +141,8 @@ func sumUp(cells []Cell, n int, group func(Cell) int32) [][NumTotals]float64 {
 	for i, count := range counts {
 		t := &totals[i]
 		t[Average] = divide(t[Sum], count)
-		t[StDev] = math.Sqrt(divide(math.Abs(t[StDev]-float64(count*t[Average]*t[Average])), count))
+		// For nearly equal cells this is mostly rounding error, so the order of operations is Paraver's.
+		t[StDev] = math.Sqrt(divide(math.Abs(t[StDev]-float64(t[Average]*t[Average]*count)), count))
 		t[AverageOverMaximum] = t[Average] / t[Maximum]
 	}
 	return totals

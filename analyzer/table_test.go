@@ -106,6 +106,16 @@ func TestLayouts(t *testing.T) {
 	}
 }
 
+func TestDeviationOfEqualCellsRoundsAsInParaver(t *testing.T) {
+	table := analyzer.Table{Rows: make([]analyzer.Heading, 20), Columns: make([]analyzer.Heading, 1), Planes: make([]analyzer.Plane, 1)}
+	for row := range int32(20) {
+		table.Planes[0].Cells = append(table.Planes[0].Cells, analyzer.Cell{Row: row, Value: 1616378951})
+	}
+	if got := fmt.Sprintf("%.2f", table.Sheet(0, analyzer.Layout{}).Totals[0][analyzer.StDev]); got != "20.24" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestPlanes(t *testing.T) {
 	table := tabulate(t, tracetest.Conformance(t, "tiny"),
 		analyzer.Spec{Control: states(), Plane: functions(), Statistic: "% Time", Columns: zeroToFour, Planes: zeroToFour})

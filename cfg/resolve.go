@@ -96,11 +96,7 @@ func (f *File) Resolve(info *trace.Info) (*Views, error) {
 		main.Open = true
 	}
 	for _, h := range f.Histograms {
-		table, err := r.table(h)
-		if err != nil {
-			return nil, f.fault(&h.View, err)
-		}
-		r.views.Tables = append(r.views.Tables, table)
+		r.views.Tables = append(r.views.Tables, r.table(h))
 	}
 	if absent := r.views.Absent; len(absent) > 0 {
 		r.warn(f.errorAt(0, fmt.Errorf("the trace has no events of type %s", strings.Join(absent, ", "))))
@@ -180,7 +176,7 @@ func (r *resolver) synchronize(group int, own analyzer.Range) analyzer.Range {
 	return r.groups[group]
 }
 
-func (r *resolver) table(h *Histogram) (TableView, error) {
+func (r *resolver) table(h *Histogram) TableView {
 	control := r.resolved[h.Control]
 	spec := analyzer.Spec{
 		Control: control.Window, Data: r.resolved[cmp.Or(h.Data, h.Control)].Window,
@@ -199,12 +195,12 @@ func (r *resolver) table(h *Histogram) (TableView, error) {
 	case len(h.Rows) > 0:
 		spec.Rows = slices.DeleteFunc(ascending(h.Rows), func(row int) bool { return row < 0 || row >= count })
 		if len(spec.Rows) == 0 {
-			return TableView{}, ErrNoObjects
+			r.warn(r.file.fault(&h.View, errors.New("the trace has none of its Analyzer2D.Objects, so all rows are used")))
 		}
 	case !h.AllRows || !h.Columns.Fit:
 		spec.Rows = spec.Columns.FitRows
 	}
-	return TableView{Name: h.Name, Spec: spec, Look: h.Look, ControlStyle: control.Style, Group: h.Group}, nil
+	return TableView{Name: h.Name, Spec: spec, Look: h.Look, ControlStyle: control.Style, Group: h.Group}
 }
 
 // scale completes a scale with what follows from its timeline.

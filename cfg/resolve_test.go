@@ -75,6 +75,15 @@ func TestRows(t *testing.T) {
 	}
 }
 
+func TestObjectsOfALargerTrace(t *testing.T) {
+	for list, want := range map[string][]int{"4,5,6,7": {4, 5}, "6,7": nil} {
+		views := resolve(t, parse(t, first+histogram+"Analyzer2D.Objects: "+list), machine())
+		if got := views.Tables[0].Spec.Rows; !slices.Equal(got, want) || (want == nil) != (len(views.Warnings) == 1) {
+			t.Errorf("%s: got %v with %q", list, got, views.Warnings)
+		}
+	}
+}
+
 func TestSelectSurvivesSaving(t *testing.T) {
 	f, info, rows := parse(t, first), machine(), []int{1, 4}
 	f.Timelines[0].Select(&info.Objects, rows)
