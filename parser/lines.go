@@ -174,15 +174,8 @@ func (p *lineParser) events(f []int64) fault {
 	if !isTime(time) {
 		return badTime
 	}
-	var allTypes int64
-	for i := 0; i < len(pairs); i += 2 {
-		allTypes |= pairs[i]
-	}
-	if uint64(allTypes) > math.MaxUint32 {
+	if len(pairs) > 0 && !p.out.Events(thread, cpu, time, pairs) {
 		return badType
-	}
-	if len(pairs) > 0 {
-		p.out.Events(thread, cpu, time, pairs)
 	}
 	if len(f)%2 != 0 {
 		return loneType

@@ -35,6 +35,7 @@ type File interface {
 type Builder struct {
 	registry  registry
 	stageSize int
+	pool      pool
 
 	// Owned by the writer whose turn it is.
 	stages []stage
@@ -48,13 +49,13 @@ type Builder struct {
 	size    int64
 	threads []Thread
 	end     int64
-	spare   [][]int64
 }
 
 // A stage holds the latest records of a thread, in file order.
 type stage struct {
 	words        []int64
 	first, count uint32 // the order of the first record, and the number of records
+	limit        int32  // in words
 }
 
 type sealed struct {
@@ -66,8 +67,9 @@ type sealed struct {
 // are packed whenever they fill stageSize words.
 func NewBuilder(file File, threads, stageSize int) *Builder {
 	return &Builder{
-		registry:  registry{slots: map[uint32]int32{}, lists: map[string]uint32{}},
+		registry:  registry{slots: map[uint32]int32{}, lists: map[string]cachedList{}},
 		stageSize: stageSize,
+		pool:      pool{size: stageSize, expected: threads},
 		stages:    make([]stage, threads),
 		file:      file,
 		threads:   make([]Thread, threads),
@@ -88,15 +90,13 @@ func (b *Builder) seal(thread int) sealed {
 	return sealed{s, thread}
 }
 
-func (b *Builder) emptyStage() []int64 {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if last := len(b.spare) - 1; last >= 0 {
-		words := b.spare[last]
-		b.spare = b.spare[:last]
-		return words
-	}
-	return make([]int64, 0, b.stageSize)
+// open gives a thread an empty stage that has room for a record of some size.
+func (b *Builder) open(thread, size int) {
+	// The threads of a regular program would all fill their stages at once, and
+	// need as many again while those are packed. So their limits differ a little.
+	limit := b.stageSize - int(uint64(thread)*goldenRatio>>33)%(b.stageSize/8+1)
+	s := &b.stages[thread]
+	s.words, s.limit = slices.Grow(b.pool.get(), size), int32(max(limit, size))
 }
 
 // pack turns sealed stages into blocks, writes them and lists them.
@@ -110,14 +110,15 @@ func (b *Builder) pack(e *encoder, stages []sealed) error {
 		for _, s := range group {
 			e.encode(s)
 		}
-		if err := b.write(e, group); err != nil {
+		b.pool.put(group)
+		if err := b.write(e); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (b *Builder) write(e *encoder, stages []sealed) error {
+func (b *Builder) write(e *encoder) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if _, err := b.file.Write(e.out); err != nil {
@@ -140,9 +141,6 @@ func (b *Builder) write(e *encoder, stages []sealed) error {
 		if i, found := slices.BinarySearch(t.CPUs, use.cpu); !found {
 			t.CPUs = slices.Insert(slices.Clip(t.CPUs), i, use.cpu) // a copy: snapshots share the old list
 		}
-	}
-	for _, s := range stages {
-		b.spare = append(b.spare, s.words[:0])
 	}
 	b.size += int64(len(e.out))
 	return nil

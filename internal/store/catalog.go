@@ -2,6 +2,7 @@ package store
 
 import (
 	"encoding/binary"
+	"math"
 	"sync"
 )
 
@@ -22,7 +23,7 @@ type registry struct {
 	mu      sync.Mutex
 	catalog catalog
 	slots   map[uint32]int32
-	lists   map[string]uint32
+	lists   map[string]cachedList
 }
 
 func (r *registry) snapshot() catalog {
@@ -31,17 +32,18 @@ func (r *registry) snapshot() catalog {
 	return r.catalog
 }
 
-// listID returns the id of the list of types in pairs.
-func (r *registry) listID(pairs []int64) uint32 {
+// list returns the list of types in pairs.
+func (r *registry) list(pairs []int64) cachedList {
 	key := make([]byte, 0, 128)
 	for i := 0; i < len(pairs); i += 2 {
 		key = binary.LittleEndian.AppendUint32(key, uint32(pairs[i]))
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if id, ok := r.lists[string(key)]; ok {
-		return id
+	if known, ok := r.lists[string(key)]; ok {
+		return known
 	}
+	added := cachedList{make([]int64, len(pairs)/2), uint32(len(r.catalog.Lists))}
 	list := make([]int32, len(pairs)/2)
 	for i := range list {
 		eventType := uint32(pairs[2*i])
@@ -51,35 +53,47 @@ func (r *registry) listID(pairs []int64) uint32 {
 			r.slots[eventType] = slot
 			r.catalog.Types = append(r.catalog.Types, eventType)
 		}
-		list[i] = slot
+		list[i], added.types[i] = slot, pairs[2*i]
 	}
-	id := uint32(len(r.catalog.Lists))
-	r.lists[string(key)] = id
+	r.lists[string(key)] = added
 	r.catalog.Lists = append(r.catalog.Lists, list)
-	return id
+	return added
 }
 
 // A listCache spares one goroutine the registry's lock for the lists it has met.
-type listCache [1 << listCacheBits]struct {
+type listCache struct {
+	// Most lists differ from all others in their length or at an end, so a line
+	// finds its entry here without a pass over its types.
+	byEnds [1 << 8]cachedList
+	byAll  [1 << 10]cachedList
+}
+
+type cachedList struct {
 	types []int64
 	id    uint32
 }
 
-const listCacheBits = 10
+const goldenRatio = 0x9e3779b97f4a7c15 // mixes a number into the top bits of the product
 
-func (c *listCache) id(r *registry, pairs []int64) uint32 {
+// guess returns the list that pairs most likely has.
+func (c *listCache) guess(pairs []int64) *cachedList {
+	return &c.byEnds[uint64(pairs[0]<<32+pairs[len(pairs)-2]+int64(len(pairs))<<24)*goldenRatio>>(64-8)]
+}
+
+// find returns the list that pairs has, unless a type is out of range.
+func (c *listCache) find(r *registry, pairs []int64) (_ cachedList, ok bool) {
 	var hash uint64
 	for i := 0; i < len(pairs); i += 2 {
+		if uint64(pairs[i]) > math.MaxUint32 {
+			return cachedList{}, false
+		}
 		hash = hash*31 + uint64(pairs[i])
 	}
-	entry := &c[hash*0x9e3779b97f4a7c15>>(64-listCacheBits)]
+	entry := &c.byAll[hash*goldenRatio>>(64-10)]
 	if !sameTypes(entry.types, pairs) {
-		entry.id, entry.types = r.listID(pairs), entry.types[:0]
-		for i := 0; i < len(pairs); i += 2 {
-			entry.types = append(entry.types, pairs[i])
-		}
+		*entry = r.list(pairs)
 	}
-	return entry.id
+	return *entry, true
 }
 
 func sameTypes(types, pairs []int64) bool {

@@ -1,5 +1,7 @@
 package store
 
+import "slices"
+
 // A staged record is a few words. The first is its head.
 //
 //	state    head(value)   begin end
@@ -53,16 +55,40 @@ func (w *Writer) State(thread int, cpu uint32, begin, end int64, value uint32) {
 	w.counts.States++
 }
 
-// Events adds an event line. Its pairs are type, value, type, value and so on,
-// with at least one pair.
-func (w *Writer) Events(thread int, cpu uint32, time int64, pairs []int64) {
-	words := append(w.words, makeHead(kindEvents, cpu, w.lists.id(&w.builder.registry, pairs)), time)
-	for i := 1; i < len(pairs); i += 2 {
-		words = append(words, pairs[i])
+// Events adds an event line, unless one of its types is negative or larger than
+// 32 bits. Its pairs are type, value, type, value and so on, at least one.
+func (w *Writer) Events(thread int, cpu uint32, time int64, pairs []int64) (added bool) {
+	start, count := len(w.words), len(pairs)/2
+	if cap(w.words)-start < 2+count {
+		w.words = slices.Grow(w.words, 2+count)
 	}
-	w.words = words
-	w.added(thread, 2+len(pairs)/2)
-	w.counts.Events += int64(len(pairs) / 2)
+	words := w.words[start : start+2+count]
+	list := w.lists.guess(pairs)
+	for !takeValues(words[2:], list.types, pairs) {
+		found, ok := w.lists.find(&w.builder.registry, pairs)
+		if !ok {
+			return false
+		}
+		*list = found
+	}
+	words[0], words[1] = makeHead(kindEvents, cpu, list.id), time
+	w.words = w.words[:start+len(words)]
+	w.added(thread, len(words))
+	w.counts.Events += int64(count)
+	return true
+}
+
+// takeValues copies the values of pairs, and reports whether it has these types.
+func takeValues(values, types, pairs []int64) bool {
+	if len(types) != len(values) {
+		return false
+	}
+	var differences int64
+	for i, t := range types {
+		values[i] = pairs[2*i+1]
+		differences |= pairs[2*i] ^ t
+	}
+	return differences == 0
 }
 
 // Message adds a message to both of its threads.
@@ -89,13 +115,21 @@ func (w *Writer) Stage() {
 	words := w.words
 	for _, r := range w.records {
 		s := &b.stages[r.thread]
-		if len(s.words)+int(r.size) > cap(s.words) {
-			if len(s.words) > 0 {
+		start, end := len(s.words), len(s.words)+int(r.size)
+		if end > int(s.limit) {
+			if start > 0 {
 				w.full = append(w.full, b.seal(int(r.thread)))
 			}
-			s.words = b.emptyStage()
+			b.open(int(r.thread), int(r.size))
+			start, end = 0, int(r.size)
 		}
-		s.words = append(s.words, words[:r.size]...)
+		s.words = s.words[:end]
+		if r.size == 3 { // most records, and not worth a call
+			to := s.words[start:end]
+			to[0], to[1], to[2] = words[0], words[1], words[2]
+		} else {
+			copy(s.words[start:], words[:r.size])
+		}
 		s.count++
 		words = words[r.size:]
 	}

@@ -24,10 +24,7 @@ func Append(dst []byte, values []int64) []byte {
 	if len(values) == 0 {
 		return dst
 	}
-	low, high := values[0], values[0]
-	for _, v := range values {
-		low, high = min(low, v), max(high, v)
-	}
+	low, high := bounds(values)
 	width := uint(bits.Len64(uint64(high - low)))
 	if width > maxPacked {
 		width = 64
@@ -36,20 +33,19 @@ func Append(dst []byte, values []int64) []byte {
 	if width == 0 {
 		return dst
 	}
-	end := len(dst) + packedSize(len(values), width)
-	out := slices.Grow(dst, end-len(dst)+Padding)[:end+Padding]
-	at := len(dst)
-	var pending uint64
-	var filled uint
-	for _, v := range values {
-		pending |= uint64(v-low) << (filled & 63)
-		filled += width
-		binary.LittleEndian.PutUint64(out[at:], pending)
-		at += int(filled >> 3)
-		pending >>= filled &^ 7
-		filled &= 7
+	start, end := len(dst), len(dst)+packedSize(len(values), width)
+	dst = slices.Grow(dst, end-start+Padding)[:end]
+	out := dst[start : end+Padding]
+	switch {
+	case width <= 8:
+		out, values = packEights(out, values, low, width)
+	case width <= 16:
+		out, values = packFours(out, values, low, width)
+	case width <= maxPacked/2:
+		out, values = packPairs(out, values, low, width)
 	}
-	return out[:end]
+	packSingly(out, values, low, width)
+	return dst
 }
 
 // AppendDeltas is like [Append] for values that lie close to their
