@@ -76,6 +76,22 @@ func (f *Font) Fit(text string, width int) string {
 	return ""
 }
 
+// FitStart is like [Font.Fit] for a sentence, of which it keeps the start.
+func (f *Font) FitStart(text string, width int) string {
+	if f.Width(text) <= width {
+		return text
+	}
+	room := fixed.I(width) - f.advance('…')
+	for i, r := range text {
+		if room -= f.advance(r); room < 0 && i > 0 {
+			return text[:i] + "…"
+		} else if room < 0 {
+			break
+		}
+	}
+	return ""
+}
+
 func (f *Font) advance(r rune) fixed.Int26_6 {
 	advance, known := f.advances[r]
 	if !known {

@@ -1,0 +1,105 @@
+package kit
+
+import (
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/layout"
+	"fyne.io/fyne/v2/widget"
+)
+
+// A Dialog lies over the window until it is closed, or a click lands beside
+// it. It dims nothing, so that changes can be seen as they are made.
+type Dialog struct {
+	popUp   *widget.PopUp
+	problem *widget.Label
+}
+
+// An Answer is a button of a dialog. The last is the main one.
+type Answer struct {
+	Text string
+	Do   func()
+}
+
+// NewDialog shows some content under a title. A height of 0 is that of the content.
+func NewDialog(c fyne.Canvas, title string, content fyne.CanvasObject, size fyne.Size, answers ...Answer) *Dialog {
+	d := &Dialog{problem: &widget.Label{Importance: widget.WarningImportance, Wrapping: fyne.TextWrapWord}}
+	d.problem.Hide()
+	buttons := container.NewHBox(layout.NewSpacer())
+	for i, a := range answers {
+		b := widget.NewButton("  "+a.Text+"  ", a.Do)
+		if i == len(answers)-1 {
+			b.Importance = widget.HighImportance
+		}
+		buttons.Add(b)
+	}
+	heading := &widget.Label{Text: title, TextStyle: fyne.TextStyle{Bold: true}, Truncation: fyne.TextTruncateEllipsis}
+	body := container.NewBorder(heading, container.NewVBox(d.problem, buttons), nil, nil, content)
+	frame := canvas.NewRectangle(nil)
+	frame.StrokeColor, frame.StrokeWidth = Colors().Faint, 1
+	d.popUp = widget.NewPopUp(container.NewStack(frame, container.New(layout.NewCustomPaddedLayout(6, 8, 8, 8), body)), c)
+
+	room := c.Size()
+	size = size.Min(room.SubtractWidthHeight(24, 80))
+	d.popUp.Resize(size) // wrapped text finds its height from this width
+	d.popUp.Resize(size.Max(d.popUp.MinSize()))
+	d.popUp.ShowAtPosition(fyne.NewPos((room.Width-size.Width)/2, min(60, room.Height/12)))
+	return d
+}
+
+// Close removes the dialog.
+func (d *Dialog) Close() { d.popUp.Hide() }
+
+// Report shows why an answer was refused, or with nil takes that away.
+func (d *Dialog) Report(err error) {
+	if SetVisible(d.problem, err != nil); err != nil {
+		d.problem.SetText(err.Error())
+	}
+	d.popUp.Refresh()
+}
+
+// CloseTop closes the dialog or menu that is in front, and reports whether there was one.
+func CloseTop(c fyne.Canvas) bool {
+	top := c.Overlays().Top()
+	if top != nil {
+		top.Hide()
+		c.Overlays().Remove(top)
+	}
+	return top != nil
+}
+
+// Ask asks for one line of text, until accept takes it.
+func Ask(c fyne.Canvas, title, hint, text, verb string, accept func(string) error) {
+	var d *Dialog
+	entry := NewEntry("")
+	entry.Replace(text)
+	confirm := func() {
+		if err := accept(entry.Text); err != nil {
+			d.Report(err)
+			return
+		}
+		d.Close()
+	}
+	entry.OnKey = dialogKeys(c, confirm)
+	content := container.NewVBox(entry)
+	if hint != "" {
+		content.Add(&widget.Label{Text: hint, Wrapping: fyne.TextWrapWord})
+	}
+	d = NewDialog(c, title, content, fyne.NewSize(560, 0), Answer{"Cancel", func() { d.Close() }}, Answer{verb, confirm})
+	c.Focus(entry)
+	entry.TypedShortcut(&fyne.ShortcutSelectAll{})
+}
+
+func dialogKeys(c fyne.Canvas, confirm func()) func(fyne.KeyName) bool {
+	return func(key fyne.KeyName) bool {
+		switch {
+		case key == fyne.KeyEscape:
+			CloseTop(c)
+		case IsEnter(key):
+			confirm()
+		default:
+			return false
+		}
+		return true
+	}
+}

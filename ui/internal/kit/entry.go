@@ -1,0 +1,63 @@
+package kit
+
+import (
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/widget"
+)
+
+// An Entry is a line of text whose owner sees its keys first.
+type Entry struct {
+	widget.Entry
+	// OnKey returns true for a key that it has dealt with.
+	OnKey func(fyne.KeyName) bool
+	// OnLeave is called when the keyboard goes elsewhere.
+	OnLeave func()
+
+	focused bool
+}
+
+// NewEntry returns an empty entry.
+func NewEntry(placeholder string) *Entry {
+	e := new(Entry)
+	e.PlaceHolder, e.Wrapping = placeholder, fyne.TextWrap(fyne.TextTruncateClip)
+	e.ExtendBaseWidget(e)
+	return e
+}
+
+// TypedKey implements [fyne.Focusable].
+func (e *Entry) TypedKey(key *fyne.KeyEvent) {
+	if e.OnKey == nil || !e.OnKey(key.Name) {
+		e.Entry.TypedKey(key)
+	}
+}
+
+// FocusGained implements [fyne.Focusable].
+func (e *Entry) FocusGained() {
+	e.focused = true
+	e.Entry.FocusGained()
+}
+
+// FocusLost implements [fyne.Focusable].
+func (e *Entry) FocusLost() {
+	e.focused = false
+	if e.Entry.FocusLost(); e.OnLeave != nil {
+		e.OnLeave()
+	}
+}
+
+// Replace sets the text, and puts the caret at its end.
+func (e *Entry) Replace(text string) {
+	e.SetText(text)
+	e.CursorColumn = len([]rune(text))
+	e.Refresh()
+}
+
+// IsEnter reports whether a key is one of the two that confirm.
+func IsEnter(key fyne.KeyName) bool { return key == fyne.KeyReturn || key == fyne.KeyEnter }
+
+// release gives the keyboard back to the window, whose keys move the views.
+func release(o fyne.CanvasObject) {
+	if c := fyne.CurrentApp().Driver().CanvasForObject(o); c != nil {
+		c.Unfocus()
+	}
+}

@@ -1,0 +1,125 @@
+package kit
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A Field describes one line of a [Form]: what it shows now, and what a change does.
+type Field struct {
+	Label string
+
+	kind     fieldKind
+	text     string
+	options  []string
+	on       bool
+	disabled bool
+
+	setText  func(string) error
+	setIndex func(int)
+	setOn    func(bool)
+	press    func()
+}
+
+type fieldKind int
+
+const (
+	headingField fieldKind = iota
+	noteField
+	textField
+	choiceField
+	checkField
+	buttonField
+)
+
+// Heading starts a group of fields.
+func Heading(text string) Field { return Field{kind: headingField, text: text} }
+
+// Note is a remark.
+func Note(text string) Field { return Field{kind: noteField, text: text} }
+
+// Text is typed, and set by Enter or by leaving it.
+func Text(label, text string, set func(string) error) Field {
+	return Field{Label: label, kind: textField, text: text, setText: set}
+}
+
+// Check is on or off.
+func Check(label string, on bool, set func(bool)) Field {
+	return Field{Label: label, kind: checkField, on: on, setOn: set}
+}
+
+// Button shows a text, and opens something.
+func Button(label, text string, press func()) Field {
+	return Field{Label: label, kind: buttonField, text: text, press: press}
+}
+
+// Choice is one of a few names, given by its position.
+func Choice[I ~int](label string, names []string, chosen I, set func(I)) Field {
+	f := Field{Label: label, kind: choiceField, options: names, setIndex: func(i int) { set(I(i)) }}
+	if 0 <= chosen && int(chosen) < len(names) {
+		f.text = names[chosen]
+	}
+	return f
+}
+
+// OneOf is one of a few values.
+func OneOf[T comparable](label string, values []T, name func(T) string, chosen T, set func(T)) Field {
+	names := make([]string, len(values))
+	for i, v := range values {
+		names[i] = name(v)
+	}
+	return Choice(label, names, slices.Index(values, chosen), func(i int) { set(values[i]) })
+}
+
+// Numbers is a list of numbers, with spaces, commas or semicolons between them.
+func Numbers(label string, values []float64, set func([]float64)) Field {
+	return Text(label, formatNumbers(values...), func(text string) error {
+		values, err := parseNumbers(text)
+		if err == nil {
+			set(values)
+		}
+		return err
+	})
+}
+
+// Number is one number.
+func Number(label string, value float64, set func(float64)) Field {
+	return Text(label, formatNumbers(value), func(text string) error {
+		values, err := parseNumbers(text)
+		if err != nil || len(values) != 1 {
+			return fmt.Errorf("%q is not a number like 2.5 or 1e6", text)
+		}
+		set(values[0])
+		return nil
+	})
+}
+
+// If disables a field unless it is in play.
+func (f Field) If(inPlay bool) Field {
+	f.disabled = !inPlay
+	return f
+}
+
+func formatNumbers(values ...float64) string {
+	texts := make([]string, len(values))
+	for i, v := range values {
+		if texts[i] = strconv.FormatFloat(v, 'g', 10, 64); v == math.Trunc(v) && math.Abs(v) < 1e18 {
+			texts[i] = strconv.FormatFloat(v, 'f', 0, 64)
+		}
+	}
+	return strings.Join(texts, " ")
+}
+
+func parseNumbers(text string) (values []float64, _ error) {
+	for word := range strings.FieldsSeq(strings.NewReplacer(",", " ", ";", " ").Replace(text)) {
+		v, err := strconv.ParseFloat(word, 64)
+		if err != nil || v-v != 0 {
+			return nil, fmt.Errorf("%q is not a number", word)
+		}
+		values = append(values, v)
+	}
+	return values, nil
+}

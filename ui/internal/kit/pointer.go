@@ -1,0 +1,102 @@
+package kit
+
+import (
+	"image"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/driver/desktop"
+)
+
+// Pointer holds what a [Surface] does with the mouse. Any of it may be nil.
+type Pointer struct {
+	// OnPress comes before a click, a menu or a drag.
+	OnPress, OnClick, OnMenu func(image.Point)
+	// OnHover gets [Outside] when the pointer leaves.
+	OnHover func(image.Point)
+	OnDrag  func(Drag)
+	// OnWheel gets notches.
+	OnWheel func(at image.Point, right, up float64)
+
+	// KeepsFocus leaves the keyboard where it is at a press.
+	KeepsFocus bool
+
+	drag      Drag
+	abandoned bool
+}
+
+// Outside is where the pointer is after it has left.
+var Outside = image.Pt(-1, -1)
+
+// A Drag is a movement with the primary button held.
+type Drag struct {
+	From, To image.Point
+	Mods     fyne.KeyModifier // at the press
+	Ended    bool
+}
+
+// Mods returns the modifier keys that are held.
+func Mods() fyne.KeyModifier {
+	if d, ok := fyne.CurrentApp().Driver().(desktop.Driver); ok {
+		return d.CurrentKeyModifiers()
+	}
+	return 0
+}
+
+func call(f func(image.Point), p image.Point) {
+	if f != nil {
+		f(p)
+	}
+}
+
+// MouseDown implements [desktop.Mouseable].
+func (s *Surface) MouseDown(e *desktop.MouseEvent) {
+	if c := fyne.CurrentApp().Driver().CanvasForObject(s); c != nil && !s.KeepsFocus {
+		c.Unfocus()
+	}
+	at := s.pixel(e.Position)
+	s.drag, s.abandoned = Drag{From: at, To: at, Mods: e.Modifier}, false
+	call(s.OnPress, at)
+}
+
+// MouseUp implements [desktop.Mouseable].
+func (*Surface) MouseUp(*desktop.MouseEvent) {}
+
+// Tapped implements [fyne.Tappable].
+func (s *Surface) Tapped(e *fyne.PointEvent) { call(s.OnClick, s.pixel(e.Position)) }
+
+// TappedSecondary implements [fyne.SecondaryTappable].
+func (s *Surface) TappedSecondary(e *fyne.PointEvent) { call(s.OnMenu, s.pixel(e.Position)) }
+
+// MouseIn implements [desktop.Hoverable].
+func (s *Surface) MouseIn(e *desktop.MouseEvent) { s.MouseMoved(e) }
+
+// MouseMoved implements [desktop.Hoverable].
+func (s *Surface) MouseMoved(e *desktop.MouseEvent) { call(s.OnHover, s.pixel(e.Position)) }
+
+// MouseOut implements [desktop.Hoverable].
+func (s *Surface) MouseOut() { call(s.OnHover, Outside) }
+
+// Dragged implements [fyne.Draggable].
+func (s *Surface) Dragged(e *fyne.DragEvent) {
+	if s.drag.To = s.pixel(e.Position); s.OnDrag != nil && !s.abandoned {
+		s.OnDrag(s.drag)
+	}
+}
+
+// DragEnd implements [fyne.Draggable].
+func (s *Surface) DragEnd() {
+	if s.drag.Ended = true; s.OnDrag != nil && !s.abandoned {
+		s.OnDrag(s.drag)
+	}
+}
+
+// Abandon ignores the rest of the drag.
+func (s *Surface) Abandon() { s.abandoned = true }
+
+// Scrolled implements [fyne.Scrollable].
+func (s *Surface) Scrolled(e *fyne.ScrollEvent) {
+	const perNotch = 25
+	if s.OnWheel != nil {
+		s.OnWheel(s.pixel(e.Position), -float64(e.Scrolled.DX)/perNotch, float64(e.Scrolled.DY)/perNotch)
+	}
+}

@@ -1,0 +1,148 @@
+package kit
+
+import (
+	"image"
+	"image/color"
+	"math"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+
+	"github.com/prvlens/prvlens/internal/ink"
+)
+
+// A Surface is a widget that its owner paints with a pen. All its coordinates
+// are pixels of the screen.
+type Surface struct {
+	widget.BaseWidget
+	Pointer
+
+	Paint func(ink.Pen)
+	Least fyne.Size
+
+	raster  *canvas.Raster
+	overlay *fyne.Container
+	boxes   []*canvas.Rectangle
+	tag     *canvas.Text
+	tagBox  *canvas.Rectangle
+	pixels  *image.RGBA
+	scale   float32
+}
+
+// NewSurface returns a surface that paint fills, after each Refresh or resize.
+func NewSurface(paint func(ink.Pen)) *Surface {
+	s := &Surface{Paint: paint, scale: 1, tag: canvas.NewText("", nil), tagBox: canvas.NewRectangle(nil)}
+	s.raster = canvas.NewRaster(s.render)
+	s.raster.ScaleMode = canvas.ImageScalePixels
+	s.overlay = container.NewWithoutLayout()
+	s.tagBox.StrokeWidth, s.tagBox.Hidden, s.tag.Hidden = 1, true, true
+	s.ExtendBaseWidget(s)
+	return s
+}
+
+// CreateRenderer implements [fyne.Widget].
+func (s *Surface) CreateRenderer() fyne.WidgetRenderer {
+	return widget.NewSimpleRenderer(container.NewStack(s.raster, s.overlay, container.NewWithoutLayout(s.tagBox, s.tag)))
+}
+
+// MinSize implements [fyne.CanvasObject].
+func (s *Surface) MinSize() fyne.Size { return s.Least }
+
+// fonts holds the font of each scale, with the glyphs that it has drawn.
+var fonts = map[float32]*ink.Font{}
+
+func (s *Surface) render(width, height int) image.Image {
+	if c := fyne.CurrentApp().Driver().CanvasForObject(s); c != nil {
+		// Only this tells of a desktop's own scaling as well.
+		x, _ := c.PixelCoordinateForPosition(fyne.NewPos(1000, 0))
+		s.scale = float32(x) / 1000
+	}
+	if bounds := image.Rect(0, 0, width, height); s.pixels == nil || s.pixels.Rect != bounds {
+		s.pixels = image.NewRGBA(bounds)
+	}
+	if fonts[s.scale] == nil {
+		font, err := ink.NewFont(theme.DefaultTextFont().Content(), float64(s.scale))
+		if err != nil {
+			panic(err) // it is built into Fyne
+		}
+		fonts[s.scale] = font
+	}
+	pen := ink.OnImage(s.pixels, Colors(), fonts[s.scale])
+	pen.Clear()
+	s.Paint(pen)
+	return s.pixels
+}
+
+// Px returns the pixels of a length that is given for scale 1.
+func (s *Surface) Px(length int) int {
+	return max(1, int(math.Round(float64(s.scale)*float64(length))))
+}
+
+// unscaled converts a pixel to Fyne's units.
+func (s *Surface) unscaled(p image.Point) fyne.Position {
+	return fyne.NewPos(float32(p.X)/s.scale, float32(p.Y)/s.scale)
+}
+
+// OnCanvas returns where a pixel is in the window.
+func (s *Surface) OnCanvas(p image.Point) fyne.Position {
+	return fyne.CurrentApp().Driver().AbsolutePositionForObject(s).Add(s.unscaled(p))
+}
+
+func (s *Surface) pixel(p fyne.Position) image.Point {
+	return image.Pt(int(math.Round(float64(p.X*s.scale))), int(math.Round(float64(p.Y*s.scale))))
+}
+
+// A Box is a rectangle that lies over the painting.
+type Box struct {
+	Area image.Rectangle
+	Fill color.NRGBA
+}
+
+// SetBoxes replaces the boxes. That is far cheaper than painting again, so it
+// suits what follows the pointer.
+func (s *Surface) SetBoxes(boxes []Box) {
+	for len(s.boxes) < len(boxes) {
+		s.boxes = append(s.boxes, canvas.NewRectangle(nil))
+		s.overlay.Add(s.boxes[len(s.boxes)-1])
+	}
+	for i, r := range s.boxes {
+		var b Box
+		if i < len(boxes) {
+			b = boxes[i]
+		}
+		size := s.unscaled(b.Area.Size())
+		r.Move(s.unscaled(b.Area.Min))
+		r.Resize(fyne.NewSize(size.X, size.Y))
+		if hidden := b.Area.Empty(); r.FillColor != b.Fill || r.Hidden != hidden {
+			r.FillColor, r.Hidden = b.Fill, hidden
+			r.Refresh()
+		}
+	}
+}
+
+// SetTag shows a text beside a pixel, or for no text takes it away.
+func (s *Surface) SetTag(text string, beside image.Point) {
+	if text == "" && s.tag.Hidden {
+		return
+	}
+	const gap, margin = 14, 4
+	colors := Colors()
+	s.tag.Text, s.tag.Color, s.tag.TextSize, s.tag.Hidden = text, colors.Text, ink.TextSize, text == ""
+	s.tagBox.FillColor, s.tagBox.StrokeColor, s.tagBox.Hidden = colors.Page, colors.Faint, text == ""
+	size, at := s.tag.MinSize().AddWidthHeight(2*margin, 2), s.unscaled(beside).AddXY(gap, gap)
+	if at.X+size.Width > s.Size().Width {
+		at.X = max(0, at.X-2*gap-size.Width)
+	}
+	if at.Y+size.Height > s.Size().Height {
+		at.Y = max(0, at.Y-2*gap-size.Height/2)
+	}
+	s.tagBox.Move(at)
+	s.tagBox.Resize(size)
+	s.tag.Move(at.AddXY(margin, 1))
+	s.tag.Resize(s.tag.MinSize())
+	s.tagBox.Refresh()
+	s.tag.Refresh()
+}

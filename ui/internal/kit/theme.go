@@ -1,0 +1,90 @@
+// Package kit has the window's building blocks, none of which knows about
+// traces: the theme, a surface to paint on, lists, forms, pickers, and the
+// future that keeps computation off the UI goroutine.
+package kit
+
+import (
+	"image/color"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/theme"
+
+	"github.com/prvlens/prvlens/internal/ink"
+)
+
+// Theme gives Fyne's widgets the colours of our own painting, and dense sizes.
+type Theme struct {
+	Ink  ink.Theme
+	Dark bool
+}
+
+// Colors returns those of the current theme.
+func Colors() *ink.Theme {
+	if t, ok := fyne.CurrentApp().Settings().Theme().(*Theme); ok {
+		return &t.Ink
+	}
+	return &ink.Dark
+}
+
+// Veil returns a colour that lets a part of what is below show through.
+func Veil(c color.RGBA, opacity float64) color.NRGBA {
+	return color.NRGBA{c.R, c.G, c.B, uint8(255 * opacity)}
+}
+
+// Color implements [fyne.Theme].
+func (t *Theme) Color(name fyne.ThemeColorName, _ fyne.ThemeVariant) color.Color {
+	c := &t.Ink
+	raised := func(part float64) color.RGBA { return ink.Mix(c.Page, c.Text, part) }
+	switch name {
+	case theme.ColorNameBackground:
+		return c.Page
+	case theme.ColorNameForeground:
+		return c.Text
+	case theme.ColorNamePlaceHolder:
+		return c.Faint
+	case theme.ColorNameDisabled:
+		return raised(0.4)
+	case theme.ColorNamePrimary, theme.ColorNameHyperlink:
+		return c.Accent
+	case theme.ColorNameForegroundOnPrimary:
+		return c.Page
+	case theme.ColorNameFocus, theme.ColorNameSelection:
+		return Veil(c.Accent, 0.3)
+	case theme.ColorNameError, theme.ColorNameWarning:
+		return c.Warning
+	case theme.ColorNameSeparator, theme.ColorNameInputBorder:
+		return c.Rule
+	case theme.ColorNameButton, theme.ColorNameInputBackground:
+		return raised(0.07)
+	case theme.ColorNameDisabledButton, theme.ColorNameHeaderBackground:
+		return raised(0.03)
+	case theme.ColorNameMenuBackground, theme.ColorNameOverlayBackground:
+		return c.Page
+	case theme.ColorNameShadow: // which also divides panels
+		return Veil(c.Text, 0.14)
+	}
+	if t.Dark {
+		return theme.DefaultTheme().Color(name, theme.VariantDark)
+	}
+	return theme.DefaultTheme().Color(name, theme.VariantLight)
+}
+
+var sizes = map[fyne.ThemeSizeName]float32{
+	theme.SizeNameText: ink.TextSize, theme.SizeNameCaptionText: 11, theme.SizeNameSubHeadingText: 15, theme.SizeNameHeadingText: 22,
+	theme.SizeNamePadding: 2, theme.SizeNameInnerPadding: 4, theme.SizeNameLineSpacing: 2, theme.SizeNameInlineIcon: 16,
+	theme.SizeNameInputRadius: 3, theme.SizeNameSelectionRadius: 2, theme.SizeNameScrollBar: 8, theme.SizeNameScrollBarSmall: 3,
+}
+
+// Size implements [fyne.Theme].
+func (*Theme) Size(name fyne.ThemeSizeName) float32 {
+	if size, ok := sizes[name]; ok {
+		return size
+	}
+	return theme.DefaultTheme().Size(name)
+}
+
+// Font implements [fyne.Theme].
+func (*Theme) Font(style fyne.TextStyle) fyne.Resource { return theme.DefaultTheme().Font(style) }
+
+// Icon implements [fyne.Theme].
+func (*Theme) Icon(name fyne.ThemeIconName) fyne.Resource { return theme.DefaultTheme().Icon(name) }
