@@ -1,0 +1,7 @@
+package semantic
+
+// HasHistory reports whether a function's input must run from time 0.
+func (f Function) HasHistory() bool { return f.history }
+
+// SetBatch sets the size of the batches that streams hand to one another.
+func (r *Rows) SetBatch(size int) { r.batch = size }
