@@ -70,6 +70,16 @@ func (f *Form) Control(label string) fyne.CanvasObject {
 	return nil
 }
 
+// End returns where the last field that is shown ends, from the left.
+func (f *Form) End() (x float32) {
+	for _, r := range f.rows {
+		if r.control.Visible() {
+			x = r.control.Position().X + r.control.Size().Width
+		}
+	}
+	return x
+}
+
 func (f *Form) newRow(field Field) *row {
 	r := &row{Field: Field{Label: field.Label, kind: field.kind}, form: f}
 	switch field.kind {

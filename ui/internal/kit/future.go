@@ -55,6 +55,9 @@ func (f *Future[Q, A]) Ask(q Q) {
 // Busy reports whether the latest question is still open.
 func (f *Future[Q, A]) Busy() bool { return f.running != nil }
 
+// Slow reports whether it is open, and the last one took a noticeable time.
+func (f *Future[Q, A]) Slow() bool { return f.Busy() && f.slow }
+
 // Stop abandons the question, and keeps the last answer.
 func (f *Future[Q, A]) Stop() {
 	if f.running != nil {

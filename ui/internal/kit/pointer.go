@@ -50,7 +50,7 @@ func call(f func(image.Point), p image.Point) {
 
 // MouseDown implements [desktop.Mouseable].
 func (s *Surface) MouseDown(e *desktop.MouseEvent) {
-	if c := fyne.CurrentApp().Driver().CanvasForObject(s); c != nil && !s.KeepsFocus {
+	if c := s.Canvas(); c != nil && !s.KeepsFocus {
 		c.Unfocus()
 	}
 	at := s.pixel(e.Position)

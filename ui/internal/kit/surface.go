@@ -55,7 +55,7 @@ func (s *Surface) MinSize() fyne.Size { return s.Least }
 var fonts = map[float32]*ink.Font{}
 
 func (s *Surface) render(width, height int) image.Image {
-	if c := fyne.CurrentApp().Driver().CanvasForObject(s); c != nil {
+	if c := s.Canvas(); c != nil {
 		// Only this tells of a desktop's own scaling as well.
 		x, _ := c.PixelCoordinateForPosition(fyne.NewPos(1000, 0))
 		s.scale = float32(x) / 1000
@@ -85,6 +85,9 @@ func (s *Surface) Px(length int) int {
 func (s *Surface) unscaled(p image.Point) fyne.Position {
 	return fyne.NewPos(float32(p.X)/s.scale, float32(p.Y)/s.scale)
 }
+
+// Canvas returns that of the surface's window.
+func (s *Surface) Canvas() fyne.Canvas { return fyne.CurrentApp().Driver().CanvasForObject(s) }
 
 // OnCanvas returns where a pixel is in the window.
 func (s *Surface) OnCanvas(p image.Point) fyne.Position {

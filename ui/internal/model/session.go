@@ -45,6 +45,7 @@ type savedView struct {
 	InFront   bool      `json:"inFront,omitempty"`
 	OnRegion  bool      `json:"onRegion,omitempty"`
 	Highlight []float64 `json:"highlight,omitempty"`
+	Pinned    int       `json:"pinnedRows,omitempty"`
 }
 
 func (m *Model) session() (*Session, error) {
@@ -69,7 +70,10 @@ func (t *Trace) save() (savedTrace, error) {
 		for _, v := range t.Views {
 			if v.IsTable() == tables {
 				views = append(views, v.View)
-				saved.Views = append(saved.Views, savedView{[2]int64{v.From, v.To}, v.Detached, v.ID == t.Selected, v.ID == t.Tab, v.OnRegion, v.Highlight})
+				saved.Views = append(saved.Views, savedView{
+					Range: [2]int64{v.From, v.To}, Detached: v.Detached, Selected: v.ID == t.Selected, InFront: v.ID == t.Tab,
+					OnRegion: v.OnRegion, Highlight: v.Highlight, Pinned: len(v.Pinned),
+				})
 			}
 		}
 	}
@@ -152,6 +156,7 @@ func (t *Trace) restore(source string) error {
 		if len(saved.Views) == len(views) {
 			s := saved.Views[i]
 			v.Detached, v.OnRegion, v.Highlight = s.Detached, s.OnRegion, s.Highlight
+			v.Pinned = v.Rows[:max(0, min(s.Pinned, len(v.Rows)))]
 			if s.Range[0] >= 0 && s.Range[1] <= t.Info().End {
 				v.SetRange(s.Range[0], s.Range[1])
 			}

@@ -49,6 +49,7 @@ type Pick struct {
 	View, Row int
 	Span
 	Pixel int64 // the time that one pixel covered
+	Burst Span  // the one that is there, once it has been found
 }
 
 // Name returns the name of the trace's file.

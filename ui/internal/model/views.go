@@ -15,6 +15,7 @@ type View struct {
 	ID        int  // never 0
 	Detached  bool // it has a window of its own
 	Highlight []float64
+	Pinned    []int // the objects that stay on top as the rows are zoomed
 
 	// OnRegion makes a table follow the measured interval.
 	OnRegion bool
@@ -194,7 +195,7 @@ func (t *Trace) Edit(id int, edit func(*View)) {
 	}
 	if v.stopgap = ""; v.Window.Level != old.Window.Level {
 		v.SetRows(nil)
-		v.RowNames = nil
+		v.RowNames, v.Pinned = nil, nil
 	}
 	if v.Group != old.Group {
 		t.join(&v)

@@ -1,12 +1,6 @@
 package model
 
-import (
-	"math"
-	"slices"
-
-	"github.com/prvlens/prvlens/timeline"
-	"github.com/prvlens/prvlens/trace"
-)
+import "math"
 
 // shortestSpan is the least time that a view shows, in the trace's unit.
 const shortestSpan = 4
@@ -64,8 +58,8 @@ func (t *Trace) Zoom(id int, z Zoom) {
 	if span.Length() == end { // and so it stays, as the trace grows
 		span = Span{}
 	}
-	if len(z.Rows) == t.Info().Count(origin.Window.Level) && slices.IsSorted(z.Rows) {
-		z.Rows = nil
+	if z.SetRows {
+		z.Rows = t.pinnedFirst(origin, z.Rows)
 	}
 	t.change(z.Gesture, func() {
 		for i := range t.Views {
@@ -78,48 +72,27 @@ func (t *Trace) Zoom(id int, z Zoom) {
 			}
 			if z.SetRows && v.Window.Level == origin.Window.Level {
 				v.SetRows(z.Rows)
+				v.Pinned = origin.Pinned
 			}
 		}
 	})
 }
 
+// ZoomIntoNew adds a copy of a view that is zoomed, and linked to no other.
+func (t *Trace) ZoomIntoNew(id int, z Zoom) {
+	v, span := t.View(id).View, t.Range(t.View(id))
+	if !z.Empty() {
+		span = z.Within(t.Info().End)
+	}
+	if v.SetRange(span.From, span.To); z.SetRows {
+		v.SetRows(z.Rows)
+	}
+	v.Name, v.Group = v.Name+" zoomed", 0
+	t.Add(v)
+}
+
 // Whole returns the span of the whole trace.
 func (t *Trace) Whole() Span { return Span{0, t.Info().End} }
-
-// RowsAt returns the objects at some positions of a view.
-func (t *Trace) RowsAt(v *View, first, end int) (rows []int) {
-	for position := first; position < end; position++ {
-		rows = append(rows, v.Row(position))
-	}
-	return rows
-}
-
-// Position returns where a view shows an object, or -1.
-func (v *View) Position(row int) int {
-	if v.Rows == nil {
-		return row
-	}
-	return slices.Index(v.Rows, row)
-}
-
-// RowSpan returns the objects from a view's first to its last, as a span, so
-// that rows zoom and pan as time does.
-func (t *Trace) RowSpan(v *View) Span {
-	if v.Rows == nil {
-		return Span{0, int64(v.NumRows(t.Info()))}
-	}
-	return Span{int64(slices.Min(v.Rows)), int64(slices.Max(v.Rows)) + 1}
-}
-
-// RowsIn returns the objects of a span that is moved to lie among a view's.
-func (t *Trace) RowsIn(v *View, s Span) (rows []int) {
-	count := int64(t.Info().Count(v.Window.Level))
-	length := max(1, min(s.Length(), count))
-	for first := max(0, min(s.From, count-length)); int64(len(rows)) < length; {
-		rows = append(rows, int(first)+len(rows))
-	}
-	return rows
-}
 
 // Measure sets the measured interval, and with it the range of the tables that follow it.
 func (t *Trace) Measure(region Span) {
@@ -135,8 +108,17 @@ func (t *Trace) Measure(region Span) {
 
 // Inspect picks a place, and brings What/Where to the front.
 func (t *Trace) Inspect(p Pick) {
+	if p.Burst = t.Pick.Burst; p != t.Pick {
+		p.Burst = Span{}
+	}
 	t.Pick, t.Tab = p, 0
 	t.Select(p.View)
+}
+
+// Picked notes the burst that the pick has hit.
+func (t *Trace) Picked(burst Span) {
+	t.Pick.Burst = burst
+	t.model.OnChange()
 }
 
 // GoTo picks the moment of an object, and moves a view to have it in sight.
@@ -149,67 +131,4 @@ func (t *Trace) GoTo(id, row int, time int64) {
 	t.Zoom(id, z)
 	time = max(0, min(time, t.Info().End-1))
 	t.Inspect(Pick{View: id, Row: row, Span: Span{time, time + 1}})
-}
-
-// A Clip is some of what can be copied from one view to another.
-type Clip int
-
-// The parts of a clip.
-const (
-	Time Clip = 1 << iota
-	Duration
-	Rows
-	Scale
-	Filter
-)
-
-// copied is a view as it was copied. Its span is in nanoseconds, since traces differ in their units.
-type copied struct {
-	View
-	span     Span
-	min, max float64
-}
-
-// Copy remembers a view for pasting. legend, unless nil, has the values that it shows.
-func (t *Trace) Copy(v *View, legend *timeline.Legend) {
-	span, unit := t.Range(v), int64(t.Info().Unit)
-	c := &copied{*v, Span{span.From * unit, span.To * unit}, v.Style.Min, v.Style.Max}
-	if v.Style.Fit && legend != nil {
-		c.min, c.max = legend.Min, legend.Max
-	}
-	t.model.copied = c
-	t.model.Say("Copied the time, rows, scale and filter of " + v.Name)
-}
-
-// CanPaste reports whether a view has been copied.
-func (m *Model) CanPaste() bool { return m.copied != nil }
-
-// Paste gives a view some parts of the copied one, which may be of another trace.
-func (t *Trace) Paste(id int, parts Clip) {
-	c, v, info := t.model.copied, t.View(id), t.Info()
-	if parts&(Scale|Filter) != 0 {
-		t.Edit(id, func(v *View) {
-			if parts&Scale != 0 {
-				v.Style.Min, v.Style.Max, v.Style.Fit = c.min, c.max, false
-			}
-			if parts&Filter != 0 {
-				v.Window.Filter = c.Window.Filter
-			}
-		})
-	}
-	z := Zoom{SetRows: parts&Rows != 0 && c.Window.Level == v.Window.Level, Rows: existing(c.Rows, info, v.Window.Level)}
-	if span := (Span{c.span.From / int64(info.Unit), c.span.To / int64(info.Unit)}); parts&Time != 0 {
-		z.Span = span
-	} else if from := t.Range(v).From; parts&Duration != 0 {
-		z.Span = Span{from, from + span.Length()}
-	}
-	t.Zoom(id, z)
-}
-
-// existing returns the rows that a trace has, or nil for all if it has none.
-func existing(rows []int, info *trace.Info, level trace.Level) []int {
-	if rows = slices.DeleteFunc(slices.Clone(rows), func(row int) bool { return row >= info.Count(level) }); len(rows) > 0 {
-		return rows
-	}
-	return nil
 }

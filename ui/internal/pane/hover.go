@@ -1,0 +1,106 @@
+package pane
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"image"
+	"math"
+	"slices"
+
+	"github.com/prvlens/prvlens/timeline"
+	"github.com/prvlens/prvlens/ui/internal/kit"
+)
+
+// A probe asks what a view has at one place.
+type probe struct {
+	Place timeline.Probe
+	Of    question
+}
+
+func inspect(ctx context.Context, q probe) (*timeline.Details, error) {
+	return q.Of.Snapshot.Inspect(ctx, &q.Of.View, q.Place)
+}
+
+// onHover names what is under the pointer.
+func (p *Timeline) onHover(at image.Point) {
+	p.pointer = at
+	if !at.In(p.Plot) {
+		p.hover.Stop()
+		p.SetTag("", at)
+		p.env.moveCursor(cursor{})
+		p.env.hint(p.explain(at))
+		return
+	}
+	pixel := p.axis().between(at.X, at.X+1)
+	p.env.moveCursor(cursor{p.trace, pixel.At(0.5)})
+	if !p.hasRows() || !p.frames.ready() || pixel.From >= p.frames.reach {
+		p.env.hint(append([]string{p.trace.Clock().Time(pixel.From, pixel.Length())}, p.layers(at.X)...)...)
+		p.SetTag("", at)
+		return
+	}
+	place := timeline.Probe{Row: p.view().Row(p.position(at.Y)), From: pixel.From, To: pixel.To, NoRecords: true}
+	if p.hover.Ask(probe{place, p.frames.asked}); !p.hover.Busy() {
+		p.showHover()
+	}
+}
+
+func (p *Timeline) showHover() {
+	if p.hover.Err != nil || !p.pointer.In(p.Plot) || p.gesture != nil {
+		return
+	}
+	v, info, clock := p.view(), p.trace.Info(), p.trace.Clock()
+	place, burst := p.hover.Question.Place, p.hover.Answer.Burst
+	value, length := v.Describer(info)(burst.Value), clock.Duration(burst.End-burst.Begin)
+	p.env.hint(v.RowName(info, place.Row), clock.Time(place.From, place.To-place.From), value+", for "+length)
+	if value != length {
+		value += " · " + length
+	}
+	p.SetTag(value, p.pointer)
+}
+
+// explain says what the parts around the plot are good for.
+func (p *Timeline) explain(at image.Point) string {
+	switch {
+	case at.In(p.Ruler):
+		return "Drag along the ruler to measure an interval."
+	case at.In(p.Labels) && p.hasRows():
+		return p.view().RowName(p.trace.Info(), p.view().Row(p.position(at.Y))) + "  ·  Drag over the labels to zoom to rows."
+	case p.valueAt(at) != nil:
+		return p.view().Describer(p.trace.Info())(*p.valueAt(at)) + "  ·  Click to highlight it; right-click to change its name or colour."
+	}
+	return ""
+}
+
+// layers names the largest layers of a stacked view at a pixel.
+func (p *Timeline) layers(x int) (texts []string) {
+	s := p.frames.Stack
+	if s == nil {
+		return nil
+	}
+	column, describe := min(int(p.axis().part(x)*float64(s.Columns)), s.Columns-1), p.view().Describer(p.trace.Info())
+	order := make([]int, len(s.Values))
+	for layer := range order {
+		order[layer] = layer
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(s.Counts[b][column], s.Counts[a][column]) })
+	for _, layer := range order[:min(len(order), 4)] {
+		name := "others"
+		if !math.IsNaN(s.Values[layer]) {
+			name = describe(s.Values[layer])
+		}
+		if rows := s.Counts[layer][column]; rows >= 0.05 {
+			texts = append(texts, fmt.Sprintf("%s: %.1f rows", name, rows))
+		}
+	}
+	return texts
+}
+
+// valueAt returns the value whose entry in the legend holds a pixel, or nil.
+func (p *Timeline) valueAt(at image.Point) *float64 {
+	i := slices.IndexFunc(p.Swatches, func(s timeline.Swatch) bool { return at.In(s.Area) && s.Color.A != 0 })
+	if i < 0 || p.view().Style.Colors != timeline.Code || at == kit.Outside {
+		return nil
+	}
+	return &p.Swatches[i].Value
+}
