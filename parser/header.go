@@ -94,7 +94,7 @@ func (h *headerScanner) duration(info *trace.Info) {
 	}
 	end, err := strconv.ParseInt(parts[1], 10, 64)
 	if err != nil || end > latestTime {
-		h.fail("the duration must be at most %d", latestTime)
+		h.fail("the duration must be at most %d", int64(latestTime))
 		return
 	}
 	info.End, info.Unit, h.rest = end, trace.Microseconds, h.rest[len(field):]
