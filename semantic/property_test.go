@@ -1,6 +1,8 @@
 package semantic_test
 
 import (
+	"context"
+	"runtime"
 	"slices"
 	"testing"
 
@@ -8,6 +10,7 @@ import (
 
 	"github.com/prvlens/prvlens/internal/tracetest"
 	"github.com/prvlens/prvlens/semantic"
+	"github.com/prvlens/prvlens/trace"
 )
 
 const largeBlocks = 4096
@@ -78,6 +81,48 @@ func TestBlockSizeChangesNothing(t *testing.T) {
 		for row := range s.rows {
 			if got, want := tracetest.Bursts(t, small, row, 0, s.end+1), tracetest.Bursts(t, large, row, 0, s.end+1); !tracetest.SameBursts(got, want) {
 				t.Fatalf("row %d:\n got %v\nwant %v", row, got, want)
+			}
+		}
+	})
+}
+
+func TestBatchSizeChangesNothing(t *testing.T) {
+	forSamples(t, func(t *rapid.T, s sample) {
+		tr := s.records.Open(largeBlocks)
+		large, small := tracetest.Bind(t, s.window, tr), tracetest.Bind(t, s.window, tr)
+		small.SetBatch(rapid.IntRange(1, 9).Draw(t, "batch"))
+		for row := range s.rows {
+			if got, want := tracetest.Bursts(t, small, row, 0, s.end+1), tracetest.Bursts(t, large, row, 0, s.end+1); !tracetest.SameBursts(got, want) {
+				t.Fatalf("row %d:\n got %v\nwant %v", row, got, want)
+			}
+		}
+	})
+}
+
+// Rows that are read side by side equal rows that each have a binding of their own.
+func TestCoreCountChangesNothing(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	rapid.Check(t, func(t *rapid.T) {
+		tr := tracetest.Random(rapid.Uint64().Draw(t, "trace")).Open(largeBlocks)
+		seed := rapid.Uint64().Draw(t, "window")
+		w := tracetest.Window(seed)
+		if !w.Level.IsResource() && rapid.Bool().Draw(t, "coarse operand") {
+			w = derive("add", tracetest.WindowAt(seed+1, trace.Thread), w)
+		}
+		runtime.GOMAXPROCS(rapid.IntRange(1, 8).Draw(t, "cores"))
+		rows, got := tracetest.Bind(t, w, tr), make([][]semantic.Burst, tr.Count(w.Level))
+		rows.SetBatch(4)
+		from := rapid.SliceOfN(rapid.Int64Range(0, tr.End-1), len(got), len(got)).Draw(t, "from")
+		err := semantic.EachRow(context.Background(), len(got), func(ctx context.Context, row int) (err error) {
+			got[row], err = drain(ctx, rows, row, from[row], tr.End)
+			return err
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for row := range got {
+			if want := tracetest.Bursts(t, tracetest.Bind(t, w, tr), row, from[row], tr.End); !tracetest.SameBursts(got[row], want) {
+				t.Fatalf("row %d:\n got %v\nwant %v", row, got[row], want)
 			}
 		}
 	})
