@@ -77,7 +77,7 @@ func (r row) better(ours, theirs float64, reference, word string, target float64
 
 func faster(measure string, t traceFile, ours result, other string, theirs result, target float64) row {
 	return row{measure: measure, trace: t.label, ours: ours.times()}.
-		better(ours.wall, theirs.wall, other+" "+figure(theirs.wall, "s"), "faster", target)
+		better(ours.wall, theirs.wall, other+" "+theirs.times(), "faster", target)
 }
 
 func smaller(measure string, t traceFile, oursMB float64, other string, theirsMB, target float64) row {
@@ -87,7 +87,7 @@ func smaller(measure string, t traceFile, oursMB float64, other string, theirsMB
 
 func slower(measure string, t traceFile, ours result, other string, theirs result, limit float64) row {
 	return row{
-		measure, t.label, ours.times(), other + " " + figure(theirs.wall, "s"),
+		measure, t.label, ours.times(), other + " " + theirs.times(),
 		figure(ours.wall/theirs.wall, "x as long"), fmt.Sprintf("%g x", limit), verdict(ours.wall <= limit*theirs.wall),
 	}
 }

@@ -13,16 +13,27 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// Sizes of stages, in words.
+// Sizes, in words.
 const (
 	stagingBudget = 10 << 20 // for all threads together
-	largestStage  = 24 << 10 // so that an unpacked block fits in a core's cache
-	smallestStage = 256      // below it, the directory would outgrow the records
+	largestShare  = 24 << 10 // of a thread, so that an unpacked block fits in a core's cache
+	smallestShare = 256      // below it, the directory would outgrow the records
+	largestStage  = 64 << 10 // of a group, so that it is packed within a core's cache
 )
 
-// StageSize returns a good size of stage for a trace of about textSize bytes.
+// Each record of a wide trace belongs to another thread than the last, and
+// appending to thousands of stages in turn misses the processor's caches of
+// memory and of addresses every time. So beyond mostStages threads, neighbours
+// share a stage, up to 1<<groupBits of them, and packing tells them apart.
+const (
+	mostStages = 64
+	groupBits  = 7
+)
+
+// StageSize returns a good share of the stages for each thread of a trace of
+// about textSize bytes.
 func StageSize(threads int, textSize int64) int {
-	return max(smallestStage, min(largestStage, int(min(stagingBudget, textSize))/threads))
+	return max(smallestShare, min(largestShare, int(min(stagingBudget, textSize))/threads))
 }
 
 // A File takes blocks as they are packed and gives them back.
@@ -34,11 +45,13 @@ type File interface {
 // A Builder makes a store out of the records that its writers collect.
 type Builder struct {
 	registry  registry
+	shift     uint // from a thread to its group
 	stageSize int
 	pool      pool
 
 	// Owned by the writer whose turn it is.
-	stages []stage
+	stages []stage  // by group
+	lines  []uint32 // so far, by thread
 	counts Counts
 
 	unwritten sync.WaitGroup // sealed stages
@@ -51,26 +64,29 @@ type Builder struct {
 	end     int64
 }
 
-// A stage holds the latest records of a thread, in file order.
+// A stage holds the latest records of a group of threads, in file order.
 type stage struct {
-	words        []int64
-	first, count uint32 // the order of the first record, and the number of records
-	limit        int32  // in words
+	words  []int64
+	limit  int      // in words
+	thread int      // the first of the group
+	orders []uint32 // of each thread's first record
 }
 
-type sealed struct {
-	stage
-	thread int
-}
-
-// NewBuilder returns a builder that writes to an empty file. A thread's records
-// are packed whenever they fill stageSize words.
-func NewBuilder(file File, threads, stageSize int) *Builder {
+// NewBuilder returns a builder that writes to an empty file. Records are packed
+// whenever they fill about share words for each thread.
+func NewBuilder(file File, threads, share int) *Builder {
+	var shift uint
+	for threads>>shift > mostStages && shift < groupBits && 2*share<<shift <= largestStage {
+		shift++
+	}
+	groups := (threads + 1<<shift - 1) >> shift
 	return &Builder{
 		registry:  registry{slots: map[uint32]int32{}, lists: map[string]cachedList{}},
-		stageSize: stageSize,
-		pool:      pool{size: stageSize, expected: threads},
-		stages:    make([]stage, threads),
+		shift:     shift,
+		stageSize: share << shift,
+		pool:      pool{size: share << shift, expected: groups},
+		stages:    make([]stage, groups),
+		lines:     make([]uint32, groups<<shift),
 		file:      file,
 		threads:   make([]Thread, threads),
 	}
@@ -82,35 +98,35 @@ func (b *Builder) NewWriter() *Writer { return &Writer{builder: b} }
 // Stop makes packing fail with [context.Canceled] from now on. Any goroutine may call it.
 func (b *Builder) Stop() { b.stopped.Store(true) }
 
-// seal takes a thread's records out of its stage. They must then be packed.
-func (b *Builder) seal(thread int) sealed {
-	s := b.stages[thread]
-	b.stages[thread] = stage{first: s.first + s.count}
+// seal takes the stage of a group. It must then be packed.
+func (b *Builder) seal(group int) stage {
+	s := b.stages[group]
+	b.stages[group] = stage{}
 	b.unwritten.Add(1)
-	return sealed{s, thread}
+	return s
 }
 
-// open gives a thread an empty stage that has room for a record of some size.
-func (b *Builder) open(thread, size int) {
+// open gives a group an empty stage that has room for a record of some size.
+func (b *Builder) open(group, size int) {
 	// The threads of a regular program would all fill their stages at once, and
 	// need as many again while those are packed. So their limits differ a little.
-	limit := b.stageSize - int(uint64(thread)*goldenRatio>>33)%(b.stageSize/8+1)
-	s := &b.stages[thread]
-	s.words, s.limit = slices.Grow(b.pool.get(), size), int32(max(limit, size))
+	limit := b.stageSize - int(uint64(group)*goldenRatio>>33)%(b.stageSize/8+1)
+	thread := group << b.shift
+	b.stages[group] = stage{
+		words: slices.Grow(b.pool.get(), size), limit: max(limit, size),
+		thread: thread, orders: slices.Clone(b.lines[thread:][:1<<b.shift]),
+	}
 }
 
 // pack turns sealed stages into blocks, writes them and lists them.
-func (b *Builder) pack(e *encoder, stages []sealed) error {
+func (b *Builder) pack(e *encoder, stages []stage) error {
 	defer b.unwritten.Add(-len(stages))
-	for group := range slices.Chunk(stages, 256) { // a write for many small stages, but not for all
+	for _, s := range stages {
 		if b.stopped.Load() {
 			return context.Canceled
 		}
-		e.reset(b.registry.snapshot())
-		for _, s := range group {
-			e.encode(s)
-		}
-		b.pool.put(group)
+		e.encode(s, b.registry.snapshot())
+		b.pool.put(s.words)
 		if err := b.write(e); err != nil {
 			return err
 		}
@@ -156,10 +172,10 @@ func (e *WriteError) Unwrap() error { return e.Err }
 // [Writer.Stage], and the caller's own writer must have been flushed. All
 // snapshots read the builder's file, so closing one closes them all.
 func (b *Builder) Snapshot() (*Store, error) {
-	var rest []sealed
-	for thread := range b.stages {
-		if b.stages[thread].count > 0 {
-			rest = append(rest, b.seal(thread))
+	var rest []stage
+	for group := range b.stages {
+		if len(b.stages[group].words) > 0 {
+			rest = append(rest, b.seal(group))
 		}
 	}
 	var packers errgroup.Group

@@ -18,7 +18,7 @@ type encoder struct {
 	cpus   []cpuUse
 
 	// Scratch space.
-	byKind  [3][]ref
+	members []member
 	columns column.Set
 	values  [][]int64 // by slot
 	present []int32   // the slots that have values
@@ -41,46 +41,65 @@ type ref struct {
 	order uint32
 }
 
-func (e *encoder) reset(c catalog) {
+// A member is one of the threads of a stage.
+type member struct {
+	states, lines, messages []ref
+
+	order uint32 // of its next record
+	cpu   int64  // of its last
+}
+
+// encode replaces the result with the blocks of a stage.
+func (e *encoder) encode(s stage, c catalog) {
 	e.catalog, e.out, e.blocks, e.cpus = c, e.out[:0], e.blocks[:0], e.cpus[:0]
-	for len(e.values) < len(c.Types) {
-		e.values = append(e.values, nil)
+	e.values, _ = extend(e.values, max(0, len(c.Types)-len(e.values)))
+	e.members, _ = extend(e.members[:0], len(s.orders))
+	for i := range e.members {
+		m := &e.members[i]
+		*m = member{states: m.states[:0], lines: m.lines[:0], messages: m.messages[:0], order: s.orders[i]}
+	}
+	e.separate(s)
+	for i := range e.members {
+		m := &e.members[i]
+		e.block(s.words, s.thread+i, kindState, m.states, e.states)
+		e.block(s.words, s.thread+i, kindEvents, m.lines, e.events)
+		e.block(s.words, s.thread+i, kindSend, m.messages, e.messages)
 	}
 }
 
-func (e *encoder) encode(s sealed) {
-	states, lines, messages := e.byKind[0][:0], e.byKind[1][:0], e.byKind[2][:0]
-	var lastCPU int64
-	for at, order := 0, s.first; at < len(s.words); order++ {
-		h, r := head(s.words[at]), ref{int32(at), order}
+// separate lists the records of a stage by thread and kind.
+func (e *encoder) separate(s stage) {
+	words, members, lists := s.words, e.members, e.catalog.Lists
+	for at := 0; at < len(words); {
+		h := head(words[at])
+		i := h.member(len(members) - 1)
+		m := &members[i]
+		r := ref{int32(at), m.order}
+		m.order++
 		switch h.kind() {
 		case kindState:
-			states, at = append(states, r), at+stateWords
+			m.states, at = append(m.states, r), at+stateWords
 		case kindEvents:
-			lines, at = append(lines, r), at+2+len(e.catalog.Lists[h.detail()])
+			m.lines, at = append(m.lines, r), at+2+len(lists[h.detail()])
 		default:
-			messages, at = append(messages, r), at+messageWords
+			m.messages, at = append(m.messages, r), at+messageWords
 		}
-		if cpu := h.cpu(); cpu != lastCPU && cpu != 0 {
-			e.cpus, lastCPU = append(e.cpus, cpuUse{s.thread, uint32(cpu)}), cpu
+		if cpu := h.cpu(); cpu != m.cpu && cpu != 0 {
+			e.cpus, m.cpu = append(e.cpus, cpuUse{s.thread + i, uint32(cpu)}), cpu
 		}
 	}
-	e.byKind = [3][]ref{states, lines, messages}
-	e.block(s, kindState, states, e.states)
-	e.block(s, kindEvents, lines, e.events)
-	e.block(s, kindSend, messages, e.messages)
 }
 
 // block writes the count of some records and has columns write the rest.
-func (e *encoder) block(s sealed, kind recordKind, refs []ref, columns func([]int64, []ref) Block) {
+func (e *encoder) block(words []int64, thread int, kind recordKind, refs []ref, columns func([]int64, []ref) Block) {
 	if len(refs) == 0 {
 		return
 	}
 	start := len(e.out)
 	e.out = column.AppendInt(e.out, len(refs))
-	b := columns(s.words, refs)
+	b := columns(words, refs)
 	b.offset, b.size, b.checksum = int64(start), uint32(len(e.out)-start), crc32.Checksum(e.out[start:], castagnoli)
-	e.blocks = append(e.blocks, packed{b, s.thread, kind})
+	e.blocks = append(e.blocks, packed{b, thread, kind})
 }
 
 // sortByTime orders states or event lines. Most are in order already, which a

@@ -4,10 +4,8 @@ import "sync"
 
 // A pool hands out the memory of stages.
 //
-// With thousands of threads, each record goes to a different stage, and staging
-// is bound by the processor's caches of memory and of addresses. So stages are
-// cut from slabs that can lie in huge pages, an odd number of cache lines apart,
-// which keeps them from competing for the same lines.
+// Stages are cut from slabs that can lie in huge pages, an odd number of cache
+// lines apart, which keeps their ends from competing for the same lines.
 type pool struct {
 	size int // of a stage, in words
 
@@ -39,12 +37,10 @@ func (p *pool) get() (words []int64) {
 	return words
 }
 
-func (p *pool) put(stages []sealed) {
+func (p *pool) put(words []int64) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for _, s := range stages {
-		if cap(s.words) == p.size { // not grown for one enormous line
-			p.spare = append(p.spare, s.words[:0])
-		}
+	if cap(words) == p.size { // not grown for one enormous line
+		p.spare = append(p.spare, words[:0])
 	}
 }

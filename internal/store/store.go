@@ -3,9 +3,9 @@
 //
 // A trace file interleaves all threads, while every question follows one thread
 // through time. So a [Builder] stages each thread's records, under one memory
-// budget, and whenever a thread's stage is full it packs it into up to three
-// immutable blocks: states, event lines and messages. A message is kept on both
-// of its threads. Inside a block every field is a column (see package column).
+// budget, and packs each full stage into up to three immutable blocks for a
+// thread: states, event lines and messages. A message is kept on both of its
+// threads. Inside a block every field is a column (see package column).
 // An event line stores its time once, with the id of its list of types, and the
 // values of each type are a column of their own, so a filter unpacks only what
 // it wants.

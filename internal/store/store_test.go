@@ -133,6 +133,20 @@ func TestSnapshotsKeepWhatTheyHad(t *testing.T) {
 	}
 }
 
+func TestThreadsThatShareAStage(t *testing.T) {
+	// The last group is incomplete, and the last case has the largest groups.
+	for _, threads := range []int{mostStages + 1, 301, mostStages<<groupBits + 77} {
+		for _, share := range []int{1, 20, 600} {
+			b := NewBuilder(new(Memory), threads, share)
+			f := newFiller(uint64(share), b, threads)
+			f.fill(t, 5000)
+			snapshot(t, b)
+			f.fill(t, 5000)
+			wantContents(t, snapshot(t, b), f.written)
+		}
+	}
+}
+
 func TestSelectionPicksItsTypes(t *testing.T) {
 	b := NewBuilder(new(Memory), 1, 40)
 	f := newFiller(1, b, 1)

@@ -19,20 +19,22 @@ const (
 )
 
 // MaxCPU is the largest CPU number that a record can carry.
-const MaxCPU = 1<<30 - 1
+const MaxCPU = 1<<(30-groupBits) - 1
 
 const (
 	stateWords   = 3
 	messageWords = 8
 )
 
-func makeHead(kind recordKind, cpu, detail uint32) int64 {
-	return int64(kind) | int64(cpu)<<2 | int64(detail)<<32
+// makeHead keeps of the thread only what tells it from the others of its stage.
+func makeHead(kind recordKind, thread int, cpu, detail uint32) int64 {
+	return int64(kind) | int64(thread&(1<<groupBits-1))<<2 | int64(cpu)<<(2+groupBits) | int64(detail)<<32
 }
 
-func (h head) kind() recordKind { return recordKind(h & 3) }
-func (h head) cpu() int64       { return int64(h) >> 2 & MaxCPU }
-func (h head) detail() int64    { return int64(uint64(h) >> 32) }
+func (h head) kind() recordKind    { return recordKind(h & 3) }
+func (h head) member(mask int) int { return int(h>>2) & mask }
+func (h head) cpu() int64          { return int64(uint32(h) >> (2 + groupBits)) }
+func (h head) detail() int64       { return int64(uint64(h) >> 32) }
 
 // A Writer collects the records of one piece of a file at a time, for one
 // goroutine. After each piece, call [Writer.Stage], then [Writer.Flush].
@@ -44,13 +46,13 @@ type Writer struct {
 	records []struct{ thread, size int32 }
 	counts  Counts
 
-	full    []sealed
+	full    []stage
 	encoder encoder
 }
 
 // State adds a state. A negative end leaves it open.
 func (w *Writer) State(thread int, cpu uint32, begin, end int64, value uint32) {
-	w.words = append(w.words, makeHead(kindState, cpu, value), begin, end)
+	w.words = append(w.words, makeHead(kindState, thread, cpu, value), begin, end)
 	w.added(thread, stateWords)
 	w.counts.States++
 }
@@ -71,7 +73,7 @@ func (w *Writer) Events(thread int, cpu uint32, time int64, pairs []int64) (adde
 		}
 		*list = found
 	}
-	words[0], words[1] = makeHead(kindEvents, cpu, list.id), time
+	words[0], words[1] = makeHead(kindEvents, thread, cpu, list.id), time
 	w.words = w.words[:start+len(words)]
 	w.added(thread, len(words))
 	w.counts.Events += int64(count)
@@ -99,7 +101,7 @@ func (w *Writer) Message(m *Message) {
 }
 
 func (w *Writer) side(m *Message, kind recordKind, thread int32, cpu uint32, partner int32, partnerCPU uint32) {
-	w.words = append(w.words, makeHead(kind, cpu, uint32(partner)), int64(partnerCPU),
+	w.words = append(w.words, makeHead(kind, int(thread), cpu, uint32(partner)), int64(partnerCPU),
 		m.LogicalSend, m.PhysicalSend, m.LogicalRecv, m.PhysicalRecv, m.Size, m.Tag)
 	w.added(int(thread), messageWords)
 }
@@ -112,15 +114,16 @@ func (w *Writer) added(thread, size int) {
 // at a time, in the order of their pieces.
 func (w *Writer) Stage() {
 	b := w.builder
-	words := w.words
+	words, stages, lines, shift := w.words, b.stages, b.lines, b.shift&31
 	for _, r := range w.records {
-		s := &b.stages[r.thread]
+		group := int(r.thread >> shift)
+		s := &stages[group]
 		start, end := len(s.words), len(s.words)+int(r.size)
 		if end > int(s.limit) {
 			if start > 0 {
-				w.full = append(w.full, b.seal(int(r.thread)))
+				w.full = append(w.full, b.seal(group))
 			}
-			b.open(int(r.thread), int(r.size))
+			b.open(group, int(r.size))
 			start, end = 0, int(r.size)
 		}
 		s.words = s.words[:end]
@@ -130,7 +133,7 @@ func (w *Writer) Stage() {
 		} else {
 			copy(s.words[start:], words[:r.size])
 		}
-		s.count++
+		lines[r.thread]++
 		words = words[r.size:]
 	}
 	b.counts.States += w.counts.States
