@@ -1,12 +1,14 @@
 package model
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
 
 	"github.com/prvlens/prvlens/cfg"
 	"github.com/prvlens/prvlens/internal/engine"
+	"github.com/prvlens/prvlens/internal/formula"
 	"github.com/prvlens/prvlens/internal/view"
 	"github.com/prvlens/prvlens/timeline"
 	"github.com/prvlens/prvlens/trace"
@@ -132,11 +134,32 @@ func (t *Trace) addDefaults() {
 }
 
 // AddOffer adds a ready-made view.
-func (t *Trace) AddOffer(o view.Offer) {
+func (t *Trace) AddOffer(o view.Offer) { t.WithOffer(o, func(v view.View) { t.Add(v) }) }
+
+// WithOffer makes a ready-made view, and hands it on unless that fails.
+func (t *Trace) WithOffer(o view.Offer, use func(view.View)) {
 	v, warnings, err := o.View(t.Info())
 	if t.model.Report(err); err == nil {
-		t.Add(v)
+		use(v)
 		t.model.warn(warnings)
+	}
+}
+
+// FromFormula returns the timeline of a formula, which may name the open timelines.
+func (t *Trace) FromFormula(text string) (view.View, error) {
+	var others []view.View
+	for _, v := range t.Views {
+		others = append(others, v.View)
+	}
+	return view.FromFormula(text, t.Info(), others)
+}
+
+// AddEventType adds the timeline of the values of one type.
+func (t *Trace) AddEventType(eventType uint32) {
+	v, err := view.FromFormula(formula.Name(eventType, t.Info()), t.Info(), nil)
+	if t.model.Report(err); err == nil {
+		v.Name = cmp.Or(t.Info().Labels.Types[eventType].Label, v.Name)
+		t.Add(v)
 	}
 }
 

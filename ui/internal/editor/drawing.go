@@ -1,0 +1,57 @@
+package editor
+
+import (
+	"fmt"
+
+	"github.com/prvlens/prvlens/timeline"
+	"github.com/prvlens/prvlens/ui/internal/kit"
+	"github.com/prvlens/prvlens/ui/internal/model"
+)
+
+// ColorModes has the name of each colour mode.
+var ColorModes = []string{
+	timeline.Code: "Code colours", timeline.FullGradient: "Gradient", timeline.NotNullGradient: "Gradient, 0 blank",
+	timeline.AlternativeGradient: "Green to red", timeline.FunctionLine: "Function line", timeline.Punctual: "Dots",
+	timeline.FusedLines: "Fused lines",
+}
+
+// DrawModes lists the draw modes, ours first.
+var DrawModes = append([]timeline.DrawMode{timeline.Dominant}, upTo(timeline.Dominant-1)...)
+
+var gradients = []string{timeline.Linear: "linear", timeline.Steps: "steps", timeline.Logarithmic: "logarithmic", timeline.Exponential: "exponential"}
+
+func (e Editor) drawing() []kit.Field {
+	s, stacked := e.View.Style, e.View.Stacked
+	save := draft(func() { e.edit(func(v *model.View) { v.Style, v.Stacked = s, stacked }) })
+	isRamp := s.Colors != timeline.Code && s.Colors < timeline.FunctionLine
+	fields := []kit.Field{
+		kit.Choice("Paint as", ColorModes, s.Colors, set(save, &s.Colors)),
+		kit.Choice("Gradient", gradients, s.Gradient, set(save, &s.Gradient)).If(isRamp),
+	}
+	return append(append(fields, e.scale(&s, save)...),
+		save.check("Lines start at 0", &s.MinAtZero).If(s.Colors >= timeline.FunctionLine),
+		kit.Heading("Values that share a pixel"),
+		kit.OneOf("In time", DrawModes, timeline.DrawMode.String, s.TimeMode, set(save, &s.TimeMode)),
+		kit.OneOf("In rows", DrawModes, timeline.DrawMode.String, s.RowMode, set(save, &s.RowMode)),
+		kit.OneOf("Pixel size", []int{1, 2, 4, 8}, func(n int) string { return fmt.Sprint(n, " px") }, max(1, s.PixelSize), set(save, &s.PixelSize)),
+		kit.Heading("Show"),
+		save.check("Message lines", &s.Messages), save.check("Event flags", &s.Flags), save.check("Stacked: rows per value", &stacked),
+	)
+}
+
+// scale shows a fitted scale's limits too, and typing one keeps the other.
+func (e Editor) scale(s *timeline.Style, save draft) []kit.Field {
+	low, high := s.Min, s.Max
+	if s.Fit && e.Legend != nil {
+		low, high = e.Legend.Min, e.Legend.Max
+	}
+	fix := func(low, high float64, fit bool) {
+		s.Min, s.Max, s.Fit = low, high, fit
+		save()
+	}
+	return []kit.Field{
+		kit.Number("Minimum", low, func(x float64) { fix(x, max(x, high), false) }),
+		kit.Number("Maximum", high, func(x float64) { fix(min(x, low), x, false) }),
+		kit.Check("Fit the scale to the values", s.Fit, func(on bool) { fix(low, high, on) }),
+	}
+}

@@ -1,0 +1,116 @@
+package editor
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/prvlens/prvlens/internal/view"
+	"github.com/prvlens/prvlens/timeline"
+	"github.com/prvlens/prvlens/trace"
+	"github.com/prvlens/prvlens/ui/internal/kit"
+	"github.com/prvlens/prvlens/ui/internal/model"
+)
+
+func (e Editor) general() []kit.Field {
+	t, v := e.Trace, e.View
+	span := t.Range(v)
+	return []kit.Field{
+		kit.Text("Name", v.Name, e.Rename),
+		kit.Text("Formula", v.Formula, e.setFormula),
+		kit.OneOf("Level", e.levels(), LevelName, v.Window.Level, func(l trace.Level) { t.Fold(v.ID, l) }),
+		kit.Button("Rows", fmt.Sprintf("%d of %d", v.NumRows(e.info()), e.info().Count(v.Window.Level)), e.PickRows),
+		e.moment("From", span.From, func(time int64) model.Span { return model.Span{From: time, To: span.To} }),
+		e.moment("To", span.To, func(time int64) model.Span { return model.Span{From: span.From, To: time} }),
+		kit.OneOf("Linked", upTo(t.FreeGroup()), groupName, v.Group, func(group int) {
+			e.edit(func(v *model.View) { v.Group, v.OnRegion = group, false })
+		}),
+		kit.OneOf("Time values", units, trace.Unit.String, v.Window.TimeUnit(), func(unit trace.Unit) {
+			e.edit(func(v *model.View) { v.Window.Unit = unit })
+		}),
+		kit.Button("Event types", fmt.Sprintf("%d of %d", len(view.Types(&v.Window, e.info())), len(e.info().EventTypes)), e.ListEventTypes),
+	}
+}
+
+var units = []trace.Unit{trace.Nanoseconds, trace.Microseconds, trace.Milliseconds, trace.Seconds, trace.Minutes, trace.Hours, trace.Days}
+
+// LevelName returns the name of a level as a heading.
+func LevelName(l trace.Level) string {
+	return [...]string{"Thread", "Task", "Application", "Workload", "CPU", "Node", "System"}[l]
+}
+
+// levels lists those that the trace has objects at.
+func (e Editor) levels() []trace.Level {
+	return slices.DeleteFunc(upTo(trace.System), func(l trace.Level) bool { return e.info().Count(l) == 0 })
+}
+
+func groupName(group int) string {
+	if group == 0 {
+		return "to no other view"
+	}
+	return fmt.Sprint("to group ", group)
+}
+
+// Rename names the view.
+func (e Editor) Rename(name string) error {
+	if name = strings.TrimSpace(name); name == "" {
+		return errors.New("a view needs a name")
+	}
+	e.edit(func(v *model.View) { v.Name = name })
+	return nil
+}
+
+func (e Editor) setFormula(text string) error {
+	made, err := e.Trace.FromFormula(text)
+	if err == nil {
+		e.edit(func(v *model.View) {
+			if v.Name == v.Formula {
+				v.Name = made.Name
+			}
+			v.Window, v.Formula, v.Highlight = made.Window, made.Formula, nil
+			v.Style.Colors, v.Style.Fit = made.Style.Colors, true
+			v.Table.Columns.Codes, v.Table.Columns.Fit = made.Style.Colors == timeline.Code, v.IsTable()
+		})
+	}
+	return err
+}
+
+// moment returns the field of one end of the range.
+func (e Editor) moment(label string, time int64, with func(int64) model.Span) kit.Field {
+	const steps = 10_000 // finer than any screen shows the range
+	return kit.Text(label, e.Trace.Clock().Time(time, max(1, with(time).Length()/steps)), func(text string) error {
+		time, err := timeline.ParseTime(text, e.info())
+		if err != nil {
+			return err
+		}
+		if with(time).Empty() {
+			return errors.New("the range must begin before it ends")
+		}
+		e.Trace.Zoom(e.View.ID, model.Zoom{Span: with(time)})
+		return nil
+	})
+}
+
+// PickRows has the user choose the objects that the view shows.
+func (e Editor) PickRows() {
+	v, info := e.View, e.info()
+	items := make([]*kit.Item, info.Count(v.Window.Level))
+	for row := range items {
+		items[row] = &kit.Item{Text: v.RowName(info, row), Aside: info.ID(v.Window.Level, row)}
+	}
+	for position := range v.NumRows(info) {
+		items[v.Row(position)].Checked = true
+	}
+	kit.PickSome(e.Canvas, "Rows of "+v.Name, items, func(rows []int) { e.Trace.ShowRows(v.ID, rows) }, nil)
+}
+
+// ListEventTypes lists the types that pass the view's filter. Picking one adds its timeline.
+func (e Editor) ListEventTypes() {
+	var items []*kit.Item
+	names := EventTypes(e.info())
+	for _, t := range view.Types(&e.View.Window, e.info()) {
+		items = append(items, &kit.Item{Text: names[float64(t)], Aside: fmt.Sprint(t), Do: func() { e.Trace.AddEventType(t) }})
+	}
+	kit.Pick(e.Canvas, "Event types of "+e.View.Name+": pick one to see it alone", items)
+}

@@ -1,0 +1,121 @@
+package editor
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/prvlens/prvlens/internal/view"
+	"github.com/prvlens/prvlens/semantic"
+	"github.com/prvlens/prvlens/trace"
+	"github.com/prvlens/prvlens/ui/internal/kit"
+)
+
+// semantic lists a window's steps in the order in which they run, and then the
+// levels that are not in play.
+func (e Editor) semantic() []kit.Field {
+	w := *e.part().Window
+	save := draft(func() { e.editPart(func(old *semantic.Window) { *old = w }) })
+	fields := []kit.Field{kit.OneOf("Level", e.levels(), LevelName, w.Level, set(save, &w.Level))}
+	first := trace.Thread
+	if w.Derived != nil {
+		w.Derived = new(*w.Derived)
+		first = min(w.Derived.A.Window.Level, w.Derived.B.Window.Level)
+	}
+	var idle []kit.Field
+	for _, l := range e.levels() {
+		inPlay := l == first || l > first && w.Level.Contains(l)
+		switch {
+		case l == first && w.Derived != nil:
+			fields = append(fields, e.derived(save, w.Derived)...)
+		case inPlay:
+			fields = append(fields, e.call(save, LevelName(l), semantic.SlotOf(l), &w.Functions[l])...)
+		default:
+			idle = append(idle, kit.Button(LevelName(l), cmp.Or(w.Functions[l].Name, semantic.Default(l)), nil).If(false))
+			continue
+		}
+		fields = append(fields, e.call(save, "   then", semantic.ComposeSlot, &w.Composes[l])...)
+	}
+	fields = append(fields, e.topComposes(save, &w)...)
+	return slices.Concat(fields, []kit.Field{kit.Heading("Not in play at this level")}, idle)
+}
+
+// topComposes always offers one more step. One that is set to do nothing goes.
+func (e Editor) topComposes(save draft, w *semantic.Window) (fields []kit.Field) {
+	idle := func(c semantic.Call) bool {
+		return c.Name == "" || c.Name == semantic.Functions(semantic.ComposeSlot)[0].Name
+	}
+	top := append(slices.DeleteFunc(slices.Clone(w.Top), idle), semantic.Call{})
+	saveTop := func() { set(save, &w.Top)(slices.DeleteFunc(slices.Clone(top), idle)) }
+	for i := range top {
+		fields = append(fields, e.call(saveTop, fmt.Sprint("Top ", i+1), semantic.ComposeSlot, &top[i])...)
+	}
+	return fields
+}
+
+func (e Editor) derived(save draft, d *semantic.Derived) []kit.Field {
+	fields := []kit.Field{e.function("Operation", semantic.DerivedSlot, d.Operation, set(save, &d.Operation))}
+	for i, operand := range []*semantic.Operand{&d.A, &d.B} {
+		letter := "AB"[i : i+1]
+		fields = append(fields, save.number("Factor "+letter, &operand.Factor),
+			kit.Number("Shift "+letter, float64(operand.Shift), func(bursts float64) { set(save, &operand.Shift)(int(bursts)) }))
+	}
+	return append(fields, kit.Button("", "Swap A and B", func() {
+		d.A, d.B = d.B, d.A
+		save()
+	}))
+}
+
+func lookup(slot semantic.Slot, name string) semantic.Function {
+	if f, ok := semantic.Lookup(slot, name); ok {
+		return f
+	}
+	return semantic.Functions(slot)[0]
+}
+
+// function returns the field that picks one of a slot's functions.
+func (e Editor) function(label string, slot semantic.Slot, name string, set func(string)) kit.Field {
+	name = lookup(slot, name).Name
+	return kit.Button(label, name, func() {
+		var items []*kit.Item
+		for _, f := range semantic.Functions(slot) {
+			items = append(items, &kit.Item{Text: f.Name, Detail: f.Help, Checked: f.Name == name, Do: func() { set(f.Name) }})
+		}
+		kit.Pick(e.Canvas, "Function", items)
+	})
+}
+
+// call returns the fields of a function and its parameters.
+func (e Editor) call(save draft, label string, slot semantic.Slot, call *semantic.Call) []kit.Field {
+	fields := []kit.Field{e.function(label, slot, call.Name, func(name string) { set(save, call)(semantic.Call{Name: name}) })}
+	params := lookup(slot, call.Name).Params
+	values := slices.Clone(call.Params[:min(len(call.Params), len(params))])
+	for _, p := range params[len(values):] {
+		values = append(values, p.Default)
+	}
+	for i, p := range params {
+		setValues := func(list []float64) {
+			values[i] = list
+			set(save, &call.Params)(slices.Clone(values))
+		}
+		if names := e.namesOf(p, slot); names != nil {
+			fields = append(fields, e.byName("   by name", p.Name, names, values[i], setValues))
+		}
+		fields = append(fields, kit.Numbers("   "+p.Name, values[i], setValues))
+	}
+	return fields
+}
+
+// namesOf returns the names of a parameter's values, or nil if they have none.
+func (e Editor) namesOf(p semantic.Param, slot semantic.Slot) func() Names {
+	w, info := e.part().Window, e.info()
+	switch {
+	case p.Name == "States":
+		return func() Names { return states(info) }
+	case p.Name != "Values":
+		return nil
+	case slot != semantic.ThreadSlot && semantic.NewLabeler(&semantic.Window{Functions: w.Functions, Derived: w.Derived}, info).Kind() == semantic.StateKind:
+		return func() Names { return states(info) }
+	}
+	return func() Names { return EventValues(info, view.Types(w, info)...) }
+}
