@@ -29,7 +29,7 @@ func (v *View) Range(info *trace.Info) (from, to int64) {
 	if v.From < v.To {
 		return v.From, v.To
 	}
-	return 0, info.End
+	return 0, max(1, info.End) // all the records of a trace may lie at 0
 }
 
 // NumRows returns the number of objects that the view shows of a trace.

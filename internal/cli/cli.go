@@ -39,6 +39,10 @@ func Main(args []string, stdout, stderr io.Writer) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // so that a second signal kills
+	return run(ctx, args, stdout, stderr)
+}
+
+func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	runtime.GOMAXPROCS(min(allCores, defaultJobs))
 	if name := strings.ToLower(filepath.Base(args[0])); strings.TrimSuffix(name, filepath.Ext(name)) == "paramedir" {
 		return paramedir.Run(ctx, args[1:], stdout, stderr)
@@ -60,7 +64,7 @@ func Main(args []string, stdout, stderr io.Writer) int {
 		return failure
 	default:
 		if f.error != nil {
-			root.PrintErrln("prvlens:", f.error)
+			root.PrintErrln("prvlens:", harmless(f.Error()))
 		}
 		return f.status
 	}
@@ -84,6 +88,7 @@ func newRoot() *cobra.Command {
 	root := windowCommand()
 	root.SilenceErrors, root.SilenceUsage, root.Version = true, true, version()
 	root.CompletionOptions.HiddenDefaultCmd = true
+	root.TraverseChildren = true // so that --jobs can precede paramedir, whose flags are its own
 	jobs := root.PersistentFlags().IntP("jobs", "j", defaultJobs, "use at most this many cores")
 	root.PersistentPreRunE = func(*cobra.Command, []string) error {
 		if *jobs < 1 {

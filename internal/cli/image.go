@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -32,7 +34,7 @@ func imageCommand() *cobra.Command {
 		}
 		if *path == "" {
 			return errors.New("-o FILE is missing")
-		} else if outfile.Same(*path, args[0]) || outfile.Same(*path, args[1]) {
+		} else if isInput(*path, args[0], args[1]) {
 			return fmt.Errorf("%s is an input", *path)
 		} else if page.Format, err = ink.FormatOf(*path); err != nil {
 			return err
@@ -40,9 +42,21 @@ func imageCommand() *cobra.Command {
 			return err
 		}
 		return flags.withView(cmd, args, func(s *engine.Snapshot, v *view.View) error {
+			if *stacked && v.Kind != view.Timeline {
+				return fmt.Errorf("--stacked needs a timeline, and %s is a table", args[1])
+			}
 			v.Stacked = v.Stacked || *stacked
 			return outfile.Write(*path, func(out io.Writer) error { return s.WritePicture(cmd.Context(), out, v, page) })
 		})
 	}
 	return cmd
+}
+
+var traceSuffix = regexp.MustCompile(`(?i)(\.prv)?(\.gz|\.zst)?$`)
+
+// isInput reports whether a path leads, perhaps through a link, to a file that is read.
+func isInput(path, tracePath, cfgPath string) bool {
+	base := traceSuffix.ReplaceAllString(tracePath, "")
+	inputs := []string{tracePath, cfgPath, base + ".pcf", base + ".row", base + ".PCF", base + ".ROW"}
+	return slices.ContainsFunc(inputs, func(input string) bool { return outfile.Same(path, input) })
 }

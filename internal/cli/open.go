@@ -4,7 +4,9 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
+	"unicode"
 
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
@@ -47,6 +49,16 @@ func progress(out io.Writer, name string) func(engine.Status) {
 
 func warn(cmd *cobra.Command, warnings []string) {
 	for _, w := range warnings {
-		cmd.PrintErrln("warning:", w)
+		cmd.PrintErrln("warning:", harmless(w))
 	}
+}
+
+// harmless keeps the labels that a message quotes from steering the terminal.
+func harmless(message string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' {
+			return ' '
+		}
+		return r
+	}, message)
 }

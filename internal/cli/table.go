@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -23,6 +24,7 @@ func tableCommand() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		return flags.withView(cmd, args, func(s *engine.Snapshot, v *view.View) error {
 			if cmd.Flags().Changed("stats") {
+				v.Name = cmp.Or(v.Table.ControlName, v.Name)
 				v.Kind, v.Table.Measures = view.Statistics, view.SplitMeasures(*stats)
 			}
 			return s.WriteNumbers(cmd.Context(), cmd.OutOrStdout(), v, *format)

@@ -29,7 +29,10 @@ func viewsCommand() *cobra.Command {
 		if len(args) == 0 {
 			return list(view.Builtins())
 		}
-		return withTrace(cmd, args[0], func(s *engine.Snapshot) error { return list(view.Offers(s.Info)) })
+		return withTrace(cmd, args[0], func(s *engine.Snapshot) error {
+			warn(cmd, s.Info.Warnings)
+			return list(view.Offers(s.Info))
+		})
 	}
 	return cmd
 }

@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/prvlens/prvlens/analyzer"
 	"github.com/prvlens/prvlens/cfg"
 	"github.com/prvlens/prvlens/internal/formula"
 	"github.com/prvlens/prvlens/semantic"
@@ -31,11 +33,47 @@ func Named(text string) (Request, error) {
 	}
 	return func(info *trace.Info) (View, []string, error) {
 		v, err := FromFormula(text, info, nil)
-		if err != nil {
+		if similar := similarBuiltin(text); err != nil && similar != "" {
+			err = fmt.Errorf("%q is no built-in view; did you mean %s?", text, similar)
+		} else if err != nil {
 			err = fmt.Errorf("%q is no built-in view or .cfg file, and as a formula: %w", text, err)
 		}
 		return v, nil, err
 	}, nil
+}
+
+var plainName = regexp.MustCompile(`^[\w-]{4,40}$`)
+
+// similarBuiltin returns the built-in view that a name misses by a letter or two, if any.
+func similarBuiltin(name string) (similar string) {
+	if !plainName.MatchString(name) {
+		return ""
+	}
+	least := min(3, len(name)/3+1)
+	for _, o := range Builtins() {
+		if d := editDistance(strings.ToLower(name), o.Name); d < least {
+			similar, least = o.Name, d
+		}
+	}
+	return similar
+}
+
+func editDistance(a, b string) int {
+	row := make([]int, len(b)+1)
+	for j := range row {
+		row[j] = j
+	}
+	for i := range len(a) {
+		diagonal := row[0]
+		row[0]++
+		for j := range len(b) {
+			if a[i] != b[j] {
+				diagonal++
+			}
+			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
+		}
+	}
+	return row[len(b)]
 }
 
 // IsCfg reports whether a path has the suffix of a cfg.
@@ -64,6 +102,11 @@ func FromFormula(text string, info *trace.Info, others []View) (View, error) {
 		return nil
 	})
 	if err != nil {
+		for _, o := range Builtins() {
+			if strings.Contains(o.Name, "-") && strings.Contains(text, o.Name) && !strings.Contains(text, `"`+o.Name) && !o.IsTable {
+				return View{}, fmt.Errorf("%w; in a formula, write %s as %s", err, o.Name, strings.ReplaceAll(o.Name, "-", "_"))
+			}
+		}
 		return View{}, err
 	}
 	text = strings.Join(strings.Fields(text), " ")
@@ -73,15 +116,28 @@ func FromFormula(text string, info *trace.Info, others []View) (View, error) {
 }
 
 // SplitMeasures reads the columns of a 1-D table from a list with commas, of
-// which those within parentheses do not count. "all" is none, which means all.
+// which those within parentheses do not count. "all" stands for every measure,
+// and alone gives none, which means the same.
 func SplitMeasures(list string) (measures []string) {
-	depth := 0
-	for measure := range strings.FieldsFuncSeq(list, func(r rune) bool {
-		depth += map[rune]int{'(': 1, ')': -1}[r]
-		return r == ',' && depth == 0
-	}) {
-		if measure = strings.TrimSpace(measure); measure != "" && !strings.EqualFold(measure, "all") {
-			measures = append(measures, measure)
+	if strings.EqualFold(strings.TrimSpace(list), "all") {
+		return nil
+	}
+	depth, start := 0, 0
+	for i, r := range list + "," {
+		switch {
+		case r == '(':
+			depth++
+		case r == ')':
+			depth--
+		case r == ',' && (depth <= 0 || i == len(list)):
+			if measure := strings.TrimSpace(list[start:i]); strings.EqualFold(measure, "all") {
+				for _, m := range analyzer.Measures() {
+					measures = append(measures, m.Name)
+				}
+			} else if measure != "" {
+				measures = append(measures, measure)
+			}
+			start = i + 1
 		}
 	}
 	return measures
