@@ -1,6 +1,8 @@
 package kit
 
 import (
+	"slices"
+
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
@@ -117,6 +119,14 @@ func SetVisible(o fyne.CanvasObject, visible bool) {
 		o.Show()
 	} else if !visible && o.Visible() {
 		o.Hide()
+	}
+}
+
+// SetObjects replaces those of a container, unless it has just these.
+func SetObjects(c *fyne.Container, objects ...fyne.CanvasObject) {
+	if !slices.Equal(c.Objects, objects) {
+		c.Objects = objects
+		c.Refresh()
 	}
 }
 

@@ -43,6 +43,7 @@ type savedView struct {
 	Detached  bool      `json:"detached,omitempty"`
 	Selected  bool      `json:"selected,omitempty"`
 	InFront   bool      `json:"inFront,omitempty"`
+	Aside     bool      `json:"aside,omitempty"`
 	OnRegion  bool      `json:"onRegion,omitempty"`
 	Highlight []float64 `json:"highlight,omitempty"`
 	Pinned    int       `json:"pinnedRows,omitempty"`
@@ -72,7 +73,7 @@ func (t *Trace) save() (savedTrace, error) {
 				views = append(views, v.View)
 				saved.Views = append(saved.Views, savedView{
 					Range: [2]int64{v.From, v.To}, Detached: v.Detached, Selected: v.ID == t.Selected, InFront: v.ID == t.Tab,
-					OnRegion: v.OnRegion, Highlight: v.Highlight, Pinned: len(v.Pinned),
+					Aside: v.ID == t.Aside, OnRegion: v.OnRegion, Highlight: v.Highlight, Pinned: len(v.Pinned),
 				})
 			}
 		}
@@ -165,6 +166,8 @@ func (t *Trace) restore(source string) error {
 			}
 			if s.InFront {
 				t.Tab = v.ID
+			} else if s.Aside {
+				t.Aside = v.ID
 			}
 		}
 		t.Views = append(t.Views, v)

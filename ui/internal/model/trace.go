@@ -24,8 +24,8 @@ type Trace struct {
 	Views []View
 
 	// Selected is the view that actions and editors work on. Tab is the table in
-	// front, or 0 for What/Where.
-	Selected, Tab int
+	// front, or 0 for What/Where, and Aside, unless 0, the table shown beside that.
+	Selected, Tab, Aside int
 
 	Pick   Pick
 	Region Span // the measured interval
@@ -128,8 +128,10 @@ func (t *Trace) addDefaults() {
 		}
 	}
 	t.mendSelection()
-	if i := slices.IndexFunc(t.Views, func(v View) bool { return v.IsTable() }); t.Tab == 0 && t.Pick.View == 0 && i >= 0 {
-		t.Tab = t.Views[i].ID
+	if tables := t.Docked(true); len(tables) > 0 && t.Pick.View == 0 && !t.CanUndo() {
+		if t.Tab, t.Aside = tables[0].ID, 0; len(tables) > 1 {
+			t.Aside = tables[len(tables)-1].ID
+		}
 	}
 }
 

@@ -66,10 +66,27 @@ func (t *Trace) focus(id int) {
 	t.Selected = id
 	if v := t.View(id); v != nil && !v.IsTable() {
 		t.timeline = id
-	} else if v != nil && !v.Detached {
+	} else if v != nil && !v.Detached && id != t.Aside {
 		t.Tab = id
 	}
 	t.mendSelection()
+}
+
+// ShowWhatWhere brings it to the front.
+func (t *Trace) ShowWhatWhere() {
+	t.Tab = 0
+	t.Select(t.timeline)
+}
+
+// ToggleAside moves a table beside the others, or back among them.
+func (t *Trace) ToggleAside(id int) {
+	if t.Aside == id {
+		t.Aside = 0
+	} else if t.Tab, t.Aside = t.Aside, id; t.Tab == 0 {
+		others := slices.DeleteFunc(t.Docked(true), func(v *View) bool { return v.ID == id })
+		t.Tab = append(others, new(View))[0].ID
+	}
+	t.Select(id)
 }
 
 // mendSelection moves the selection off views that have gone.
@@ -83,8 +100,10 @@ func (t *Trace) mendSelection() {
 	if t.View(t.Selected) == nil {
 		t.Selected = t.timeline
 	}
-	if v := t.View(t.Tab); v == nil || v.Hidden || v.Detached {
-		t.Tab = 0
+	for _, id := range []*int{&t.Tab, &t.Aside} {
+		if v := t.View(*id); v == nil || v.Hidden || v.Detached {
+			*id = 0
+		}
 	}
 	if v := t.View(t.Pick.View); v == nil || t.Pick.Row >= t.Info().Count(v.Window.Level) {
 		t.Pick = Pick{}
@@ -201,6 +220,17 @@ func (t *Trace) Edit(id int, edit func(*View)) {
 		t.join(&v)
 	}
 	t.change("", func() { t.Views[t.index(id)] = v })
+}
+
+// ToggleHighlight makes the bursts of a value stand out, or ends that.
+func (t *Trace) ToggleHighlight(id int, value float64) {
+	t.Edit(id, func(v *View) {
+		if i := slices.Index(v.Highlight, value); i >= 0 {
+			v.Highlight = slices.Delete(slices.Clone(v.Highlight), i, i+1)
+		} else {
+			v.Highlight = append(slices.Clip(v.Highlight), value)
+		}
+	})
 }
 
 // RenameRow names an object in every view. No name brings back the trace's.

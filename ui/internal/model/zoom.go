@@ -115,14 +115,6 @@ func (t *Trace) Inspect(p Pick) {
 	t.Select(p.View)
 }
 
-// ShowTab brings a table to the front, or for 0 What/Where.
-func (t *Trace) ShowTab(id int) {
-	if t.Tab = id; id == 0 && t.Timeline() != nil {
-		id = t.timeline
-	}
-	t.Select(id)
-}
-
 // Picked notes the burst that the pick has hit.
 func (t *Trace) Picked(burst Span) {
 	t.Pick.Burst = burst

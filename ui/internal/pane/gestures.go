@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"image"
 	"math"
-	"slices"
 
 	"fyne.io/fyne/v2"
 
@@ -29,13 +28,7 @@ func (p *Timeline) listen() {
 func (p *Timeline) onClick(at image.Point) {
 	switch value := p.valueAt(at); {
 	case value != nil:
-		p.trace.Edit(p.id, func(v *model.View) {
-			if i := slices.Index(v.Highlight, *value); i >= 0 {
-				v.Highlight = slices.Delete(slices.Clone(v.Highlight), i, i+1)
-			} else {
-				v.Highlight = append(slices.Clip(v.Highlight), *value)
-			}
-		})
+		p.trace.ToggleHighlight(p.id, *value)
 	case at.In(p.key):
 		p.env.Legend(p.Surface)
 	case at.In(p.Plot) && p.hasRows():

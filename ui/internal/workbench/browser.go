@@ -1,0 +1,117 @@
+package workbench
+
+import (
+	"fmt"
+	"image"
+	"slices"
+
+	"fyne.io/fyne/v2"
+
+	"github.com/prvlens/prvlens/internal/ink"
+	"github.com/prvlens/prvlens/ui/internal/kit"
+	"github.com/prvlens/prvlens/ui/internal/model"
+	"github.com/prvlens/prvlens/ui/internal/pane"
+)
+
+// The browser lists the traces, each with its views.
+type browser struct {
+	*kit.List
+	bench *Workbench
+	lines []entry
+}
+
+// An entry is a line of the browser.
+type entry struct {
+	trace       *model.Trace
+	view        int // 0 for the trace itself
+	name, aside string
+	on          bool // the view is shown, or the trace is the current one
+}
+
+const (
+	sidebarWidth = 270
+	checkColumn  = 32 // a click left of this shows or hides a view
+)
+
+func newBrowser(w *Workbench) *browser {
+	b := &browser{bench: w}
+	b.List = kit.NewList(b.paintLine)
+	b.Least = fyne.NewSize(sidebarWidth, 3*kit.LineHeight)
+	b.OnLine = func(line int, at image.Point) {
+		e := b.lines[line]
+		if b.choose(e); e.view != 0 && at.X < b.Px(checkColumn) {
+			w.perform("Hide")
+		}
+	}
+	b.OnLineMenu = func(line int, at image.Point) {
+		e := b.lines[line]
+		if b.choose(e); e.view != 0 {
+			w.viewMenu(b.Surface, at, pane.Spot{Row: -1})
+		} else {
+			w.popUp(b.Surface, at, w.menus.named("Add View…", "Load Cfg…", "Save Cfg…", "", "Trace Information", "Unload Trace"))
+		}
+	}
+	return b
+}
+
+func (b *browser) choose(e entry) {
+	if e.view == 0 {
+		b.bench.model.Show(e.trace)
+	} else {
+		e.trace.Select(e.view)
+	}
+}
+
+func (b *browser) sync() {
+	var lines []entry
+	marked, m := -1, b.bench.model
+	for _, t := range m.Traces {
+		lines = append(lines, entry{trace: t, name: t.Name(), aside: traceRemark(t), on: t == m.Current})
+		for i := range t.Views {
+			v := &t.Views[i]
+			if t == m.Current && v.ID == t.Selected {
+				marked = len(lines)
+			}
+			lines = append(lines, entry{t, v.ID, v.Name, viewRemark(v), !v.Hidden})
+		}
+	}
+	if marked != b.Marked || !slices.Equal(lines, b.lines) {
+		b.lines, b.Length, b.Marked = lines, len(lines), marked
+		b.Refresh()
+	}
+}
+
+func traceRemark(t *model.Trace) string {
+	if t.Status.Loading() {
+		return "loading"
+	}
+	return t.Clock().Duration(t.Info().End)
+}
+
+func viewRemark(v *model.View) string {
+	switch {
+	case v.Detached:
+		return "window"
+	case v.IsTable():
+		return "table"
+	case v.Group == 0:
+		return "not linked"
+	case v.Group != model.MainGroup:
+		return fmt.Sprint("group ", v.Group)
+	}
+	return ""
+}
+
+func (b *browser) paintLine(pen ink.Pen, line int) {
+	e, x, c := b.lines[line], pen.Px(8), pen.Theme.Faint
+	if e.on {
+		c = pen.Theme.Text
+	}
+	if e.view == 0 {
+		pen.Fill(pen.Area, ink.Mix(pen.Theme.Page, pen.Theme.Text, 0.07))
+	} else {
+		x = kit.CheckBox(pen, pen.Px(14), e.on)
+	}
+	end := pen.TextBefore(pen.Area.Max.X-pen.Px(8), pen.Middle(), pen.Theme.Faint, e.aside) - pen.Px(8)
+	pen.Text(x, pen.Middle(), c, pen.Fit(e.name, end-x))
+}

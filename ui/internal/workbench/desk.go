@@ -1,0 +1,232 @@
+package workbench
+
+import (
+	"image"
+	"slices"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+
+	"github.com/prvlens/prvlens/ui/internal/kit"
+	"github.com/prvlens/prvlens/ui/internal/model"
+	"github.com/prvlens/prvlens/ui/internal/pane"
+)
+
+// A desk holds the panes of one trace.
+type desk struct {
+	*container.Split
+	bench *Workbench
+	trace *model.Trace
+
+	overview  *pane.Overview
+	whatWhere *pane.WhatWhere
+	panes     map[int]placed // by view
+
+	stack          *stack
+	timelines      *fyne.Container
+	scroll         *container.Scroll
+	noTimelines    *kit.Surface
+	front, aside   *drawer
+	drawers        *fyne.Container
+	sideBySide     *container.Split
+	shownTimelines int
+}
+
+// placed is a pane, with its window if it has one of its own.
+type placed struct {
+	pane.Pane
+	window fyne.Window
+}
+
+func newDesk(w *Workbench, t *model.Trace) *desk {
+	d := &desk{bench: w, trace: t, panes: map[int]placed{}, stack: new(stack), overview: w.env.NewOverview(t)}
+	d.whatWhere = w.env.NewWhatWhere(t,
+		kit.Button("", "Copy", func() { w.perform("Copy What/Where") }),
+		kit.Button("", "Save…", func() { w.perform("Save What/Where…") }))
+	d.timelines, d.noTimelines = container.New(d.stack), remark("No timeline is shown. Add View offers those that suit this trace.")
+	d.scroll = container.NewVScroll(d.timelines)
+	d.front, d.aside, d.drawers = newDrawer(d), newDrawer(d), container.NewStack()
+	d.sideBySide = container.NewHSplit(d.front.Container, d.aside.Container)
+	d.sideBySide.Offset = 0.64
+	d.Split = container.NewVSplit(tight(d.overview.Surface, nil, d.scroll), d.drawers)
+	d.Offset = 0.56
+	return d
+}
+
+// pane returns that of a view, or nil if it is hidden.
+func (d *desk) pane(id int) pane.Pane { return d.panes[id].Pane }
+
+func (d *desk) sync() {
+	t := d.trace
+	for id, p := range d.panes {
+		if v := t.View(id); v == nil || v.Hidden || v.Detached != (p.window != nil) {
+			d.remove(id)
+		}
+	}
+	for i := range t.Views {
+		if v := &t.Views[i]; !v.Hidden {
+			d.show(v)
+		}
+	}
+	d.overview.Sync()
+	d.whatWhere.Sync()
+	d.syncTimelines()
+
+	tabs := []int{0}
+	for _, v := range t.Docked(true) {
+		if v.ID != t.Aside {
+			tabs = append(tabs, v.ID)
+		}
+	}
+	if d.front.set(tabs, t.Tab); t.Aside == 0 {
+		kit.SetObjects(d.aside.content)
+		kit.SetObjects(d.drawers, d.front.Container)
+	} else {
+		d.aside.set([]int{t.Aside}, t.Aside)
+		kit.SetObjects(d.drawers, d.sideBySide)
+	}
+}
+
+func (d *desk) show(v *model.View) {
+	p, exists := d.panes[v.ID]
+	if !exists {
+		p.Pane = d.bench.env.New(d.trace, v)
+	}
+	if p.Sync(); v.Detached && !exists {
+		p.window = d.newWindow(v.ID, p.Object())
+	}
+	if title := v.Name + " – " + d.trace.Name(); p.window != nil && p.window.Title() != title {
+		p.window.SetTitle(title)
+	}
+	d.panes[v.ID] = p
+}
+
+// newWindow leaves the place to the window manager, so it is never off screen.
+func (d *desk) newWindow(id int, content fyne.CanvasObject) fyne.Window {
+	window := d.bench.app.NewWindow(d.trace.View(id).Name)
+	window.SetPadded(false)
+	window.SetContent(content)
+	window.Resize(fyne.NewSize(900, 360))
+	window.SetCloseIntercept(func() { d.trace.Edit(id, func(v *model.View) { v.Detached = false }) })
+	d.bench.listen(window, func() { d.trace.Select(id) })
+	window.Show()
+	return window
+}
+
+func (d *desk) remove(id int) {
+	p := d.panes[id]
+	delete(d.panes, id)
+	if p.Stop(); p.window != nil {
+		p.window.Close()
+		d.bench.canvas = d.bench.window.Canvas()
+	}
+}
+
+func (d *desk) syncTimelines() {
+	var objects []fyne.CanvasObject
+	var weights []float32
+	views := d.trace.Docked(false)
+	for _, v := range views {
+		weight := float32(1)
+		if v.NumRows(d.trace.Info()) <= 2 {
+			weight = 0.5
+		}
+		objects, weights = append(objects, d.pane(v.ID).Object()), append(weights, weight)
+	}
+	if len(views) == 0 {
+		objects, weights = []fyne.CanvasObject{d.noTimelines}, []float32{1}
+	}
+	if !slices.Equal(weights, d.stack.weights) || !slices.Equal(objects, d.timelines.Objects) {
+		d.stack.weights, d.timelines.Objects = weights, objects
+		d.scroll.Refresh()
+		d.timelines.Refresh()
+		kit.SetVisible(d.overview.Surface, len(views) > 0)
+	}
+	if len(views) == d.shownTimelines+1 && views[len(views)-1].ID == d.trace.Selected {
+		d.scroll.ScrollToBottom()
+	}
+	d.shownTimelines = len(views)
+}
+
+func (d *desk) stop() {
+	d.overview.Stop()
+	d.whatWhere.Stop()
+	for _, p := range d.panes {
+		p.Stop()
+	}
+}
+
+func (d *desk) close() {
+	d.stop()
+	for id := range d.panes {
+		d.remove(id)
+	}
+}
+
+// stack lays timelines out from the top, and shares the spare height by weight.
+type stack struct{ weights []float32 }
+
+func (s *stack) MinSize(objects []fyne.CanvasObject) (size fyne.Size) {
+	for _, o := range objects {
+		size = fyne.NewSize(max(size.Width, o.MinSize().Width), size.Height+o.MinSize().Height)
+	}
+	return size
+}
+
+func (s *stack) Layout(objects []fyne.CanvasObject, size fyne.Size) {
+	var total, y float32
+	for _, weight := range s.weights {
+		total += weight
+	}
+	spare := max(0, size.Height-s.MinSize(objects).Height)
+	for i, o := range objects {
+		height := o.MinSize().Height + float32(int(spare*s.weights[i]/total))
+		o.Move(fyne.NewPos(0, y))
+		o.Resize(fyne.NewSize(size.Width, height))
+		y += height
+	}
+}
+
+// A drawer shows one of some tables, or What/Where, under their tabs.
+type drawer struct {
+	*fyne.Container
+	desk    *desk
+	tabs    *kit.Tabs
+	content *fyne.Container
+	ids     []int
+}
+
+func newDrawer(d *desk) *drawer {
+	r := &drawer{desk: d, content: container.NewStack()}
+	r.tabs = kit.NewTabs(r.choose)
+	r.tabs.OnTabMenu = func(tab int, at image.Point) {
+		if r.choose(tab); r.ids[tab] != 0 {
+			d.bench.viewMenu(r.tabs.Surface, at, pane.Spot{Row: -1})
+		}
+	}
+	r.Container = tight(r.tabs.Surface, nil, r.content)
+	return r
+}
+
+func (r *drawer) choose(tab int) {
+	if t, id := r.desk.trace, r.ids[tab]; id == 0 {
+		t.ShowWhatWhere()
+	} else {
+		t.Select(id)
+	}
+}
+
+func (r *drawer) set(ids []int, chosen int) {
+	names := make([]string, len(ids))
+	for i, id := range ids {
+		if names[i] = "What/Where"; id != 0 {
+			names[i] = r.desk.trace.View(id).Name
+		}
+	}
+	r.ids = ids
+	if r.tabs.Set(names, slices.Index(ids, chosen)); chosen == 0 {
+		kit.SetObjects(r.content, r.desk.whatWhere.Container)
+	} else {
+		kit.SetObjects(r.content, r.desk.pane(chosen).Object())
+	}
+}

@@ -1,0 +1,190 @@
+package workbench
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"github.com/dustin/go-humanize"
+
+	"github.com/prvlens/prvlens/internal/engine"
+	"github.com/prvlens/prvlens/internal/outfile"
+	"github.com/prvlens/prvlens/internal/view"
+	"github.com/prvlens/prvlens/ui/internal/kit"
+	"github.com/prvlens/prvlens/ui/internal/model"
+)
+
+// A filePicker is a path field over the files of the folder that it names.
+type filePicker struct {
+	title, verb string
+	wanted      func(name string) bool
+	recent      []string
+	saves       bool              // a click on a file only puts its name in the field
+	extra       fyne.CanvasObject // below the files; may be nil
+	accept      func(path string) error
+
+	folder  string // relative paths start here
+	dialog  *kit.Dialog
+	search  *kit.Search
+	listing kit.Future[string, []engine.File]
+}
+
+const separator = string(filepath.Separator)
+
+// startFolder is that of the current trace, or else the working one.
+func (w *Workbench) startFolder() string {
+	if t := w.trace(); t != nil && t.Path != engine.DemoPath {
+		return filepath.Dir(t.Path)
+	}
+	folder, _ := filepath.Abs(".") // "" lists nothing, and paths can still be typed
+	return folder
+}
+
+func (w *Workbench) showPicker(p *filePicker, name string) {
+	p.folder = w.startFolder()
+	p.listing.Compute = func(_ context.Context, folder string) ([]engine.File, error) { return engine.List(folder) }
+	p.listing.Done = p.list
+	confirm := func(item *kit.Item) {
+		if item == nil {
+			p.choose(p.typed())
+		} else {
+			item.Do()
+		}
+	}
+	p.search = kit.NewSearch(w.canvas, "Path", confirm)
+	p.dialog = kit.NewDialog(w.canvas, p.title, container.NewBorder(nil, p.extra, nil, nil, p.search.Container), fyne.NewSize(720, 500),
+		kit.Answer{Text: "Cancel", Do: func() { p.dialog.Close() }},
+		kit.Answer{Text: p.verb, Do: func() {
+			w.canvas.Focus(p.search.Entry) // which sets a field that was being typed in
+			confirm(p.search.Marked())
+		}})
+	p.search.Entry.OnChanged = func(string) {
+		p.dialog.Report(nil)
+		p.list()
+	}
+	p.search.Entry.Replace(strings.TrimSuffix(p.folder, separator) + separator + name)
+	w.canvas.Focus(p.search.Entry)
+	p.search.Entry.TypedShortcut(&fyne.ShortcutSelectAll{})
+}
+
+// typed returns the path in the field, made absolute. That of a folder may end in a separator.
+func (p *filePicker) typed() string {
+	text := expandHome(strings.TrimSpace(p.search.Entry.Text))
+	if filepath.IsAbs(text) {
+		return text
+	}
+	return p.folder + separator + text
+}
+
+func expandHome(path string) string {
+	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~"+separator) {
+		return home + path[1:]
+	}
+	return path
+}
+
+func (p *filePicker) list() {
+	folder, start := filepath.Split(p.typed())
+	var items []*kit.Item
+	if start == "" && filepath.Clean(folder) == p.folder {
+		for _, path := range p.recent {
+			items = append(items, &kit.Item{Text: filepath.Base(path), Detail: filepath.Dir(path), Aside: "recent", Do: func() { p.choose(path) }})
+		}
+	}
+	p.search.List.Empty = "No such files here."
+	if p.listing.Ask(folder); p.listing.Busy() {
+		p.search.List.Empty = ""
+	} else if p.listing.Err != nil {
+		p.search.List.Empty = p.listing.Err.Error()
+	} else {
+		items = append(items, p.files(folder, start)...)
+	}
+	marked := -1
+	if start != "" && !p.saves {
+		marked = max(0, slices.IndexFunc(items, func(item *kit.Item) bool { return strings.TrimSuffix(item.Text, separator) == start }))
+	}
+	p.search.SetItems(items, marked)
+}
+
+func (p *filePicker) files(folder, start string) (items []*kit.Item) {
+	for _, f := range append([]engine.File{{Name: "..", IsFolder: true}}, p.listing.Answer...) {
+		matches := p.saves || strings.Contains(strings.ToLower(f.Name), strings.ToLower(start))
+		switch path := filepath.Join(folder, f.Name); {
+		case !matches:
+		case f.IsFolder:
+			items = append(items, &kit.Item{Text: f.Name + separator, Do: func() { p.enter(path, map[bool]string{true: start}[p.saves]) }})
+		case p.wanted(f.Name) || f.Name == start:
+			item := &kit.Item{Text: f.Name, Aside: humanize.Bytes(uint64(f.Size)), Do: func() { p.choose(path) }}
+			if items = append(items, item); p.saves {
+				item.Do = func() { p.enter(folder, f.Name) }
+			}
+		}
+	}
+	return items
+}
+
+func (p *filePicker) enter(folder, name string) {
+	p.search.Entry.Replace(strings.TrimSuffix(filepath.Clean(folder), separator) + separator + name)
+	p.list()
+}
+
+func (p *filePicker) choose(path string) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		p.enter(path, "")
+	} else if err := p.accept(filepath.Clean(path)); err != nil {
+		p.dialog.Report(err)
+	} else {
+		p.dialog.Close()
+	}
+}
+
+func canOpen(name string) bool {
+	return engine.IsTrace(name) || view.IsCfg(name) || model.IsSession(name)
+}
+
+func (w *Workbench) open(title string, wanted func(name string) bool) {
+	recent := slices.DeleteFunc(slices.Clone(w.model.Prefs.Recent), func(path string) bool { return !wanted(path) })
+	w.showPicker(&filePicker{title: title, verb: "Open", wanted: wanted, recent: recent, accept: func(path string) error {
+		_, err := os.Stat(path)
+		if err == nil {
+			w.model.OpenFiles([]string{path})
+		}
+		return err
+	}}, "")
+}
+
+// askWhere asks where to save a file that has one of some suffixes, the first
+// unless the user types another. Replacing a file takes a second press.
+func (w *Workbench) askWhere(title, name string, suffixes []string, extra fyne.CanvasObject, save func(path string) error) {
+	wanted := func(name string) bool { return slices.Contains(suffixes, strings.ToLower(filepath.Ext(name))) }
+	var warned string
+	w.showPicker(&filePicker{title: title, verb: "Save", wanted: wanted, saves: true, extra: extra, accept: func(path string) error {
+		if !wanted(path) {
+			path += suffixes[0]
+		}
+		if slices.ContainsFunc(w.model.Traces, func(t *model.Trace) bool { return outfile.Same(t.Path, path) }) {
+			return errors.New("that is an open trace")
+		}
+		if _, err := os.Stat(path); err == nil && path != warned {
+			warned = path
+			return fmt.Errorf("%s exists: save again to replace it", filepath.Base(path))
+		}
+		if _, err := os.Stat(filepath.Dir(path)); err != nil {
+			return err
+		}
+		return save(path)
+	}}, fileName(name)+suffixes[0])
+}
+
+// fileName makes one of a view's name, which may come from a trace.
+func fileName(name string) string {
+	words := strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' })
+	return strings.Join(words, "-")
+}

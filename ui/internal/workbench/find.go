@@ -1,0 +1,97 @@
+package workbench
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/prvlens/prvlens/timeline"
+	"github.com/prvlens/prvlens/ui/internal/editor"
+	"github.com/prvlens/prvlens/ui/internal/kit"
+)
+
+// A search is the last thing that was looked for.
+type search struct {
+	name   string
+	target timeline.Target
+}
+
+// find offers the timeline's values, the trace's events and the rows.
+func (w *Workbench) find() {
+	t, v := w.trace(), w.timeline()
+	info := t.Info()
+	values, items := w.swatches(v)
+	for i, item := range items {
+		item.Detail, item.Do = "burst", func() { w.startSearch(item.Text, timeline.Target{Burst: values[i]}) }
+	}
+	items = append(items, &kit.Item{Text: "By number…", Detail: "a value of this view, or an event", Do: w.findNumber})
+	names := editor.EventTypes(info)
+	for _, eventType := range info.EventTypes {
+		name := names[float64(eventType)]
+		items = append(items, &kit.Item{Text: name, Detail: "event with any value", Aside: fmt.Sprint(eventType), Do: func() {
+			w.startSearch(name, timeline.Target{IsEvent: true, Type: eventType, AnyValue: true})
+		}})
+		values, named := editor.EventValues(info, eventType).Items()
+		for i, item := range named {
+			item.Detail, item.Aside = "event: "+name, fmt.Sprint(eventType, ":", item.Aside)
+			item.Do = func() {
+				w.startSearch(item.Text, timeline.Target{IsEvent: true, Type: eventType, Value: int64(values[i])})
+			}
+		}
+		items = append(items, named...)
+	}
+	for row := range info.Count(v.Window.Level) {
+		items = append(items, &kit.Item{Text: v.RowName(info, row), Detail: "row", Do: func() { t.GoTo(v.ID, row, t.Range(v).At(0.5)) }})
+	}
+	kit.Pick(w.canvas, "Find a value, event or row in "+v.Name, items)
+}
+
+func (w *Workbench) findNumber() {
+	kit.Ask(w.canvas, "Find by number", "A value of this view, such as 3, or an event as TYPE:VALUE.", "", "Find", func(text string) error {
+		target, err := parseTarget(text)
+		if err != nil {
+			return fmt.Errorf("%q is not like 3 or 50000001:3", text)
+		}
+		w.startSearch(text, target)
+		return nil
+	})
+}
+
+func parseTarget(text string) (target timeline.Target, err error) {
+	if target.IsEvent = strings.Contains(text, ":"); target.IsEvent {
+		_, err = fmt.Sscanf(strings.ReplaceAll(text, " ", "")+"\n", "%d:%v\n", &target.Type, &target.Value)
+	} else {
+		target.Burst, err = strconv.ParseFloat(strings.TrimSpace(text), 64)
+	}
+	return target, err
+}
+
+func (w *Workbench) startSearch(name string, target timeline.Target) {
+	w.search = &search{name, target}
+	w.findAgain(false)
+}
+
+func (w *Workbench) canFindAgain() bool { return w.search != nil && w.hasTimeline() }
+
+// findAgain searches from the picked place, or else from the start of what is in sight.
+func (w *Workbench) findAgain(backward bool) {
+	t, v, s := w.trace(), w.timeline(), w.search
+	start, snapshot := timeline.Place{Time: t.Range(v).From, Position: -1}, t.Snapshot()
+	if t.Pick.View == v.ID {
+		start = timeline.Place{Time: t.Pick.From, Position: v.Position(t.Pick.Row)}
+	}
+	var found *timeline.Place
+	w.inBackground("Looking for "+s.name, func(ctx context.Context) (err error) {
+		found, err = snapshot.Find(ctx, &v.View.View, s.target, start, backward)
+		return err
+	}, func() {
+		switch now := t.View(v.ID); {
+		case found == nil:
+			w.model.Say(fmt.Sprintf("There is no %s %s in these rows.", map[bool]string{false: "later", true: "earlier"}[backward], s.name))
+		case now != nil && now.Window.Level == v.Window.Level:
+			t.GoTo(v.ID, v.Row(found.Position), found.Time)
+			w.model.Say("Found " + s.name + ". F3 finds the next, Shift+F3 the one before.")
+		}
+	})
+}

@@ -1,0 +1,43 @@
+package workbench
+
+import (
+	"fmt"
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/layout"
+	"fyne.io/fyne/v2/widget"
+
+	"github.com/prvlens/prvlens/ui/internal/kit"
+)
+
+func (w *Workbench) traceInformation() {
+	t := w.trace()
+	facts := t.Snapshot().Facts()
+	lines := facts.Lines()
+	for _, warning := range facts.Warnings {
+		lines = append(lines, []string{"Warning", warning})
+	}
+	if t.Status.Loading() {
+		lines = append(lines, []string{"Note", "The trace is still loading, so the counts are not final."})
+	}
+	var text strings.Builder
+	grid := container.New(layout.NewFormLayout())
+	for _, line := range lines {
+		name := &widget.Label{Text: line[0], TextStyle: fyne.TextStyle{Bold: true}}
+		if line[0] == "Warning" {
+			name.Importance = widget.WarningImportance
+		}
+		grid.Objects = append(grid.Objects, name, &widget.Label{Text: line[1], Wrapping: fyne.TextWrapWord})
+		fmt.Fprintf(&text, "%s\t%s\n", line[0], line[1])
+	}
+	w.showText(t.Name(), container.NewVScroll(grid), fyne.NewSize(720, 440), text.String())
+}
+
+// showText shows something to read, and offers to copy its text.
+func (w *Workbench) showText(title string, content fyne.CanvasObject, size fyne.Size, text string) {
+	var d *kit.Dialog
+	d = kit.NewDialog(w.canvas, title, content, size,
+		kit.Answer{Text: "Copy", Do: func() { w.app.Clipboard().SetContent(text) }}, kit.Answer{Text: "Close", Do: func() { d.Close() }})
+}

@@ -1,0 +1,153 @@
+package workbench
+
+import (
+	"image"
+	"iter"
+	"runtime"
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/widget"
+
+	"github.com/prvlens/prvlens/ui/internal/kit"
+	"github.com/prvlens/prvlens/ui/internal/pane"
+)
+
+// menus holds the actions, and shows them in the menu bar.
+type menus struct {
+	bench *Workbench
+	top   []*action
+	bar   *fyne.MainMenu
+	items map[*fyne.MenuItem]*action // those of the bar
+}
+
+func newMenus(w *Workbench) *menus {
+	m := &menus{bench: w, top: w.actions(), bar: fyne.NewMainMenu(), items: map[*fyne.MenuItem]*action{}}
+	var note func(*fyne.Menu, []*action)
+	note = func(menu *fyne.Menu, actions []*action) {
+		for i, a := range actions {
+			if item := menu.Items[i]; a != nil {
+				m.items[item] = a
+				note(item.ChildMenu, a.items)
+			}
+		}
+	}
+	for _, a := range m.top {
+		menu := m.menu(a.name, a.items, nil)
+		note(menu, a.items)
+		m.bar.Items = append(m.bar.Items, menu)
+	}
+	return m
+}
+
+// all yields every action and submenu, with the menu that it is in.
+func (m *menus) all() iter.Seq2[*action, *action] {
+	return func(yield func(_, parent *action) bool) {
+		var walk func(*action) bool
+		walk = func(parent *action) bool {
+			for _, a := range parent.items {
+				if a != nil && (!yield(a, parent) || !walk(a)) {
+					return false
+				}
+			}
+			return true
+		}
+		walk(menu("", m.top...))
+	}
+}
+
+// find returns the action with a name, or nil for "".
+func (m *menus) find(name string) *action {
+	for a := range m.all() {
+		if a.name == name {
+			return a
+		}
+	}
+	return nil
+}
+
+func (m *menus) named(names ...string) (actions []*action) {
+	for _, name := range names {
+		actions = append(actions, m.find(name))
+	}
+	return actions
+}
+
+// menu makes the menu of some actions, for a window or for nil the main one.
+func (m *menus) menu(title string, actions []*action, c fyne.Canvas) *fyne.Menu {
+	menu := fyne.NewMenu(title)
+	for _, a := range actions {
+		item := fyne.NewMenuItemSeparator()
+		if a != nil {
+			item = m.item(a, c)
+		}
+		menu.Items = append(menu.Items, item)
+	}
+	return menu
+}
+
+func (m *menus) item(a *action, c fyne.Canvas) *fyne.MenuItem {
+	item := &fyne.MenuItem{Label: a.name, Disabled: !a.isPossible(), Checked: a.isOn(), IsQuit: a.name == "Quit"}
+	if a.items != nil {
+		item.ChildMenu = m.menu(a.name, a.items, c)
+		return item
+	}
+	item.Action = func() { m.bench.run(a, c) }
+	first, _, _ := strings.Cut(a.keys, " ")
+	// A menu of macOS would take a plain key from the text being typed.
+	if s := parseKey(first); first != "" && (runtime.GOOS != "darwin" || s.Modifier&^fyne.KeyModifierShift != 0) {
+		item.Shortcut = &s
+	}
+	return item
+}
+
+func (m *menus) sync() {
+	changed := false
+	for item, a := range m.items {
+		if disabled, on := !a.isPossible(), a.isOn(); disabled != item.Disabled || on != item.Checked {
+			item.Disabled, item.Checked, changed = disabled, on, true
+		}
+	}
+	if changed {
+		m.bench.window.SetMainMenu(m.bar)
+	}
+}
+
+// run does an action, if it is possible, in a window or for nil the main one.
+func (w *Workbench) run(a *action, c fyne.Canvas) {
+	if w.canvas = c; c == nil {
+		w.canvas = w.window.Canvas()
+	}
+	if !a.isPossible() {
+		return
+	}
+	for kit.CloseTop(w.canvas) { // a dialog may be about a view that is going
+	}
+	w.model.Say("")
+	a.run()
+	w.sync()
+}
+
+func (w *Workbench) perform(name string) { w.run(w.menus.find(name), nil) }
+
+func (w *Workbench) popUp(on *kit.Surface, at image.Point, actions []*action) {
+	widget.ShowPopUpMenuAtPosition(w.menus.menu("", actions, on.Canvas()), on.Canvas(), on.OnCanvas(at))
+}
+
+// viewMenu opens the menu of the selected view, or of the row or value that was hit.
+func (w *Workbench) viewMenu(on *kit.Surface, at image.Point, spot pane.Spot) {
+	var actions []*action
+	common := w.menus.named("", "Copy", "Paste", "Linked", "", "Clone", "Rename…", "Own Window", "Hide", "Delete", "", "Export Picture…", "Export CSV…")
+	switch {
+	case spot.Value != nil:
+		actions = append(w.valueActions(*spot.Value), w.menus.named("Legend…")...)
+	case spot.Row >= 0:
+		actions = append(w.rowActions(spot.Row), w.menus.named("", "Select Rows…", "Sort Rows…", "All Rows", "", "Level", "Fold Rows", "Unfold Rows")...)
+	case w.hasTable():
+		actions = append(w.menus.named("Control Window", "Select Rows…", "Beside the Other Tables"), common...)
+	default:
+		actions = append(w.menus.named("Fit Time", "Zoom into New View", "Select Rows…", "", "Paint As", "Drawmode", "Message Lines", "Event Flags",
+			"Stacked", "", "Histogram or Profile", "Statistics"), common...)
+	}
+	w.popUp(on, at, actions)
+}

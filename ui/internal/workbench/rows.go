@@ -1,0 +1,85 @@
+package workbench
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/collate"
+	"golang.org/x/text/language"
+
+	"github.com/prvlens/prvlens/analyzer"
+	"github.com/prvlens/prvlens/internal/view"
+	"github.com/prvlens/prvlens/trace"
+	"github.com/prvlens/prvlens/ui/internal/kit"
+)
+
+// fold returns the action that shows the selected view one level up (1) or down (-1).
+func (w *Workbench) fold(name, keys string, direction trace.Level) *action {
+	possible := func() (ok bool) {
+		if w.hasView() {
+			_, ok = w.trace().Neighbour(w.view(), direction)
+		}
+		return ok
+	}
+	return do(name, keys, possible, func() {
+		level, _ := w.trace().Neighbour(w.view(), direction)
+		w.trace().Fold(w.view().ID, level)
+	})
+}
+
+// rowActions lists what can be done to one object of the selected view.
+func (w *Workbench) rowActions(row int) []*action {
+	t, v := w.trace(), w.view()
+	name := v.RowName(t.Info(), row)
+	return []*action{
+		do("Pin to the Top", "", nil, func() { t.TogglePin(v.ID, row) }).shows(func() bool { return slices.Contains(v.Pinned, row) }),
+		do("Only This Row", "", nil, func() { t.ShowRows(v.ID, []int{row}) }),
+		do("Rename Row…", "", nil, func() {
+			kit.Ask(w.canvas, "Rename "+name, "No name brings back the trace's own.", name, "Rename", func(name string) error {
+				t.RenameRow(v.Window.Level, row, strings.TrimSpace(name))
+				return nil
+			})
+		}),
+	}
+}
+
+// sortRows orders the timeline's rows by name, or by a statistic of what is in sight.
+func (w *Workbench) sortRows() {
+	t, v := w.trace(), w.timeline()
+	rows := t.RowsAt(v, 0, v.NumRows(t.Info()))
+	by := func(compare func(a, b int) int) func() {
+		return func() { t.ShowRows(v.ID, slices.SortedStableFunc(slices.Values(rows), compare)) }
+	}
+	natural := collate.New(language.Und, collate.Numeric)
+	items := []*kit.Item{
+		{Text: "The trace's order", Do: by(cmp.Compare)},
+		{Text: "Name", Do: by(func(a, b int) int { return natural.CompareString(v.RowName(t.Info(), a), v.RowName(t.Info(), b)) })},
+		{Text: "Reverse", Do: func() {
+			slices.Reverse(rows)
+			t.ShowRows(v.ID, rows)
+		}},
+	}
+	for _, m := range analyzer.Measures() {
+		items = append(items, &kit.Item{Text: m.Name, Detail: m.Help, Aside: "largest first", Do: func() {
+			table, snapshot, values := v.As(view.Statistics), t.Snapshot(), map[int]float64{}
+			table.Table.Measures = []string{m.Name}
+			w.inBackground("Sorting the rows", func(ctx context.Context) error {
+				result, err := snapshot.Table(ctx, &table)
+				if err == nil {
+					sheet := result.Sheet(0, analyzer.Layout{})
+					for i, row := range sheet.Rows {
+						values[int(row.Index)], _ = sheet.At(i, 0)
+					}
+				}
+				return err
+			}, func() {
+				if now := t.View(v.ID); now != nil && now.Window.Level == v.Window.Level {
+					by(func(a, b int) int { return cmp.Compare(values[b], values[a]) })()
+				}
+			})
+		}})
+	}
+	kit.Pick(w.canvas, "Sort the rows of "+v.Name+" by…", items)
+}

@@ -1,0 +1,111 @@
+package workbench
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/widget"
+
+	"github.com/prvlens/prvlens/internal/export"
+	"github.com/prvlens/prvlens/internal/ink"
+	"github.com/prvlens/prvlens/internal/outfile"
+	"github.com/prvlens/prvlens/ui/internal/kit"
+	"github.com/prvlens/prvlens/ui/internal/model"
+)
+
+// saved says so if a file has been written, and passes its error on.
+func (w *Workbench) saved(path string, err error) error {
+	if err == nil {
+		w.model.Say("Saved " + path)
+	}
+	return err
+}
+
+// saveCfg asks for the views, and then for the file.
+func (w *Workbench) saveCfg() {
+	t, views := w.trace(), w.trace().Views
+	var items []*kit.Item
+	for i := range views {
+		v := &views[i]
+		items = append(items, &kit.Item{Text: v.Name, Aside: viewRemark(v), Checked: v.ID == t.Selected})
+	}
+	kit.PickSome(w.canvas, "Views to save in a cfg", items, nil, func(checked []int) {
+		if len(checked) == 0 {
+			w.model.Report(errors.New("nothing was saved, since no view was checked"))
+			return
+		}
+		var ids []int
+		for _, i := range checked {
+			ids = append(ids, views[i].ID)
+		}
+		description := kit.NewEntry("What these views show")
+		w.askWhere("Save a cfg", t.View(ids[0]).Name, []string{".cfg"}, labelled("Description", description), func(path string) error {
+			return w.saved(path, t.SaveCfg(path, description.Text, ids))
+		})
+	})
+}
+
+func (w *Workbench) saveSession() {
+	name, _, _ := strings.Cut(w.trace().Name(), ".prv")
+	w.askWhere("Save the session", name, []string{model.SessionSuffix}, nil, func(path string) error {
+		return w.saved(path, w.model.SaveSession(path))
+	})
+}
+
+func (w *Workbench) exportPicture() {
+	snapshot, v := w.trace().Snapshot(), w.view().View
+	size, dark := kit.NewEntry("width x height"), widget.NewCheck("Dark", nil)
+	size.SetText("1600x600")
+	options := container.NewBorder(nil, nil, nil, dark, labelled("Size in pixels", size))
+	w.askWhere("Export "+v.Name+" as .png, .svg or .pdf", v.Name, []string{".png", ".svg", ".pdf"}, options, func(path string) (err error) {
+		page := ink.Page{Theme: w.model.Prefs.Colors(map[bool]ink.Theme{false: ink.Light, true: ink.Dark}[dark.Checked])}
+		if page.Format, err = ink.FormatOf(path); err == nil {
+			page.Size, err = ink.ParseSize(size.Text)
+		}
+		if err == nil {
+			w.export(path, func(ctx context.Context, out io.Writer) error { return snapshot.WritePicture(ctx, out, &v, page) })
+		}
+		return err
+	})
+}
+
+func (w *Workbench) exportNumbers() {
+	snapshot, v := w.trace().Snapshot(), w.view().View
+	what := map[bool]string{false: "intervals", true: "numbers"}[w.hasTable()]
+	w.askWhere(fmt.Sprintf("Export the %s of %s", what, v.Name), v.Name, []string{".csv"}, nil, func(path string) error {
+		w.export(path, func(ctx context.Context, out io.Writer) error { return snapshot.WriteNumbers(ctx, out, &v, export.CSV) })
+		return nil
+	})
+}
+
+func (w *Workbench) export(path string, write func(context.Context, io.Writer) error) {
+	w.inBackground("Writing "+path, func(ctx context.Context) error {
+		return outfile.Write(path, func(out io.Writer) error { return write(ctx, out) })
+	}, func() { w.model.Say("Saved " + path) })
+}
+
+func (w *Workbench) whatWhereText() string { return model.Text(w.desks[w.trace()].whatWhere.Lines) }
+
+func (w *Workbench) copyWhatWhere() {
+	w.app.Clipboard().SetContent(w.whatWhereText())
+	w.model.Say("Copied What/Where")
+}
+
+func (w *Workbench) saveWhatWhere() {
+	text := w.whatWhereText()
+	w.askWhere("Save What/Where", "what-where", []string{".txt"}, nil, func(path string) error {
+		return w.saved(path, outfile.Write(path, func(out io.Writer) error {
+			_, err := io.WriteString(out, text)
+			return err
+		}))
+	})
+}
+
+func labelled(label string, o fyne.CanvasObject) fyne.CanvasObject {
+	return container.NewBorder(nil, nil, widget.NewLabel(label), nil, o)
+}
