@@ -1,11 +1,14 @@
 package timeline
 
 import (
+	"errors"
 	"image"
 
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
 )
+
+var errNoRow = errors.New("the window has no such row")
 
 // A View is a window with all that it takes to show it. It is a plain value.
 type View struct {
