@@ -90,6 +90,9 @@ func (f *finder) bursts(ctx context.Context, row, position int, from, to int64) 
 
 func (f *finder) events(ctx context.Context, row, position int, from, to int64) error {
 	level := f.src.Level()
+	if row < 0 || row >= f.trace.Count(level) {
+		return errNoRow
+	}
 	for _, thread := range threadsOf(f.trace, level, row) {
 		events := f.trace.Events(ctx, thread, from, f.types)
 		for batch := events.Next(); batch != nil && batch[0].Time <= to; batch = events.Next() {

@@ -24,7 +24,7 @@ func (pic *Picture) Key(pen ink.Pen) []Swatch {
 	if pic.Legend == nil || pen.Area.Empty() {
 		return nil
 	}
-	if mode := pic.View.Style.Colors; mode != Code && mode != FusedLines {
+	if mode := pic.colorMode(); mode != Code && mode != FusedLines {
 		pic.ScaleBar(pen, pic.View.Describer(pic.Info))
 		return nil
 	}
@@ -59,7 +59,7 @@ func (pic *Picture) keyHeight(pen ink.Pen, width, mostLines int) int {
 func (pic *Picture) Swatches(theme *ink.Theme) (entries []Swatch) {
 	palette := pic.palette(theme)
 	switch {
-	case pic.View.Style.Colors == FusedLines:
+	case pic.colorMode() == FusedLines:
 		for position := range min(pic.View.NumRows(pic.Info), mostLegendValues) {
 			entries = append(entries, Swatch{Label: pic.rowName(position), Color: palette.code(uint64(position + 1))})
 		}
@@ -115,7 +115,7 @@ func (pic *Picture) ScaleBar(pen ink.Pen, describe func(float64) string) {
 	case len(pic.Legend.Values) == 0 && pic.View.Style.Fit:
 		pen.Text(pen.Area.Min.X, y, pen.Theme.Faint, pen.Fit("all values are 0", pen.Area.Dx()))
 		return
-	case pic.View.Style.Colors >= FunctionLine:
+	case pic.colorMode() >= FunctionLine:
 		pen.Text(pen.Area.Min.X, y, pen.Theme.Text, pen.Fit(low+" to "+high, pen.Area.Dx()))
 		return
 	}

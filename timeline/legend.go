@@ -32,6 +32,7 @@ const mostLegendValues = 1024
 func Survey(ctx context.Context, src semantic.Source, info *trace.Info, v *View) (*Legend, error) {
 	const rowsPerJob = 64 // so that 100,000 short rows do not each pay for a table
 	from, to := v.Range(info)
+	to = min(to, info.End)
 	rows := v.NumRows(info)
 	step := min(rowsPerJob, rows/rowsPerJob+1)
 	var mu sync.Mutex

@@ -61,7 +61,11 @@ func Mark(ctx context.Context, tr *trace.Trace, v *View, size image.Point) (*Mar
 	m.filter = w.Filter.Bind(tr, w.Level, w.TimeUnit())
 	m.positions = slices.Repeat([]int32{-1}, tr.Count(m.level))
 	for position := range m.Rows {
-		m.positions[v.Row(position)] = int32(position)
+		row := v.Row(position)
+		if row < 0 || row >= len(m.positions) {
+			return nil, errNoRow
+		}
+		m.positions[row] = int32(position)
 	}
 	m.cutoff.Store(math.MaxUint64)
 

@@ -33,6 +33,14 @@ func (pic *Picture) palette(t *ink.Theme) *palette {
 	return p
 }
 
+// colorMode returns the mode that the legend explains: a stack has no lines or dots.
+func (pic *Picture) colorMode() ColorMode {
+	if mode := pic.View.Style.Colors; !pic.View.Stacked || mode < FunctionLine {
+		return mode
+	}
+	return NotNullGradient
+}
+
 // Caption says what the picture leaves out: how values that share a pixel are
 // reduced, and whether the messages are a sample.
 func (pic *Picture) Caption() string {

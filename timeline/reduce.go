@@ -39,6 +39,9 @@ func (r *reducer) add(v, part float64) {
 		r.full += part
 		r.weigh(v, part)
 	case MostFrequent:
+		if v == 0 {
+			v = 0 // weights tell -0 from 0
+		}
 		r.weigh(v, 1)
 	case Maximum:
 		r.takeIf(first || v > r.value, v)

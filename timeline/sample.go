@@ -41,11 +41,11 @@ func (f *Frame) At(position, column int) (value float64, ok bool) {
 // Sample reduces the bursts of src, which is the view's window or stands for it,
 // to a plot of the given size in pixels.
 func Sample(ctx context.Context, src semantic.Source, info *trace.Info, v *View, size image.Point) (*Frame, error) {
-	return sample(ctx, src, v, newGrid(info, v, size), false)
+	return sample(ctx, src, info, v, newGrid(info, v, size), false)
 }
 
 // sample makes a frame. With firstOnly, one row stands for each band.
-func sample(ctx context.Context, src semantic.Source, v *View, g Grid, firstOnly bool) (*Frame, error) {
+func sample(ctx context.Context, src semantic.Source, info *trace.Info, v *View, g Grid, firstOnly bool) (*Frame, error) {
 	f := &Frame{Grid: g, Runs: make([][]Run, g.Bands)}
 	err := semantic.EachRow(ctx, g.Bands, func(ctx context.Context, band int) error {
 		s := samplers.Get().(*sampler)
@@ -57,7 +57,7 @@ func sample(ctx context.Context, src semantic.Source, v *View, g Grid, firstOnly
 		}
 		for position := first; position < end; position++ {
 			s.startRow(v.Style.TimeMode)
-			for batch, err := range src.Bursts(ctx, v.Row(position), g.From, g.To) {
+			for batch, err := range src.Bursts(ctx, v.Row(position), g.From, min(g.To, info.End)) {
 				if err != nil {
 					return err
 				}

@@ -78,7 +78,7 @@ func (s *Summary) Draft(ctx context.Context, v *View, size image.Point) (*Frame,
 	g := newGrid(s.info, v, size)
 	cells := min(g.Columns, draftCells/max(1, g.Bands))
 	d := &draft{Summary: s, cell: (g.To - g.From) / int64(max(1, cells))}
-	f, err := sample(ctx, d, v, g, true)
+	f, err := sample(ctx, d, s.info, v, g, true)
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +96,7 @@ type draft struct {
 func (d *draft) Bursts(ctx context.Context, row int, from, to int64) iter.Seq2[[]semantic.Burst, error] {
 	return func(yield func([]semantic.Burst, error) bool) {
 		if row < 0 || row >= len(d.rows) {
-			yield(nil, errors.New("the window has no such row"))
+			yield(nil, errNoRow)
 			return
 		}
 		t, c := d.rows[row], codecs.Get().(*codec)

@@ -32,7 +32,7 @@ func unitFor(nanoseconds float64) trace.Unit {
 
 func (c Clock) unitOf(t int64) trace.Unit {
 	if c.Shown != 0 {
-		return max(c.Unit, c.Shown)
+		return max(c.Unit, min(c.Shown, trace.Seconds))
 	}
 	return max(c.Unit, unitFor(float64(t)*float64(c.Unit)))
 }
@@ -79,9 +79,10 @@ func (c Clock) Span(from, to int64) string {
 }
 
 var (
-	timeSyntax = regexp.MustCompile(`^((?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d*)?|\.\d+)\s*(\D*)$`)
+	timeSyntax = regexp.MustCompile(`^((?:(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d*)?|\.\d+)(?:e[-+]?\d\d?)?)\s*(\D*)$`)
 	timeUnits  = map[string]trace.Unit{
-		"ns": trace.Nanoseconds, "us": trace.Microseconds, "µs": trace.Microseconds, "ms": trace.Milliseconds,
+		"ns": trace.Nanoseconds, "us": trace.Microseconds, "ms": trace.Milliseconds,
+		"\u00b5s": trace.Microseconds, "\u03bcs": trace.Microseconds, // the micro sign and the Greek mu
 		"s": trace.Seconds, "m": trace.Minutes, "min": trace.Minutes, "h": trace.Hours,
 	}
 )
