@@ -16,6 +16,7 @@ type Rows struct {
 	unit  trace.Unit
 	plan  plan
 	batch int
+	keep  int
 }
 
 // Bind prepares a window for a trace.
@@ -23,12 +24,16 @@ func Bind(w *Window, tr *trace.Trace) (*Rows, error) {
 	if err := w.Check(&tr.Objects); err != nil {
 		return nil, err
 	}
-	rows := &Rows{trace: tr, level: w.Level, unit: w.TimeUnit(), plan: w.plan(tr), batch: 128}
-	// Each thread of a row holds a batch, so many threads get small ones.
-	if tr.Count(trace.Thread)/tr.Count(w.Level) > 1000 {
-		rows.batch = 8
+	return &Rows{trace: tr, level: w.Level, unit: w.TimeUnit(), plan: w.plan(tr), batch: batchFor(tr, w.Level), keep: keptBursts}, nil
+}
+
+// batchFor returns the size of batch for the rows of a level. Each thread of a
+// row holds a batch, so many threads get small ones.
+func batchFor(tr *trace.Trace, level trace.Level) int {
+	if tr.Count(trace.Thread)/tr.Count(level) > 1000 {
+		return 8
 	}
-	return rows, nil
+	return 128
 }
 
 // Level returns the level of the rows.
@@ -49,7 +54,7 @@ func (r *Rows) Bursts(ctx context.Context, row int, from, to int64) iter.Seq2[[]
 			return
 		}
 		isLast := func(b Burst) bool { return b.End >= to || b.Begin >= end }
-		run := &run{ctx: ctx, trace: r.trace, batch: r.batch}
+		run := &run{ctx: ctx, trace: r.trace, batch: r.batch, keep: r.keep}
 		for s := r.plan(run, row, max(from, 0)); ; {
 			batch := s.next()
 			if run.stopped() {
@@ -131,6 +136,9 @@ func (d *Derived) plan(op entry[operation], tr *trace.Trace) plan {
 	level := d.level()
 	bind := func(o Operand) func(r *run, row int) operand {
 		p, own := shifted(o.Shift, o.Window.plan(tr)), o.Window.Level
+		if tr.Count(own) < tr.Count(level) {
+			p = shared(p, batchFor(tr, own))
+		}
 		return func(r *run, row int) operand {
 			row = tr.Containing(level, row, own)
 			return operand{func(from int64) stream { return p(r, row, from) }, o.Factor}

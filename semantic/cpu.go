@@ -89,7 +89,8 @@ type cpuCutter struct {
 
 	owner      int
 	inMidTrace bool
-	instant    []memberRecord // what remains of the records of one time
+	instant    []memberRecord // the records of one time
+	taken      int            // of those
 	shown      Burst          // the owner's, at the last cut
 }
 
@@ -113,6 +114,7 @@ func (c *cpuCutter) gather() bool {
 	if len(c.queue) == 0 || c.queue[0].time == never {
 		return false
 	}
+	c.instant, c.taken = c.instant[:0], 0
 	for now := c.queue[0].time; c.queue[0].time == now; {
 		member := int(c.queue[0].member)
 		c.instant = append(c.instant, memberRecord{c.records[member].record, member})
@@ -130,18 +132,18 @@ func (c *cpuCutter) gather() bool {
 
 func (c *cpuCutter) cut(dst []Burst) []Burst {
 	for len(dst) < cap(dst) {
-		if len(c.instant) == 0 && !c.gather() {
+		if c.taken == len(c.instant) && !c.gather() {
 			if expiry, ok := c.expiry(c.run.trace.End); ok {
 				dst = push(dst, expiry, 0, c.cpu, 0)
 			}
 			break
 		}
-		rec := &c.instant[0]
+		rec := &c.instant[c.taken]
 		if expiry, ok := c.expiry(rec.time); ok {
 			dst = push(dst, expiry, 0, c.cpu, 0)
 			continue
 		}
-		c.instant = c.instant[1:]
+		c.taken++
 		if c.owner == nobody && (!c.inMidTrace || rec.isData) {
 			c.owner = rec.member // in mid-trace, whether this cut will show by starting earlier
 		}

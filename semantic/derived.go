@@ -12,13 +12,13 @@ type operand struct {
 }
 
 var operations = []entry[operation]{
-	def("product", keptKind, "A times B.", pointwise(func(a, b float64) float64 { return a * b })),
-	def("add", keptKind, "A plus B.", pointwise(func(a, b float64) float64 { return a + b })),
-	def("substract", keptKind, "A minus B.", pointwise(func(a, b float64) float64 { return a - b })),
-	def("divide", keptKind, "A over B, or 0 where B is 0.", pointwise(quotient)),
-	def("maximum", keptKind, "The larger of A and B.", pointwise(func(a, b float64) float64 { return choose(a > b, a, b) })),
-	def("minimum", keptKind, "The smaller of A and B.", pointwise(func(a, b float64) float64 { return choose(a < b, a, b) })),
-	def("different", keptKind, "1 where A and B differ.", pointwise(func(a, b float64) float64 { return when(a != b, 1) })),
+	def("product", keptKind, "A times B.", stepwise(func(p *pair) float64 { return p.a * p.b })),
+	def("add", keptKind, "A plus B.", stepwise(func(p *pair) float64 { return p.a + p.b })),
+	def("substract", keptKind, "A minus B.", stepwise(func(p *pair) float64 { return p.a - p.b })),
+	def("divide", keptKind, "A over B, or 0 where B is 0.", stepwise(func(p *pair) float64 { return quotient(p.a, p.b) })),
+	def("maximum", keptKind, "The larger of A and B.", stepwise(func(p *pair) float64 { return choose(p.a > p.b, p.a, p.b) })),
+	def("minimum", keptKind, "The smaller of A and B.", stepwise(func(p *pair) float64 { return choose(p.a < p.b, p.a, p.b) })),
+	def("different", keptKind, "1 where A and B differ.", stepwise(func(p *pair) float64 { return when(p.a != p.b, 1) })),
 	def("controlled: clear by", keptKind, "A, but 0 from a fall of B to the end of A's burst.", stepwise((*pair).clearBy)).withHistory(),
 	def("controlled: enumerate", NumberKind, "The non-zero bursts of A since the last fall of B.", stepwise((*pair).enumerate)).withHistory(),
 	def("controlled: add", keptKind, "For each burst of B, the sum of the bursts of A that touch it.",
@@ -57,36 +57,67 @@ type pair struct {
 	count        float64
 }
 
-func pointwise(f func(a, b float64) float64) operation {
-	return stepwise(func(p *pair) float64 { return f(p.a, p.b) })
+// A pairFunction is an operation that has a value for each step of a pair.
+type pairFunction func(*pair) float64
+
+func stepwise(value pairFunction) operation { return value.open }
+
+func (f pairFunction) open(r *run, first, second operand, from int64) stream {
+	s := &pairStream{
+		run: r, value: f, factorA: first.factor, factorB: second.factor,
+		rowA: *read(first.open(from)), rowB: *read(second.open(from)),
+	}
+	if s.opener = *s.rowA.burst(); s.rowB.burst().Begin > s.opener.Begin {
+		s.opener = *s.rowB.burst()
+	}
+	return s
 }
 
-func stepwise(value func(*pair) float64) operation {
-	return func(r *run, first, second operand, from int64) stream {
-		rowA, rowB := read(first.open(from)), read(second.open(from))
-		p := new(pair)
-		opener := *rowA.burst()
-		if b := rowB.burst(); b.Begin > opener.Begin {
-			opener = *b
-		}
-		return &stepper{run: r, step: func() Burst {
-			a, b := rowA.burst(), rowB.burst()
-			p.a, p.b, p.aBegin = scale(a.Value, first.factor), scale(b.Value, second.factor), a.Begin
-			out := opener
-			out.End, out.Value = min(a.End, b.End), value(p)
-			p.previousB, p.previousABegin = p.b, p.aBegin
-			// Each operand moves by one burst only, so their empty bursts pair up in order.
-			if b.End == out.End {
-				rowB.advance()
-				opener = *rowB.burst()
-			}
-			if a.End == out.End {
-				rowA.advance()
-				opener = *rowA.burst()
-			}
-			return out
-		}}
+type pairStream struct {
+	pair
+	run              *run
+	value            pairFunction
+	rowA, rowB       reader
+	factorA, factorB float64
+	opener           Burst // of the next step
+	out              []Burst
+}
+
+func (s *pairStream) next() []Burst {
+	if s.run.stopped() {
+		return s.run.pastEnd()
 	}
+	if s.out == nil {
+		s.out = make([]Burst, s.run.batch)
+	}
+	restA, restB, opener := s.rowA.rest, s.rowB.rest, &s.opener
+	out, traceEnd := s.out, s.run.trace.End
+	for i := range out {
+		a, b := &restA[0], &restB[0]
+		end := min(a.End, b.End)
+		s.a, s.b, s.aBegin = scale(a.Value, s.factorA), scale(b.Value, s.factorB), a.Begin
+		out[i] = Burst{Begin: opener.Begin, End: end, Value: s.value(&s.pair), cpu: opener.cpu, place: opener.place}
+		s.previousB, s.previousABegin = s.b, s.aBegin
+		// Each operand moves by one burst only, so their empty bursts pair up in order.
+		if b.End == end {
+			if restB = restB[1:]; len(restB) == 0 {
+				restB = s.rowB.stream.next()
+			}
+			opener = &restB[0]
+		}
+		if a.End == end {
+			if restA = restA[1:]; len(restA) == 0 {
+				restA = s.rowA.stream.next()
+			}
+			opener = &restA[0]
+		}
+		if end >= traceEnd { // see stepper
+			out = out[:i+1]
+			break
+		}
+	}
+	s.rowA.rest, s.rowB.rest, s.opener = restA, restB, *opener
+	return out
 }
 
 func (p *pair) falls() bool { return p.b < p.previousB }

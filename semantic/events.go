@@ -56,57 +56,81 @@ func (c *eventCall) value() float64    { return c.filter.Value(c.open) }
 func (c *eventCall) interval() float64 { return c.toUnit.Of(c.next.Time - c.open.Time) }
 
 // ofEvent makes a function of the event that opens a burst.
-func ofEvent(value func(*eventCall) float64) threadFunction { return ofEvents(value, false) }
+func ofEvent(value func(*eventCall) float64) threadFunction {
+	return ofEvents(eventFunction{value: value})
+}
 
 // betweenEvents makes a function that also needs the next event, and is 0 without one.
 func betweenEvents(value func(*eventCall) float64) threadFunction {
-	return ofEvents(orZeroAtLast(value), false)
+	return ofEvents(eventFunction{value: value, needsNext: true})
 }
 
 // ofNextEvent is like betweenEvents, but has a value before the first event too.
 func ofNextEvent(value func(*eventCall) float64) threadFunction {
-	return ofEvents(orZeroAtLast(value), true)
+	return ofEvents(eventFunction{value: value, needsNext: true, beforeFirst: true})
 }
 
-func orZeroAtLast(value func(*eventCall) float64) func(*eventCall) float64 {
-	return func(c *eventCall) float64 {
-		if c.next == nil {
-			return 0
-		}
-		return value(c)
+type eventFunction struct {
+	value                  func(*eventCall) float64
+	needsNext, beforeFirst bool
+}
+
+func ofEvents(f eventFunction) threadFunction {
+	return threadFunction{cuts: cutSet{events: true}, open: f.open}
+}
+
+func (f eventFunction) open(r *run, s *setting, thread int, start int64) cutter {
+	c := &eventCutter{
+		eventFunction: f,
+		call:          eventCall{setting: s, traffic: traffic{run: r, thread: thread}},
+		events:        peeker[trace.Event]{run: r, cursor: r.trace.Events(r.ctx, thread, start, s.filter.Selection()), keep: s.filter.Keep},
+		holding:       f.beforeFirst && start == 0, // a made-up event at time 0
 	}
+	return c.cut
 }
 
-func ofEvents(value func(*eventCall) float64, beforeFirst bool) threadFunction {
-	open := func(r *run, s *setting, thread int, start int64) cutter {
-		events := passingEvents(r, s, thread, start)
-		c := &eventCall{setting: s, traffic: traffic{run: r, thread: thread}}
-		var held trace.Event // the last of a batch, which waits for the first of the next
-		if beforeFirst && start == 0 {
-			c.open = &held
+// An eventCutter opens a burst at each event, once it has seen the next.
+type eventCutter struct {
+	eventFunction
+	call    eventCall
+	events  peeker[trace.Event]
+	held    trace.Event // the last one seen, whose burst is still to open
+	holding bool
+}
+
+func (c *eventCutter) cut(dst []Burst) []Burst {
+	call := &c.call
+	for len(dst) < cap(dst) {
+		if c.events.peek() == nil {
+			return c.cutLast(dst)
 		}
-		return func(dst []Burst) []Burst {
-			for len(dst) < cap(dst) {
-				if len(events.rest) == 0 && c.open != nil {
-					held, c.open = *c.open, &held
-				}
-				c.next = events.peek()
-				if e := c.open; e != nil {
-					dst = push(dst, e.Time, value(c), e.CPU, trace.PlaceOf(e))
-				}
-				if c.open = c.next; c.next == nil {
-					break
-				}
-				events.drop()
-			}
-			return dst
+		if !c.holding {
+			c.held, c.holding = *c.events.peek(), true
+			c.events.drop()
+			continue
 		}
+		events := c.events.rest[:min(len(c.events.rest), cap(dst)-len(dst))]
+		bursts, open := dst[len(dst):len(dst)+len(events)], &c.held
+		for i := range events {
+			call.open, call.next = open, &events[i]
+			bursts[i] = Burst{Begin: open.Time, Value: c.value(call), cpu: open.CPU, place: trace.PlaceOf(open)}
+			open = &events[i]
+		}
+		c.held, c.events.rest, dst = *open, c.events.rest[len(events):], dst[:len(dst)+len(events)]
 	}
-	return threadFunction{cuts: cutSet{events: true}, open: open}
+	return dst
 }
 
-func passingEvents(r *run, s *setting, thread int, start int64) *peeker[trace.Event] {
-	return &peeker[trace.Event]{run: r, cursor: r.trace.Events(r.ctx, thread, start, s.filter.Selection()), keep: s.filter.Keep}
+func (c *eventCutter) cutLast(dst []Burst) []Burst {
+	if !c.holding {
+		return dst
+	}
+	c.call.open, c.call.next, c.holding = &c.held, nil, false
+	var value float64
+	if !c.needsNext {
+		value = c.value(&c.call)
+	}
+	return push(dst, c.held.Time, value, c.held.CPU, trace.PlaceOf(&c.held))
 }
 
 // traffic follows a thread's messages from one event to the next.

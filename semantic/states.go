@@ -29,21 +29,52 @@ var stateFunctions = []entry[threadFunction]{
 		ofStates(func(s *setting, e *edge) float64 { return when(s.listed(e.state), s.toUnit.Of(e.length)) }), statesParam),
 }
 
-func ofStates(value func(*setting, *edge) float64) threadFunction {
-	return threadFunction{
-		cuts: cutSet{states: true},
-		open: func(r *run, s *setting, thread int, start int64) cutter {
-			edges := openEdges(r, thread, start)
-			return func(dst []Burst) []Burst {
-				for len(dst) < cap(dst) && edges.next() {
-					if e := &edges.edge; !e.covered {
-						dst = push(dst, e.time, value(s, e), e.cpu, e.place)
-					}
-				}
-				return dst
-			}
-		},
+// A stateFunction gives a burst its value from the state and length of the edge that opens it.
+type stateFunction func(*setting, *edge) float64
+
+func ofStates(value stateFunction) threadFunction {
+	return threadFunction{cuts: cutSet{states: true}, open: value.open}
+}
+
+func (f stateFunction) open(r *run, s *setting, thread int, start int64) cutter {
+	return (&stateCutter{*openEdges(r, thread, start), s, f}).cut
+}
+
+type stateCutter struct {
+	edges
+	setting *setting
+	value   stateFunction
+}
+
+func (c *stateCutter) cut(dst []Burst) []Burst {
+	for {
+		if dst = c.cutAdjoining(dst); len(dst) == cap(dst) || !c.next() {
+			return dst
+		}
+		if e := &c.edge; !e.covered {
+			dst = push(dst, e.time, c.value(c.setting, e), e.cpu, e.place)
+		}
 	}
+}
+
+// cutAdjoining is a short cut for states that each begin where the last one
+// ended, as nearly all do: their ends are covered, and need not be visited.
+func (c *stateCutter) cutAdjoining(dst []Burst) []Burst {
+	if len(c.ends) != 1 || c.ends[0].time < c.start {
+		return dst
+	}
+	e, end, states := &c.edge, c.ends[0], c.states.rest
+	for ; len(states) > 0 && len(dst) < cap(dst); states = states[1:] {
+		s := &states[0]
+		if s.Begin != end.time || s.End <= s.Begin {
+			break
+		}
+		e.length, e.state = s.End-s.Begin, float64(s.Value)
+		dst = push(dst, s.Begin, c.value(c.setting, e), s.CPU, trace.PlaceStateBegin)
+		end = pendingEnd{s.End, s.CPU, trace.PlaceStateEnd}
+	}
+	c.ends[0], c.states.rest = end, states
+	return dst
 }
 
 // An edge is the begin of a state, or its end, which opens a gap.

@@ -24,6 +24,7 @@ type run struct {
 	ctx   context.Context
 	trace *trace.Trace
 	batch int   // the size of batch to aim for
+	keep  int   // the length of the longest tape to keep; see share.go
 	err   error // once set, no burst means anything
 }
 
@@ -41,6 +42,9 @@ func (r *run) stopped() bool {
 
 // abandoned returns a stream for a run that has stopped.
 func (r *run) abandoned() stream { return &cutStream{run: r, ended: true} }
+
+// pastEnd returns a batch for a run that has stopped.
+func (r *run) pastEnd() []Burst { return []Burst{{Begin: r.trace.End, End: r.trace.End}} }
 
 // A reader takes a stream one burst at a time.
 type reader struct {
@@ -95,7 +99,7 @@ type stepper struct {
 
 func (s *stepper) next() []Burst {
 	if s.run.stopped() {
-		return []Burst{{Begin: s.run.trace.End, End: s.run.trace.End}}
+		return s.run.pastEnd()
 	}
 	s.out = s.out[:0]
 	for {
