@@ -1,6 +1,9 @@
 package editor
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/prvlens/prvlens/filter"
 	"github.com/prvlens/prvlens/internal/view"
 	"github.com/prvlens/prvlens/semantic"
@@ -54,7 +57,16 @@ func (e Editor) test(save draft, subject, list string, t *filter.Test, names fun
 	}
 	fields := []kit.Field{kit.Choice(subject+" is", comparisons, t.Op, set(save, &t.Op))}
 	if names != nil {
-		fields = append(fields, e.byName(list, list+" that pass", names, t.Values, setValues))
+		listed, isList := t.Values, t.Op <= filter.NotEqual
+		if !isList { // limits show as what they let pass, and picking makes a list of that
+			listed = slices.DeleteFunc(slices.Sorted(maps.Keys(names())), func(x float64) bool { return !t.Passes(x) })
+		}
+		fields = append(fields, e.byName(list, subject+" is…", names, listed, func(values []float64) {
+			if !isList {
+				t.Op = filter.Equal
+			}
+			setValues(values)
+		}))
 		list = subject + " no."
 	}
 	if t.Op != filter.All && t.Op != filter.None {

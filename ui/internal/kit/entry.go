@@ -19,7 +19,7 @@ type Entry struct {
 // NewEntry returns an empty entry.
 func NewEntry(placeholder string) *Entry {
 	e := new(Entry)
-	e.PlaceHolder, e.Wrapping = placeholder, fyne.TextWrap(fyne.TextTruncateClip)
+	e.PlaceHolder, e.Scroll = placeholder, fyne.ScrollHorizontalOnly
 	e.ExtendBaseWidget(e)
 	return e
 }

@@ -52,8 +52,10 @@ func (t *Theme) Color(name fyne.ThemeColorName, _ fyne.ThemeVariant) color.Color
 		return Veil(c.Accent, 0.3)
 	case theme.ColorNameError, theme.ColorNameWarning:
 		return c.Warning
-	case theme.ColorNameSeparator, theme.ColorNameInputBorder:
+	case theme.ColorNameSeparator:
 		return c.Rule
+	case theme.ColorNameInputBorder:
+		return raised(0.26)
 	case theme.ColorNameButton, theme.ColorNameInputBackground:
 		return raised(0.07)
 	case theme.ColorNameDisabledButton, theme.ColorNameHeaderBackground:

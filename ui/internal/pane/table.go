@@ -5,6 +5,7 @@ import (
 	"image"
 	"math"
 	"reflect"
+	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
@@ -118,7 +119,11 @@ func (p *Table) paintCaption(pen ink.Pen) {
 	if p.Chart != nil {
 		right := pen.Area.Max.X - pen.Px(rightMargin)
 		room := right - pen.Px(int(p.Bar.End())+8)
-		pen.TextBefore(right, pen.Middle(), pen.Theme.Faint, pen.Fit(p.Chart.Caption(p.trace.Clock()), room))
+		caption := p.Chart.Caption(p.trace.Clock())
+		if pen.Width(caption) > room { // the bar tells the range
+			caption, _, _ = strings.Cut(caption, " · ")
+		}
+		pen.TextBefore(right, pen.Middle(), pen.Theme.Faint, pen.FitStart(caption, room))
 	}
 }
 
