@@ -10,6 +10,7 @@ import (
 	"github.com/prvlens/prvlens/internal/view"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/timeline"
+	"github.com/prvlens/prvlens/trace"
 )
 
 // WriteNumbers writes a table, or the intervals of a timeline.
@@ -39,7 +40,7 @@ func (s *Snapshot) writeIntervals(ctx context.Context, out io.Writer, v *view.Vi
 		return err
 	}
 	span := v.Span(s.Info)
-	intervals := export.NewIntervals(out, format, v.Name, s.Info, &v.Window, span)
+	intervals := export.NewIntervals(out, format, v.Name, withRowNames(s.Info, v), &v.Window, span)
 	for position := range v.NumRows(s.Info) {
 		for bursts, err := range rows.Bursts(ctx, v.Row(position), span.From, span.To) {
 			if err == nil {
@@ -51,6 +52,19 @@ func (s *Snapshot) writeIntervals(ctx context.Context, out io.Writer, v *view.Vi
 		}
 	}
 	return intervals.Close()
+}
+
+// withRowNames returns the trace's description with the names that a view gives its rows.
+func withRowNames(info *trace.Info, v *view.View) *trace.Info {
+	if len(v.RowNames) == 0 {
+		return info
+	}
+	renamed, names := *info, make([]string, info.Count(v.Window.Level))
+	for row := range names {
+		names[row] = v.RowName(info, row)
+	}
+	renamed.Names[v.Window.Level] = names
+	return &renamed
 }
 
 // WritePicture writes a view with its title, axes and legend.

@@ -1,0 +1,46 @@
+package engine
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/prvlens/prvlens/internal/tracetest"
+	"github.com/prvlens/prvlens/internal/view"
+)
+
+func TestMain(m *testing.M) { tracetest.Main(m) }
+
+var tiny = tracetest.Path("testdata/conformance/traces/tiny.prv")
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func open(t testing.TB, path string, opts Options) *Handle {
+	h := Open(t.Context(), path, opts)
+	t.Cleanup(func() { _ = h.Close() })
+	return h
+}
+
+func loaded(t *testing.T, path string) *Snapshot { return must(open(t, path, Options{}).Wait()) }
+
+func named(t testing.TB, s *Snapshot, name string) *view.View {
+	t.Helper()
+	v, _, err := must(view.Named(name))(s.Info)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return &v
+}
+
+func writeTrace(t *testing.T, text string) string {
+	path := filepath.Join(t.TempDir(), "run.prv")
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
