@@ -39,7 +39,9 @@ func (t *Theme) Color(name fyne.ThemeColorName, _ fyne.ThemeVariant) color.Color
 	case theme.ColorNameBackground:
 		return c.Page
 	case theme.ColorNameForeground:
-		return c.Text
+		// Fyne's menus show shortcuts with the low byte of 95% of this alpha, which for 0xffff is too faint to read.
+		r, g, b, _ := c.Text.RGBA()
+		return color.RGBA64{uint16(r), uint16(g), uint16(b), 0xff80}
 	case theme.ColorNamePlaceHolder:
 		return c.Faint
 	case theme.ColorNameDisabled:
@@ -60,7 +62,9 @@ func (t *Theme) Color(name fyne.ThemeColorName, _ fyne.ThemeVariant) color.Color
 		return raised(0.07)
 	case theme.ColorNameDisabledButton, theme.ColorNameHeaderBackground:
 		return raised(0.03)
-	case theme.ColorNameMenuBackground, theme.ColorNameOverlayBackground:
+	case theme.ColorNameMenuBackground:
+		return raised(0.05)
+	case theme.ColorNameOverlayBackground:
 		return c.Page
 	case theme.ColorNameShadow: // which also divides panels
 		return Veil(c.Text, 0.14)

@@ -51,7 +51,7 @@ func (s *shown) update(env *Env, t *model.Trace, id int) bool {
 func newTimeline(env *Env, t *model.Trace, id int) *Timeline {
 	p := &Timeline{env: env, trace: t, id: id, pointer: kit.Outside}
 	p.Surface = kit.NewSurface(p.paint)
-	p.Least = fyne.NewSize(200, 96)
+	p.Least = fyne.NewSize(200, 84)
 	p.frames = newFrames(p.Refresh)
 	p.listen()
 	return p

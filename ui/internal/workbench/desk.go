@@ -166,7 +166,11 @@ func (d *desk) close() {
 // stack lays timelines out from the top, and shares the spare height by weight.
 type stack struct{ weights []float32 }
 
-func (s *stack) MinSize(objects []fyne.CanvasObject) (size fyne.Size) {
+// rulerHeight is what the first timeline needs more than those that are linked to it.
+const rulerHeight = 22
+
+func (s *stack) MinSize(objects []fyne.CanvasObject) fyne.Size {
+	size := fyne.NewSize(0, rulerHeight)
 	for _, o := range objects {
 		size = fyne.NewSize(max(size.Width, o.MinSize().Width), size.Height+o.MinSize().Height)
 	}
@@ -181,6 +185,9 @@ func (s *stack) Layout(objects []fyne.CanvasObject, size fyne.Size) {
 	spare := max(0, size.Height-s.MinSize(objects).Height)
 	for i, o := range objects {
 		height := o.MinSize().Height + float32(int(spare*s.weights[i]/total))
+		if i == 0 {
+			height += rulerHeight
+		}
 		o.Move(fyne.NewPos(0, y))
 		o.Resize(fyne.NewSize(size.Width, height))
 		y += height
