@@ -80,6 +80,46 @@ func folding(f fold, finish finish) groupFunction {
 	return func(_ *setting, n int) aggregate { return finishedTree{newTree(f, n), finish} }
 }
 
+// A total is a sum that runs while that is exact, which it is for small whole
+// numbers, and changes to a tree at the first other value.
+type total struct {
+	children []float64
+	sum      float64
+	tree     *tree
+	finish   finish // nil for the sum itself
+}
+
+// largestWhole keeps the sum of 2^22 children, the most there can be, exact.
+const largestWhole = 1 << 30
+
+func adding(finish finish) groupFunction {
+	return func(_ *setting, n int) aggregate { return &total{children: make([]float64, n), finish: finish} }
+}
+
+func (t *total) set(i int, value float64) {
+	if t.tree == nil {
+		if math.Abs(value) <= largestWhole && value == float64(int64(value)) {
+			t.sum, t.children[i] = t.sum+(value-t.children[i]), value
+			return
+		}
+		t.tree = newTree(sum, len(t.children))
+		for child, x := range t.children {
+			t.tree.set(child, x)
+		}
+	}
+	t.tree.set(i, value)
+}
+
+func (t *total) value() float64 {
+	if t.tree != nil {
+		t.sum = t.tree.value()
+	}
+	if t.finish == nil {
+		return t.sum
+	}
+	return t.finish(t.sum, len(t.children))
+}
+
 // agreement finds the value that all children have.
 type agreement struct {
 	low, high *tree

@@ -30,10 +30,8 @@ func Bind(w *Window, tr *trace.Trace) (*Rows, error) {
 // batchFor returns the size of batch for the rows of a level. Each thread of a
 // row holds a batch, so many threads get small ones.
 func batchFor(tr *trace.Trace, level trace.Level) int {
-	if tr.Count(trace.Thread)/tr.Count(level) > 1000 {
-		return 8
-	}
-	return 128
+	const heldBursts = 320_000 // 10 MB for each stage
+	return max(8, min(128, heldBursts/max(1, tr.Count(trace.Thread)/tr.Count(level))))
 }
 
 // Level returns the level of the rows.

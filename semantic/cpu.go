@@ -44,11 +44,19 @@ var cpuFunctions = []entry[cpuFunction]{
 // function has the given cut set.
 func cpuPlan(f entry[cpuFunction], s *setting, cuts cutSet, threadRows plan) plan {
 	allTypes := s.trace.Select(func(uint32) bool { return true })
+	cuttingTypes := s.trace.Select(func(uint32) bool { return false })
+	if cuts.events {
+		cuttingTypes = s.filter.Selection()
+	}
 	return func(r *run, row int, from int64) stream {
 		cpu := uint32(row + 1)
 		threads := r.trace.ThreadsOn(cpu)
 		if f.impl.ofActive == nil {
 			return foldResidents(r, f.impl, cpu, threads, threadRows, from)
+		}
+		types, kinds := allTypes, ^trace.PointKind(0)
+		if len(threads) == 1 { // the owner never changes, so other records do nothing
+			types, kinds = cuttingTypes, cuts.points
 		}
 		stride := r.trace.End
 		for _, thread := range threads {
@@ -58,7 +66,7 @@ func cpuPlan(f entry[cpuFunction], s *setting, cuts cutSet, threadRows plan) pla
 			c := &cpuCutter{run: r, cpu: cpu, threads: threads, threadRows: threadRows, owner: nobody, inMidTrace: start > 0}
 			c.rows = make([]*reader, len(threads))
 			for i, thread := range threads {
-				c.records = append(c.records, openRecords(r, s, cuts, thread, start, allTypes, ^trace.PointKind(0)))
+				c.records = append(c.records, openRecords(r, s, cuts, thread, start, types, kinds))
 				c.queue = append(c.queue, waiting{time: c.nextTime(i), ticket: int64(i), member: int32(i)})
 			}
 			slices.SortFunc(c.queue, compareWaiting)

@@ -10,9 +10,9 @@ import (
 type groupFunction func(s *setting, n int) aggregate
 
 var groupFunctions = []entry[groupFunction]{
-	def("Adding", NumberKind, "The sum of the children.", folding(sum, asFolded)),
-	def("AddingSign", NumberKind, "1 if the sum of the children is positive.", folding(sum, isPositive)),
-	def("Average", NumberKind, "The mean of the children, zeros included.", folding(sum, mean)),
+	def("Adding", NumberKind, "The sum of the children.", adding(nil)),
+	def("AddingSign", NumberKind, "1 if the sum of the children is positive.", adding(isPositive)),
+	def("Average", NumberKind, "The mean of the children, zeros included.", adding(mean)),
 	def("Maximum", keptKind, "The largest child, or 0 if that is larger.", folding(largest, atLeastZero)),
 	def("Minimum", keptKind, "The smallest child.", folding(smallest, asFolded)),
 	def("Activity", NumberKind, "The value of the children, if they all have the same and it is listed.",
@@ -57,8 +57,7 @@ func groupPlan(f entry[groupFunction], s *setting, level trace.Level, below plan
 // children's empty bursts show.
 type group struct {
 	children  []reader
-	queue     queue
-	tickets   int64
+	queue     wheel
 	aggregate aggregate
 	last      Burst
 	end       int64 // of the trace
@@ -77,12 +76,16 @@ func openGroup(r *run, from int64, n int, aggregateOf func(n int) aggregate, chi
 		return read(r.abandoned()).skipTo(from) // one burst of 0, as for a node without CPUs
 	case 1:
 		a := aggregateOf(1)
+		if t, ok := a.(*total); ok && t.finish == nil {
+			return lone{child(0, from)}
+		}
 		return &mapper{child(0, from), func(b *Burst) float64 {
 			a.set(0, b.Value)
 			return a.value()
 		}}
 	}
-	g := &group{children: make([]reader, n), queue: make(queue, n), aggregate: aggregateOf(n), end: r.trace.End}
+	g := &group{children: make([]reader, n), queue: newWheel(n, r.trace.End), aggregate: aggregateOf(n), end: r.trace.End}
+	order := make([]waiting, n)
 	for i := n - 1; i >= 0; i-- { // downwards, so that the first child counts as changed last
 		if r.stopped() {
 			return r.abandoned()
@@ -90,22 +93,34 @@ func openGroup(r *run, from int64, n int, aggregateOf func(n int) aggregate, chi
 		g.children[i] = *read(child(i, from))
 		b := g.children[i].burst()
 		g.aggregate.set(i, b.Value)
-		g.queue[i] = waiting{time: b.End, ticket: b.Begin, member: int32(i)}
+		order[i] = waiting{time: b.End, ticket: b.Begin, member: int32(i)}
 		if b.Begin >= g.last.Begin {
 			g.last = *b
 		}
 	}
-	slices.SortFunc(g.queue, compareWaiting)
+	slices.SortFunc(order, compareWaiting)
 	for i := 1; i < n; i++ {
-		if a, b := g.queue[i-1], g.queue[i]; a.time == b.time && a.ticket == b.ticket && a.ticket > 0 {
+		if a, b := order[i-1], order[i]; a.time == b.time && a.ticket == b.ticket && a.ticket > 0 {
 			g.replay = func() stream { return read(openGroup(r, 0, n, aggregateOf, child)).skipTo(from) }
 		}
 	}
-	for i := range g.queue {
-		g.queue[i].ticket = int64(i)
+	for _, w := range order {
+		g.queue.add(w.member, w.time)
 	}
-	g.tickets = int64(n)
 	return &stepper{run: r, step: g.step}
+}
+
+// A lone stream is the sum of one child, such as the only thread of an MPI rank.
+type lone struct{ child stream }
+
+func (l lone) next() []Burst {
+	batch := l.child.next()
+	for i := range batch {
+		if batch[i].Value == 0 {
+			batch[i].Value = 0 // as any sum, it is never -0
+		}
+	}
+	return batch
 }
 
 func (g *group) step() Burst {
@@ -117,21 +132,22 @@ func (g *group) step() Burst {
 		g.replayed.advance()
 		return *g.replayed.burst()
 	}
-	g.last.End, g.last.Value = g.queue[0].time, g.aggregate.value()
+	g.last.End, g.last.Value = g.queue.advance(), g.aggregate.value()
 	return g.last
 }
 
 func (g *group) move() {
-	now := g.last.End
-	for moves := 0; moves < len(g.children) && g.queue[0].time == now; moves++ {
-		i := int(g.queue[0].member)
+	var moved *Burst
+	for moves := 0; moves < len(g.children) && g.queue.hasDue(); moves++ {
+		i := g.queue.take()
 		g.children[i].advance()
-		g.last = *g.children[i].burst()
-		g.aggregate.set(i, g.last.Value)
-		g.queue.requeue(g.last.End, g.tickets)
-		g.tickets++
+		moved = g.children[i].burst()
+		g.aggregate.set(int(i), moved.Value)
+		g.queue.add(i, moved.End)
 	}
-	if g.replay != nil && g.queue[0].time == now && now < g.end {
+	now := g.last.End
+	g.last = *moved
+	if g.replay != nil && g.queue.hasDue() && now < g.end {
 		g.children, g.replayed = nil, read(g.replay())
 		for range g.steps - 1 {
 			g.replayed.advance()

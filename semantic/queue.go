@@ -3,8 +3,7 @@ package semantic
 import "cmp"
 
 // A queue is a binary heap of members by time, then by ticket. Its one change,
-// to the head, costs half of container/heap's and no indirect calls, which
-// counts when a workload merges millions of bursts.
+// to the head, costs half of container/heap's and no indirect calls.
 type queue []waiting
 
 type waiting struct {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"math/bits"
 	"slices"
 	"sort"
 
@@ -79,9 +80,30 @@ func (c *Cursor[R]) load() (err error) {
 		}
 	}
 	if !sorted {
-		slices.SortFunc(c.held, c.compare)
+		sortNearly(c.held, c.compare)
 	}
 	return nil
+}
+
+// sortNearly sorts records of which most lie close to their place, as those of
+// messages do. It inserts each in turn, until that proves to be the slow way.
+func sortNearly[R any](records []R, compare func(a, b R) int) {
+	const movesPerRecord = 8
+	moves := 0
+	for i := 1; i < len(records); i++ {
+		r, at := records[i], i
+		for ; at > 0 && compare(records[at-1], r) > 0; at-- {
+			records[at] = records[at-1]
+		}
+		if at == i {
+			continue
+		}
+		records[at] = r
+		if moves += i - at; moves > movesPerRecord*len(records) {
+			slices.SortFunc(records, compare)
+			return
+		}
+	}
 }
 
 // States returns a cursor over the states of a thread that reach the time from
@@ -133,6 +155,9 @@ func (t *Trace) Events(ctx context.Context, thread int, from int64, selection Se
 // Points returns a cursor over the message records of the given kinds that a
 // thread sees from a time on.
 func (t *Trace) Points(ctx context.Context, thread int, from int64, kinds PointKind) *Cursor[Point] {
+	if kinds == 0 {
+		return new(Cursor[Point])
+	}
 	return &Cursor[Point]{
 		ctx: ctx, blocks: t.store.Threads[thread].Messages, from: from,
 		time:    func(p *Point) int64 { return p.Time },
@@ -140,10 +165,11 @@ func (t *Trace) Points(ctx context.Context, thread int, from int64, kinds PointK
 		decode: func(b store.Block, dst []Point) ([]Point, error) {
 			messages, err := t.store.AppendMessages(nil, thread, b)
 			start := len(dst)
+			dst = slices.Grow(dst, len(messages)*(bits.OnesCount8(uint8(kinds))+1)/2) // each side sees half of the kinds
 			for i := range messages {
 				dst = appendPoints(dst, &messages[i], kinds, from)
 			}
-			slices.SortFunc(dst[start:], comparePoints)
+			sortNearly(dst[start:], comparePoints)
 			return dst, err
 		},
 	}
