@@ -1,0 +1,134 @@
+//go:build linux
+
+package workbench
+
+import (
+	"image/png"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/prvlens/prvlens/cfg"
+	"github.com/prvlens/prvlens/internal/engine"
+	"github.com/prvlens/prvlens/internal/ink"
+	"github.com/prvlens/prvlens/ui/internal/kit"
+)
+
+func TestSaveAndLoadACfg(t *testing.T) {
+	r := demo(t)
+	r.keys("=")
+	r.enter("useful_duration / 1000")
+	want := r.picture(r.view()).Legend
+	r.keys("Ctrl+S")
+	r.enter(profile)
+	r.press("  Done  ")
+	r.user.Type(r.path("mine"))
+	r.click(r.beside("Description"))
+	r.user.Type("Two views")
+	r.press("  Save  ")
+	file, err := cfg.Load(r.path("mine.cfg"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	equal(t, "description", strings.TrimSpace(file.Description), "Two views")
+
+	r.keys("Ctrl+L")
+	r.enter(r.path("mine.cfg"))
+	equal(t, "loaded", r.names()[5:], []string{"useful_duration / 1000 2", profile + " 2"})
+	equal(t, "values", r.picture(r.named("useful_duration / 1000 2")).Legend.Max, want.Max)
+
+	r.command("Preferences")
+	r.fill(r.beside("Cfg folders"), r.folder)
+	r.press("  Done  ")
+	r.keys("Ctrl+N")
+	r.enter("mine")
+	equal(t, "views with those of the user's folder", len(r.names()), 9)
+}
+
+func TestReplacingAFileTakesTwoPresses(t *testing.T) {
+	r := demo(t)
+	r.write("old.csv", "precious")
+	r.keys("Ctrl+Shift+E")
+	r.enter(r.path("old.csv"))
+	equal(t, "after one", r.read("old.csv"), "precious")
+	r.keys("Return")
+	contains(t, "after two", r.read("old.csv"), "object,begin_ns,duration_ns,value,label")
+}
+
+func TestExports(t *testing.T) {
+	r := demo(t)
+	r.selectView(profile)
+	r.keys("Ctrl+Shift+E")
+	r.enter(r.path("table"))
+	contains(t, "CSV", r.read("table.csv"), "MPI_Allreduce", "THREAD 1.16.1")
+
+	r.selectView(calls)
+	for name, want := range map[string]string{"a.svg": "MPI_Allreduce", "a.pdf": "%PDF"} {
+		r.keys("Ctrl+E")
+		r.enter(r.path(name))
+		contains(t, name, r.read(name), want)
+	}
+	r.keys("Ctrl+E")
+	r.user.Type(r.path("a"))
+	r.fill(r.beside("Size in pixels"), "900x300")
+	r.press("  Save  ")
+	picture, err := png.DecodeConfig(strings.NewReader(r.read("a.png")))
+	equal(t, "PNG", []any{picture.Width, picture.Height, err}, []any{900, 300, nil})
+}
+
+func TestSessionComesBack(t *testing.T) {
+	r := start(t, t.TempDir(), 1, lateSender, engine.DemoPath)
+	r.zoomTo(calls, 0.25, 0.5)
+	r.keys("F2")
+	r.enter("Mine")
+	r.keys("Ctrl+Shift+S")
+	r.enter(r.path("work"))
+	names, span := r.names(), r.span("Mine")
+	check := func(r *rig) {
+		t.Helper()
+		equal(t, "traces", len(r.model.Traces), 2)
+		equal(t, "views", r.names(), names)
+		equal(t, "range", r.span(useful), span)
+		equal(t, "selected", r.view().Name, "Mine")
+		equal(t, "table aside", r.trace().Aside, r.named(histogram).ID)
+	}
+	r.await("the autosave", func() bool {
+		text, _ := os.ReadFile(r.path("last.prvlens"))
+		return strings.Contains(string(text), "Mine")
+	})
+	left := r.read("last.prvlens")
+	r.quit(false)
+
+	r = start(t, r.folder, 1)
+	equal(t, "traces after a clean end", len(r.model.Traces), 0)
+	r.press("  Restore the last session  ")
+	check(r)
+	r.quit(false)
+
+	r.write("last.prvlens", left) // as a crash leaves it
+	r = start(t, r.folder, 1)
+	check(r)
+	r.quit(false)
+
+	check(start(t, t.TempDir(), 1, r.path("work.prvlens")))
+}
+
+func TestPreferencesPersist(t *testing.T) {
+	r := demo(t)
+	r.command("Preferences")
+	r.press("as the desktop", "light", "automatic", "ms")
+	r.click(r.beside("Scroll speed"))
+	r.press("2×")
+	r.fill(r.beside("Gradient to"), "#ff0000")
+	r.press("  Done  ")
+	want := r.model.Prefs
+	r.quit(false)
+
+	r = start(t, r.folder, 1, engine.DemoPath)
+	equal(t, "preferences", r.model.Prefs, want)
+	equal(t, "page", r.user.Capture().RGBAAt(200, 190), ink.Light.Page)
+	equal(t, "gradient", kit.Colors().High, ink.RGB(0xff0000))
+	contains(t, "toolbar", r.toolbar.visible, " ms")
+	r.user.Wheel(r.plot(calls, 0, 0.5), 0, 1)
+	r.shows(r.span(calls), 0, 0.64)
+}
