@@ -23,7 +23,7 @@ import (
 )
 
 // Help says in one sentence what a formula can have.
-const Help = `Use counters by name, views (useful, mpi_calls, "My view"), numbers, + - * / < > == !=, ` +
+const Help = `Use counters by name, views (useful, mpi_calls, "My view"), numbers, + - * / < <= > >= == !=, ` +
 	`and abs, sign, sqrt, log, min, max, duration, rate, event(TYPE) and counter(TYPE).`
 
 // Check reports whether text has the syntax of a formula.
@@ -37,7 +37,18 @@ func parse(text string) (ast.Expr, error) {
 	if list, ok := errors.AsType[scanner.ErrorList](err); ok && len(list) > 0 {
 		return nil, fmt.Errorf("at character %d: %s", list[0].Pos.Column, strings.Replace(list[0].Msg, "'EOF'", "the end", 1))
 	}
-	return expr, err
+	if err != nil {
+		return nil, err
+	}
+	// To Go, a // b is a and a comment.
+	var s scanner.Scanner
+	s.Init(token.NewFileSet().AddFile("", 1, len(text)), []byte(text), nil, scanner.ScanComments)
+	for at, kind, word := s.Scan(); kind != token.EOF; at, kind, word = s.Scan() {
+		if kind == token.COMMENT {
+			return nil, fmt.Errorf("at character %d: unknown operator %s", at, word[:2])
+		}
+	}
+	return expr, nil
 }
 
 // Compile returns the window of a formula. views gives the window of a name, or nil.
@@ -75,13 +86,17 @@ func (c *compiler) compile(expr ast.Expr) (term, error) {
 			return term{number: number}, nil
 		}
 	case *ast.UnaryExpr:
-		if e.Op == token.SUB {
+		if e.Op == token.ADD {
+			return c.compile(e.X)
+		} else if e.Op == token.SUB {
 			return c.binary("-", &ast.BasicLit{Value: "0"}, e.X)
 		}
 	case *ast.BinaryExpr:
 		return c.binary(e.Op.String(), e.X, e.Y)
 	case *ast.CallExpr:
-		return c.call(strings.ToLower(fmt.Sprint(e.Fun)), e.Args)
+		if name, ok := e.Fun.(*ast.Ident); ok {
+			return c.call(strings.ToLower(name.Name), e.Args)
+		}
 	}
 	return term{}, fmt.Errorf("at character %d: this is not arithmetic", expr.Pos())
 }
@@ -98,19 +113,29 @@ func (c *compiler) binary(name string, left, right ast.Expr) (term, error) {
 	} else if errB != nil {
 		return b, errB
 	}
-	return c.quantity(op.apply(a, b), a, b, name), nil
+	if name == "*" && a.mask && !b.mask && b.window != nil {
+		a, b = b, a // a derived window has the names of its first operand
+	}
+	return c.quantity(op.apply(a, b), b, name), nil
 }
 
 // quantity keeps the result of arithmetic from being named like its first
-// operand, unless it only masks that, as in mpi_calls * (useful == 0).
-func (c *compiler) quantity(result, a, b term, op string) term {
+// operand, unless b only masks that, as in mpi_calls * (useful == 0), or both
+// measure the same thing, as two times that are added.
+func (c *compiler) quantity(result, b term, op string) term {
 	if result.window == nil || op == "*" && b.mask {
 		return result
 	}
-	if kind := semantic.NewLabeler(result.window, c.info).Kind(); kind != semantic.NumberKind && (op == "/" || a.mask) {
-		return result.compose("Prod", 1)
+	kindOf := func(t term) semantic.Kind { return semantic.NewLabeler(t.window, c.info).Kind() }
+	switch kind := kindOf(result); kind {
+	case semantic.NumberKind:
+		return result
+	case semantic.TimeKind, semantic.SizeKind, semantic.BandwidthKind:
+		if op != "*" && op != "/" && (b.window == nil || kindOf(b) == kind) {
+			return result
+		}
 	}
-	return result
+	return result.compose("Prod", 1)
 }
 
 func (c *compiler) call(name string, args []ast.Expr) (term, error) {
@@ -131,6 +156,9 @@ func (c *compiler) call(name string, args []ast.Expr) (term, error) {
 	}
 	if err != nil {
 		return x, err
+	}
+	if name == "log" { // Paraver's gives 0 below 1
+		return term{window: Derive("substract", x.compose(compose).window, x.compose("Inverse Div", 1).compose(compose).window)}, nil
 	}
 	x = x.compose(compose)
 	x.mask = name == "sign"
