@@ -64,9 +64,10 @@ func Offers(info *trace.Info) []Offer {
 	offers := slices.DeleteFunc(slices.Clone(Builtins()), func(o Offer) bool { return !o.suits(info) })
 	for _, t := range info.EventTypes {
 		title := cmp.Or(info.Labels.Types[t].Label, fmt.Sprint("Events of type ", t))
-		o := Offer{Name: formula.Name(t, info), Category: "Events", Title: title, Description: "The last value of " + title + "."}
+		subject := strings.TrimRight(cmp.Or(info.Labels.Types[t].Label, fmt.Sprint("event type ", t)), ".:")
+		o := Offer{Name: formula.Name(t, info), Category: "Events", Title: title, Description: "The last value of " + subject + "."}
 		if formula.IsCounter(t, info) {
-			o.Category, o.Description = "Counters", "The count in each interval of "+title+"."
+			o.Category, o.Description = "Counters", "The count in each interval of "+subject+"."
 		}
 		offers = append(offers, o)
 	}
@@ -100,6 +101,11 @@ func (o Offer) View(info *trace.Info) (View, []string, error) {
 	v := views[len(views)-1]
 	if o.IsTable { // its cfg leaves the control window undrawn
 		v.Style = New("", v.Window, info).Style
+		v.Style.Colors = colorsFor(v.Table.Columns, v.Style.Colors)
+	}
+	// A built-in lists the types of several versions of Extrae, and one is enough.
+	if o.Name != "" && o.suits(info) {
+		warnings = nil
 	}
 	return v, warnings, nil
 }

@@ -27,6 +27,9 @@ type extras struct {
 	Ascending  bool              `json:"ascending,omitempty"`
 }
 
+// oddSpaces escapes what the reader of cfgs would tidy away.
+var oddSpaces = strings.NewReplacer("\u00a0", `\u00a0`, "\ufeff", `\ufeff`)
+
 func (v *View) writeExtras() []string {
 	t := &v.Table
 	x := extras{
@@ -41,7 +44,7 @@ func (v *View) writeExtras() []string {
 		x.RowOrder = v.Rows
 	}
 	if text, _ := json.Marshal(x); string(text) != "{}" { // these types always encode
-		return []string{extrasKey + string(text)}
+		return []string{extrasKey + oddSpaces.Replace(string(text))}
 	}
 	return nil
 }
@@ -68,7 +71,14 @@ func (v *View) readExtras(line string, objects int) bool {
 			v.Names[value] = name
 		}
 	}
-	if order := slices.DeleteFunc(x.RowOrder, func(row int) bool { return row < 0 || row >= objects }); len(order) > 0 {
+	var order []int
+	listed := map[int]bool{}
+	for _, row := range x.RowOrder {
+		if 0 <= row && row < objects && !listed[row] {
+			order, listed[row] = append(order, row), true
+		}
+	}
+	if len(order) > 0 {
 		v.Rows = order
 	}
 	return true

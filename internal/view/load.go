@@ -62,12 +62,29 @@ func (v View) finish(source *cfg.View, rows []int, span analyzer.Range, info *tr
 	if len(rows) > 0 && len(rows) < count {
 		v.Rows = rows
 	}
-	if span != (analyzer.Range{To: info.End}) {
+	if span = onTicks(span); span != (analyzer.Range{To: info.End}) {
 		v.From, v.To, v.late, v.early = span.From, cmp.Or(span.To, info.End), span.Late, span.Early
 	}
 	v.exposed = source.Exposed
 	v.other = slices.DeleteFunc(slices.Clone(source.Other), func(line string) bool { return v.readExtras(line, count) })
 	return v
+}
+
+// onTicks undoes the rounding that a time suffers as a fraction of the trace,
+// which would add a sliver of the next burst each time a view is saved.
+func onTicks(span analyzer.Range) analyzer.Range {
+	slack := min(0.25, float64(span.To)*0x1p-51)
+	if span.Late >= 1-slack && span.From+1 < span.To {
+		span.From, span.Late = span.From+1, 0
+	} else if span.Late <= slack {
+		span.Late = 0
+	}
+	if span.Early >= 1-slack && span.From+1 < span.To {
+		span.To, span.Early = span.To-1, 0
+	} else if span.Early <= slack {
+		span.Early = 0
+	}
+	return span
 }
 
 // Port returns the view as it would be on another trace, had it been saved

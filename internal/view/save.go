@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/prvlens/prvlens/analyzer"
 	"github.com/prvlens/prvlens/cfg"
+	"github.com/prvlens/prvlens/internal/formula"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/timeline"
 	"github.com/prvlens/prvlens/trace"
@@ -46,7 +48,17 @@ type saver struct {
 func (s *saver) timeline(name string, w *semantic.Window) *cfg.Timeline {
 	t := cfg.NewTimeline(name, *w)
 	t.Open, t.Style = false, New(name, *w, s.info).Style
-	if w.Derived == nil {
+	if !loadsInParaver(w.Top) {
+		// The last go on a window that is derived from the rest, and equal to it.
+		first, n := *w, plainTops
+		for !loadsInParaver(w.Top[n:]) {
+			n++
+		}
+		first.Top = w.Top[:n]
+		inner := &s.timeline(name+".A", &first).Window
+		t.Window = *formula.Derive("maximum", inner, inner)
+		t.Window.Top = w.Top[n:]
+	} else if w.Derived == nil {
 		t.LabelEvents(s.info)
 	} else {
 		d := *w.Derived
@@ -57,19 +69,49 @@ func (s *saver) timeline(name string, w *semantic.Window) *cfg.Timeline {
 	return t
 }
 
+// plainTops is how many top composes have a slot of their own in a cfg.
+const plainTops = 2
+
+// loadsInParaver reports whether Paraver would give each top compose its own
+// parameters. Of the extra ones, it gives the k-th parameter to the k-th function.
+func loadsInParaver(top []semantic.Call) bool {
+	given := 0
+	for k, call := range top[min(len(top), plainTops):] {
+		f, _ := semantic.Lookup(semantic.ComposeSlot, call.Name) // writing reports an unknown one
+		for range f.Params {
+			if given != k {
+				return false
+			}
+			given++
+		}
+	}
+	return true
+}
+
+// colorsFor returns the colours of a window that has a scale, since a cfg tells
+// by them whether the values are codes.
+func colorsFor(scale analyzer.Scale, colors timeline.ColorMode) timeline.ColorMode {
+	if scale.Codes {
+		return timeline.Code
+	} else if colors == timeline.Code {
+		return timeline.NotNullGradient
+	}
+	return colors
+}
+
 func (s *saver) histogram(v *View, control *cfg.Timeline) *cfg.Histogram {
 	t, h := &v.Table, cfg.NewHistogram(v.Name, control)
 	h.Statistic, h.Columns, h.Planes = t.Statistic, t.Columns, t.Planes
+	if v.Kind == Histogram {
+		control.Style.Colors = colorsFor(t.Columns, control.Style.Colors)
+	}
 	h.WindowRange, h.ShortLabels, h.Look = v.From < v.To, t.ShortLabels, t.Look.Look
 	if t.Data.Window != nil {
 		h.Data = s.timeline(t.Data.Name, t.Data.Window)
 	}
 	if t.Plane.Window != nil {
 		h.Plane = s.timeline(t.Plane.Name, t.Plane.Window)
-		h.Plane.Style.Colors = timeline.NotNullGradient
-		if t.Planes.Codes {
-			h.Plane.Style.Colors = timeline.Code
-		}
+		h.Plane.Style.Colors = colorsFor(t.Planes, h.Plane.Style.Colors)
 	}
 	s.file.Histograms = append(s.file.Histograms, h)
 	return h
