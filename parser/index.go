@@ -28,9 +28,12 @@ func (l *loader) records(ctx context.Context) (*store.Store, []string, error) {
 	}
 	folders := cache.Folders()
 	for _, folder := range folders {
-		if records, warnings, ok := ix.find(folder, l.source.identity()); ok {
+		if records, warnings, ok := ix.find(ctx, folder, l.source.identity()); ok {
 			return records, warnings, nil
 		}
+	}
+	if err := ctx.Err(); err != nil { // before room is made for an index that may be there
+		return nil, nil, err
 	}
 	if l.source.indexSize() > ix.limit && !folders[0].Chosen {
 		slices.Reverse(folders) // it could not stay, so spare the user's quota
@@ -85,7 +88,7 @@ func (l *loader) build(ctx context.Context, ix index, folder cache.Folder, draft
 		draft.Detach()
 		return records, warnings, nil
 	}
-	if err := records.WriteDirectory(draft, store.Label{Identity: l.source.identity(), Warnings: warnings}); err != nil {
+	if err := records.WriteDirectory(ctx, draft, store.Label{Identity: l.source.identity(), Warnings: warnings}); err != nil {
 		return nil, nil, err
 	}
 	if written, err := draft.Stat(); err != nil || written.Size() > ix.limit || draft.Publish(ix.key) != nil {
@@ -114,13 +117,13 @@ func newIndex(path string) (ix index, err error) {
 }
 
 // find opens the entry in a folder, unless there is any doubt about it.
-func (ix index) find(folder cache.Folder, identity string) (records *store.Store, warnings []string, ok bool) {
+func (ix index) find(ctx context.Context, folder cache.Folder, identity string) (records *store.Store, warnings []string, ok bool) {
 	file, err := folder.Open(ix.key)
 	if err != nil {
 		return nil, nil, false
 	}
 	if stat, err := file.Stat(); err == nil {
-		if records, label, err := store.OpenIndex(file, stat.Size()); err == nil && label.Identity == identity {
+		if records, label, err := store.OpenIndex(ctx, file, stat.Size()); err == nil && label.Identity == identity {
 			ix.watch(records, folder)
 			return records, label.Warnings, true
 		}

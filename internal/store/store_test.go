@@ -3,6 +3,7 @@ package store
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"math"
 	"math/rand/v2"
@@ -175,14 +176,14 @@ func buildIndex(t *testing.T, lines int) (index []byte, built *Store, written []
 	f := newFiller(2, b, 3)
 	f.fill(t, lines)
 	built = snapshot(t, b)
-	if err := built.WriteDirectory(file, someLabel); err != nil {
+	if err := built.WriteDirectory(t.Context(), file, someLabel); err != nil {
 		t.Fatal(err)
 	}
 	return file.data, built, f.written
 }
 
 func openBytes(index []byte) (*Store, Label, error) {
-	return OpenIndex(&Memory{data: index}, int64(len(index)))
+	return OpenIndex(context.Background(), &Memory{data: index}, int64(len(index)))
 }
 
 func TestIndexHoldsTheStore(t *testing.T) {
@@ -232,5 +233,17 @@ func TestRefusedWriteIsAWriteError(t *testing.T) {
 	_, err := b.Snapshot()
 	if _, ok := errors.AsType[*WriteError](err); !ok || !errors.Is(err, errFull) {
 		t.Errorf("got the error %v", err)
+	}
+}
+
+func TestDirectoryIsCancelled(t *testing.T) {
+	index, built, _ := buildIndex(t, 40)
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if err := built.WriteDirectory(ctx, new(Memory), someLabel); !errors.Is(err, context.Canceled) {
+		t.Errorf("writing gave the error %v", err)
+	}
+	if _, _, err := OpenIndex(ctx, &Memory{data: index}, int64(len(index))); !errors.Is(err, context.Canceled) {
+		t.Errorf("reading gave the error %v", err)
 	}
 }
