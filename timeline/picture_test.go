@@ -1,15 +1,14 @@
 package timeline_test
 
 import (
-	"encoding/xml"
 	"image"
 	"image/color"
 	"math"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/prvlens/prvlens/internal/ink"
+	"github.com/prvlens/prvlens/internal/ink/inktest"
 	"github.com/prvlens/prvlens/internal/tracetest"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/timeline"
@@ -116,28 +115,8 @@ func TestNoTextIsClippedOrOverprinted(t *testing.T) {
 		v.Names = map[float64]string{1: strings.Repeat("value", 1+d.IntN(20))}
 		v.Style.Colors, v.Style.Fit, v.Style.Max = timeline.ColorMode(d.IntN(7)*d.IntN(2)), d.IntN(4) > 0, 3
 		v.Style.Messages, v.Style.Flags = true, true
-		page := image.Rect(0, 0, 240+d.IntN(600), 110+d.IntN(300))
-
-		var parsed struct {
-			Texts []struct {
-				X     int    `xml:"x,attr"`
-				Y     int    `xml:"y,attr"`
-				Width int    `xml:"textLength,attr"`
-				Text  string `xml:",chardata"`
-			} `xml:"text"`
-		}
-		if err := xml.Unmarshal([]byte(svg(t, tr, v, page.Size())), &parsed); err != nil || len(parsed.Texts) < 2 {
-			t.Fatalf("seed %d: %d texts, %v", seed, len(parsed.Texts), err)
-		}
-		var boxes []image.Rectangle
-		for _, text := range parsed.Texts {
-			box := image.Rect(text.X, text.Y-9, text.X+text.Width, text.Y+1)
-			if !box.In(page) {
-				t.Errorf("seed %d: %q at %v leaves the page %v", seed, text.Text, box, page)
-			} else if i := slices.IndexFunc(boxes, box.Overlaps); i >= 0 {
-				t.Errorf("seed %d: %q overprints %q", seed, text.Text, parsed.Texts[i].Text)
-			}
-			boxes = append(boxes, box)
+		if texts := inktest.Legible(t, svg(t, tr, v, image.Pt(240+d.IntN(600), 110+d.IntN(300)))); len(texts) < 2 || t.Failed() {
+			t.Fatalf("seed %d has the texts %q", seed, texts)
 		}
 	}
 }

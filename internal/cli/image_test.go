@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"encoding/xml"
 	"image"
 	"image/color"
 	"image/png"
@@ -11,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/prvlens/prvlens/internal/ink"
+	"github.com/prvlens/prvlens/internal/ink/inktest"
 )
 
 func readPNG(t *testing.T, path string) image.Image {
@@ -24,13 +24,7 @@ func readPNG(t *testing.T, path string) image.Image {
 
 func svgTexts(t *testing.T, path string) []string {
 	t.Helper()
-	var svg struct {
-		Texts []string `xml:"text"`
-	}
-	if err := xml.Unmarshal([]byte(read(t, path)), &svg); err != nil {
-		t.Fatal(err)
-	}
-	return svg.Texts
+	return inktest.Legible(t, read(t, path))
 }
 
 func TestPNG(t *testing.T) {

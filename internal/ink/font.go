@@ -5,7 +5,6 @@ import (
 	"image"
 	"image/draw"
 	"math"
-	"strings"
 	"unicode"
 
 	"golang.org/x/image/font"
@@ -95,7 +94,7 @@ func (f *Font) FitStart(text string, width int) string {
 func (f *Font) advance(r rune) fixed.Int26_6 {
 	advance, known := f.advances[r]
 	if !known {
-		advance, _ = f.face.GlyphAdvance(r)
+		advance, _ = f.face.GlyphAdvance(visible(r))
 		f.advances[r] = advance
 	}
 	return advance
@@ -115,12 +114,10 @@ func (f *Font) glyph(r rune, x fixed.Int26_6) *image.Alpha {
 	return mask
 }
 
-// printable replaces what a trace's labels may hold and no picture can.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return ' '
-		}
-		return r
-	}, text)
+// visible replaces what a trace's labels may hold and no picture can.
+func visible(r rune) rune {
+	if unicode.IsControl(r) {
+		return ' '
+	}
+	return r
 }

@@ -7,6 +7,7 @@ import (
 	"image"
 	"image/color"
 	"math"
+	"strings"
 )
 
 // A Pen draws within an area of a surface. Its font makes it serve one goroutine.
@@ -83,7 +84,7 @@ func (p Pen) Line(s Segment, c color.RGBA, opacity float64) {
 
 // Text writes from x on, centred on y, and returns where it ended.
 func (p Pen) Text(x, y int, c color.RGBA, text string) int {
-	if text = printable(text); text != "" && !p.Area.Empty() {
+	if text = strings.Map(visible, text); text != "" && !p.Area.Empty() {
 		p.surface.text(p.Area, x, y+p.Px(TextSize)*3/8, c, p.Font, text)
 	}
 	return x + p.Width(text)
