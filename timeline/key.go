@@ -107,21 +107,17 @@ func flow(f *ink.Font, entries []Swatch, width, lines int) []Swatch {
 	return entries
 }
 
-// ScaleBar paints the ends of the scale, as describe writes them, with the gradient between.
-func (pic *Picture) ScaleBar(pen ink.Pen, describe func(float64) string) {
+// ScaleBar paints the ends of the scale, as describe writes them, with the
+// gradient between. It returns where it ended.
+func (pic *Picture) ScaleBar(pen ink.Pen, describe func(float64) string) int {
 	palette, y := pic.palette(pen.Theme), pen.Middle()
 	low, high := describe(palette.low), describe(palette.high)
+	length := min(pen.Px(140), pen.Area.Dx()-pen.Width(low+high)-pen.Px(14))
 	switch {
 	case len(pic.Legend.Values) == 0 && pic.View.Style.Fit:
-		pen.Text(pen.Area.Min.X, y, pen.Theme.Faint, pen.Fit("all values are 0", pen.Area.Dx()))
-		return
-	case pic.colorMode() >= FunctionLine:
-		pen.Text(pen.Area.Min.X, y, pen.Theme.Text, pen.Fit(low+" to "+high, pen.Area.Dx()))
-		return
-	}
-	length := min(pen.Px(140), pen.Area.Dx()-pen.Width(low+high)-pen.Px(14))
-	if length < pen.Px(12) {
-		return
+		return pen.Text(pen.Area.Min.X, y, pen.Theme.Faint, pen.Fit("all values are 0", pen.Area.Dx()))
+	case pic.colorMode() >= FunctionLine || length < pen.Px(12):
+		return pen.Text(pen.Area.Min.X, y, pen.Theme.Text, pen.Fit(low+" to "+high, pen.Area.Dx()))
 	}
 	x := pen.Text(pen.Area.Min.X, y, pen.Theme.Text, low) + pen.Px(6)
 	ramp := make([]color.RGBA, length)
@@ -144,4 +140,5 @@ func (pic *Picture) ScaleBar(pen ink.Pen, describe func(float64) string) {
 	if pic.Legend.Max > palette.high {
 		outlier("above", pic.Legend.Max)
 	}
+	return x
 }

@@ -2,6 +2,7 @@ package chart
 
 import (
 	"image"
+	"math"
 	"slices"
 	"strings"
 
@@ -46,7 +47,7 @@ func (c *Chart) Bursts(cells image.Rectangle) view.View {
 	v.Name, v.Formula = "Selected in "+c.View.Name, ""
 	v.Style.Fit, v.Style.Messages, v.Style.Flags = true, c.Table.Partners, false
 	if c.Table.Partners {
-		v.Window.Filter.From, v.Window.Filter.To = numbered(objects), numbered(values)
+		v.Window.Filter.From, v.Window.Filter.To, v.Window.Filter.FromOrTo = numbered(objects), numbered(values), false
 		if strings.Contains(strings.ToLower(c.Table.Statistic), "receive") {
 			v.Window.Filter.From, v.Window.Filter.To = v.Window.Filter.To, v.Window.Filter.From
 		}
@@ -73,8 +74,8 @@ func (c *Chart) Bursts(cells image.Rectangle) view.View {
 func within(w semantic.Window, function string, headings []analyzer.Heading, bins analyzer.Bins) *semantic.Window {
 	var maxima, minima []float64
 	for _, h := range headings {
-		if h.High >= bins.Max { // the last bin has its upper limit
-			h.High = bins.Max + max(1e-9, 1e-9*bins.Max)
+		if h.Index == bins.Count-1 { // the last bin has its upper limit
+			h.High = bins.Max + 1e-9*max(1, math.Abs(bins.Max))
 		}
 		if last := len(maxima) - 1; last >= 0 && h.Low-maxima[last] <= 1e-12*h.Low && h.Low > minima[last] {
 			maxima[last] = h.High

@@ -200,7 +200,9 @@ func (l *Layout) Area(cells image.Rectangle) image.Rectangle {
 }
 
 // Paint paints the chart. A grid starts at the cell first.
-func (c *Chart) Paint(pen ink.Pen, first image.Point) Layout {
+func (c *Chart) Paint(pen ink.Pen, first image.Point) Layout { return c.paint(pen, first, true) }
+
+func (c *Chart) paint(pen ink.Pen, first image.Point, scrolls bool) Layout {
 	theme := *pen.Theme // most cells are negligible, and should look it
 	theme.Low, pen.Theme = ink.Mix(theme.Plot, theme.Low, 0.55), &theme
 	switch size := c.Size(); {
@@ -210,7 +212,7 @@ func (c *Chart) Paint(pen ink.Pen, first image.Point) Layout {
 	case c.IsMap():
 		return c.heatMap(pen)
 	}
-	return c.grid(pen, first)
+	return c.grid(pen, first, scrolls)
 }
 
 // Page paints the chart with its title, and says what did not fit.
@@ -221,8 +223,12 @@ func (c *Chart) Page(pen ink.Pen) {
 	title.Max.Y = area.Min.Y + pen.LineHeight()
 	area.Min.Y = min(area.Max.Y, title.Max.Y+pen.Px(6))
 	caption := c.Caption(timeline.Clock{Unit: c.info.Unit})
-	if l := c.Paint(pen.In(area), image.Point{}); l.Last != (image.Point{}) {
-		caption += fmt.Sprintf(" · %d of %d rows, %d of %d columns", l.Sight.Dy(), c.Size().Y, l.Sight.Dx(), c.Size().X)
+	l := c.paint(pen.In(area), image.Point{}, false)
+	if l.Last.Y > 0 {
+		caption += fmt.Sprintf(" · %d of %d rows", l.Sight.Dy(), c.Size().Y)
+	}
+	if !l.Header.Empty() && l.Sight.Dx() < c.Size().X {
+		caption += fmt.Sprintf(" · %d of %d columns", l.Sight.Dx(), c.Size().X)
 	}
 	pen.In(title).Heading(c.View.Name, caption)
 }

@@ -21,13 +21,18 @@ type grid struct {
 	totals []analyzer.Total
 }
 
-func (c *Chart) grid(pen ink.Pen, first image.Point) Layout {
+func (c *Chart) grid(pen ink.Pen, first image.Point, scrolls bool) Layout {
 	g := &grid{Chart: c, Pen: pen, line: pen.LineHeight() + pen.Px(2)}
 	g.layOut(first)
+	if !scrolls && g.columns[len(g.columns)-1] > g.Cells.Max.X { // part of a number would mislead
+		g.Sight.Max.X, g.columns = max(g.Sight.Min.X, g.Sight.Max.X-1), g.columns[:max(1, len(g.columns)-1)]
+	}
 	g.body()
 	g.header()
 	g.footer()
-	g.scrollBars()
+	if scrolls {
+		g.scrollBars()
+	}
 	return g.Layout
 }
 
@@ -42,7 +47,7 @@ func (g *grid) layOut(first image.Point) {
 		g.totals = []analyzer.Total{analyzer.Average, analyzer.Maximum, analyzer.AverageOverMaximum}[:max(0, min(3, lines-1))]
 	}
 	rows := max(0, min(size.Y, lines-len(g.totals)))
-	left := area.Min.X + max(g.LabelWidth(size.Y, g.rowLabel), g.Width("Maximum")+g.Px(16))
+	left := area.Min.X + max(min(g.LabelWidth(size.Y, g.rowLabel), area.Dx()/2), g.Width("Maximum")+g.Px(16))
 	g.Header = image.Rect(left, area.Min.Y, area.Max.X-g.Px(6), area.Min.Y+g.line)
 	g.Cells = image.Rect(left, g.Header.Max.Y, g.Header.Max.X, g.Header.Max.Y+rows*g.line)
 
@@ -70,7 +75,7 @@ func (g *grid) largest(column int) float64 {
 
 func (g *grid) columnWidth(column int) int {
 	width := min(g.Width(g.columnLabel(column)), g.Px(170))
-	for _, total := range []analyzer.Total{analyzer.Sum, analyzer.Average} {
+	for _, total := range []analyzer.Total{analyzer.Sum, analyzer.Average, analyzer.Maximum, analyzer.Minimum, analyzer.StDev} {
 		width = max(width, g.Width(g.number(g.Sheet.Totals[column][total], g.largest(column))))
 	}
 	if g.View.Table.Look.Bars {

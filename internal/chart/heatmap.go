@@ -33,8 +33,8 @@ func (c *Chart) heatMap(pen ink.Pen) Layout {
 	pen.In(image.Rect(left, area.Min.Y, right, l.Cells.Min.Y)).Axis(c.ticks(pen.Font, l.columns))
 	pen.In(image.Rect(area.Min.X, l.Cells.Min.Y, left, l.Cells.Max.Y)).RowLabels(size.Y, c.rowLabel)
 	c.paintCells(pen.In(l.Cells), &l)
-	c.colors().ScaleBar(pen.In(key), c.Quantity)
-	pen.In(image.Rect(left+pen.Px(330), key.Min.Y, max(right, left+pen.Px(330)), key.Max.Y)).Heading("", c.axisName())
+	key.Min.X = c.colors().ScaleBar(pen.In(key), c.Quantity)
+	pen.In(key).Heading("", c.axisName())
 	return l
 }
 
