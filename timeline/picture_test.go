@@ -60,6 +60,18 @@ func TestAFrameOfAnotherRangeIsStretched(t *testing.T) {
 	}
 }
 
+func TestAStackIsAsHighAsItsRows(t *testing.T) {
+	img := must(timeline.Draw(t.Context(), tiny(t), &timeline.View{Stacked: true, Style: timeline.Style{Fit: true}}, image.Pt(100, 2)))
+	for x, want := range map[int][2]color.RGBA{
+		0: {ink.Light.Plot, ink.RGB(0x0000ff)}, 49: {ink.RGB(0x0000ff), ink.RGB(0x0000ff)},
+		70: {ink.RGB(0xff00ae), ink.RGB(0xff0000)}, 99: {ink.Light.Plot, ink.RGB(0xff0000)},
+	} {
+		if got := [2]color.RGBA{img.RGBAAt(x, 0), img.RGBAAt(x, 1)}; got != want {
+			t.Errorf("column %d is %v, want %v", x, got, want)
+		}
+	}
+}
+
 func TestDescriber(t *testing.T) {
 	info := &tracetest.Ring(1, 1).Info
 	info.EventTypes = []uint32{tracetest.Function}

@@ -155,10 +155,17 @@ func (pl *plot) stack(s *Stack) {
 		if !math.IsNaN(v) {
 			c = pl.palette.color(v)
 		}
+		var run image.Rectangle // of columns that are alike, which keeps vector files small
 		for column, rows := range s.Counts[layer] {
-			pl.Fill(image.Rect(edges[column], y(below[column]+rows), edges[column+1], y(below[column])), c)
-			below[column] += rows
+			r := image.Rect(edges[column], y(below[column]+rows), edges[column+1], y(below[column]))
+			if below[column] += rows; column > 0 && r.Min.Y == run.Min.Y && r.Max.Y == run.Max.Y {
+				run.Max.X = r.Max.X
+			} else {
+				pl.Fill(run, c)
+				run = r
+			}
 		}
+		pl.Fill(run, c)
 	}
 }
 

@@ -15,7 +15,9 @@ type svg struct{ out *bufio.Writer }
 func writeSVG(out io.Writer, p Pen, paint func(Pen) error) error {
 	s := svg{bufio.NewWriter(out)}
 	s.printf(`<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" `+
-		`font-family="Go, Helvetica, Arial, sans-serif" font-size="%g">`+"\n", p.Area.Dx(), p.Area.Dy(), TextSize*p.scale)
+		`font-family="Go, Helvetica, Arial, sans-serif" font-size="%g" `+
+		`shape-rendering="crispEdges">`+"\n", // or viewers leave seams between bursts
+		p.Area.Dx(), p.Area.Dy(), TextSize*p.scale)
 	p.surface = s
 	if err := paint(p); err != nil {
 		return err
@@ -30,14 +32,10 @@ func (s svg) fill(r image.Rectangle, c color.RGBA) {
 	s.printf(`<rect x="%d" y="%d" width="%d" height="%d" fill="%s"/>`+"\n", r.Min.X, r.Min.Y, r.Dx(), r.Dy(), Hex(c))
 }
 
-func (s svg) stripes(r image.Rectangle, colors []color.RGBA) {
-	s.printf(`<g shape-rendering="crispEdges">` + "\n") // or viewers leave seams between bursts
-	eachRun(r, colors, s.fill)
-	s.printf("</g>\n")
-}
+func (s svg) stripes(r image.Rectangle, colors []color.RGBA) { eachRun(r, colors, s.fill) }
 
 func (s svg) line(_ image.Rectangle, l Segment, thickness float64, c color.RGBA, opacity float64) {
-	s.printf(`<path d="M%.1f %.1fL%.1f %.1f" stroke="%s" stroke-width="%g" opacity="%g"/>`+"\n",
+	s.printf(`<path d="M%.1f %.1fL%.1f %.1f" stroke="%s" stroke-width="%g" opacity="%g" shape-rendering="auto"/>`+"\n",
 		l.X0, l.Y0, l.X1, l.Y1, Hex(c), thickness, opacity)
 }
 
