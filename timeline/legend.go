@@ -132,11 +132,11 @@ func (v *View) Describer(info *trace.Info) func(float64) string {
 		if name, named := labeler.Name(x); named {
 			return strings.Join(strings.Fields(cmp.Or(strings.TrimSpace(labeler.ShortLabel(x)), name)), " ")
 		}
-		switch kind := labeler.Kind(); {
-		case kind == semantic.TimeKind:
+		switch labeler.Kind() {
+		case semantic.TimeKind:
 			ns := x * float64(v.Window.TimeUnit())
 			return formatNanoseconds(ns, unitFor(ns))
-		case kind == semantic.NumberKind || kind == semantic.EventValueKind:
+		case semantic.NumberKind, semantic.EventValueKind:
 			return FormatNumber(x)
 		}
 		return labeler.Label(x)

@@ -86,9 +86,10 @@ func (c *compiler) compile(expr ast.Expr) (term, error) {
 			return term{number: number}, nil
 		}
 	case *ast.UnaryExpr:
-		if e.Op == token.ADD {
+		switch e.Op {
+		case token.ADD:
 			return c.compile(e.X)
-		} else if e.Op == token.SUB {
+		case token.SUB:
 			return c.binary("-", &ast.BasicLit{Value: "0"}, e.X)
 		}
 	case *ast.BinaryExpr:
