@@ -89,7 +89,7 @@ func TestCancelWhileLoading(t *testing.T) {
 func TestAFailureToOpenIsReported(t *testing.T) {
 	var last Status
 	_, err := open(t, filepath.Join(t.TempDir(), "absent.prv"), Options{Notify: func(s Status) { last = s }}).Wait()
-	if !errors.Is(err, fs.ErrNotExist) || last.Err != err || last.Loading() {
+	if !errors.Is(err, fs.ErrNotExist) || !errors.Is(last.Err, err) || last.Loading() {
 		t.Errorf("Wait gives %v, and the last status is %+v", err, last)
 	}
 }

@@ -170,7 +170,7 @@ func TestErrorsReachTheCaller(t *testing.T) {
 		if err := page.Write(fullDisk{}, func(ink.Pen) error { return nil }); !errors.Is(err, errFull) {
 			t.Errorf("%s on a full disk: %v", format, err)
 		}
-		if err := page.Write(io.Discard, func(ink.Pen) error { return io.EOF }); err != io.EOF {
+		if err := page.Write(io.Discard, func(ink.Pen) error { return io.EOF }); !errors.Is(err, io.EOF) {
 			t.Errorf("%s with a painter that fails: %v", format, err)
 		}
 	}
