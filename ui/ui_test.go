@@ -20,7 +20,7 @@ import (
 // TestProgram works the real binary on an X server of its own, as a user would.
 func TestProgram(t *testing.T) {
 	dir := t.TempDir()
-	program := filepath.Join(dir, "prvlens")
+	program := filepath.Join(t.TempDir(), "prvlens")
 	if out, err := exec.Command("go", "build", "-o", program, "..").CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
@@ -57,7 +57,8 @@ func TestProgram(t *testing.T) {
 		// The first timeline lies from x = 374 to 1270, so this is about its second quarter.
 		xdotool(t, strings.Fields("mousemove 600 180 mousedown 1 mousemove 700 180 mousemove 820 180 mouseup 1 key ctrl+shift+e")...)
 		exported := filepath.Join(dir, "zoomed.csv")
-		xdotool(t, "type", exported+"\n")
+		xdotool(t, "type", exported)
+		xdotool(t, "key", "Return")
 		var text []byte
 		await(t, "the export", func() bool {
 			text, _ = os.ReadFile(exported)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/prvlens/prvlens/cfg"
 	"github.com/prvlens/prvlens/internal/engine"
@@ -88,12 +89,24 @@ func (t *Trace) advance(s engine.Status) {
 	}
 	if isNew && s.Snapshot.Complete {
 		m.remember(t.Path)
-		if n := len(t.Info().Warnings); n > 0 && !m.Notice.Trouble {
-			m.warn([]string{fmt.Sprintf("%s (Trace Information lists all %d warnings)", t.Info().Warnings[0], n)})
+		if !m.Notice.Trouble {
+			m.warn(t.firstWarning())
 		}
 		runAll(&t.finally)
 	}
 	m.OnChange()
+}
+
+func (t *Trace) firstWarning() []string {
+	warnings := t.Info().Warnings
+	if len(warnings) == 0 {
+		return nil
+	}
+	text := strings.TrimPrefix(warnings[0], filepath.Dir(t.Path)+string(filepath.Separator))
+	if len(warnings) > 1 {
+		text += fmt.Sprintf(" (Ctrl+I lists all %d warnings)", len(warnings))
+	}
+	return []string{text}
 }
 
 func runAll(queue *[]func()) {
@@ -126,6 +139,9 @@ func (t *Trace) addDefaults() {
 			t.offered[o.Name] = true
 			t.Views = append(t.Views, t.adopt(View{View: v, stopgap: o.Name}))
 		}
+	}
+	if !t.CanUndo() { // a timeline that comes late joins the others
+		slices.SortStableFunc(t.Views, func(a, b View) int { return cmp.Compare(a.Kind, b.Kind) })
 	}
 	t.mendSelection()
 	if tables := t.Docked(true); len(tables) > 0 && t.Pick.View == 0 && !t.CanUndo() {
