@@ -24,7 +24,7 @@ type grid struct {
 func (c *Chart) grid(pen ink.Pen, first image.Point, scrolls bool) Layout {
 	g := &grid{Chart: c, Pen: pen, line: pen.LineHeight() + pen.Px(2)}
 	g.layOut(first)
-	if !scrolls && g.columns[len(g.columns)-1] > g.Cells.Max.X { // part of a number would mislead
+	if !scrolls && g.columns[len(g.columns)-1] > g.Cells.Max.X {
 		g.Sight.Max.X, g.columns = max(g.Sight.Min.X, g.Sight.Max.X-1), g.columns[:max(1, len(g.columns)-1)]
 	}
 	g.body()
@@ -92,6 +92,14 @@ func (g *grid) eachColumn(top int, paint func(column int, cell image.Rectangle, 
 	}
 }
 
+// writeNumber writes all of a number or none of it, since a part would mislead.
+func writeNumber(pen ink.Pen, cell image.Rectangle, text string) {
+	right := min(cell.Max.X-pen.Px(7), pen.Area.Max.X)
+	if right-pen.Width(text) > cell.Min.X {
+		pen.TextBefore(right, pen.Middle(), pen.Theme.Text, text)
+	}
+}
+
 func (g *grid) rowHead(top int, c color.RGBA, text string) {
 	g.TextBefore(g.Cells.Min.X-g.Px(8), top+g.line/2, c, g.Fit(text, g.Cells.Min.X-g.Pen.Area.Min.X-g.Px(12)))
 }
@@ -115,7 +123,7 @@ func (g *grid) body() {
 			case look.Colored && g.View.Kind == view.Histogram && value != 0 && colorOf(value) != ink.Blank:
 				pen.Fill(inner, ink.Mix(g.Theme.Plot, colorOf(value), 0.3))
 			}
-			pen.TextBefore(cell.Max.X-g.Px(7), pen.Middle(), g.Theme.Text, g.number(value, largest))
+			writeNumber(pen, cell, g.number(value, largest))
 		})
 	}
 }
@@ -129,7 +137,8 @@ func (g *grid) header() {
 		if column == ordered {
 			c = g.Theme.Accent
 		}
-		pen.TextBefore(cell.Max.X-g.Px(7), pen.Middle()-g.Px(2), c, g.Fit(g.columnLabel(column), cell.Dx()-g.Px(14)))
+		right := min(cell.Max.X-g.Px(7), pen.Area.Max.X)
+		pen.TextBefore(right, pen.Middle()-g.Px(2), c, g.Fit(g.columnLabel(column), right-cell.Min.X-g.Px(7)))
 		if hasCodes {
 			pen.Fill(image.Rect(cell.Min.X, cell.Max.Y-g.Px(3), cell.Max.X-g.Px(1), cell.Max.Y-g.Px(1)), control(g.Sheet.Columns[column].Low))
 		}
@@ -147,7 +156,7 @@ func (g *grid) footer() {
 			if total == analyzer.AverageOverMaximum && text != "" {
 				text = semantic.Thousands(value, 2)
 			}
-			pen.TextBefore(cell.Max.X-g.Px(7), pen.Middle(), g.Theme.Text, text)
+			writeNumber(pen, cell, text)
 		})
 		top += g.line
 	}

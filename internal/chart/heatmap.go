@@ -34,7 +34,9 @@ func (c *Chart) heatMap(pen ink.Pen) Layout {
 	pen.In(image.Rect(area.Min.X, l.Cells.Min.Y, left, l.Cells.Max.Y)).RowLabels(size.Y, c.rowLabel)
 	c.paintCells(pen.In(l.Cells), &l)
 	key.Min.X = c.colors().ScaleBar(pen.In(key), c.Quantity)
-	pen.In(key).Heading("", c.axisName())
+	if name := c.axisName(); key.Dx() > min(pen.Width(name), pen.Px(120))+pen.Px(16) {
+		pen.In(key).Heading("", name)
+	}
 	return l
 }
 

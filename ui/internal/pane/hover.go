@@ -52,10 +52,10 @@ func (p *Timeline) showHover() {
 	v, info, clock := p.view(), p.trace.Info(), p.trace.Clock()
 	place, burst := p.hover.Question.Place, p.hover.Answer.Burst
 	value, length := v.Describer(info)(burst.Value), clock.Duration(burst.End-burst.Begin)
-	p.env.hint(v.RowName(info, place.Row), clock.Time(place.From, place.To-place.From), value+", for "+length)
 	if value != length {
-		value += " · " + length
+		value += ", for " + length
 	}
+	p.env.hint(v.RowName(info, place.Row), clock.Time(place.From, place.To-place.From), value)
 	p.SetTag(value, p.pointer)
 }
 

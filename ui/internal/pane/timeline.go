@@ -145,6 +145,9 @@ func (p *Timeline) paintHeader(pen ink.Pen) {
 	if v.Group == 0 {
 		caption = "not linked · " + caption
 	}
+	if p.frames.exact.Slow() {
+		caption = "refining… · " + caption
+	}
 	right := head.TextBefore(p.Header.Max.X, head.Middle(), pen.Theme.Faint, pen.FitStart(caption, p.Header.Dx()*2/5)) - pen.Px(12)
 	p.key = image.Rectangle{image.Pt(max(left, p.Plot.Min.X), 0), image.Pt(right, p.Header.Max.Y)}
 	p.Swatches = p.frames.Key(pen.In(p.key))

@@ -15,13 +15,14 @@ import (
 func (w *Workbench) traceInformation() {
 	t := w.trace()
 	facts := t.Snapshot().Facts()
-	lines := facts.Lines()
+	var lines [][]string
 	for _, warning := range facts.Warnings {
 		lines = append(lines, []string{"Warning", warning})
 	}
 	if t.Status.Loading() {
 		lines = append(lines, []string{"Note", "The trace is still loading, so the counts are not final."})
 	}
+	lines = append(lines, facts.Lines()...)
 	var text strings.Builder
 	grid := container.New(layout.NewFormLayout())
 	for _, line := range lines {

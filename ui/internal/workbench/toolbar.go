@@ -77,7 +77,10 @@ func (b *toolbar) sync() {
 	var visible, measured string
 	if t, v := w.trace(), w.timeline(); v != nil {
 		span := t.Range(v)
-		visible = fmt.Sprintf("%s  (%s)", t.Clock().Span(span.From, span.To), t.Clock().Duration(span.Length()))
+		if visible = t.Clock().Span(span.From, span.To); span == t.Whole() {
+			visible = "whole trace"
+		}
+		visible = fmt.Sprintf("%s  (%s)", visible, t.Clock().Duration(span.Length()))
 		if !t.Region.Empty() {
 			measured = "measured " + t.Clock().Duration(t.Region.Length())
 		}
