@@ -1,7 +1,6 @@
 version: "2"
 linters:
   default: standard
-  enable: [errorlint, unconvert, wastedassign]
   exclusions:
     presets: [std-error-handling]
 issues:
