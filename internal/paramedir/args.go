@@ -77,10 +77,10 @@ func parseArgs(args []string) (*call, error) {
 		case strings.HasPrefix(arg, "-"):
 			i := slices.IndexFunc(options, func(o option) bool { return arg == o.short || arg == o.long })
 			if i < 0 {
-				return nil, fmt.Errorf("Invalid option '%s'", arg)
+				return nil, fmt.Errorf("Invalid option '%s'", arg) //nolint:staticcheck // scripts look for this text
 			}
 			if options[i].set == nil {
-				return nil, fmt.Errorf("Option '%s' is not supported: this paramedir does not rewrite traces.", arg)
+				return nil, fmt.Errorf("option '%s' is not supported: this paramedir does not rewrite traces", arg)
 			}
 			options[i].set(c)
 		case isTrace(arg):
