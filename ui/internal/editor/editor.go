@@ -100,7 +100,12 @@ func (save draft) checkNot(label string, off *bool) kit.Field {
 }
 
 func (save draft) either(label string, on *bool, ifOff, ifOn string) kit.Field {
-	name := func(on bool) string { return map[bool]string{false: ifOff, true: ifOn}[on] }
+	name := func(on bool) string {
+		if on {
+			return ifOn
+		}
+		return ifOff
+	}
 	return kit.OneOf(label, []bool{false, true}, name, *on, set(save, on))
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/prvlens/prvlens/analyzer"
 	"github.com/prvlens/prvlens/internal/view"
@@ -48,7 +49,7 @@ func (e Editor) table() []kit.Field {
 }
 
 func bins(save draft, title string, s *analyzer.Scale) []kit.Field {
-	fields := []kit.Field{kit.Heading(title), kit.Check("Fit the "+map[string]string{"Columns": "columns", "Planes": "planes"}[title]+" to the values", s.Fit, func(on bool) {
+	fields := []kit.Field{kit.Heading(title), kit.Check("Fit the "+strings.ToLower(title)+" to the values", s.Fit, func(on bool) {
 		if s.Fit, s.KeepDelta = on, false; s.Max <= s.Min {
 			s.Max = s.Min + 1
 		}

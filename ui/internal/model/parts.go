@@ -1,8 +1,6 @@
 package model
 
 import (
-	"cmp"
-
 	"github.com/prvlens/prvlens/internal/view"
 	"github.com/prvlens/prvlens/semantic"
 )
@@ -14,6 +12,8 @@ type Part struct {
 	// Replace puts another window in its place.
 	Replace func(*View, *semantic.Window)
 }
+
+const thisView = "This view"
 
 // mostParts bounds the list for a window that uses its operands many times over.
 const mostParts = 64
@@ -30,7 +30,7 @@ func (v *View) Parts() (parts []Part) {
 			add(p.operand("B", func(d *semantic.Derived) *semantic.Operand { return &d.B }))
 		}
 	}
-	name := "This view"
+	name := thisView
 	if v.Kind == view.Histogram {
 		name = "Control"
 	}
@@ -41,7 +41,10 @@ func (v *View) Parts() (parts []Part) {
 }
 
 func (p Part) operand(letter string, of func(*semantic.Derived) *semantic.Operand) Part {
-	name := cmp.Or(map[string]string{"This view": "Operand "}[p.Name], p.Name+".") + letter
+	name := p.Name + "." + letter
+	if p.Name == thisView {
+		name = "Operand " + letter
+	}
 	return Part{name, of(p.Window.Derived).Window, func(v *View, operand *semantic.Window) {
 		w, d := *p.Window, *p.Window.Derived
 		of(&d).Window, w.Derived = operand, &d

@@ -167,7 +167,13 @@ func (w *Workbench) timelineMenu() *action {
 func (w *Workbench) goMenu() *action {
 	arm := func(name, keys string, tool pane.Tool) *action {
 		on := func() bool { return w.env.Tool == tool }
-		return do(name, keys, w.hasTimeline, func() { w.env.Arm(map[bool]pane.Tool{false: tool}[on()]) }).shows(on)
+		return do(name, keys, w.hasTimeline, func() {
+			if on() {
+				w.env.Arm(pane.Zoom)
+			} else {
+				w.env.Arm(tool)
+			}
+		}).shows(on)
 	}
 	speeds := menu("Speed")
 	for _, speed := range []float64{0.25, 0.5, 1, 2, 4, 8} {

@@ -114,12 +114,16 @@ func (p *filePicker) list() {
 }
 
 func (p *filePicker) files(folder, start string) (items []*kit.Item) {
+	var kept string // in the field, on entering a folder
+	if p.saves {
+		kept = start
+	}
 	for _, f := range append([]engine.File{{Name: "..", IsFolder: true}}, p.listing.Answer...) {
 		matches := p.saves || strings.Contains(strings.ToLower(f.Name), strings.ToLower(start))
 		switch path := filepath.Join(folder, f.Name); {
 		case !matches:
 		case f.IsFolder:
-			items = append(items, &kit.Item{Text: f.Name + separator, Do: func() { p.enter(path, map[bool]string{true: start}[p.saves]) }})
+			items = append(items, &kit.Item{Text: f.Name + separator, Do: func() { p.enter(path, kept) }})
 		case p.wanted(f.Name) || f.Name == start:
 			item := &kit.Item{Text: f.Name, Aside: humanize.Bytes(uint64(f.Size)), Do: func() { p.choose(path) }}
 			if items = append(items, item); p.saves {

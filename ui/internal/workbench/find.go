@@ -87,8 +87,10 @@ func (w *Workbench) findAgain(backward bool) {
 		return err
 	}, func() {
 		switch now := t.View(v.ID); {
+		case found == nil && backward:
+			w.model.Say("There is no earlier " + s.name + " in these rows.")
 		case found == nil:
-			w.model.Say(fmt.Sprintf("There is no %s %s in these rows.", map[bool]string{false: "later", true: "earlier"}[backward], s.name))
+			w.model.Say("There is no later " + s.name + " in these rows.")
 		case now != nil && now.Window.Level == v.Window.Level:
 			t.GoTo(v.ID, v.Row(found.Position), found.Time)
 			w.model.Say("Found " + s.name + ". F3 finds the next, Shift+F3 the one before.")

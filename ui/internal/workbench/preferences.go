@@ -46,7 +46,9 @@ func (w *Workbench) preferenceFields(edit func(func(*model.Prefs))) []kit.Field 
 		return kit.Text(label, ink.Hex(now), func(text string) error {
 			c, err := parseColor(text)
 			if err == nil {
-				*setting = map[bool]string{true: ink.Hex(c)}[c != ink.Blank]
+				if *setting = ""; c != ink.Blank {
+					*setting = ink.Hex(c)
+				}
 				save()
 			}
 			return err

@@ -63,7 +63,11 @@ func (w *Workbench) exportPicture() {
 	size.SetText("1600x600")
 	options := container.NewBorder(nil, nil, nil, dark, labelled("Size in pixels", size))
 	w.askWhere("Export "+v.Name+" as .png, .svg or .pdf", v.Name, []string{".png", ".svg", ".pdf"}, options, func(path string) (err error) {
-		page := ink.Page{Theme: w.model.Prefs.Colors(map[bool]ink.Theme{false: ink.Light, true: ink.Dark}[dark.Checked])}
+		theme := ink.Light
+		if dark.Checked {
+			theme = ink.Dark
+		}
+		page := ink.Page{Theme: w.model.Prefs.Colors(theme)}
 		if page.Format, err = ink.FormatOf(path); err == nil {
 			page.Size, err = ink.ParseSize(size.Text)
 		}
@@ -76,7 +80,10 @@ func (w *Workbench) exportPicture() {
 
 func (w *Workbench) exportNumbers() {
 	snapshot, v := w.trace().Snapshot(), w.view().View
-	what := map[bool]string{false: "intervals", true: "numbers"}[w.hasTable()]
+	what := "intervals"
+	if w.hasTable() {
+		what = "numbers"
+	}
 	w.askWhere(fmt.Sprintf("Export the %s of %s", what, v.Name), v.Name, []string{".csv"}, nil, func(path string) error {
 		w.export(path, func(ctx context.Context, out io.Writer) error { return snapshot.WriteNumbers(ctx, out, &v, export.CSV) })
 		return nil

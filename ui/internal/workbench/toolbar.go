@@ -58,7 +58,13 @@ func (b *toolbar) tool(name string, icon fyne.Resource, text string) *kit.Tool {
 }
 
 func (b *toolbar) hint(text string) func(bool) {
-	return func(on bool) { b.bench.status.setHint(map[bool]string{true: text}[on]) }
+	return func(on bool) {
+		if on {
+			b.bench.status.setHint(text)
+		} else {
+			b.bench.status.setHint("")
+		}
+	}
 }
 
 func (b *toolbar) sync() {
@@ -66,7 +72,9 @@ func (b *toolbar) sync() {
 	for a, tool := range b.tools {
 		icon := tool.Icon
 		if a.name == "Play" {
-			icon = map[bool]fyne.Resource{false: theme.MediaPlayIcon(), true: theme.MediaPauseIcon()}[a.isOn()]
+			if icon = theme.MediaPlayIcon(); a.isOn() {
+				icon = theme.MediaPauseIcon()
+			}
 		}
 		kit.SetEnabled(tool, a.isPossible())
 		tool.SetLook(icon, a.isOn())

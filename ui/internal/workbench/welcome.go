@@ -47,7 +47,11 @@ func newWelcome(w *Workbench) *welcome {
 func (p *welcome) sync() {
 	m := p.bench.model
 	kit.SetVisible(p.restore, m.HasLastSession())
-	if trouble := map[bool]string{true: m.Notice.Text}[m.Notice.Trouble]; p.trouble.Text != trouble {
+	var trouble string
+	if m.Notice.Trouble {
+		trouble = m.Notice.Text
+	}
+	if p.trouble.Text != trouble {
 		p.trouble.SetText(trouble)
 		p.Refresh()
 	}
