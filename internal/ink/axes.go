@@ -37,12 +37,13 @@ func (p Pen) RowLabels(rows int, name func(row int) string) {
 	free := area.Min.Y
 	for row := 0; row < rows; row += step {
 		middle := area.Min.Y + (2*row+1)*area.Dy()/(2*rows)
-		y := max(area.Min.Y+room/2, min(middle, area.Max.Y-room/2))
-		if y-room/2 < free-p.Px(2) {
-			continue
+		// The edge pushes the first name down, and the next ones give way to it.
+		y := max(free+room/2, min(middle, area.Max.Y-room/2))
+		if y > area.Max.Y-room/2 {
+			return
 		}
 		p.TextBefore(area.Max.X-p.Px(8), y+p.Px(1), p.Theme.Text, p.Fit(name(row), area.Dx()-p.Px(12)))
-		if free = y + room/2; step > 1 {
+		if free = y + room/2 - p.Px(2); step > 1 {
 			p.Fill(image.Rect(area.Max.X-p.Px(4), middle, area.Max.X, middle+p.Px(1)), p.Theme.Faint)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"image/color"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -125,6 +126,19 @@ func TestLabelsThinOutAndNeverOverprint(t *testing.T) {
 		}
 		if texts := inktest.Legible(t, file(t, "svg", image.Pt(300, 24), func(p ink.Pen) { p.Axis(ticks) })); len(texts) < min(rows, 5) {
 			t.Errorf("%d ticks have the labels %q", len(ticks), texts)
+		}
+	}
+}
+
+func TestRowLabelsSkipEvenly(t *testing.T) {
+	for _, rows := range []int{4, 16, 52, 5303} {
+		for height := 40; height < 260; height += 3 {
+			texts := inktest.Legible(t, file(t, "svg", image.Pt(80, height), func(p ink.Pen) { p.RowLabels(rows, strconv.Itoa) }))
+			for i := 2; i < len(texts); i++ {
+				if texts[i] != strconv.Itoa(i*must(strconv.Atoi(texts[1]))) {
+					t.Fatalf("%d rows in %d pixels have the labels %q", rows, height, texts)
+				}
+			}
 		}
 	}
 }
