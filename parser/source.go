@@ -12,10 +12,11 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/prvlens/prvlens/parser/internal/gunzip"
 )
 
 // A source is the text of a .prv file.
@@ -80,7 +81,7 @@ func (s *source) init() error {
 	// The content decides, since browsers unpack downloads and keep their names.
 	switch magic, _ := s.Peek(len(zstdMagic)); {
 	case bytes.HasPrefix(magic, gzipMagic):
-		text, err := gzip.NewReader(s.Reader)
+		text, err := gunzip.NewReader(s.Reader)
 		if err != nil {
 			return fmt.Errorf("reading the gzip header: %w", err)
 		}
@@ -99,7 +100,8 @@ func (s *source) init() error {
 	return nil
 }
 
-var errTrailingData = errors.New("the data after the compressed stream is ignored")
+// errTrailingData is for such as the padding of a tape archive.
+var errTrailingData = gunzip.ErrTrailingData
 
 // An inflater explains the errors of a decompressor.
 type inflater struct{ io.Reader }
@@ -107,11 +109,7 @@ type inflater struct{ io.Reader }
 func (r inflater) Read(p []byte) (int, error) {
 	n, err := r.Reader.Read(p)
 	_, ofFile := errors.AsType[*fs.PathError](err)
-	switch {
-	case err == nil || err == io.EOF || ofFile || errors.Is(err, io.ErrUnexpectedEOF):
-	case errors.Is(err, gzip.ErrHeader): // such as the padding of a tape archive
-		err = errTrailingData
-	default:
+	if err != nil && err != io.EOF && err != errTrailingData && !ofFile && !errors.Is(err, io.ErrUnexpectedEOF) {
 		err = fmt.Errorf("the compressed data is damaged: %w", err)
 	}
 	return n, err
