@@ -74,7 +74,7 @@ func TestVerdictNeedsBothFigures(t *testing.T) {
 }
 
 func TestWrongCalls(t *testing.T) {
-	for _, args := range []string{"", "a", "-rows none a b", "-runs 0 a b", "-large none a b"} {
+	for _, args := range []string{"", "a", "-rows none a b", "-runs 0 a b", "-large none a b", "-large counters a b"} {
 		if _, err := parseArgs(strings.Fields(args), io.Discard); err == nil {
 			t.Errorf("%q was accepted", args)
 		}

@@ -89,6 +89,8 @@ func parseArgs(args []string, stderr io.Writer) (*bench, error) {
 		err = errors.New("-runs and -mb must be at least 1")
 	case b.large != "" && !slices.Contains(shapeNames, b.large):
 		err = fmt.Errorf("-large must be one of %s", strings.Join(shapeNames, ","))
+	case b.large == "counters" && b.countersFrom == "":
+		err = errors.New("-large counters needs -counters-from")
 	default:
 		if b.traces, err = filepath.Abs(flags.Arg(0)); err == nil {
 			b.cfgs, err = filepath.Abs(flags.Arg(1))
