@@ -62,6 +62,15 @@ func (f *Form) Set(fields []Field) {
 	}
 }
 
+// Leave sets the field that is being typed in, if any, and takes the keyboard from it.
+func (f *Form) Leave() {
+	for _, r := range f.rows {
+		if e, ok := r.control.(*Entry); ok && e.focused {
+			release(e)
+		}
+	}
+}
+
 // Control returns the widget of the first field with a label, or nil.
 func (f *Form) Control(label string) fyne.CanvasObject {
 	if i := slices.IndexFunc(f.rows, func(r *row) bool { return r.Label == label }); i >= 0 {

@@ -53,7 +53,7 @@ func (t *Trace) Paste(id int, parts Clip) {
 			}
 		})
 	}
-	z := Zoom{SetRows: parts&Rows != 0 && c.Window.Level == v.Window.Level, Rows: existing(c.Rows, info, v.Window.Level)}
+	z := Zoom{SetRows: parts&Rows != 0 && c.Window.Level == v.Window.Level, Rows: c.Rows}
 	if span := (Span{c.span.From / int64(info.Unit), c.span.To / int64(info.Unit)}); parts&Time != 0 {
 		z.Span = span
 	} else if from := t.Range(v).From; parts&Duration != 0 {

@@ -101,7 +101,7 @@ func (t *Trace) mendSelection() {
 		t.Selected = t.timeline
 	}
 	for _, id := range []*int{&t.Tab, &t.Aside} {
-		if v := t.View(*id); v == nil || v.Hidden || v.Detached {
+		if v := t.View(*id); v == nil || v.Hidden || v.Detached || !v.IsTable() {
 			*id = 0
 		}
 	}
@@ -120,10 +120,18 @@ func (t *Trace) adopt(v View) View {
 	return v
 }
 
-// join gives a view the range of its group.
+// join gives a view the range of its group and, unless it has its own, the rows.
 func (t *Trace) join(v *View) {
-	if i := slices.IndexFunc(t.Views, func(other View) bool { return other.Group == v.Group && other.ID != v.ID }); i >= 0 && v.Group != 0 {
-		v.SetRange(t.Views[i].From, t.Views[i].To)
+	for _, peer := range t.Views {
+		if v.Group == 0 || peer.Group != v.Group || peer.ID == v.ID {
+			continue
+		}
+		v.SetRange(peer.From, peer.To)
+		if v.Rows == nil && peer.shows == 0 && !peer.IsTable() && peer.Window.Level == v.Window.Level {
+			v.SetRows(peer.Rows)
+			v.Pinned = peer.Pinned
+			return
+		}
 	}
 }
 
@@ -172,15 +180,17 @@ func (t *Trace) freeName(name string) string {
 // ShowSelection adds the timeline of a table's selected cells, in place of the one before.
 func (t *Trace) ShowSelection(table int, v view.View) {
 	t.change("", func() {
-		if v.Group == 0 && v.From >= v.To {
+		if v.Group = t.View(table).Group; v.Group == 0 && v.From >= v.To {
 			v.Group = MainGroup
 		}
-		if i := slices.IndexFunc(t.Views, func(v View) bool { return v.shows == table }); i >= 0 {
-			t.Views[i].View = v
+		i := slices.IndexFunc(t.Views, func(v View) bool { return v.shows == table })
+		if i >= 0 {
+			t.Views[i].View, t.Views[i].Pinned, t.Views[i].Highlight = v, nil, nil
 			t.join(&t.Views[i])
 		} else {
-			t.Views = append(t.Views, t.adopt(View{View: v, shows: table}))
+			i, t.Views = len(t.Views), append(t.Views, t.adopt(View{View: v, shows: table}))
 		}
+		t.timeline = t.Views[i].ID
 	})
 }
 
@@ -215,6 +225,9 @@ func (t *Trace) Edit(id int, edit func(*View)) {
 	if v.stopgap = ""; v.Window.Level != old.Window.Level {
 		v.SetRows(nil)
 		v.RowNames, v.Pinned = nil, nil
+		if t.Pick.View == id {
+			t.Pick = Pick{}
+		}
 	}
 	if v.Group != old.Group {
 		t.join(&v)

@@ -54,12 +54,15 @@ type Zoom struct {
 // Zoom changes what a view shows, and so do the views that are linked to it.
 func (t *Trace) Zoom(id int, z Zoom) {
 	origin, end := t.View(id), t.Info().End
+	if origin == nil {
+		return
+	}
 	span := z.Within(end)
 	if span.Length() == end { // and so it stays, as the trace grows
 		span = Span{}
 	}
 	if z.SetRows {
-		z.Rows = t.pinnedFirst(origin, z.Rows)
+		z.Rows = t.pinnedFirst(origin, existing(z.Rows, t.Info(), origin.Window.Level))
 	}
 	t.change(z.Gesture, func() {
 		for i := range t.Views {
@@ -124,6 +127,9 @@ func (t *Trace) Picked(burst Span) {
 // GoTo picks the moment of an object, and moves a view to have it in sight.
 func (t *Trace) GoTo(id, row int, time int64) {
 	v := t.View(id)
+	if v == nil || row >= t.Info().Count(v.Window.Level) { // it has changed since the row was offered
+		return
+	}
 	z := Zoom{Span: t.Range(v), SetRows: v.Position(row) < 0}
 	if time < z.From || time >= z.To {
 		z.Span = Span{time - z.Length()/2, time - z.Length()/2 + z.Length()}

@@ -80,6 +80,7 @@ func (p *Table) Stop() { p.table.Stop() }
 
 // update arranges the last table as the view now wants it.
 func (p *Table) update() {
+	before := p.Chart
 	if v := p.table.Question.View; !p.table.Ready || p.table.Err != nil {
 		p.Chart = nil
 	} else {
@@ -87,6 +88,9 @@ func (p *Table) update() {
 		if p.Chart == nil || p.Chart.Table != p.table.Answer || !reflect.DeepEqual(p.Chart.View, &v) {
 			p.Chart, p.selected = chart.New(p.trace.Info(), &v, p.table.Answer), image.Rectangle{}
 		}
+	}
+	if p.Chart != before { // the pointer may move before the next painting
+		p.Layout, p.hovered = chart.Layout{}, image.Rectangle{}
 	}
 	p.Bar.Set(p.fields())
 	p.caption.Refresh()

@@ -14,6 +14,9 @@ import (
 	"github.com/prvlens/prvlens/ui/internal/model"
 )
 
+// LeastHeight is that of a timeline.
+const LeastHeight = 84
+
 // A Timeline is the pane of a timeline.
 type Timeline struct {
 	*kit.Surface
@@ -27,6 +30,7 @@ type Timeline struct {
 	frames *frames
 	shown  shown
 	key    image.Rectangle
+	leads  bool
 
 	hover   kit.Future[probe, *timeline.Details]
 	pointer image.Point
@@ -51,7 +55,7 @@ func (s *shown) update(env *Env, t *model.Trace, id int) bool {
 func newTimeline(env *Env, t *model.Trace, id int) *Timeline {
 	p := &Timeline{env: env, trace: t, id: id, pointer: kit.Outside}
 	p.Surface = kit.NewSurface(p.paint)
-	p.Least = fyne.NewSize(200, 84)
+	p.Least = fyne.NewSize(200, LeastHeight)
 	p.frames = newFrames(p.Refresh)
 	p.listen()
 	return p
@@ -62,10 +66,23 @@ func (p *Timeline) Object() fyne.CanvasObject { return p.Surface }
 
 // Sync implements [Pane].
 func (p *Timeline) Sync() {
+	before := p.view()
 	if p.shown.update(p.env, p.trace, p.id) {
 		p.Refresh()
 	}
+	if p.view() != before && p.gesture == nil { // something else is now under the pointer
+		p.hover.Stop()
+		p.SetTag("", p.pointer)
+	}
 	p.mark()
+}
+
+// Lead says whether the pane is the first in sight, which always has a ruler.
+func (p *Timeline) Lead(leads bool) {
+	if leads != p.leads {
+		p.leads = leads
+		p.Refresh()
+	}
 }
 
 // Busy implements [Pane].
@@ -117,7 +134,7 @@ func paintPlot(pen ink.Pen, f *frames, a axis) {
 	}
 }
 
-// layOut gives the pane a ruler, unless the one above it has the same range.
+// layOut gives the pane a ruler, unless the one in sight above it has the same range.
 func (p *Timeline) layOut(pen ink.Pen) {
 	v, beside := p.view(), p.trace.Docked(false)
 	if v.Detached {
@@ -126,7 +143,7 @@ func (p *Timeline) layOut(pen ink.Pen) {
 	left, right := gutter(pen, p.trace, beside...), pen.Area.Max.X-pen.Px(rightMargin)
 	p.Header = image.Rect(0, 0, right, pen.LineHeight()+pen.Px(6))
 	top := p.Header.Max.Y
-	if i := slices.Index(beside, v); i <= 0 || p.trace.Range(beside[i-1]) != p.trace.Range(v) {
+	if i := slices.Index(beside, v); i <= 0 || p.leads || p.trace.Range(beside[i-1]) != p.trace.Range(v) {
 		top += pen.AxisHeight()
 	}
 	p.Ruler = image.Rect(left, p.Header.Max.Y, right, top)

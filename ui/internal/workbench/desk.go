@@ -2,6 +2,7 @@ package workbench
 
 import (
 	"image"
+	"math"
 	"slices"
 
 	"fyne.io/fyne/v2"
@@ -22,14 +23,14 @@ type desk struct {
 	whatWhere *pane.WhatWhere
 	panes     map[int]placed // by view
 
-	stack          *stack
-	timelines      *fyne.Container
-	scroll         *container.Scroll
-	noTimelines    *kit.Surface
-	front, aside   *drawer
-	drawers        *fyne.Container
-	sideBySide     *container.Split
-	shownTimelines int
+	stack        *stack
+	timelines    *fyne.Container
+	scroll       *container.Scroll
+	noTimelines  *kit.Surface
+	front, aside *drawer
+	drawers      *fyne.Container
+	sideBySide   *container.Split
+	revealed     int // the timeline that was last scrolled to
 }
 
 // placed is a pane, with its window if it has one of its own.
@@ -45,6 +46,7 @@ func newDesk(w *Workbench, t *model.Trace) *desk {
 		kit.Button("", "Save…", func() { w.perform("Save What/Where…") }))
 	d.timelines, d.noTimelines = container.New(d.stack), remark("No timeline is shown. Add View offers those that suit this trace.")
 	d.scroll = container.NewVScroll(d.timelines)
+	d.scroll.OnScrolled = func(fyne.Position) { d.syncRulers() }
 	d.front, d.aside, d.drawers = newDrawer(d), newDrawer(d), container.NewStack()
 	d.sideBySide = container.NewHSplit(d.front.Container, d.aside.Container)
 	d.sideBySide.Offset = 0.64
@@ -142,10 +144,31 @@ func (d *desk) syncTimelines() {
 		d.timelines.Refresh()
 		kit.SetVisible(d.overview.Surface, len(views) > 0)
 	}
-	if len(views) == d.shownTimelines+1 && views[len(views)-1].ID == d.trace.Selected {
-		d.scroll.ScrollToBottom()
+	if v := d.trace.Timeline(); v != nil && v.ID != d.revealed && !v.Detached {
+		d.revealed = v.ID
+		d.reveal(slices.Index(views, v))
 	}
-	d.shownTimelines = len(views)
+	d.syncRulers()
+}
+
+// reveal scrolls no further than it takes to show all of a timeline.
+func (d *desk) reveal(index int) {
+	top, room := float32(index)*pane.LeastHeight, d.scroll.Size().Height
+	if y := min(top, max(d.scroll.Offset.Y, top+pane.LeastHeight+rulerHeight-room)); room > 0 && y != d.scroll.Offset.Y {
+		d.scroll.ScrollToOffset(fyne.NewPos(0, y))
+	}
+}
+
+// syncRulers keeps a ruler in sight as the timelines scroll, when all have their least height.
+func (d *desk) syncRulers() {
+	lead := int(math.Ceil(float64(d.scroll.Offset.Y / pane.LeastHeight)))
+	for i, v := range d.trace.Docked(false) {
+		d.pane(v.ID).(*pane.Timeline).Lead(i == lead)
+	}
+	if lead != d.stack.lead {
+		d.stack.lead = lead
+		d.stack.Layout(d.timelines.Objects, d.timelines.Size())
+	}
 }
 
 func (d *desk) stop() {
@@ -164,9 +187,12 @@ func (d *desk) close() {
 }
 
 // stack lays timelines out from the top, and shares the spare height by weight.
-type stack struct{ weights []float32 }
+type stack struct {
+	weights []float32
+	lead    int // the first in sight
+}
 
-// rulerHeight is what the first timeline needs more than those that are linked to it.
+// rulerHeight is what the first timeline in sight needs more than those that are linked to it.
 const rulerHeight = 22
 
 func (s *stack) MinSize(objects []fyne.CanvasObject) fyne.Size {
@@ -185,7 +211,7 @@ func (s *stack) Layout(objects []fyne.CanvasObject, size fyne.Size) {
 	spare := max(0, size.Height-s.MinSize(objects).Height)
 	for i, o := range objects {
 		height := o.MinSize().Height + float32(int(spare*s.weights[i]/total))
-		if i == 0 {
+		if i == min(s.lead, len(objects)-1) {
 			height += rulerHeight
 		}
 		o.Move(fyne.NewPos(0, y))

@@ -69,6 +69,9 @@ func (w *Workbench) editValue(value float64) {
 	}
 	fill = func() {
 		v := t.View(id)
+		if v == nil { // a field is left as the dialog goes with its view
+			return
+		}
 		picture := timeline.Picture{Info: t.Info(), View: &v.View.View}
 		form.Set([]kit.Field{
 			kit.Text("Name", v.Describer(t.Info())(value), func(name string) error {

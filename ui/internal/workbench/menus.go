@@ -121,10 +121,10 @@ func (w *Workbench) run(a *action, c fyne.Canvas) {
 	if !a.isPossible() {
 		return
 	}
-	for kit.CloseTop(w.canvas) { // a dialog may be about a view that is going
-	}
 	w.model.Say("")
-	a.run()
+	if w.endInput(); a.isPossible() { // what was typed may have changed that
+		a.run()
+	}
 	w.sync()
 }
 

@@ -48,6 +48,7 @@ func (s *settings) open(page editor.Page) {
 
 func (s *settings) sync() {
 	if v := s.bench.view(); v == nil || s.view == nil || v.ID != s.view.ID {
+		s.form.Leave() // or what is being typed would go to the next view
 		s.part = 0
 	}
 	s.fill()

@@ -50,6 +50,7 @@ type Workbench struct {
 	player   player
 	autosave autosave
 	search   *search
+	subject  subject
 
 	theme          kit.Theme
 	syncing, stale bool
@@ -122,6 +123,7 @@ func (w *Workbench) sync() {
 	}
 	for w.syncing = true; w.stale; {
 		w.stale = false
+		w.syncDialogs()
 		w.syncTheme()
 		w.syncDesks()
 		w.syncBody()
