@@ -54,8 +54,7 @@ var errNoNewline = errors.New("the last line has no line end, so the file may ha
 func (b *body) parse(ctx context.Context) (*store.Store, error) {
 	b.lines, b.lastTurn = b.source.lines, make(chan struct{})
 	close(b.lastTurn)
-	// Before every thread has some records, a picture is not worth its blocks.
-	b.nextPartial = max(4<<20, 512*int64(b.info.Count(trace.Thread)))
+	b.nextPartial = max(4<<20, firstPartial*int64(b.info.Count(trace.Thread)))
 
 	defer context.AfterFunc(ctx, b.builder.Stop)()
 	layout := newLayout(&b.info.Objects)
@@ -148,13 +147,17 @@ func (b *body) stage(parser *lineParser, p *piece) error {
 	return nil
 }
 
+// A partial trace ends a block of each kind on every thread. The first comes when
+// threads have a few records each; the others wait until they are worth their blocks.
+const firstPartial, laterPartial = 128, 1024 // bytes of text for each thread
+
 // offerPartial shows the records so far each time they have grown by half, so
 // that drawing them all again costs a fixed multiple of drawing them once.
 func (b *body) offerPartial(w *store.Writer) error {
 	if b.opts.Partial == nil || b.bytes < b.nextPartial {
 		return nil
 	}
-	b.nextPartial = b.bytes + b.bytes/2
+	b.nextPartial = b.bytes + max(b.bytes/2, laterPartial*int64(b.info.Count(trace.Thread)))
 	if err := w.Flush(); err != nil {
 		return err
 	}
