@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
 	"slices"
 
 	"github.com/prvlens/prvlens/semantic"
@@ -15,11 +16,30 @@ type Probe struct {
 	Row      int
 	From, To int64 // such as the times of one pixel
 
+	// Shown, if IsShown is set, is the value that a picture has there. A random
+	// draw mode would not choose it again.
+	Shown   float64
+	IsShown bool
+
 	// The records listed lie within Reach of that time, or if WholeBurst is set
 	// anywhere in the burst.
 	Reach      int64
 	WholeBurst bool
 	NoRecords  bool // ask for the burst alone
+}
+
+// Probe returns the probe for the column that holds a time, in the row at a position of a view.
+func (f *Frame) Probe(v *View, position int, t int64) Probe {
+	column, width := int(f.column(t)), float64(f.To-f.From)/float64(f.Columns)
+	p := Probe{Row: v.Row(position), From: t, To: t + 1}
+	if width > 1 {
+		p.From = min(t, f.From+int64(float64(column)*width))
+		p.To = max(t+1, f.From+int64(math.Ceil(float64(column+1)*width)))
+	}
+	if value, ok := f.At(position, column); ok && v.Style.Colors != Punctual && !math.IsNaN(value) {
+		p.Shown, p.IsShown = value, true
+	}
+	return p
 }
 
 // Details tells what is at one place of a timeline.
@@ -41,7 +61,7 @@ const mostDetails = 200
 // Inspect answers a probe. Of the bursts there, it picks the one that the view's
 // draw mode shows.
 func Inspect(ctx context.Context, tr *trace.Trace, src semantic.Source, v *View, p Probe) (*Details, error) {
-	burst, err := shownBurst(ctx, src, v.Style.TimeMode, p.Row, p.From, max(p.To, p.From+1))
+	burst, err := shownBurst(ctx, src, v.Style.TimeMode, p)
 	if err != nil {
 		return nil, err
 	}
@@ -60,20 +80,25 @@ func Inspect(ctx context.Context, tr *trace.Trace, src semantic.Source, v *View,
 	return d, err
 }
 
-// shownBurst returns the longest burst that has the reduced value, or if the
+// shownBurst returns the longest burst that has the shown or reduced value, or if the
 // mode makes up a new value, the longest of all.
-func shownBurst(ctx context.Context, src semantic.Source, mode DrawMode, row int, from, to int64) (best semantic.Burst, _ error) {
+func shownBurst(ctx context.Context, src semantic.Source, mode DrawMode, p Probe) (best semantic.Burst, _ error) {
+	row, from, to := p.Row, p.From, max(p.To, p.From+1)
 	overlap := func(b semantic.Burst) int64 { return min(b.End, to) - max(b.Begin, from) }
-	r := reducer{mode: mode}
+	r, hasShown := reducer{mode: mode}, false
 	for batch, err := range src.Bursts(ctx, row, from, to) {
 		if err != nil {
 			return best, err
 		}
 		for _, b := range batch {
 			r.add(b.Value, float64(overlap(b)))
+			hasShown = hasShown || p.IsShown && b.Value == p.Shown
 		}
 	}
 	shown, bestScore := r.take(), int64(-1)
+	if hasShown {
+		shown = p.Shown
+	}
 	for batch, err := range src.Bursts(ctx, row, from, to) {
 		if err != nil {
 			return best, err

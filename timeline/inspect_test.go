@@ -2,6 +2,7 @@ package timeline_test
 
 import (
 	"fmt"
+	"image"
 	"strings"
 	"testing"
 
@@ -61,6 +62,26 @@ func TestInspectListsTheRecordsNearestToTheClickOfACrowdedBurst(t *testing.T) {
 	for _, p := range d.Messages {
 		if m := p.Message; m.Outgoing && m.LogicalSend != p.Time || !m.Outgoing && m.Arrival() != p.Time {
 			t.Fatalf("the record at %d has the message %+v", p.Time, *m)
+		}
+	}
+}
+
+func TestInspectPicksTheBurstThatAPixelShows(t *testing.T) {
+	var pairs []float64
+	for i := range 700 {
+		pairs = append(pairs, 3, float64(i%9))
+	}
+	src := row(pairs...)
+	for _, mode := range []timeline.DrawMode{timeline.Random, timeline.RandomNotZero, timeline.Last} {
+		v := src.view(timeline.Style{TimeMode: mode, PixelSize: 2})
+		frame := must(timeline.Sample(t.Context(), src, src.info(), v, image.Pt(122, 1)))
+		for column := range frame.Columns {
+			p := frame.Probe(v, 0, int64(2*column+1)*frame.To/int64(2*frame.Columns))
+			p.NoRecords = true
+			got := must(timeline.Inspect(t.Context(), nil, src, v, p)).Burst.Value
+			if want, _ := frame.At(0, column); got != want {
+				t.Fatalf("%v: column %d shows %v, and its burst has %v", mode, column, want, got)
+			}
 		}
 	}
 }

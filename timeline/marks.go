@@ -23,6 +23,8 @@ type Marks struct {
 	InView int
 
 	Flags [][]bool // by row position, then column; nil if rows are too thin for them
+
+	Tints *Tints // nil unless the view is tinted
 }
 
 // A Line joins the two ends of a message.
@@ -42,13 +44,19 @@ const (
 	flagRoom    = 5 // the least height of a row that has flags, in pixels
 )
 
-// Mark finds the messages and events that a view asks for, for a plot of the
-// given size. A derived window has those of its first operand.
+// Mark finds the messages, events and tints that a view asks for, for a plot of
+// the given size. A derived window has the records of its first operand.
 func Mark(ctx context.Context, tr *trace.Trace, v *View, size image.Point) (*Marks, error) {
 	m := &marker{Marks: Marks{Grid: newGrid(&tr.Info, v, size)}, trace: tr, level: v.Window.Level}
 	if v.Style.Flags && m.Rows*flagRoom <= size.Y {
 		for range m.Rows {
 			m.Flags = append(m.Flags, make([]bool, m.Columns))
+		}
+	}
+	if v.IsTinted() {
+		var err error
+		if m.Tints, err = tint(ctx, tr, v, m.Grid); err != nil {
+			return nil, err
 		}
 	}
 	if !v.Style.Messages && m.Flags == nil || v.Style.Colors == FusedLines {

@@ -59,5 +59,8 @@ func (pic *Picture) Caption() string {
 	if style.Colors == Punctual {
 		mode = "a dot for each burst"
 	}
+	if pic.View.IsTinted() {
+		mode += ", coloured by " + pic.View.DotColors.Name
+	}
 	return strings.Join(append(parts, mode), " · ")
 }

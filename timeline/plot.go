@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"cmp"
 	"image"
 	"image/color"
 	"math"
@@ -31,7 +32,9 @@ func (pic *Picture) Plot(pen ink.Pen) {
 		}
 		return
 	}
-	if pic.Frame != nil {
+	if m := pic.Marks; m != nil && m.Tints != nil && pic.View.IsTinted() {
+		pl.tinted(m, newPalette(&pic.View.DotColors.Style, m.Tints.Legend, pic.Info.Labels.Colors, pen.Theme))
+	} else if pic.Frame != nil {
 		pl.frame(pic.Frame, style.Colors)
 	}
 	if pic.Marks != nil && style.Flags {
@@ -137,12 +140,28 @@ func (pl *plot) steps(area image.Rectangle, edges []int, runs []Run, c color.RGB
 
 func (pl *plot) dots(area image.Rectangle, edges []int, runs []Run) {
 	pl.zeroLine(area)
-	size := pl.Px(2)
-	for _, dot := range runs {
-		if x := edges[dot.End-1]; x < edges[dot.End] && pl.palette.low <= dot.Value && dot.Value <= pl.palette.high {
-			y := pl.y(area, dot.Value, size)
-			pl.Fill(image.Rect(x, y, x+size, y+size), dotColor)
+	for _, run := range runs {
+		pl.dot(area, edges[run.End-1:], run.Value, dotColor)
+	}
+}
+
+// tinted paints dots in the colours of another view, and faintly where that is blank.
+func (pl *plot) tinted(m *Marks, tints *palette) {
+	edges := pl.edges(&m.Grid)
+	for position, dots := range m.Tints.Dots {
+		area := pl.bar(m.band(position), m.Bands)
+		pl.zeroLine(area)
+		for _, d := range dots {
+			pl.dot(area, edges[d.Column:], d.Value, cmp.Or(tints.color(d.Tint), pl.Theme.Faint))
 		}
+	}
+}
+
+// dot paints one in the column between the first two edges.
+func (pl *plot) dot(area image.Rectangle, edges []int, v float64, c color.RGBA) {
+	if x, size := edges[0], pl.Px(2); x < edges[1] && pl.palette.low <= v && v <= pl.palette.high {
+		y := pl.y(area, v, size)
+		pl.Fill(image.Rect(x, y, x+size, y+size), c)
 	}
 }
 

@@ -22,6 +22,8 @@ type View struct {
 	RowNames map[int]string
 	// Stacked shows how many rows hold each value, in place of the rows.
 	Stacked bool
+	// DotColors, unless nil, colours the dots of the mode [Punctual] by its window and style.
+	DotColors *View
 
 	Rows     []int // the objects shown, from the top; nil means all
 	From, To int64 // the time shown; the whole trace unless From is less than To

@@ -24,6 +24,9 @@ func FromCfg(file *cfg.File, info *trace.Info) (views []View, warnings []string,
 		if d := t.Window.Derived; d != nil {
 			serving[d.A.Window], serving[d.B.Window] = true, true
 		}
+		if t.DotColors != nil {
+			serving[t.DotColors.Window] = true
+		}
 	}
 	for _, t := range resolved.Tables {
 		serving[t.Spec.Control], serving[t.Spec.Data], serving[t.Spec.Plane] = true, true, true
@@ -31,6 +34,9 @@ func FromCfg(file *cfg.File, info *trace.Info) (views []View, warnings []string,
 	for i, t := range resolved.Timelines {
 		if t.Open || !serving[t.Window] {
 			v := View{View: timeline.View{Name: t.Name, Window: *t.Window, Style: t.Style}, Group: t.Group, Hidden: !t.Open}
+			if c := t.DotColors; c != nil {
+				v.DotColors = &timeline.View{Name: c.Name, Window: *c.Window, Style: c.Style}
+			}
 			views = append(views, v.finish(&file.Timelines[i].View, t.Rows, t.Range, info))
 		}
 	}

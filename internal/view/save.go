@@ -17,8 +17,13 @@ func ToCfg(views []View, info *trace.Info) *cfg.File {
 	s := &saver{file: new(cfg.File), info: info}
 	for i := range views {
 		v := &views[i]
+		var dotColors *cfg.Timeline
+		if c := v.DotColors; c != nil {
+			dotColors = s.timeline(c.Name, &c.Window)
+			dotColors.Style = c.Style
+		}
 		t := s.timeline(cmp.Or(v.Table.ControlName, v.Name), &v.Window)
-		t.Style = v.Style
+		t.Style, t.DotColors = v.Style, dotColors
 		if v.Rows != nil {
 			t.Select(&info.Objects, v.Rows)
 		}

@@ -122,3 +122,13 @@ func TestPortMatchesEventsByLabelAndTimesByShare(t *testing.T) {
 		t.Errorf("the view becomes %+v: %q, %v", got.View, warnings, err)
 	}
 }
+
+func TestDotColoursSurviveSaving(t *testing.T) {
+	s := load(t, tiny)
+	v, states := named(t, "useful-duration", s.Info), named(t, "states", s.Info)
+	v.Style.Colors, v.DotColors = timeline.Punctual, &states.View
+	back := saveAndLoad(t, s.Info, v)[0]
+	if !back.IsTinted() || back.DotColors.Name != states.Name || !reflect.DeepEqual(back.DotColors.Style, states.Style) {
+		t.Errorf("the colours come back as %+v", back.DotColors)
+	}
+}

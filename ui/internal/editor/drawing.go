@@ -3,6 +3,7 @@ package editor
 import (
 	"fmt"
 
+	"github.com/prvlens/prvlens/internal/view"
 	"github.com/prvlens/prvlens/timeline"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 	"github.com/prvlens/prvlens/ui/internal/model"
@@ -30,6 +31,7 @@ func (e Editor) drawing() []kit.Field {
 	}
 	return append(append(fields, e.scale(&s, save)...),
 		save.check("Lines start at 0", &s.MinAtZero).If(s.Colors >= timeline.FunctionLine),
+		e.dotColors().If(s.Colors == timeline.Punctual),
 		kit.Heading("Values that share a pixel"),
 		kit.OneOf("In time", DrawModes, timeline.DrawMode.String, s.TimeMode, set(save, &s.TimeMode)),
 		kit.OneOf("In rows", DrawModes, timeline.DrawMode.String, s.RowMode, set(save, &s.RowMode)),
@@ -37,6 +39,19 @@ func (e Editor) drawing() []kit.Field {
 		kit.Heading("Show"),
 		save.check("Message lines", &s.Messages), save.check("Event flags", &s.Flags), save.check("Stacked: rows per value", &stacked),
 	)
+}
+
+// dotColors returns the field that picks the timeline whose colours the dots take.
+func (e Editor) dotColors() kit.Field {
+	text := "plain"
+	if c := e.View.DotColors; c != nil {
+		text = c.Name
+	}
+	use := func(c *timeline.View) { e.edit(func(v *model.View) { v.DotColors = c }) }
+	return kit.Button("Dot colours", text, func() {
+		kit.Pick(e.Canvas, "Colour the dots by", append([]*kit.Item{{Text: "(plain)", Do: func() { use(nil) }}},
+			Timelines(e.Trace, func(v view.View) { use(&timeline.View{Name: v.Name, Window: v.Window, Style: v.Style}) })...))
+	})
 }
 
 // scale shows a fitted scale's limits too, and typing one keeps the other.

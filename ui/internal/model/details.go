@@ -25,7 +25,10 @@ type Details struct {
 
 // Probe returns the question for a pick.
 func (d Details) Probe(p Pick) timeline.Probe {
-	return timeline.Probe{Row: p.Row, From: p.From, To: p.To, Reach: int64(d.Width) * p.Pixel, WholeBurst: d.WholeBurst}
+	return timeline.Probe{
+		Row: p.Row, From: p.From, To: p.To, Shown: p.Shown, IsShown: p.IsShown,
+		Reach: int64(d.Width) * p.Pixel, WholeBurst: d.WholeBurst,
+	}
 }
 
 // A Line is one line of What/Where.

@@ -52,7 +52,10 @@ type Pick struct {
 	View, Row int
 	Span
 	Pixel int64 // the time that one pixel covered
-	Burst Span  // the one that is there, once it has been found
+	// Shown and IsShown tell the value that was drawn there, as in a probe.
+	Shown   float64
+	IsShown bool
+	Burst   Span // the one that is there, once it has been found
 }
 
 // Name returns the name of the trace's file.

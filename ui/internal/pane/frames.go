@@ -89,7 +89,7 @@ func (f *frames) show(latest *engine.Snapshot, v *timeline.View, size image.Poin
 		return
 	}
 	f.draft.Ask(q)
-	if v.Style.Messages || v.Style.Flags {
+	if v.Style.Messages || v.Style.Flags || v.IsTinted() {
 		f.marks.Ask(q)
 	}
 }
@@ -97,6 +97,16 @@ func (f *frames) show(latest *engine.Snapshot, v *timeline.View, size image.Poin
 // ready reports whether there is a picture. A fitted scale has no colours before its legend.
 func (f *frames) ready() bool {
 	return f.Stack != nil || f.Frame != nil && (f.Legend != nil || f.View.Style.Colors == timeline.Code)
+}
+
+// hidesAll reports whether the view has values, of which its draw mode shows none.
+func (f *frames) hidesAll() bool {
+	if !f.isExact() || f.Frame == nil || f.Legend == nil || len(f.Legend.Values) == 0 || f.View.Style.Colors >= timeline.FunctionLine {
+		return false
+	}
+	return !slices.ContainsFunc(f.Frame.Runs, func(runs []timeline.Run) bool {
+		return slices.ContainsFunc(runs, func(r timeline.Run) bool { return r.Value != 0 })
+	})
 }
 
 func (f *frames) err() error {

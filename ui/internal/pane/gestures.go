@@ -32,8 +32,11 @@ func (p *Timeline) onClick(at image.Point) {
 	case at.In(p.key):
 		p.env.Legend(p.Surface)
 	case at.In(p.Plot) && p.hasRows():
-		pixel := p.axis().between(at.X, at.X+1)
-		p.trace.Inspect(model.Pick{View: p.id, Row: p.view().Row(p.position(at.Y)), Span: pixel, Pixel: pixel.Length()})
+		place := p.probeAt(at)
+		p.trace.Inspect(model.Pick{
+			View: p.id, Row: place.Row, Span: model.Span{From: place.From, To: place.To}, Shown: place.Shown, IsShown: place.IsShown,
+			Pixel: p.axis().between(at.X, at.X+1).Length(),
+		})
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/prvlens/prvlens/timeline"
 	"github.com/prvlens/prvlens/ui/internal/kit"
+	"github.com/prvlens/prvlens/ui/internal/model"
 )
 
 // A probe asks what a view has at one place.
@@ -39,10 +40,20 @@ func (p *Timeline) onHover(at image.Point) {
 		p.SetTag("", at)
 		return
 	}
-	place := timeline.Probe{Row: p.view().Row(p.position(at.Y)), From: pixel.From, To: pixel.To, NoRecords: true}
+	place := p.probeAt(at)
+	place.NoRecords = true
 	if p.hover.Ask(probe{place, p.frames.asked}); !p.hover.Busy() {
 		p.showHover()
 	}
+}
+
+// probeAt returns the probe for a pixel of the plot, as it is drawn.
+func (p *Timeline) probeAt(at image.Point) timeline.Probe {
+	v, position, pixel := p.view(), p.position(at.Y), p.axis().between(at.X, at.X+1)
+	if f := p.frames.Frame; f != nil && f.Rows == p.numRows() && (model.Span{From: f.From, To: f.To}) == p.axis().Span {
+		return f.Probe(&v.View.View, position, pixel.At(0.5))
+	}
+	return timeline.Probe{Row: v.Row(position), From: pixel.From, To: pixel.To}
 }
 
 func (p *Timeline) showHover() {

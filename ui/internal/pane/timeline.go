@@ -115,7 +115,9 @@ func (p *Timeline) paint(pen ink.Pen) {
 	if n := len(v.Pinned); n > 0 && p.hasRows() {
 		pen.Fill(image.Rect(p.Plot.Min.X-pen.Px(4), p.Plot.Min.Y, p.Plot.Min.X-pen.Px(2), p.lanes(0, n).Max.Y), pen.Theme.Accent)
 	}
-	paintPlot(pen.In(p.Plot), f, p.axis())
+	if paintPlot(pen.In(p.Plot), f, p.axis()); f.hidesAll() && (!v.Style.Messages || f.Marks != nil && len(f.Marks.Lines) == 0) {
+		pen.In(p.Plot).Remark(pen.Theme.Faint, "The values are too sparse to show in this draw mode. Zoom in, or choose Timeline > Drawmode > maximum.")
+	}
 	p.mark()
 }
 

@@ -99,3 +99,14 @@ func TestDerivedOperands(t *testing.T) {
 	legend := r.picture(r.view()).Legend
 	equal(t, "values", [2]float64{legend.Min, legend.Max}, [2]float64{1, 4})
 }
+
+func TestDotsInTheColoursOfAnotherTimeline(t *testing.T) {
+	r := demo(t)
+	r.page("Drawing")
+	r.choose("Paint as", "Dots")
+	r.repaints(useful, "choosing the colours", func() {
+		r.click(r.field("Dot colours"))
+		r.enter("States")
+	})
+	contains(t, "caption", r.picture(r.view()).Caption(), "coloured by States")
+}
