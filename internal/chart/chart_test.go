@@ -215,3 +215,12 @@ func TestSelectedCellsOfAMatrixShowTheirMessages(t *testing.T) {
 		}
 	}
 }
+
+func TestANarrowHeatMapHasAScale(t *testing.T) {
+	tr := tracetest.Conformance(t, "tiny")
+	v := builtin("useful-duration", tr).As(view.Histogram)
+	v.Table.Columns = analyzer.Scale{Min: 49, Max: 59.9, Count: 20}
+	if texts := pageTexts(t, chartOf(t, tr, &v), image.Pt(300, 200)); !slices.Contains(texts, "50 µs") || !slices.Contains(texts, "55 µs") {
+		t.Errorf("the texts are %q", texts)
+	}
+}

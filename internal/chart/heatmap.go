@@ -89,7 +89,11 @@ func (c *Chart) ticks(font *ink.Font, edges []int) (ticks []ink.Tick) {
 	}
 	low, high := columns[0].Low, columns[len(columns)-1].High
 	column := 0
-	for _, value := range roundValues(low, high, c.View.Table.LogBins, (edges[len(columns)]-edges[0])/font.Px(90)) {
+	values := roundValues(low, high, c.View.Table.LogBins, (edges[len(columns)]-edges[0])/font.Px(90))
+	if len(values) < 2 { // one tick is no scale, and a fifth of the range has room for two
+		values = roundValues(low, high, c.View.Table.LogBins, 5)
+	}
+	for _, value := range values {
 		for column < len(columns)-1 && columns[column].High <= value {
 			column++
 		}
