@@ -3,6 +3,7 @@ package kit
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -113,7 +114,13 @@ func formatNumbers(values ...float64) string {
 	return strings.Join(texts, " ")
 }
 
+// grouped matches a number such as 65,000, whose tail nobody means as a number of its own.
+var grouped = regexp.MustCompile(`\d,0\d\d\b`)
+
 func parseNumbers(text string) (values []float64, _ error) {
+	if grouped.MatchString(text) {
+		return nil, fmt.Errorf("%q: a comma parts numbers here, so leave it out of thousands", text)
+	}
 	for word := range strings.FieldsSeq(strings.NewReplacer(",", " ", ";", " ").Replace(text)) {
 		v, err := strconv.ParseFloat(word, 64)
 		if err != nil || v-v != 0 {

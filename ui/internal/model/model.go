@@ -39,7 +39,9 @@ type Notice struct {
 // New returns a model without traces, which keeps its own files in a folder.
 func New(folder string, post func(func())) *Model {
 	m := &Model{OnChange: func() {}, post: post, folder: folder}
-	m.Report(errors.Join(m.loadPrefs(), m.loadLastSession()))
+	var err error
+	m.Prefs, err = m.storedPrefs()
+	m.Report(errors.Join(err, m.loadLastSession()))
 	return m
 }
 
@@ -108,7 +110,7 @@ func (m *Model) open(path string) *Trace {
 	t.handle = engine.Open(context.Background(), path, engine.Options{Partial: true, Notify: func(s engine.Status) {
 		m.post(func() { t.advance(s) })
 	}})
-	m.Traces, m.Current, m.Notice = append(m.Traces, t), t, Notice{}
+	m.Traces, m.Current = append(m.Traces, t), t
 	return t
 }
 

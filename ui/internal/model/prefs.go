@@ -11,8 +11,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/prvlens/prvlens/internal/engine"
 	"github.com/prvlens/prvlens/internal/ink"
@@ -54,14 +56,18 @@ func (p *Prefs) Colors(theme ink.Theme) ink.Theme {
 
 const prefsFile, mostRecent = "preferences.json", 12
 
-func (m *Model) loadPrefs() error {
-	m.Prefs = Prefs{Version: formatVersion, ScrollSpeed: 1, Details: Details{Value: true, Events: true, Messages: true, WholeBurst: true, Width: 2}}
-	err := m.loadOwn(prefsFile, &m.Prefs)
-	if !slices.Contains(TimeUnits, m.Prefs.Unit) {
-		m.Prefs.Unit = 0
+// storedPrefs reads the preferences, which may have been edited by hand.
+func (m *Model) storedPrefs() (Prefs, error) {
+	p := Prefs{Version: formatVersion, ScrollSpeed: 1, Details: Details{Value: true, Events: true, Messages: true, WholeBurst: true, Width: 2}}
+	err := m.loadOwn(prefsFile, &p)
+	if !slices.Contains(TimeUnits, p.Unit) {
+		p.Unit = 0
 	}
-	m.Prefs.ScrollSpeed = max(0.1, min(m.Prefs.ScrollSpeed, 10))
-	return err
+	p.ScrollSpeed, p.Details.Width = max(0.1, min(p.ScrollSpeed, 10)), max(0, p.Details.Width)
+	for _, word := range []*string{&p.Theme, &p.Details.Format} {
+		*word = strings.ToLower(strings.TrimSpace(*word))
+	}
+	return p, err
 }
 
 // TimeUnits lists the choices for [Prefs.Unit].
@@ -81,7 +87,11 @@ func (m *Model) remember(path string) {
 	}
 	others := slices.DeleteFunc(slices.Clone(m.Prefs.Recent), func(other string) bool { return other == path })
 	m.Prefs.Recent = append([]string{path}, others[:min(len(others), mostRecent-1)]...)
-	_ = m.saveOwn(prefsFile, m.Prefs) // a read-only home should not bring a warning with each trace
+	// Opening a trace must not undo what another prvlens has saved, nor replace a file with a typo in it.
+	if stored, err := m.storedPrefs(); err == nil {
+		stored.Recent = m.Prefs.Recent
+		_ = m.saveOwn(prefsFile, stored) // a read-only home should not bring a warning with each trace
+	}
 }
 
 // loadOwn and saveOwn handle a file of the model's folder, which may be missing.
@@ -105,14 +115,17 @@ func (m *Model) saveOwn(name string, value any) error {
 func readJSON(path string, into any) error {
 	text, err := os.ReadFile(path)
 	if err == nil {
-		text, err = unicode.UTF8BOM.NewDecoder().Bytes(text)
+		text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
 	}
 	if err != nil {
 		return err
 	}
 	err = json.Unmarshal(text, into)
+	line := func(offset int64) int { return 1 + bytes.Count(text[:offset], []byte("\n")) }
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return fmt.Errorf("%s:%d: %w", path, 1+bytes.Count(text[:syntax.Offset], []byte("\n")), err)
+		return fmt.Errorf("%s:%d: %w", path, line(syntax.Offset), err)
+	} else if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return fmt.Errorf("%s:%d: %q cannot be the %s here", path, line(wrong.Offset), wrong.Field, wrong.Value)
 	} else if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}

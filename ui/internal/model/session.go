@@ -105,17 +105,29 @@ func (m *Model) LoadSession(path string) error {
 	if s.Version < 1 || s.Version > formatVersion {
 		return fmt.Errorf("%s: this is no session, or one of a newer prvlens", path)
 	}
-	for i, saved := range s.Traces { // a session may have moved together with its traces
-		beside := filepath.Join(filepath.Dir(path), filepath.Base(saved.Path))
-		if saved.Path != engine.DemoPath && !exists(saved.Path) && exists(beside) {
-			s.Traces[i].Path = beside
-		}
+	for i, saved := range s.Traces {
+		s.Traces[i].Path = locate(saved.Path, filepath.Dir(path))
 	}
 	m.restore(s, path)
 	if absolute, err := filepath.Abs(path); err == nil {
 		m.remember(absolute)
 	}
 	return nil
+}
+
+// locate finds a trace for a session in some folder. The two may have moved
+// together, even from another system, so it tries ever shorter ends of the path.
+func locate(path, folder string) string {
+	if path == engine.DemoPath || filepath.IsAbs(path) && exists(path) {
+		return path
+	}
+	names := strings.FieldsFunc(path, func(r rune) bool { return r == '/' || r == '\\' })
+	for i := range names {
+		if moved := filepath.Join(folder, filepath.Join(names[i:]...)); exists(moved) {
+			return moved
+		}
+	}
+	return path
 }
 
 func exists(path string) bool {
@@ -150,7 +162,7 @@ func (t *Trace) restore(source string) error {
 	if err != nil {
 		return err
 	}
-	t.Region = Span{saved.Region[0], saved.Region[1]}
+	t.Region = Span{max(0, saved.Region[0]), min(saved.Region[1], t.Info().End)}
 	for i, plain := range views {
 		t.model.lastID++
 		v := View{View: plain, ID: t.model.lastID}

@@ -110,11 +110,16 @@ func (t *Trace) mendSelection() {
 	}
 }
 
-// adopt gives a view its ID. One without a range joins the main group.
+// adopt gives a view its ID and the user's names of rows. One without a range joins the main group.
 func (t *Trace) adopt(v View) View {
 	t.model.lastID++
 	if v.ID = t.model.lastID; v.Group == 0 && v.From >= v.To {
 		v.Group = MainGroup
+	}
+	for _, other := range t.Views {
+		if v.RowNames == nil && other.Window.Level == v.Window.Level {
+			v.RowNames = other.RowNames
+		}
 	}
 	t.join(&v)
 	return v

@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"fyne.io/fyne/v2"
+
+	"github.com/prvlens/prvlens/trace"
 )
 
 // inSight reports whether all of a timeline shows among those that scroll.
@@ -46,7 +48,9 @@ func TestTheBurstsOfCellsStayLinked(t *testing.T) {
 func TestANewViewShowsTheRowsOfItsGroup(t *testing.T) {
 	r := demo(t)
 	r.drag(fyne.KeyModifierControl, r.plot(calls, 0.25, 0.01), r.plot(calls, 0.5, 0.24))
+	r.trace().RenameRow(trace.Thread, 0, "master")
 	r.keys("=")
 	r.enter("useful_duration / 1000")
 	equal(t, "rows", r.view().Rows, []int{0, 1, 2, 3})
+	equal(t, "name", r.view().RowName(r.trace().Info(), 0), "master")
 }

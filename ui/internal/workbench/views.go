@@ -38,7 +38,7 @@ func (w *Workbench) addView() {
 	var missing error
 	w.inBackground("Listing the cfg folders", func(ctx context.Context) error {
 		for _, folder := range folders {
-			own, err := cfgsIn(ctx, folder, t.LoadCfg)
+			own, err := cfgsIn(ctx, expandHome(folder), t.LoadCfg)
 			items, missing = append(items, own...), cmp.Or(missing, err)
 		}
 		return ctx.Err()

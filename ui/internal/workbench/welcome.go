@@ -34,7 +34,10 @@ func newWelcome(w *Workbench) *welcome {
 	p.restore = button("Restore the last session", "Restore Last Session")
 	p.list = kit.NewList(p.paintLine)
 	p.list.Least = fyne.NewSize(560, 12*kit.LineHeight)
-	p.list.OnLine = func(line int, _ image.Point) { w.model.OpenFiles(p.recent[line : line+1]) }
+	p.list.OnLine = func(line int, _ image.Point) {
+		w.model.Say("")
+		w.model.OpenFiles(p.recent[line : line+1])
+	}
 	p.Container = container.NewCenter(container.NewVBox(
 		&widget.Label{Text: "prvlens", SizeName: theme.SizeNameHeadingText, TextStyle: fyne.TextStyle{Bold: true}},
 		widget.NewLabel("Opens Paraver traces (.prv, .prv.gz, .prv.zst) and their cfgs."),
