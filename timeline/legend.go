@@ -125,6 +125,7 @@ func (l *Legend) scale(s *Style) (low, high float64) {
 // them: by name, or else rounded, with a unit if they have one.
 func (v *View) Describer(info *trace.Info) func(float64) string {
 	labeler := semantic.NewLabeler(&v.Window, info)
+	isTime := holdsTimes(v.Window, info)
 	return func(x float64) string {
 		if name, renamed := v.Names[x]; renamed {
 			return name
@@ -132,15 +133,26 @@ func (v *View) Describer(info *trace.Info) func(float64) string {
 		if name, named := labeler.Name(x); named {
 			return strings.Join(strings.Fields(cmp.Or(strings.TrimSpace(labeler.ShortLabel(x)), name)), " ")
 		}
-		switch labeler.Kind() {
-		case semantic.TimeKind:
+		switch kind := labeler.Kind(); {
+		case isTime:
 			ns := x * float64(v.Window.TimeUnit())
 			return formatNanoseconds(ns, unitFor(ns))
-		case semantic.NumberKind, semantic.EventValueKind:
+		case kind == semantic.NumberKind || kind == semantic.EventValueKind:
 			return FormatNumber(x)
 		}
 		return labeler.Label(x)
 	}
+}
+
+// holdsTimes reports whether a window's values are times. Paraver takes a mean
+// of rows for a bare number, but it has their unit just as their maximum does.
+func holdsTimes(w semantic.Window, info *trace.Info) bool {
+	for level, call := range w.Functions {
+		if call.Name == "Average" {
+			w.Functions[level].Name = "Maximum"
+		}
+	}
+	return semantic.NewLabeler(&w, info).Kind() == semantic.TimeKind
 }
 
 // FormatNumber rounds a number to what is worth reading.

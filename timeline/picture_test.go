@@ -78,11 +78,16 @@ func TestDescriber(t *testing.T) {
 	states := &timeline.View{Names: map[float64]string{3: "Late"}}
 	functions := &timeline.View{Window: *events("Last Evt Val", tracetest.Function)}
 	lengths := &timeline.View{Window: *events("Last Evt Val", tracetest.Function, "Burst Time")}
+	means := &timeline.View{Window: semantic.Window{Level: trace.Task}}
+	means.Window.Composes[trace.Thread].Name, means.Window.Functions[trace.Task].Name = "Burst Time", "Average"
 	for _, c := range []struct {
 		view  *timeline.View
 		value float64
 		want  string
-	}{{states, 1, "Running"}, {states, 3, "Late"}, {functions, 2, "solve"}, {functions, 12345.6, "12,346"}, {lengths, 2500, "2.5 ms"}} {
+	}{
+		{states, 1, "Running"}, {states, 3, "Late"}, {functions, 2, "solve"}, {functions, 12345.6, "12,346"},
+		{lengths, 2500, "2.5 ms"}, {means, 2500, "2.5 ms"},
+	} {
 		if got := c.view.Describer(info)(c.value); got != c.want {
 			t.Errorf("%v is %q, want %q", c.value, got, c.want)
 		}

@@ -224,3 +224,19 @@ func TestANarrowHeatMapHasAScale(t *testing.T) {
 		t.Errorf("the texts are %q", texts)
 	}
 }
+
+func TestACellThatIsCutOffDoesNotLookEmpty(t *testing.T) {
+	tr := tracetest.Conformance(t, "tiny")
+	c, marked := chartOf(t, tr, builtin("state-profile", tr)), false
+	for width := 200; width < 400; width += 4 {
+		var out strings.Builder
+		page := ink.Page{Format: "svg", Size: image.Pt(width, 200), Theme: ink.Light}
+		if err := page.Write(&out, func(pen ink.Pen) error { c.Paint(pen, image.Point{}); return nil }); err != nil {
+			t.Fatal(err)
+		}
+		marked = marked || strings.Count(out.String(), ">…<") > 2
+	}
+	if !marked {
+		t.Error("no cell has an ellipsis at any width")
+	}
+}

@@ -92,9 +92,12 @@ func (g *grid) eachColumn(top int, paint func(column int, cell image.Rectangle, 
 	}
 }
 
-// writeNumber writes all of a number or none of it, since a part would mislead.
+// writeNumber writes all of a number or an ellipsis: a part would mislead, and so would a blank.
 func writeNumber(pen ink.Pen, cell image.Rectangle, text string) {
 	right := min(cell.Max.X-pen.Px(7), pen.Area.Max.X)
+	if right-pen.Width(text) <= cell.Min.X {
+		text = "…"
+	}
 	if right-pen.Width(text) > cell.Min.X {
 		pen.TextBefore(right, pen.Middle(), pen.Theme.Text, text)
 	}

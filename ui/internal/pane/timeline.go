@@ -70,9 +70,10 @@ func (p *Timeline) Sync() {
 	if p.shown.update(p.env, p.trace, p.id) {
 		p.Refresh()
 	}
-	if p.view() != before && p.gesture == nil { // something else is now under the pointer
+	if p.view() != before && p.gesture == nil && p.pointer.In(p.Plot) { // something else is now under the pointer
 		p.hover.Stop()
 		p.SetTag("", p.pointer)
+		p.env.hint()
 	}
 	p.mark()
 }

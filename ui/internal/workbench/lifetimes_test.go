@@ -77,8 +77,11 @@ func TestFoldingForgetsThePickedRow(t *testing.T) {
 	r := demo(t)
 	r.click(r.plot(useful, 0.5, 0.01))
 	r.user.Move(r.plot(useful, 0.6, 0.99))
+	r.settle()
+	contains(t, "hint", r.status.hint, "THREAD")
 	r.keys("<")
 	equal(t, "pick", r.trace().Pick, model.Pick{})
+	equal(t, "hint", r.status.hint, "")
 }
 
 func TestRowsThatAViewNoLongerHasAreIgnored(t *testing.T) {

@@ -280,3 +280,17 @@ func TestFind(t *testing.T) {
 	isIt := func(l model.Line) bool { return l.Name == "Iteration" && l.Text == "7" }
 	equal(t, "the event is listed", slices.ContainsFunc(r.desk().whatWhere.Lines, isIt), true)
 }
+
+func TestABlankPictureOfValuesSaysWhy(t *testing.T) {
+	r := demo(t)
+	lit := func(formula string) bool {
+		r.keys("=")
+		r.enter(formula)
+		img, from, to := r.user.Capture(), r.plot(formula, 0.1, 0.5), r.plot(formula, 0.9, 0.5)
+		line := img.Pix[img.PixOffset(int(from.X), int(from.Y)):img.PixOffset(int(to.X), int(from.Y))]
+		return !slices.Equal(line[4:], line[:len(line)-4])
+	}
+	equal(t, "a remark without values", lit("useful * 0"), false)
+	equal(t, "a remark on brief values", lit("useful * (useful_duration < 0.5)"), true)
+	r.repaints(r.view().Name, "the draw mode maximum", func() { r.command("maximum") })
+}
