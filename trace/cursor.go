@@ -125,25 +125,32 @@ func (t *Trace) States(ctx context.Context, thread int, from int64) *Cursor[Stat
 }
 
 // A Selection is a set of event types, prepared for reading.
-type Selection struct{ types *store.Selection }
+type Selection struct {
+	store *store.Store
+	types *store.Selection
+}
 
 // Select prepares the reading of the events whose type satisfies wanted.
 // The values of other types are never decoded.
 func (t *Trace) Select(wanted func(eventType uint32) bool) Selection {
-	return Selection{t.store.Select(wanted)}
+	from := t.store
+	if t.extra != nil && !slices.ContainsFunc(from.EventTypes(), wanted) {
+		from = t.extra
+	}
+	return Selection{from, from.Select(wanted)}
 }
 
 // Events returns a cursor over the selected events of a thread from a time on.
 func (t *Trace) Events(ctx context.Context, thread int, from int64, selection Selection) *Cursor[Event] {
 	return &Cursor[Event]{
-		ctx: ctx, blocks: t.store.Threads[thread].Events, from: from,
+		ctx: ctx, blocks: selection.store.Threads[thread].Events, from: from,
 		time: func(e *Event) int64 { return e.Time },
 		compare: func(a, b Event) int {
 			return cmp.Or(cmp.Compare(a.Time, b.Time), cmp.Compare(a.Order, b.Order), cmp.Compare(a.Pair, b.Pair))
 		},
 		decode: func(b store.Block, dst []Event) ([]Event, error) {
 			start := len(dst)
-			dst, err := t.store.AppendEvents(dst, b, selection.types)
+			dst, err := selection.store.AppendEvents(dst, b, selection.types)
 			if b.Min < from {
 				dst = dropAfter(dst, start, func(e Event) bool { return e.Time < from })
 			}

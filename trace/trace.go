@@ -42,6 +42,7 @@ type Communicator struct {
 type Trace struct {
 	Info
 	store *store.Store
+	extra *store.Store // more events; may be nil
 }
 
 // New joins a description and the records that it describes, filling in what
@@ -50,6 +51,13 @@ func New(info Info, records *store.Store) *Trace {
 	info.End = max(info.End, records.End, 1)
 	info.EventTypes, info.Counts = records.EventTypes(), Counts(records.Counts)
 	return &Trace{Info: info, store: records}
+}
+
+// With returns the trace with further events, of types that it lacks, under a
+// new description. A selection gets them only if it wants none of the trace's own.
+// It is for analyses, and the result needs no closing.
+func (t *Trace) With(info Info, events *store.Store) *Trace {
+	return &Trace{Info: info, store: t.store, extra: events}
 }
 
 // Close releases the index. Cursors fail after it.

@@ -39,10 +39,10 @@ func Main(args []string, stdout, stderr io.Writer) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // so that a second signal kills
-	return run(ctx, args, stdout, stderr)
+	return execute(ctx, args, stdout, stderr)
 }
 
-func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	runtime.GOMAXPROCS(min(allCores, defaultJobs))
 	if name := strings.ToLower(filepath.Base(args[0])); strings.TrimSuffix(name, filepath.Ext(name)) == "paramedir" {
 		return paramedir.Run(ctx, args[1:], stdout, stderr)
@@ -97,7 +97,8 @@ func newRoot() *cobra.Command {
 		runtime.GOMAXPROCS(min(allCores, *jobs))
 		return nil
 	}
-	root.AddCommand(infoCommand(), viewsCommand(), tableCommand(), imageCommand(), paramedirCommand(), cacheCommand())
+	root.AddCommand(infoCommand(), viewsCommand(), tableCommand(), imageCommand(), diagnoseCommand(), profileCommand(),
+		paramedirCommand(), cacheCommand())
 	return root
 }
 

@@ -116,7 +116,7 @@ func TestInterruption(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	var stderr strings.Builder
-	if status := run(ctx, []string{"prvlens", "table", tiny, "states"}, io.Discard, &stderr); status != failure {
+	if status := execute(ctx, []string{"prvlens", "table", tiny, "states"}, io.Discard, &stderr); status != failure {
 		t.Errorf("status %d, want %d", status, failure)
 	}
 	mentions(t, stderr.String(), "interrupted")

@@ -4,9 +4,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/prvlens/prvlens/internal/diagnosis/run"
 	"github.com/prvlens/prvlens/internal/engine"
 	"github.com/prvlens/prvlens/internal/export"
 	"github.com/prvlens/prvlens/internal/view"
@@ -15,12 +18,20 @@ import (
 )
 
 // formatFlags adds --format and --json, and returns where their choice will be.
-func formatFlags(cmd *cobra.Command) *export.Format {
+// A command may have further formats of its own.
+func formatFlags(cmd *cobra.Command, own ...export.Format) *export.Format {
 	format := new(export.Format)
-	name := cmd.Flags().String("format", "text", "text, csv or json")
+	usage := "text, csv or json"
+	for _, f := range own {
+		usage += ", or " + string(f)
+	}
+	name := cmd.Flags().String("format", "text", usage)
 	isJSON := cmd.Flags().Bool("json", false, "short for --format json")
 	cmd.MarkFlagsMutuallyExclusive("format", "json")
 	cmd.PreRunE = func(*cobra.Command, []string) (err error) {
+		if *format = export.Format(strings.ToLower(*name)); slices.Contains(own, *format) {
+			return nil
+		}
 		if *format, err = export.ParseFormat(*name); *isJSON {
 			*format = export.JSON
 		}
@@ -38,12 +49,17 @@ func writeJSON(out io.Writer, value any) error {
 const viewHelp = `VIEW is a built-in view (see 'prvlens views'), a .cfg file, or a formula such as
 'PAPI_TOT_INS / PAPI_TOT_CYC * useful'. Times are given like 1.5s, 200us or 25%.`
 
-// viewFlags are the flags of the commands that take TRACE and VIEW.
-type viewFlags struct{ from, to string }
+// rangeFlags choose a part of a trace.
+type rangeFlags struct{ from, to string }
 
-func addViewFlags(cmd *cobra.Command) *viewFlags {
-	f := new(viewFlags)
+// addViewFlags is for the commands that take TRACE and VIEW.
+func addViewFlags(cmd *cobra.Command) *rangeFlags {
 	cmd.Args = needs("TRACE", "VIEW")
+	return addRangeFlags(cmd)
+}
+
+func addRangeFlags(cmd *cobra.Command) *rangeFlags {
+	f := new(rangeFlags)
 	cmd.Flags().StringVar(&f.from, "from", "", "begin at this `time`")
 	cmd.Flags().StringVar(&f.to, "to", "", "end at this `time`")
 	return f
@@ -51,30 +67,48 @@ func addViewFlags(cmd *cobra.Command) *viewFlags {
 
 // withView loads the trace of args, makes their view and calls use. It finds
 // what mistakes it can before the wait for the trace.
-func (f *viewFlags) withView(cmd *cobra.Command, args []string, use func(*engine.Snapshot, *view.View) error) error {
-	if _, _, err := f.times(&trace.Info{Unit: trace.Nanoseconds}, 0, 0); err != nil {
+func (f *rangeFlags) withView(cmd *cobra.Command, args []string, use func(*engine.Snapshot, *view.View) error) error {
+	if err := f.check(); err != nil {
 		return err
 	}
 	request, err := view.Named(args[1])
 	if err != nil {
 		return fail(err)
 	}
-	return withTrace(cmd, args[0], func(s *engine.Snapshot) error {
-		warn(cmd, s.Info.Warnings)
+	return f.withSpan(cmd, args[0], func(s *engine.Snapshot, span run.Span) error {
 		v, warnings, err := request(s.Info)
 		if err != nil {
-			return fail(err)
-		}
-		warn(cmd, warnings)
-		if err := f.setRange(&v, s.Info); err != nil {
 			return err
 		}
-		return fail(use(s, &v))
+		if warn(cmd, warnings); f.from != "" || f.to != "" {
+			v.SetRange(span.From, span.To)
+		}
+		return use(s, &v)
 	})
 }
 
+// withSpan loads a trace, and calls use with the chosen part of it.
+func (f *rangeFlags) withSpan(cmd *cobra.Command, path string, use func(*engine.Snapshot, run.Span) error) error {
+	if err := f.check(); err != nil {
+		return err
+	}
+	return withTrace(cmd, path, func(s *engine.Snapshot) error {
+		warn(cmd, s.Info.Warnings)
+		span, err := f.span(s.Info)
+		if err != nil {
+			return err
+		}
+		return fail(use(s, span))
+	})
+}
+
+func (f *rangeFlags) check() error {
+	_, _, err := f.times(&trace.Info{Unit: trace.Nanoseconds}, 0, 0)
+	return err
+}
+
 // times replaces from and to by the flags that were given.
-func (f *viewFlags) times(info *trace.Info, from, to int64) (_, _ int64, err error) {
+func (f *rangeFlags) times(info *trace.Info, from, to int64) (_, _ int64, err error) {
 	if f.from != "" {
 		if from, err = timeline.ParseTime(f.from, info); err != nil {
 			return 0, 0, fmt.Errorf("--from: %w", err)
@@ -88,20 +122,15 @@ func (f *viewFlags) times(info *trace.Info, from, to int64) (_, _ int64, err err
 	return from, to, nil
 }
 
-func (f *viewFlags) setRange(v *view.View, info *trace.Info) error {
-	if f.from == "" && f.to == "" {
-		return nil
-	}
+func (f *rangeFlags) span(info *trace.Info) (run.Span, error) {
 	from, to, err := f.times(info, 0, info.End)
 	clock := timeline.Clock{Unit: info.Unit}
 	switch {
 	case err != nil:
-		return err
 	case from >= info.End:
-		return fmt.Errorf("--from %s is not before the end of the trace, %s", f.from, clock.Duration(info.End))
+		err = fmt.Errorf("--from %s is not before the end of the trace, %s", f.from, clock.Duration(info.End))
 	case from >= to:
-		return fmt.Errorf("the range from %s to %s is empty", clock.Time(from, 1), clock.Time(to, 1))
+		err = fmt.Errorf("the range from %s to %s is empty", clock.Time(from, 1), clock.Time(to, 1))
 	}
-	v.SetRange(from, min(to, info.End))
-	return nil
+	return run.Span{From: from, To: min(to, info.End)}, err
 }

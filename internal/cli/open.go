@@ -26,9 +26,14 @@ func withTrace(cmd *cobra.Command, path string, use func(*engine.Snapshot) error
 	return use(snapshot)
 }
 
+func isTerminal(out io.Writer) bool {
+	file, ok := out.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
 // progress returns the function that draws a bar, once loading has taken a while.
 func progress(out io.Writer, name string) func(engine.Status) {
-	if file, ok := out.(*os.File); !ok || !term.IsTerminal(int(file.Fd())) {
+	if !isTerminal(out) {
 		return nil
 	}
 	var bar *progressbar.ProgressBar

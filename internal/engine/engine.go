@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 
 	"github.com/prvlens/prvlens/assets"
+	"github.com/prvlens/prvlens/internal/diagnosis"
 	"github.com/prvlens/prvlens/parser"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -38,6 +39,8 @@ type Snapshot struct {
 
 	trace     *trace.Trace
 	summaries *summaries
+	analysis  shared[*diagnosis.Analysis]
+	annotated shared[*trace.Trace]
 }
 
 var snapshots atomic.Int64
@@ -98,7 +101,7 @@ func (h *Handle) load(ctx context.Context, path string, opts Options) {
 }
 
 func (h *Handle) snapshot(tr *trace.Trace, complete bool) *Snapshot {
-	s := &Snapshot{Number: snapshots.Add(1), Info: &tr.Info, Complete: complete, Reach: tr.End, trace: tr, summaries: &h.summaries}
+	s := &Snapshot{Number: snapshots.Add(1), Info: diagnosis.Describe(&tr.Info), Complete: complete, Reach: tr.End, trace: tr, summaries: &h.summaries}
 	if !complete {
 		s.Reach = tr.Reach()
 	}

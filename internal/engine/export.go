@@ -35,7 +35,7 @@ func (s *Snapshot) WriteNumbers(ctx context.Context, out io.Writer, v *view.View
 }
 
 func (s *Snapshot) writeIntervals(ctx context.Context, out io.Writer, v *view.View, format export.Format) error {
-	rows, err := semantic.Bind(&v.Window, s.trace)
+	rows, err := s.bind(ctx, &v.Window)
 	if err != nil {
 		return err
 	}
@@ -79,10 +79,14 @@ func (s *Snapshot) WritePicture(ctx context.Context, out io.Writer, v *view.View
 			return nil
 		})
 	}
-	rows, err := semantic.Bind(&v.Window, s.trace)
+	tr, err := s.records(ctx, drawnTypes(&v.View)...)
+	if err != nil {
+		return err
+	}
+	rows, err := semantic.Bind(&v.Window, tr)
 	if err != nil {
 		return err
 	}
 	pic := &timeline.Picture{Info: s.Info, View: &v.View}
-	return page.Write(out, func(pen ink.Pen) error { return pic.Page(ctx, pen, s.trace, rows) })
+	return page.Write(out, func(pen ink.Pen) error { return pic.Page(ctx, pen, tr, rows) })
 }

@@ -88,7 +88,7 @@ func evaluate(s *Snapshot, key summaryKey) *entry {
 	go func() {
 		defer close(e.ready)
 		var rows *semantic.Rows
-		if rows, e.err = semantic.Bind(&e.key.Window, s.trace); e.err == nil {
+		if rows, e.err = s.bind(ctx, &e.key.Window); e.err == nil {
 			e.summary, e.err = timeline.Summarize(ctx, rows, s.Info, key.Mode)
 		}
 	}()

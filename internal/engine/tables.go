@@ -21,7 +21,7 @@ func (s *Snapshot) Table(ctx context.Context, v *view.View) (t *analyzer.Table, 
 	case v.Table.LogBins && !statistic.Messages:
 		t, err = s.logTable(ctx, v)
 	default:
-		t, err = analyzer.Tabulate(ctx, s.trace, v.Spec(s.Info))
+		t, err = s.tabulate(ctx, v.Spec(s.Info))
 	}
 	if err != nil {
 		return nil, err
@@ -39,6 +39,14 @@ func (s *Snapshot) Table(ctx context.Context, v *view.View) (t *analyzer.Table, 
 	return t, nil
 }
 
+func (s *Snapshot) tabulate(ctx context.Context, spec analyzer.Spec) (*analyzer.Table, error) {
+	tr, err := s.records(ctx, listedTypes(spec.Control, spec.Data, spec.Plane)...)
+	if err != nil {
+		return nil, err
+	}
+	return analyzer.Tabulate(ctx, tr, spec)
+}
+
 func rename(objects []analyzer.Heading, v *view.View) {
 	for i, h := range objects {
 		if name, renamed := v.RowNames[int(h.Index)]; renamed {
@@ -49,7 +57,11 @@ func rename(objects []analyzer.Heading, v *view.View) {
 
 func (s *Snapshot) summary(ctx context.Context, v *view.View) (*analyzer.Summary, error) {
 	spec := analyzer.SummarySpec{Window: &v.Window, Columns: v.Table.Measures, Rows: v.Rows, Range: v.Span(s.Info)}
-	return analyzer.Summarize(ctx, s.trace, spec)
+	tr, err := s.records(ctx, listedTypes(&v.Window)...)
+	if err != nil {
+		return nil, err
+	}
+	return analyzer.Summarize(ctx, tr, spec)
 }
 
 func (s *Snapshot) statistics(ctx context.Context, v *view.View) (*analyzer.Table, error) {
@@ -78,7 +90,7 @@ func (s *Snapshot) logTable(ctx context.Context, v *view.View) (*analyzer.Table,
 	const defaultBins, mostDecades = 200, 12
 	low, high := v.Table.Columns.Min, v.Table.Columns.Max
 	if v.Table.Columns.Fit {
-		rows, err := semantic.Bind(&v.Window, s.trace)
+		rows, err := s.bind(ctx, &v.Window)
 		if err != nil {
 			return nil, err
 		}
@@ -90,7 +102,7 @@ func (s *Snapshot) logTable(ctx context.Context, v *view.View) (*analyzer.Table,
 	}
 	spec := v.Spec(s.Info)
 	if high <= 0 || low >= high { // nothing to spread out
-		return analyzer.Tabulate(ctx, s.trace, spec)
+		return s.tabulate(ctx, spec)
 	}
 	// Rounding must not push the two extremes out of the scale.
 	low, high = max(low, high/math.Pow10(mostDecades))*(1-1e-9), high*(1+1e-9)
@@ -106,7 +118,7 @@ func (s *Snapshot) logTable(ctx context.Context, v *view.View) (*analyzer.Table,
 	if spec.Columns.Count <= 0 {
 		spec.Columns.Count = defaultBins
 	}
-	t, err := analyzer.Tabulate(ctx, s.trace, spec)
+	t, err := s.tabulate(ctx, spec)
 	if err != nil {
 		return nil, err
 	}

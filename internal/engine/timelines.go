@@ -44,8 +44,15 @@ func (s *Snapshot) Exact(ctx context.Context, v *timeline.View, size image.Point
 
 // Marks returns the message lines and event flags of a view.
 func (s *Snapshot) Marks(ctx context.Context, v *timeline.View, size image.Point) (*timeline.Marks, error) {
-	return timeline.Mark(ctx, s.trace, v, size)
+	tr, err := s.records(ctx, drawnTypes(v)...)
+	if err != nil {
+		return nil, err
+	}
+	return timeline.Mark(ctx, tr, v, size)
 }
+
+// drawnTypes returns the event types that a view's picture asks for by number.
+func drawnTypes(v *timeline.View) []uint32 { return listedTypes(&v.Window) }
 
 // Inspect tells what is at one place of a view.
 func (s *Snapshot) Inspect(ctx context.Context, v *timeline.View, p timeline.Probe) (*timeline.Details, error) {
@@ -57,6 +64,10 @@ func (s *Snapshot) Inspect(ctx context.Context, v *timeline.View, p timeline.Pro
 // Find returns the next or the previous place with a target, or nil.
 func (s *Snapshot) Find(ctx context.Context, v *timeline.View, target timeline.Target, start timeline.Place, backward bool) (*timeline.Place, error) {
 	return withSummary(ctx, s, v, func(rows *timeline.Summary) (*timeline.Place, error) {
-		return timeline.Find(ctx, s.trace, rows, v, target, start, backward)
+		tr, err := s.records(ctx, target.Type)
+		if err != nil {
+			return nil, err
+		}
+		return timeline.Find(ctx, tr, rows, v, target, start, backward)
 	})
 }

@@ -1,0 +1,61 @@
+package run
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/prvlens/prvlens/trace"
+)
+
+// Rank returns the task of a thread, from 0 and over all applications.
+func (r *Run) Rank(thread int) int { return r.Threads[thread].Task }
+
+// InRank returns the number of a thread within its task, from 0.
+func (r *Run) InRank(thread int) int {
+	first, _ := r.Within(trace.Task, r.Rank(thread), trace.Thread)
+	return thread - first
+}
+
+// Who names some threads as their programmer would: "rank 3", "ranks 0-2, 5",
+// "threads 1-3 of ranks 0, 1". They must be in order.
+func (r *Run) Who(threads ...int) string {
+	var ranks, numbers []int
+	for _, thread := range threads {
+		ranks, numbers = append(ranks, r.Rank(thread)), append(numbers, r.InRank(thread))
+	}
+	slices.Sort(numbers)
+	ranks, numbers = slices.Compact(ranks), slices.Compact(numbers)
+	switch tasks := r.Count(trace.Task); {
+	case len(r.Threads) == tasks, tasks > 1 && numbers[len(numbers)-1] == 0: // a rank's master stands for it
+		return list("rank", ranks)
+	case tasks == 1:
+		return list("thread", numbers)
+	case len(ranks)*len(numbers) == len(threads):
+		return list("thread", numbers) + " of " + list("rank", ranks)
+	}
+	return fmt.Sprintf("%d threads of %s", len(threads), list("rank", ranks))
+}
+
+func list(noun string, numbers []int) string {
+	const mostRanges = 5
+	var ranges []string
+	for i := 0; i < len(numbers); i++ {
+		first := i
+		for i+1 < len(numbers) && numbers[i+1] == numbers[i]+1 {
+			i++
+		}
+		if text := fmt.Sprint(numbers[first]); i == first {
+			ranges = append(ranges, text)
+		} else {
+			ranges = append(ranges, fmt.Sprint(text, "-", numbers[i]))
+		}
+	}
+	switch {
+	case len(ranges) > mostRanges:
+		return fmt.Sprintf("%d %ss", len(numbers), noun)
+	case len(numbers) > 1:
+		noun += "s"
+	}
+	return noun + " " + strings.Join(ranges, ", ")
+}
