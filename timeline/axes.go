@@ -50,6 +50,11 @@ func (pic *Picture) Labels(pen ink.Pen) {
 		pen.TextBefore(x, pen.Area.Max.Y-pen.LineHeight()/2, pen.Theme.Text, pen.Fit(bottom, room))
 	}
 	switch {
+	case pic.View.isSpread():
+		if pic.Stack != nil && pic.Stack.Spread != nil {
+			low, high := pic.Stack.Spread.limits()
+			ends(pic.View.Quantity(pic.Info, low), pic.View.Quantity(pic.Info, high))
+		}
 	case pic.View.Stacked:
 		ends("0", strconv.Itoa(rows)+" rows")
 	case pic.View.Style.Colors == FusedLines:

@@ -21,7 +21,7 @@ type Swatch struct {
 // Key paints the legend: named swatches, which it returns, or the scale. It uses
 // as many lines as fit, and says how many entries did not.
 func (pic *Picture) Key(pen ink.Pen) []Swatch {
-	if pic.Legend == nil || pen.Area.Empty() {
+	if pic.Legend == nil || pen.Area.Empty() || pic.View.isSpread() {
 		return nil
 	}
 	if mode := pic.colorMode(); mode != Code && mode != FusedLines {

@@ -24,7 +24,8 @@ type Marks struct {
 
 	Flags [][]bool // by row position, then column; nil if rows are too thin for them
 
-	Tints *Tints // nil unless the view is tinted
+	Tints *Tints  // nil unless the view is tinted
+	Trail []int32 // by column: the position of the row that holds it, or -1
 }
 
 // A Line joins the two ends of a message.
@@ -44,7 +45,7 @@ const (
 	flagRoom    = 5 // the least height of a row that has flags, in pixels
 )
 
-// Mark finds the messages, events and tints that a view asks for, for a plot of
+// Mark finds the messages, events, tints and trail that a view asks for, for a plot of
 // the given size. A derived window has the records of its first operand.
 func Mark(ctx context.Context, tr *trace.Trace, v *View, size image.Point) (*Marks, error) {
 	m := &marker{Marks: Marks{Grid: newGrid(&tr.Info, v, size)}, trace: tr, level: v.Window.Level}
@@ -56,6 +57,12 @@ func Mark(ctx context.Context, tr *trace.Trace, v *View, size image.Point) (*Mar
 	if v.IsTinted() {
 		var err error
 		if m.Tints, err = tint(ctx, tr, v, m.Grid); err != nil {
+			return nil, err
+		}
+	}
+	if v.Trail != 0 {
+		var err error
+		if m.Trail, err = trail(ctx, tr, v, &m.Grid); err != nil {
 			return nil, err
 		}
 	}

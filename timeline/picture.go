@@ -45,10 +45,15 @@ func (pic *Picture) colorMode() ColorMode {
 // reduced, and whether the messages are a sample.
 func (pic *Picture) Caption() string {
 	style := &pic.View.Style
-	if pic.View.Stacked {
+	if pic.View.isSpread() {
+		return "minimum, mean and maximum of the rows"
+	} else if pic.View.Stacked {
 		return "rows with each value"
 	}
 	var parts []string
+	if pic.View.Trail != 0 {
+		parts = append(parts, "line: "+pic.Info.Labels.Types[pic.View.Trail].Label)
+	}
 	if m := pic.Marks; m != nil && style.Messages && len(m.Lines) < m.InView {
 		parts = append(parts, fmt.Sprintf("%s of %s messages", humanize.Comma(int64(len(m.Lines))), humanize.Comma(int64(m.InView))))
 	}

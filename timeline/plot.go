@@ -27,8 +27,10 @@ func (pic *Picture) Plot(pen ink.Pen) {
 	pl := plot{Pen: pen, palette: pic.palette(pen.Theme), flagged: style.Flags}
 	pl.from, pl.to = pic.View.Range(pic.Info)
 	if pic.View.Stacked {
-		if pic.Stack != nil {
-			pl.stack(pic.Stack)
+		if s := pic.Stack; s != nil && s.Spread != nil {
+			pl.spread(s.Spread, &s.Grid)
+		} else if s != nil {
+			pl.stack(s)
 		}
 		return
 	}
@@ -42,6 +44,9 @@ func (pic *Picture) Plot(pen ink.Pen) {
 	}
 	if pic.Marks != nil && style.Messages {
 		pl.messages(pic.Marks)
+	}
+	if pic.Marks != nil && pic.View.Trail != 0 && style.Colors != FusedLines {
+		pl.trail(pic.Marks)
 	}
 }
 

@@ -19,6 +19,8 @@ type Stack struct {
 	// stands for all the rare ones.
 	Values []float64
 	Counts [][]float64 // by layer, then column: the mean over the column's time
+
+	Spread *Spread // in place of those, if the view asks for it
 }
 
 const codeLayers, gradientLayers = 48, 16
@@ -26,6 +28,14 @@ const codeLayers, gradientLayers = 48, 16
 // StackUp counts the rows of src by value, in some columns.
 func StackUp(ctx context.Context, src semantic.Source, info *trace.Info, v *View, legend *Legend, columns int) (*Stack, error) {
 	s := &Stack{Grid: newGrid(info, v, image.Pt(columns, 1))}
+	if v.Spread {
+		spread, err := spreadOf(ctx, src, v, &s.Grid)
+		if err != nil {
+			return nil, err
+		}
+		s.Spread = spread
+		return s, nil
+	}
 	layerOf := s.chooseLayers(&v.Style, legend)
 	s.Counts = s.newCounts()
 	var mu sync.Mutex
@@ -39,7 +49,7 @@ func StackUp(ctx context.Context, src semantic.Source, info *trace.Info, v *View
 				}
 				for _, b := range batch {
 					if b.Value != 0 && !math.IsNaN(b.Value) {
-						spread(counts[layerOf(b.Value)], s.column(b.Begin), s.column(b.End))
+						distribute(counts[layerOf(b.Value)], s.column(b.Begin), s.column(b.End), 1)
 					}
 				}
 			}
@@ -88,12 +98,12 @@ func (s *Stack) chooseLayers(style *Style, legend *Legend) (layerOf func(float64
 	}
 }
 
-// spread adds to each column the part of it that lies between begin and end.
-func spread(columns []float64, begin, end float64) {
+// distribute adds to each column a weight times the part of it that lies between begin and end.
+func distribute(columns []float64, begin, end, weight float64) {
 	begin, end = max(begin, 0), min(end, float64(len(columns)))
 	for begin < end {
 		next := min(end, math.Floor(begin)+1)
-		columns[int(begin)] += next - begin
+		columns[int(begin)] += weight * (next - begin)
 		begin = next
 	}
 }

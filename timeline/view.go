@@ -22,6 +22,10 @@ type View struct {
 	RowNames map[int]string
 	// Stacked shows how many rows hold each value, in place of the rows.
 	Stacked bool
+	// Spread makes a stacked view show the minimum, mean and maximum of its rows instead.
+	Spread bool
+	// Trail, unless 0, is an event type. A line runs along the row whose last value of it is not 0.
+	Trail uint32
 	// DotColors, unless nil, colours the dots of the mode [Punctual] by its window and style.
 	DotColors *View
 

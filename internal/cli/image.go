@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/prvlens/prvlens/internal/diagnosis"
 	"github.com/prvlens/prvlens/internal/engine"
 	"github.com/prvlens/prvlens/internal/ink"
 	"github.com/prvlens/prvlens/internal/outfile"
@@ -27,6 +28,9 @@ func imageCommand() *cobra.Command {
 	size := cmd.Flags().String("size", "1600x600", "`WxH` in pixels")
 	dark := cmd.Flags().Bool("dark", false, "draw on a dark background")
 	stacked := cmd.Flags().Bool("stacked", false, "draw how many rows hold each value, in place of the rows")
+	spread := cmd.Flags().Bool("spread", false, "draw the minimum, mean and maximum of the rows, in place of the rows")
+	critical := cmd.Flags().Bool("critical-path", false, "draw the critical path over the rows")
+	cmd.MarkFlagsMutuallyExclusive("stacked", "spread", "critical-path")
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		page := ink.Page{Theme: ink.Light}
 		if *dark {
@@ -42,10 +46,19 @@ func imageCommand() *cobra.Command {
 			return err
 		}
 		return flags.withView(cmd, args, func(s *engine.Snapshot, v *view.View) error {
-			if *stacked && v.Kind != view.Timeline {
-				return fmt.Errorf("--stacked needs a timeline, and %s is a table", args[1])
+			for _, flag := range []string{"stacked", "spread", "critical-path"} {
+				if cmd.Flags().Changed(flag) && v.Kind != view.Timeline {
+					return fmt.Errorf("--%s needs a timeline, and %s is a table", flag, args[1])
+				}
 			}
-			v.Stacked = v.Stacked || *stacked
+			switch {
+			case *stacked || *spread:
+				v.Stacked, v.Spread = true, *spread
+			case *critical && !slices.Contains(s.Info.EventTypes, diagnosis.CriticalType):
+				return errors.New("the critical path needs a trace with MPI calls or OpenMP regions")
+			case *critical:
+				v.Trail = diagnosis.CriticalType
+			}
 			return outfile.Write(*path, func(out io.Writer) error { return s.WritePicture(cmd.Context(), out, v, page) })
 		})
 	}

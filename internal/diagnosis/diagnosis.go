@@ -120,15 +120,19 @@ func (a *Analysis) Report(ctx context.Context, s run.Span) (*Report, error) {
 	if err := tasks.Wait(); err != nil {
 		return nil, err
 	}
-	r.judge()
+	r.judge(run.CanWait(a.Info) || len(a.Threads) == 1)
 	return r, nil
 }
 
-func (r *Report) judge() {
+// judge calls a run healthy only if its trace would show the opposite.
+func (r *Report) judge(showsWaits bool) {
 	e := r.Efficiency
 	switch {
 	case e.Parallel == nil || *e.Parallel == 0:
 		r.Verdict = "No thread computes here, so there is nothing to judge."
+	case !showsWaits:
+		r.Verdict = fmt.Sprintf("Threads are in the state Running %s of the time. Without MPI or OpenMP, the trace does not say what they wait for.",
+			Percentage(e.Parallel))
 	case len(r.Findings) > 0:
 		r.Verdict = fmt.Sprintf("Threads compute %s of the time. The most is lost to %s.", Percentage(e.Parallel), weakest(e))
 	case *e.Parallel >= Attention:

@@ -32,8 +32,8 @@ func Describe(info *trace.Info) *trace.Info {
 	described.EventTypes = slices.Sorted(slices.Values(append(slices.Clip(info.EventTypes), WaitType, CriticalType)))
 	described.Labels.Types = map[uint32]trace.EventType{}
 	maps.Copy(described.Labels.Types, info.Labels.Types)
-	described.Labels.Types[WaitType] = trace.EventType{Label: "Wait state (diagnosed)", Values: patterns}
-	described.Labels.Types[CriticalType] = trace.EventType{Label: "Critical path (diagnosed)", Values: map[int64]string{0: "Off the critical path", 1: "On the critical path"}}
+	described.Labels.Types[WaitType] = trace.EventType{Label: "Wait state", Values: patterns}
+	described.Labels.Types[CriticalType] = trace.EventType{Label: "Critical path", Values: map[int64]string{0: "Off the critical path", 1: "On the critical path"}}
 	return &described
 }
 

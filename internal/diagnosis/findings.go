@@ -210,31 +210,29 @@ func (a *Analysis) finding(g *group, s run.Span) Finding {
 }
 
 func (a *Analysis) sentence(g *group, waiting, causes []int) string {
-	lost, where := total(g.byThread), a.Place(g.site)
-	if g.places > 1 {
-		where = fmt.Sprintf("%d places, chiefly %s,", g.places, where)
+	verb, amount, where := "waits", a.duration(total(g.byThread)), " in "+a.Place(g.site)
+	switch {
+	case g.places > 1:
+		where = fmt.Sprintf(" in %d places, chiefly%s,", g.places, where)
+	case g.path == 0:
+		where = ""
 	}
-	verb, amount := "waits", a.duration(lost)
-	if g.pattern == run.IdleThreads {
-		verb = "idles"
+	switch g.pattern {
+	case run.IdleThreads:
+		verb, where = "idles", " while the master is"+cmp.Or(where, " in serial code")
+	case run.OpenMPLock:
+		where = " for a lock" + where
+	case run.OpenMPJoin:
+		where = " at the end of a region" + where + a.forWhom(g, causes)
+	case run.OpenMPBarrier:
+		where = " at a barrier" + where + a.forWhom(g, causes)
+	default:
+		where += a.forWhom(g, causes)
 	}
 	if len(waiting) > 1 {
 		verb, amount = strings.TrimSuffix(verb, "s"), amount+" in all"
 	}
-	text := fmt.Sprintf("%s %s %s", a.Who(waiting...), verb, amount)
-	switch g.pattern {
-	case run.IdleThreads:
-		return text + " while the master is in " + strings.TrimSuffix(where, ",")
-	case run.OpenMPJoin:
-		text += " at the end of a region in " + where
-	case run.OpenMPBarrier:
-		text += " at a barrier in " + where
-	case run.OpenMPLock:
-		return text + " for a lock in " + strings.TrimSuffix(where, ",")
-	default:
-		text += " in " + where
-	}
-	return text + " " + a.forWhom(g, causes)
+	return fmt.Sprintf("%s %s %s%s", a.Who(waiting...), verb, amount, strings.TrimSuffix(where, ","))
 }
 
 // forWhom names the few threads that are waited for nearly all the time, or else the first of many.
@@ -247,11 +245,11 @@ func (a *Analysis) forWhom(g *group, causes []int) string {
 		}
 		few := slices.Sorted(slices.Values(causes[:i+1]))
 		if isOneThreadOfEach := a.InRank(few[0]) == a.InRank(few[i]) && g.pattern >= run.OpenMPBarrier; i < 3 || isOneThreadOfEach {
-			return "for " + a.Who(few...)
+			return " for " + a.Who(few...)
 		}
 		break
 	}
-	return fmt.Sprintf("for %d others, most for %s (%.0f%%)", len(causes), a.Who(causes[0]), 100*float64(g.byCause[causes[0]])/lost)
+	return fmt.Sprintf(" for several others, most for %s (%.0f%%)", a.Who(causes[0]), 100*float64(g.byCause[causes[0]])/lost)
 }
 
 func (a *Analysis) why(g *group) string {

@@ -29,7 +29,6 @@ type Stack struct {
 	Threads []int    `json:"threads"`
 	Doing   string   `json:"doing"`
 	Frames  []string `json:"frames"` // from the root
-	Line    run.Line `json:"-"`
 }
 
 // A Remark is a sentence about a thread.
@@ -84,7 +83,7 @@ func (a *Analysis) stacks(time int64) (stacks []Stack) {
 		}
 		key := fmt.Sprint(a.PathOf(step.Site), a.Sites[step.Site].Line, doing(step))
 		if _, known := positions[key]; !known {
-			s := Stack{Doing: doing(step), Frames: []string{}, Line: a.Sites[step.Site].Line}
+			s := Stack{Doing: doing(step), Frames: []string{}}
 			if step.Activity != run.Absent || step.Wait == run.OpenMPJoin {
 				s.Frames = a.Functions(a.PathOf(step.Site))
 				s.Frames[len(s.Frames)-1] = a.Place(step.Site)

@@ -17,8 +17,17 @@ type Section struct {
 
 func seconds(s float64) string { return profile.Seconds.Format(s) }
 
-// Shown is how many lines of a long list are worth reading.
-const Shown = 8
+// Titles of a report's parts.
+const (
+	CausesTitle   = "Causes, by the waiting that each made others do"
+	CriticalTitle = "Critical path, by function"
+)
+
+// CriticalFunctions returns those that are worth reading.
+func (r *Report) CriticalFunctions() []Function {
+	const most, leastShare = 8, 0.001
+	return slices.DeleteFunc(slices.Clone(r.Critical[:min(len(r.Critical), most)]), func(f Function) bool { return f.Share < leastShare })
+}
 
 // Sections words a report. It leaves out those that would be empty.
 func (r *Report) Sections() []Section {
@@ -39,19 +48,17 @@ func (r *Report) Sections() []Section {
 			waits = append(waits, []string{w.Title, seconds(w.Seconds), fmt.Sprintf("most on rank %d: %s", slices.Index(w.ByRank, most), seconds(most))})
 		}
 	}
-	for _, c := range r.Causes[:min(len(r.Causes), Shown)] {
+	for _, c := range r.Causes {
 		causes = append(causes, []string{seconds(c.Seconds), c.Who, c.Path})
 	}
-	for _, f := range r.Critical[:min(len(r.Critical), Shown)] {
-		if f.Share >= 0.001 {
-			critical = append(critical, []string{seconds(f.Seconds), Percentage(&f.Share), f.Name})
-		}
+	for _, f := range r.CriticalFunctions() {
+		critical = append(critical, []string{seconds(f.Seconds), Percentage(&f.Share), f.Name})
 	}
 	for _, note := range r.Notes {
 		notes = append(notes, []string{note})
 	}
 	return filled(Section{"Efficiency", factors}, Section{"Findings", findings}, Section{"All waiting", waits},
-		Section{"Causes: waiting that each made others do", causes}, Section{"Critical path, by function", critical}, Section{"Notes", notes})
+		Section{CausesTitle, causes}, Section{CriticalTitle, critical}, Section{"Notes", notes})
 }
 
 func filled(sections ...Section) []Section {

@@ -41,6 +41,7 @@ func (s *Snapshot) writeIntervals(ctx context.Context, out io.Writer, v *view.Vi
 	}
 	span := v.Span(s.Info)
 	intervals := export.NewIntervals(out, format, v.Name, withRowNames(s.Info, v), &v.Window, span)
+	intervals.Rename(v.Names)
 	for position := range v.NumRows(s.Info) {
 		for bursts, err := range rows.Bursts(ctx, v.Row(position), span.From, span.To) {
 			if err == nil {

@@ -52,7 +52,13 @@ func (s *Snapshot) Marks(ctx context.Context, v *timeline.View, size image.Point
 }
 
 // drawnTypes returns the event types that a view's picture asks for by number.
-func drawnTypes(v *timeline.View) []uint32 { return listedTypes(&v.Window) }
+func drawnTypes(v *timeline.View) []uint32 {
+	types := append(listedTypes(&v.Window), v.Trail)
+	if v.IsTinted() {
+		types = append(types, listedTypes(&v.DotColors.Window)...)
+	}
+	return types
+}
 
 // Inspect tells what is at one place of a view.
 func (s *Snapshot) Inspect(ctx context.Context, v *timeline.View, p timeline.Probe) (*timeline.Details, error) {

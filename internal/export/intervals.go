@@ -150,6 +150,13 @@ func (iv *Intervals) textInterval(begin, duration int64, value float64) {
 	iv.line()
 }
 
+// Rename gives some values other names than the trace's.
+func (iv *Intervals) Rename(names map[float64]string) {
+	for value, name := range names {
+		iv.labels[value] = iv.escape(name)
+	}
+}
+
 // label returns the name that the trace has for a value, ready for the format.
 func (iv *Intervals) label(value float64) string {
 	if label, known := iv.labels[value]; known {

@@ -13,6 +13,7 @@ import (
 	"github.com/prvlens/prvlens/assets"
 	"github.com/prvlens/prvlens/cfg"
 	"github.com/prvlens/prvlens/filter"
+	"github.com/prvlens/prvlens/internal/diagnosis"
 	"github.com/prvlens/prvlens/internal/formula"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -29,7 +30,7 @@ type Offer struct {
 }
 
 // categories lists those that come first.
-var categories = []string{"General", "MPI", "Messages", "OpenMP", "Counters"}
+var categories = []string{"General", "Diagnosis", "MPI", "Messages", "OpenMP", "Counters"}
 
 // Builtins lists the views of assets/views.
 var Builtins = sync.OnceValue(func() (offers []Offer) {
@@ -63,6 +64,9 @@ func inOrder(offers []Offer) []Offer {
 func Offers(info *trace.Info) []Offer {
 	offers := slices.DeleteFunc(slices.Clone(Builtins()), func(o Offer) bool { return !o.suits(info) })
 	for _, t := range info.EventTypes {
+		if t == diagnosis.WaitType || t == diagnosis.CriticalType { // which have built-in views
+			continue
+		}
 		title := cmp.Or(info.Labels.Types[t].Label, fmt.Sprint("Events of type ", t))
 		subject := strings.TrimRight(cmp.Or(info.Labels.Types[t].Label, fmt.Sprint("event type ", t)), ".:")
 		o := Offer{Name: formula.Name(t, info), Category: "Events", Title: title, Description: "The last value of " + subject + "."}

@@ -16,6 +16,8 @@ type extras struct {
 	Formula    string            `json:"formula,omitempty"`
 	Hidden     bool              `json:"hidden,omitempty"`
 	Stacked    bool              `json:"stacked,omitempty"`
+	Spread     bool              `json:"spread,omitempty"`
+	Trail      uint32            `json:"trail,omitempty"`
 	Names      map[string]string `json:"valueNames,omitempty"`
 	RowNames   map[int]string    `json:"rowNames,omitempty"`
 	RowOrder   []int             `json:"rowOrder,omitempty"`
@@ -33,7 +35,7 @@ var oddSpaces = strings.NewReplacer("\u00a0", `\u00a0`, "\ufeff", `\ufeff`)
 func (v *View) writeExtras() []string {
 	t := &v.Table
 	x := extras{
-		Formula: v.Formula, Stacked: v.Stacked, Names: map[string]string{}, RowNames: v.RowNames,
+		Formula: v.Formula, Stacked: v.Stacked, Spread: v.Spread, Trail: v.Trail, Names: map[string]string{}, RowNames: v.RowNames,
 		Hidden: v.Hidden && v.Kind != Timeline, Statistics: v.Kind == Statistics, Measures: t.Measures, LogBins: t.LogBins,
 		Bars: t.Look.Bars, OrderBy: t.Look.OrderBy, Ascending: t.Look.Ascending,
 	}
@@ -59,6 +61,7 @@ func (v *View) readExtras(line string, objects int) bool {
 	}
 	t := &v.Table
 	v.Formula, v.Stacked, v.RowNames, v.Hidden = x.Formula, x.Stacked, x.RowNames, v.Hidden || x.Hidden
+	v.Spread, v.Trail = x.Spread, x.Trail
 	t.Measures, t.LogBins, t.Look.Bars, t.Look.OrderBy, t.Look.Ascending = x.Measures, x.LogBins, x.Bars, x.OrderBy, x.Ascending
 	if x.Statistics && v.Kind == Histogram {
 		v.Kind = Statistics

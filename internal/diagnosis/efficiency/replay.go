@@ -39,11 +39,8 @@ type replayer struct {
 // what had really been entered by its exit. So the replay cannot deadlock,
 // whatever the clocks say or a cut has lost, and never outlasts the run.
 func replay(ctx context.Context, r *run.Run, s run.Span) (float64, error) {
-	if r.LacksMessages() {
+	if !r.HasMPI() || r.LacksMessages() {
 		return -1, nil
-	}
-	if !r.HasMPI() {
-		return float64(s.Length()), nil
 	}
 	x := &replayer{Run: r, span: s, players: make([]player, len(r.Threads)), latest: map[int32]int64{}}
 	for i := range x.players {

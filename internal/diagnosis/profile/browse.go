@@ -34,6 +34,24 @@ type Pane struct {
 	Mode               Mode
 }
 
+// First returns the first selected node.
+func (p Pane) First() int {
+	if len(p.Selected) == 0 {
+		return 0
+	}
+	return p.Selected[0]
+}
+
+// FirstLook returns the browser to start with. Its calls are open down to where the time divides.
+func (p *Profile) FirstLook() (b Browser) {
+	b.Panes[System].Expanded = []int{0}
+	paths := p.Summarize(Pane{})
+	for i := 1; i < len(paths) && paths[i].Depth == i && (i == 1 || paths[i-1].Inclusive > paths[0].Inclusive/2); i++ {
+		b.Panes[Calls] = Pane{Expanded: p.Trees[Calls].Ancestors(paths[i].Node), Selected: []int{paths[i].Node}}
+	}
+	return b
+}
+
 // A Browser is how a profile is looked at. A collapsed node stands for all below
 // it, and an expanded one only for itself. Each pane has the values of what is
 // selected on its left.

@@ -73,6 +73,15 @@ func (t Tree) root(node int) int {
 	return node
 }
 
+// Ancestors returns the nodes above one, from its parent up.
+func (t Tree) Ancestors(node int) (nodes []int) {
+	for t[node].Parent >= 0 {
+		node = t[node].Parent
+		nodes = append(nodes, node)
+	}
+	return nodes
+}
+
 // Path joins the names from the root to a node with slashes.
 func (t Tree) Path(node int) string {
 	if t[node].Parent < 0 {

@@ -267,11 +267,12 @@ func (r *reader) leave(e *trace.Event) {
 
 // sample lets a stack stand for the part of its step that is nearer to it than to another.
 func (r *reader) sample(time int64, record []trace.Event) {
-	if r.doing.Activity != Computing {
+	// Extrae may leave a master in the state of its last fork.
+	if a := r.doing.Activity; a != Computing && (a != Scheduling || !r.isMaster || r.regions > 0) {
 		return
 	}
 	last := r.steps[len(r.steps)-1]
-	s := Step{Time: last.Time, Site: r.sites.ofSample(r.site(), record), Activity: Computing}
+	s := Step{Time: last.Time, Site: r.sites.ofSample(r.site(), record), Activity: last.Activity}
 	if r.sampledAt != 0 {
 		s.Time = r.sampledAt + (time-r.sampledAt)/2
 	}

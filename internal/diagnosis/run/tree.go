@@ -61,13 +61,16 @@ func (t *Tree) Functions(p Path) (names []string) {
 // PathName joins the functions of a path with slashes.
 func (t *Tree) PathName(p Path) string { return strings.Join(t.Functions(p), "/") }
 
-// Place names a site's function and line, as in "MPI_Recv (solve.c:24)".
+// Place names a site's function and line, as in "MPI_Recv (solve.c:24)", or else its caller.
 func (t *Tree) Place(s Site) string {
-	name := t.Paths[t.PathOf(s)].Function
+	node := t.Paths[t.PathOf(s)]
 	if line := t.Sites[s].Line; line.Number != 0 {
-		return fmt.Sprintf("%s (%v)", name, line)
+		return fmt.Sprintf("%s (%v)", node.Function, line)
 	}
-	return name
+	if caller := t.Paths[node.Parent].Function; node.Parent != 0 && caller != Unknown {
+		return fmt.Sprintf("%s (from %s)", node.Function, caller)
+	}
+	return node.Function
 }
 
 // A grower adds to a tree for all the threads that are being read.

@@ -18,7 +18,7 @@ import (
 type Wait struct {
 	run.Span
 	Site    run.Site // not of idle threads; see [Analysis.Placed]
-	Cause   int32 // the thread that it waits for, or Nobody
+	Cause   int32    // the thread that it waits for, or Nobody
 	Pattern run.Pattern
 }
 

@@ -22,8 +22,8 @@ var DrawModes = append([]timeline.DrawMode{timeline.Dominant}, upTo(timeline.Dom
 var gradients = []string{timeline.Linear: "linear", timeline.Steps: "steps", timeline.Logarithmic: "logarithmic", timeline.Exponential: "exponential"}
 
 func (e Editor) drawing() []kit.Field {
-	s, stacked := e.View.Style, e.View.Stacked
-	save := draft(func() { e.edit(func(v *model.View) { v.Style, v.Stacked = s, stacked }) })
+	s, stacked, spread := e.View.Style, e.View.Stacked, e.View.Spread
+	save := draft(func() { e.edit(func(v *model.View) { v.Style, v.Stacked, v.Spread = s, stacked, spread }) })
 	isRamp := s.Colors != timeline.Code && s.Colors < timeline.FunctionLine
 	fields := []kit.Field{
 		kit.Choice("Paint as", ColorModes, s.Colors, set(save, &s.Colors)),
@@ -38,6 +38,7 @@ func (e Editor) drawing() []kit.Field {
 		kit.OneOf("Pixel size", []int{1, 2, 4, 8}, func(n int) string { return fmt.Sprint(n, " px") }, max(1, s.PixelSize), set(save, &s.PixelSize)),
 		kit.Heading("Show"),
 		save.check("Message lines", &s.Messages), save.check("Event flags", &s.Flags), save.check("Stacked: rows per value", &stacked),
+		save.check("or their minimum, mean, maximum", &spread).If(stacked),
 	)
 }
 

@@ -20,6 +20,7 @@ type List struct {
 
 	first, hovered, revealed int
 	turned                   float64 // what the wheel has added to first, below a line
+	centres                  bool
 	area                     image.Rectangle
 }
 
@@ -33,7 +34,7 @@ func NewList(paintLine func(pen ink.Pen, line int)) *List {
 	l.OnClick = func(at image.Point) { l.click(l.OnLine, at) }
 	l.OnMenu = func(at image.Point) { l.click(l.OnLineMenu, at) }
 	l.OnHover = func(at image.Point) {
-		l.hovered = l.lineAt(at)
+		l.hovered = l.LineAt(at)
 		l.markHovered()
 	}
 	l.OnWheel = func(_ image.Point, _, up float64) {
@@ -44,7 +45,7 @@ func NewList(paintLine func(pen ink.Pen, line int)) *List {
 	l.OnDrag = func(d Drag) {
 		if d.From.X >= l.area.Max.X-l.Px(14) && !l.area.Empty() {
 			l.ScrollTo(d.To.Y*l.Length/l.area.Dy() - l.Page()/2)
-		} else if d.Ended && l.lineAt(d.From) == l.lineAt(d.To) { // a shaky click
+		} else if d.Ended && l.LineAt(d.From) == l.LineAt(d.To) { // a shaky click
 			l.OnClick(d.To)
 		}
 	}
@@ -61,13 +62,17 @@ func (l *List) ScrollTo(first int) {
 	l.Refresh()
 }
 
+// Centre marks a line, and has it painted in the middle.
+func (l *List) Centre(line int) { l.Marked, l.centres = line, true }
+
 // Line returns the pixels of a line.
 func (l *List) Line(line int) image.Rectangle {
 	top := (line - l.first) * l.Px(LineHeight)
 	return image.Rect(0, top, l.area.Max.X, top+l.Px(LineHeight))
 }
 
-func (l *List) lineAt(p image.Point) int {
+// LineAt returns the line that holds a pixel, or -1.
+func (l *List) LineAt(p image.Point) int {
 	if line := l.first + p.Y/l.Px(LineHeight); p.In(l.area) && line < l.Length {
 		return line
 	}
@@ -75,7 +80,7 @@ func (l *List) lineAt(p image.Point) int {
 }
 
 func (l *List) click(handle func(int, image.Point), at image.Point) {
-	if line := l.lineAt(at); line >= 0 && handle != nil {
+	if line := l.LineAt(at); line >= 0 && handle != nil {
 		handle(line, at)
 	}
 }
@@ -90,6 +95,9 @@ func (l *List) markHovered() {
 
 func (l *List) paint(pen ink.Pen) {
 	l.area = pen.Area
+	if l.centres {
+		l.first, l.centres = l.Marked-l.Page()/2, false
+	}
 	if l.Marked != l.revealed && l.Marked >= 0 {
 		l.first = max(min(l.first, l.Marked), l.Marked-l.Page()+1)
 	}

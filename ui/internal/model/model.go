@@ -106,7 +106,7 @@ func (m *Model) open(path string) *Trace {
 	if absolute, err := filepath.Abs(path); err == nil && path != engine.DemoPath {
 		path = absolute
 	}
-	t := &Trace{Path: path, model: m}
+	t := &Trace{Path: path, Inquiry: Inquiry{Findings: WholeTrace}, model: m}
 	t.handle = engine.Open(context.Background(), path, engine.Options{Partial: true, Notify: func(s engine.Status) {
 		m.post(func() { t.advance(s) })
 	}})

@@ -39,9 +39,10 @@ type Prefs struct {
 	ScrollSpeed float64    `json:"scrollSpeed"`
 	Unit        trace.Unit `json:"unitNanoseconds"` // of the times shown; 0 picks a fitting one
 
-	CfgFolders []string `json:"cfgFolders"`
-	Recent     []string `json:"recent"`
-	Details    Details  `json:"whatWhere"`
+	CfgFolders   []string `json:"cfgFolders"`
+	SourceFolder string   `json:"sourceFolder"`
+	Recent       []string `json:"recent"`
+	Details      Details  `json:"whatWhere"`
 }
 
 // Colors returns a theme with the user's colours.

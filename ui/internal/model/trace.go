@@ -24,12 +24,13 @@ type Trace struct {
 	// and may go to another goroutine.
 	Views []View
 
-	// Selected is the view that actions and editors work on. Tab is the table in
-	// front, or 0 for What/Where, and Aside, unless 0, the table shown beside that.
+	// Selected is the view that actions and editors work on. Tab is the one in
+	// front, and Aside, unless 0, the table shown beside that.
 	Selected, Tab, Aside int
 
-	Pick   Pick
-	Region Span // the measured interval
+	Inquiry Inquiry
+	Pick    Pick
+	Region  Span // the measured interval
 
 	model    *Model
 	handle   *engine.Handle
@@ -147,7 +148,7 @@ func (t *Trace) addDefaults() {
 		slices.SortStableFunc(t.Views, func(a, b View) int { return cmp.Compare(a.Kind, b.Kind) })
 	}
 	t.mendSelection()
-	if tables := t.Docked(true); len(tables) > 0 && t.Pick.View == 0 && !t.CanUndo() {
+	if tables := t.Docked(true); len(tables) > 0 && t.Pick.View == 0 && !t.CanUndo() && t.Tab >= 0 {
 		if t.Tab, t.Aside = tables[0].ID, 0; len(tables) > 1 {
 			t.Aside = tables[len(tables)-1].ID
 		}

@@ -68,14 +68,10 @@ func (t *Trace) focus(id int) {
 		t.timeline = id
 	} else if v != nil && !v.Detached && id != t.Aside {
 		t.Tab = id
+	} else if v != nil && id == t.Aside { // which the tabs of the diagnosis cover
+		t.Tab = max(t.Tab, WhatWhereTab)
 	}
 	t.mendSelection()
-}
-
-// ShowWhatWhere brings it to the front.
-func (t *Trace) ShowWhatWhere() {
-	t.Tab = 0
-	t.Select(t.timeline)
 }
 
 // ToggleAside moves a table beside the others, or back among them.
@@ -101,7 +97,7 @@ func (t *Trace) mendSelection() {
 		t.Selected = t.timeline
 	}
 	for _, id := range []*int{&t.Tab, &t.Aside} {
-		if v := t.View(*id); v == nil || v.Hidden || v.Detached || !v.IsTable() {
+		if v := t.View(*id); *id > 0 && (v == nil || v.Hidden || v.Detached || !v.IsTable()) {
 			*id = 0
 		}
 	}

@@ -109,12 +109,14 @@ func (t *Trace) Measure(region Span) {
 	})
 }
 
-// Inspect picks a place, and brings What/Where to the front.
+// Inspect picks a place, and brings What/Where to the front unless the moment there is shown.
 func (t *Trace) Inspect(p Pick) {
 	if p.Burst = t.Pick.Burst; p != t.Pick {
 		p.Burst = Span{}
 	}
-	t.Pick, t.Tab = p, 0
+	if t.Pick = p; t.Tab != MomentTab {
+		t.Tab = WhatWhereTab
+	}
 	t.Select(p.View)
 }
 

@@ -69,7 +69,7 @@ func newFrames(changed func()) *frames {
 
 // sameValues reports whether the answer to one question can stand in for the other's.
 func sameValues(a, b question) bool {
-	return reflect.DeepEqual(&a.View.Window, &b.View.Window) && a.View.Stacked == b.View.Stacked &&
+	return reflect.DeepEqual(&a.View.Window, &b.View.Window) && a.View.Stacked == b.View.Stacked && a.View.Spread == b.View.Spread &&
 		(a.View.Style.Colors == timeline.Punctual) == (b.View.Style.Colors == timeline.Punctual)
 }
 
@@ -89,7 +89,7 @@ func (f *frames) show(latest *engine.Snapshot, v *timeline.View, size image.Poin
 		return
 	}
 	f.draft.Ask(q)
-	if v.Style.Messages || v.Style.Flags || v.IsTinted() {
+	if v.Style.Messages || v.Style.Flags || v.IsTinted() || v.Trail != 0 {
 		f.marks.Ask(q)
 	}
 }

@@ -83,13 +83,17 @@ func (p *Timeline) explain(at image.Point) string {
 	return ""
 }
 
-// layers names the largest layers of a stacked view at a pixel.
+// layers names the largest layers of a stacked view at a pixel, or its spread.
 func (p *Timeline) layers(x int) (texts []string) {
 	s := p.frames.Stack
 	if s == nil {
 		return nil
 	}
 	column, describe := min(int(p.axis().part(x)*float64(s.Columns)), s.Columns-1), p.view().Describer(p.trace.Info())
+	if s.Spread != nil {
+		quantity := func(values []float64) string { return p.view().Quantity(p.trace.Info(), values[column]) }
+		return []string{"minimum " + quantity(s.Spread.Min), "mean " + quantity(s.Spread.Mean), "maximum " + quantity(s.Spread.Max)}
+	}
 	order := make([]int, len(s.Values))
 	for layer := range order {
 		order[layer] = layer

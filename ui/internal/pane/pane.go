@@ -1,5 +1,5 @@
-// Package pane has the panels that show a trace: timelines, tables, the overview
-// and What/Where.
+// Package pane has the panels that show a trace: timelines, tables, the overview,
+// What/Where and the tabs of the diagnosis.
 //
 // A pane holds no state of its own but the engine's answers. It puts its
 // questions as it is painted, so a pane that is out of sight costs nothing, and
@@ -56,6 +56,8 @@ type Env struct {
 	Hint func(string)
 	// Menu opens the menu of the selected view.
 	Menu func(on *kit.Surface, at image.Point, spot Spot)
+	// CursorMoved is told when the time under the pointer changes.
+	CursorMoved func()
 	// Legend lists the whole legend of the selected view.
 	Legend func(on *kit.Surface)
 
@@ -106,6 +108,7 @@ func (e *Env) Abandon() bool {
 func (e *Env) moveCursor(c cursor) {
 	e.cursor = c
 	e.markAll()
+	e.CursorMoved()
 }
 
 func (e *Env) markAll() {

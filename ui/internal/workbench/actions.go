@@ -46,7 +46,7 @@ func (w *Workbench) hasPick() bool     { return w.hasTrace() && !w.trace().Pick.
 func (w *Workbench) canExport() bool   { return w.hasView() && w.isLoaded() }
 
 func (w *Workbench) actions() []*action {
-	return []*action{w.fileMenu(), w.editMenu(), w.viewsMenu(), w.timelineMenu(), w.goMenu(), menu("Help",
+	return []*action{w.fileMenu(), w.editMenu(), w.viewsMenu(), w.timelineMenu(), w.goMenu(), w.diagnoseMenu(), menu("Help",
 		do("Command Palette…", "Ctrl+P Ctrl+K", nil, w.palette),
 		do("Shortcuts", "F1 ?", nil, w.shortcutSheet),
 	)}
@@ -151,7 +151,7 @@ func (w *Workbench) timelineMenu() *action {
 		paint, draw,
 		w.toggle("Message Lines", "M", w.timeline, func(v *model.View) *bool { return &v.Style.Messages }),
 		w.toggle("Event Flags", "E", w.timeline, func(v *model.View) *bool { return &v.Style.Flags }),
-		w.toggle("Stacked", "K", w.timeline, func(v *model.View) *bool { return &v.Stacked }),
+		w.summary("Stacked", "K", false), w.summary("Minimum, Mean and Maximum", "B", true),
 		w.toggle("Fit Scale", "", w.timeline, func(v *model.View) *bool { return &v.Style.Fit }),
 		do("Legend…", "", w.hasTimeline, w.listLegend),
 		do("Event Types…", "", w.hasView, func() { w.editor(w.view()).ListEventTypes() }),
@@ -203,6 +203,28 @@ func (w *Workbench) goMenu() *action {
 		do("To End", "End", w.hasView, func() { w.toEdge(1) }),
 		speeds,
 	)
+}
+
+func (w *Workbench) diagnoseMenu() *action {
+	tab := func(tab int, keys string) *action {
+		return do(tabNames[tab], keys, w.hasTrace, func() { w.trace().ShowTab(tab) }).shows(func() bool { return w.trace().Tab == tab })
+	}
+	canWait := func() bool { return w.hasTrace() && w.trace().CanWait() }
+	return menu("Diagnose",
+		tab(model.DiagnosisTab, "1"), tab(model.CallTreeTab, "2"), tab(model.SourceTab, "3"), tab(model.MomentTab, "4"),
+		nil,
+		do("Wait States", "", canWait, func() { w.trace().ShowWaits() }),
+		do("Draw the Critical Path", "C", canWait, func() { w.trace().ToggleCriticalPath() }).shows(func() bool { return w.trace().ShowsCriticalPath() }),
+		do("Source Folder…", "", nil, w.chooseSourceFolder),
+	)
+}
+
+// summary returns the switch between a timeline's rows and one way to sum them up.
+func (w *Workbench) summary(name, keys string, spread bool) *action {
+	on := func() bool { return w.timeline().Stacked && w.timeline().Spread == spread }
+	return do(name, keys, w.hasTimeline, func() {
+		w.trace().Edit(w.timeline().ID, func(v *model.View) { v.Stacked, v.Spread = !on(), spread && !on() })
+	}).shows(on)
 }
 
 // toggle returns the switch of a setting of the selected view or timeline.

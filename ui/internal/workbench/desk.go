@@ -1,7 +1,6 @@
 package workbench
 
 import (
-	"image"
 	"math"
 	"slices"
 
@@ -21,7 +20,8 @@ type desk struct {
 
 	overview  *pane.Overview
 	whatWhere *pane.WhatWhere
-	panes     map[int]placed // by view
+	panes     map[int]placed    // by view
+	panels    map[int]pane.Pane // the tabs of the diagnosis
 
 	stack        *stack
 	timelines    *fyne.Container
@@ -44,6 +44,10 @@ func newDesk(w *Workbench, t *model.Trace) *desk {
 	d.whatWhere = w.env.NewWhatWhere(t,
 		kit.Button("", "Copy", func() { w.perform("Copy What/Where") }),
 		kit.Button("", "Save…", func() { w.perform("Save What/Where…") }))
+	d.panels = map[int]pane.Pane{
+		model.DiagnosisTab: w.env.NewDiagnosis(t), model.CallTreeTab: w.env.NewCallTree(t), model.MomentTab: w.env.NewMoment(t),
+		model.SourceTab: w.env.NewSource(t, func() { w.perform("Source Folder…") }),
+	}
 	d.timelines, d.noTimelines = container.New(d.stack), remark("No timeline is shown. Add View offers those that suit this trace.")
 	d.scroll = container.NewVScroll(d.timelines)
 	d.scroll.OnScrolled = func(fyne.Position) { d.syncRulers() }
@@ -73,20 +77,7 @@ func (d *desk) sync() {
 	d.overview.Sync()
 	d.whatWhere.Sync()
 	d.syncTimelines()
-
-	tabs := []int{0}
-	for _, v := range t.Docked(true) {
-		if v.ID != t.Aside {
-			tabs = append(tabs, v.ID)
-		}
-	}
-	if d.front.set(tabs, t.Tab); t.Aside == 0 {
-		kit.SetObjects(d.aside.content)
-		kit.SetObjects(d.drawers, d.front.Container)
-	} else {
-		d.aside.set([]int{t.Aside}, t.Aside)
-		kit.SetObjects(d.drawers, d.sideBySide)
-	}
+	d.syncDrawers()
 }
 
 func (d *desk) show(v *model.View) {
@@ -177,6 +168,9 @@ func (d *desk) stop() {
 	for _, p := range d.panes {
 		p.Stop()
 	}
+	for _, p := range d.panels {
+		p.Stop()
+	}
 }
 
 func (d *desk) close() {
@@ -217,49 +211,5 @@ func (s *stack) Layout(objects []fyne.CanvasObject, size fyne.Size) {
 		o.Move(fyne.NewPos(0, y))
 		o.Resize(fyne.NewSize(size.Width, height))
 		y += height
-	}
-}
-
-// A drawer shows one of some tables, or What/Where, under their tabs.
-type drawer struct {
-	*fyne.Container
-	desk    *desk
-	tabs    *kit.Tabs
-	content *fyne.Container
-	ids     []int
-}
-
-func newDrawer(d *desk) *drawer {
-	r := &drawer{desk: d, content: container.NewStack()}
-	r.tabs = kit.NewTabs(r.choose)
-	r.tabs.OnTabMenu = func(tab int, at image.Point) {
-		if r.choose(tab); r.ids[tab] != 0 {
-			d.bench.viewMenu(r.tabs.Surface, at, pane.Spot{Row: -1})
-		}
-	}
-	r.Container = tight(r.tabs.Surface, nil, r.content)
-	return r
-}
-
-func (r *drawer) choose(tab int) {
-	if t, id := r.desk.trace, r.ids[tab]; id == 0 {
-		t.ShowWhatWhere()
-	} else {
-		t.Select(id)
-	}
-}
-
-func (r *drawer) set(ids []int, chosen int) {
-	names := make([]string, len(ids))
-	for i, id := range ids {
-		if names[i] = "What/Where"; id != 0 {
-			names[i] = r.desk.trace.View(id).Name
-		}
-	}
-	r.ids = ids
-	if r.tabs.Set(names, slices.Index(ids, chosen)); chosen == 0 {
-		kit.SetObjects(r.content, r.desk.whatWhere.Container)
-	} else {
-		kit.SetObjects(r.content, r.desk.pane(chosen).Object())
 	}
 }

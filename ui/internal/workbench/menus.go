@@ -147,7 +147,7 @@ func (w *Workbench) viewMenu(on *kit.Surface, at image.Point, spot pane.Spot) {
 		actions = append(w.menus.named("Control Window", "Select Rows…", "Beside the Other Tables"), common...)
 	default:
 		actions = append(w.menus.named("Fit Time", "Zoom into New View", "Select Rows…", "", "Paint As", "Drawmode", "Message Lines", "Event Flags",
-			"Stacked", "", "Histogram or Profile", "Statistics"), common...)
+			"Stacked", "Minimum, Mean and Maximum", "", "Histogram or Profile", "Statistics"), common...)
 	}
 	w.popUp(on, at, actions)
 }

@@ -75,17 +75,33 @@ func (w *Workbench) preferenceFields(edit func(func(*model.Prefs))) []kit.Field 
 
 func parseFolders(list string) (folders []string, _ error) {
 	for _, text := range filepath.SplitList(list) {
-		if text = strings.TrimSpace(text); text == "" {
+		if strings.TrimSpace(text) == "" {
 			continue
 		}
-		folder, err := filepath.Abs(expandHome(text))
-		if err == nil {
-			_, err = os.Stat(folder)
-		}
+		folder, err := parseFolder(text)
 		if err != nil {
 			return nil, err
 		}
 		folders = append(folders, folder)
 	}
 	return folders, nil
+}
+
+func (w *Workbench) chooseSourceFolder() {
+	kit.Ask(w.canvas, "Source folder", "Files are looked for by name, anywhere below it.", cmp.Or(w.model.Prefs.SourceFolder, w.startFolder()), "Use",
+		func(text string) error {
+			folder, err := parseFolder(text)
+			if err == nil {
+				w.model.EditPrefs(func(p *model.Prefs) { p.SourceFolder = folder })
+			}
+			return err
+		})
+}
+
+func parseFolder(text string) (string, error) {
+	folder, err := filepath.Abs(expandHome(strings.TrimSpace(text)))
+	if err == nil {
+		_, err = os.Stat(folder)
+	}
+	return folder, err
 }

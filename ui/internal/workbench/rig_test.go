@@ -73,6 +73,9 @@ func (r *rig) busy() bool {
 				return true
 			}
 		}
+		if p := d.panels[d.trace.Tab]; p != nil && p.Busy() {
+			return true
+		}
 		if d.overview.Busy() || d.whatWhere.Busy() {
 			return true
 		}

@@ -4,7 +4,7 @@
 //	browser  | toolbar
 //	         | overview
 //	settings | timelines
-//	         | What/Where and tables
+//	         | What/Where, tables and diagnosis
 //	status bar
 //
 // Data flows one way: an action or a pane changes the model, the model calls
@@ -62,7 +62,7 @@ func New(app fyne.App, m *model.Model) *Workbench {
 	w.syncTheme()
 	w.window = app.NewWindow("prvlens")
 	w.canvas, w.status = w.window.Canvas(), newStatus(w)
-	w.env = &pane.Env{Model: m, Hint: w.status.setHint, Menu: w.viewMenu, Legend: func(on *kit.Surface) {
+	w.env = &pane.Env{Model: m, Hint: w.status.setHint, Menu: w.viewMenu, CursorMoved: w.followCursor, Legend: func(on *kit.Surface) {
 		w.canvas = on.Canvas()
 		w.listLegend()
 	}}
@@ -162,6 +162,12 @@ func (w *Workbench) syncDesks() {
 			}
 			w.desks[t].sync()
 		}
+	}
+}
+
+func (w *Workbench) followCursor() {
+	if d := w.desks[w.trace()]; d != nil && d.trace.Tab == model.MomentTab {
+		d.panels[model.MomentTab].Sync()
 	}
 }
 

@@ -1,0 +1,102 @@
+package timeline
+
+import (
+	"context"
+	"image"
+	"image/color"
+	"math"
+	"runtime"
+	"slices"
+	"sync"
+
+	"github.com/prvlens/prvlens/internal/ink"
+	"github.com/prvlens/prvlens/semantic"
+	"github.com/prvlens/prvlens/trace"
+)
+
+// A Spread tells how a view's rows differ over time. A row's value in a column is its mean there.
+type Spread struct {
+	Min, Mean, Max []float64 // by column
+}
+
+func (v *View) isSpread() bool { return v.Stacked && v.Spread }
+
+// Quantity writes a mean of the view's values, which has no name even if they do.
+func (v *View) Quantity(info *trace.Info, value float64) string {
+	if v.Style.Colors == Code {
+		return FormatNumber(value)
+	}
+	return v.Describer(info)(value)
+}
+
+func newSpread(columns int) *Spread {
+	return &Spread{slices.Repeat([]float64{math.Inf(1)}, columns), make([]float64, columns), slices.Repeat([]float64{math.Inf(-1)}, columns)}
+}
+
+func (s *Spread) add(low, share, high []float64) {
+	for i := range s.Mean {
+		s.Min[i], s.Mean[i], s.Max[i] = min(s.Min[i], low[i]), s.Mean[i]+share[i], max(s.Max[i], high[i])
+	}
+}
+
+// limits returns the ends of the vertical axis, which includes 0.
+func (s *Spread) limits() (low, high float64) {
+	return min(0, slices.Min(s.Min)), max(0, slices.Max(s.Max))
+}
+
+func spreadOf(ctx context.Context, src semantic.Source, v *View, g *Grid) (*Spread, error) {
+	var mu sync.Mutex
+	all, jobs := newSpread(g.Columns), min(g.Rows, 4*runtime.GOMAXPROCS(0))
+	err := semantic.EachRow(ctx, jobs, func(ctx context.Context, job int) error {
+		some, row := newSpread(g.Columns), make([]float64, g.Columns)
+		for position := job; position < g.Rows; position += jobs {
+			clear(row)
+			for batch, err := range src.Bursts(ctx, v.Row(position), g.From, g.To) {
+				if err != nil {
+					return err
+				}
+				for _, b := range batch {
+					if b.Value != 0 && b.Value-b.Value == 0 {
+						distribute(row, g.column(b.Begin), g.column(b.End), b.Value)
+					}
+				}
+			}
+			some.add(row, row, row)
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		all.add(some.Min, some.Mean, some.Max)
+		return nil
+	})
+	for i := range all.Mean {
+		all.Mean[i] /= float64(g.Rows)
+	}
+	return all, err
+}
+
+// spread paints a band from the minimum to the maximum, and the mean as a line.
+func (pl *plot) spread(s *Spread, g *Grid) {
+	low, high := s.limits()
+	edges, thickness := pl.edges(g), pl.Px(2)
+	y := func(v float64) int {
+		return pl.Area.Max.Y - thickness - int((v-low)/max(high-low, math.SmallestNonzeroFloat64)*float64(pl.Area.Dy()-thickness))
+	}
+	paint := func(c color.RGBA, extent func(column int) (top, bottom int)) {
+		var run image.Rectangle // of columns that are alike, which keeps vector files small
+		for column := range g.Columns {
+			top, bottom := extent(column)
+			if r := image.Rect(edges[column], top, edges[column+1], bottom+thickness); column > 0 && r.Min.Y == run.Min.Y && r.Max.Y == run.Max.Y {
+				run.Max.X = r.Max.X
+			} else {
+				pl.Fill(run, c)
+				run = r
+			}
+		}
+		pl.Fill(run, c)
+	}
+	paint(ink.Mix(pl.Theme.Plot, pl.Theme.Accent, 0.35), func(column int) (int, int) { return y(s.Max[column]), y(s.Min[column]) })
+	paint(pl.Theme.Accent, func(column int) (int, int) {
+		here, before := y(s.Mean[column]), y(s.Mean[max(0, column-1)])
+		return min(here, before), max(here, before)
+	})
+}

@@ -1,0 +1,88 @@
+package timeline
+
+import (
+	"context"
+	"image"
+	"slices"
+	"sync"
+
+	"github.com/prvlens/prvlens/filter"
+	"github.com/prvlens/prvlens/internal/ink"
+	"github.com/prvlens/prvlens/semantic"
+	"github.com/prvlens/prvlens/trace"
+)
+
+// trail returns for each column the position of the row that holds the view's
+// trail for most of it, or -1 if that row is not shown or there is none.
+func trail(ctx context.Context, tr *trace.Trace, v *View, g *Grid) ([]int32, error) {
+	w := semantic.Window{}
+	w.Filter.Type = filter.Test{Op: filter.Equal, Values: []float64{float64(v.Trail)}}
+	w.Functions[trace.Thread].Name = "Last Evt Val"
+	rows, err := semantic.Bind(&w, tr)
+	if err != nil || v.Window.Level.IsResource() {
+		return nil, err
+	}
+	var mu sync.Mutex
+	holders, most := slices.Repeat([]int{-1}, g.Columns), make([]float64, g.Columns)
+	err = semantic.EachRow(ctx, tr.Count(trace.Thread), func(ctx context.Context, thread int) error {
+		var held []float64
+		for batch, err := range rows.Bursts(ctx, thread, g.From, g.To) {
+			if err != nil {
+				return err
+			}
+			for _, b := range batch {
+				if b.Value != 0 && held == nil {
+					held = make([]float64, g.Columns)
+				}
+				if b.Value != 0 {
+					distribute(held, g.column(b.Begin), g.column(b.End), 1)
+				}
+			}
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		for column, part := range held {
+			if part > most[column] || part == most[column] && thread < holders[column] {
+				holders[column], most[column] = thread, part
+			}
+		}
+		return nil
+	})
+	shown := map[int]int32{}
+	for position := range g.Rows {
+		shown[v.Row(position)] = int32(position) + 1
+	}
+	positions := slices.Repeat([]int32{-1}, g.Columns)
+	for column, thread := range holders {
+		if thread >= 0 {
+			positions[column] = shown[tr.Containing(trace.Thread, thread, v.Window.Level)] - 1
+		}
+	}
+	return positions, err
+}
+
+// trail paints a line along the rows that hold it, edged so that it shows on any colour.
+func (pl *plot) trail(m *Marks) {
+	edges := pl.edges(&m.Grid)
+	y := func(position int32) int { return pl.Area.Min.Y + (2*int(position)+1)*pl.Area.Dy()/(2*m.Rows) }
+	var legs []image.Rectangle
+	for first, end := 0, 1; end <= len(m.Trail); end++ {
+		if end < len(m.Trail) && m.Trail[end] == m.Trail[first] {
+			continue
+		}
+		if at := m.Trail[first]; at >= 0 {
+			legs = append(legs, image.Rect(edges[first], y(at)-pl.Px(1), edges[end], y(at)+pl.Px(2)))
+			if end < len(m.Trail) && m.Trail[end] >= 0 {
+				x := float64(edges[end])
+				pl.Line(ink.Segment{X0: x, Y0: float64(y(at)), X1: x, Y1: float64(y(m.Trail[end]))}, pl.Theme.Text, 0.8)
+			}
+		}
+		first = end
+	}
+	for _, leg := range legs {
+		pl.Fill(leg.Inset(-pl.Px(1)), pl.Theme.Page)
+	}
+	for _, leg := range legs {
+		pl.Fill(leg, pl.Theme.Text)
+	}
+}

@@ -1,0 +1,120 @@
+package model
+
+import (
+	"slices"
+
+	"github.com/prvlens/prvlens/internal/diagnosis"
+	"github.com/prvlens/prvlens/internal/diagnosis/profile"
+	"github.com/prvlens/prvlens/internal/diagnosis/run"
+	"github.com/prvlens/prvlens/internal/view"
+	"github.com/prvlens/prvlens/timeline"
+	"github.com/prvlens/prvlens/trace"
+)
+
+// The tabs that are no tables. A table's is its ID.
+const (
+	WhatWhereTab = -iota
+	DiagnosisTab
+	CallTreeTab
+	SourceTab
+	MomentTab
+)
+
+// An Inquiry is what the tabs of the diagnosis are set to show.
+type Inquiry struct {
+	// Findings is the scope of the diagnosis. It starts as the whole trace, so that
+	// zooming to a finding leaves the list as it is. Profile is that of the call tree and the source.
+	Findings, Profile Scope
+
+	Browser profile.Browser
+	Flame   bool
+	Line    run.Line // the place in the source; with no number, the file's costliest
+}
+
+// Inquire changes the inquiry.
+func (t *Trace) Inquire(change func(*Inquiry)) {
+	change(&t.Inquiry)
+	t.model.OnChange()
+}
+
+// ShowTab brings a tab that is no table to the front.
+func (t *Trace) ShowTab(tab int) {
+	t.Tab = tab
+	t.Select(t.timeline)
+}
+
+// ShowSource brings a line of the source to the front.
+func (t *Trace) ShowSource(line run.Line) {
+	t.Inquiry.Line = line
+	t.ShowTab(SourceTab)
+}
+
+// Covered returns the time of a scope.
+func (t *Trace) Covered(scope Scope) Span {
+	switch {
+	case scope == MeasuredRegion && !t.Region.Empty():
+		return t.Region
+	case scope != WholeTrace && t.Timeline() != nil:
+		return t.Range(t.Timeline())
+	}
+	return t.Whole()
+}
+
+// threadTimeline returns the timeline that best shows what a thread does: the
+// first with named values, or nil if none shows threads.
+func (t *Trace) threadTimeline() *View {
+	views := slices.DeleteFunc(t.Docked(false), func(v *View) bool { return v.Window.Level != trace.Thread || v.Stacked })
+	if len(views) == 0 {
+		return t.Timeline()
+	}
+	return views[max(0, slices.IndexFunc(views, func(v *View) bool { return v.Style.Colors == timeline.Code }))]
+}
+
+// Reveal marks a thread's burst at the start of a span, and zooms to that
+// unless it is empty. It leaves the tabs as they are.
+func (t *Trace) Reveal(thread int, s Span) {
+	v, tab := t.threadTimeline(), t.Tab
+	if v == nil || v.Window.Level.IsResource() {
+		t.model.Say("No timeline of threads or tasks is shown.")
+		return
+	}
+	if !s.Empty() {
+		t.Zoom(v.ID, Zoom{Span: s.Scaled(3, 0.6)})
+	}
+	t.GoTo(v.ID, t.Info().Containing(trace.Thread, thread, v.Window.Level), s.From)
+	t.ShowTab(tab)
+}
+
+// CanWait reports whether the trace has what waits and a critical path are found from.
+func (t *Trace) CanWait() bool { return slices.Contains(t.Info().EventTypes, diagnosis.CriticalType) }
+
+// ShowsCriticalPath reports whether some timeline has it drawn over.
+func (t *Trace) ShowsCriticalPath() bool {
+	return slices.ContainsFunc(t.Views, func(v View) bool { return v.Trail != 0 })
+}
+
+// ToggleCriticalPath draws it over all timelines, or over none.
+func (t *Trace) ToggleCriticalPath() {
+	var trail uint32
+	if !t.ShowsCriticalPath() {
+		trail = diagnosis.CriticalType
+	}
+	t.change("", func() {
+		for i := range t.Views {
+			if v := &t.Views[i]; !v.IsTable() {
+				v.Trail = trail
+			}
+		}
+	})
+}
+
+// ShowWaits selects the timeline of the wait states, which it adds if there is none.
+func (t *Trace) ShowWaits() {
+	offers := view.Builtins()
+	o := offers[slices.IndexFunc(offers, func(o view.Offer) bool { return o.Name == "waits" })]
+	if i := slices.IndexFunc(t.Views, func(v View) bool { return v.Name == o.Title && !v.Hidden }); i >= 0 {
+		t.Select(t.Views[i].ID)
+	} else {
+		t.AddOffer(o)
+	}
+}

@@ -1,0 +1,107 @@
+package pane
+
+import (
+	"fmt"
+	"slices"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+
+	"github.com/prvlens/prvlens/internal/diagnosis"
+	"github.com/prvlens/prvlens/internal/diagnosis/profile"
+	"github.com/prvlens/prvlens/internal/diagnosis/run"
+	"github.com/prvlens/prvlens/internal/engine"
+	"github.com/prvlens/prvlens/internal/ink"
+	"github.com/prvlens/prvlens/ui/internal/kit"
+	"github.com/prvlens/prvlens/ui/internal/model"
+)
+
+// Diagnosis is the tab that says why the run is slow.
+type Diagnosis struct {
+	panel[diagnosis.Report]
+	Report   *diagnosis.Report // nil until there is one
+	Findings *Prose
+
+	factors []diagnosis.Factor
+	list    *kit.List
+	visits  map[int]int // how often each finding has been clicked
+}
+
+// NewDiagnosis returns the tab of a trace.
+func (e *Env) NewDiagnosis(t *model.Trace) *Diagnosis {
+	d := &Diagnosis{Findings: newProse(e)}
+	d.list = kit.NewList(d.paintFactor)
+	d.list.Least = fyne.NewSize(270, 0)
+	d.init(e, t, container.NewBorder(nil, nil, d.list.Surface, nil, d.Findings.Surface), (*engine.Snapshot).Diagnose, d.Sync)
+	return d
+}
+
+// Sync implements [Pane].
+func (d *Diagnosis) Sync() {
+	t := d.trace
+	d.Bar.Set([]kit.Field{
+		d.scopeField(func(q *model.Inquiry) *model.Scope { return &q.Findings }),
+		kit.Check("Draw the critical path", t.ShowsCriticalPath(), func(bool) { t.ToggleCriticalPath() }).If(t.CanWait()),
+		kit.Button("", "Show the waits", t.ShowWaits).If(t.CanWait()),
+	})
+	report, missing := d.ask(t.Covered(t.Inquiry.Findings))
+	if d.tell(d.covered()); report == nil {
+		d.Findings.set(nil, missing)
+	} else if report != d.Report {
+		d.Report, d.factors, d.visits = report, report.Factors(), map[int]int{}
+		d.list.Length = len(d.factors)
+		d.list.Refresh()
+		d.Findings.set(d.paragraphs(), "")
+	}
+}
+
+func (d *Diagnosis) paragraphs() []Paragraph {
+	r, seconds := d.Report, profile.Seconds.Format
+	var findings, causes, critical, notes []Paragraph
+	for i, f := range r.Findings {
+		findings = append(findings, Paragraph{Lead: seconds(f.Seconds), Text: f.Title + ": " + f.Text + ".",
+			hint: "Click to zoom to the worst instance, and again for the next.", do: func() { d.visit(i) }})
+		why := Paragraph{Lead: " ", Text: f.Why, Faint: true}
+		if f.File != "" {
+			why.Lead, why.hint = "source", fmt.Sprintf("Click to see line %d of %s.", f.Line, f.File)
+			why.do = func() { d.trace.ShowSource(run.Line{File: f.File, Number: f.Line}) }
+		}
+		if f.Why != "" {
+			findings = append(findings, why)
+		}
+	}
+	for _, c := range r.Causes {
+		causes = append(causes, Paragraph{Lead: seconds(c.Seconds), Text: c.Who + " in " + c.Path})
+	}
+	for _, f := range r.CriticalFunctions() {
+		critical = append(critical, Paragraph{Lead: seconds(f.Seconds), Text: fmt.Sprintf("%s (%s)", f.Name, diagnosis.Percentage(&f.Share))})
+	}
+	for _, note := range r.Notes {
+		notes = append(notes, Paragraph{Text: note, Faint: true})
+	}
+	return slices.Concat([]Paragraph{{Text: r.Verdict}}, section("Findings, by time lost", findings), section(diagnosis.CausesTitle, causes),
+		section(diagnosis.CriticalTitle, critical), section("Notes", notes))
+}
+
+// visit goes to the worst instances of a finding in turn.
+func (d *Diagnosis) visit(finding int) {
+	worst := d.Report.Findings[finding].Worst
+	n := d.visits[finding] % len(worst)
+	d.visits[finding]++
+	d.trace.Reveal(worst[n].Thread, model.Span(worst[n].Span))
+	d.env.Model.Say(fmt.Sprintf("Instance %d of the %d worst: %s on rank %d", n+1, len(worst), profile.Seconds.Format(worst[n].Seconds), worst[n].Rank))
+}
+
+func (d *Diagnosis) paintFactor(pen ink.Pen, i int) {
+	f, right, c := d.factors[i], pen.Area.Max.X-pen.Px(12), pen.Theme.Text
+	bar := pen.Theme.Accent
+	if f.Value != nil && *f.Value < diagnosis.Attention {
+		c, bar = pen.Theme.Warning, pen.Theme.Warning
+	}
+	pen.Text(pen.Px(8+12*f.Depth), pen.Middle(), c, f.Name)
+	if pen.TextBefore(right, pen.Middle(), c, f.Text); f.Value != nil {
+		area := strip(pen, right-pen.Px(112), right-pen.Px(48))
+		pen.Fill(area, pen.Theme.Rule)
+		shareBar(pen, area, *f.Value, bar)
+	}
+}
