@@ -29,7 +29,7 @@ func TestAnActionFirstTakesWhatHasBeenTyped(t *testing.T) {
 	r := demo(t)
 	r.typeIn("Name", "Mine")
 	r.keys("Ctrl+D")
-	equal(t, "views", r.names(), []string{"Mine", calls, profile, histogram, "Mine 2"})
+	equal(t, "views", r.names(), []string{"Mine", calls, mpiProfile, histogram, "Mine 2"})
 }
 
 func TestTypingStaysWithItsView(t *testing.T) {
@@ -39,7 +39,7 @@ func TestTypingStaysWithItsView(t *testing.T) {
 	r.typeIn("Name", "Mine")
 	other.Click(r.plot(calls, 0.5, 0.5))
 	r.keys("Return")
-	equal(t, "views", r.names(), []string{"Mine", calls, profile, histogram})
+	equal(t, "views", r.names(), []string{"Mine", calls, mpiProfile, histogram})
 }
 
 func TestUnloadingWhileTyping(t *testing.T) {

@@ -26,10 +26,10 @@ func TestMain(m *testing.M) { tracetest.Main(m) }
 
 // The views that the demo opens with.
 const (
-	useful    = "Useful duration"
-	calls     = "MPI calls"
-	profile   = "MPI profile"
-	histogram = "Duration histogram"
+	useful     = "Useful duration"
+	calls      = "MPI calls"
+	mpiProfile = "MPI profile"
+	histogram  = "Duration histogram"
 )
 
 var (

@@ -20,7 +20,7 @@ func TestSaveAndLoadACfg(t *testing.T) {
 	r.enter("useful_duration / 1000")
 	want := r.picture(r.view()).Legend
 	r.keys("Ctrl+S")
-	r.enter(profile)
+	r.enter(mpiProfile)
 	r.press("  Done  ")
 	r.user.Type(r.path("mine"))
 	r.click(r.beside("Description"))
@@ -34,7 +34,7 @@ func TestSaveAndLoadACfg(t *testing.T) {
 
 	r.keys("Ctrl+L")
 	r.enter(r.path("mine.cfg"))
-	equal(t, "loaded", r.names()[5:], []string{"useful_duration / 1000 2", profile + " 2"})
+	equal(t, "loaded", r.names()[5:], []string{"useful_duration / 1000 2", mpiProfile + " 2"})
 	equal(t, "values", r.picture(r.named("useful_duration / 1000 2")).Legend.Max, want.Max)
 
 	r.command("Preferences")
@@ -57,7 +57,7 @@ func TestReplacingAFileTakesTwoPresses(t *testing.T) {
 
 func TestExports(t *testing.T) {
 	r := demo(t)
-	r.selectView(profile)
+	r.selectView(mpiProfile)
 	r.keys("Ctrl+Shift+E")
 	r.enter(r.path("table"))
 	contains(t, "CSV", r.read("table.csv"), "MPI_Allreduce", "THREAD 1.16.1")

@@ -31,18 +31,18 @@ func TestTimelinesScrollToWhatIsWanted(t *testing.T) {
 	r.keys("]")
 	equal(t, "the selected one in sight", r.inSight(useful), true)
 
-	table := r.tablePane(profile)
+	table := r.tablePane(mpiProfile)
 	r.click(within(table.Surface, table.Layout.Cells, 0.3, 0.1))
-	equal(t, "the selected cell's bursts in sight", r.inSight("Selected in "+profile), true)
+	equal(t, "the selected cell's bursts in sight", r.inSight("Selected in "+mpiProfile), true)
 }
 
 func TestTheBurstsOfCellsStayLinked(t *testing.T) {
 	r := demo(t)
 	r.zoomTo(calls, 0.25, 0.75)
-	table := r.tablePane(profile)
+	table := r.tablePane(mpiProfile)
 	r.click(within(table.Surface, table.Layout.Cells, 0.3, 0.1))
 	r.zoomTo(calls, 0.5, 0.9)
-	r.shows(r.span("Selected in "+profile), 0.5, 0.7)
+	r.shows(r.span("Selected in "+mpiProfile), 0.5, 0.7)
 }
 
 func TestANewViewShowsTheRowsOfItsGroup(t *testing.T) {

@@ -30,22 +30,22 @@ func (r *rig) covered(name string) model.Span {
 func TestScopes(t *testing.T) {
 	r := demo(t)
 	r.zoomTo(calls, 0.5, 0.9)
-	r.shows(r.covered(profile), 0.5, 0.9)
-	r.bar(profile, "Over")
+	r.shows(r.covered(mpiProfile), 0.5, 0.9)
+	r.bar(mpiProfile, "Over")
 	r.press("whole trace")
-	r.shows(r.covered(profile), 0, 1)
-	contains(t, "caption", r.tablePane(profile).Chart.Caption(r.trace().Clock()), "whole trace")
-	r.bar(profile, "Over")
+	r.shows(r.covered(mpiProfile), 0, 1)
+	contains(t, "caption", r.tablePane(mpiProfile).Chart.Caption(r.trace().Clock()), "whole trace")
+	r.bar(mpiProfile, "Over")
 	r.press("measured interval")
 	r.zoomTo(calls, 0.25, 0.5)
-	r.shows(r.covered(profile), 0.6, 0.7)
+	r.shows(r.covered(mpiProfile), 0.6, 0.7)
 	r.shows(r.covered(histogram), 0.5, 0.9)
 }
 
 func TestSortAndScrollATable(t *testing.T) {
 	r := demo(t)
-	p := r.tablePane(profile)
-	header := r.cell(profile, 0, 0)
+	p := r.tablePane(mpiProfile)
+	header := r.cell(mpiProfile, 0, 0)
 	header.Y = middle(p.Surface, p.Layout.Header).Y
 	r.click(header)
 	for row := range 15 {
@@ -64,8 +64,8 @@ func TestSortAndScrollATable(t *testing.T) {
 
 func TestCellsShowTheirBursts(t *testing.T) {
 	r := demo(t)
-	label := r.tablePane(profile).Chart.Sheet.Columns[1].Label
-	r.click(r.cell(profile, 1, 2))
+	label := r.tablePane(mpiProfile).Chart.Sheet.Columns[1].Label
+	r.click(r.cell(mpiProfile, 1, 2))
 	r.selectView(r.names()[4])
 	equal(t, "legend", r.legend(), []string{label})
 

@@ -25,7 +25,7 @@ func TestZoomPanUndo(t *testing.T) {
 	r := demo(t)
 	r.repaints(calls, "zooming a linked view", func() { r.zoomTo(useful, 0.2, 0.6) })
 	r.shows(r.span(calls), 0.2, 0.6)
-	covered := r.tablePane(profile).Chart.Table.Range
+	covered := r.tablePane(mpiProfile).Chart.Table.Range
 	equal(t, "range of the profile", model.Span{From: covered.From, To: covered.To}, r.span(calls))
 
 	r.drag(shift, r.plot(calls, 0.75, 0.5), r.plot(calls, 0.25, 0.5))
@@ -170,7 +170,7 @@ func TestRows(t *testing.T) {
 	r.user.RightClick(label(0.05))
 	r.press("Rename Row…")
 	r.enter("slow one")
-	equal(t, "name in the table", r.tablePane(profile).Chart.Sheet.Rows[0].Label, "slow one")
+	equal(t, "name in the table", r.tablePane(mpiProfile).Chart.Sheet.Rows[0].Label, "slow one")
 	r.user.RightClick(label(0.05))
 	r.press("Pin to the Top")
 
@@ -186,7 +186,7 @@ func TestSortRows(t *testing.T) {
 	r := demo(t)
 	r.command("Sort Rows")
 	r.enter("nonzero_time") // of useful duration, which is the profile's first column
-	sheet := r.tablePane(profile).Chart.Sheet
+	sheet := r.tablePane(mpiProfile).Chart.Sheet
 	first, _ := sheet.At(0, 0)
 	last, _ := sheet.At(15, 0)
 	equal(t, "rows", len(r.view().Rows), 16)

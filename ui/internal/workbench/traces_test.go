@@ -20,14 +20,14 @@ import (
 func TestTraceOpensWithFourLinkedViews(t *testing.T) {
 	for _, scale := range []float32{1, 2} {
 		r := start(t, t.TempDir(), scale, engine.DemoPath)
-		equal(t, "views", r.names(), []string{useful, calls, profile, histogram})
+		equal(t, "views", r.names(), []string{useful, calls, mpiProfile, histogram})
 		equal(t, "window", r.window.Canvas().Size(), fyne.NewSize(1280, 720))
 		for _, name := range []string{useful, calls} {
 			p := r.timelinePane(name)
 			equal(t, name+" columns", p.Picture().Frame.Columns, p.Plot.Dx())
 			equal(t, name+" left edge", p.Plot.Min.X, r.desk().overview.Plot.Min.X)
 		}
-		for _, name := range []string{profile, histogram} {
+		for _, name := range []string{mpiProfile, histogram} {
 			equal(t, name+" rows", len(r.tablePane(name).Chart.Sheet.Rows), 16)
 		}
 		r.quit(false)
@@ -107,7 +107,7 @@ func TestBrowserActions(t *testing.T) {
 	r.enter("Mine")
 	equal(t, "clone", r.named("Mine").Window, r.named(calls).Window)
 	r.keys("Alt+Up")
-	equal(t, "order", r.names(), []string{useful, "Mine", profile, histogram, calls})
+	equal(t, "order", r.names(), []string{useful, "Mine", mpiProfile, histogram, calls})
 
 	r.click(within(r.browser.Surface, r.line("Mine"), 0.07, 0.5))
 	equal(t, "timelines on screen", len(r.desk().timelines.Objects), 2)
@@ -186,7 +186,7 @@ func TestEveryActionRunsInEveryState(t *testing.T) {
 	r := demo(t)
 	for _, state := range []func(){
 		func() { r.click(r.plot(calls, 0.5, 0.5)) },
-		func() { r.selectView(profile) },
+		func() { r.selectView(mpiProfile) },
 		func() {
 			for len(r.trace().Views) > 0 {
 				r.trace().Delete(r.trace().Views[0].ID)

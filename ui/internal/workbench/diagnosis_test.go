@@ -1,0 +1,129 @@
+//go:build linux
+
+package workbench
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/prvlens/prvlens/internal/diagnosis/profile"
+	"github.com/prvlens/prvlens/ui/internal/model"
+	"github.com/prvlens/prvlens/ui/internal/pane"
+)
+
+func (r *rig) tab(id int) pane.Pane {
+	front := r.desk().front
+	r.click(middle(front.tabs.Surface, front.tabs.Area(slices.Index(front.ids, id))))
+	return r.desk().panels[id]
+}
+
+func (r *rig) clickParagraph(p *pane.Prose, part string) {
+	r.t.Helper()
+	i := slices.IndexFunc(p.Paragraphs, func(para pane.Paragraph) bool { return strings.Contains(para.Lead+para.Text, part) })
+	if i < 0 {
+		r.t.Fatalf("no paragraph has %q: %+v", part, p.Paragraphs)
+	}
+	r.click(middle(p.Surface, p.Area(i)))
+}
+
+func TestFindingLeadsToItsWorstInstances(t *testing.T) {
+	r := start(t, t.TempDir(), 1, lateSender)
+	d := r.tab(model.DiagnosisTab).(*pane.Diagnosis)
+	report := d.Report
+	for _, want := range report.Findings[0].Worst[:2] {
+		r.clickParagraph(d.Findings, "rank 3 waits 499.6 ms in MPI_Recv (late-sender.c:24) for rank 2")
+		pick, span := r.trace().Pick, r.span(useful)
+		equal(t, "marked", [2]int64{int64(pick.Row), pick.Burst.From}, [2]int64{3, want.From})
+		equal(t, "zoomed around it", span.From < want.From && want.To < span.To && span.Length() < 4*want.Length(), true)
+	}
+	equal(t, "the list stays", r.trace().Tab == model.DiagnosisTab && d.Report == report, true)
+
+	r.click(r.user.Centre(d.Bar.Control("Over")))
+	r.press("visible range")
+	equal(t, "seconds covered", d.Report.To-d.Report.From < 0.2, true)
+}
+
+func TestWaitsAndCriticalPathOnTimelines(t *testing.T) {
+	r := start(t, t.TempDir(), 1, lateSender)
+	r.tab(model.DiagnosisTab)
+	r.repaints(useful, "the critical path", func() { r.press("Draw the critical path") })
+	trail := r.picture(r.named(useful)).Marks.Trail
+	equal(t, "the row of the path in mid-run", trail[len(trail)/2+20], 2)
+	r.press("Show the waits", "Show the waits")
+	equal(t, "views", len(r.names()), 5)
+	equal(t, "commonest wait", r.legend()[0], "Late sender")
+}
+
+func TestCallTree(t *testing.T) {
+	r := start(t, t.TempDir(), 1, lateSender)
+	c := r.tab(model.CallTreeTab).(*pane.CallTree)
+	line := func(axis profile.Axis, name string) int {
+		t.Helper()
+		i := slices.IndexFunc(c.Trees[axis].Rows, func(row profile.Row) bool { return row.Name == name })
+		if i < 0 {
+			t.Fatalf("no %s among %+v", name, c.Trees[axis].Rows)
+		}
+		return i
+	}
+	value := func(axis profile.Axis, name string) float64 { return c.Trees[axis].Rows[line(axis, name)].Value }
+	choose := func(axis profile.Axis, name string) {
+		r.click(within(c.Trees[axis].Surface, c.Trees[axis].Line(line(axis, name)), 0.9, 0.5))
+	}
+	metrics, all := c.Trees[profile.Metrics], value(profile.Metrics, "Time")
+	r.click(middle(metrics.Surface, metrics.Handle(0)))
+	equal(t, "exclusive time", value(profile.Metrics, "Time"), 0)
+	choose(profile.Metrics, "MPI")
+	r.press("Flat")
+	equal(t, "first function", c.Trees[profile.Calls].Rows[0].Name, "MPI_Recv")
+	choose(profile.Calls, "MPI_Recv")
+	r.click(r.user.Centre(c.Trees[profile.System].Bar.Control("System")))
+	r.press("% of peers' maximum")
+	equal(t, "the rank that waits", value(profile.System, "rank 3"), 100)
+
+	r.press("Flame graph")
+	i := slices.IndexFunc(c.Flame.Bars, func(b pane.FlameBar) bool { return b.Name == "MPI_Recv" })
+	equal(t, "the selected path fills the width", c.Flame.Bars[i].Area.Dx(), c.Flame.Bars[0].Area.Dx())
+	r.click(middle(c.Flame.Surface, c.Flame.Bars[0].Area))
+	equal(t, "selected by the flame graph", r.trace().Inquiry.Browser.Panes[profile.Calls].Selected, []int{0})
+
+	r.zoomTo(calls, 0.25, 0.5)
+	equal(t, "follows the zoom", value(profile.Metrics, "Computation") < all/3, true)
+}
+
+func TestSource(t *testing.T) {
+	r := start(t, t.TempDir(), 1, lateSender)
+	r.clickParagraph(r.tab(model.DiagnosisTab).(*pane.Diagnosis).Findings, "source")
+	s := r.desk().panels[model.SourceTab].(*pane.Source)
+	marked := s.Lines[s.List.Marked]
+	equal(t, "the line that waits", marked.Number == 24 && marked.Waiting > 0.49 && marked.Text == "", true)
+
+	if err := os.Mkdir(r.path("src"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	r.write("src/late-sender.c", "\ufeff"+strings.Repeat("// …\r\n", 23)+"MPI_Recv(here);\r\n")
+	r.press("Source folder…")
+	r.enter(r.folder)
+	equal(t, "its text", s.Lines[s.List.Marked].Text, "MPI_Recv(here);")
+	equal(t, "the first line", s.Lines[0].Text, "// …")
+}
+
+func TestMomentFollowsThePointer(t *testing.T) {
+	r := start(t, t.TempDir(), 1, lateSender)
+	worst := r.tab(model.DiagnosisTab).(*pane.Diagnosis).Report.Findings[0].Worst[0]
+	m := r.tab(model.MomentTab).(*pane.Moment)
+	r.click(r.plot(useful, float64(worst.From+worst.To)/2/float64(r.trace().Info().End), 0.1))
+	r.clickParagraph(m.Prose, "rank 3 waits in MPI_Recv (late-sender.c:24) for rank 2")
+	equal(t, "the one waited for", r.trace().Pick.Row, 2)
+	r.user.Move(r.plot(useful, 0.001, 0.1))
+	r.settle()
+	equal(t, "at the start", slices.ContainsFunc(m.Prose.Paragraphs, func(p pane.Paragraph) bool { return strings.Contains(p.Text, "MPI_Recv") }), false)
+}
+
+func TestSpreadOfRows(t *testing.T) {
+	r := openTwoTasks(t) // whose bursts at first last 1000 and 400 ns
+	r.repaints(useful, "the spread", func() { r.keys("B") })
+	r.user.Move(r.plot(useful, 0.2, 0.5))
+	contains(t, "status", r.status.hint, "minimum 400 ns", "mean 700 ns", "maximum 1 µs")
+}
