@@ -20,6 +20,7 @@ var groups = []struct {
 	{"profile", []string{"counters", "long", "wide", "huge"}, (*bench).profile},
 	{"five", []string{"counters"}, (*bench).fiveCfgs},
 	{"parallelism", []string{"wide"}, (*bench).parallelism},
+	{"diagnose", []string{"long"}, (*bench).diagnose},
 	{"gzip", []string{"counters", "long", "wide"}, (*bench).gzip},
 	{"cancel", []string{"counters", "long", "wide", "huge"}, (*bench).cancel},
 	{"redraw", []string{"counters", "long", "wide", "huge"}, (*bench).redraw},
@@ -99,6 +100,28 @@ func (b *bench) parallelism(ctx context.Context, t traceFile) error {
 		return err
 	}
 	return b.beside(ctx, "Parallelism from text", t, ours, 5, cfg)
+}
+
+// diagnose should take no longer for all that it says than paramedir does for one table.
+func (b *bench) diagnose(ctx context.Context, t traceFile) error {
+	ours, err := median(b.runs, func() (result, error) {
+		if err := b.forget(t); err != nil {
+			return result{}, err
+		}
+		cmd := exec.CommandContext(ctx, b.program, "diagnose", t.path)
+		cmd.Env = b.cacheEnv()
+		return measure(cmd)
+	})
+	if err != nil {
+		return err
+	}
+	peer, err := b.peerResult(ctx, t, b.mpiStats())
+	if err != nil {
+		return err
+	}
+	b.print(faster("Diagnosis from text", t, ours, "paramedir's MPI profile", peer, 1))
+	b.print(atMost("Diagnosis from text, memory", t, ours.peak, "MB", 1000))
+	return nil
 }
 
 func (b *bench) gzip(ctx context.Context, t traceFile) error {

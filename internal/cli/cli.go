@@ -97,8 +97,9 @@ func newRoot() *cobra.Command {
 		runtime.GOMAXPROCS(min(allCores, *jobs))
 		return nil
 	}
-	root.AddCommand(infoCommand(), viewsCommand(), tableCommand(), imageCommand(), diagnoseCommand(), profileCommand(),
-		paramedirCommand(), cacheCommand())
+	root.AddCommand(infoCommand(), viewsCommand(), tableCommand(), imageCommand())
+	root.AddCommand(diagnosisCommands()...)
+	root.AddCommand(toolCommands()...)
 	return root
 }
 
@@ -107,20 +108,6 @@ func version() string {
 		return build.Main.Version
 	}
 	return "(devel)"
-}
-
-func paramedirCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:                "paramedir ARGS...",
-		Short:              "Stand in for Paraver's paramedir, with its arguments and output",
-		DisableFlagParsing: true,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if status := paramedir.Run(cmd.Context(), args, cmd.OutOrStdout(), cmd.ErrOrStderr()); status != success {
-				return failed{status: status}
-			}
-			return nil
-		},
-	}
 }
 
 // needs accepts exactly the named arguments.

@@ -16,6 +16,10 @@ import (
 	"github.com/prvlens/prvlens/trace"
 )
 
+func diagnosisCommands() []*cobra.Command {
+	return []*cobra.Command{diagnoseCommand(), profileCommand()}
+}
+
 func diagnoseCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "diagnose TRACE",

@@ -67,7 +67,7 @@ type Row struct {
 	Name        string
 	Value       float64 // in the pane's unit
 	Unit        Unit
-	Share       float64 // of the root, from 0 to 1
+	Share       float64 // of the root, or in the system of the largest peer
 
 	HasChildren, Expanded, Selected bool
 }
@@ -103,7 +103,9 @@ func (p *Profile) Browse(b Browser) (panes [numAxes][]Row) {
 				row.Unit = p.About[row.Node].Unit
 			}
 			bases[OwnRoot] = all[tree.root(row.Node)]
-			row.Share = percent(row.Value, bases[OwnRoot]) / 100
+			if row.Share = percent(row.Value, bases[OwnRoot]) / 100; axis == System { // where peers are what one compares
+				row.Share = percent(row.Value, peers[row.Depth][1]) / 100
+			}
 			row.show(pane.Mode, bases[:], peers[row.Depth])
 		}
 	}
@@ -122,9 +124,7 @@ func (r *Row) show(mode Mode, bases []float64, peers [2]float64) {
 	default:
 		r.Value = percent(r.Value, bases[mode])
 	}
-	if r.Unit = Percent; mode >= PeerPercent {
-		r.Share = r.Value / 100
-	}
+	r.Unit = Percent
 }
 
 func percent(part, whole float64) float64 {

@@ -79,7 +79,13 @@ func (c *CallTree) Sync() {
 	c.Bar.Set([]kit.Field{
 		c.scopeField(profileScope),
 		kit.Check("Flat", q.Browser.Flat, func(on bool) { t.Inquire(func(q *model.Inquiry) { q.Browser.Flat, q.Flame = on, false }) }),
-		kit.Check("Flame graph", q.Flame, func(on bool) { t.Inquire(func(q *model.Inquiry) { q.Browser.Flat, q.Flame = false, on }) }),
+		kit.Check("Flame graph", q.Flame, func(on bool) {
+			t.Inquire(func(q *model.Inquiry) {
+				if q.Browser.Flat, q.Flame = false, on; on { // it starts from the root
+					q.Browser.Panes[profile.Calls].Selected, q.Browser.Panes[profile.Calls].Expanded = nil, nil
+				}
+			})
+		}),
 	})
 	if q.Flame {
 		kit.SetObjects(c.calls, c.Flame.Surface)

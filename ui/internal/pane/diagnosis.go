@@ -1,6 +1,7 @@
 package pane
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -61,14 +62,12 @@ func (d *Diagnosis) paragraphs() []Paragraph {
 	for i, f := range r.Findings {
 		findings = append(findings, Paragraph{Lead: seconds(f.Seconds), Text: f.Title + ": " + f.Text + ".",
 			hint: "Click to zoom to the worst instance, and again for the next.", do: func() { d.visit(i) }})
-		why := Paragraph{Lead: " ", Text: f.Why, Faint: true}
+		why := Paragraph{Lead: " ", Text: cmp.Or(f.Why, "In "+f.Path+"."), Faint: true}
 		if f.File != "" {
 			why.Lead, why.hint = "source", fmt.Sprintf("Click to see line %d of %s.", f.Line, f.File)
 			why.do = func() { d.trace.ShowSource(run.Line{File: f.File, Number: f.Line}) }
 		}
-		if f.Why != "" {
-			findings = append(findings, why)
-		}
+		findings = append(findings, why)
 	}
 	for _, c := range r.Causes {
 		causes = append(causes, Paragraph{Lead: seconds(c.Seconds), Text: c.Who + " in " + c.Path})

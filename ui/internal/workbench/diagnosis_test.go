@@ -84,9 +84,10 @@ func TestCallTree(t *testing.T) {
 
 	r.press("Flame graph")
 	i := slices.IndexFunc(c.Flame.Bars, func(b pane.FlameBar) bool { return b.Name == "MPI_Recv" })
-	equal(t, "the selected path fills the width", c.Flame.Bars[i].Area.Dx(), c.Flame.Bars[0].Area.Dx())
-	r.click(middle(c.Flame.Surface, c.Flame.Bars[0].Area))
-	equal(t, "selected by the flame graph", r.trace().Inquiry.Browser.Panes[profile.Calls].Selected, []int{0})
+	bar := c.Flame.Bars[i]
+	r.click(middle(c.Flame.Surface, bar.Area))
+	equal(t, "selected by the flame graph", r.trace().Inquiry.Browser.Panes[profile.Calls].Selected, []int{bar.Node})
+	equal(t, "widened", c.Flame.Bars[len(c.Flame.Bars)-1].Area.Dx() > bar.Area.Dx(), true)
 
 	r.zoomTo(calls, 0.25, 0.5)
 	equal(t, "follows the zoom", value(profile.Metrics, "Computation") < all/3, true)
