@@ -1,0 +1,277 @@
+package cubex
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/klauspost/compress/zlib"
+)
+
+// mostHeld bounds the values of the matrices that are in memory at once.
+const mostHeld = 1 << 25
+
+// A matrix has a metric's value at each location, by call. Absent rows are zero.
+type matrix map[int][]float64
+
+func (m matrix) calls() []int { return slices.Sorted(maps.Keys(m)) }
+
+// values reads matrices.
+type values struct {
+	members   map[string]*io.SectionReader
+	calls     *calls
+	locations int
+	held      int
+}
+
+type dataType struct {
+	size          int
+	signed, float bool
+}
+
+var dataTypes = map[string]dataType{
+	"DOUBLE": {8, true, true}, "FLOAT": {8, true, true}, "INTEGER": {size: 8, signed: true},
+	"INT8": {size: 1, signed: true}, "INT16": {size: 2, signed: true}, "INT32": {size: 4, signed: true}, "INT64": {size: 8, signed: true},
+	"UINT8": {size: 1}, "UINT16": {size: 2}, "UINT32": {size: 4}, "UINT64": {size: 8},
+}
+
+func (t dataType) decode(b []byte, order binary.ByteOrder) float64 {
+	var bits uint64
+	switch t.size {
+	case 1:
+		bits = uint64(b[0])
+	case 2:
+		bits = uint64(order.Uint16(b))
+	case 4:
+		bits = uint64(order.Uint32(b))
+	default:
+		bits = order.Uint64(b)
+	}
+	switch spare := 64 - 8*t.size; {
+	case t.float:
+		return math.Float64frombits(bits)
+	case t.signed:
+		return float64(int64(bits<<spare) >> spare)
+	case bits > math.MaxInt64: // a counter that ran backwards
+		return 0
+	}
+	return float64(bits)
+}
+
+// load returns a metric's values, exclusive along the calls, or nil if it has none.
+func (v *values) load(ctx context.Context, m *metric) (matrix, error) {
+	indexName, dataName := fmt.Sprint(m.ID, ".index"), fmt.Sprint(m.ID, ".data")
+	index, data := v.members[indexName], v.members[dataName]
+	if index == nil && data == nil {
+		return nil, nil
+	}
+	if index == nil || data == nil {
+		return nil, fmt.Errorf("metric %s: the archive has only one of %s and %s", m.Key, indexName, dataName)
+	}
+	walk, t := v.calls.exclusive, dataTypes[m.DataType]
+	if m.Type == "INCLUSIVE" {
+		walk = v.calls.inclusive
+	}
+	calls, order, err := readIndex(index, walk)
+	if err != nil {
+		return nil, fmt.Errorf("metric %s: %s: %w", m.Key, indexName, explain(err))
+	}
+	stored, err := v.readRows(ctx, data, calls, t, order)
+	if err != nil {
+		return nil, fmt.Errorf("metric %s: %s: %w", m.Key, dataName, explain(err))
+	}
+	if m.Type == "INCLUSIVE" {
+		err = v.makeExclusive(stored, t)
+	}
+	return stored, err
+}
+
+func explain(err error) error {
+	if err == io.EOF || errors.Is(err, io.ErrUnexpectedEOF) {
+		return errors.New("it ends too soon")
+	}
+	return err
+}
+
+// readIndex returns the call of each row. The index names it by its place in a walk.
+func readIndex(member io.Reader, walk []int) (calls []int, order binary.ByteOrder, err error) {
+	const sparse, dense = 1, 3
+	var header [18]byte
+	if _, err := io.ReadFull(member, header[:]); err != nil {
+		return nil, nil, err
+	}
+	switch string(header[:15]) {
+	case "CUBEX.INDEX\x01\x00\x00\x00":
+		order = binary.LittleEndian
+	case "CUBEX.INDEX\x00\x00\x00\x01":
+		order = binary.BigEndian
+	default:
+		return nil, nil, errors.New("it does not start as an index does")
+	}
+	if format := header[17]; format == dense {
+		return walk, order, nil
+	} else if format != sparse {
+		return nil, nil, fmt.Errorf("it has the unknown format %d", format)
+	}
+	var count uint32
+	if err := binary.Read(member, order, &count); err != nil {
+		return nil, nil, err
+	}
+	if int64(count) > int64(len(walk)) {
+		return nil, nil, fmt.Errorf("it lists %d of %d call paths", count, len(walk))
+	}
+	places := make([]uint32, count)
+	if err := binary.Read(member, order, places); err != nil {
+		return nil, nil, err
+	}
+	for _, place := range places {
+		if int64(place) >= int64(len(walk)) {
+			return nil, nil, fmt.Errorf("it lists call path %d of %d", place, len(walk))
+		}
+		calls = append(calls, walk[place])
+	}
+	return calls, order, nil
+}
+
+func (v *values) readRows(ctx context.Context, member *io.SectionReader, calls []int, t dataType, order binary.ByteOrder) (matrix, error) {
+	rows, err := openRows(member, order)
+	if err != nil {
+		return nil, err
+	}
+	m, raw := matrix{}, make([]byte, v.locations*t.size)
+	for _, call := range calls {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		if _, err := io.ReadFull(rows, raw); err != nil {
+			return nil, err
+		}
+		if bytes.Count(raw, []byte{0}) == len(raw) {
+			continue
+		}
+		row, err := v.row(m, call)
+		if err != nil {
+			return nil, err
+		}
+		for i := range row {
+			if row[i] = t.decode(raw[i*t.size:], order); math.IsNaN(row[i]) || math.Abs(row[i]) > 1e200 {
+				return nil, fmt.Errorf("it holds the value %g", row[i])
+			}
+		}
+	}
+	// A stream's checksum follows its last byte.
+	if _, err := rows.Read(raw[:1]); err != nil && err != io.EOF {
+		return nil, err
+	}
+	return m, nil
+}
+
+// row returns the row of a call, and makes it if need be.
+func (v *values) row(m matrix, call int) ([]float64, error) {
+	if m[call] == nil {
+		if v.held += v.locations; v.held > mostHeld {
+			return nil, fmt.Errorf("a metric has more than %d values; cube_cut can prune the profile", mostHeld)
+		}
+		m[call] = make([]float64, v.locations)
+	}
+	return m[call], nil
+}
+
+// openRows returns the plain rows of a data member.
+func openRows(member *io.SectionReader, order binary.ByteOrder) (io.Reader, error) {
+	const plain, compressed, entrySize = "CUBEX.DATA", "ZCUBEX.DATA", 24
+	r := bufio.NewReader(member)
+	header, _ := r.Peek(len(compressed) + 8)
+	if bytes.HasPrefix(header, []byte(plain)) {
+		_, err := r.Discard(len(plain))
+		return r, err
+	}
+	if !bytes.HasPrefix(header, []byte(compressed)) || len(header) < len(compressed)+8 {
+		return nil, errors.New("it does not start as data does")
+	}
+	start, count := int64(len(header)), order.Uint64(header[len(compressed):])
+	if count > uint64(member.Size()-start)/entrySize {
+		return nil, io.ErrUnexpectedEOF
+	}
+	size := int64(count) * entrySize
+	return &inflater{
+		order: order, entries: bufio.NewReader(io.NewSectionReader(member, start, size)),
+		area: io.NewSectionReader(member, start+size, member.Size()-start-size),
+	}, nil
+}
+
+// An inflater joins the zlib streams that a table lists.
+type inflater struct {
+	order   binary.ByteOrder
+	entries io.Reader
+	area    *io.SectionReader
+	used    uint64
+	stream  io.Reader
+}
+
+func (z *inflater) Read(p []byte) (n int, err error) {
+	for n == 0 && err == nil {
+		if z.stream == nil {
+			err = z.next()
+		} else if n, err = z.stream.Read(p); err == io.EOF {
+			z.stream, err = nil, nil
+		}
+	}
+	return n, err
+}
+
+func (z *inflater) next() (err error) {
+	var entry struct{ Plain, Offset, Size uint64 }
+	if err := binary.Read(z.entries, z.order, &entry); err != nil || entry.Size == 0 {
+		return err
+	}
+	// Streams that shared their bytes could make a small file take any time.
+	limit := uint64(z.area.Size())
+	if z.used += entry.Size; entry.Offset > limit || entry.Size > limit-entry.Offset || z.used > limit {
+		return io.ErrUnexpectedEOF
+	}
+	z.stream, err = zlib.NewReader(io.NewSectionReader(z.area, int64(entry.Offset), int64(entry.Size)))
+	return err
+}
+
+// makeExclusive takes each call's values out of its caller's. Callers come
+// first, so a row is still whole when it is used.
+func (v *values) makeExclusive(m matrix, t dataType) error {
+	for _, call := range m.calls() {
+		if parent := v.calls.tree[call].Parent; parent >= 0 && v.calls.exclusive[0] <= parent { // an added root has no values
+			if err := v.subtract(m, matrix{parent: m[call]}); err != nil {
+				return err
+			}
+		}
+	}
+	if !t.signed { // noisy counters can give a function less than those it calls
+		for _, row := range m {
+			for i := range row {
+				row[i] = max(0, row[i])
+			}
+		}
+	}
+	return nil
+}
+
+func (v *values) subtract(whole, part matrix) error {
+	for call, values := range part {
+		row, err := v.row(whole, call)
+		if err != nil {
+			return err
+		}
+		for i, value := range values {
+			if row[i] -= value; math.Abs(row[i]) < 1e-14*math.Abs(value) { // only rounding is left
+				row[i] = 0
+			}
+		}
+	}
+	return nil
+}
