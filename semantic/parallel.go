@@ -6,15 +6,18 @@ import (
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/prvlens/prvlens/internal/panics"
 )
 
 // EachRow calls job for 0 to n-1 on all cores, starting them in that order. It
-// stops at the first error and returns it.
+// stops at the first error and returns it. A panic in a job is an error.
 func EachRow(ctx context.Context, n int, job func(ctx context.Context, i int) error) error {
 	var next atomic.Int64
 	workers, ctx := errgroup.WithContext(ctx)
 	for range min(n, runtime.GOMAXPROCS(0)) {
-		workers.Go(func() error {
+		workers.Go(func() (err error) {
+			defer panics.Catch(&err)
 			for ctx.Err() == nil {
 				i := int(next.Add(1) - 1)
 				if i >= n {

@@ -29,18 +29,30 @@ func withAnalysis[A any](ctx context.Context, s *Snapshot, use func(*diagnosis.A
 
 // Diagnose says why a span of the run is slow.
 func (s *Snapshot) Diagnose(ctx context.Context, span run.Span) (*diagnosis.Report, error) {
-	return withAnalysis(ctx, s, func(a *diagnosis.Analysis) (*diagnosis.Report, error) { return a.Report(ctx, span) })
+	return askDiagnosis(s, ctx, span)
 }
+
+var askDiagnosis = aboutTrace("diagnose", func(s *Snapshot, ctx context.Context, span run.Span) (*diagnosis.Report, error) {
+	return withAnalysis(ctx, s, func(a *diagnosis.Analysis) (*diagnosis.Report, error) { return a.Report(ctx, span) })
+})
 
 // Profile returns the costs of a span by metric, call path and location.
 func (s *Snapshot) Profile(ctx context.Context, span run.Span) (*profile.Profile, error) {
-	return withAnalysis(ctx, s, func(a *diagnosis.Analysis) (*profile.Profile, error) { return profile.Of(ctx, a.Analysis, span) })
+	return askProfile(s, ctx, span)
 }
+
+var askProfile = aboutTrace("profile", func(s *Snapshot, ctx context.Context, span run.Span) (*profile.Profile, error) {
+	return withAnalysis(ctx, s, func(a *diagnosis.Analysis) (*profile.Profile, error) { return profile.Of(ctx, a.Analysis, span) })
+})
 
 // Moment tells where every thread is at a time.
 func (s *Snapshot) Moment(ctx context.Context, time int64) (*diagnosis.Moment, error) {
-	return withAnalysis(ctx, s, func(a *diagnosis.Analysis) (*diagnosis.Moment, error) { return a.At(ctx, time) })
+	return askMoment(s, ctx, time)
 }
+
+var askMoment = aboutTrace("moment", func(s *Snapshot, ctx context.Context, time int64) (*diagnosis.Moment, error) {
+	return withAnalysis(ctx, s, func(a *diagnosis.Analysis) (*diagnosis.Moment, error) { return a.At(ctx, time) })
+})
 
 // records returns the trace that has some event types. Only for those of the
 // diagnosis does that take time.

@@ -4,6 +4,10 @@
 //
 // [Open] returns at once. As the trace loads, it reports a [Status] with ever
 // larger snapshots, and questions are put to one of those.
+//
+// A path like HOST:PATH is opened by another prvlens on that host, which runs
+// [Serve]. Each question is declared once, as question.go tells, and is then
+// answered wherever its trace or file is.
 package engine
 
 import (
@@ -12,6 +16,8 @@ import (
 
 	"github.com/prvlens/prvlens/assets"
 	"github.com/prvlens/prvlens/internal/diagnosis"
+	"github.com/prvlens/prvlens/internal/panics"
+	"github.com/prvlens/prvlens/internal/remote"
 	"github.com/prvlens/prvlens/parser"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -24,6 +30,7 @@ type Status struct {
 	Done, Total int64     // bytes of the file
 	Snapshot    *Snapshot // the latest; nil before the first, and after an error
 	Err         error
+	Note        string // what a remote trace waits for before it loads, such as its turn in a queue
 }
 
 // Loading reports whether another status will follow.
@@ -37,6 +44,12 @@ type Snapshot struct {
 	// Reach is the time up to which an incomplete snapshot has its records.
 	Reach int64
 
+	recorded []uint32 // the event types of the file, without those of the diagnosis
+
+	// A remote snapshot has these, and a local one the rest.
+	link *remote.Link
+	id   snapshotID
+
 	trace     *trace.Trace
 	summaries *summaries
 	analysis  shared[*diagnosis.Analysis]
@@ -49,7 +62,8 @@ var snapshots atomic.Int64
 type Handle struct {
 	cancel    context.CancelFunc
 	loaded    chan struct{}
-	last      Status
+	result    Status        // set before loaded is closed
+	ended     chan struct{} // closed after the last report
 	summaries summaries
 }
 
@@ -61,47 +75,63 @@ type Options struct {
 	Partial bool
 }
 
-// Open starts to load a trace.
+// Open starts to load a trace, which may be given as HOST:PATH. Such a trace is
+// closed when ctx ends, and may report a [remote.Error] even after it has loaded.
 func Open(ctx context.Context, path string, opts Options) *Handle {
-	h := &Handle{loaded: make(chan struct{})}
+	h := &Handle{loaded: make(chan struct{}), ended: make(chan struct{})}
 	ctx, h.cancel = context.WithCancel(ctx)
 	go func() {
-		defer close(h.loaded)
-		h.load(ctx, path, opts)
+		defer close(h.ended)
+		if host, path := remote.Split(path); host != "" {
+			h.follow(ctx, host, path, opts)
+		} else {
+			h.load(ctx, path, opts)
+		}
 	}()
 	return h
 }
 
-func (h *Handle) load(ctx context.Context, path string, opts Options) {
-	notify := func() {
-		if opts.Notify != nil {
-			opts.Notify(h.last)
-		}
+// report passes a status on. The first that ends the loading is the result of Wait.
+func (h *Handle) report(s Status, opts Options) {
+	if opts.Notify != nil {
+		opts.Notify(s)
 	}
+	if h.result.Loading() && !s.Loading() {
+		h.result = s
+		close(h.loaded)
+	}
+}
+
+func (h *Handle) load(ctx context.Context, path string, opts Options) {
+	var status Status
 	follow := parser.Options{Progress: func(done, total int64) {
-		h.last.Done, h.last.Total = done, total
-		notify()
+		status.Done, status.Total = done, total
+		h.report(status, opts)
 	}}
 	if opts.Partial {
 		follow.Partial = func(tr *trace.Trace) {
-			h.last.Snapshot = h.snapshot(tr, false)
-			notify()
+			status.Snapshot = h.snapshot(tr, false)
+			h.report(status, opts)
 		}
 	}
-	var tr *trace.Trace
+	tr, err := parse(ctx, path, follow)
+	if status.Snapshot, status.Err = nil, err; err == nil {
+		status.Snapshot = h.snapshot(tr, true)
+	}
+	h.report(status, opts)
+}
+
+func parse(ctx context.Context, path string, opts parser.Options) (_ *trace.Trace, err error) {
+	defer panics.Catch(&err)
 	if path == DemoPath {
-		tr, h.last.Err = parser.OpenFS(ctx, assets.Files, "demo/stencil.prv.zst", follow)
-	} else {
-		tr, h.last.Err = parser.Open(ctx, path, follow)
+		return parser.OpenFS(ctx, assets.Files, "demo/stencil.prv.zst", opts)
 	}
-	if h.last.Snapshot = nil; h.last.Err == nil {
-		h.last.Snapshot = h.snapshot(tr, true)
-	}
-	notify()
+	return parser.Open(ctx, path, opts)
 }
 
 func (h *Handle) snapshot(tr *trace.Trace, complete bool) *Snapshot {
-	s := &Snapshot{Number: snapshots.Add(1), Info: diagnosis.Describe(&tr.Info), Complete: complete, Reach: tr.End, trace: tr, summaries: &h.summaries}
+	s := &Snapshot{Number: snapshots.Add(1), Info: diagnosis.Describe(&tr.Info), Complete: complete, Reach: tr.End}
+	s.recorded, s.trace, s.summaries = tr.EventTypes, tr, &h.summaries
 	if !complete {
 		s.Reach = tr.Reach()
 	}
@@ -111,14 +141,15 @@ func (h *Handle) snapshot(tr *trace.Trace, complete bool) *Snapshot {
 // Wait returns the whole trace, once it has loaded.
 func (h *Handle) Wait() (*Snapshot, error) {
 	<-h.loaded
-	return h.last.Snapshot, h.last.Err
+	return h.result.Snapshot, h.result.Err
 }
 
 // Close stops the loading and frees the trace. Questions then fail.
 func (h *Handle) Close() error {
 	h.cancel()
 	h.summaries.close()
-	if s, _ := h.Wait(); s != nil {
+	<-h.ended
+	if s := h.result.Snapshot; s != nil && s.trace != nil {
 		return s.trace.Close()
 	}
 	return nil

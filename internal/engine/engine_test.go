@@ -165,11 +165,11 @@ func TestList(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	files := must(List("."))
+	files := must(List(t.Context(), "."))
 	if files[0].Size = 0; !reflect.DeepEqual(files, []File{{"z", true, 0}, {"a.cfg", false, 0}, {"B.prv", false, 3}}) {
 		t.Errorf("the folder has %v", files)
 	}
-	if _, err := List("absent"); !errors.Is(err, fs.ErrNotExist) {
+	if _, err := List(t.Context(), "absent"); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("an absent folder gives %v", err)
 	}
 	for name, want := range map[string]bool{"a.prv": true, "A.PRV.GZ": true, "a.prv.zst": true, "a.pcf": false, "a.gz": false} {

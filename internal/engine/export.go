@@ -15,6 +15,16 @@ import (
 
 // WriteNumbers writes a table, or the intervals of a timeline.
 func (s *Snapshot) WriteNumbers(ctx context.Context, out io.Writer, v *view.View, format export.Format) error {
+	return askNumbers(s, ctx, out, numbers{v, format})
+}
+
+type numbers struct {
+	View   *view.View
+	Format export.Format
+}
+
+var askNumbers = writing("numbers", func(s *Snapshot, ctx context.Context, out io.Writer, q numbers) error {
+	v, format := q.View, q.Format
 	out = export.Until(ctx, out)
 	switch v.Kind {
 	case view.Histogram:
@@ -32,7 +42,7 @@ func (s *Snapshot) WriteNumbers(ctx context.Context, out io.Writer, v *view.View
 		return export.Summary(out, format, v.Name, summary)
 	}
 	return s.writeIntervals(ctx, out, v, format)
-}
+})
 
 func (s *Snapshot) writeIntervals(ctx context.Context, out io.Writer, v *view.View, format export.Format) error {
 	rows, err := s.bind(ctx, &v.Window)
@@ -70,6 +80,16 @@ func withRowNames(info *trace.Info, v *view.View) *trace.Info {
 
 // WritePicture writes a view with its title, axes and legend.
 func (s *Snapshot) WritePicture(ctx context.Context, out io.Writer, v *view.View, page ink.Page) error {
+	return askPicture(s, ctx, out, picture{v, page})
+}
+
+type picture struct {
+	View *view.View
+	Page ink.Page
+}
+
+var askPicture = writing("picture", func(s *Snapshot, ctx context.Context, out io.Writer, q picture) error {
+	v, page := q.View, q.Page
 	if v.Kind != view.Timeline {
 		table, err := s.Table(ctx, v)
 		if err != nil {
@@ -90,4 +110,4 @@ func (s *Snapshot) WritePicture(ctx context.Context, out io.Writer, v *view.View
 	}
 	pic := &timeline.Picture{Info: s.Info, View: &v.View}
 	return page.Write(out, func(pen ink.Pen) error { return pic.Page(ctx, pen, tr, rows) })
-}
+})

@@ -43,7 +43,7 @@ func (s *Snapshot) Facts() *Facts {
 		States: info.Counts.States, Events: info.Counts.Events, Messages: info.Counts.Messages,
 		EventTypes: []EventType{}, Warnings: append([]string{}, info.Warnings...),
 	}
-	for _, t := range s.trace.EventTypes {
+	for _, t := range s.recorded {
 		f.EventTypes = append(f.EventTypes, EventType{t, info.Labels.Types[t].Label})
 	}
 	return f

@@ -2,10 +2,16 @@ package engine
 
 import (
 	"cmp"
+	"context"
+	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/prvlens/prvlens/cfg"
+	"github.com/prvlens/prvlens/internal/remote"
 )
 
 // A File is an entry of a folder.
@@ -16,7 +22,11 @@ type File struct {
 }
 
 // List returns what a folder has, but for hidden files: folders first, by name.
-func List(folder string) (files []File, _ error) {
+func List(ctx context.Context, folder string) ([]File, error) {
+	return askList(ctx, folder, struct{}{})
+}
+
+var askList = aboutFile("list", func(_ context.Context, folder string, _ struct{}) (files []File, _ error) {
 	entries, err := os.ReadDir(folder)
 	for _, e := range entries {
 		// Stat follows links, of which scratch folders are full.
@@ -29,7 +39,44 @@ func List(folder string) (files []File, _ error) {
 		return cmp.Or(rank[a.IsFolder]-rank[b.IsFolder], strings.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)))
 	})
 	return files, err
+})
+
+// Stat tells of one file or folder, whose Name is its absolute path on its host.
+func Stat(ctx context.Context, path string) (File, error) { return askStat(ctx, path, struct{}{}) }
+
+var askStat = aboutFile("stat", func(_ context.Context, path string, _ struct{}) (File, error) {
+	stat, err := os.Stat(path)
+	if err != nil {
+		return File{}, err
+	}
+	path, err = filepath.Abs(path)
+	return File{path, stat.IsDir(), stat.Size()}, err
+})
+
+// LoadCfg reads a cfg, which may be on a host.
+func LoadCfg(ctx context.Context, path string) (*cfg.File, error) {
+	if remote.Host(path) == "" {
+		return cfg.Load(path)
+	}
+	text, err := askText(ctx, path, struct{}{})
+	if err != nil {
+		return nil, err
+	}
+	return cfg.Parse(path, strings.NewReader(text))
 }
+
+var askText = aboutFile("text", func(_ context.Context, path string, _ struct{}) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(file, largestSource+1))
+	if len(text) > largestSource {
+		return "", fmt.Errorf("%s is too large for a cfg", path)
+	}
+	return string(text), err
+})
 
 // IsTrace reports whether a file is named like a trace.
 func IsTrace(name string) bool {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"sync"
 	"time"
+
+	"github.com/prvlens/prvlens/internal/panics"
 )
 
 // shared computes one slow value for all who ask, and keeps it. The work stops
@@ -42,6 +44,7 @@ func (s *shared[T]) join(compute func(context.Context) (T, error)) *attempt[T] {
 		s.attempt = a
 		go func() {
 			defer close(a.ready)
+			defer panics.Catch(&a.err)
 			a.value, a.err = compute(ctx)
 		}()
 	}

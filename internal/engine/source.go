@@ -26,6 +26,12 @@ type Source struct {
 // last part of the name counts, so a trace cannot lead out of the folder. Of
 // several such files it takes the one nearest to the top.
 func ReadSource(ctx context.Context, folder, name string) (*Source, error) {
+	return askSource(ctx, folder, name)
+}
+
+var askSource = aboutFile("source", findSource)
+
+func findSource(ctx context.Context, folder, name string) (*Source, error) {
 	name = path.Base(strings.ReplaceAll(name, `\`, "/"))
 	for folders := []string{folder}; len(folders) > 0; folders = folders[1:] {
 		entries, err := os.ReadDir(folders[0])

@@ -2,12 +2,12 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"reflect"
 	"slices"
 	"sync"
 	"time"
 
+	"github.com/prvlens/prvlens/internal/panics"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/timeline"
 )
@@ -65,7 +65,7 @@ func (c *summaries) acquire(s *Snapshot, key summaryKey) (*entry, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.closed {
-		return nil, errors.New("the trace is closed")
+		return nil, errClosed
 	}
 	var e *entry
 	if i := slices.IndexFunc(c.entries, func(e *entry) bool { return reflect.DeepEqual(e.key, key) }); i >= 0 {
@@ -87,6 +87,7 @@ func evaluate(s *Snapshot, key summaryKey) *entry {
 	e := &entry{key: key, cancel: cancel, ready: make(chan struct{})}
 	go func() {
 		defer close(e.ready)
+		defer panics.Catch(&e.err)
 		var rows *semantic.Rows
 		if rows, e.err = s.bind(ctx, &e.key.Window); e.err == nil {
 			e.summary, e.err = timeline.Summarize(ctx, rows, s.Info, key.Mode)

@@ -14,7 +14,11 @@ import (
 
 // Table computes a histogram, or the statistics of a 1-D view as a table with a
 // column for each.
-func (s *Snapshot) Table(ctx context.Context, v *view.View) (t *analyzer.Table, err error) {
+func (s *Snapshot) Table(ctx context.Context, v *view.View) (*analyzer.Table, error) {
+	return askTable(s, ctx, v)
+}
+
+var askTable = aboutTrace("table", func(s *Snapshot, ctx context.Context, v *view.View) (t *analyzer.Table, err error) {
 	switch statistic, _ := analyzer.LookupStatistic(v.Table.Statistic); {
 	case v.Kind == view.Statistics:
 		t, err = s.statistics(ctx, v)
@@ -37,7 +41,7 @@ func (s *Snapshot) Table(ctx context.Context, v *view.View) (t *analyzer.Table, 
 		}
 	}
 	return t, nil
-}
+})
 
 func (s *Snapshot) tabulate(ctx context.Context, spec analyzer.Spec) (*analyzer.Table, error) {
 	tr, err := s.records(ctx, listedTypes(spec.Control, spec.Data, spec.Plane)...)

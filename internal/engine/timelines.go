@@ -7,10 +7,21 @@ import (
 	"github.com/prvlens/prvlens/timeline"
 )
 
+// A plot is a view at a size.
+type plot struct {
+	View *timeline.View
+	Size image.Point
+}
+
 // Draft returns a frame at once, if the view's window has been evaluated before.
 func (s *Snapshot) Draft(ctx context.Context, v *timeline.View, size image.Point) (*timeline.Frame, error) {
-	return withSummary(ctx, s, v, func(rows *timeline.Summary) (*timeline.Frame, error) { return rows.Draft(ctx, v, size) })
+	return askDraft(s, ctx, plot{v, size})
 }
+
+var askDraft = aboutTrace("draft", func(s *Snapshot, ctx context.Context, q plot) (*timeline.Frame, error) {
+	v, size := q.View, q.Size
+	return withSummary(ctx, s, v, func(rows *timeline.Summary) (*timeline.Frame, error) { return rows.Draft(ctx, v, size) })
+})
 
 // An Exact is the result of visiting every burst in view. It has a frame or,
 // for a stacked view, a stack.
@@ -24,6 +35,11 @@ type Exact struct {
 
 // Exact returns what a view shows at rest, in a plot of the given size.
 func (s *Snapshot) Exact(ctx context.Context, v *timeline.View, size image.Point) (Exact, error) {
+	return askExact(s, ctx, plot{v, size})
+}
+
+var askExact = aboutTrace("exact", func(s *Snapshot, ctx context.Context, q plot) (Exact, error) {
+	v, size := q.View, q.Size
 	return withSummary(ctx, s, v, func(rows *timeline.Summary) (x Exact, err error) {
 		// The bursts that are open where the records end would spoil the scale.
 		loaded := *v
@@ -40,16 +56,21 @@ func (s *Snapshot) Exact(ctx context.Context, v *timeline.View, size image.Point
 		}
 		return x, err
 	})
-}
+})
 
 // Marks returns the message lines and event flags of a view.
 func (s *Snapshot) Marks(ctx context.Context, v *timeline.View, size image.Point) (*timeline.Marks, error) {
+	return askMarks(s, ctx, plot{v, size})
+}
+
+var askMarks = aboutTrace("marks", func(s *Snapshot, ctx context.Context, q plot) (*timeline.Marks, error) {
+	v, size := q.View, q.Size
 	tr, err := s.records(ctx, drawnTypes(v)...)
 	if err != nil {
 		return nil, err
 	}
 	return timeline.Mark(ctx, tr, v, size)
-}
+})
 
 // drawnTypes returns the event types that a view's picture asks for by number.
 func drawnTypes(v *timeline.View) []uint32 {
@@ -62,18 +83,38 @@ func drawnTypes(v *timeline.View) []uint32 {
 
 // Inspect tells what is at one place of a view.
 func (s *Snapshot) Inspect(ctx context.Context, v *timeline.View, p timeline.Probe) (*timeline.Details, error) {
-	return withSummary(ctx, s, v, func(rows *timeline.Summary) (*timeline.Details, error) {
-		return timeline.Inspect(ctx, s.trace, rows, v, p)
-	})
+	return askInspect(s, ctx, inspection{v, p})
 }
+
+type inspection struct {
+	View  *timeline.View
+	Probe timeline.Probe
+}
+
+var askInspect = aboutTrace("inspect", func(s *Snapshot, ctx context.Context, q inspection) (*timeline.Details, error) {
+	return withSummary(ctx, s, q.View, func(rows *timeline.Summary) (*timeline.Details, error) {
+		return timeline.Inspect(ctx, s.trace, rows, q.View, q.Probe)
+	})
+})
 
 // Find returns the next or the previous place with a target, or nil.
 func (s *Snapshot) Find(ctx context.Context, v *timeline.View, target timeline.Target, start timeline.Place, backward bool) (*timeline.Place, error) {
-	return withSummary(ctx, s, v, func(rows *timeline.Summary) (*timeline.Place, error) {
-		tr, err := s.records(ctx, target.Type)
+	return askFind(s, ctx, search{v, target, start, backward})
+}
+
+type search struct {
+	View     *timeline.View
+	Target   timeline.Target
+	Start    timeline.Place
+	Backward bool
+}
+
+var askFind = aboutTrace("find", func(s *Snapshot, ctx context.Context, q search) (*timeline.Place, error) {
+	return withSummary(ctx, s, q.View, func(rows *timeline.Summary) (*timeline.Place, error) {
+		tr, err := s.records(ctx, q.Target.Type)
 		if err != nil {
 			return nil, err
 		}
-		return timeline.Find(ctx, tr, rows, v, target, start, backward)
+		return timeline.Find(ctx, tr, rows, q.View, q.Target, q.Start, q.Backward)
 	})
-}
+})

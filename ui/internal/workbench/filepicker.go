@@ -1,7 +1,6 @@
 package workbench
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -49,7 +48,7 @@ func (w *Workbench) startFolder() string {
 
 func (w *Workbench) showPicker(p *filePicker, name string) {
 	p.folder = w.startFolder()
-	p.listing.Compute = func(_ context.Context, folder string) ([]engine.File, error) { return engine.List(folder) }
+	p.listing.Compute = engine.List
 	p.listing.Done = p.list
 	confirm := func(item *kit.Item) {
 		if item == nil {

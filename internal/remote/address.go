@@ -1,0 +1,60 @@
+package remote
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"strings"
+)
+
+// A host begins with no dash and has nothing that a shell would read, since
+// ssh hands it to the ProxyCommand of the user's config.
+var address = regexp.MustCompile(`(?s)^((?:\w[\w.@+-]*@)?(?:\w[\w.-]*|\[[[:xdigit:]:.]+\])):(.*)$`)
+
+// Split takes [USER@]HOST:PATH apart. Any other name, or one that a local file
+// has, is a local path, and has no host.
+func Split(name string) (host, path string) {
+	parts := address.FindStringSubmatch(name)
+	if parts == nil || filepath.VolumeName(name) != "" {
+		return "", name
+	}
+	if _, err := os.Lstat(name); err == nil {
+		return "", name
+	}
+	return parts[1], parts[2]
+}
+
+// Host returns the host of a name, or "" for a local one.
+func Host(name string) string {
+	host, _ := Split(name)
+	return host
+}
+
+// Join is [filepath.Join] for a folder that may be on a host.
+func Join(folder, name string) string {
+	host, at := Split(folder)
+	if host == "" {
+		return filepath.Join(folder, name)
+	}
+	return host + ":" + path.Join(at, name)
+}
+
+// SplitName is [filepath.Split] for a name that may be on a host.
+func SplitName(name string) (folder, file string) {
+	host, at := Split(name)
+	if host == "" {
+		return filepath.Split(name)
+	}
+	folder, file = path.Split(at)
+	return host + ":" + folder, file
+}
+
+// ExpandHome replaces the ~ that begins a local path.
+func ExpandHome(name string) string {
+	rest, found := strings.CutPrefix(name, "~")
+	if home, err := os.UserHomeDir(); err == nil && found && (rest == "" || os.IsPathSeparator(rest[0])) {
+		return home + rest
+	}
+	return name
+}

@@ -1,0 +1,232 @@
+package remote
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/hashicorp/yamux"
+)
+
+// A Dialer starts the engine on a host.
+type Dialer struct {
+	Host string
+	Settings
+	Build Build // of this program
+
+	// Tell, unless nil, hears what is being waited for, from any goroutine.
+	Tell func(string)
+	// Terminal, unless nil, gets what ssh writes during the login, such as a call for a second factor.
+	Terminal io.Writer
+}
+
+// Dial returns once the engine runs, which in a queue may take long. The link outlives ctx.
+func (d Dialer) Dial(ctx context.Context) (*Link, error) {
+	if err := d.Check(); err != nil {
+		return nil, d.failure(err.Error())
+	}
+	if d.Tell == nil {
+		d.Tell = func(string) {}
+	}
+	d.Tell("Connecting to " + d.Host)
+	life, kill := context.WithCancel(context.Background())
+	cmd, words := ssh(life, d.Host, inLoginShell(d.script())), &lastWords{dialer: d, terminal: d.Terminal}
+	cmd.Stderr = words
+	out, outErr := cmd.StdinPipe()
+	pipe, inErr := cmd.StdoutPipe()
+	if err := cmp.Or(outErr, inErr, cmd.Start()); err != nil {
+		kill()
+		return nil, d.failure("cannot run ssh: " + err.Error())
+	}
+	hangUp := sync.OnceValue(func() string {
+		defer kill()
+		_ = out.Close()
+		if !words.isLoggedIn() { // ssh reads no input yet
+			kill()
+		}
+		defer time.AfterFunc(patience, kill).Stop()
+		_ = cmd.Wait() // its words say more than its status
+		return words.String()
+	})
+
+	stop := context.AfterFunc(ctx, func() { hangUp() })
+	in := bufio.NewReader(pipe)
+	problem := d.awaitGreeting(in, words)
+	if !stop() {
+		hangUp()
+		return nil, ctx.Err()
+	}
+	if problem != nil {
+		if said := hangUp(); said != "" && problem.quotes {
+			problem.Text += ":\n" + said
+		}
+		if problem.advice != "" {
+			problem.Text += "\n" + problem.advice
+		}
+		return nil, problem.Error
+	}
+	words.forget()
+	session, err := newSession(in, out, yamux.Client)
+	if err != nil {
+		hangUp()
+		return nil, err
+	}
+	return &Link{d.Host, session, hangUp}, nil
+}
+
+func (d Dialer) failure(text string) *Error { return &Error{Host: d.Host, Text: text} }
+
+// A refusal is why no engine greeted.
+type refusal struct {
+	*Error
+	quotes bool // the last words follow the text
+	advice string
+}
+
+func (d Dialer) awaitGreeting(in *bufio.Reader, words *lastWords) *refusal {
+	var platform string
+	unfit := func(text string, quotes bool) *refusal {
+		r := &refusal{d.failure(text), quotes, "Name a fitting one with --remote-program PATH or --remote-setup 'module load prvlens'"}
+		if r.CanInstall = runsThisProgram(platform); r.CanInstall {
+			r.advice += ", or have this one copied there with --remote-install."
+		} else {
+			r.advice += fmt.Sprintf(", after installing prvlens %s for %s there.", d.Build.Version, platform)
+		}
+		return r
+	}
+	ifSilent := &refusal{d.failure("ssh could not log in and run a command"), true, ""}
+	for {
+		line, err := in.ReadSlice('\n')
+		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
+			return ifSilent
+		}
+		switch word, details := parseLine(string(line)); word {
+		case saysPlatform:
+			words.logIn()
+			platform = details
+			ifSilent = unfit(d.program()+" did not start as an engine", true)
+		case saysNoSetup:
+			return &refusal{d.failure(fmt.Sprintf("the setup %q failed", d.Setup)), true, "Change it with --remote-setup, or drop it with --remote-setup ''."}
+		case saysMissing:
+			return unfit(d.program()+" was not found", false)
+		case saysRelay, saysEngine:
+			if protocol, version, _ := strings.Cut(details, " "); protocol != d.Build.Protocol {
+				return unfit(fmt.Sprintf("%s is version %s, which does not match this one, %s", d.program(), version, d.Build.Version), false)
+			} else if word == saysEngine {
+				return nil
+			}
+			words.launch()
+			ifSilent = &refusal{d.failure("the launcher did not start the engine"), true, ""}
+		}
+	}
+}
+
+// parseLine finds the mark anywhere, since noise need not end its last line.
+func parseLine(line string) (word, details string) {
+	_, own, _ := strings.Cut(line, mark)
+	word, details, _ = strings.Cut(strings.TrimSpace(own), " ")
+	return word, details
+}
+
+// lastWords is the standard error of ssh. It passes on the launcher's news, and
+// keeps the last lines to explain a failure.
+type lastWords struct {
+	dialer Dialer
+
+	mu       sync.Mutex
+	terminal io.Writer
+	lines    []string
+	open     []byte // a line that has not ended
+	loggedIn bool
+	hasNews  bool
+}
+
+func (w *lastWords) Write(data []byte) (int, error) {
+	const keptLines, longestLine = 6, 1000
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.terminal != nil && !w.loggedIn && !bytes.Contains(data, []byte(mark)) {
+		_, _ = w.terminal.Write(data)
+	}
+	for piece := range bytes.Lines(data) {
+		w.open = append(w.open, piece[:min(len(piece), longestLine-len(w.open))]...)
+		if piece[len(piece)-1] != '\n' {
+			break
+		}
+		line := strings.TrimSpace(string(w.open))
+		w.open = w.open[:0]
+		if word, details := parseLine(line); word == saysNews {
+			line, w.hasNews = details, true
+			w.dialer.Tell(details)
+		}
+		if line != "" {
+			w.lines = append(w.lines[max(0, len(w.lines)+1-keptLines):], line)
+		}
+	}
+	return len(data), nil
+}
+
+func (w *lastWords) locked(do func()) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	do()
+}
+
+func (w *lastWords) logIn()  { w.locked(func() { w.loggedIn = true }) }
+func (w *lastWords) forget() { w.locked(func() { w.lines, w.open = nil, nil }) }
+
+// launch says that the launcher has started, unless its own news came first.
+func (w *lastWords) launch() {
+	w.locked(func() {
+		if !w.hasNews {
+			w.dialer.Tell("Waiting for " + w.dialer.Launch)
+		}
+	})
+}
+
+func (w *lastWords) isLoggedIn() (is bool) {
+	w.locked(func() { is = w.loggedIn })
+	return is
+}
+
+func (w *lastWords) String() (text string) {
+	w.locked(func() { text = strings.TrimSpace(strings.Join(w.lines, "\n") + "\n" + string(w.open)) })
+	return text
+}
+
+// Install copies this program to the host, and returns its path there. The copy
+// gets that name only once it is whole and has been seen to run.
+func (d Dialer) Install(ctx context.Context) (program string, _ error) {
+	const folder = "~/.local/share/prvlens"
+	path, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	self, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer self.Close()
+	stat, err := self.Stat()
+	if err != nil {
+		return "", err
+	}
+	program = folder + "/prvlens-" + d.Build.Protocol
+	script := fmt.Sprintf(`p=%s; t="$p.$$"; mkdir -p %s && cat >"$t" && [ $(wc -c <"$t") -eq %d ] && chmod 755 "$t" && "$t" --version && mv -f "$t" "$p" || { rm -f "$t"; exit 1; }`,
+		quotePath(program), quotePath(folder), stat.Size())
+	d.Tell = func(string) {}
+	cmd, words := ssh(ctx, d.Host, "exec sh -c "+quote(script)), &lastWords{dialer: d, terminal: d.Terminal}
+	cmd.Stdin, cmd.Stderr = self, words
+	if err := cmd.Run(); cmd.ProcessState == nil || !cmd.ProcessState.Success() {
+		return "", cmp.Or(ctx.Err(), error(d.failure("prvlens could not be copied: "+cmp.Or(words.String(), err.Error()))))
+	}
+	return program, nil
+}

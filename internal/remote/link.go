@@ -1,0 +1,186 @@
+// Package remote starts `prvlens serve` on another host, through the user's own
+// ssh, and carries calls to it. It knows nothing of what they ask.
+//
+//	window or command -> ssh -> login shell -> prvlens serve
+//	                                        -> prvlens serve --launch -> srun -> prvlens serve
+//
+// The far end first writes lines of text, among which the client looks for its
+// own, so banners and start-up files do no harm. After the greeting, each
+// direction is one zstd stream, in which an answer that resembles an earlier
+// one costs little. Inside that, yamux gives each call a stream of its own,
+// with flow control, and notices a link that has gone silent.
+//
+// A call is two frames, its name and its question. The reply is any number of
+// parts, and then an answer or a failure. Closing the stream cancels the call.
+package remote
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"time"
+
+	"github.com/hashicorp/yamux"
+	"github.com/klauspost/compress/zstd"
+)
+
+// An Error is a failure of the link to a host, and not of what was asked.
+type Error struct {
+	Host string
+	Text string
+	// Lost tells that the link had been working.
+	Lost bool
+	// CanInstall tells that the host lacks a fitting prvlens, and could run this one.
+	CanInstall bool
+}
+
+func (e *Error) Error() string { return e.Host + ": " + e.Text }
+
+// A Link is a connection to an engine. It is safe for concurrent use.
+type Link struct {
+	host    string
+	session *yamux.Session
+	// hangUp ends what carries the link, and returns its last words.
+	hangUp func() string
+}
+
+// Call asks a question, hands on the parts of the reply as they come, and returns the answer.
+func (l *Link) Call(ctx context.Context, name string, question []byte, part func([]byte) error) ([]byte, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	stream, err := l.session.OpenStream()
+	if err != nil {
+		return nil, l.lost()
+	}
+	stop := context.AfterFunc(ctx, func() { _ = stream.SetDeadline(time.Now()) })
+	defer func() {
+		stop()
+		go abandon(stream)
+	}()
+	_, err = stream.Write(appendFrame(appendFrame(nil, nameFrame, []byte(name)), questionFrame, question))
+	for err == nil {
+		var kind byte
+		var data []byte
+		switch kind, data, err = readFrame(stream); {
+		case err != nil:
+		case ctx.Err() != nil:
+			return nil, ctx.Err()
+		case kind == answerFrame:
+			return data, nil
+		case kind == partFrame:
+			if err := part(data); err != nil {
+				return nil, err
+			}
+		case int(kind-failureFrame) < len(causes):
+			return nil, &failure{l.host, string(data), causes[kind-failureFrame]}
+		default:
+			err = errors.ErrUnsupported
+		}
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return nil, l.lost()
+}
+
+// abandon closes a stream, and takes what is still on its way so that the far end can finish.
+func abandon(stream *yamux.Stream) {
+	_ = stream.Close()
+	_ = stream.SetDeadline(time.Time{})
+	_, _ = io.Copy(io.Discard, stream)
+}
+
+func (l *Link) lost() error {
+	_ = l.session.Close()
+	text := "the connection was lost"
+	if words := l.hangUp(); words != "" {
+		text += ":\n" + words
+	}
+	return &Error{Host: l.host, Text: text, Lost: true}
+}
+
+// IsUp reports whether the link is not known to be lost.
+func (l *Link) IsUp() bool { return !l.session.IsClosed() }
+
+// Close ends the engine, and with it any job that it runs in.
+func (l *Link) Close() { _ = l.lost() }
+
+// causes are the errors that [errors.Is] still finds after the crossing.
+var causes = []error{nil, fs.ErrNotExist, fs.ErrPermission, fs.ErrExist}
+
+// A failure is the error of a question.
+type failure struct {
+	host, text string
+	cause      error
+}
+
+func (f *failure) Error() string { return f.host + ": " + f.text }
+func (f *failure) Unwrap() error { return f.cause }
+
+// A frame is its kind, its length in four bytes, and its data.
+const (
+	nameFrame = iota
+	questionFrame
+	partFrame
+	answerFrame
+	failureFrame // plus the index of its cause
+)
+
+const largestFrame = 1<<31 - 1
+
+func appendFrame(to []byte, kind byte, data []byte) []byte {
+	if len(data) > largestFrame {
+		kind, data = failureFrame, fmt.Appendf(nil, "%d bytes are too many to send", len(data))
+	}
+	return append(binary.LittleEndian.AppendUint32(append(to, kind), uint32(len(data))), data...)
+}
+
+func readFrame(in io.Reader) (kind byte, _ []byte, _ error) {
+	var head [5]byte
+	if _, err := io.ReadFull(in, head[:]); err != nil {
+		return 0, nil, err
+	}
+	var data bytes.Buffer // grows by what arrives, not by what is announced
+	_, err := io.CopyN(&data, in, int64(binary.LittleEndian.Uint32(head[1:])))
+	return head[0], data.Bytes(), err
+}
+
+// compressed is a pair of streams as yamux wants them.
+type compressed struct {
+	*io.PipeReader
+	out *zstd.Encoder
+}
+
+func (c compressed) Write(data []byte) (int, error) {
+	n, err := c.out.Write(data)
+	return n, cmp.Or(err, c.out.Flush())
+}
+
+func newSession(in io.Reader, out io.Writer, side func(io.ReadWriteCloser, *yamux.Config) (*yamux.Session, error)) (*yamux.Session, error) {
+	const history = 4 << 20
+	encoder, err := zstd.NewWriter(out, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(history), zstd.WithEncoderLevel(zstd.SpeedBetterCompression))
+	if err != nil {
+		return nil, err
+	}
+	decoder, err := zstd.NewReader(in, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(history))
+	if err != nil {
+		return nil, err
+	}
+	// Closing a session waits for its reader, and a read of standard input cannot be interrupted.
+	plain, feed := io.Pipe()
+	go func() {
+		defer decoder.Close()
+		_, err := decoder.WriteTo(feed)
+		feed.CloseWithError(err)
+	}()
+	config := yamux.DefaultConfig()
+	config.LogOutput, config.MaxStreamWindowSize = io.Discard, 1<<20
+	config.KeepAliveInterval, config.ConnectionWriteTimeout = 15*time.Second, time.Minute
+	return side(compressed{plain, encoder}, config)
+}

@@ -1,0 +1,85 @@
+package remote
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"runtime"
+	"strings"
+)
+
+// Settings say how to start the engine on a host.
+type Settings struct {
+	Program string `json:"program,omitempty"` // a name or a path; prvlens if empty
+	Setup   string `json:"setup,omitempty"`   // shell code that runs first
+
+	// These are not remembered: a job should be asked for each time.
+	Launch string `json:"-"` // shell code that precedes the program
+	Jobs   int    `json:"-"` // the most cores to use; 0 leaves that to the engine
+}
+
+// Check finds what could not be passed to a host.
+func (s Settings) Check() error {
+	if strings.ContainsAny(s.Program+s.Setup+s.Launch, "\x00\r\n") {
+		return errors.New("the remote program, setup and launcher must each be one line; join commands with ;")
+	} else if strings.HasPrefix(s.Program, "-") {
+		return fmt.Errorf("the remote program cannot be %q", s.Program)
+	}
+	return nil
+}
+
+// quote makes one word of a text, for sh, csh and fish alike. The last two read ! and \ even within quotes.
+func quote(text string) string {
+	return "'" + strings.NewReplacer(`'`, `'\''`, `!`, `'\!'`, `\`, `'\\'`).Replace(text) + "'"
+}
+
+func quotePath(path string) string {
+	if rest, found := strings.CutPrefix(path, "~/"); found {
+		return `"$HOME"/` + quote(rest)
+	}
+	return quote(path)
+}
+
+// script starts the engine. It holds no trace's path: those travel in calls.
+func (s Settings) script() string {
+	script := `echo "` + mark + saysPlatform + ` $(uname -sm)"; `
+	if s.Setup != "" {
+		script += "eval " + quote(s.Setup) + " </dev/null >&2 || { echo " + mark + saysNoSetup + "; exit 1; }; "
+	}
+	program := quotePath(s.program())
+	script += "command -v " + program + " >/dev/null || { echo " + mark + saysMissing + "; exit 1; }; exec " + program + " serve"
+	if s.Jobs > 0 {
+		script += fmt.Sprint(" --jobs ", s.Jobs)
+	}
+	if s.Launch != "" {
+		script += " --launch=" + quote(s.Launch)
+	}
+	return script
+}
+
+func (s Settings) program() string {
+	if s.Program == "" {
+		return "prvlens"
+	}
+	return s.Program
+}
+
+// inLoginShell wraps a script, since only a login shell is sure to have `module` and the user's PATH.
+func inLoginShell(script string) string {
+	return "exec sh -c " + quote(`command -v bash >/dev/null && exec bash -lc "$0"; exec sh -lc "$0"`) + " " + quote(script)
+}
+
+// ssh returns the command that runs a line on a host. Its options undo what a
+// config may have set for interactive logins.
+func ssh(ctx context.Context, host, line string) *exec.Cmd {
+	host = strings.NewReplacer("[", "", "]", "").Replace(host)
+	cmd := exec.CommandContext(ctx, "ssh", "-T", "-x", "-o", "ClearAllForwardings=yes", "-o", "RemoteCommand=none", "--", host, line)
+	cmd.WaitDelay = patience / 10 // a ControlMaster that stays behind keeps the pipes open
+	return cmd
+}
+
+// runsThisProgram reports whether a platform, as `uname -sm` gives it, is this program's.
+func runsThisProgram(platform string) bool {
+	return strings.NewReplacer("x86_64", "amd64", "aarch64", "arm64").Replace(strings.ToLower(platform)) == runtime.GOOS+" "+runtime.GOARCH
+}

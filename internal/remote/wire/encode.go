@@ -1,0 +1,100 @@
+package wire
+
+import (
+	"encoding/binary"
+	"errors"
+	"math"
+	"reflect"
+)
+
+// Encode returns the bytes of a value.
+func Encode[T any](value T) ([]byte, error) {
+	e := encoder{sent: map[any]int{}}
+	e.column(single(reflect.ValueOf(&value)))
+	return e.data, e.err
+}
+
+type encoder struct {
+	data  []byte
+	sent  map[any]int // by pointer
+	depth int
+	err   error
+}
+
+func (e *encoder) count(n int)    { e.data = binary.AppendUvarint(e.data, uint64(n)) }
+func (e *encoder) signed(n int64) { e.data = binary.AppendVarint(e.data, n) }
+
+func (e *encoder) column(c column) {
+	if e.err != nil || c.split(e.column) {
+		return
+	}
+	if e.depth++; e.depth > deepest {
+		e.err = errors.New("the value is nested too deeply to be sent")
+	}
+	var last int64
+	for i := 0; i < c.n && e.err == nil; i++ {
+		switch v := c.at(i); {
+		case v.CanInt():
+			e.signed(v.Int() - last)
+			last = v.Int()
+		case v.CanUint():
+			e.signed(int64(v.Uint()) - last)
+			last = int64(v.Uint())
+		case v.CanFloat():
+			e.float(v.Float())
+		default:
+			e.value(v)
+		}
+	}
+	e.depth--
+}
+
+func (e *encoder) float(x float64) {
+	for i, divisor := range divisors {
+		whole := math.Round(x * divisor)
+		if math.Abs(whole) < 1<<50 && math.Float64bits(float64(int64(whole))/divisor) == math.Float64bits(x) {
+			e.signed(int64(whole)<<divisorBits | int64(i))
+			return
+		}
+	}
+	e.signed(raw)
+	e.data = binary.LittleEndian.AppendUint64(e.data, math.Float64bits(x))
+}
+
+func (e *encoder) value(v reflect.Value) {
+	switch kind := v.Kind(); {
+	case kind == reflect.Bool && v.Bool():
+		e.count(1)
+	case kind == reflect.String:
+		e.count(v.Len())
+		e.data = append(e.data, v.String()...)
+	case v.IsZero():
+		e.count(null)
+	case kind == reflect.Slice:
+		e.count(v.Len() + 1)
+		e.column(elements(v))
+	case kind == reflect.Map:
+		e.count(v.Len() + 1)
+		keys, values := newSlice(v.Type().Key(), v.Len()), newSlice(v.Type().Elem(), v.Len())
+		for i, entry := 0, v.MapRange(); entry.Next(); i++ {
+			keys.Index(i).SetIterKey(entry)
+			values.Index(i).SetIterValue(entry)
+		}
+		e.column(elements(keys))
+		e.column(elements(values))
+	case kind == reflect.Pointer:
+		if number, ok := e.sent[v.Interface()]; ok {
+			e.count(earlier + number)
+			return
+		}
+		e.count(fresh)
+		e.column(single(v))
+		e.sent[v.Interface()] = len(e.sent)
+	default:
+		e.err = notPlain(v.Type())
+	}
+}
+
+func newSlice(of reflect.Type, n int) reflect.Value {
+	return reflect.MakeSlice(reflect.SliceOf(of), n, n)
+}
