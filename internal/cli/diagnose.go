@@ -17,7 +17,7 @@ import (
 )
 
 func diagnosisCommands() []*cobra.Command {
-	return []*cobra.Command{diagnoseCommand(), profileCommand()}
+	return []*cobra.Command{diagnoseCommand(), profileCommand(), scalingCommand(), compareCommand()}
 }
 
 func diagnoseCommand() *cobra.Command {

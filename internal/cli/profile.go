@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/prvlens/prvlens/internal/cubex"
 	"github.com/prvlens/prvlens/internal/diagnosis/profile"
 	"github.com/prvlens/prvlens/internal/diagnosis/run"
 	"github.com/prvlens/prvlens/internal/engine"
@@ -20,37 +21,59 @@ const pprofFormat export.Format = "pprof"
 
 func profileCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "profile TRACE",
-		Short: "Print the call tree, with the time or another metric of each path",
+		Use:   "profile FILE",
+		Short: "Print the call tree of a trace or a Cube profile, with the time or another metric of each path",
 		Example: "  prvlens profile run.prv --metric late-sender\n" +
 			"  prvlens profile run.prv --format pprof -o run.pb.gz && go tool pprof -top run.pb.gz",
-		Args: needs("TRACE"),
+		Args: needs("FILE"),
 	}
 	times, format := addRangeFlags(cmd), formatFlags(cmd, pprofFormat)
 	metric := cmd.Flags().String("metric", "time", "the `name` of the metric, which includes those below it")
 	path := cmd.Flags().StringP("output", "o", "", "write to this `file`")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		switch err := profile.CheckMetric(*metric); {
-		case err != nil:
-			return err
+		switch {
 		case *path != "" && isInput(*path, args[0], ""):
 			return fmt.Errorf("%s is an input", *path)
 		case *path == "" && *format == pprofFormat && isTerminal(cmd.OutOrStdout()):
 			return errors.New("pprof's format is binary: give -o FILE")
+		}
+		show := func(p *profile.Profile) error {
+			write := func(out io.Writer) error { return writeProfile(out, *format, p, *metric) }
+			if *path != "" {
+				return outfile.Write(*path, write)
+			}
+			return write(cmd.OutOrStdout())
+		}
+		if cubex.Is(args[0]) {
+			return withCube(cmd, args[0], metric, show)
+		}
+		if err := profile.CheckMetric(*metric); err != nil {
+			return err
 		}
 		return times.withSpan(cmd, args[0], func(s *engine.Snapshot, span run.Span) error {
 			p, err := s.Profile(cmd.Context(), span)
 			if err != nil {
 				return err
 			}
-			write := func(out io.Writer) error { return writeProfile(out, *format, p, *metric) }
-			if *path != "" {
-				return outfile.Write(*path, write)
-			}
-			return write(cmd.OutOrStdout())
+			return show(p)
 		})
 	}
 	return cmd
+}
+
+// withCube reads a Cube profile. Unless a metric was asked for, it chooses the profile's first.
+func withCube(cmd *cobra.Command, path string, metric *string, use func(*profile.Profile) error) error {
+	if cmd.Flags().Changed("from") || cmd.Flags().Changed("to") {
+		return errors.New("a Cube profile has no time for --from and --to")
+	}
+	file, err := engine.ReadProfile(cmd.Context(), path)
+	if err != nil {
+		return fail(err)
+	}
+	if warn(cmd, file.Notes); !cmd.Flags().Changed("metric") {
+		*metric = file.Profile.About[0].Key
+	}
+	return fail(use(file.Profile))
 }
 
 // A callPath is a line of a profile. Scripts rely on its JSON keys.

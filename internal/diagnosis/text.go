@@ -57,11 +57,12 @@ func (r *Report) Sections() []Section {
 	for _, note := range r.Notes {
 		notes = append(notes, []string{note})
 	}
-	return filled(Section{"Efficiency", factors}, Section{"Findings", findings}, Section{"All waiting", waits},
+	return Filled(Section{"Efficiency", factors}, Section{"Findings", findings}, Section{"All waiting", waits},
 		Section{CausesTitle, causes}, Section{CriticalTitle, critical}, Section{"Notes", notes})
 }
 
-func filled(sections ...Section) []Section {
+// Filled leaves out the sections that have no lines.
+func Filled(sections ...Section) []Section {
 	return slices.DeleteFunc(sections, func(s Section) bool { return len(s.Lines) == 0 })
 }
 
@@ -80,7 +81,7 @@ func (m *Moment) Sections() []Section {
 	if more := m.InFlight - len(m.Messages); more > 0 {
 		messages = append(messages, []string{fmt.Sprintf("and %d more", more)})
 	}
-	return filled(Section{"Where each is", stacks}, Section{"Who waits for whom", waiting}, Section{"Messages in flight", messages})
+	return Filled(Section{"Where each is", stacks}, Section{"Who waits for whom", waiting}, Section{"Messages in flight", messages})
 }
 
 // RecordHeader names the columns of [Report.Records].

@@ -59,6 +59,10 @@ type Browser struct {
 	Panes [numAxes]Pane
 	// Flat lists functions in place of call paths. The first path of each stands for it.
 	Flat bool
+	// Flame shows the call paths as a flame graph.
+	Flame bool
+	// Maximum gives a collapsed node of the system the value of its largest location, and not their sum.
+	Maximum bool
 }
 
 // A Row is a line of a pane.
@@ -84,6 +88,9 @@ func (p *Profile) Browse(b Browser) (panes [numAxes][]Row) {
 		}
 		own := p.exclusive(axis, chosen)
 		all := tree.Inclusive(own)
+		if axis == System && b.Maximum {
+			all = tree.maxima(own)
+		}
 		if axis == Calls && b.Flat {
 			panes[axis], chosen[axis] = flat(tree, own, pane)
 		} else {

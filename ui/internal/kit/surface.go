@@ -76,6 +76,9 @@ func (s *Surface) render(width, height int) image.Image {
 	return s.pixels
 }
 
+// Pixels returns the image that is being painted, for what a pen cannot draw.
+func (s *Surface) Pixels() *image.RGBA { return s.pixels }
+
 // Px returns the pixels of a length that is given for scale 1.
 func (s *Surface) Px(length int) int {
 	return max(1, int(math.Round(float64(s.scale)*float64(length))))

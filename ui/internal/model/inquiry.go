@@ -27,7 +27,6 @@ type Inquiry struct {
 	Findings, Profile Scope
 
 	Browser profile.Browser
-	Flame   bool
 	Line    run.Line // the place in the source; with no number, the file's costliest
 }
 

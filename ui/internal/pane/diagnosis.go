@@ -101,6 +101,6 @@ func (d *Diagnosis) paintFactor(pen ink.Pen, i int) {
 	if pen.TextBefore(right, pen.Middle(), c, f.Text); f.Value != nil {
 		area := strip(pen, right-pen.Px(112), right-pen.Px(48))
 		pen.Fill(area, pen.Theme.Rule)
-		shareBar(pen, area, *f.Value, bar)
+		kit.ShareBar(pen, area, *f.Value, bar)
 	}
 }

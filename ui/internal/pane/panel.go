@@ -3,7 +3,6 @@ package pane
 import (
 	"context"
 	"image"
-	"image/color"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
@@ -98,14 +97,6 @@ func (p *panel[A]) scopeField(setting func(*model.Inquiry) *model.Scope) kit.Fie
 }
 
 func profileScope(q *model.Inquiry) *model.Scope { return &q.Profile }
-
-// shareBar paints a part of an area's width, from the left.
-func shareBar(pen ink.Pen, area image.Rectangle, share float64, c color.RGBA) {
-	if share > 0 {
-		area.Max.X = area.Min.X + max(1, int(min(1, share)*float64(area.Dx())))
-		pen.Fill(area, c)
-	}
-}
 
 // strip returns a low rectangle in the middle of a line.
 func strip(pen ink.Pen, left, right int) image.Rectangle {

@@ -3,7 +3,6 @@ package pane
 import (
 	"image"
 	"slices"
-	"strings"
 
 	"github.com/prvlens/prvlens/internal/ink"
 	"github.com/prvlens/prvlens/ui/internal/kit"
@@ -81,14 +80,9 @@ func (p *Prose) wrap(pen ink.Pen) {
 		p.margin = max(p.margin, min(pen.Width(para.Lead), pen.Area.Dx()/3)+pen.Px(20))
 	}
 	for i, para := range p.Paragraphs {
-		line, room := proseLine{paragraph: i, first: true}, pen.Area.Dx()-p.indent(pen, para)-pen.Px(12)
-		for word := range strings.FieldsSeq(para.Text) {
-			if line.text != "" && pen.Width(line.text+word) > room {
-				p.lines, line = append(p.lines, line), proseLine{paragraph: i}
-			}
-			line.text += word + " "
+		for n, text := range kit.Wrap(pen.Font, para.Text, pen.Area.Dx()-p.indent(pen, para)-pen.Px(12)) {
+			p.lines = append(p.lines, proseLine{i, text, n == 0})
 		}
-		p.lines = append(p.lines, line)
 	}
 	p.Length = len(p.lines)
 }
@@ -116,7 +110,7 @@ func (p *Prose) paintLine(pen ink.Pen, i int) {
 		pen.TextBefore(p.margin-pen.Px(12), pen.Middle(), lead, pen.Fit(para.Lead, p.margin-pen.Px(20)))
 	}
 	x := p.indent(pen, para)
-	pen.Text(x, pen.Middle(), c, pen.Fit(strings.TrimSpace(line.text), pen.Area.Max.X-x-pen.Px(8)))
+	pen.Text(x, pen.Middle(), c, pen.Fit(line.text, pen.Area.Max.X-x-pen.Px(8)))
 }
 
 // section returns some paragraphs under a heading, or nothing if there are none.

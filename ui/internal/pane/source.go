@@ -146,8 +146,8 @@ func (s *Source) paintLine(pen ink.Pen, i int) {
 	l, y := s.Lines[i], pen.Middle()
 	if bar := strip(pen, pen.Px(150), pen.Px(240)); l.Time > 0 {
 		pen.TextBefore(pen.Px(70), y, pen.Theme.Text, profile.Seconds.Format(l.Time))
-		shareBar(pen, bar, l.Time/s.most, pen.Theme.Accent)
-		if shareBar(pen, bar, l.Waiting/s.most, pen.Theme.Warning); l.Waiting > 0 {
+		kit.ShareBar(pen, bar, l.Time/s.most, pen.Theme.Accent)
+		if kit.ShareBar(pen, bar, l.Waiting/s.most, pen.Theme.Warning); l.Waiting > 0 {
 			pen.TextBefore(pen.Px(140), y, pen.Theme.Warning, profile.Seconds.Format(l.Waiting))
 		}
 	}

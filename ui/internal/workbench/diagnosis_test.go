@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/prvlens/prvlens/internal/diagnosis/profile"
+	"github.com/prvlens/prvlens/ui/internal/calltree"
 	"github.com/prvlens/prvlens/ui/internal/model"
 	"github.com/prvlens/prvlens/ui/internal/pane"
 )
@@ -58,7 +59,7 @@ func TestWaitsAndCriticalPathOnTimelines(t *testing.T) {
 
 func TestCallTree(t *testing.T) {
 	r := start(t, t.TempDir(), 1, lateSender)
-	c := r.tab(model.CallTreeTab).(*pane.CallTree)
+	c := r.tab(model.CallTreeTab).(*pane.CallTree).Browser
 	line := func(axis profile.Axis, name string) int {
 		t.Helper()
 		i := slices.IndexFunc(c.Trees[axis].Rows, func(row profile.Row) bool { return row.Name == name })
@@ -83,7 +84,7 @@ func TestCallTree(t *testing.T) {
 	equal(t, "the rank that waits", value(profile.System, "rank 3"), 100)
 
 	r.press("Flame graph")
-	i := slices.IndexFunc(c.Flame.Bars, func(b pane.FlameBar) bool { return b.Name == "MPI_Recv" })
+	i := slices.IndexFunc(c.Flame.Bars, func(b calltree.FlameBar) bool { return b.Name == "MPI_Recv" })
 	bar := c.Flame.Bars[i]
 	r.click(middle(c.Flame.Surface, bar.Area))
 	equal(t, "selected by the flame graph", r.trace().Inquiry.Browser.Panes[profile.Calls].Selected, []int{bar.Node})

@@ -1,4 +1,4 @@
-package pane
+package calltree
 
 import (
 	"hash/crc32"
@@ -32,7 +32,7 @@ type FlameBar struct {
 	Area image.Rectangle
 }
 
-func newFlame(e *Env, choose func(node int)) *Flame {
+func newFlame(hint func(...string), choose func(node int)) *Flame {
 	f := new(Flame)
 	f.Surface = kit.NewSurface(f.paint)
 	f.OnClick = func(at image.Point) {
@@ -42,9 +42,9 @@ func newFlame(e *Env, choose func(node int)) *Flame {
 	}
 	f.OnHover = func(at image.Point) {
 		if bar := f.barAt(at); bar != nil {
-			e.hint(bar.Name, f.unit.Format(bar.Inclusive), "itself "+f.unit.Format(bar.Exclusive), "Click to widen it.")
+			hint(bar.Name, f.unit.Format(bar.Inclusive), "itself "+f.unit.Format(bar.Exclusive), "Click to widen it.")
 		} else {
-			e.hint()
+			hint()
 		}
 	}
 	f.OnWheel = func(_ image.Point, _, up float64) {

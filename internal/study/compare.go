@@ -1,0 +1,129 @@
+package study
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+)
+
+// A Comparison is of the repeats of B with those of A. Scripts rely on its JSON keys.
+type Comparison struct {
+	A Side `json:"a"`
+	B Side `json:"b"`
+	// Change is by how much B's median time exceeds A's, as a part of it. Its
+	// interval is nil if neither has repeats.
+	Change   float64   `json:"change"`
+	Interval *Interval `json:"change_interval"`
+	Noise    Noise     `json:"noise"`
+	Verdict  string    `json:"verdict"`
+
+	Functions []Difference `json:"functions"`
+	Waits     []Difference `json:"waits"`
+	Odd       []Odd        `json:"odd_runs"`
+	Warnings  []string     `json:"warnings"`
+}
+
+// A Side is a run and its repeats.
+type Side struct {
+	Seconds float64 `json:"seconds"`
+	Runs    []*Run  `json:"repeats"`
+}
+
+// Typical returns the run that is nearest to the median.
+func (s Side) Typical() *Run {
+	return slices.MinFunc(s.Runs, func(a, b *Run) int { return cmp.Compare(math.Abs(a.Seconds-s.Seconds), math.Abs(b.Seconds-s.Seconds)) })
+}
+
+// Noise says how a difference relates to that between repeats.
+type Noise string
+
+// The answers.
+const (
+	Unknown Noise = "unknown"
+	Within  Noise = "within"
+	Beyond  Noise = "beyond"
+)
+
+func noiseOf(known, stands bool) Noise {
+	switch {
+	case !known:
+		return Unknown
+	case stands:
+		return Beyond
+	}
+	return Within
+}
+
+// A Difference is in the mean seconds that a thread spends in a function or a wait state.
+type Difference struct {
+	Name       string  `json:"name"`
+	A          float64 `json:"a_seconds"`
+	B          float64 `json:"b_seconds"`
+	Difference float64 `json:"difference_seconds"`
+	Noise      Noise   `json:"noise"`
+}
+
+// Compare takes at least one run of each.
+func Compare(a, b []*Run) *Comparison {
+	length := func(r *Run) float64 { return r.Seconds }
+	c := &Comparison{A: Side{median(each(a, length)), a}, B: Side{median(each(b, length)), b}, Odd: []Odd{}, Warnings: []string{}}
+	c.Change, c.Noise = c.B.Seconds/c.A.Seconds-1, Unknown
+	if i := ratio(each(a, length), each(b, length)); i != nil {
+		c.Interval, c.Noise = &Interval{i.Low - 1, i.High - 1}, noiseOf(true, i.Low > 1 || i.High < 1)
+	}
+	all, states := slices.Concat(a, b), map[string]float64{}
+	for _, r := range all {
+		maps.Copy(states, r.waits)
+	}
+	c.Functions = c.differences(functionNames(all), func(r *Run, name string) float64 { return sum(r.times[name]) / float64(r.Threads) })
+	c.Waits = c.differences(slices.Sorted(maps.Keys(states)), func(r *Run, name string) float64 { return r.waits[name] })
+	for i, runs := range [][]*Run{a, b} {
+		if slices.ContainsFunc(runs, func(r *Run) bool { return bySize(r, runs[0]) != 0 }) {
+			c.Warnings = append(c.Warnings, fmt.Sprintf("The runs of %c differ in size, so they are no repeats.", 'A'+i))
+		} else {
+			c.Odd = append(c.Odd, oddRuns(runs)...)
+		}
+	}
+	c.Warnings, c.Verdict = append(c.Warnings, placementWarning("The runs", all)...), c.verdict()
+	return c
+}
+
+func (c *Comparison) differences(names []string, value func(*Run, string) float64) []Difference {
+	differences, chances := []Difference{}, []float64{}
+	for _, name := range names {
+		of := func(r *Run) float64 { return value(r, name) }
+		a, b := each(c.A.Runs, of), each(c.B.Runs, of)
+		d := Difference{Name: name, A: stat.Mean(a, nil), B: stat.Mean(b, nil)}
+		if d.Difference = d.B - d.A; max(d.A, d.B) >= leastShare*min(c.A.Seconds, c.B.Seconds) {
+			differences, chances = append(differences, d), append(chances, difference(a, b).chance())
+		}
+	}
+	for i, stands := range holm(chances) {
+		differences[i].Noise = noiseOf(c.Noise != Unknown, stands)
+	}
+	slices.SortStableFunc(differences, func(a, b Difference) int { return cmp.Compare(math.Abs(b.Difference), math.Abs(a.Difference)) })
+	return differences
+}
+
+func (c *Comparison) verdict() string {
+	word := "slower"
+	if c.Change < 0 {
+		word = "faster"
+	}
+	times := fmt.Sprintf("%s against %s", seconds(c.B.Seconds), seconds(c.A.Seconds))
+	if c.Interval == nil {
+		return fmt.Sprintf("B is %.1f%% %s than A: %s. With one run of each, the noise is unknown.", 100*math.Abs(c.Change), word, times)
+	}
+	interval := fmt.Sprintf("95%% interval %+.1f%% to %+.1f%%", 100*c.Interval.Low, 100*c.Interval.High)
+	if c.Noise == Within {
+		return fmt.Sprintf("B is not distinguishable from A: %s (%+.1f%%) is within the noise (%s).", times, 100*c.Change, interval)
+	}
+	return fmt.Sprintf("B is %.1f%% %s than A: %s (%s).", 100*math.Abs(c.Change), word, times, interval)
+}
+
+// Regresses reports whether B is slower by more than a part of A's time, unless that may be noise.
+func (c *Comparison) Regresses(limit float64) bool { return c.Change > limit && c.Noise != Within }

@@ -1,0 +1,116 @@
+// Package calltree is the profile browser: metrics, call paths and the system
+// side by side, each restricted to what is selected on its left.
+package calltree
+
+import (
+	"context"
+	"slices"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+
+	"github.com/prvlens/prvlens/internal/diagnosis/profile"
+	"github.com/prvlens/prvlens/ui/internal/kit"
+)
+
+// Rule is what a newcomer must know to read the browser.
+const Rule = "collapsed is inclusive, expanded exclusive"
+
+// A Browser shows a profile as some state says, and changes that state.
+type Browser struct {
+	*container.Split
+	Trees [3]*Tree
+	Flame *Flame
+
+	state   *profile.Browser
+	changed func()
+	hint    func(...string)
+	calls   *fyne.Container // the tree, or the flame graph
+	rows    kit.Future[question, answer]
+}
+
+type question struct {
+	Profile *profile.Profile
+	Browser profile.Browser
+}
+
+type answer struct {
+	panes [3][]profile.Row
+	paths []profile.Summary
+}
+
+// New returns an empty browser. After it calls changed, its owner must call [Browser.Show].
+func New(state *profile.Browser, changed func(), hint func(...string)) *Browser {
+	b := &Browser{state: state, changed: changed, hint: hint, calls: container.NewStack()}
+	var columns [3]fyne.CanvasObject
+	for axis := range b.Trees {
+		b.Trees[axis] = newTree(b, profile.Axis(axis))
+		var body fyne.CanvasObject = b.Trees[axis].Surface
+		if profile.Axis(axis) == profile.Calls {
+			body = b.calls
+		}
+		columns[axis] = container.NewBorder(b.Trees[axis].Bar.Container, nil, nil, nil, body)
+	}
+	b.Flame = newFlame(hint, b.Trees[profile.Calls].selectAlone)
+	right := container.NewHSplit(columns[1], columns[2])
+	b.Split = container.NewHSplit(columns[0], right)
+	b.Offset, right.Offset = 0.28, 0.62
+	b.rows.Compute = func(_ context.Context, q question) (answer, error) {
+		return answer{q.Profile.Browse(q.Browser), q.Profile.Summarize(q.Browser.Panes[profile.Metrics])}, nil
+	}
+	b.rows.Done = b.showRows
+	return b
+}
+
+// Busy reports whether the rows are still to come.
+func (b *Browser) Busy() bool { return b.rows.Busy() }
+
+// Fields lists the switches of the call paths.
+func (b *Browser) Fields() []kit.Field {
+	s := b.state
+	return []kit.Field{
+		kit.Check("Flat", s.Flat, func(on bool) {
+			s.Flat, s.Flame = on, false
+			b.changed()
+		}),
+		kit.Check("Flame graph", s.Flame, func(on bool) {
+			if s.Flat, s.Flame = false, on; on { // it starts from the root
+				s.Panes[profile.Calls].Selected, s.Panes[profile.Calls].Expanded = nil, nil
+			}
+			b.changed()
+		}),
+	}
+}
+
+// Show shows a profile, or for nil why there is none.
+func (b *Browser) Show(p *profile.Profile, missing string) {
+	calls := b.Trees[profile.Calls]
+	if b.state.Flame && p != nil {
+		kit.SetObjects(b.calls, b.Flame.Surface)
+	} else {
+		kit.SetObjects(b.calls, calls.Surface)
+	}
+	for _, tree := range b.Trees {
+		tree.syncBar()
+	}
+	if calls.Empty != missing {
+		calls.Empty = missing
+		calls.Refresh()
+	}
+	if p == nil {
+		return
+	}
+	if b.state.Panes[profile.System].Expanded == nil {
+		b.state.Panes = p.FirstLook().Panes
+	}
+	b.rows.Ask(question{p, *b.state})
+}
+
+func (b *Browser) showRows() {
+	for axis, tree := range b.Trees {
+		tree.Rows, tree.Length = b.rows.Answer.panes[axis], len(b.rows.Answer.panes[axis])
+		tree.Marked = slices.IndexFunc(tree.Rows, func(r profile.Row) bool { return r.Selected })
+		tree.Refresh()
+	}
+	b.Flame.set(b.rows.Question.Profile, b.rows.Answer.paths, b.rows.Question.Browser)
+}

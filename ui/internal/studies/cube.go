@@ -1,0 +1,45 @@
+package studies
+
+import (
+	"context"
+	"path/filepath"
+	"strings"
+
+	"github.com/prvlens/prvlens/internal/cubex"
+	"github.com/prvlens/prvlens/internal/diagnosis/profile"
+	"github.com/prvlens/prvlens/internal/engine"
+	"github.com/prvlens/prvlens/ui/internal/calltree"
+	"github.com/prvlens/prvlens/ui/internal/kit"
+)
+
+// Cube is the window of a Cube profile.
+type Cube struct {
+	window
+	browser *calltree.Browser
+	state   profile.Browser
+	file    kit.Future[string, *cubex.File]
+}
+
+// OpenCube opens one.
+func (h *Host) OpenCube(path string) *Cube {
+	c := new(Cube)
+	sync := func() {
+		c.bar.Set(c.browser.Fields())
+		c.show(page{"Call Tree", c.browser.Split})
+		switch c.file.Ask(path); {
+		case c.file.Busy():
+			c.browser.Show(nil, "Reading…")
+		case c.file.Err != nil:
+			c.browser.Show(nil, "The profile could not be read.")
+			c.report(c.file.Err)
+		default:
+			c.browser.Show(c.file.Answer.Profile, "")
+			c.say(strings.Join(append([]string{calltree.Rule}, c.file.Answer.Notes...), " · "))
+		}
+	}
+	c.browser = calltree.New(&c.state, sync, c.hint)
+	c.file.Compute = func(ctx context.Context, path string) (*cubex.File, error) { return engine.ReadProfile(ctx, path) }
+	c.file.Done = sync
+	c.open(h, filepath.Base(path), sync, c.file.Stop)
+	return c
+}

@@ -1,0 +1,176 @@
+package studies
+
+import (
+	"context"
+	"image"
+	"image/draw"
+	"io"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+
+	"github.com/prvlens/prvlens/internal/diagnosis/profile"
+	"github.com/prvlens/prvlens/internal/export"
+	"github.com/prvlens/prvlens/internal/ink"
+	"github.com/prvlens/prvlens/internal/outfile"
+	"github.com/prvlens/prvlens/internal/study"
+	"github.com/prvlens/prvlens/ui/internal/calltree"
+	"github.com/prvlens/prvlens/ui/internal/kit"
+)
+
+// Scaling is the window of a scaling study.
+type Scaling struct {
+	window
+	loader loader
+	kind   study.Kind
+	target int
+	result kit.Future[scalingQuestion, scalingAnswer]
+	shown  *study.Scaling // nil while there is none
+
+	chart                       *kit.Surface
+	picture                     kit.Future[chartQuestion, image.Image]
+	times, pop, functions, runs *sheet
+	overview                    fyne.CanvasObject
+	browser                     *calltree.Browser
+	state                       profile.Browser
+}
+
+type scalingQuestion struct {
+	Runs   []*study.Run
+	Kind   study.Kind
+	Target int
+}
+
+type scalingAnswer struct {
+	scaling *study.Scaling
+	united  *profile.Profile
+}
+
+type chartQuestion struct {
+	Scaling *study.Scaling
+	Size    image.Point
+	Scale   float64
+	Theme   ink.Theme
+}
+
+// OpenScaling opens the study of some files and folders.
+func (h *Host) OpenScaling(paths []string) *Scaling {
+	s := &Scaling{times: newSheet(), pop: newSheet(), functions: newSheet(), runs: newSheet()}
+	s.chart, s.browser = kit.NewSurface(s.paintChart), calltree.New(&s.state, s.update, s.hint)
+	s.overview = container.NewVSplit(s.chart, s.times.Surface)
+	s.loader.start(&s.window, paths)
+	s.result.Compute = func(_ context.Context, q scalingQuestion) (scalingAnswer, error) {
+		scaling := study.Scale(q.Runs, q.Kind, q.Target)
+		return scalingAnswer{scaling, study.Unite(scaling.Runs())}, nil
+	}
+	s.picture.Compute = func(_ context.Context, q chartQuestion) (image.Image, error) {
+		return q.Scaling.Chart(q.Size, q.Scale, &q.Theme)
+	}
+	s.result.Done, s.picture.Done = s.update, s.chart.Refresh
+	s.open(h, "Scaling study", s.update, s.loader.Stop)
+	return s
+}
+
+const callTreeTab = 3
+
+func (s *Scaling) update() {
+	s.show(page{"Time and Speed-up", s.overview}, page{"POP Table", s.pop.Surface}, page{"Functions", s.functions.Surface},
+		page{"Call Tree", s.browser.Split}, page{"Runs", s.runs.Surface})
+	sets, missing := s.loader.runs()
+	var answer scalingAnswer
+	if sets != nil {
+		if s.result.Ask(scalingQuestion{sets[0], s.kind, s.target}); !s.result.Busy() {
+			answer = s.result.Answer
+		}
+	}
+	if answer.scaling != s.shown || answer.scaling == nil {
+		s.shown = answer.scaling
+		s.fill(missing)
+	}
+	s.browser.Show(answer.united, missing)
+	s.bar.Set(s.fields())
+}
+
+func (s *Scaling) fill(missing string) {
+	s.chart.Refresh()
+	result := s.shown
+	if result == nil {
+		for _, sheet := range []*sheet{s.times, s.pop, s.functions, s.runs} {
+			sheet.set(missing)
+		}
+		return
+	}
+	rows := result.Table()
+	s.pop.grade = func(_, line, column int) *float64 {
+		if line == 0 || column == 0 || !rows[line-1].IsEfficiency {
+			return nil
+		}
+		return rows[line-1].Values[column-1]
+	}
+	s.times.set("", paragraph(result.Heading()), result.Cautions(), result.Times())
+	s.pop.set("", result.POP())
+	s.functions.set("Models need runs of at least three sizes.", result.Models(len(result.Functions)))
+	s.runs.set("", study.Listing("Each run's time and placement", result.Runs()))
+}
+
+func (s *Scaling) fields() []kit.Field {
+	if s.tab == callTreeTab {
+		return append(s.browser.Fields(), kit.Check("Each run's largest thread, not its sum", s.state.Maximum, func(on bool) {
+			s.state.Maximum = on
+			s.update()
+		}))
+	}
+	kind, target := s.kind, s.target
+	if s.shown != nil {
+		kind, target = s.shown.Kind, s.shown.Target
+	}
+	return append(s.loader.fields(&s.window),
+		kit.OneOf("Scaling", []study.Kind{study.Strong, study.Weak}, func(k study.Kind) string { return string(k) }, kind, func(k study.Kind) {
+			s.kind = k
+			s.update()
+		}),
+		kit.Number("Extrapolate to", float64(target), func(threads float64) {
+			s.target = int(max(0, min(threads, 1e9)))
+			s.update()
+		}),
+		kit.Button("", "Save Charts…", s.saveCharts).If(s.shown != nil),
+		kit.Button("", "Save CSV…", func() { s.saveRecords("scaling", s.shown.Records()) }).If(s.shown != nil),
+	)
+}
+
+func (s *Scaling) paintChart(pen ink.Pen) {
+	if s.shown == nil || pen.Area.Dx() < pen.Px(300) || pen.Area.Dy() < pen.Px(100) {
+		return
+	}
+	s.picture.Ask(chartQuestion{s.shown, pen.Area.Size(), float64(pen.Px(100)) / 100, *pen.Theme})
+	if s.picture.Ready && s.picture.Err == nil {
+		draw.Draw(s.chart.Pixels(), pen.Area, s.picture.Answer, image.Point{}, draw.Src)
+	}
+}
+
+func (s *Scaling) saveCharts() {
+	result := s.shown
+	s.host.AskWhere(s.Canvas(), "Save the charts as .png, .svg or .pdf", "scaling", []string{".png", ".svg", ".pdf"}, func(path string) error {
+		format, err := ink.FormatOf(path)
+		if err != nil {
+			return err
+		}
+		return s.save(path, func(out io.Writer) error {
+			return result.WriteChart(out, ink.Page{Format: format, Size: image.Pt(1200, 400), Theme: ink.Light})
+		})
+	})
+}
+
+func (w *window) saveRecords(name string, records [][]string) {
+	w.host.AskWhere(w.Canvas(), "Save the numbers", name, []string{".csv"}, func(path string) error {
+		return w.save(path, func(out io.Writer) error { return export.List(out, export.CSV, nil, records) })
+	})
+}
+
+func (w *window) save(path string, write func(io.Writer) error) error {
+	err := outfile.Write(path, write)
+	if err == nil {
+		w.say("Saved " + path)
+	}
+	return err
+}
