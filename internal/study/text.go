@@ -139,7 +139,7 @@ func Listing(title string, runs []*Run) diagnosis.Section {
 }
 
 func cautions(odd []Odd, warnings []string) diagnosis.Section {
-	section := diagnosis.Section{Title: "Mind"}
+	section := diagnosis.Section{Title: "Take care"}
 	for _, o := range odd {
 		section.Lines = append(section.Lines, []string{o.Text})
 	}

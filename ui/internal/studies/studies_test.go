@@ -1,0 +1,174 @@
+//go:build linux
+
+package studies
+
+import (
+	"image"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"fyne.io/fyne/v2"
+
+	"github.com/prvlens/prvlens/internal/diagnosis/profile"
+	"github.com/prvlens/prvlens/internal/ink"
+	"github.com/prvlens/prvlens/internal/tracetest"
+	_ "github.com/prvlens/prvlens/ui/internal/display/locale"
+	"github.com/prvlens/prvlens/ui/internal/kit"
+	"github.com/prvlens/prvlens/ui/internal/x11"
+)
+
+func TestMain(m *testing.M) { tracetest.Main(m) }
+
+// A rig works one window, and saves what that asks for in a folder.
+type rig struct {
+	Host
+	t      *testing.T
+	driver *x11.Headless
+	user   *x11.User
+	window *window
+	folder string
+}
+
+func newRig(t *testing.T) *rig {
+	r := &rig{t: t, driver: x11.NewHeadless(1), folder: t.TempDir()}
+	r.driver.Settings().SetTheme(&kit.Theme{Ink: ink.Dark, Dark: true})
+	r.App, r.AskWhere = r.driver, func(_ fyne.Canvas, _, name string, suffixes []string, save func(string) error) {
+		if err := save(filepath.Join(r.folder, name+suffixes[0])); err != nil {
+			t.Error(err)
+		}
+	}
+	return r
+}
+
+func (r *rig) use(w *window) {
+	r.window, r.user = w, r.driver.User(w.Window)
+	r.t.Cleanup(w.Close)
+}
+
+func (r *rig) await(what string, done func() bool) {
+	r.t.Helper()
+	if !r.driver.Await(done) {
+		r.t.Fatalf("waited in vain for %s; the status is %q", what, r.window.said)
+	}
+}
+
+func middle(s *kit.Surface, area image.Rectangle) fyne.Position {
+	return s.OnCanvas(area.Min.Add(area.Max).Div(2))
+}
+
+func (r *rig) tab(i int) { r.user.Click(middle(r.window.tabs.Surface, r.window.tabs.Area(i))) }
+
+func (r *rig) press(text string) {
+	r.t.Helper()
+	at, found := r.user.Find(text)
+	if !found {
+		r.t.Fatalf("%q is not on screen", text)
+	}
+	r.user.Click(at)
+}
+
+func (r *rig) fill(label, text string) {
+	r.user.Click(r.user.Centre(r.window.bar.Control(label)))
+	r.user.Key(fyne.KeyA, fyne.KeyModifierControl)
+	r.user.Type(text)
+	r.user.Key(fyne.KeyReturn, 0)
+}
+
+// shows waits until a sheet has a line with some cells.
+func (r *rig) shows(s *sheet, cells ...string) {
+	r.t.Helper()
+	r.await(strings.Join(cells, "|"), func() bool {
+		return slices.ContainsFunc(s.lines, func(l sheetLine) bool { return strings.Contains(strings.Join(l.cells, "|"), strings.Join(cells, "|")) })
+	})
+}
+
+func TestScaling(t *testing.T) {
+	r := newRig(t)
+	s := r.OpenScaling([]string{tracetest.Series(t)})
+	r.use(&s.window)
+	r.shows(s.times, "16", "3", "289 ms")
+	r.await("the charts", func() bool { return s.picture.Ready })
+	r.fill("Iteration event", "1000")
+	r.shows(s.times, "16", "3", "288 ms")
+	r.fill("Iterations", "2")
+	r.shows(s.times, "16", "3", "72 ms")
+
+	r.press("Save Charts…")
+	r.press("Save CSV…")
+	for name, want := range map[string]string{"scaling.png": "PNG", "scaling.csv": "16,16,3,0.072"} {
+		if text, _ := os.ReadFile(filepath.Join(r.folder, name)); !strings.Contains(string(text), want) {
+			t.Errorf("%s lacks %q", name, want)
+		}
+	}
+
+	r.tab(1)
+	r.shows(s.pop, "Global efficiency", "100.0%")
+	good, poor := s.pop.lines[2].edges[1]+3, s.pop.lines[2].edges[5]+3
+	color := func(x int) (red, green uint8) {
+		at := s.pop.OnCanvas(image.Pt(x, s.pop.Line(2).Min.Y+3))
+		c := r.user.Capture().RGBAAt(int(at.X), int(at.Y))
+		return c.R, c.G
+	}
+	if red, green := color(good); red >= green {
+		t.Error("a good efficiency is not green")
+	} else if red, green := color(poor); red <= green {
+		t.Error("a poor efficiency is not red")
+	}
+
+	r.tab(2)
+	r.fill("Extrapolate to", "1000")
+	r.shows(s.functions, "growing", "grows", "32 ms", "2 s")
+
+	r.tab(callTreeTab)
+	last := func() float64 {
+		rows := append([]profile.Row{{}}, s.browser.Trees[profile.System].Rows...)
+		return rows[len(rows)-1].Value
+	}
+	r.await("the sum of the last run", func() bool { return last() > 0 })
+	sum := last()
+	r.press("Each run's largest thread, not its sum")
+	r.await("its maximum", func() bool { return math.Abs(last()-sum/16) < 1e-9 })
+}
+
+func TestComparison(t *testing.T) {
+	r := newRig(t)
+	c := r.OpenComparison(tracetest.Program{Ranks: 4}.Write(t, r.folder, "a"), tracetest.Program{Ranks: 4, Slow: []int{2}}.Write(t, r.folder, "b"))
+	r.use(&c.window)
+	r.shows(c.differences, "shared", "320 ms", "400 ms", "+80 ms", "unknown")
+
+	r.tab(1)
+	p := c.pair
+	r.await("the timelines", func() bool { return p.pictures.Ready })
+	a, b := p.pictures.Answer[0], p.pictures.Answer[1]
+	if a.View.Style.Max != b.Legend.Max || a.Legend.Max >= b.Legend.Max || a.View.To != b.Info.End {
+		t.Errorf("A has the scale %+v up to %d, and B the values %+v up to %d", a.View.Style, a.View.To, b.Legend, b.Info.End)
+	}
+	from := middle(p.Surface, p.plots[1])
+	r.user.Drag(from, from.AddXY(float32(p.plots[1].Dx())/4, 0))
+	r.await("the zoom", func() bool { return !p.pictures.Busy() })
+	if a, b := p.pictures.Answer[0].Frame, p.pictures.Answer[1].Frame; a.From != b.From || math.Abs(float64(a.From)/673_000-0.5) > 0.01 {
+		t.Errorf("the timelines begin at %d and %d", a.From, b.From)
+	}
+}
+
+func TestRunsThatCannotBeRead(t *testing.T) {
+	r := newRig(t)
+	s := r.OpenScaling([]string{r.folder})
+	r.use(&s.window)
+	r.await("the reason", func() bool { return strings.Contains(s.times.Empty, "holds no traces") })
+}
+
+func TestCube(t *testing.T) {
+	r := newRig(t)
+	c := r.OpenCube(tracetest.Shared(t, "public/cubex/scalasca-btmz-8x4/scout.cubex"))
+	r.use(&c.window)
+	r.await("the rows", func() bool { return len(c.browser.Trees[profile.Calls].Rows) > 1 })
+	r.press("Flat")
+	r.await("functions", func() bool {
+		return slices.ContainsFunc(c.browser.Trees[profile.Calls].Rows, func(row profile.Row) bool { return row.Name == "MPI_Waitall" })
+	})
+}
