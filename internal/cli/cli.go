@@ -11,12 +11,12 @@ import (
 	"os/signal"
 	"path/filepath"
 	"runtime"
-	"runtime/debug"
 	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"github.com/prvlens/prvlens/internal/engine"
 	"github.com/prvlens/prvlens/internal/paramedir"
 )
 
@@ -48,6 +48,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		return paramedir.Run(ctx, args[1:], stdout, stderr)
 	}
 
+	defer engine.Disconnect()
 	root := newRoot()
 	root.SetArgs(args[1:])
 	root.SetOut(stdout)
@@ -86,28 +87,22 @@ func fail(err error) error {
 
 func newRoot() *cobra.Command {
 	root := windowCommand()
-	root.SilenceErrors, root.SilenceUsage, root.Version = true, true, version()
+	root.SilenceErrors, root.SilenceUsage, root.Version = true, true, engine.Build().Version
 	root.CompletionOptions.HiddenDefaultCmd = true
 	root.TraverseChildren = true // so that --jobs can precede paramedir, whose flags are its own
 	jobs := root.PersistentFlags().IntP("jobs", "j", defaultJobs, "use at most this many cores")
-	root.PersistentPreRunE = func(*cobra.Command, []string) error {
+	hosts := addHostFlags(root)
+	root.PersistentPreRunE = func(cmd *cobra.Command, args []string) error {
 		if *jobs < 1 {
 			return fmt.Errorf("--jobs must be at least 1, not %d", *jobs)
 		}
 		runtime.GOMAXPROCS(min(allCores, *jobs))
-		return nil
+		return hosts.apply(cmd, args, *jobs)
 	}
-	root.AddCommand(infoCommand(), viewsCommand(), tableCommand(), imageCommand())
+	root.AddCommand(infoCommand(), viewsCommand(), tableCommand(), imageCommand(), serveCommand())
 	root.AddCommand(diagnosisCommands()...)
 	root.AddCommand(toolCommands()...)
 	return root
-}
-
-func version() string {
-	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
-		return build.Main.Version
-	}
-	return "(devel)"
 }
 
 // needs accepts exactly the named arguments.

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -12,6 +13,7 @@ import (
 	"github.com/prvlens/prvlens/internal/diagnosis/run"
 	"github.com/prvlens/prvlens/internal/engine"
 	"github.com/prvlens/prvlens/internal/export"
+	"github.com/prvlens/prvlens/internal/remote"
 	"github.com/prvlens/prvlens/internal/view"
 	"github.com/prvlens/prvlens/timeline"
 	"github.com/prvlens/prvlens/trace"
@@ -71,7 +73,7 @@ func (f *rangeFlags) withView(cmd *cobra.Command, args []string, use func(*engin
 	if err := f.check(); err != nil {
 		return err
 	}
-	request, err := view.Named(args[1])
+	request, err := namedView(cmd.Context(), args[1])
 	if err != nil {
 		return fail(err)
 	}
@@ -85,6 +87,14 @@ func (f *rangeFlags) withView(cmd *cobra.Command, args []string, use func(*engin
 		}
 		return use(s, &v)
 	})
+}
+
+func namedView(ctx context.Context, name string) (view.Request, error) {
+	if remote.Host(name) == "" || !view.IsCfg(name) {
+		return view.Named(name)
+	}
+	file, err := engine.LoadCfg(ctx, name)
+	return view.OfCfg(file), err
 }
 
 // withSpan loads a trace, and calls use with the chosen part of it.

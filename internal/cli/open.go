@@ -39,7 +39,7 @@ func progress(out io.Writer, name string) func(engine.Status) {
 	var bar *progressbar.ProgressBar
 	start := time.Now()
 	return func(s engine.Status) {
-		if bar == nil && s.Loading() && time.Since(start) > 200*time.Millisecond {
+		if bar == nil && s.Loading() && s.Total > 0 && time.Since(start) > 200*time.Millisecond {
 			bar = progressbar.NewOptions64(max(1, s.Total), progressbar.OptionSetWriter(out), progressbar.OptionSetDescription(name),
 				progressbar.OptionShowBytes(true), progressbar.OptionThrottle(80*time.Millisecond), progressbar.OptionClearOnFinish())
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/prvlens/prvlens/internal/engine"
+	"github.com/prvlens/prvlens/internal/remote"
 	"github.com/prvlens/prvlens/ui"
 )
 
@@ -18,8 +19,8 @@ func windowCommand() *cobra.Command {
 		Short: "View and analyze Paraver traces",
 		Long: "prvlens views and analyzes Paraver traces (.prv, .prv.gz, .prv.zst).\n\n" +
 			"Without a command it opens the window, with the given traces, cfgs or session.\n" +
-			"The commands need no display.",
-		Example: "  prvlens --demo\n  prvlens run.prv my.cfg\n  prvlens table run.prv mpi-profile --from 1.5s --to 2s",
+			"The commands need no display. A trace given as [USER@]HOST:PATH is read on that host, through ssh.",
+		Example: "  prvlens --demo\n  prvlens run.prv my.cfg\n  prvlens me@login:/scratch/run.prv\n  prvlens table run.prv mpi-profile --from 1.5s --to 2s",
 		Args:    cobra.ArbitraryArgs,
 
 		SuggestionsMinimumDistance: 2,
@@ -27,6 +28,9 @@ func windowCommand() *cobra.Command {
 	demo := cmd.Flags().Bool("demo", false, "open the built-in trace")
 	cmd.RunE = func(cmd *cobra.Command, files []string) error {
 		for _, path := range files {
+			if remote.Host(path) != "" {
+				continue
+			}
 			_, err := os.Stat(path)
 			if similar := cmd.SuggestionsFor(path); err != nil && len(similar) > 0 {
 				return fmt.Errorf("%q is no command or file; did you mean %s?", path, similar[0])

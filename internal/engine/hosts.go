@@ -20,6 +20,7 @@ type Host struct {
 	settings  *remote.Settings // nil until they are needed
 	dialing   *shared[*remote.Link]
 	link      *remote.Link
+	linked    remote.Settings // those of the link
 	note      string
 	listeners map[*func(string)]bool
 }
@@ -163,6 +164,19 @@ func (h *Host) tell(note string) {
 	}
 }
 
+// Connect logs in, unless there is a link with the present settings. Meanwhile
+// tell hears what is being waited for.
+func (h *Host) Connect(ctx context.Context, tell func(string)) error {
+	h.mu.Lock()
+	isStale := h.settings != nil && *h.settings != h.linked
+	h.mu.Unlock()
+	if isStale {
+		h.Disconnect()
+	}
+	_, err := h.connect(ctx, tell)
+	return err
+}
+
 // connect returns the link, and logs in if there is none. Meanwhile tell, unless
 // nil, hears what is being waited for.
 func (h *Host) connect(ctx context.Context, tell func(string)) (*remote.Link, error) {
@@ -229,7 +243,7 @@ func (h *Host) dialOnce(ctx context.Context) (*remote.Link, error) {
 	_ = remote.Remember(h.name, d.Settings) // a read-only home is no reason to stop
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.link = link
+	h.link, h.linked = link, d.Settings
 	return link, nil
 }
 

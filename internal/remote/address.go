@@ -16,7 +16,7 @@ var address = regexp.MustCompile(`(?s)^((?:\w[\w.@+-]*@)?(?:\w[\w.-]*|\[[[:xdigi
 // has, is a local path, and has no host.
 func Split(name string) (host, path string) {
 	parts := address.FindStringSubmatch(name)
-	if parts == nil || filepath.VolumeName(name) != "" {
+	if parts == nil || len(parts[1]) == 1 { // a drive, also in a session that came from Windows
 		return "", name
 	}
 	if _, err := os.Lstat(name); err == nil {

@@ -2,13 +2,11 @@ package remote
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 	"sync"
 	"time"
@@ -68,9 +66,7 @@ func (d Dialer) Dial(ctx context.Context) (*Link, error) {
 		if said := hangUp(); said != "" && problem.quotes {
 			problem.Text += ":\n" + said
 		}
-		if problem.advice != "" {
-			problem.Text += "\n" + problem.advice
-		}
+		problem.Advice = problem.advice
 		return nil, problem.Error
 	}
 	words.forget()
@@ -134,99 +130,4 @@ func parseLine(line string) (word, details string) {
 	_, own, _ := strings.Cut(line, mark)
 	word, details, _ = strings.Cut(strings.TrimSpace(own), " ")
 	return word, details
-}
-
-// lastWords is the standard error of ssh. It passes on the launcher's news, and
-// keeps the last lines to explain a failure.
-type lastWords struct {
-	dialer Dialer
-
-	mu       sync.Mutex
-	terminal io.Writer
-	lines    []string
-	open     []byte // a line that has not ended
-	loggedIn bool
-	hasNews  bool
-}
-
-func (w *lastWords) Write(data []byte) (int, error) {
-	const keptLines, longestLine = 6, 1000
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.terminal != nil && !w.loggedIn && !bytes.Contains(data, []byte(mark)) {
-		_, _ = w.terminal.Write(data)
-	}
-	for piece := range bytes.Lines(data) {
-		w.open = append(w.open, piece[:min(len(piece), longestLine-len(w.open))]...)
-		if piece[len(piece)-1] != '\n' {
-			break
-		}
-		line := strings.TrimSpace(string(w.open))
-		w.open = w.open[:0]
-		if word, details := parseLine(line); word == saysNews {
-			line, w.hasNews = details, true
-			w.dialer.Tell(details)
-		}
-		if line != "" {
-			w.lines = append(w.lines[max(0, len(w.lines)+1-keptLines):], line)
-		}
-	}
-	return len(data), nil
-}
-
-func (w *lastWords) locked(do func()) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	do()
-}
-
-func (w *lastWords) logIn()  { w.locked(func() { w.loggedIn = true }) }
-func (w *lastWords) forget() { w.locked(func() { w.lines, w.open = nil, nil }) }
-
-// launch says that the launcher has started, unless its own news came first.
-func (w *lastWords) launch() {
-	w.locked(func() {
-		if !w.hasNews {
-			w.dialer.Tell("Waiting for " + w.dialer.Launch)
-		}
-	})
-}
-
-func (w *lastWords) isLoggedIn() (is bool) {
-	w.locked(func() { is = w.loggedIn })
-	return is
-}
-
-func (w *lastWords) String() (text string) {
-	w.locked(func() { text = strings.TrimSpace(strings.Join(w.lines, "\n") + "\n" + string(w.open)) })
-	return text
-}
-
-// Install copies this program to the host, and returns its path there. The copy
-// gets that name only once it is whole and has been seen to run.
-func (d Dialer) Install(ctx context.Context) (program string, _ error) {
-	const folder = "~/.local/share/prvlens"
-	path, err := os.Executable()
-	if err != nil {
-		return "", err
-	}
-	self, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer self.Close()
-	stat, err := self.Stat()
-	if err != nil {
-		return "", err
-	}
-	program = folder + "/prvlens-" + d.Build.Protocol
-	script := fmt.Sprintf(`p=%s; t="$p.$$"; mkdir -p %s && cat >"$t" && [ $(wc -c <"$t") -eq %d ] && chmod 755 "$t" && "$t" --version && mv -f "$t" "$p" || { rm -f "$t"; exit 1; }`,
-		quotePath(program), quotePath(folder), stat.Size())
-	d.Tell = func(string) {}
-	cmd, words := ssh(ctx, d.Host, "exec sh -c "+quote(script)), &lastWords{dialer: d, terminal: d.Terminal}
-	cmd.Stdin, cmd.Stderr = self, words
-	if err := cmd.Run(); cmd.ProcessState == nil || !cmd.ProcessState.Success() {
-		return "", cmp.Or(ctx.Err(), error(d.failure("prvlens could not be copied: "+cmp.Or(words.String(), err.Error()))))
-	}
-	return program, nil
 }

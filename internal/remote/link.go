@@ -23,6 +23,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"strings"
 	"time"
 
 	"github.com/hashicorp/yamux"
@@ -33,13 +34,15 @@ import (
 type Error struct {
 	Host string
 	Text string
+	// Advice names the flags that would help, if any would.
+	Advice string
 	// Lost tells that the link had been working.
 	Lost bool
 	// CanInstall tells that the host lacks a fitting prvlens, and could run this one.
 	CanInstall bool
 }
 
-func (e *Error) Error() string { return e.Host + ": " + e.Text }
+func (e *Error) Error() string { return strings.TrimSpace(e.Host + ": " + e.Text + "\n" + e.Advice) }
 
 // A Link is a connection to an engine. It is safe for concurrent use.
 type Link struct {

@@ -26,7 +26,7 @@ func Named(text string) (Request, error) {
 	}
 	if stat, err := os.Stat(text); IsCfg(text) || err == nil && !stat.IsDir() {
 		file, err := cfg.Load(text)
-		return Offer{file: file}.View, err
+		return OfCfg(file), err
 	}
 	if err := formula.Check(text); err != nil {
 		return nil, fmt.Errorf("%q is no built-in view, .cfg file or formula: %w", text, err)
@@ -41,6 +41,9 @@ func Named(text string) (Request, error) {
 		return v, nil, err
 	}, nil
 }
+
+// OfCfg requests the view that a cfg stands for.
+func OfCfg(file *cfg.File) Request { return Offer{file: file}.View }
 
 var plainName = regexp.MustCompile(`^[\w-]{4,40}$`)
 

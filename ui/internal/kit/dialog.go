@@ -80,7 +80,7 @@ func Ask(c fyne.Canvas, title, hint, text, verb string, accept func(string) erro
 		}
 		d.Close()
 	}
-	entry.OnKey = dialogKeys(c, confirm)
+	entry.OnKey = DialogKeys(c, confirm)
 	content := container.NewVBox(entry)
 	if hint != "" {
 		content.Add(&widget.Label{Text: hint, Wrapping: fyne.TextWrapWord})
@@ -90,7 +90,8 @@ func Ask(c fyne.Canvas, title, hint, text, verb string, accept func(string) erro
 	entry.TypedShortcut(&fyne.ShortcutSelectAll{})
 }
 
-func dialogKeys(c fyne.Canvas, confirm func()) func(fyne.KeyName) bool {
+// DialogKeys returns the handler of Escape and Enter for an entry of a dialog.
+func DialogKeys(c fyne.Canvas, confirm func()) func(fyne.KeyName) bool {
 	return func(key fyne.KeyName) bool {
 		switch {
 		case key == fyne.KeyEscape:

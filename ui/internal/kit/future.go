@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"fyne.io/fyne/v2"
+
+	"github.com/prvlens/prvlens/internal/panics"
 )
 
 // quick is the time within which an answer feels immediate.
@@ -81,10 +83,15 @@ func (f *Future[Q, A]) start() {
 		case <-time.After(rest):
 		}
 		start := time.Now()
-		answer, err := f.Compute(ctx, *q)
+		answer, err := f.compute(ctx, *q)
 		took := time.Since(start)
 		fyne.Do(func() { f.finish(q, answer, err, took) })
 	}()
+}
+
+func (f *Future[Q, A]) compute(ctx context.Context, q Q) (_ A, err error) {
+	defer panics.Catch(&err)
+	return f.Compute(ctx, q)
 }
 
 func (f *Future[Q, A]) finish(q *Q, answer A, err error, took time.Duration) {

@@ -43,7 +43,7 @@ func NewSearch(c fyne.Canvas, placeholder string, pick func(*Item)) *Search {
 		s.List.Marked = line
 		pick(s.shown[line])
 	}
-	otherKeys := dialogKeys(c, func() { pick(s.Marked()) })
+	otherKeys := DialogKeys(c, func() { pick(s.Marked()) })
 	s.Entry.OnKey = func(key fyne.KeyName) bool {
 		page := s.List.Page()
 		step, moves := map[fyne.KeyName]int{fyne.KeyUp: -1, fyne.KeyDown: 1, fyne.KeyPageUp: -page, fyne.KeyPageDown: page}[key]

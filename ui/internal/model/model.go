@@ -4,13 +4,13 @@
 package model
 
 import (
-	"context"
 	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/prvlens/prvlens/internal/engine"
+	"github.com/prvlens/prvlens/internal/remote"
 	"github.com/prvlens/prvlens/internal/view"
 )
 
@@ -103,13 +103,11 @@ func (m *Model) OpenFiles(paths []string) {
 }
 
 func (m *Model) open(path string) *Trace {
-	if absolute, err := filepath.Abs(path); err == nil && path != engine.DemoPath {
+	if absolute, err := filepath.Abs(path); err == nil && path != engine.DemoPath && remote.Host(path) == "" {
 		path = absolute
 	}
-	t := &Trace{Path: path, Inquiry: Inquiry{Findings: WholeTrace}, model: m}
-	t.handle = engine.Open(context.Background(), path, engine.Options{Partial: true, Notify: func(s engine.Status) {
-		m.post(func() { t.advance(s) })
-	}})
+	t := &Trace{Path: path, Inquiry: Inquiry{Findings: WholeTrace}, model: m, host: remote.Host(path)}
+	t.load()
 	m.Traces, m.Current = append(m.Traces, t), t
 	return t
 }

@@ -43,6 +43,9 @@ type Prefs struct {
 	SourceFolder string   `json:"sourceFolder"`
 	Recent       []string `json:"recent"`
 	Details      Details  `json:"whatWhere"`
+
+	// HostSources has the source folder for the traces of each other host.
+	HostSources map[string]string `json:"hostSourceFolders,omitempty"`
 }
 
 // Colors returns a theme with the user's colours.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/prvlens/prvlens/cfg"
 	"github.com/prvlens/prvlens/internal/engine"
+	"github.com/prvlens/prvlens/internal/remote"
 	"github.com/prvlens/prvlens/internal/view"
 )
 
@@ -118,7 +119,7 @@ func (m *Model) LoadSession(path string) error {
 // locate finds a trace for a session in some folder. The two may have moved
 // together, even from another system, so it tries ever shorter ends of the path.
 func locate(path, folder string) string {
-	if path == engine.DemoPath || filepath.IsAbs(path) && exists(path) {
+	if path == engine.DemoPath || remote.Host(path) != "" || filepath.IsAbs(path) && exists(path) {
 		return path
 	}
 	names := strings.FieldsFunc(path, func(r rune) bool { return r == '/' || r == '\\' })

@@ -2,14 +2,15 @@ package model
 
 import (
 	"cmp"
+	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/prvlens/prvlens/cfg"
 	"github.com/prvlens/prvlens/internal/engine"
 	"github.com/prvlens/prvlens/internal/formula"
+	"github.com/prvlens/prvlens/internal/remote"
 	"github.com/prvlens/prvlens/internal/view"
 	"github.com/prvlens/prvlens/timeline"
 	"github.com/prvlens/prvlens/trace"
@@ -34,6 +35,9 @@ type Trace struct {
 
 	model    *Model
 	handle   *engine.Handle
+	host     string
+	attempt  int              // counts the times that the file was opened
+	snapshot *engine.Snapshot // the latest, which outlives a lost link
 	history  history
 	timeline int             // the one that was selected last
 	waiting  []func()        // for the first snapshot
@@ -60,13 +64,16 @@ type Pick struct {
 }
 
 // Name returns the name of the trace's file.
-func (t *Trace) Name() string { return filepath.Base(t.Path) }
+func (t *Trace) Name() string {
+	_, name := remote.SplitName(t.Path)
+	return name
+}
 
 // Snapshot returns what has loaded, which is nil at first.
-func (t *Trace) Snapshot() *engine.Snapshot { return t.Status.Snapshot }
+func (t *Trace) Snapshot() *engine.Snapshot { return t.snapshot }
 
 // Info describes a trace that has a snapshot, as one with views does.
-func (t *Trace) Info() *trace.Info { return t.Status.Snapshot.Info }
+func (t *Trace) Info() *trace.Info { return t.snapshot.Info }
 
 // Clock writes times as the user prefers them.
 func (t *Trace) Clock() timeline.Clock {
@@ -79,13 +86,18 @@ func (t *Trace) advance(s engine.Status) {
 	if !slices.Contains(m.Traces, t) {
 		return
 	}
-	if s.Err != nil {
+	if t.isOtherRun(s.Snapshot) {
+		t.startOver()
+		return
+	}
+	if s.Err != nil && !t.outlives(s.Err) {
 		m.Unload(t)
 		m.Report(s.Err)
 		return
 	}
-	isNew := s.Snapshot != t.Snapshot()
+	isNew := s.Snapshot != nil && s.Snapshot != t.snapshot
 	if t.Status = s; isNew {
+		t.snapshot = s.Snapshot
 		h := t.history
 		runAll(&t.waiting)
 		t.addDefaults()
@@ -106,7 +118,8 @@ func (t *Trace) firstWarning() []string {
 	if len(warnings) == 0 {
 		return nil
 	}
-	text := strings.TrimPrefix(warnings[0], filepath.Dir(t.Path)+string(filepath.Separator))
+	folder, _ := remote.SplitName(t.Info().Path)
+	text := strings.TrimPrefix(warnings[0], folder)
 	if len(warnings) > 1 {
 		text += fmt.Sprintf(" (Ctrl+I lists all %d warnings)", len(warnings))
 	}
@@ -187,7 +200,19 @@ func (t *Trace) AddEventType(eventType uint32) {
 
 // LoadCfg adds the views of a cfg.
 func (t *Trace) LoadCfg(path string) {
-	file, err := cfg.Load(path)
+	if remote.Host(path) == "" {
+		t.addCfg(cfg.Load(path))
+		return
+	}
+	t.whenReady(func() { // by then, there is a link
+		go func() {
+			file, err := engine.LoadCfg(context.Background(), path)
+			t.model.post(func() { t.addCfg(file, err) })
+		}()
+	})
+}
+
+func (t *Trace) addCfg(file *cfg.File, err error) {
 	if err != nil {
 		t.model.Report(err)
 		return

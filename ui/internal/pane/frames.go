@@ -3,12 +3,14 @@ package pane
 import (
 	"cmp"
 	"context"
+	"errors"
 	"image"
 	"reflect"
 	"slices"
 	"time"
 
 	"github.com/prvlens/prvlens/internal/engine"
+	"github.com/prvlens/prvlens/internal/remote"
 	"github.com/prvlens/prvlens/timeline"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 )
@@ -59,7 +61,7 @@ func newFrames(changed func()) *frames {
 		changed()
 	}
 	f.marks.Done = func() {
-		if slices.Equal(f.marks.Question.View.Rows, f.asked.View.Rows) && sameValues(f.marks.Question, f.asked) {
+		if f.marks.Err == nil && slices.Equal(f.marks.Question.View.Rows, f.asked.View.Rows) && sameValues(f.marks.Question, f.asked) {
 			f.Marks = f.marks.Answer
 		}
 		changed()
@@ -113,7 +115,11 @@ func (f *frames) err() error {
 	if f.exact.Busy() {
 		return nil
 	}
-	return cmp.Or(f.exact.Err, f.marks.Err)
+	err := cmp.Or(f.exact.Err, f.marks.Err)
+	if _, ofLink := errors.AsType[*remote.Error](err); ofLink && f.ready() { // the window says so once, above the last pictures
+		return nil
+	}
+	return err
 }
 
 func (f *frames) busy() bool { return f.draft.Busy() || f.exact.Busy() || f.marks.Busy() }

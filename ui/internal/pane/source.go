@@ -13,6 +13,7 @@ import (
 	"github.com/prvlens/prvlens/internal/diagnosis/run"
 	"github.com/prvlens/prvlens/internal/engine"
 	"github.com/prvlens/prvlens/internal/ink"
+	"github.com/prvlens/prvlens/internal/remote"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 	"github.com/prvlens/prvlens/ui/internal/model"
 )
@@ -36,7 +37,10 @@ type SourceLine struct {
 	Text string
 }
 
-type sourceQuestion struct{ Folder, Name string }
+type sourceQuestion struct {
+	Folder, Name string
+	Snapshot     int64 // so that a new link brings a new try
+}
 
 type shownSource struct {
 	profile *profile.Profile
@@ -100,11 +104,13 @@ func (s *Source) Sync() {
 
 // read returns a file's text once it has been found, and else says why not.
 func (s *Source) read(name string) (_ *engine.Source, remark string) {
-	folder := s.env.Model.Prefs.SourceFolder
+	folder := s.env.Model.SourceFolder(s.trace)
 	if folder == "" {
 		return nil, "choose the source folder to see the text"
+	} else if host := remote.Host(folder); host != "" && !engine.HostNamed(host).IsConnected() {
+		return nil, "the source folder is on " + host + ", which is not connected"
 	}
-	switch s.file.Ask(sourceQuestion{folder, name}); {
+	switch s.file.Ask(sourceQuestion{folder, name, s.trace.Snapshot().Number}); {
 	case s.file.Busy():
 		return nil, "looking for " + name
 	case s.file.Err != nil:

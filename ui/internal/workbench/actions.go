@@ -56,6 +56,7 @@ func (w *Workbench) fileMenu() *action {
 	m := w.model
 	return menu("File",
 		do("Open…", "Ctrl+O", nil, func() { w.open("Open a trace, cfg or session", canOpen) }),
+		do("Open Remote…", "Ctrl+Shift+O", nil, w.openRemote),
 		do("Open Demo", "", nil, func() { m.OpenFiles([]string{engine.DemoPath}) }),
 		do("Restore Last Session", "", m.HasLastSession, m.RestoreLastSession),
 		nil,
@@ -68,6 +69,8 @@ func (w *Workbench) fileMenu() *action {
 		do("Trace Information", "Ctrl+I", w.hasTrace, w.traceInformation),
 		do("Next Trace", "Ctrl+Next", w.hasOtherTrace, w.nextTrace),
 		do("Unload Trace", "Ctrl+W", w.anyTrace, func() { m.Unload(w.trace()) }),
+		do("Reconnect", "", w.isOffline, func() { m.Reconnect(w.trace().Host()) }),
+		do("Disconnect", "", w.isConnected, w.disconnect),
 		nil,
 		do("Preferences…", "", nil, w.preferences),
 		do("Quit", "Ctrl+Q", nil, w.app.Quit),

@@ -1,6 +1,8 @@
 package workbench
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -15,6 +17,7 @@ import (
 
 	"github.com/prvlens/prvlens/internal/engine"
 	"github.com/prvlens/prvlens/internal/outfile"
+	"github.com/prvlens/prvlens/internal/remote"
 	"github.com/prvlens/prvlens/internal/view"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 	"github.com/prvlens/prvlens/ui/internal/model"
@@ -30,6 +33,7 @@ type filePicker struct {
 	accept      func(path string) error
 
 	folder  string // relative paths start here
+	bench   *Workbench
 	dialog  *kit.Dialog
 	search  *kit.Search
 	listing kit.Future[string, []engine.File]
@@ -40,14 +44,22 @@ const separator = string(filepath.Separator)
 // startFolder is that of the current trace, or else the working one.
 func (w *Workbench) startFolder() string {
 	if t := w.trace(); t != nil && t.Path != engine.DemoPath {
-		return filepath.Dir(t.Path)
+		folder, _ := remote.SplitName(t.Path)
+		return remote.Join(folder, "")
 	}
+	return workingFolder()
+}
+
+func workingFolder() string {
 	folder, _ := filepath.Abs(".") // "" lists nothing, and paths can still be typed
 	return folder
 }
 
 func (w *Workbench) showPicker(p *filePicker, name string) {
-	p.folder = w.startFolder()
+	p.bench, p.folder = w, cmp.Or(p.folder, w.startFolder())
+	if p.saves && remote.Host(p.folder) != "" { // what the window saves stays on this machine
+		p.folder = workingFolder()
+	}
 	p.listing.Compute = engine.List
 	p.listing.Done = p.list
 	confirm := func(item *kit.Item) {
@@ -68,37 +80,53 @@ func (w *Workbench) showPicker(p *filePicker, name string) {
 		p.dialog.Report(nil)
 		p.list()
 	}
-	p.search.Entry.Replace(strings.TrimSuffix(p.folder, separator) + separator + name)
+	p.search.Entry.Replace(inFolder(p.folder, name))
 	w.canvas.Focus(p.search.Entry)
 	p.search.Entry.TypedShortcut(&fyne.ShortcutSelectAll{})
 }
 
 // typed returns the path in the field, made absolute. That of a folder may end in a separator.
 func (p *filePicker) typed() string {
-	text := expandHome(strings.TrimSpace(p.search.Entry.Text))
-	if filepath.IsAbs(text) {
+	text := remote.ExpandHome(strings.TrimSpace(p.search.Entry.Text))
+	if filepath.IsAbs(text) || !p.saves && remote.Host(text) != "" {
 		return text
 	}
-	return p.folder + separator + text
+	return inFolder(p.folder, text)
 }
 
-func expandHome(path string) string {
-	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~"+separator) {
-		return home + path[1:]
+// inFolder puts a name, which may be empty, after a folder.
+func inFolder(folder, name string) string {
+	switch host := remote.Host(folder); {
+	case host == "":
+		return strings.TrimSuffix(folder, separator) + separator + name
+	case folder == host+":":
+		return folder + name
 	}
-	return path
+	return strings.TrimSuffix(folder, "/") + "/" + name
+}
+
+// needsLogin returns the host of a path, if there is no link to it. Only Enter
+// logs in, or each letter typed would try another host.
+func needsLogin(path string) string {
+	if host := remote.Host(path); host != "" && !engine.HostNamed(host).IsConnected() {
+		return host
+	}
+	return ""
 }
 
 func (p *filePicker) list() {
-	folder, start := filepath.Split(p.typed())
+	folder, start := remote.SplitName(p.typed())
 	var items []*kit.Item
-	if start == "" && filepath.Clean(folder) == p.folder {
+	if start == "" && remote.Join(folder, "") == p.folder {
 		for _, path := range p.recent {
-			items = append(items, &kit.Item{Text: filepath.Base(path), Detail: filepath.Dir(path), Aside: "recent", Do: func() { p.choose(path) }})
+			at, name := remote.SplitName(path)
+			items = append(items, &kit.Item{Text: name, Detail: remote.Join(at, ""), Aside: "recent", Do: func() { p.choose(path) }})
 		}
 	}
 	p.search.List.Empty = "No such files here."
-	if p.listing.Ask(folder); p.listing.Busy() {
+	if host := needsLogin(folder); host != "" {
+		p.search.List.Empty = "Enter connects to " + host + "."
+	} else if p.listing.Ask(folder); p.listing.Busy() {
 		p.search.List.Empty = ""
 	} else if p.listing.Err != nil {
 		p.search.List.Empty = p.listing.Err.Error()
@@ -119,8 +147,8 @@ func (p *filePicker) files(folder, start string) (items []*kit.Item) {
 	}
 	for _, f := range append([]engine.File{{Name: "..", IsFolder: true}}, p.listing.Answer...) {
 		matches := p.saves || strings.Contains(strings.ToLower(f.Name), strings.ToLower(start))
-		switch path := filepath.Join(folder, f.Name); {
-		case !matches:
+		switch path := remote.Join(folder, f.Name); {
+		case !matches, model.IsSession(path) && remote.Host(path) != "":
 		case f.IsFolder:
 			items = append(items, &kit.Item{Text: f.Name + separator, Do: func() { p.enter(path, kept) }})
 		case p.wanted(f.Name) || f.Name == start:
@@ -134,14 +162,39 @@ func (p *filePicker) files(folder, start string) (items []*kit.Item) {
 }
 
 func (p *filePicker) enter(folder, name string) {
-	p.search.Entry.Replace(strings.TrimSuffix(filepath.Clean(folder), separator) + separator + name)
+	p.search.Entry.Replace(inFolder(remote.Join(folder, ""), name))
 	p.list()
 }
 
 func (p *filePicker) choose(path string) {
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
+	if host := needsLogin(path); host != "" && !p.wanted(path) {
+		p.dialog.Close()
+		p.bench.connect(host, false, func(home string) {
+			if p.folder = remote.Join(path, ""); path == host+":" {
+				p.folder = home
+			}
+			p.bench.showPicker(p, "")
+		})
+	} else if remote.Host(path) != "" && !p.wanted(path) {
+		var found engine.File
+		p.bench.startJob("Looking for "+path, func(ctx context.Context, _ func(string)) (err error) {
+			found, err = engine.Stat(ctx, path)
+			return err
+		}, func(err error) {
+			if p.dialog.Report(err); err == nil {
+				p.take(path, found.IsFolder)
+			}
+		})
+	} else {
+		info, err := os.Stat(path)
+		p.take(path, err == nil && info.IsDir())
+	}
+}
+
+func (p *filePicker) take(path string, isFolder bool) {
+	if isFolder {
 		p.enter(path, "")
-	} else if err := p.accept(filepath.Clean(path)); err != nil {
+	} else if err := p.accept(remote.Join(path, "")); err != nil {
 		p.dialog.Report(err)
 	} else {
 		p.dialog.Close()
@@ -153,13 +206,17 @@ func canOpen(name string) bool {
 }
 
 func (w *Workbench) open(title string, wanted func(name string) bool) {
+	w.openFrom(w.startFolder(), title, wanted)
+}
+
+func (w *Workbench) openFrom(folder, title string, wanted func(name string) bool) {
 	recent := slices.DeleteFunc(slices.Clone(w.model.Prefs.Recent), func(path string) bool { return !wanted(path) })
-	w.showPicker(&filePicker{title: title, verb: "Open", wanted: wanted, recent: recent, accept: func(path string) error {
-		_, err := os.Stat(path)
-		if err == nil {
-			w.model.OpenFiles([]string{path})
+	w.showPicker(&filePicker{folder: folder, title: title, verb: "Open", wanted: wanted, recent: recent, accept: func(path string) error {
+		if _, err := os.Stat(path); err != nil && remote.Host(path) == "" {
+			return err
 		}
-		return err
+		w.model.OpenFiles([]string{path})
+		return nil
 	}}, "")
 }
 

@@ -11,6 +11,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"github.com/prvlens/prvlens/internal/ink"
+	"github.com/prvlens/prvlens/internal/remote"
 	"github.com/prvlens/prvlens/trace"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 	"github.com/prvlens/prvlens/ui/internal/model"
@@ -88,18 +89,21 @@ func parseFolders(list string) (folders []string, _ error) {
 }
 
 func (w *Workbench) chooseSourceFolder() {
-	kit.Ask(w.canvas, "Source folder", "Files are looked for by name, anywhere below it.", cmp.Or(w.model.Prefs.SourceFolder, w.startFolder()), "Use",
+	kit.Ask(w.canvas, "Source folder", "Files are looked for by name, anywhere below it.", cmp.Or(w.model.SourceFolder(w.trace()), w.startFolder()), "Use",
 		func(text string) error {
-			folder, err := parseFolder(text)
+			folder, err := strings.TrimSpace(text), error(nil)
+			if remote.Host(folder) == "" {
+				folder, err = parseFolder(text)
+			}
 			if err == nil {
-				w.model.EditPrefs(func(p *model.Prefs) { p.SourceFolder = folder })
+				w.model.SetSourceFolder(w.trace(), folder)
 			}
 			return err
 		})
 }
 
 func parseFolder(text string) (string, error) {
-	folder, err := filepath.Abs(expandHome(strings.TrimSpace(text)))
+	folder, err := filepath.Abs(remote.ExpandHome(strings.TrimSpace(text)))
 	if err == nil {
 		_, err = os.Stat(folder)
 	}

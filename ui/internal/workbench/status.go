@@ -15,6 +15,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/prvlens/prvlens/internal/ink"
+	"github.com/prvlens/prvlens/internal/panics"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 	"github.com/prvlens/prvlens/ui/internal/model"
 )
@@ -77,7 +78,9 @@ func (s *status) sync() {
 	var now task
 	if len(s.jobs) > 0 {
 		now.title = s.jobs[len(s.jobs)-1].title
-	} else if t := s.loading(); t != nil {
+	} else if t := s.loading(); t != nil && t.Status.Note != "" {
+		now.title = t.Status.Note
+	} else if t != nil {
 		now.title = fmt.Sprintf("Loading %s: %s of %s", t.Name(), humanize.Bytes(uint64(t.Status.Done)), humanize.Bytes(uint64(t.Status.Total)))
 		now.done = float64(t.Status.Done) / float64(max(1, t.Status.Total))
 	}
@@ -127,8 +130,7 @@ func (s *status) cancelTask() {
 	if len(s.jobs) > 0 {
 		s.jobs[len(s.jobs)-1].cancel()
 	} else if t := s.loading(); t != nil {
-		s.bench.model.Unload(t)
-		s.bench.model.Say("Stopped loading " + t.Name())
+		t.StopLoading()
 	}
 }
 
@@ -143,22 +145,40 @@ func (s *status) cancelJobs() {
 // inBackground does some work on the current trace, and then, unless it failed
 // or the trace has gone, calls done on the UI goroutine.
 func (w *Workbench) inBackground(title string, work func(context.Context) error, done func()) {
+	t := w.trace()
+	w.startJob(title, func(ctx context.Context, _ func(string)) error { return work(ctx) }, func(err error) {
+		switch {
+		case w.desks[t] == nil:
+		case err != nil:
+			w.model.Report(err)
+		default:
+			done()
+		}
+	})
+}
+
+// startJob does some work, which may tell a new title. Unless it was
+// cancelled, done is then called on the UI goroutine.
+func (w *Workbench) startJob(title string, work func(_ context.Context, tell func(string)) error, done func(error)) {
 	ctx, cancel := context.WithCancel(context.Background())
-	s, j, t := w.status, &job{title, cancel}, w.trace()
+	s, j := w.status, &job{title, cancel}
 	s.jobs = append(s.jobs, j)
 	s.sync()
 	s.running.Go(func() {
 		defer cancel()
-		err := work(ctx)
-		fyne.Do(func() {
+		var err error
+		defer fyne.Do(func() {
 			s.jobs = slices.DeleteFunc(s.jobs, func(other *job) bool { return other == j })
-			switch s.sync(); {
-			case errors.Is(err, context.Canceled) || w.desks[t] == nil:
-			case err != nil:
-				w.model.Report(err)
-			default:
-				done()
+			if s.sync(); !errors.Is(err, context.Canceled) {
+				done(err)
 			}
+		})
+		defer panics.Catch(&err)
+		err = work(ctx, func(title string) {
+			fyne.Do(func() {
+				j.title = title
+				s.sync()
+			})
 		})
 	})
 }

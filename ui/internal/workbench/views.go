@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/prvlens/prvlens/internal/formula"
+	"github.com/prvlens/prvlens/internal/remote"
 	"github.com/prvlens/prvlens/internal/view"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/ui/internal/editor"
@@ -38,7 +39,7 @@ func (w *Workbench) addView() {
 	var missing error
 	w.inBackground("Listing the cfg folders", func(ctx context.Context) error {
 		for _, folder := range folders {
-			own, err := cfgsIn(ctx, expandHome(folder), t.LoadCfg)
+			own, err := cfgsIn(ctx, remote.ExpandHome(folder), t.LoadCfg)
 			items, missing = append(items, own...), cmp.Or(missing, err)
 		}
 		return ctx.Err()

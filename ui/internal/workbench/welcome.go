@@ -2,7 +2,6 @@ package workbench
 
 import (
 	"image"
-	"path/filepath"
 	"slices"
 
 	"fyne.io/fyne/v2"
@@ -11,6 +10,7 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"github.com/prvlens/prvlens/internal/ink"
+	"github.com/prvlens/prvlens/internal/remote"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 )
 
@@ -41,7 +41,7 @@ func newWelcome(w *Workbench) *welcome {
 	p.Container = container.NewCenter(container.NewVBox(
 		&widget.Label{Text: "prvlens", SizeName: theme.SizeNameHeadingText, TextStyle: fyne.TextStyle{Bold: true}},
 		widget.NewLabel("Opens Paraver traces (.prv, .prv.gz, .prv.zst) and their cfgs."),
-		container.NewPadded(container.NewHBox(open, button("Open the demo", "Open Demo"), p.restore)),
+		container.NewPadded(container.NewHBox(open, button("Open on a cluster…", "Open Remote…"), button("Open the demo", "Open Demo"), p.restore)),
 		p.trouble, p.list.Surface,
 	))
 	return p
@@ -65,7 +65,7 @@ func (p *welcome) sync() {
 }
 
 func (p *welcome) paintLine(pen ink.Pen, line int) {
-	folder, name := filepath.Split(p.recent[line])
+	folder, name := remote.SplitName(p.recent[line])
 	x := pen.Text(pen.Px(4), pen.Middle(), pen.Theme.Accent, pen.Fit(name, pen.Area.Dx()/2)) + pen.Px(12)
 	pen.Text(x, pen.Middle(), pen.Theme.Faint, pen.Fit(folder, pen.Area.Max.X-x))
 }

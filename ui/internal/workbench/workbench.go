@@ -13,6 +13,7 @@
 package workbench
 
 import (
+	"cmp"
 	"slices"
 
 	"fyne.io/fyne/v2"
@@ -42,10 +43,11 @@ type Workbench struct {
 	toolbar  *toolbar
 	status   *status
 	welcome  *welcome
+	offline  *offline
 	desks    map[*model.Trace]*desk
 
-	body, centre *fyne.Container
-	split        *container.Split
+	body, main, centre *fyne.Container
+	split              *container.Split
 
 	player   player
 	autosave autosave
@@ -72,7 +74,9 @@ func New(app fyne.App, m *model.Model) *Workbench {
 	sidebar := container.NewVSplit(w.browser.Surface, w.settings.Container)
 	sidebar.Offset = 0.28
 	w.centre = container.NewStack()
-	w.split = container.NewHSplit(sidebar, tight(w.toolbar.Container, nil, w.centre))
+	w.offline = newOffline(w)
+	w.main = tight(w.offline.Container, nil, w.centre)
+	w.split = container.NewHSplit(sidebar, tight(w.toolbar.Container, nil, w.main))
 	w.split.Offset = 0
 	w.body = container.NewStack()
 
@@ -178,12 +182,22 @@ func (w *Workbench) syncBody() {
 		w.welcome.sync()
 		kit.SetObjects(w.body, w.welcome.Container)
 	case t.Snapshot() == nil:
-		kit.SetObjects(w.centre, remark("Opening "+t.Name()+"…"))
+		text := cmp.Or(t.Status.Note, "Opening "+t.Name()) + "…"
+		if t.Offline() != nil {
+			text = t.Name() + " is not open."
+		}
+		kit.SetObjects(w.centre, remark(text))
 		kit.SetObjects(w.body, w.split)
 	default:
-		title = t.Name() + " – prvlens"
+		if title = t.Name() + " – prvlens"; t.Host() != "" {
+			title = t.Name() + " on " + t.Host() + " – prvlens"
+		}
 		kit.SetObjects(w.centre, w.desks[t].Split)
 		kit.SetObjects(w.body, w.split)
+	}
+	if w.offline.sync() {
+		w.main.Refresh()
+		w.main.Layout.Layout(w.main.Objects, w.main.Size()) // wrapped text knows its height only once it has a width
 	}
 	if w.window.Title() != title {
 		w.window.SetTitle(title)

@@ -1,0 +1,164 @@
+package workbench
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/layout"
+	"fyne.io/fyne/v2/widget"
+
+	"github.com/prvlens/prvlens/internal/engine"
+	"github.com/prvlens/prvlens/internal/remote"
+	"github.com/prvlens/prvlens/ui/internal/kit"
+)
+
+const installLabel = "Copy prvlens there"
+
+// offline is the strip above a remote trace that gives no answers. It is no
+// dialog, so that the views stay in sight and can still be saved.
+type offline struct {
+	*fyne.Container
+	bench   *Workbench
+	text    *widget.Label
+	install *widget.Button
+}
+
+func newOffline(w *Workbench) *offline {
+	o := &offline{bench: w, text: &widget.Label{Importance: widget.WarningImportance, Wrapping: fyne.TextWrapWord}}
+	o.install = widget.NewButton(installLabel, func() { w.connect(w.trace().Host(), true, nil) })
+	reconnect := widget.NewButton("Reconnect", func() { w.perform("Reconnect") })
+	reconnect.Importance = widget.HighImportance
+	settings := widget.NewButton("Connection…", func() {
+		w.canvas = w.window.Canvas()
+		w.askHost(w.trace().Host(), nil, nil)
+	})
+	o.Container = container.NewPadded(container.NewBorder(nil, nil, nil, container.NewCenter(container.NewHBox(settings, o.install, reconnect)), o.text))
+	o.Hide()
+	return o
+}
+
+// sync reports whether the strip has changed.
+func (o *offline) sync() bool {
+	var text string
+	var canInstall bool
+	if o.bench.isOffline() {
+		text, canInstall = explain(o.bench.trace().Offline())
+	}
+	if text == o.text.Text {
+		return false
+	}
+	o.text.SetText(text)
+	kit.SetVisible(o.install, canInstall)
+	kit.SetVisible(o.Container, text != "")
+	return true
+}
+
+// explain words an error for the window, which has buttons where the commands have flags.
+func explain(err error) (text string, canInstall bool) {
+	e, ok := errors.AsType[*remote.Error](err)
+	switch {
+	case !ok:
+		return err.Error(), false
+	case e.CanInstall:
+		return fmt.Sprintf("%s: %s\nName its program or setup for the connection, or copy this prvlens to %s there.", e.Host, e.Text, remote.InstallFolder), true
+	}
+	return e.Error(), false
+}
+
+func (w *Workbench) isOffline() bool { return w.anyTrace() && w.trace().Offline() != nil }
+
+func (w *Workbench) isConnected() bool {
+	return w.anyTrace() && w.trace().Host() != "" && engine.HostNamed(w.trace().Host()).IsConnected()
+}
+
+func (w *Workbench) disconnect() { go engine.HostNamed(w.trace().Host()).Disconnect() }
+
+// openRemote asks for a host, and then for a file there.
+func (w *Workbench) openRemote() {
+	var host string
+	if i := slices.IndexFunc(w.model.Prefs.Recent, func(path string) bool { return remote.Host(path) != "" }); i >= 0 {
+		host = remote.Host(w.model.Prefs.Recent[i])
+	}
+	w.askHost(host, nil, func(home string) { w.openFrom(home, "Open a trace or cfg", canOpen) })
+}
+
+// askHost asks how to reach a host, perhaps after a problem, and connects.
+func (w *Workbench) askHost(name string, problem error, then func(home string)) {
+	host, program, setup, launch := kit.NewEntry("user@host, or a name in ~/.ssh/config"), kit.NewEntry("prvlens"),
+		kit.NewEntry("none, or like: module load prvlens"), kit.NewEntry("none, or like: srun -p debug -c 32")
+	var d *kit.Dialog
+	var recalled remote.Settings
+	host.OnChanged = func(name string) {
+		s, _ := engine.HostNamed(strings.TrimSpace(name)).Settings() // connecting reports a file that cannot be read
+		if program.Text == recalled.Program && setup.Text == recalled.Setup && launch.Text == recalled.Launch {
+			program.Replace(s.Program)
+			setup.Replace(s.Setup)
+			launch.Replace(s.Launch)
+			recalled = s
+		}
+	}
+	confirm := func(install bool) {
+		name := strings.TrimSpace(host.Text)
+		s := remote.Settings{Program: strings.TrimSpace(program.Text), Setup: setup.Text, Launch: strings.TrimSpace(launch.Text), Jobs: recalled.Jobs}
+		if name == "" || remote.Host(name+":") != name {
+			d.Report(fmt.Errorf("%q is no host; ports and options belong in ~/.ssh/config", name))
+		} else if err := s.Check(); err != nil {
+			d.Report(err)
+		} else {
+			d.Close()
+			engine.HostNamed(name).SetSettings(s)
+			w.connect(name, install, then)
+		}
+	}
+	form := container.New(layout.NewFormLayout())
+	for i, entry := range []*kit.Entry{host, program, setup, launch} {
+		entry.OnKey = kit.DialogKeys(w.canvas, func() { confirm(false) })
+		form.Objects = append(form.Objects, widget.NewLabel([]string{"Host", "Program", "Setup", "Launch"}[i]), entry)
+	}
+	answers := []kit.Answer{{Text: "Cancel", Do: func() { d.Close() }}, {Text: "Connect", Do: func() { confirm(false) }}}
+	if problem != nil {
+		text, canInstall := explain(problem)
+		if problem = errors.New(text); canInstall {
+			answers = slices.Insert(answers, 1, kit.Answer{Text: installLabel, Do: func() { confirm(true) }})
+		}
+	}
+	d = kit.NewDialog(w.canvas, "Connect through ssh", form, fyne.NewSize(620, 0), answers...)
+	d.Report(problem)
+	host.Replace(name)
+	host.OnChanged(name)
+	w.canvas.Focus(host)
+	host.TypedShortcut(&fyne.ShortcutSelectAll{})
+}
+
+// connect logs in, revives the host's traces, and calls then, unless it is nil.
+func (w *Workbench) connect(name string, install bool, then func(home string)) {
+	var home engine.File
+	w.startJob("Connecting to "+name, func(ctx context.Context, tell func(string)) (err error) {
+		host := engine.HostNamed(name)
+		if install {
+			tell("Copying prvlens to " + name)
+			err = host.Install(ctx)
+		}
+		if err == nil {
+			err = host.Connect(ctx, tell)
+		}
+		if err == nil {
+			home, err = engine.Stat(ctx, name+":")
+		}
+		return err
+	}, func(err error) {
+		if w.canvas = w.window.Canvas(); err != nil {
+			w.endInput()
+			w.askHost(name, err, then)
+			return
+		}
+		if w.model.Reconnect(name); then != nil {
+			then(name + ":" + home.Name)
+		}
+	})
+}
