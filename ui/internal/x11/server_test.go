@@ -21,6 +21,7 @@ import (
 	"github.com/jezek/xgb/xproto"
 	"github.com/jezek/xgb/xtest"
 
+	"github.com/prvlens/prvlens/ui/internal/x11/delta"
 	"github.com/prvlens/prvlens/ui/internal/x11/wire"
 )
 
@@ -28,23 +29,30 @@ import (
 func (s *server) shows(w *window) bool {
 	want := w.canvas.Capture().(*image.RGBA)
 	width, height := want.Rect.Dx(), want.Rect.Dy()
-	got, err := xproto.GetImage(s.x, xproto.ImageFormatZPixmap, xproto.Drawable(w.native.ID()), 0, 0, uint16(width), uint16(height), ^uint32(0)).Reply()
+	got, err := xproto.GetImage(s.X, xproto.ImageFormatZPixmap, xproto.Drawable(w.native.ID()), 0, 0, uint16(width), uint16(height), ^uint32(0)).Reply()
 	if err != nil {
 		return false
+	}
+	tolerance := 0
+	if s.via == s.link.Display {
+		tolerance = delta.Tolerance
+	}
+	if got.Depth == 16 {
+		tolerance += 5
 	}
 	for y := range height {
 		row := got.Data[y*len(got.Data)/height:]
 		for x := range width {
-			c := want.RGBAAt(x, y)
-			if got.Depth == 24 && (color.RGBA{row[4*x+2], row[4*x+1], row[4*x], 255}) != c {
-				return false
-			}
+			var r, g, b int
 			if got.Depth == 16 {
 				v := int(xgb.Get16(row[2*x:]))
-				dr, dg, db := v>>11*255/31-int(c.R), v>>5&63*255/63-int(c.G), v&31*255/31-int(c.B)
-				if max(dr, -dr, dg, -dg, db, -db) > 5 {
-					return false
-				}
+				r, g, b = v>>11*255/31, v>>5&63*255/63, v&31*255/31
+			} else {
+				r, g, b = int(row[4*x+2]), int(row[4*x+1]), int(row[4*x])
+			}
+			c := want.RGBAAt(x, y)
+			if r, g, b = r-int(c.R), g-int(c.G), b-int(c.B); max(r, -r, g, -g, b, -b) > tolerance {
+				return false
 			}
 		}
 	}
@@ -52,15 +60,18 @@ func (s *server) shows(w *window) bool {
 }
 
 func (s *server) atom(t *testing.T, name string) xproto.Atom {
-	reply, err := xproto.InternAtom(s.x, false, uint16(len(name)), name).Reply()
+	reply, err := xproto.InternAtom(s.X, false, uint16(len(name)), name).Reply()
 	must(t, err)
 	return reply.Atom
 }
 
 func TestServerShowsWhatWasPainted(t *testing.T) {
-	for _, depth := range []int{16, 24} {
-		t.Run(fmt.Sprint(depth, " bits"), func(t *testing.T) {
+	for name, depth := range map[string]int{"16 bits": 16, "24 bits": 24, "local": 24} {
+		t.Run(name, func(t *testing.T) {
 			s := startServer(t, depth)
+			if name == "local" {
+				s.via = s.Display
+			}
 			var scroll *container.Scroll
 			_, w, _ := s.run(t, func() fyne.CanvasObject {
 				noise := shapes.NewRasterWithPixels(func(_, _, _, _ int) color.Color {
@@ -81,10 +92,10 @@ func TestServerShowsWhatWasPainted(t *testing.T) {
 			eventually(t, "the scrolled frame", shown)
 
 			id := xproto.Window(w.native.ID())
-			xproto.ConfigureWindow(s.x, id, xproto.ConfigWindowWidth|xproto.ConfigWindowHeight, []uint32{501, 277})
+			xproto.ConfigureWindow(s.X, id, xproto.ConfigWindowWidth|xproto.ConfigWindowHeight, []uint32{501, 277})
 			eventually(t, "the resized frame", func() bool { return w.canvas.Size() == fyne.NewSize(501, 277) && shown() })
 
-			xproto.ClearArea(s.x, true, id, 0, 0, 0, 0)
+			xproto.ClearArea(s.X, true, id, 0, 0, 0, 0)
 			eventually(t, "the exposed frame", shown)
 
 			fyne.DoAndWait(func() { w.Hide(); w.Show() })
@@ -100,11 +111,11 @@ func TestTraffic(t *testing.T) {
 		label = widget.NewLabel("0")
 		return container.NewVBox(label, widget.NewEntry())
 	})
-	cost := func(change func()) int64 {
-		before := s.sent.Load()
+	cost := func(change func()) int {
+		before := s.link.Count().Sent
 		fyne.DoAndWait(change)
 		settle(t, w)
-		return s.sent.Load() - before
+		return s.link.Count().Sent - before
 	}
 	cost(w.canvas.FocusNext) // its acknowledgement follows all the traffic of the start
 	if n := cost(w.Content().Refresh); n != 0 {
@@ -114,7 +125,7 @@ func TestTraffic(t *testing.T) {
 		t.Errorf("a new digit sent %d bytes", n)
 	}
 
-	s.stall.Lock()
+	s.link.Stall.Lock()
 	for i := 2; i < 10; i++ {
 		fyne.DoAndWait(func() { label.SetText(fmt.Sprint(i)) })
 		eventually(t, "a frame or a full link", func() bool { return !w.wantsFrame() })
@@ -124,8 +135,30 @@ func TestTraffic(t *testing.T) {
 			t.Errorf("%d frames on a stalled link; want 2", w.inFlight)
 		}
 	})
-	s.stall.Unlock()
+	s.link.Stall.Unlock()
 	eventually(t, "the newest frame", func() bool { return s.shows(w) })
+}
+
+func TestFrameOfManyColoursTakesOneRoundTrip(t *testing.T) {
+	s := startServer(t, 24)
+	var raster *shapes.Raster
+	bars := false
+	_, w, _ := s.run(t, func() fyne.CanvasObject {
+		raster = shapes.NewRasterWithPixels(func(x, y, _, _ int) color.Color {
+			if !bars {
+				return color.Black
+			}
+			return color.RGBA{uint8(x / 6), uint8(y / 6), 1, 255}
+		})
+		return raster
+	})
+	before := s.link.Count().RoundTrips
+	fyne.DoAndWait(func() { bars = true; raster.Refresh() })
+	settle(t, w)
+	if trips := s.link.Count().RoundTrips - before; trips != 1 {
+		t.Errorf("%d round trips; want 1", trips)
+	}
+	eventually(t, "the bars", func() bool { return s.shows(w) })
 }
 
 func TestRealInputAndClipboard(t *testing.T) {
@@ -135,10 +168,10 @@ func TestRealInputAndClipboard(t *testing.T) {
 		entry = widget.NewEntry()
 		return entry
 	})
-	must(t, xtest.Init(s.x))
-	keys, err := xproto.GetKeyboardMapping(s.x, 8, 248).Reply()
+	must(t, xtest.Init(s.X))
+	keys, err := xproto.GetKeyboardMapping(s.X, 8, 248).Reply()
 	must(t, err)
-	fake := func(kind, detail byte) { xtest.FakeInput(s.x, kind, detail, 0, 0, 20, 20, 0) }
+	fake := func(kind, detail byte) { xtest.FakeInput(s.X, kind, detail, 0, 0, 20, 20, 0) }
 	chord := func(symbols ...xproto.Keysym) {
 		for _, sym := range symbols {
 			code := byte(8 + slices.Index(keys.Keysyms, sym)/int(keys.KeysymsPerKeycode))
@@ -155,7 +188,7 @@ func TestRealInputAndClipboard(t *testing.T) {
 	chord(shift, '1')
 	eventually(t, "typed text", func() bool { return entry.Text == "Hi!" })
 
-	other, err := wire.Open(s.direct, func(wire.Event) {})
+	other, err := wire.Open(s.Display, func(wire.Event) {})
 	must(t, err)
 	defer other.Close()
 	chord(control, 'a')
@@ -175,7 +208,7 @@ func TestRealInputAndClipboard(t *testing.T) {
 func TestWindowManager(t *testing.T) {
 	s := startServer(t, 24)
 	dpi := "Xft.antialias:\t1\nXft.dpi:\t144\n"
-	must(t, xproto.ChangePropertyChecked(s.x, xproto.PropModeReplace, xproto.Setup(s.x).DefaultScreen(s.x).Root,
+	must(t, xproto.ChangePropertyChecked(s.X, xproto.PropModeReplace, xproto.Setup(s.X).DefaultScreen(s.X).Root,
 		xproto.AtomResourceManager, xproto.AtomString, 8, uint32(len(dpi)), []byte(dpi)).Check())
 	app, w, done := s.run(t, func() fyne.CanvasObject { return widget.NewLabel("content") })
 	if scale := app.Settings().Scale(); scale != 1.5 {
@@ -185,13 +218,13 @@ func TestWindowManager(t *testing.T) {
 	id, name := xproto.Window(w.native.ID()), s.atom(t, "_NET_WM_NAME")
 	fyne.Do(func() { w.SetTitle("Δt") })
 	eventually(t, "the title", func() bool {
-		reply, err := xproto.GetProperty(s.x, false, id, name, xproto.AtomAny, 0, 100).Reply()
+		reply, err := xproto.GetProperty(s.X, false, id, name, xproto.AtomAny, 0, 100).Reply()
 		return err == nil && string(reply.Value) == "Δt"
 	})
 
 	closeButton := xproto.ClientMessageEvent{Format: 32, Window: id, Type: s.atom(t, "WM_PROTOCOLS"),
 		Data: xproto.ClientMessageDataUnionData32New([]uint32{uint32(s.atom(t, "WM_DELETE_WINDOW")), 0, 0, 0, 0})}
-	xproto.SendEvent(s.x, false, id, 0, string(closeButton.Bytes()))
+	xproto.SendEvent(s.X, false, id, 0, string(closeButton.Bytes()))
 	if <-done; app.Err() != nil {
 		t.Errorf("Err = %v after a plain close", app.Err())
 	}
@@ -200,7 +233,7 @@ func TestWindowManager(t *testing.T) {
 func TestLostConnection(t *testing.T) {
 	s := startServer(t, 24)
 	app, _, done := s.run(t, func() fyne.CanvasObject { return widget.NewLabel("content") })
-	close(s.cut)
+	s.link.Cut()
 	if <-done; !errors.Is(app.Err(), ErrConnectionLost) {
 		t.Errorf("Err = %v", app.Err())
 	}
@@ -210,7 +243,7 @@ func TestLostConnection(t *testing.T) {
 func TestMissingCookieIsExplained(t *testing.T) {
 	s := startServer(t, 24)
 	t.Setenv("XAUTHORITY", filepath.Join(t.TempDir(), "absent"))
-	if _, err := NewApp("test", s.direct); err == nil || !strings.Contains(err.Error(), "refused") || strings.Contains(err.Error(), "\n") {
+	if _, err := NewApp("test", s.Display); err == nil || !strings.Contains(err.Error(), "refused") || strings.Contains(err.Error(), "\n") {
 		t.Errorf("NewApp: %q; want the refusal in one line", err)
 	}
 }

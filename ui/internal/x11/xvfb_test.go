@@ -3,116 +3,33 @@
 package x11
 
 import (
-	"bufio"
-	"encoding/binary"
 	"fmt"
-	"io"
-	"net"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"sync"
-	"sync/atomic"
-	"syscall"
 	"testing"
-	"time"
 
 	"fyne.io/fyne/v2"
-	"github.com/jezek/xgb"
 
-	"github.com/prvlens/prvlens/ui/internal/x11/dial"
+	"github.com/prvlens/prvlens/ui/internal/x11/x11test"
 )
 
-// A server is an Xvfb that wants a cookie, behind a TCP tunnel like that of ssh.
+// A server is an Xvfb behind a TCP tunnel like that of ssh.
 type server struct {
-	direct, tunnel string    // values of DISPLAY
-	x              *xgb.Conn // another client, which plays the user
-	sent           atomic.Int64
-	stall          sync.Mutex // holds up what the tunnel carries back
-	cut            chan struct{}
+	*x11test.Server
+	link *x11test.Link
+	via  string // the value of DISPLAY that run uses
 }
 
 func startServer(t *testing.T, depth int) *server {
-	if _, err := exec.LookPath("Xvfb"); err != nil {
-		t.Skip("Xvfb is not installed")
-	}
-	dir := t.TempDir()
-	authority := binary.BigEndian.AppendUint16(nil, 0xffff)
-	for _, field := range []string{"", "", "MIT-MAGIC-COOKIE-1", "0123456789abcdef"} {
-		authority = append(binary.BigEndian.AppendUint16(authority, uint16(len(field))), field...)
-	}
-	path := filepath.Join(dir, "Xauthority")
-	must(t, os.WriteFile(path, authority, 0o600))
-	t.Setenv("XAUTHORITY", path)
-	t.Setenv("XDG_CONFIG_HOME", dir)
+	t.Setenv("XDG_CONFIG_HOME", t.TempDir())
 	t.Setenv("FYNE_SCALE", "")
-
-	s := &server{cut: make(chan struct{})}
-	for n := 70; s.direct == ""; n++ {
-		if n == 80 {
-			t.Fatal("Xvfb would not start on any display from :70 to :79")
-		}
-		cmd := exec.Command("Xvfb", fmt.Sprint(":", n), "-displayfd", "1", "-auth", path, "-noreset", "-nolisten", "tcp",
-			"-screen", "0", fmt.Sprint("800x600x", depth))
-		out, err := cmd.StdoutPipe()
-		must(t, err)
-		must(t, cmd.Start())
-		t.Cleanup(func() {
-			_ = cmd.Process.Signal(syscall.SIGTERM)
-			_ = cmd.Wait()
-		})
-		if bufio.NewScanner(out).Scan() { // it prints its number when ready, and exits if that is taken
-			s.direct = fmt.Sprint(":", n)
-		}
-	}
-	var err error
-	s.x, err = dial.Open(s.direct)
-	must(t, err)
-	t.Cleanup(s.x.Close)
-
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
-	t.Cleanup(func() { _ = listener.Close() })
-	s.tunnel = fmt.Sprintf("127.0.0.1:%d.0", listener.Addr().(*net.TCPAddr).Port-6000)
-	go s.forward(t, listener)
+	s := &server{Server: x11test.Start(t, fmt.Sprint("800x600x", depth))}
+	s.link = s.Link(t, x11test.Shape{})
+	s.via = s.link.Display
 	return s
-}
-
-func (s *server) forward(t *testing.T, listener net.Listener) {
-	near, err := listener.Accept()
-	if err != nil {
-		return
-	}
-	defer func() { _ = near.Close() }()
-	far, err := net.Dial("unix", "/tmp/.X11-unix/X"+s.direct[1:])
-	if err != nil {
-		return
-	}
-	defer func() { _ = far.Close() }()
-	relay := func(dst io.Writer, src io.Reader, each func(n int)) {
-		_, _ = io.Copy(io.MultiWriter(observer(each), dst), src)
-	}
-	go relay(far, near, func(n int) { s.sent.Add(int64(n)) })
-	go relay(near, far, func(int) {
-		s.stall.Lock()
-		defer s.stall.Unlock()
-	})
-	select {
-	case <-s.cut:
-	case <-t.Context().Done():
-	}
-}
-
-type observer func(n int)
-
-func (o observer) Write(p []byte) (int, error) {
-	o(len(p))
-	return len(p), nil
 }
 
 // run shows content through the tunnel. The channel closes when Run returns.
 func (s *server) run(t *testing.T, content func() fyne.CanvasObject) (*App, *window, <-chan struct{}) {
-	app, err := NewApp("test", s.tunnel)
+	app, err := NewApp("test", s.via)
 	must(t, err)
 	w, done := show(app, content()).(*window), make(chan struct{})
 	go func() {
@@ -136,13 +53,10 @@ func settle(t *testing.T, w *window) {
 // eventually polls a condition on the UI goroutine.
 func eventually(t *testing.T, what string, done func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(2 * time.Millisecond) {
-		var ok bool
-		if fyne.DoAndWait(func() { ok = done() }); ok {
-			return
-		}
-	}
-	t.Fatalf("gave up waiting for %s", what)
+	x11test.Await(t, what, func() (ok bool) {
+		fyne.DoAndWait(func() { ok = done() })
+		return ok
+	})
 }
 
 func must(t *testing.T, err error) {

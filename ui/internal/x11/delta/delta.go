@@ -3,11 +3,14 @@
 //
 // Pixels cost four bytes each, and a window has a million. But a timeline is
 // made of flat bars, and a bar costs eight bytes as a filled rectangle. So an
-// Encoder keeps a copy of the server's picture, compares the two tile by tile,
-// and describes the changed pixels of each tile as rectangles or as an image,
-// whichever is shorter. Rectangles never overlap, which lets those of the whole
-// frame be grouped by colour. Text is dear either way, but mostly it only
-// scrolls: that is detected first, and left to the server as one copy.
+// Encoder keeps a copy of the server's picture, and sorts the pixels that differ
+// into a layer for each colour. Layers are painted from the largest down, so a
+// rectangle may run over whatever a later one will put right: one wipes out a
+// line of old text. What no rectangle gathers goes as points, and tiles with too
+// many colours as images. Before all that, a scroll is left to the server as one copy.
+//
+// A colour costs as much as seven points, and the smoothed edges of text and
+// lines have thousands. On a slow link such fringes share their colours.
 package delta
 
 import (
@@ -22,12 +25,17 @@ const tileSize = 64
 
 // Bytes on the wire.
 const (
+	pointCost  = 4
 	rectCost   = 8
-	colourCost = 28 // ChangeGC and the head of PolyFillRectangle
+	listCost   = 12 // the head of a request with either
+	colourCost = 16 + listCost
 	imageCost  = 24
 )
 
-// An Update is applied in the order of its fields.
+// maxLayers bounds the requests of a frame, which the protocol numbers in 16 bits.
+const maxLayers = 4096
+
+// An Update is applied in the order of its fields, and of their elements.
 type Update struct {
 	Scroll Scroll
 	Fills  []Fill
@@ -41,10 +49,11 @@ type Scroll struct {
 	By image.Point
 }
 
-// A Fill is rectangles of one colour.
+// A Fill is rectangles and points of one colour.
 type Fill struct {
 	Colour color.RGBA
 	Rects  []Rect
+	Points []Point
 }
 
 // A Rect is a rectangle as the protocol has it.
@@ -53,29 +62,31 @@ type Rect struct {
 	Width, Height uint16
 }
 
+// A Point is a pixel as the protocol has it.
+type Point struct{ X, Y int16 }
+
 // An Encoder follows the picture that the server holds.
 type Encoder struct {
+	// Thrifty lets the colour of a fringe be off by up to [Tolerance].
+	Thrifty bool
+
 	held      *image.RGBA
 	pixelCost int
-	runs      []run          // of the current tile
-	fills     map[uint32]int // index in the current Update, by colour
+	runs      []run // of the current tile
 	fresh     map[uint32]bool
+	layers
 }
 
-// A run is a rectangle of one colour.
+// A run is changed pixels of one colour in a row.
 type run struct {
-	Rect
+	Point
+	width  int16
 	colour uint32
 }
 
 // NewEncoder returns an Encoder for an empty picture.
 func NewEncoder(bytesPerPixel int) *Encoder {
-	return &Encoder{
-		held:      &image.RGBA{},
-		pixelCost: bytesPerPixel,
-		fills:     map[uint32]int{},
-		fresh:     map[uint32]bool{},
-	}
+	return &Encoder{held: &image.RGBA{}, pixelCost: bytesPerPixel, fresh: map[uint32]bool{}, layers: layers{byKey: map[uint32]uint16{}}}
 }
 
 // Size returns the size of the server's picture.
@@ -84,7 +95,7 @@ func (e *Encoder) Size() image.Point { return e.held.Rect.Size() }
 // Resize notes that the server's picture was cropped, or extended with background.
 func (e *Encoder) Resize(size image.Point, background color.RGBA) {
 	old := e.held
-	e.held = image.NewRGBA(image.Rectangle{Max: size})
+	e.held, e.owed = image.NewRGBA(image.Rectangle{Max: size}), make([]uint16, size.X*size.Y)
 	draw.Draw(e.held, e.held.Rect, image.NewUniform(background), image.Point{}, draw.Src)
 	draw.Draw(e.held, old.Rect, old, image.Point{}, draw.Src)
 }
@@ -93,7 +104,6 @@ func (e *Encoder) Resize(size image.Point, background color.RGBA) {
 // Encoder's size that is new only within damage. The Update shares no memory.
 func (e *Encoder) Encode(frame *image.RGBA, damage []image.Rectangle) Update {
 	var u Update
-	clear(e.fills)
 	if s, ok := findScroll(e.held, frame, largest(damage)); ok {
 		draw.Draw(e.held, s.To, e.held, s.To.Min.Sub(s.By), draw.Src)
 		u.Scroll, u.Bounds = s, s.To
@@ -106,6 +116,7 @@ func (e *Encoder) Encode(frame *image.RGBA, damage []image.Rectangle) Update {
 			}
 		}
 	}
+	u.Fills = e.paint(e.held)
 	return u
 }
 
@@ -117,67 +128,106 @@ func (e *Encoder) encodeTile(u *Update, frame *image.RGBA, tile image.Rectangle)
 	u.Bounds = u.Bounds.Union(changed)
 	draw.Draw(e.held, changed, frame, changed.Min, draw.Src)
 
-	if !e.runsCostUnder(imageCost + changed.Dx()*changed.Dy()*e.pixelCost) {
-		img := image.NewRGBA(changed)
-		draw.Draw(img, changed, frame, changed.Min, draw.Src)
-		u.Images = append(u.Images, img)
+	if e.runsCostUnder(frame, imageCost+changed.Dx()*changed.Dy()*e.pixelCost) {
+		for _, r := range e.runs {
+			e.add(r, e.key(frame, r), frame.Rect.Dx())
+		}
 		return
 	}
-	for _, r := range e.runs {
-		i, ok := e.fills[r.colour]
-		if !ok {
-			i = len(u.Fills)
-			e.fills[r.colour] = i
-			u.Fills = append(u.Fills, Fill{Colour: color.RGBA{byte(r.colour), byte(r.colour >> 8), byte(r.colour >> 16), 255}})
-		}
-		u.Fills[i].Rects = append(u.Fills[i].Rects, r.Rect)
-	}
+	img := image.NewRGBA(changed)
+	draw.Draw(img, changed, frame, changed.Min, draw.Src)
+	u.Images = append(u.Images, img)
 }
 
-// findRuns covers the changed pixels of a tile with e.runs, and returns their bounds.
+// findRuns lists the changed pixels of a tile in e.runs, and returns their bounds.
 func (e *Encoder) findRuns(frame *image.RGBA, tile image.Rectangle) (bounds image.Rectangle) {
 	e.runs = e.runs[:0]
-	var above [tileSize]int // 1 + the index of the last run that began in each column
 	for y := tile.Min.Y; y < tile.Max.Y; y++ {
 		was, now := row(e.held, tile, y), row(frame, tile, y)
 		if bytes.Equal(was, now) {
 			continue
 		}
+		first := len(e.runs)
 		for x, width := 0, tile.Dx(); x < width; {
-			start, colour, differs := x, pixel(now, x), false
-			for ; x < width && pixel(now, x) == colour; x++ {
-				differs = differs || pixel(was, x) != colour
+			start, colour := x, pixel(now, x)
+			for x < width && pixel(now, x) == colour && pixel(was, x) != colour {
+				x++
 			}
-			if !differs {
+			if x == start {
+				x++
 				continue
 			}
-			bounds = bounds.Union(image.Rect(tile.Min.X+start, y, tile.Min.X+x, y+1))
-			if i := above[start]; i > 0 {
-				if r := &e.runs[i-1]; r.colour == colour && int(r.Width) == x-start && int(r.Y)+int(r.Height) == y {
-					r.Height++
-					continue
-				}
-			}
-			e.runs = append(e.runs, run{Rect{int16(tile.Min.X + start), int16(y), uint16(x - start), 1}, colour})
-			above[start] = len(e.runs)
+			e.runs = append(e.runs, run{Point{int16(tile.Min.X + start), int16(y)}, int16(x - start), colour})
 		}
+		last := e.runs[len(e.runs)-1]
+		bounds = bounds.Union(image.Rect(int(e.runs[first].X), y, int(last.X+last.width), y+1))
 	}
 	return bounds
 }
 
-func (e *Encoder) runsCostUnder(limit int) bool {
-	cost := len(e.runs) * rectCost
+// runsCostUnder takes a run for free if it continues the pixel above it.
+func (e *Encoder) runsCostUnder(frame *image.RGBA, limit int) bool {
+	cost := 0
 	clear(e.fresh)
 	for _, r := range e.runs {
-		if cost >= limit {
-			break
+		if colourAt(frame, int(r.X), int(r.Y)-1) != r.colour {
+			cost += min(pointCost*int(r.width), rectCost)
 		}
-		if _, used := e.fills[r.colour]; !used && !e.fresh[r.colour] {
-			e.fresh[r.colour] = true
-			cost += colourCost
+		if key := e.key(frame, r); e.byKey[key] == 0 && !e.fresh[key] {
+			e.fresh[key] = true
+			cost += newColourCost
+		}
+		if cost >= limit || len(e.list)+len(e.fresh) > maxLayers {
+			return false
 		}
 	}
-	return cost < limit
+	return true
+}
+
+// newColourCost is less than the truth, since other tiles will use the colour too.
+const newColourCost = colourCost / 4
+
+// Tolerance is the most that a channel of a fringe may be off: less than one
+// step of a 16-bit screen.
+const Tolerance = 7
+
+// key names the layer of a run. It is its colour. For a fringe it is that of a
+// neighbour that looks the same, or else the colour's high bits with no alpha.
+func (e *Encoder) key(frame *image.RGBA, r run) uint32 {
+	if !e.Thrifty || r.width > 2 {
+		return r.colour
+	}
+	x, y := int(r.X), int(r.Y)
+	same := func(dx, dy int) bool { return colourAt(frame, x+dx, y+dy) == r.colour }
+	// An error would show in a flat area, such as the one that a cursor has left.
+	for _, d := range [...]int{-1, 1} {
+		if same(d, 0) && (same(2*d, 0) || same(-d, 0)) || same(0, d) && (same(1, 0) || same(-1, 0)) {
+			return r.colour
+		}
+	}
+	for _, x := range [...]int{x - 1, x + int(r.width)} {
+		if beside := colourAt(frame, x, y); near(beside, r.colour) && e.byKey[beside] != 0 {
+			return beside
+		}
+	}
+	return r.colour &^ (0xff<<24 | Tolerance*0x010101)
+}
+
+func near(a, b uint32) bool {
+	for shift := 0; shift < 32; shift += 8 {
+		if d := int(a>>shift&0xff) - int(b>>shift&0xff); max(d, -d) > Tolerance {
+			return false
+		}
+	}
+	return true
+}
+
+// colourAt returns 0, which no opaque pixel is, outside the picture.
+func colourAt(img *image.RGBA, x, y int) uint32 {
+	if !image.Pt(x, y).In(img.Rect) {
+		return 0
+	}
+	return pixel(img.Pix[y*img.Stride:], x)
 }
 
 func row(img *image.RGBA, r image.Rectangle, y int) []byte {

@@ -1,7 +1,6 @@
 package delta
 
 import (
-	"bytes"
 	"image"
 	"image/color"
 	"image/draw"
@@ -36,13 +35,21 @@ func (l *link) send(t *testing.T, damage image.Rectangle) (cost int) {
 		for _, r := range f.Rects {
 			fill(server, image.Rect(0, 0, int(r.Width), int(r.Height)).Add(image.Pt(int(r.X), int(r.Y))), f.Colour)
 		}
+		if len(f.Points) > 0 {
+			cost += listCost + pointCost*len(f.Points)
+		}
+		for _, p := range f.Points {
+			server.SetRGBA(int(p.X), int(p.Y), f.Colour)
+		}
 	}
 	for _, img := range u.Images {
 		cost += imageCost + len(img.Pix)
 		draw.Draw(server, img.Rect, img, img.Rect.Min, draw.Src)
 	}
-	if !bytes.Equal(l.server.Pix, l.frame.Pix) {
-		t.Fatal("the server's picture differs from the frame")
+	for i, v := range l.frame.Pix {
+		if d := int(v) - int(l.server.Pix[i]); d != 0 && (!l.Thrifty || max(d, -d) > Tolerance) {
+			t.Fatalf("the server's pixel %d is off by %d", i/4, d)
+		}
 	}
 	return cost
 }
@@ -59,17 +66,28 @@ func noise(img *image.RGBA, r image.Rectangle, random *rand.Rand) {
 	}
 }
 
+// fringes scatters lone greys, as text does.
+func fringes(img *image.RGBA, r image.Rectangle, random *rand.Rand) {
+	for range r.Dx() * r.Dy() / 8 {
+		v := uint8(random.Uint32())
+		img.SetRGBA(r.Min.X+random.IntN(r.Dx()), r.Min.Y+random.IntN(r.Dy()), color.RGBA{v, v, v, 255})
+	}
+}
+
 func TestServerFollowsAnyChange(t *testing.T) {
 	l, random := newLink(333, 301), rand.New(rand.NewPCG(1, 2))
-	for range 300 {
+	for step := range 300 {
+		l.Thrifty = step >= 150
 		r := image.Rect(random.IntN(334), random.IntN(302), random.IntN(334), random.IntN(302))
-		switch random.IntN(4) {
+		switch random.IntN(5) {
 		case 0:
 			noise(l.frame, r, random)
 		case 1:
 			fill(l.frame, r, color.RGBA{R: uint8(random.IntN(4)), A: 255})
 		case 2:
 			draw.Draw(l.frame, r, l.frame, r.Min.Add(image.Pt(0, random.IntN(41)-20)), draw.Src)
+		case 4:
+			fringes(l.frame, r, random)
 		case 3:
 			draw.Draw(l.frame, r, l.frame, r.Min.Add(image.Pt(random.IntN(41)-20, 0)), draw.Src)
 		}
@@ -104,5 +122,37 @@ func TestCost(t *testing.T) {
 		noise(l.frame, body, random)
 		draw.Draw(l.frame, body.Add(by).Intersect(body), old, body.Add(by).Intersect(body).Min.Sub(by), draw.Src)
 		expect("scroll by "+by.String(), raw/10)
+	}
+}
+
+func TestOldTextIsWipedAtOnce(t *testing.T) {
+	l := newLink(200, 20)
+	fringes(l.frame, l.frame.Rect, rand.New(rand.NewPCG(5, 6)))
+	l.send(t, l.frame.Rect)
+	fill(l.frame, l.frame.Rect, color.RGBA{A: 255})
+	if cost := l.send(t, l.frame.Rect); cost > 500*pointCost/5 {
+		t.Errorf("wiping 500 points took %d bytes", cost)
+	}
+}
+
+func TestThriftSparesFlatAreas(t *testing.T) {
+	cost := func(thrifty bool) int {
+		l := newLink(200, 40)
+		l.Thrifty = thrifty
+		grey, cursor := color.RGBA{101, 101, 101, 255}, image.Rect(50, 20, 51, 40)
+		fill(l.frame, image.Rect(0, 20, 200, 40), grey)
+		fill(l.frame, cursor, color.RGBA{R: 255, A: 255})
+		l.send(t, l.frame.Rect)
+
+		fringes(l.frame, image.Rect(0, 0, 200, 19), rand.New(rand.NewPCG(7, 8)))
+		fill(l.frame, cursor, grey)
+		cost := l.send(t, l.frame.Rect)
+		if got := l.server.RGBAAt(50, 30); got != grey {
+			t.Errorf("the cursor left %v on %v", got, grey)
+		}
+		return cost
+	}
+	if exact, thrifty := cost(false), cost(true); 2*thrifty > exact {
+		t.Errorf("%d bytes when thrifty, and %d when exact; want half", thrifty, exact)
 	}
 }

@@ -6,7 +6,6 @@
 package dial
 
 import (
-	"bufio"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -28,6 +27,9 @@ func init() { xgb.Logger = log.New(io.Discard, "", 0) }
 //
 // Drawing requests are held back until a request of another kind follows them,
 // so that a frame leaves in a few large packets.
+//
+// xgb stops for a round trip after every thousand requests, and a frame may have
+// several thousand. So many that have no reply may be given to NewRequest as one.
 func Open(display string) (*xgb.Conn, error) {
 	addr, err := parse(display)
 	if err != nil {
@@ -39,11 +41,7 @@ func Open(display string) (*xgb.Conn, error) {
 	}
 	// A stale ssh tunnel accepts the connection and then says nothing.
 	_ = sock.SetDeadline(time.Now().Add(timeout))
-	conn, err := xgb.NewConnNet(&transport{
-		Conn:  sock,
-		out:   bufio.NewWriterSize(sock, 64<<10),
-		hello: hello(cookieFor(sock.RemoteAddr(), addr.number)),
-	})
+	conn, err := xgb.NewConnNet(newTransport(sock, hello(cookieFor(sock.RemoteAddr(), addr.number))))
 	if err != nil {
 		_ = sock.Close()
 		return nil, errors.New(strings.Join(strings.Fields(err.Error()), " ")) // a refusal ends in a newline
@@ -51,6 +49,12 @@ func Open(display string) (*xgb.Conn, error) {
 	_ = sock.SetDeadline(time.Time{})
 	conn.DefaultScreen = addr.screen
 	return conn, nil
+}
+
+// Remote reports whether display is reached by TCP, as a forwarded one is.
+func Remote(display string) bool {
+	addr, err := parse(display)
+	return err == nil && addr.network != "unix"
 }
 
 // An address is a parsed DISPLAY.
@@ -138,36 +142,4 @@ func hello(cookie []byte) []byte {
 		b = append(b, make([]byte, -len(field)&3)...)
 	}
 	return b
-}
-
-// A transport is the socket as xgb sees it. xgb writes one request a call.
-type transport struct {
-	net.Conn
-	out   *bufio.Writer
-	hello []byte // sent in place of xgb's first write
-}
-
-// Opcodes of the requests that make up a frame.
-const (
-	opChangeGC          = 56
-	opCopyArea          = 62
-	opPolyFillRectangle = 70
-	opPutImage          = 72
-)
-
-func (t *transport) Write(request []byte) (int, error) {
-	if hello := t.hello; hello != nil {
-		t.hello = nil
-		_, err := t.Conn.Write(hello)
-		return len(request), err
-	}
-	n, err := t.out.Write(request)
-	if err != nil {
-		return n, err
-	}
-	switch request[0] {
-	case opChangeGC, opCopyArea, opPolyFillRectangle, opPutImage:
-		return n, nil
-	}
-	return n, t.out.Flush()
 }

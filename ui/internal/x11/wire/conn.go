@@ -30,6 +30,7 @@ type Conn struct {
 	DPI float32
 
 	x          *xgb.Conn
+	remote     bool
 	screen     *xproto.ScreenInfo
 	format     pixelFormat
 	maxRequest int // in bytes
@@ -59,6 +60,7 @@ func Open(display string, emit func(Event)) (*Conn, error) {
 	}
 	c := &Conn{
 		x:       x,
+		remote:  dial.Remote(display),
 		atoms:   map[string]xproto.Atom{},
 		cursors: map[desktop.Cursor]xproto.Cursor{},
 		outbox:  queue.New[func()](),

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"encoding/binary"
 	"image"
 	"image/color"
 	"slices"
@@ -55,7 +56,7 @@ func (w *Window) resizePixmap(size image.Point, background color.RGBA) {
 	w.send(func() {
 		width, height := uint16(size.X), uint16(size.Y)
 		xproto.CreatePixmap(w.x, w.screen.RootDepth, xproto.Pixmap(pixmap), xproto.Drawable(w.id), width, height)
-		w.fill(pixmap, background, []xproto.Rectangle{{Width: width, Height: height}})
+		w.fill(pixmap, delta.Fill{Colour: background, Rects: []delta.Rect{{Width: width, Height: height}}})
 		if old != 0 {
 			w.copyArea(old, pixmap, image.Rectangle{Max: size}, image.Point{})
 			xproto.FreePixmap(w.x, xproto.Pixmap(old))
@@ -74,16 +75,7 @@ func (c *Conn) apply(u delta.Update, pixmap xproto.Drawable) {
 	if !u.Scroll.To.Empty() {
 		c.copyArea(pixmap, pixmap, u.Scroll.To, u.Scroll.By)
 	}
-	var rects []xproto.Rectangle
-	for _, f := range u.Fills {
-		for part := range slices.Chunk(f.Rects, (c.maxRequest-head)/8) {
-			rects = rects[:0]
-			for _, r := range part {
-				rects = append(rects, xproto.Rectangle(r))
-			}
-			c.fill(pixmap, f.Colour, rects)
-		}
-	}
+	c.fill(pixmap, u.Fills...)
 	for _, img := range u.Images {
 		rows := (c.maxRequest - head) / c.format.stride(img.Rect.Dx())
 		for r := img.Rect; !r.Empty(); r.Min.Y += rows {
@@ -95,9 +87,39 @@ func (c *Conn) apply(u delta.Update, pixmap xproto.Drawable) {
 	}
 }
 
-func (c *Conn) fill(dst xproto.Drawable, colour color.RGBA, rects []xproto.Rectangle) {
-	xproto.ChangeGC(c.x, c.gc, xproto.GcForeground, []uint32{c.format.pixel(colour)})
-	xproto.PolyFillRectangle(c.x, dst, c.gc, rects)
+// fill hands xgb all its requests as one, for the reason that dial.Open gives.
+func (c *Conn) fill(dst xproto.Drawable, fills ...delta.Fill) {
+	const opChangeGC, opPolyPoint, opPolyFillRectangle = 56, 64, 70
+	var batch []byte
+	words := func(words ...uint32) {
+		for _, w := range words {
+			batch = binary.LittleEndian.AppendUint32(batch, w)
+		}
+	}
+	room := c.maxRequest/4 - 3 // in words
+	for _, f := range fills {
+		words(pair(opChangeGC, 4), uint32(c.gc), xproto.GcForeground, c.format.pixel(f.Colour))
+		for rects := range slices.Chunk(f.Rects, room/2) {
+			words(pair(opPolyFillRectangle, 3+2*len(rects)), uint32(dst), uint32(c.gc))
+			for _, r := range rects {
+				words(pair(r.X, r.Y), pair(r.Width, r.Height))
+			}
+		}
+		for points := range slices.Chunk(f.Points, room) {
+			words(pair(opPolyPoint, 3+len(points)), uint32(dst), uint32(c.gc))
+			for _, p := range points {
+				words(pair(p.X, p.Y))
+			}
+		}
+	}
+	if batch != nil {
+		c.x.NewRequest(batch, c.x.NewCookie(false, false))
+	}
+}
+
+// pair packs two 16-bit fields of a request.
+func pair[T int | int16 | uint16](first, second T) uint32 {
+	return uint32(uint16(first)) | uint32(uint16(second))<<16
 }
 
 // copyArea fills an area of dst with pixels of src, which move by shift.

@@ -42,6 +42,7 @@ const eventMask = xproto.EventMaskKeyPress | xproto.EventMaskKeyRelease |
 // NewWindow makes a window and shows it.
 func (c *Conn) NewWindow(size image.Point, background color.RGBA, t Traits) *Window {
 	w := &Window{Conn: c, id: xproto.Window(c.newID()), traits: t, encoder: delta.NewEncoder(c.format.bytes)}
+	w.encoder.Thrifty = c.remote
 	var at image.Point
 	if t.Centred {
 		at = c.centred(size)

@@ -1,0 +1,26 @@
+//go:build linux
+
+package dial_test
+
+import (
+	"bytes"
+	"testing"
+
+	"github.com/jezek/xgb/xproto"
+
+	"github.com/prvlens/prvlens/ui/internal/x11/x11test"
+)
+
+func TestRepliesFollowBatches(t *testing.T) {
+	x := x11test.Start(t, "64x64x24").X
+	noOperation, freeNoPixmap := []byte{127, 0, 1, 0}, []byte{54, 0, 2, 0, 0, 0, 0, 0}
+	for range 4 { // so that the server's numbers wrap
+		x.NewRequest(append(bytes.Repeat(noOperation, 20000), bytes.Repeat(freeNoPixmap, 3)...), x.NewCookie(false, false))
+		if reply, err := xproto.GetAtomName(x, xproto.AtomString).Reply(); err != nil || reply.Name != "STRING" {
+			t.Fatalf("got %v, %v; want the name STRING", reply, err)
+		}
+		if err := xproto.FreePixmapChecked(x, 0).Check(); err == nil {
+			t.Fatal("the error of a lone request was lost")
+		}
+	}
+}
