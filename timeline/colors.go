@@ -31,6 +31,7 @@ type palette struct {
 	overrides map[uint32]color.RGBA
 	theme     *ink.Theme
 	highlight []float64
+	split     func(float64) (float64, uint32) // nil unless types clash
 	small     [256]color.RGBA // of the codes met so far, since a frame has millions
 }
 
@@ -55,6 +56,9 @@ func (p *palette) color(v float64) color.RGBA {
 }
 
 func (p *palette) fullColor(v float64) color.RGBA {
+	if p.split != nil && v != math.Floor(v) {
+		return p.ofType(v)
+	}
 	mode := p.style.Colors
 	inScale := p.low <= v && v <= p.high
 	switch {
@@ -86,6 +90,18 @@ func (p *palette) fullColor(v float64) color.RGBA {
 		return ink.Mix(paleGreen, paleBlue, p.height(v))
 	}
 	return ink.Mix(p.theme.Low, p.theme.High, p.height(v))
+}
+
+// ofType colours a value that holds its event type. The first type to name a number has that number's colour.
+func (p *palette) ofType(v float64) color.RGBA {
+	if c, ok := p.style.Custom[v]; ok {
+		return c
+	}
+	number, eventType := p.split(v)
+	if c := p.fullColor(number); eventType == 0 || c == ink.Blank {
+		return c
+	}
+	return p.code(uint64(eventType)<<32 | uint64(number))
 }
 
 // height returns the place of a value in the scale, from 0 to 1.

@@ -11,7 +11,7 @@ import (
 
 // Draw returns a picture of a view on white, with its title, axes and legend.
 func Draw(ctx context.Context, tr *trace.Trace, v *View, size image.Point) (*image.RGBA, error) {
-	rows, err := semantic.Bind(&v.Window, tr)
+	rows, err := semantic.Bind(v.Drawn(&tr.Info), tr)
 	if err != nil {
 		return nil, err
 	}

@@ -46,6 +46,8 @@ func (f *Frame) Probe(v *View, position int, t int64) Probe {
 type Details struct {
 	Row   int
 	Burst semantic.Burst
+	// NoData says that the burst is 0 for want of an event, and not because one reads 0.
+	NoData bool
 
 	// The row's events and messages, filtered or not, in time order. If there
 	// are too many, these are the first from the place asked about.
@@ -65,11 +67,12 @@ func Inspect(ctx context.Context, tr *trace.Trace, src semantic.Source, v *View,
 	if err != nil {
 		return nil, err
 	}
-	if p.NoRecords {
-		return &Details{Row: p.Row, Burst: burst}, nil
+	d := &Details{Row: p.Row, Burst: burst, until: p.To + p.Reach}
+	if d.NoData, err = lacksEvent(ctx, tr, &v.Window, p.Row, burst); err != nil || p.NoRecords {
+		return d, err
 	}
 	near := max(0, p.From-p.Reach)
-	d, from := &Details{Row: p.Row, Burst: burst, until: p.To + p.Reach}, near
+	from := near
 	if p.WholeBurst {
 		from, d.until = burst.Begin, burst.End
 	}
@@ -78,6 +81,20 @@ func Inspect(ctx context.Context, tr *trace.Trace, src semantic.Source, v *View,
 		d.More = true
 	}
 	return d, err
+}
+
+// lacksEvent reports whether a burst of 0, in a window of a thread's event values, has no event to be read from.
+func lacksEvent(ctx context.Context, tr *trace.Trace, w *semantic.Window, thread int, b semantic.Burst) (bool, error) {
+	time, ofEvents := map[string]int64{
+		"Last Evt Val": b.Begin, "Avg Last Evt Val": b.Begin, "Next Evt Val": b.End, "Avg Next Evt Val": b.End,
+	}[w.Functions[trace.Thread].Name]
+	if b.Value != 0 || !ofEvents || w.Derived != nil || w.Level != trace.Thread || !slices.ContainsFunc(tr.EventTypes, w.Filter.MayPassType) {
+		return false, nil
+	}
+	filter := w.Filter.Bind(tr, w.Level, w.TimeUnit())
+	cursor := tr.Events(ctx, thread, time, filter.Selection())
+	events := filter.Keep(cursor.Next())
+	return len(events) == 0 || events[0].Time != time, cursor.Err()
 }
 
 // shownBurst returns the longest burst that has the shown or reduced value, or if the

@@ -125,10 +125,14 @@ func (l *Legend) scale(s *Style) (low, high float64) {
 // them: by name, or else rounded, with a unit if they have one.
 func (v *View) Describer(info *trace.Info) func(float64) string {
 	labeler := semantic.NewLabeler(&v.Window, info)
-	isTime := holdsTimes(v.Window, info)
+	isTime, split := holdsTimes(v.Window, info), v.Splitter(info)
 	return func(x float64) string {
 		if name, renamed := v.Names[x]; renamed {
 			return name
+		}
+		x, eventType := split(x)
+		if eventType != 0 {
+			return cmp.Or(info.Labels.Types[eventType].Values[int64(x)], FormatNumber(x))
 		}
 		if name, named := labeler.Name(x); named {
 			return strings.Join(strings.Fields(cmp.Or(strings.TrimSpace(labeler.ShortLabel(x)), name)), " ")

@@ -3,6 +3,7 @@ package timeline
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -29,7 +30,9 @@ type Picture struct {
 
 func (pic *Picture) palette(t *ink.Theme) *palette {
 	p := newPalette(&pic.View.Style, cmp.Or(pic.Legend, &Legend{}), pic.Info.Labels.Colors, t)
-	p.highlight = pic.Highlight
+	if p.highlight = pic.Highlight; pic.View.clashing(pic.Info) != nil {
+		p.split, p.low = pic.View.Splitter(pic.Info), math.Floor(p.low)
+	}
 	return p
 }
 

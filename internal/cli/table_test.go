@@ -164,3 +164,22 @@ func TestLabelsStayText(t *testing.T) {
 		t.Errorf("the warning is %q", said)
 	}
 }
+
+func TestTraceOfEventsOnly(t *testing.T) {
+	dir := t.TempDir()
+	for name, text := range map[string]string{
+		"t.prv": "#Paraver (01/02/2020 at 10:00):100_ns:1(1):1:1(1:1)\n2:1:1:1:1:0:50000001:1\n2:1:1:1:1:40:50000002:1\n",
+		"t.pcf": "EVENT_TYPE\n0 50000001 A\nVALUES\n1 first\n\nEVENT_TYPE\n0 50000002 B\nVALUES\n1 second\n",
+	} {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	path := filepath.Join(dir, "t.prv")
+	if got := output(t, "table", path, "mpi-calls", "--format", "csv"); !strings.Contains(got, ",0,40,1,first\n") || !strings.Contains(got, ",40,60,1,second\n") {
+		t.Errorf("two types that share a number give\n%s", got)
+	}
+	if r := call("table", path, "useful-duration"); !strings.Contains(r.stderr, "the trace has no states") {
+		t.Errorf("got %+v", r)
+	}
+}

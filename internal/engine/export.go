@@ -45,13 +45,14 @@ var askNumbers = writing("numbers", func(s *Snapshot, ctx context.Context, out i
 })
 
 func (s *Snapshot) writeIntervals(ctx context.Context, out io.Writer, v *view.View, format export.Format) error {
-	rows, err := s.bind(ctx, &v.Window)
+	rows, err := s.bind(ctx, v.Drawn(s.Info))
 	if err != nil {
 		return err
 	}
 	span := v.Span(s.Info)
 	intervals := export.NewIntervals(out, format, v.Name, withRowNames(s.Info, v), &v.Window, span)
 	intervals.Rename(v.Names)
+	intervals.Split = v.Splitter(s.Info)
 	for position := range v.NumRows(s.Info) {
 		for bursts, err := range rows.Bursts(ctx, v.Row(position), span.From, span.To) {
 			if err == nil {
@@ -104,7 +105,7 @@ var askPicture = writing("picture", func(s *Snapshot, ctx context.Context, out i
 	if err != nil {
 		return err
 	}
-	rows, err := semantic.Bind(&v.Window, tr)
+	rows, err := semantic.Bind(v.Drawn(s.Info), tr)
 	if err != nil {
 		return err
 	}

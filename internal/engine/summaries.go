@@ -45,7 +45,7 @@ type entry struct {
 
 // withSummary calls use with the evaluated window of a view.
 func withSummary[A any](ctx context.Context, s *Snapshot, v *timeline.View, use func(*timeline.Summary) (A, error)) (none A, _ error) {
-	e, err := s.summaries.acquire(s, summaryKey{s.Number, v.Style.TimeMode, v.Window})
+	e, err := s.summaries.acquire(s, summaryKey{s.Number, v.Style.TimeMode, *v.Drawn(s.Info)})
 	if err != nil {
 		return none, err
 	}

@@ -11,6 +11,9 @@ import (
 
 // Intervals writes the bursts of a timeline as they come, clipped to a range.
 type Intervals struct {
+	// Split, unless nil, gives the number of a value, and the event type that names it or else 0.
+	Split func(float64) (float64, uint32)
+
 	printer
 	format  Format
 	info    *trace.Info
@@ -104,7 +107,7 @@ func (iv *Intervals) csvInterval(begin, duration int64, value float64) {
 	iv.char(',')
 	iv.int(duration)
 	iv.char(',')
-	iv.exact(value)
+	iv.exact(iv.number(value))
 	iv.char(',')
 	iv.text(iv.label(value))
 	iv.line()
@@ -122,7 +125,7 @@ func (iv *Intervals) jsonInterval(begin, duration int64, value float64) {
 	iv.text(`,"duration_ns":`)
 	iv.int(duration)
 	iv.text(`,"value":`)
-	iv.jsonNumber(value)
+	iv.jsonNumber(iv.number(value))
 	iv.text(`,"label":`)
 	iv.text(iv.label(value))
 	iv.char('}')
@@ -137,10 +140,10 @@ func (iv *Intervals) textInterval(begin, duration int64, value float64) {
 	}
 	iv.char(' ')
 	start := len(iv.buf)
-	if isWhole(value) {
-		iv.exact(value)
+	if number := iv.number(value); isWhole(number) {
+		iv.exact(number)
 	} else {
-		iv.fixed(value, 3)
+		iv.fixed(number, 3)
 	}
 	iv.alignRight(start, valueWidth)
 	if label := iv.label(value); label != "" {
@@ -148,6 +151,18 @@ func (iv *Intervals) textInterval(begin, duration int64, value float64) {
 		iv.text(label)
 	}
 	iv.line()
+}
+
+func (iv *Intervals) split(value float64) (number float64, eventType uint32) {
+	if iv.Split == nil {
+		return value, 0
+	}
+	return iv.Split(value)
+}
+
+func (iv *Intervals) number(value float64) float64 {
+	number, _ := iv.split(value)
+	return number
 }
 
 // Rename gives some values other names than the trace's.
@@ -162,7 +177,11 @@ func (iv *Intervals) label(value float64) string {
 	if label, known := iv.labels[value]; known {
 		return label
 	}
-	name, named := iv.labeler.Name(value)
+	number, eventType := iv.split(value)
+	name, named := iv.labeler.Name(number)
+	if eventType != 0 {
+		name, named = iv.info.Labels.Types[eventType].Values[int64(number)]
+	}
 	if !named {
 		return iv.noLabel
 	}

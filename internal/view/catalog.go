@@ -15,6 +15,7 @@ import (
 	"github.com/prvlens/prvlens/filter"
 	"github.com/prvlens/prvlens/internal/diagnosis"
 	"github.com/prvlens/prvlens/internal/formula"
+	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -83,12 +84,18 @@ func (o Offer) suits(info *trace.Info) bool {
 	if o.Category == "Messages" {
 		return info.Counts.Messages > 0
 	}
-	return !slices.ContainsFunc(o.file.Timelines, func(t *cfg.Timeline) bool {
-		if t.Window.Filter.Type.Op == filter.All {
-			return t.Window.Derived == nil && info.Counts.States == 0
-		}
-		return len(Types(&t.Window, info)) == 0
-	})
+	return !slices.ContainsFunc(o.file.Timelines, func(t *cfg.Timeline) bool { return Lacks(&t.Window, info) != "" })
+}
+
+// Lacks says which records a trace lacks that a window needs, or returns "".
+func Lacks(w *semantic.Window, info *trace.Info) string {
+	switch {
+	case w.Filter.Type.Op != filter.All && len(Types(w, info)) == 0:
+		return "the trace has no events of the types that this view reads"
+	case w.Filter.Type.Op == filter.All && w.Derived == nil && info.Counts.States == 0:
+		return "the trace has no states"
+	}
+	return ""
 }
 
 // View makes the view for a trace.
@@ -110,6 +117,8 @@ func (o Offer) View(info *trace.Info) (View, []string, error) {
 	// A built-in lists the types of several versions of Extrae, and one is enough.
 	if o.Name != "" && o.suits(info) {
 		warnings = nil
+	} else if lack := Lacks(&v.Window, info); len(warnings) == 0 && lack != "" {
+		warnings = []string{v.Name + " is empty: " + lack}
 	}
 	return v, warnings, nil
 }

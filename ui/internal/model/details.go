@@ -68,20 +68,25 @@ func (d Details) Lines(t *Trace, v *View, answer *timeline.Details) (lines []Lin
 		lines = append(lines, Line{Text: "There are more records. Zoom in, or switch off Whole burst."})
 	}
 	if b, clock := answer.Burst, t.Clock(); d.Value {
-		text := fmt.Sprintf("%s, for %s, until %s", d.value(v, t.Info(), b.Value), clock.Duration(b.End-b.Begin), clock.Time(b.End, 1))
+		text := fmt.Sprintf("%s, for %s, until %s", d.value(v, t.Info(), answer), clock.Duration(b.End-b.Begin), clock.Time(b.End, 1))
 		lines = slices.Insert(lines, 0, Line{Time: clock.Time(b.Begin, 1), Name: v.RowName(t.Info(), answer.Row) + " · " + v.Name, Text: text})
 	}
 	return lines
 }
 
-func (d Details) value(v *View, info *trace.Info, x float64) string {
-	switch {
+// NoData stands for a value of 0 that no event gave.
+const NoData = "no data"
+
+func (d Details) value(v *View, info *trace.Info, answer *timeline.Details) string {
+	switch x, _ := v.Splitter(info)(answer.Burst.Value); {
+	case answer.NoData:
+		return NoData
 	case d.Format == "hex" && x == float64(int64(x)):
 		return fmt.Sprintf("%#x", int64(x))
 	case d.Format == "hex" || d.Format == "numbers":
 		return strconv.FormatFloat(x, 'f', -1, 64)
 	}
-	return v.Describer(info)(x)
+	return v.Describer(info)(answer.Burst.Value)
 }
 
 // event writes the value from its integer, which a float64 could round.

@@ -63,6 +63,9 @@ func (p *Timeline) showHover() {
 	v, info, clock := p.view(), p.trace.Info(), p.trace.Clock()
 	place, burst := p.hover.Question.Place, p.hover.Answer.Burst
 	value, length := v.Describer(info)(burst.Value), clock.Duration(burst.End-burst.Begin)
+	if p.hover.Answer.NoData {
+		value = model.NoData
+	}
 	if value != length {
 		value += ", for " + length
 	}

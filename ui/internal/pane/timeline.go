@@ -8,6 +8,7 @@ import (
 
 	"github.com/prvlens/prvlens/internal/engine"
 	"github.com/prvlens/prvlens/internal/ink"
+	"github.com/prvlens/prvlens/internal/view"
 	"github.com/prvlens/prvlens/timeline"
 	"github.com/prvlens/prvlens/trace"
 	"github.com/prvlens/prvlens/ui/internal/kit"
@@ -118,6 +119,8 @@ func (p *Timeline) paint(pen ink.Pen) {
 	}
 	if paintPlot(pen.In(p.Plot), f, p.axis()); f.hidesAll() && (!v.Style.Messages || f.Marks != nil && len(f.Marks.Lines) == 0) {
 		pen.In(p.Plot).Remark(pen.Theme.Faint, "The values are too sparse to show in this draw mode. Zoom in, or choose Timeline > Drawmode > maximum.")
+	} else if lack := view.Lacks(&v.Window, p.trace.Info()); lack != "" && f.ready() && f.Legend != nil && len(f.Legend.Values) == 0 && p.trace.Snapshot().Complete {
+		pen.In(p.Plot).Remark(pen.Theme.Faint, "This is empty: "+lack+".")
 	}
 	p.mark()
 }

@@ -65,7 +65,7 @@ func (w *WhatWhere) Sync() {
 	if v := t.View(t.Pick.View); v == nil {
 		w.details.Stop()
 	} else {
-		values := timeline.View{Window: v.Window, Style: timeline.Style{TimeMode: v.Style.TimeMode}}
+		values := timeline.View{Window: v.Window, Style: timeline.Style{Colors: v.Style.Colors, TimeMode: v.Style.TimeMode}}
 		switch w.details.Ask(probe{settings.Probe(t.Pick), ask(t.Snapshot(), values, image.Point{})}); {
 		case w.details.Busy():
 			return
