@@ -6,7 +6,9 @@ import (
 	"github.com/prvlens/prvlens/internal/paramedir"
 )
 
-func toolCommands() []*cobra.Command { return []*cobra.Command{paramedirCommand(), cacheCommand()} }
+func toolCommands() []*cobra.Command {
+	return []*cobra.Command{cutCommand(), convertCommand(), paramedirCommand(), cacheCommand()}
+}
 
 func paramedirCommand() *cobra.Command {
 	return &cobra.Command{

@@ -23,11 +23,31 @@ func Write(path string, fill func(io.Writer) error) error {
 	} else {
 		err = replace(followLinks(path), fill)
 	}
-	if err != nil {
-		return fmt.Errorf("writing %s: %w", path, withoutPath(err))
+	if _, named := err.(writeError); err == nil || named {
+		return err
 	}
-	return nil
+	return writeError{path, withoutPath(err)}
 }
+
+// WriteAll is like [Write] for files that are filled together. None gets its
+// name before fill has succeeded.
+func WriteAll(paths []string, fill func([]io.Writer) error) error {
+	if len(paths) == 0 {
+		return fill(nil)
+	}
+	return Write(paths[0], func(first io.Writer) error {
+		return WriteAll(paths[1:], func(rest []io.Writer) error { return fill(append([]io.Writer{first}, rest...)) })
+	})
+}
+
+// A writeError names the file that failed. Writes around that one add nothing.
+type writeError struct {
+	path string
+	err  error
+}
+
+func (e writeError) Error() string { return fmt.Sprintf("writing %s: %v", e.path, e.err) }
+func (e writeError) Unwrap() error { return e.err }
 
 // IsStream reports whether path names a device, a pipe or an open descriptor.
 func IsStream(path string) bool {

@@ -15,6 +15,7 @@ import (
 	"github.com/prvlens/prvlens/cfg"
 	"github.com/prvlens/prvlens/internal/export"
 	"github.com/prvlens/prvlens/internal/outfile"
+	"github.com/prvlens/prvlens/internal/rewrite"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -25,14 +26,15 @@ func (r *run) outputName(cfgPath string) string {
 	if name := r.outputs[cfgPath]; name != "" {
 		return name
 	}
-	return strings.TrimSuffix(filepath.Base(cfgPath), ".cfg")
+	return strings.TrimSuffix(filepath.Base(cfgPath), filepath.Ext(cfgPath))
 }
 
 // create writes an output file, unless that would replace one of the inputs.
 func (r *run) create(ctx context.Context, path string, fill func(io.Writer) error) error {
-	stem, _ := traceStem(r.call.trace)
-	inputs := slices.AppendSeq([]string{r.call.trace, stem + ".pcf", stem + ".row"}, maps.Keys(r.outputs))
-	for _, input := range inputs {
+	if err := cmp.Or(rewrite.Spare(r.call.trace, path), rewrite.Spare(r.trace.Path, path)); err != nil {
+		return err
+	}
+	for _, input := range slices.AppendSeq([]string{r.xml}, maps.Keys(r.outputs)) {
 		if outfile.Same(path, input) {
 			return fmt.Errorf("the output %s would overwrite the input %s", path, input)
 		}

@@ -46,23 +46,30 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	case r.call.trace == "":
 		r.complain("ERROR", "Missing tracefile or unrecognized tracefile format.")
 		return failure
-	case len(r.outputs) == 0:
+	case len(r.outputs) == 0 && len(r.tools) == 0:
 		r.complain("ERROR", "Missing arguments.")
 		return wrongCall
 	}
 
 	files := r.loadCfgs() // first, since they are quick and the trace may not be
-	if len(files) == 0 {
-		return failure
+	path := r.call.trace
+	if len(r.tools) > 0 {
+		if path, err = r.rewrite(ctx); err != nil {
+			r.complain("ERROR", "%v", err)
+			if errors.Is(err, errNoXML) {
+				return wrongCall
+			}
+			return failure
+		}
 	}
-	if r.trace, err = parser.Open(ctx, r.call.trace, parser.Options{}); err != nil {
-		r.complain("ERROR", "Cannot load %s\n    %v", r.call.trace, err)
+	if len(files) == 0 {
+		return r.status
+	}
+	if r.trace, err = r.open(ctx, path); err != nil {
+		r.complain("ERROR", "%v", err)
 		return failure
 	}
 	defer func() { _ = r.trace.Close() }() // it was only read
-	for _, warning := range r.trace.Warnings {
-		r.complain("Warning", "%s", warning)
-	}
 	for _, file := range files {
 		if ctx.Err() != nil {
 			return failure
@@ -75,6 +82,7 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 // A run is one execution of the command.
 type run struct {
 	*call
+	options        *toolOptions
 	trace          *trace.Trace
 	stdout, stderr io.Writer
 	status         int
@@ -87,6 +95,17 @@ func (r *run) complain(severity, format string, args ...any) {
 	_, _ = fmt.Fprintf(r.stderr, "  [%s] %s\n", severity, fmt.Sprintf(format, args...))
 }
 
+func (r *run) open(ctx context.Context, path string) (*trace.Trace, error) {
+	tr, err := parser.Open(ctx, path, parser.Options{})
+	if err != nil {
+		return nil, fmt.Errorf("Cannot load %s\n    %w", path, err) //nolint:staticcheck // scripts look for this text
+	}
+	for _, warning := range tr.Warnings {
+		r.complain("Warning", "%s", warning)
+	}
+	return tr, nil
+}
+
 // cannotLoad adds to paramedir's message the reason that it leaves out.
 func (r *run) cannotLoad(path string, reason error) {
 	r.complain("Warning", "Cannot load '%s' file.\n    %v", path, reason)
@@ -95,7 +114,7 @@ func (r *run) cannotLoad(path string, reason error) {
 
 // loadCfgs returns the cfgs that load, in the order of their names.
 func (r *run) loadCfgs() (files []*cfg.File) {
-	anyCfg := false
+	anyCfg := len(r.outputs) == 0
 	for _, path := range slices.Sorted(maps.Keys(r.outputs)) {
 		file, err := cfg.Load(path)
 		anyCfg = anyCfg || !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, cfg.ErrNotCfg)

@@ -78,7 +78,6 @@ func TestCalls(t *testing.T) {
 		{"t.prv partly.cfg", 0, "partly.csv", "partly.cfg: Some of the events specified in the filter doesn't", "no events of type 77"},
 
 		{"-x t.prv line.cfg", 2, "", "", "  [ERROR] Invalid option '-x'\n"},
-		{"-c t.prv tools.xml", 2, "", "", "not supported"},
 		{"t.prv", 2, "", "", "  [ERROR] Missing arguments.\n"},
 		{"gone.prv line.cfg", 1, "", "", "  [ERROR] Missing tracefile or unrecognized tracefile format.\n"},
 		{"empty.prv line.cfg", 1, "", "", "  [ERROR] Cannot load empty.prv"},

@@ -1,0 +1,156 @@
+package rewrite
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/prvlens/prvlens/semantic"
+	"github.com/prvlens/prvlens/trace"
+)
+
+// edges is what a cut needs to know of a thread's events outside its range.
+type edges struct {
+	carried     []trace.Event // in force at the start, in their order
+	first       period        // of the counter reading that covers the start
+	lastReading []trace.Event // the range's share of the reading that covers the end
+}
+
+// isHardwareCounter reports whether a type's values count from the thread's
+// reading before. Older Extraes number the active set of counters among them.
+func isHardwareCounter(id uint32) bool {
+	const activeSet = 42009999
+	return 42000000 <= id && id <= 42999999 && id != activeSet
+}
+
+// A period is the time that a reading of counters covers.
+type period struct{ begin, end int64 }
+
+// divide reduces a reading to the share of its period that lies in a range.
+func (p period) divide(reading []trace.Event, from, to int64) {
+	inside := min(p.end, to) - max(p.begin, from)
+	if inside == p.end-p.begin {
+		return
+	}
+	for i := range reading {
+		if e := &reading[i]; isHardwareCounter(e.Type) {
+			e.Value = int64(math.Round(float64(e.Value) * (float64(inside) / float64(p.end-p.begin))))
+		}
+	}
+}
+
+func findEdges(ctx context.Context, tr *trace.Trace, c *cut) ([]edges, error) {
+	counters := tr.Select(isHardwareCounter)
+	others := tr.Select(func(id uint32) bool { return !isHardwareCounter(id) })
+	all := make([]edges, len(c.chosen))
+	return all, semantic.EachRow(ctx, len(all), func(ctx context.Context, thread int) (err error) {
+		e := &all[thread]
+		if e.first.end = -1; !c.chosen[thread] || c.NoEvents {
+			return nil
+		}
+		if c.From > 0 {
+			if e.carried, err = inForce(tr.Events(ctx, thread, 0, others), c.From); err != nil {
+				return err
+			}
+			if e.first, _, err = readingAt(ctx, tr, thread, counters, c.From); err != nil {
+				return err
+			}
+		}
+		last, reading, err := readingAt(ctx, tr, thread, counters, c.To)
+		if last.end > c.To {
+			last.divide(reading, c.From, c.To)
+			e.lastReading = reading
+		}
+		return err
+	})
+}
+
+// readingAt returns a thread's first reading of counters at or after a time.
+// Without one, the period ends at -1.
+func readingAt(ctx context.Context, tr *trace.Trace, thread int, counters trace.Selection, time int64) (p period, reading []trace.Event, err error) {
+	// The reading before it is looked for ever further back.
+	for back := tr.Stride(thread); ; back *= 2 {
+		start := max(0, time-back)
+		p = period{-1, -1}
+		events := feed[trace.Event]{cursor: tr.Events(ctx, thread, start, counters)}
+		for ; events.more() && events.batch[0].Time < time; events.batch = events.batch[1:] {
+			p.begin = events.batch[0].Time
+		}
+		if !events.more() {
+			return p, nil, events.cursor.Err()
+		}
+		if p.begin >= 0 || start == 0 {
+			p = period{max(0, p.begin), events.batch[0].Time}
+			return p, slices.DeleteFunc(slices.Clone(events.batch), func(e trace.Event) bool { return e.Time != p.end }), nil
+		}
+	}
+}
+
+// deepestStack bounds what is kept of a type whose values are never closed.
+const deepestStack = 1 << 14
+
+// A history is what the events of one type leave at the start of a cut.
+type history struct {
+	open   []trace.Event // values that no 0 has closed, oldest first
+	closed []trace.Event // if the last event is a 0: the value that it closed, and itself
+
+	depth, lowest int // from the start on, relative to it
+}
+
+func (h *history) before(e *trace.Event) {
+	h.closed = h.closed[:0]
+	switch top := len(h.open) - 1; {
+	case e.Value != 0:
+		if len(h.open) == 2*deepestStack {
+			h.open = h.open[:copy(h.open, h.open[deepestStack:])]
+		}
+		h.open = append(h.open, *e)
+	case top >= 0:
+		h.closed, h.open = append(h.closed, h.open[top], *e), h.open[:top]
+	}
+}
+
+func (h *history) after(e *trace.Event) {
+	if e.Value != 0 {
+		h.depth++
+	} else {
+		h.depth--
+		h.lowest = min(h.lowest, h.depth)
+	}
+}
+
+// inForce returns the events that give each type the last value and the stack
+// that it has at a time.
+//
+// A file does not say which types nest, as functions do, and which just take one
+// value after another. So an open value counts if a later 0 closes or uncovers it.
+func inForce(cursor *trace.Cursor[trace.Event], time int64) ([]trace.Event, error) {
+	histories := map[uint32]*history{}
+	for batch := cursor.Next(); batch != nil; batch = cursor.Next() {
+		for i := range batch {
+			e := &batch[i]
+			h := histories[e.Type]
+			switch {
+			case e.Time < time && h == nil:
+				h = new(history)
+				histories[e.Type] = h
+				fallthrough
+			case e.Time < time:
+				h.before(e)
+			case h != nil:
+				h.after(e)
+			}
+		}
+	}
+	var events []trace.Event
+	for _, h := range histories {
+		if len(h.open) > 0 && (len(h.closed) == 0 || h.lowest < 0) {
+			events = append(append(events, h.open[max(0, len(h.open)+h.lowest-1):]...), h.closed...)
+		}
+	}
+	slices.SortFunc(events, func(a, b trace.Event) int {
+		return cmp.Or(cmp.Compare(a.Time, b.Time), cmp.Compare(a.Order, b.Order), cmp.Compare(a.Pair, b.Pair))
+	})
+	return events, cursor.Err()
+}
