@@ -125,6 +125,17 @@ func (c *canvas) paint() (*image.RGBA, []image.Rectangle) {
 	return c.painter.Paint(c.pixels, background(), c.roots()...)
 }
 
+// release drops the pixels and content of a closed window. Fyne's cache of
+// renderers would keep them, through the menu bar, until some later sweep.
+func (c *canvas) release() {
+	c.driver.mu.Lock()
+	defer c.driver.mu.Unlock()
+	c.content, c.root.Objects = nil, nil
+	c.painter = paint.New(c.Scale(), &c.driver.fonts)
+	clear(c.nodes)
+	clear(c.stale)
+}
+
 func (c *canvas) resize(pixels image.Point) {
 	if pixels != c.pixels {
 		c.pixels = pixels

@@ -1,6 +1,9 @@
 package x11
 
 import (
+	"os"
+	"os/signal"
+	"syscall"
 	"time"
 
 	"github.com/prvlens/prvlens/ui/internal/x11/wire"
@@ -16,6 +19,11 @@ const (
 
 func (d *driver) Run() {
 	defer d.stop()
+	// A login that drops hangs up on us, and that may come before the socket closes.
+	hangUp := make(chan os.Signal, 1)
+	if d.conn != nil && !signal.Ignored(syscall.SIGHUP) {
+		signal.Notify(hangUp, syscall.SIGHUP) // for good: the shell sends another while we save
+	}
 	call(d.app.lifecycle.started)
 	var (
 		nextFrame time.Time
@@ -36,6 +44,8 @@ func (d *driver) Run() {
 		}
 		select {
 		case <-d.inbox.Ready():
+		case <-hangUp:
+			d.inbox.Push(wire.Lost{})
 		case <-due:
 		case <-d.done:
 		}

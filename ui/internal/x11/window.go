@@ -142,6 +142,7 @@ func (w *window) Close() {
 	w.Hide()
 	w.driver.remove(w)
 	call(w.onClosed)
+	w.canvas.release()
 	if w.master || len(w.driver.windows) == 0 {
 		w.driver.Quit()
 	}

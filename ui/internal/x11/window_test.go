@@ -122,3 +122,42 @@ func TestChooseScale(t *testing.T) {
 		}
 	}
 }
+
+func TestRareShapes(t *testing.T) {
+	line := shapes.NewLine(red)
+	line.StrokeWidth = 4
+	for _, c := range []struct {
+		shape   fyne.CanvasObject
+		in, out image.Point
+	}{
+		{line, image.Pt(150, 150), image.Pt(160, 140)},
+		{shapes.NewPolygon(3, red), image.Pt(150, 150), image.Pt(105, 105)},
+		{shapes.NewPieArc(0, 90, red), image.Pt(170, 130), image.Pt(130, 170)},
+	} {
+		for _, scale := range []int{1, 2} {
+			app := NewHeadless(float32(scale))
+			frame := app.User(show(app, square(c.shape))).Capture()
+			if in, out := c.in.Mul(scale), c.out.Mul(scale); frame.RGBAAt(in.X, in.Y) != red || frame.RGBAAt(out.X, out.Y) != background() {
+				t.Errorf("a %T at scale %d has %v inside and %v outside", c.shape, scale, frame.At(in.X, in.Y), frame.At(out.X, out.Y))
+			}
+		}
+	}
+}
+
+type redButtons struct{ fyne.Theme }
+
+func (r redButtons) Color(name fyne.ThemeColorName, v fyne.ThemeVariant) color.Color {
+	if name == theme.ColorNameButton {
+		return red
+	}
+	return r.Theme.Color(name, v)
+}
+
+func TestThemeOverride(t *testing.T) {
+	app := NewHeadless(1)
+	themed := container.NewThemeOverride(widget.NewButton("", nil), redButtons{theme.DefaultTheme()})
+	frame := app.User(show(app, container.NewGridWithColumns(2, themed, widget.NewButton("", nil)))).Capture()
+	if left, right := frame.RGBAAt(100, 150), frame.RGBAAt(300, 150); left != red || right == red {
+		t.Errorf("the buttons are %v and %v; want only the first red", left, right)
+	}
+}

@@ -35,7 +35,11 @@ func cookieFor(peer net.Addr, number int) []byte {
 		ip = tcp.IP
 	}
 	hostname, _ := os.Hostname()
-	return findCookie(file, ip, hostname, number)
+	if cookie := findCookie(file, ip, hostname, number); cookie != nil {
+		return cookie
+	}
+	// SUSE notes here the name that the host had at login.
+	return findCookie(file, ip, os.Getenv("XAUTHLOCALHOSTNAME"), number)
 }
 
 // findCookie searches an Xauthority file. ip is nil for a Unix socket.

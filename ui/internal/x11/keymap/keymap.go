@@ -4,7 +4,8 @@
 // used. It gives each key a row of symbols, in pairs of unshifted and shifted:
 // the first layout, the second (Mode_switch), then the first under AltGr. Which
 // modifier bits mean Alt, NumLock or AltGr differs between servers, and is
-// found from the keys that are bound to each bit.
+// found from the keys that are bound to each bit. An XKB server sets the same bit
+// for AltGr and for the second layout, so we also watch the AltGr key itself.
 package keymap
 
 import (
@@ -26,6 +27,8 @@ type Map struct {
 	rows                                map[byte][]uint32
 	alt, super, numLock, altGr, layout2 uint16
 	accent                              accent
+	altGrDown                           bool
+	lockSwitches                        bool // CapsLock switches layouts, and its bit is set all through the second
 }
 
 // New makes a Map from the symbols of each key and the keys of each modifier bit.
@@ -46,6 +49,9 @@ func New(rows map[byte][]uint32, modifiers [8][]byte) *Map {
 				m.layout2 |= 1 << bit
 			}
 		}
+	}
+	for _, code := range modifiers[1] {
+		m.lockSwitches = m.lockSwitches || m.symbol(code, 0) == symNextLayout
 	}
 	m.layout2 &^= m.altGr // XKB servers bind both to one bit
 	return m
@@ -89,6 +95,10 @@ func (m *Map) Name(code byte, state uint16) fyne.KeyName {
 
 // Type returns the text that pressing a key produces.
 func (m *Map) Type(code byte, state uint16) string {
+	m.altGrDown = m.symbol(code, 0) == symLevel3 || m.altGrDown && state&m.altGr != 0
+	if m.lockSwitches && state&m.altGr != 0 && !m.altGrDown {
+		state &^= lockBit
+	}
 	sym := m.resolve(code, state)
 	if isModifier(sym) {
 		return ""
@@ -118,6 +128,9 @@ func (m *Map) Type(code byte, state uint16) string {
 	return string([]rune{pending.alone, r})
 }
 
+// Release notes that a key has come up.
+func (m *Map) Release(code byte) { m.altGrDown = m.altGrDown && m.symbol(code, 0) != symLevel3 }
+
 // capitalize applies CapsLock, and Shift on keys that list only their small letter.
 func (m *Map) capitalize(code byte, r rune, state uint16) rune {
 	shift, lock := state&shiftBit != 0, state&lockBit != 0
@@ -135,7 +148,7 @@ func (m *Map) capitalize(code byte, r rune, state uint16) rune {
 func (m *Map) resolve(code byte, state uint16) uint32 {
 	column := 0
 	switch {
-	case state&m.altGr != 0 && m.symbol(code, 4) != 0:
+	case state&m.altGr != 0 && m.symbol(code, 4) != 0 && (m.altGrDown || m.symbol(code, 2) == m.symbol(code, 0)):
 		column = 4
 	case state&(m.altGr|m.layout2) != 0 && m.symbol(code, 2) != 0:
 		column = 2

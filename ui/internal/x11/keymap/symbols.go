@@ -13,6 +13,7 @@ import (
 // Key symbols, from appendix A of the X protocol.
 const (
 	symLevel3     = 0xfe03
+	symNextLayout = 0xfe08
 	symModeSwitch = 0xff7e
 	symNumLock    = 0xff7f
 	symKeypad     = 0xff80 // plus the ASCII code of the key's character
@@ -96,6 +97,13 @@ func nameOf(sym uint32) fyne.KeyName {
 	return fyne.KeyUnknown
 }
 
+// These symbols, each from 0xa1 on, follow no character set. A 0 is a gap.
+var (
+	moreCyrillic = []rune("ђѓёєѕіїјљњћќґўџ№ЂЃЁЄЅІЇЈЉЊЋЌҐЎЏ")
+	greek        = []rune("ΆΈΉΊΪ\x00ΌΎΫ\x00Ώ\x00\x00΅―\x00άέήίϊΐόύϋΰώ\x00\x00\x00\x00\x00" +
+		"ΑΒΓΔΕΖΗΘΙΚΛΜΝΞΟΠΡΣ\x00ΤΥΦΧΨΩ\x00\x00\x00\x00\x00\x00\x00αβγδεζηθικλμνξοπρσςτυφχψω")
+)
+
 // runeOf returns the character of a symbol, or 0. Symbols older than Unicode
 // hold a byte of an 8-bit character set under a byte that says which.
 func runeOf(sym uint32) rune {
@@ -111,8 +119,20 @@ func runeOf(sym uint32) rune {
 		r = charmap.ISO8859_3.DecodeByte(b)
 	case set == 3:
 		r = charmap.ISO8859_4.DecodeByte(b)
-	case set == 6:
-		r = charmap.KOI8U.DecodeByte(b)
+	case set == 5:
+		r = charmap.ISO8859_6.DecodeByte(b)
+	case set == 6 && b >= 0xc0:
+		r = charmap.KOI8R.DecodeByte(b)
+	case set == 6 && b >= 0xa1:
+		r = moreCyrillic[b-0xa1]
+	case set == 7 && b >= 0xa1 && int(b-0xa1) < len(greek):
+		r = greek[b-0xa1]
+	case set == 0xc:
+		r = charmap.ISO8859_8.DecodeByte(b)
+	case set == 0xd:
+		r = charmap.Windows874.DecodeByte(b)
+	case set == 0x13:
+		r = charmap.ISO8859_15.DecodeByte(b)
 	case isKeypad(sym) && b >= 0x80+'*':
 		r = rune(sym - symKeypad)
 	}

@@ -18,11 +18,13 @@ const (
 )
 
 // clipboard is the CLIPBOARD selection. X stores no text: its owner is asked
-// for it, and writes it to a property of the asker's window.
+// for it, and writes it to a property of the asker's window. A copy also takes
+// PRIMARY, the only selection that xterm pastes.
 type clipboard struct {
 	*Conn
 	window  xproto.Window
 	owned   atomic.Pointer[string]
+	primary atomic.Pointer[string]
 	answers chan xgb.Event
 }
 
@@ -37,7 +39,19 @@ func (b *clipboard) start(c *Conn) {
 
 func (b *clipboard) SetContent(text string) {
 	b.owned.Store(&text)
-	b.send(func() { xproto.SetSelectionOwner(b.x, b.window, b.atoms["CLIPBOARD"], xproto.TimeCurrentTime) })
+	b.primary.Store(&text)
+	b.send(func() {
+		xproto.SetSelectionOwner(b.x, b.window, b.atoms["CLIPBOARD"], xproto.TimeCurrentTime)
+		xproto.SetSelectionOwner(b.x, b.window, xproto.AtomPrimary, xproto.TimeCurrentTime)
+	})
+}
+
+// text holds what we offer as a selection, or nil.
+func (b *clipboard) text(selection xproto.Atom) *atomic.Pointer[string] {
+	if selection == xproto.AtomPrimary {
+		return &b.primary
+	}
+	return &b.owned
 }
 
 func (b *clipboard) Content() string {
@@ -106,7 +120,7 @@ func await[E xgb.Event](b *clipboard) (event E, ok bool) {
 func (b *clipboard) handle(event xgb.Event) {
 	switch e := event.(type) {
 	case xproto.SelectionClearEvent:
-		b.owned.Store(nil)
+		b.text(e.Selection).Store(nil)
 		return
 	case xproto.SelectionRequestEvent:
 		b.send(func() { b.serve(e) })
@@ -127,7 +141,7 @@ func (b *clipboard) serve(e xproto.SelectionRequestEvent) {
 	if property == xproto.AtomNone { // an old client
 		property = e.Target
 	}
-	switch text := b.owned.Load(); {
+	switch text := b.text(e.Selection).Load(); {
 	case text == nil:
 		property = xproto.AtomNone
 	case e.Target == b.atoms["TARGETS"]:

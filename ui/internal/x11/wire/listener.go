@@ -121,6 +121,8 @@ func (l *listener) key(e xproto.KeyPressEvent, down bool) {
 	k := Key{Source: source(e.Event), Name: l.keys.Name(code, e.State), Code: int(code), Mods: l.keys.Modifiers(e.State), Down: down}
 	if down {
 		k.Text = l.keys.Type(code, e.State)
+	} else {
+		l.keys.Release(code)
 	}
 	l.emit(k)
 }
