@@ -8,6 +8,7 @@ import (
 
 	"fyne.io/fyne/v2"
 
+	"github.com/prvlens/prvlens/assets"
 	_ "github.com/prvlens/prvlens/ui/internal/display/locale" // for its init
 )
 
@@ -15,7 +16,13 @@ import (
 var ErrNoDisplay = errors.New("no display")
 
 // NewApp returns the app, made Fyne's current one. id names its preferences.
-func NewApp(id string) (fyne.App, error) { return newApp(id) }
+func NewApp(id string) (fyne.App, error) {
+	app, err := newApp(id)
+	if err == nil {
+		app.SetIcon(fyne.NewStaticResource("icon.svg", []byte(assets.Icon)))
+	}
+	return app, err
+}
 
 // Err tells, after app.Run has returned, whether the connection to the display
 // was lost. It is nil if the app quit of its own accord.
