@@ -55,9 +55,11 @@ func (p program) command(display string, args ...string) *exec.Cmd {
 	return cmd
 }
 
+func (p program) sessionPath() string { return filepath.Join(p.dir, "prvlens", "last.prvlens") }
+
 // session returns the one that was saved last.
 func (p program) session() []byte {
-	text, _ := os.ReadFile(filepath.Join(p.dir, "prvlens", "last.prvlens"))
+	text, _ := os.ReadFile(p.sessionPath())
 	return text
 }
 

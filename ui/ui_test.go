@@ -5,11 +5,15 @@ package ui_test
 import (
 	"bytes"
 	"encoding/csv"
+	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/jezek/xgb/xproto"
 
 	"github.com/prvlens/prvlens/ui/internal/x11/x11test"
 )
@@ -26,7 +30,22 @@ func TestNoDisplay(t *testing.T) {
 func TestLocalDisplay(t *testing.T) {
 	x11test.Need(t, "xdotool")
 	p, s := newProgram(t), x11test.Start(t, screen)
-	zoomExportAndQuit(t, p, s, start(t, p.command(s.Display, "--demo")))
+	r := start(t, p.command(s.Display, "--demo"))
+	x11test.Await(t, "a window with an icon", func() bool { return hasIcon(t, s) })
+	zoomExportAndQuit(t, p, s, r)
+}
+
+func hasIcon(t *testing.T, s *x11test.Server) bool {
+	const name = "_NET_WM_ICON"
+	icon, errName := xproto.InternAtom(s.X, false, uint16(len(name)), name).Reply()
+	tree, errTree := xproto.QueryTree(s.X, xproto.Setup(s.X).DefaultScreen(s.X).Root).Reply()
+	if err := errors.Join(errName, errTree); err != nil {
+		t.Fatal(err)
+	}
+	return slices.ContainsFunc(tree.Children, func(w xproto.Window) bool {
+		p, err := xproto.GetProperty(s.X, false, w, icon.Atom, xproto.AtomCardinal, 0, 1<<16).Reply()
+		return err == nil && bytes.Contains(p.Value, []byte{255, 255, 255, 255}) // the white of the lens
+	})
 }
 
 // zoomExportAndQuit works the demo as a user would.
@@ -52,6 +71,7 @@ func zoom(t *testing.T, s *x11test.Server) {
 func checkZoomed(t *testing.T, p program, s *x11test.Server) {
 	t.Helper()
 	exported := filepath.Join(p.dir, "zoomed.csv")
+	defer os.Remove(exported)
 	s.Run(t, "xdotool", "key", "ctrl+shift+e")
 	s.Run(t, "xdotool", "type", "--delay", "2", exported)
 	s.Run(t, "xdotool", "key", "Return")

@@ -48,6 +48,7 @@ func Start(t testing.TB, options ...string) *Server {
 		// Root's sshd needs this empty folder, which its service would have made.
 		must(t, os.MkdirAll("/run/sshd", 0o755))
 	}
+	write(t, filepath.Join(s.Home, ".Xauthority"), "") // or xauth remarks on it
 	config := filepath.Join(dir, "sshd_config")
 	write(t, config, strings.Join(options, "\n")+fmt.Sprintf(serverConfig, dir, s.Home))
 
