@@ -1,0 +1,37 @@
+package main
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+)
+
+// licences returns those of Go and of the modules in the program, which ask to go with every copy.
+func licences(source string) ([]byte, error) {
+	const format = `{{if .Standard}}Go {{.Root}}{{else if not .Module.Main}}{{.Module.Path}} {{.Module.Dir}}{{end}}`
+	cmd := exec.Command("go", "list", "-C", source, "-deps", "-f", format, ".")
+	cmd.Env, cmd.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS=linux"), os.Stderr
+	out, err := cmd.Output()
+	if err != nil {
+		return nil, fmt.Errorf("listing the modules: %w", err)
+	}
+	var all []byte
+	for _, line := range slices.Compact(slices.Sorted(strings.Lines(string(out)))) {
+		module, dir, _ := strings.Cut(strings.TrimSpace(line), " ")
+		files := os.DirFS(dir)
+		for _, pattern := range []string{"LICEN[CS]E*", "licen[cs]e", "licenses/*", "COPYING*", "NOTICE*", "theme/font/LICENSE*"} { // the last is Fyne's
+			names, _ := fs.Glob(files, pattern)
+			for _, name := range names {
+				text, err := fs.ReadFile(files, name)
+				if err != nil {
+					return nil, fmt.Errorf("the licence of %s: %w", module, err)
+				}
+				all = fmt.Appendf(all, "==== %s: %s ====\n\n%s\n", module, name, text)
+			}
+		}
+	}
+	return all, nil
+}
