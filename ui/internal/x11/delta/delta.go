@@ -191,6 +191,9 @@ const newColourCost = colourCost / 4
 // step of a 16-bit screen.
 const Tolerance = 7
 
+// barHeight is the least height of a column of one colour that is no fringe.
+const barHeight = 8
+
 // key names the layer of a run. It is its colour. For a fringe it is that of a
 // neighbour that looks the same, or else the colour's high bits with no alpha.
 func (e *Encoder) key(frame *image.RGBA, r run) uint32 {
@@ -204,6 +207,16 @@ func (e *Encoder) key(frame *image.RGBA, r run) uint32 {
 		if same(d, 0) && (same(2*d, 0) || same(-d, 0)) || same(0, d) && (same(1, 0) || same(-1, 0)) {
 			return r.colour
 		}
+	}
+	// So would one in a thin bar, or in a stripe of a gradient.
+	height := 1
+	for _, d := range [...]int{-1, 1} {
+		for dy := d; height < barHeight && same(0, dy); dy += d {
+			height++
+		}
+	}
+	if height == barHeight {
+		return r.colour
 	}
 	for _, x := range [...]int{x - 1, x + int(r.width)} {
 		if beside := colourAt(frame, x, y); near(beside, r.colour) && e.byKey[beside] != 0 {
