@@ -1,53 +1,114 @@
 package parser
 
 import (
+	"bufio"
+	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"iter"
 	"regexp"
 	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"unicode/utf8"
 
 	"github.com/prvlens/prvlens/trace"
 )
 
 var traceSuffix = regexp.MustCompile(`(?i)(\.prv)?(\.gz|\.zst)?$`)
 
+// These bound what a .pcf or .row file can take.
+const (
+	longestCompanion = 256 << 20
+	longestLabel     = 1 << 20
+)
+
+// A companion is a .pcf or .row file that is being read.
+type companion struct {
+	*source
+	warnings []string
+	skipped  int
+}
+
 // readCompanions reads the .pcf and .row files beside a trace. Both are
 // optional, so trouble with them is only a warning.
-func readCompanions(openFile opener, info *trace.Info) {
+func readCompanions(ctx context.Context, fsys fs.FS, info *trace.Info) {
 	base := traceSuffix.ReplaceAllString(info.Path, "")
-	read := func(suffix string, parse func(lines []string, warn func(line int, reason string))) {
-		for _, name := range []string{base + suffix, base + strings.ToUpper(suffix)} {
-			lines, err := readLines(openFile, name)
+	read := func(suffix string, parse func(*companion)) {
+		for _, name := range []string{suffix, strings.ToUpper(suffix), suffix + ".gz", suffix + ".zst"} {
+			src, err := openSource(ctx, fsys, base+name)
 			if errors.Is(err, fs.ErrNotExist) {
 				continue
 			}
 			if err != nil {
 				info.Warnings = append(info.Warnings, err.Error())
+				return
 			}
-			warned := 0
-			parse(lines, func(line int, reason string) {
-				if warned++; warned <= examples {
-					info.Warnings = append(info.Warnings, fmt.Sprintf("%s:%d: %s", name, line, reason))
-				}
-			})
+			c := &companion{source: src}
+			parse(c)
+			src.close()
+			info.Warnings = append(info.Warnings, c.warnings...)
 			return
 		}
 	}
-	read(".pcf", func(lines []string, warn func(int, string)) { info.Labels = parsePCF(lines, warn) })
-	read(".row", func(lines []string, warn func(int, string)) { info.Names = parseRow(lines, warn) })
+	read(".pcf", func(c *companion) { info.Labels = parsePCF(c) })
+	read(".row", func(c *companion) { info.Names = parseRow(c, &info.Objects) })
 }
 
-func readLines(openFile opener, name string) ([]string, error) {
-	file, err := openFile(name)
-	if err != nil {
-		return nil, err
+// note warns of the line last read.
+func (c *companion) note(format string, args ...any) {
+	c.warnings = append(c.warnings, c.errorf(format, args...).Error())
+}
+
+// skip is like note, for what any number of lines may have wrong.
+func (c *companion) skip(format string, args ...any) {
+	if c.skipped++; c.skipped <= examples {
+		c.note(format, args...)
 	}
-	defer file.Close()
-	text, err := io.ReadAll(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
-	return strings.Split(string(text), "\n"), err
+}
+
+// all yields the lines, as valid UTF-8 without the space around them.
+func (c *companion) all() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		text := &io.LimitedReader{R: c.source, N: longestCompanion}
+		scanner, valid := bufio.NewScanner(text), true
+		scanner.Buffer(nil, longestLabel)
+		if start, _ := c.Peek(4096); bytes.Count(start, []byte("\r")) > 2 && !bytes.Contains(start, []byte("\n")) {
+			c.lines++
+			c.note("%v; file ignored", errOnlyCR)
+			return
+		}
+		for scanner.Scan() {
+			c.lines++
+			line := string(bytes.TrimSpace(scanner.Bytes()))
+			if !utf8.ValidString(line) {
+				if line = strings.ToValidUTF8(line, "\ufffd"); valid {
+					c.note("the text is not UTF-8, so some letters are lost; save the file as UTF-8")
+				}
+				valid = false
+			}
+			if !yield(line) {
+				return
+			}
+		}
+		switch err := scanner.Err(); {
+		case errors.Is(err, bufio.ErrTooLong):
+			c.lines++
+			c.note("the line is longer than %d MB; the rest is ignored", longestLabel>>20)
+		case errors.Is(err, io.ErrUnexpectedEOF):
+			c.note("the compressed stream is cut short")
+		case err != nil:
+			c.note("%v", err)
+		case text.N == 0:
+			c.note("the file is longer than %d MB; the rest is ignored", longestCompanion>>20)
+		}
+	}
+}
+
+// wantSections warns of a file that has text, and nothing that its format knows.
+func (c *companion) wantSections(hasText, found bool, example string) {
+	if hasText && !found && len(c.warnings) == 0 {
+		c.warnings = append(c.warnings, fmt.Sprintf("%s: no line starts a section, as %q would; file ignored", c.path, example))
+	}
 }

@@ -10,6 +10,7 @@ const (
 	unknownKind
 	badNumber
 	tooFewFields
+	tooManyFields
 	unknownObject
 	badTime
 	backwardState
@@ -27,6 +28,7 @@ var faults = [numFaults]struct{ reason, outcome string }{
 	unknownKind:     {"not a state, event or message record", skipped},
 	badNumber:       {"a field is not a whole number of at most 64 bits", skipped},
 	tooFewFields:    {"too few fields", skipped},
+	tooManyFields:   {fmt.Sprint("more than ", mostPairs, " events on one line"), skipped},
 	unknownObject:   {"the header has no such application, task or thread", skipped},
 	badTime:         {"a time is negative or too large", skipped},
 	backwardState:   {"state ends before it begins", skipped},

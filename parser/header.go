@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/prvlens/prvlens/trace"
 )
@@ -30,8 +31,8 @@ func parseHeader(line string, info *trace.Info) (communicators int, err error) {
 	if start == nil {
 		return 0, fmt.Errorf("not a Paraver trace: want a header that starts with \"#Paraver (date)\", found %.24q", line)
 	}
-	info.Date = start[1]
-	h := &headerScanner{rest: strings.ToLower(strings.Join(strings.Fields(line[len(start[0]):]), ""))}
+	info.Date = strings.Clone(start[1]) // and let a long line go
+	h := &headerScanner{rest: strings.Map(plainRune, line[len(start[0]):])}
 
 	h.expect(":", "the date")
 	h.duration(info)
@@ -43,6 +44,14 @@ func parseHeader(line string, info *trace.Info) (communicators int, err error) {
 		h.fail("want the end of the line after the last application")
 	}
 	return communicators, h.err
+}
+
+// plainRune drops spaces and letter case.
+func plainRune(r rune) rune {
+	if unicode.IsSpace(r) {
+		return -1
+	}
+	return unicode.ToLower(r)
 }
 
 // A headerScanner consumes the header. After its first error it reads zeros.
@@ -103,6 +112,9 @@ func (h *headerScanner) duration(info *trace.Info) {
 		info.Unit = trace.Nanoseconds
 	case "ms":
 		info.Unit = trace.Milliseconds
+	case "", "us":
+	default:
+		info.Warnings = append(info.Warnings, fmt.Sprintf("%s: the header's unit %.16q is not ns, us or ms; times are read as us, as in Paraver", info.Path, parts[2]))
 	}
 }
 

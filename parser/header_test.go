@@ -23,7 +23,6 @@ func TestHeaderForms(t *testing.T) {
 		" 1000_NS : 0 : 1 : 1 ( 1 : 0 ) ":      noResources,
 		"1000:0:1:1(1:0)":                      strings.Replace(noResources, "ns", "us", 1),
 		"1000_us:0:1:1(1:0)":                   strings.Replace(noResources, "ns", "us", 1),
-		"1000_s:0:1:1(1:0)":                    strings.Replace(noResources, "ns", "us", 1),
 		"1000_ms:0:1:1(1:0)":                   strings.Replace(noResources, "ns", "ms", 1),
 		"1000_ns:1(4):2:1(1:1),2(2:1,1:1)":     twoApplications,
 		"1000_ns:1(4):2:1(1:1):2(2:1,1:1),0":   twoApplications,

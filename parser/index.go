@@ -16,26 +16,42 @@ import (
 // parse in a few hundredths of a second.
 const indexAbove = 8 << 20
 
-// records returns the trace's records and the warnings about them: from an
-// index of the same file if there is one, else from the text.
-func (l *loader) records(ctx context.Context) (*store.Store, []string, error) {
-	if _, onDisk := l.source.file.(*os.File); !onDisk || l.source.textSize() < indexAbove {
-		return l.parse(ctx, new(store.Memory))
+// An input is a trace's records in some format.
+type input interface {
+	onDisk() bool
+	// textSize estimates their size as the text of a .prv file.
+	textSize() int64
+	// identity is what an index must have been made from to stand for them.
+	identity() string
+	// parse reads them into blocks in file, and returns warnings that lack the path.
+	parse(ctx context.Context, file store.File) (*store.Store, []string, error)
+	// restart allows another parse, if they are rereadable.
+	restart(ctx context.Context) error
+	rereadable() bool
+	// unchanged reports whether they stayed the same during the parse.
+	unchanged() bool
+}
+
+// load returns the trace's records and the warnings about them: from an index
+// of the same input if there is one, else by parsing it.
+func load(ctx context.Context, path string, in input) (*store.Store, []string, error) {
+	if !in.onDisk() || in.textSize() < indexAbove {
+		return in.parse(ctx, new(store.Memory))
 	}
-	ix, err := newIndex(l.path)
+	ix, err := newIndex(path)
 	if err != nil {
 		return nil, nil, err
 	}
 	folders := cache.Folders()
 	for _, folder := range folders {
-		if records, warnings, ok := ix.find(ctx, folder, l.source.identity()); ok {
+		if records, warnings, ok := ix.find(ctx, folder, in.identity()); ok {
 			return records, warnings, nil
 		}
 	}
 	if err := ctx.Err(); err != nil { // before room is made for an index that may be there
 		return nil, nil, err
 	}
-	if l.source.indexSize() > ix.limit && !folders[0].Chosen {
+	if indexSize(in) > ix.limit && !folders[0].Chosen {
 		slices.Reverse(folders) // it could not stay, so spare the user's quota
 	}
 
@@ -46,7 +62,7 @@ func (l *loader) records(ctx context.Context) (*store.Store, []string, error) {
 			refusals = errors.Join(refusals, err)
 			continue
 		}
-		records, warnings, err := l.build(ctx, ix, folder, draft)
+		records, warnings, err := ix.build(ctx, in, folder, draft)
 		if err == nil {
 			return records, warnings, nil
 		}
@@ -60,35 +76,35 @@ func (l *loader) records(ctx context.Context) (*store.Store, []string, error) {
 			return nil, nil, err
 		}
 		refusals = errors.Join(refusals, err)
-		if l.source.size < 0 { // a pipe cannot be read again
+		if !in.rereadable() {
 			break
 		}
-		if err := l.restart(ctx); err != nil {
+		if err := in.restart(ctx); err != nil {
 			return nil, nil, err
 		}
 	}
-	return nil, nil, fmt.Errorf("%s: no folder takes the index; set PRVLENS_CACHE to one that has room: %w", l.path, refusals)
+	return nil, nil, fmt.Errorf("%s: no folder takes the index; set PRVLENS_CACHE to one that has room: %w", path, refusals)
 }
 
 // indexSize estimates the size of the index.
-func (s *source) indexSize() int64 { return s.textSize() / 6 }
+func indexSize(in input) int64 { return in.textSize() / 6 }
 
 // build parses the records into a draft, and publishes it if it will serve again.
-func (l *loader) build(ctx context.Context, ix index, folder cache.Folder, draft *cache.Draft) (*store.Store, []string, error) {
+func (ix index) build(ctx context.Context, in input, folder cache.Folder, draft *cache.Draft) (*store.Store, []string, error) {
 	room := ix.limit
-	if size := l.source.indexSize(); size <= ix.limit && l.source.size >= 0 {
+	if size := indexSize(in); size <= ix.limit && in.rereadable() {
 		room -= size
 	}
 	folder.Trim(room)
-	records, warnings, err := l.parse(ctx, draft)
+	records, warnings, err := in.parse(ctx, draft)
 	if err != nil {
 		return nil, nil, err
 	}
-	if l.source.size < 0 || l.changed {
+	if !in.rereadable() || !in.unchanged() {
 		draft.Detach()
 		return records, warnings, nil
 	}
-	if err := records.WriteDirectory(ctx, draft, store.Label{Identity: l.source.identity(), Warnings: warnings}); err != nil {
+	if err := records.WriteDirectory(ctx, draft, store.Label{Identity: in.identity(), Warnings: warnings}); err != nil {
 		return nil, nil, err
 	}
 	if written, err := draft.Stat(); err != nil || written.Size() > ix.limit || draft.Publish(ix.key) != nil {

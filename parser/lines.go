@@ -8,8 +8,10 @@ import (
 	"github.com/prvlens/prvlens/trace"
 )
 
-// latestTime leaves room to add and subtract times without overflow.
-const latestTime = 1 << 61
+const latestTime = store.LatestTime
+
+// mostPairs bounds the events of a line, each of which takes many times its text in memory.
+const mostPairs = 1 << 18
 
 // A layout is the header's model in the form that checks a record fastest.
 type layout struct {
@@ -116,6 +118,9 @@ func (p *lineParser) unusual(line []byte) fault {
 	}
 	if line[0] < '0' || line[0] > '4' {
 		return unknownKind
+	}
+	if bytes.Count(line, []byte(":")) > 2*mostPairs+6 {
+		return tooManyFields
 	}
 	var ok bool
 	if p.any, ok = splitAny(p.any[:0], line); !ok {

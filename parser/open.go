@@ -1,5 +1,6 @@
 // Package parser opens Paraver traces: a .prv file, plain or compressed with
-// gzip or zstd, and the .pcf and .row files beside it.
+// gzip or zstd, and the .pcf and .row files beside it. It opens OTF2 archives
+// too, as the trace that Extrae would have written of the same run.
 //
 // The text is never held. It is cut at line ends into pieces that all cores
 // parse at once, with no allocation per record, into the blocks of an index.
@@ -32,39 +33,56 @@ type Options struct {
 	Partial func(*trace.Trace)
 }
 
-// Open opens the trace in a file. Damaged lines are skipped and reported in the
-// trace's Warnings; a header that cannot be used is an error.
+// Open opens the trace in a .prv file, or that of an .otf2 anchor file. The
+// path may also be that of a folder with one trace, or of a file that comes with
+// one, such as its .pcf; the trace's Path tells which file it led to.
+//
+// Damaged lines are skipped and reported in the trace's Warnings. A header that
+// cannot be used, or a damaged archive, is an error.
 func Open(ctx context.Context, path string, opts Options) (*trace.Trace, error) {
-	return open(ctx, path, func(name string) (fs.File, error) { return os.Open(name) }, opts)
+	return OpenFS(ctx, disk{}, path, opts)
 }
 
 // OpenFS is like [Open] for a trace in a file system such as an embedded one.
 func OpenFS(ctx context.Context, fsys fs.FS, name string, opts Options) (*trace.Trace, error) {
-	return open(ctx, name, fsys.Open, opts)
-}
-
-type opener func(name string) (fs.File, error)
-
-func open(ctx context.Context, path string, openFile opener, opts Options) (*trace.Trace, error) {
-	l := &loader{path: path, openFile: openFile, opts: opts}
-	if err := l.start(ctx); err != nil {
-		return nil, cmp.Or(ctx.Err(), err)
+	path, err := find(fsys, name)
+	if err != nil {
+		return nil, err
 	}
-	defer func() { l.source.close() }()
-
-	records, warnings, err := l.records(ctx)
+	open := openPRV
+	if isArchive(path) {
+		open = openArchive
+	}
+	tr, err := open(ctx, fsys, path, opts)
+	if limit, ok := errors.AsType[store.LimitError](err); ok {
+		err = fmt.Errorf("%s: %w", path, limit)
+	}
 	if err != nil {
 		return nil, cmp.Or(ctx.Err(), err)
 	}
-	l.info.Warnings = append(l.locate(warnings), l.info.Warnings...)
+	return tr, nil
+}
+
+func openPRV(ctx context.Context, fsys fs.FS, path string, opts Options) (*trace.Trace, error) {
+	l := &loader{path: path, fsys: fsys, opts: opts}
+	if err := l.start(ctx); err != nil {
+		return nil, err
+	}
+	defer func() { l.source.close() }()
+
+	records, warnings, err := load(ctx, path, l)
+	if err != nil {
+		return nil, err
+	}
+	l.info.Warnings = append(locate(path, warnings), l.info.Warnings...)
 	return trace.New(l.info, records), nil
 }
 
-// A loader is the state of one call of Open.
+// A loader is the state of one call of Open for a .prv file.
 type loader struct {
-	path     string
-	openFile opener
-	opts     Options
+	path string
+	fsys fs.FS
+	opts Options
 
 	source *source
 	info   trace.Info
@@ -73,12 +91,22 @@ type loader struct {
 	changed bool // whether the file changed during the parse
 }
 
+func (l *loader) onDisk() bool {
+	_, is := l.source.file.(*os.File)
+	return is
+}
+
+func (l *loader) textSize() int64  { return l.source.textSize() }
+func (l *loader) identity() string { return l.source.identity() }
+func (l *loader) rereadable() bool { return l.source.size >= 0 }
+func (l *loader) unchanged() bool  { return !l.changed }
+
 // start reads all but the records, and leaves the source at the first of them.
 func (l *loader) start(ctx context.Context) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	src, err := openSource(ctx, l.openFile, l.path)
+	src, err := openSource(ctx, l.fsys, l.path)
 	if err != nil {
 		return err
 	}
@@ -87,7 +115,7 @@ func (l *loader) start(ctx context.Context) error {
 		src.close()
 		return err
 	}
-	readCompanions(l.openFile, &l.info)
+	readCompanions(ctx, l.fsys, &l.info)
 	l.source = src
 	return nil
 }
@@ -117,7 +145,7 @@ func (l *loader) parse(ctx context.Context, file store.File) (*store.Store, []st
 	warnings := b.damage.warnings()
 	if records.Counts == (store.Counts{}) {
 		err := fmt.Errorf("%s: the trace has a header but no usable record", l.path)
-		for _, w := range l.locate(warnings[:min(len(warnings), 1)]) {
+		for _, w := range locate(l.path, warnings[:min(len(warnings), 1)]) {
 			err = errors.Join(err, errors.New(w))
 		}
 		return nil, nil, err
@@ -127,10 +155,10 @@ func (l *loader) parse(ctx context.Context, file store.File) (*store.Store, []st
 
 // locate puts the path before warnings, which the index keeps without it: the
 // same file may be opened by another name.
-func (l *loader) locate(warnings []string) []string {
+func locate(path string, warnings []string) []string {
 	located := make([]string, len(warnings))
 	for i, w := range warnings {
-		located[i] = l.path + w
+		located[i] = path + w
 	}
 	return located
 }

@@ -13,8 +13,16 @@ import (
 // A pcfReader is the state between the lines of a .pcf file.
 type pcfReader struct {
 	labels trace.Labels
-	block  []uint32 // the types of the current EVENT_TYPE block
+	count  int // of labels so far
+
+	// The types of the current EVENT_TYPE block, and their maps of values. Those
+	// that are new share the first: Extrae lists every function for each level of a stack.
+	block  []uint32
+	values []map[int64]string
 }
+
+// mostLabels bounds the memory and the time that a .pcf file takes.
+const mostLabels = 1 << 22
 
 // pcfSections gives the reader of each section's lines, which are a word and a rest.
 var pcfSections = map[string]func(r *pcfReader, word, rest string) bool{
@@ -30,12 +38,13 @@ var pcfSections = map[string]func(r *pcfReader, word, rest string) bool{
 
 // parsePCF reads labels and colours. Only the name of a section ends the one
 // before it; a blank line does not.
-func parsePCF(lines []string, warn func(line int, reason string)) trace.Labels {
+func parsePCF(c *companion) trace.Labels {
 	r := pcfReader{labels: trace.Labels{
 		States: map[uint32]string{}, Colors: map[uint32]color.RGBA{}, Types: map[uint32]trace.EventType{},
 	}}
 	var section string
-	for i, line := range lines {
+	var hasText bool
+	for line := range c.all() {
 		word, rest := cutWord(strings.ReplaceAll(line, "\t", " "))
 		key := strings.ToUpper(word)
 		read := pcfSections[section]
@@ -44,12 +53,19 @@ func parsePCF(lines []string, warn func(line int, reason string)) trace.Labels {
 		}
 		if _, isSection := pcfSections[key]; isSection && rest == "" {
 			if section = key; section != "VALUES" {
-				r.block = nil
+				r.block, r.values = nil, nil
 			}
-		} else if word != "" && word[0] != '#' && read != nil && !read(&r, word, rest) {
-			warn(i+1, fmt.Sprintf("not a line of the section %s; line skipped", section))
+		} else if word != "" && word[0] != '#' {
+			if hasText = true; read != nil && !read(&r, word, rest) {
+				c.skip("not a line of the section %s; line skipped", section)
+			}
+		}
+		if r.count+len(r.labels.States)+len(r.labels.Colors) > mostLabels {
+			c.note("the file has more than %d labels; the rest is ignored", mostLabels)
+			break
 		}
 	}
+	c.wantSections(hasText, section != "", "EVENT_TYPE")
 	return r.labels
 }
 
@@ -85,20 +101,32 @@ func (r *pcfReader) color(number, rgb string) bool {
 func (r *pcfReader) eventType(_, rest string) bool {
 	number, label := cutWord(rest)
 	id, ok := parseUint32(number)
-	if ok && label != "" {
-		t := trace.EventType{Label: label, Values: map[int64]string{}, Precision: r.labels.Types[id].Precision}
-		maps.Copy(t.Values, r.labels.Types[id].Values)
-		r.labels.Types[id], r.block = t, append(r.block, id)
+	if !ok || label == "" {
+		return ok
 	}
-	return ok
+	if r.values == nil {
+		r.values = []map[int64]string{{}}
+	}
+	t, known := r.labels.Types[id]
+	if known {
+		t.Values = maps.Clone(t.Values)
+		r.values, r.count = append(r.values, t.Values), r.count+len(t.Values)
+	} else {
+		t.Values = r.values[0]
+	}
+	const weight = 4 // a type takes the memory of several values
+	t.Label, r.count = label, r.count+weight
+	r.labels.Types[id], r.block = t, append(r.block, id)
+	return true
 }
 
 func (r *pcfReader) value(number, label string) bool {
 	value, ok := splitAny(nil, []byte(number))
 	if ok = ok && len(value) == 1; ok && label != "" {
-		for _, id := range r.block {
-			r.labels.Types[id].Values[value[0]] = label
+		for _, values := range r.values {
+			values[value[0]] = label
 		}
+		r.count += len(r.values)
 	}
 	return ok
 }
@@ -108,6 +136,7 @@ func (r *pcfReader) precision(_, number string) bool {
 	if err != nil {
 		return false
 	}
+	r.count += len(r.block)
 	for _, id := range r.block {
 		t := r.labels.Types[id]
 		t.Precision = int(decimals)

@@ -15,7 +15,13 @@ import (
 // longestLine bounds the memory that a file without line ends can take.
 const longestLine = 64 << 20
 
-var errLongLine = fmt.Errorf("the line is longer than %d MB", longestLine>>20)
+// mostMembers bounds the tasks that all communicators list, with a few more for each one.
+const mostMembers = 1 << 25
+
+var (
+	errLongLine = fmt.Errorf("the line is longer than %d MB", longestLine>>20)
+	errOnlyCR   = errors.New("the lines end in CR alone; convert that to LF")
+)
 
 // readPreamble reads the header and the communicator lines after it.
 func readPreamble(ctx context.Context, src *source, info *trace.Info, damage *damage) error {
@@ -30,11 +36,14 @@ func readPreamble(ctx context.Context, src *source, info *trace.Info, damage *da
 		}
 	}
 	declared, err := parseHeader(string(header), info)
+	if err != nil && header[0] == '#' && bytes.ContainsRune(header, '\r') {
+		err = errOnlyCR
+	}
 	if err != nil {
 		return src.errorf("%w", err)
 	}
 
-	found := 0
+	found, members := 0, 0
 	for src.atPreambleLine() {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -47,7 +56,11 @@ func readPreamble(ctx context.Context, src *source, info *trace.Info, damage *da
 			continue
 		}
 		found++
-		if !parseCommunicator(line, info) {
+		fields := bytes.Count(line, []byte(":"))
+		if members += fields + 8; members > mostMembers {
+			return src.errorf("the communicators have more than %d members in all", mostMembers)
+		}
+		if fields > mostObjects+3 || !parseCommunicator(line, info) {
 			damage.add(badCommunicator, src.lines)
 		}
 	}

@@ -39,8 +39,11 @@ var (
 	zstdMagic = []byte{0x28, 0xb5, 0x2f, 0xfd}
 )
 
-func openSource(ctx context.Context, openFile opener, path string) (*source, error) {
-	file, err := openFile(path)
+// largestZstdWindow is twice what zstd itself takes unasked. A few bytes can demand one.
+const largestZstdWindow = 256 << 20
+
+func openSource(ctx context.Context, fsys fs.FS, path string) (*source, error) {
+	file, err := fsys.Open(path)
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +68,7 @@ func (s *source) init() error {
 	var raw io.Reader = countingReader{s.file, &s.read}
 	switch {
 	case stat.IsDir():
-		return fmt.Errorf("is a folder; name the .prv file in it")
+		return errors.New("is a folder")
 	case stat.Mode().IsRegular():
 		// A file that is still being written is read as far as it goes now.
 		s.size = stat.Size()
@@ -87,7 +90,7 @@ func (s *source) init() error {
 		}
 		s.Reader, s.compressed = bufio.NewReader(inflater{text}), true
 	case bytes.HasPrefix(magic, zstdMagic):
-		text, err := zstd.NewReader(s.Reader)
+		text, err := zstd.NewReader(s.Reader, zstd.WithDecoderMaxWindow(largestZstdWindow))
 		if err != nil {
 			return err
 		}
@@ -109,6 +112,9 @@ type inflater struct{ io.Reader }
 func (r inflater) Read(p []byte) (int, error) {
 	n, err := r.Reader.Read(p)
 	_, ofFile := errors.AsType[*fs.PathError](err)
+	if errors.Is(err, zstd.ErrWindowSizeExceeded) || errors.Is(err, zstd.ErrDecoderSizeExceeded) {
+		return n, fmt.Errorf("the zstd stream needs a window of more than %d MB; unpack it first", largestZstdWindow>>20)
+	}
 	if err != nil && err != io.EOF && err != errTrailingData && !ofFile && !errors.Is(err, io.ErrUnexpectedEOF) {
 		err = fmt.Errorf("the compressed data is damaged: %w", err)
 	}

@@ -121,6 +121,9 @@ func (b *Builder) open(group, size int) {
 // pack turns sealed stages into blocks, writes them and lists them.
 func (b *Builder) pack(e *encoder, stages []stage) error {
 	defer b.unwritten.Add(-len(stages))
+	if err := b.registry.check(); err != nil {
+		return err
+	}
 	for _, s := range stages {
 		if b.stopped.Load() {
 			return context.Canceled

@@ -2,6 +2,7 @@ package store
 
 import (
 	"encoding/binary"
+	"fmt"
 	"math"
 	"sync"
 )
@@ -24,6 +25,32 @@ type registry struct {
 	catalog catalog
 	slots   map[uint32]int32
 	lists   map[string]cachedList
+	pairs   int // of all lists
+}
+
+// The catalog stays in memory, so it is bounded.
+const (
+	mostTypes = 1 << 18
+	mostLists = 1 << 20
+	mostPairs = 1 << 23
+)
+
+// A LimitError reports records that no store can hold.
+type LimitError string
+
+func (e LimitError) Error() string { return string(e) }
+
+// check fails once the catalog has outgrown its limits, which it does by one piece at most.
+func (r *registry) check() error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	switch {
+	case len(r.catalog.Types) > mostTypes:
+		return LimitError(fmt.Sprintf("the trace has more than %d event types", mostTypes))
+	case len(r.catalog.Lists) > mostLists || r.pairs > mostPairs:
+		return LimitError(fmt.Sprintf("the event lines combine their types in more than %d ways, or with more than %d types in all", mostLists, mostPairs))
+	}
+	return nil
 }
 
 func (r *registry) snapshot() catalog {
@@ -55,7 +82,7 @@ func (r *registry) list(pairs []int64) cachedList {
 		}
 		list[i], added.types[i] = slot, pairs[2*i]
 	}
-	r.lists[string(key)] = added
+	r.lists[string(key)], r.pairs = added, r.pairs+len(list)
 	r.catalog.Lists = append(r.catalog.Lists, list)
 	return added
 }

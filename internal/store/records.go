@@ -2,6 +2,9 @@ package store
 
 import "cmp"
 
+// LatestTime leaves room to add and subtract times without overflow.
+const LatestTime = 1 << 61
+
 // A State is an interval that a thread spends in one state.
 type State struct {
 	Begin int64

@@ -1,0 +1,193 @@
+package otf2
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+)
+
+// A Kind is the type of an event's record.
+type Kind byte
+
+// The kinds of event that are decoded. Others come with only their kind and time.
+const (
+	End                Kind = endOfData
+	BufferFlush        Kind = 10
+	MeasurementOnOff   Kind = 11
+	Enter              Kind = 12
+	Leave              Kind = 13
+	Send               Kind = 14
+	Isend              Kind = 15
+	IsendComplete      Kind = 16
+	IrecvRequest       Kind = 17
+	Recv               Kind = 18
+	Irecv              Kind = 19
+	RequestCancelled   Kind = 21
+	CollectiveEnd      Kind = 23
+	Metric             Kind = 31
+	ParameterInt       Kind = 33
+	ParameterUnsigned  Kind = 34
+	Fork               Kind = 53
+	Join               Kind = 54
+	TeamBegin          Kind = 55
+	TeamEnd            Kind = 56
+	AcquireLock        Kind = 57
+	ReleaseLock        Kind = 58
+	ThreadBegin        Kind = 63
+	ThreadEnd          Kind = 65
+	ContextEnter       Kind = 66
+	ContextLeave       Kind = 67
+	ContextSample      Kind = 68
+	CollectiveRequest  Kind = 85
+	CollectiveComplete Kind = 86
+)
+
+// replacedBy has the successors of the OpenMP events of OTF2 1.0 and 1.1.
+var replacedBy = map[Kind]Kind{24: Fork, 25: Join, 26: AcquireLock, 27: ReleaseLock}
+
+// Topic names what events of a kind that is not decoded are about, if they hold a measurement.
+func (k Kind) Topic() string {
+	switch {
+	case k == 32:
+		return "text parameters"
+	case 35 <= k && k <= 52:
+		return "one-sided transfers"
+	case 69 <= k && k <= 82:
+		return "file operations"
+	}
+	return ""
+}
+
+// An Event has the fields that its kind has. Ids and times are the global ones.
+type Event struct {
+	Kind Kind
+	Time uint64 // in ticks
+
+	ID        uint32 // of the region, context, communicator, metric or parameter
+	Peer, Tag uint32 // the peer of a collective is its root
+	Request   uint64
+
+	Bytes, Received uint64
+	Operation       byte // of a collective
+	Paradigm        Paradigm
+	Off             bool
+	Until           uint64   // the end of a flush
+	Values          []uint64 // bit patterns
+}
+
+// A Stream reads the events of one location.
+type Stream struct {
+	Event // the last one read
+
+	// HasDefinitions reports whether the location has a file of them.
+	HasDefinitions bool
+
+	local
+	file  *file
+	timed bool
+}
+
+// Stream reads a location's definitions and its first event.
+func (a *Archive) Stream(ctx context.Context, l *Location) (*Stream, error) {
+	const allWindows = 64 << 20
+	eventsName, definitionsName := a.Files(l)
+	s := new(Stream)
+	definitions, err := a.open(definitionsName, a.defChunk, largestWindow)
+	if s.HasDefinitions = err == nil; s.HasDefinitions {
+		err = definitions.each(ctx, s.add)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	s.file, err = a.open(eventsName, a.eventChunk, max(smallestWindow, min(largestWindow, allWindows/len(a.Locations))))
+	switch missing := errors.Is(err, fs.ErrNotExist); {
+	case missing && l.Events == 0:
+		s.Kind = End
+		return s, nil
+	case missing:
+		return nil, fmt.Errorf("%s: %s is missing; an archive is its whole folder", a.Path, eventsName)
+	case err != nil:
+		return nil, err
+	}
+	s.file.isEvents = true
+	return s, s.Next()
+}
+
+// Offset returns how many bytes of events have been read.
+func (s *Stream) Offset() int64 {
+	switch {
+	case s.file == nil:
+		return 0
+	case s.Kind == End:
+		return s.file.size
+	}
+	return s.file.at
+}
+
+// Damaged returns an error that tells where the last event is.
+func (s *Stream) Damaged(format string, args ...any) error { return s.file.damaged(format, args...) }
+
+// Next reads an event. After the last comes one of the kind [End].
+func (s *Stream) Next() error {
+	const attributes = 6
+	var f fields
+	for {
+		kind, err := s.file.next(&f)
+		switch {
+		case err != nil:
+			return err
+		case kind == timestamp:
+			s.Time, s.timed = s.correct(f.fixed(8)), true
+		case kind == endOfData:
+			s.Kind, s.file.window = End, nil
+			return nil
+		case !s.timed:
+			return s.Damaged("an event has no time")
+		case kind != attributes:
+			if s.decode(Kind(kind), &f); f.bad {
+				return s.file.malformed(kind)
+			}
+			return nil
+		}
+	}
+}
+
+func (s *Stream) decode(kind Kind, f *fields) {
+	switch s.Kind = kind; kind {
+	case Enter, Leave:
+		s.ID = s.global(regionIDs, f.uint32())
+	case Send, Recv, Isend, Irecv:
+		s.Peer, s.ID, s.Tag, s.Bytes = f.uint32(), s.global(communicatorIDs, f.uint32()), f.uint32(), f.uint64()
+		if kind == Isend || kind == Irecv {
+			s.Request = f.uint64()
+		}
+	case IsendComplete, IrecvRequest, RequestCancelled, CollectiveRequest:
+		s.Request = f.uint64()
+	case CollectiveEnd, CollectiveComplete:
+		s.Operation, s.ID, s.Peer, s.Bytes, s.Received = f.byte(), s.global(communicatorIDs, f.uint32()), f.uint32(), f.uint64(), f.uint64()
+		if kind == CollectiveComplete {
+			s.Request = f.uint64()
+		}
+	case Metric:
+		s.ID, s.Values = s.global(metricIDs, f.uint32()), s.Values[:0]
+		for range f.byte() {
+			f.byte() // the type, which the definition has too
+			s.Values = append(s.Values, f.uint64())
+		}
+	case ParameterInt, ParameterUnsigned:
+		s.ID, s.Values = s.global(parameterIDs, f.uint32()), append(s.Values[:0], f.uint64())
+	case ContextEnter, ContextLeave, ContextSample:
+		s.ID = s.global(contextIDs, f.uint32())
+	case Fork, Join, AcquireLock, ReleaseLock:
+		s.Paradigm = Paradigm(f.byte())
+	case BufferFlush:
+		s.Until = s.correct(f.fixed(8))
+	case MeasurementOnOff:
+		s.Off = f.byte() == 2
+	default:
+		if successor, old := replacedBy[kind]; old {
+			s.Kind, s.Paradigm = successor, OpenMP
+		}
+	}
+}
