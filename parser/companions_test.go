@@ -84,3 +84,30 @@ func TestUnreadableCompanionIsAWarning(t *testing.T) {
 		t.Errorf("got the warnings %q", tr.Warnings)
 	}
 }
+
+func TestLabelsInAnyScript(t *testing.T) {
+	const label = "Résolution 求解 Решение =1+1 <b>"
+	pcf, row := "EVENT_TYPE\n0\t7\t"+label+" \t\nVALUES\n9007199254740993 "+label, "LEVEL\tTHREAD  SIZE 1 \n"+label
+	for _, files := range [][]string{{"t.pcf", pcf, "t.row", row}, {"t.pcf.gz", gzipped(t, pcf), "t.row.zst", zstded(t, row)}} {
+		tr := mustOpen(t, header+aState, files...)
+		wantLines(t, append(tr.Warnings, tr.Labels.Types[7].Label, tr.Labels.Types[7].Values[1<<53+1], tr.Name(trace.Thread, 0)), label, label, label)
+	}
+}
+
+func TestCompanionsThatCannotBeRead(t *testing.T) {
+	cut := gzipped(t, "STATES\n1 Busy\n")
+	for _, c := range [][3]string{
+		{"t.pcf", "STATES\n1 R\xe9solution\n2 \xe9\n", "t.pcf:2: the text is not UTF-8, so some letters are lost; save the file as UTF-8"},
+		{"t.pcf", "STATES\r0 Idle\r1 Busy\r", "t.pcf:1: the lines end in CR alone; convert that to LF; file ignored"},
+		{"t.pcf", "<html>\nNot found\n", `t.pcf: no line starts a section, as "EVENT_TYPE" would; file ignored`},
+		{"t.row", "alpha\nbeta\n", `t.row: no line starts a section, as "LEVEL THREAD SIZE 4" would; file ignored`},
+		{"t.pcf.gz", cut[:len(cut)-4], "t.pcf.gz:2: the compressed stream is cut short"},
+	} {
+		wantLines(t, mustOpen(t, header+aState, c[0], c[1]).Warnings, c[2])
+	}
+}
+
+func TestEmptyCompanionsAreLikeAbsentOnes(t *testing.T) {
+	tr := mustOpen(t, header+aState, "t.pcf", "", "t.row", "\ufeff\r\n")
+	wantLines(t, append(tr.Warnings, tr.Name(trace.Thread, 0), tr.Labels.States[1]), "THREAD 1.1.1", "")
+}

@@ -113,3 +113,8 @@ c:3:1:1:1
 		"t.prv:7: not a communicator of one of the applications; line skipped",
 		"t.prv: the header announces 6 communicators, but 5 follow it")
 }
+
+func TestUnknownUnitIsMicroseconds(t *testing.T) {
+	tr := mustOpen(t, "#Paraver ():1000_s:0:1:1(1:0)\n1:0:1:1:1:0:10:1\n")
+	wantLines(t, append(tr.Warnings, tr.Unit.String()), `t.prv: the header's unit "s" is not ns, us or ms; times are read as us, as in Paraver`, "us")
+}

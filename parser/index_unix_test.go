@@ -45,6 +45,16 @@ func fillDisks(t *testing.T) (makeRoom func()) {
 }
 
 func TestFullCacheFallsBack(t *testing.T) {
+	// The limit would also stop the log of files that go test keeps, so a child takes it.
+	const variable = "PRVLENS_TEST_FULL_DISK"
+	if os.Getenv(variable) == "" {
+		child := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
+		child.Env = append(os.Environ(), variable+"=1")
+		if output, err := child.CombinedOutput(); err != nil {
+			t.Fatalf("%v\n%s", err, output)
+		}
+		return
+	}
 	s := newSite(t)
 	makeRoom := fillDisks(t)
 	_, err := s.openDuring(func() {})
