@@ -45,9 +45,7 @@ func contents(source string, p program) (map[string][]byte, error) {
 
 // addManPages adds a page for cmd and for each command under it.
 func addManPages(files map[string][]byte, cmd *cobra.Command, p program) error {
-	// The generator reads these as Markdown, which would run the examples' lines together and drop <words>.
-	cmd.Long = markdown.Replace(cmd.Long)
-	cmd.DisableAutoGenTag = true
+	cmd.Long, cmd.DisableAutoGenTag = markdown(cmd.Long), true
 	var page bytes.Buffer
 	err := doc.GenMan(cmd, &doc.GenManHeader{Date: &p.date, Source: "prvlens " + p.version, Manual: "prvlens"}, &page)
 	files["share/man/man1/"+strings.ReplaceAll(cmd.CommandPath(), " ", "-")+".1"] = page.Bytes()
@@ -59,7 +57,18 @@ func addManPages(files map[string][]byte, cmd *cobra.Command, p program) error {
 	return err
 }
 
-var markdown = strings.NewReplacer("*", `\*`, "_", `\_`, "<", `\<`, "\n  ", "\n    ")
+// markdown keeps the look of plain help, which the generator reads as Markdown.
+func markdown(help string) (text string) {
+	escaper := strings.NewReplacer("*", `\*`, "_", `\_`, "<", `\<`)
+	for line := range strings.Lines(help) {
+		if strings.HasPrefix(line, "  ") {
+			text += "  " + line // a block of code
+		} else {
+			text += escaper.Replace(line)
+		}
+	}
+	return text
+}
 
 func addDocs(files map[string][]byte, source string) (err error) {
 	if files["share/doc/prvlens/THIRD-PARTY"], err = licences(source); err != nil {

@@ -11,7 +11,7 @@ import (
 
 // licences returns those of Go and of the modules in the program, which ask to go with every copy.
 func licences(source string) ([]byte, error) {
-	const format = `{{if .Standard}}Go {{.Root}}{{else if not .Module.Main}}{{.Module.Path}} {{.Module.Dir}}{{end}}`
+	const format = `{{if eq .ImportPath "runtime"}}Go {{.Root}}{{else if and .Module (not .Module.Main)}}{{.Module.Path}} {{.Module.Dir}}{{end}}`
 	cmd := exec.Command("go", "list", "-C", source, "-deps", "-f", format, ".")
 	cmd.Env, cmd.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS=linux"), os.Stderr
 	out, err := cmd.Output()

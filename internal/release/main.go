@@ -79,7 +79,7 @@ func build(source, arch string, trim bool) (p program, err error) {
 	}
 	defer os.RemoveAll(dir)
 	path := filepath.Join(dir, "prvlens")
-	cmd := exec.Command("go", "build", "-C", source, "-ldflags=-s", fmt.Sprint("-trimpath=", trim), "-o", path)
+	cmd := exec.Command("go", "build", "-C", source, "-buildvcs=auto", "-ldflags=-s", fmt.Sprint("-trimpath=", trim), "-o", path)
 	// The oldest processors, whatever the builder has set for its own.
 	cmd.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS=linux", "GOARCH="+arch, "GOAMD64=v1", "GOARM64=v8.0", "GOPPC64=power8")
 	if out, err := cmd.CombinedOutput(); err != nil {

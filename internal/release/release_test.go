@@ -33,7 +33,7 @@ func TestArchive(t *testing.T) {
 		"top/share/zsh/site-functions/_prvlens":                         "#compdef prvlens",
 		"top/share/fish/vendor_completions.d/prvlens.fish":              "complete -c prvlens",
 		"top/share/man/man1/prvlens.1":                                  "prvlens-table(1)",
-		"top/share/man/man1/prvlens-table.1":                            "--from",
+		"top/share/man/man1/prvlens-table.1":                            "bytes_sent",
 		"top/share/applications/org.prvlens.prvlens.desktop":            "Icon=" + appID,
 		"top/share/icons/hicolor/scalable/apps/org.prvlens.prvlens.svg": "<svg",
 		"top/share/modulefiles/prvlens/1.2.3":                           "#%Module",
