@@ -49,6 +49,7 @@ type Snapshot struct {
 	// A remote snapshot has these, and a local one the rest.
 	link *remote.Link
 	id   snapshotID
+	open context.Context // ends when the trace is closed
 
 	trace     *trace.Trace
 	summaries *summaries

@@ -44,7 +44,7 @@ func TestSnapshotsGrowWhileATraceLoads(t *testing.T) {
 	}
 	for i, s := range statuses[:len(statuses)-1] {
 		next := statuses[i+1]
-		if !s.Loading() || next.Done < s.Done || s.Total != last.Done {
+		if !s.Loading() || next.Done < s.Done || s.Done > 0 && s.Total != last.Done {
 			t.Fatalf("status %+v comes before %+v", s, next)
 		}
 		if a, b := s.Snapshot, next.Snapshot; a != nil && a != b && (b.Number <= a.Number || b.Reach < a.Reach || b.Info.Counts.States <= a.Info.Counts.States) {
@@ -70,7 +70,7 @@ func TestSnapshotsGrowWhileATraceLoads(t *testing.T) {
 func TestCancelWhileLoading(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	var last Status
-	h := Open(ctx, writeTrace(t, large()), Options{Partial: true, Notify: func(s Status) {
+	h := Open(ctx, where+writeTrace(t, large()), Options{Partial: true, Notify: func(s Status) {
 		if last = s; s.Snapshot != nil {
 			cancel()
 		}
@@ -147,8 +147,8 @@ func TestCloseAmidQuestions(t *testing.T) {
 			t.Errorf("%s works on a closed trace", name)
 		}
 	}
-	if n := len(s.summaries.entries); n > 0 {
-		t.Errorf("%d summaries outlive the trace", n)
+	if s.summaries != nil && len(s.summaries.entries) > 0 {
+		t.Errorf("%d summaries outlive the trace", len(s.summaries.entries))
 	}
 }
 
@@ -160,16 +160,17 @@ func TestFactsOfTheDemo(t *testing.T) {
 }
 
 func TestList(t *testing.T) {
-	t.Chdir(t.TempDir())
+	folder := t.TempDir()
+	t.Chdir(folder)
 	err := errors.Join(os.Mkdir("z", 0o700), os.WriteFile("B.prv", []byte("abc"), 0o600), os.WriteFile("a.cfg", nil, 0o600), os.WriteFile(".hidden", nil, 0o600))
 	if err != nil {
 		t.Fatal(err)
 	}
-	files := must(List(t.Context(), "."))
+	files := must(List(t.Context(), where+folder))
 	if files[0].Size = 0; !reflect.DeepEqual(files, []File{{"z", true, 0}, {"a.cfg", false, 0}, {"B.prv", false, 3}}) {
 		t.Errorf("the folder has %v", files)
 	}
-	if _, err := List(t.Context(), "absent"); !errors.Is(err, fs.ErrNotExist) {
+	if _, err := List(t.Context(), where+"absent"); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("an absent folder gives %v", err)
 	}
 	for name, want := range map[string]bool{"a.prv": true, "A.PRV.GZ": true, "a.prv.zst": true, "a.pcf": false, "a.gz": false} {

@@ -5,11 +5,18 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/prvlens/prvlens/internal/remote/remotetest"
 	"github.com/prvlens/prvlens/internal/tracetest"
 	"github.com/prvlens/prvlens/internal/view"
 )
 
-func TestMain(m *testing.M) { tracetest.Main(m) }
+func TestMain(m *testing.M) {
+	remotetest.ActAsEngine(Serve)
+	tracetest.Main(m)
+}
+
+// where precedes the paths of a test, and may name a host.
+var where string
 
 var tiny = tracetest.Path("testdata/conformance/traces/tiny.prv")
 
@@ -21,7 +28,7 @@ func must[T any](value T, err error) T {
 }
 
 func open(t testing.TB, path string, opts Options) *Handle {
-	h := Open(t.Context(), path, opts)
+	h := Open(t.Context(), where+path, opts)
 	t.Cleanup(func() { _ = h.Close() })
 	return h
 }

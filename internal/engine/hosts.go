@@ -268,7 +268,7 @@ func (h *Handle) follow(ctx context.Context, host, path string, opts Options) {
 				n.Info.Path = host + ":" + n.Info.Path
 				status.Snapshot = &Snapshot{
 					Number: snapshots.Add(1), Info: n.Info, Complete: n.Complete, Reach: n.Reach,
-					recorded: n.Recorded, link: link, id: snapshotID{id, n.Number},
+					recorded: n.Recorded, link: link, id: snapshotID{id, n.Number}, open: ctx,
 				}
 			}
 			h.report(status, opts)

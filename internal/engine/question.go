@@ -2,6 +2,7 @@ package engine
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -72,6 +73,13 @@ type about[S, Q any] struct {
 	Question Q
 }
 
+func askThere[Q, A any](ctx context.Context, c call[about[snapshotID, Q], A], s *Snapshot, q Q, part func([]byte) error) (none A, _ error) {
+	if s.open.Err() != nil && s.link.IsUp() { // the server may not have heard yet
+		return none, cmp.Or(ctx.Err(), errClosed)
+	}
+	return c.over(ctx, s.link, about[snapshotID, Q]{s.id, q}, part)
+}
+
 // aboutTrace declares a question about a snapshot.
 func aboutTrace[Q, A any](name string, answer func(*Snapshot, context.Context, Q) (A, error)) func(*Snapshot, context.Context, Q) (A, error) {
 	c := declare(name, func(ctx context.Context, srv *server, q about[snapshotID, Q], _ func([]byte) error) (none A, _ error) {
@@ -86,7 +94,7 @@ func aboutTrace[Q, A any](name string, answer func(*Snapshot, context.Context, Q
 		if s.link == nil {
 			return answer(s, ctx, q)
 		}
-		return c.over(ctx, s.link, about[snapshotID, Q]{s.id, q}, noParts)
+		return askThere(ctx, c, s, q, noParts)
 	}
 }
 
@@ -108,7 +116,7 @@ func writing[Q any](name string, write func(*Snapshot, context.Context, io.Write
 		if s.link == nil {
 			return write(s, ctx, out, q)
 		}
-		_, err = c.over(ctx, s.link, about[snapshotID, Q]{s.id, q}, func(part []byte) error {
+		_, err = askThere(ctx, c, s, q, func(part []byte) error {
 			_, err := out.Write(part)
 			return err
 		})

@@ -82,7 +82,11 @@ func (b *browser) sync() {
 }
 
 func traceRemark(t *model.Trace) string {
-	if t.Status.Loading() {
+	if t.Offline() != nil {
+		return "offline"
+	} else if t.Status.Note != "" {
+		return "waiting"
+	} else if t.Status.Loading() {
 		return "loading"
 	}
 	return t.Clock().Duration(t.Info().End)

@@ -14,6 +14,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"github.com/prvlens/prvlens/internal/engine"
+	"github.com/prvlens/prvlens/internal/remote/remotetest"
 	"github.com/prvlens/prvlens/internal/tracetest"
 	_ "github.com/prvlens/prvlens/ui/internal/display/locale"
 	"github.com/prvlens/prvlens/ui/internal/kit"
@@ -22,7 +23,10 @@ import (
 	"github.com/prvlens/prvlens/ui/internal/x11"
 )
 
-func TestMain(m *testing.M) { tracetest.Main(m) }
+func TestMain(m *testing.M) {
+	remotetest.ActAsEngine(engine.Serve)
+	tracetest.Main(m)
+}
 
 // The views that the demo opens with.
 const (
