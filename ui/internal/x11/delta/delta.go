@@ -187,9 +187,9 @@ func (e *Encoder) runsCostUnder(frame *image.RGBA, limit int) bool {
 // newColourCost is less than the truth, since other tiles will use the colour too.
 const newColourCost = colourCost / 4
 
-// Tolerance is the most that a channel of a fringe may be off: less than one
-// step of a 16-bit screen.
-const Tolerance = 7
+// Tolerance is the most that a channel of a fringe may be off: one step of a
+// 16-bit screen.
+const Tolerance = 8
 
 // barHeight is the least height of a column of one colour that is no fringe.
 const barHeight = 8
@@ -223,7 +223,7 @@ func (e *Encoder) key(frame *image.RGBA, r run) uint32 {
 			return beside
 		}
 	}
-	return r.colour &^ (0xff<<24 | Tolerance*0x010101)
+	return r.colour &^ (0xff<<24 | (2*Tolerance-1)*0x010101)
 }
 
 func near(a, b uint32) bool {

@@ -18,10 +18,11 @@ type layers struct {
 }
 
 type layer struct {
-	id     uint16
-	colour uint32
-	area   int
-	runs   []run
+	id        uint16
+	colour    uint32
+	low, high [3]uint8 // the range of each channel, in a layer of fringes
+	area      int
+	runs      []run
 }
 
 func (ls *layers) add(r run, key uint32, stride int) {
@@ -29,14 +30,27 @@ func (ls *layers) add(r run, key uint32, stride int) {
 	if id == 0 {
 		id = uint16(len(ls.list) + 1)
 		ls.byKey[key] = id
-		ls.list = append(ls.list, layer{id: id, colour: r.colour})
+		ls.list = append(ls.list, layer{id: id, colour: key, low: [3]uint8{255, 255, 255}})
 	}
 	l := &ls.list[id-1]
+	if key>>24 == 0 {
+		l.widen(r.colour)
+	}
 	l.area += int(r.width)
 	l.runs = append(l.runs, r)
 	owed := ls.owed[int(r.Y)*stride+int(r.X):][:r.width]
 	for i := range owed {
 		owed[i] = id
+	}
+}
+
+// widen keeps the colour of fringes midway between their extremes.
+func (l *layer) widen(colour uint32) {
+	l.colour = 0xff << 24
+	for i := range l.low {
+		v := uint8(colour >> (8 * i))
+		l.low[i], l.high[i] = min(l.low[i], v), max(l.high[i], v)
+		l.colour |= (uint32(l.low[i]) + uint32(l.high[i])) / 2 << (8 * i)
 	}
 }
 
