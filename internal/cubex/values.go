@@ -241,16 +241,25 @@ func (z *inflater) next() (err error) {
 	return err
 }
 
-// makeExclusive takes each call's values out of its caller's. Callers come
-// first, so a row is still whole when it is used.
+// makeExclusive takes each call's values out of its caller's. They are added up
+// first, so that what rounding leaves can be told from the whole.
 func (v *values) makeExclusive(m matrix, t dataType) error {
+	below := matrix{}
 	for _, call := range m.calls() {
-		if parent := v.calls.tree[call].Parent; parent >= 0 && v.calls.exclusive[0] <= parent { // an added root has no values
-			if err := v.subtract(m, matrix{parent: m[call]}); err != nil {
+		if parent := v.calls.tree[call].Parent; parent >= v.calls.exclusive[0] { // an added root has no values
+			sums, err := v.row(below, parent)
+			if err != nil {
 				return err
+			}
+			for i, value := range m[call] {
+				sums[i] += value
 			}
 		}
 	}
+	if err := v.subtract(m, below); err != nil {
+		return err
+	}
+	v.held -= len(below) * v.locations
 	if !t.signed { // noisy counters can give a function less than those it calls
 		for _, row := range m {
 			for i := range row {
@@ -268,7 +277,7 @@ func (v *values) subtract(whole, part matrix) error {
 			return err
 		}
 		for i, value := range values {
-			if row[i] -= value; math.Abs(row[i]) < 1e-14*math.Abs(value) { // only rounding is left
+			if row[i] -= value; math.Abs(row[i]) < 1e-13*math.Abs(value) { // only rounding is left
 				row[i] = 0
 			}
 		}

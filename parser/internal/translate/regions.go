@@ -68,7 +68,7 @@ func (p *Plan) line(s otf2.Source) int64 {
 }
 
 var (
-	openMPLock   = regexp.MustCompile(`^omp_(set|test)_(nest_)?lock$`)
+	openMPLock   = regexp.MustCompile(`^omp_set_(nest_)?lock$`)
 	pthreadWaits = regexp.MustCompile(`^pthread_(join|mutex_lock|cond_(timed)?wait|barrier_wait|spin_lock|rwlock_..lock)$`)
 )
 
