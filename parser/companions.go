@@ -22,6 +22,7 @@ var traceSuffix = regexp.MustCompile(`(?i)(\.prv)?(\.gz|\.zst)?$`)
 const (
 	longestCompanion = 256 << 20
 	longestLabel     = 1 << 20
+	mostLines        = 1 << 24
 )
 
 // A companion is a .pcf or .row file that is being read.
@@ -80,7 +81,10 @@ func (c *companion) all() iter.Seq[string] {
 			return
 		}
 		for scanner.Scan() {
-			c.lines++
+			if c.lines++; c.lines > mostLines {
+				c.note("the file has more than %d lines; the rest is ignored", mostLines)
+				return
+			}
 			line := string(bytes.TrimSpace(scanner.Bytes()))
 			if !utf8.ValidString(line) {
 				if line = strings.ToValidUTF8(line, "\ufffd"); valid {

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 var (
@@ -50,7 +51,8 @@ func find(fsys fs.FS, path string) (string, error) {
 }
 
 func findIn(fsys fs.FS, folder string) (string, error) {
-	prefix := strings.TrimRight(folder, "/"+string(filepath.Separator)) + string(filepath.Separator)
+	isSeparator := func(r rune) bool { return r < utf8.RuneSelf && os.IsPathSeparator(byte(r)) }
+	prefix := strings.TrimRightFunc(folder, isSeparator) + string(filepath.Separator)
 	if _, onDisk := fsys.(disk); !onDisk {
 		prefix = strings.TrimPrefix(folder+"/", "./")
 	}

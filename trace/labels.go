@@ -15,7 +15,7 @@ type Labels struct {
 // An EventType describes the events of one type.
 type EventType struct {
 	Label  string
-	Values map[int64]string
+	Values map[int64]string // may be shared with other types
 
 	// Precision is the number of decimals that the recorded integers imply.
 	Precision int

@@ -17,7 +17,7 @@ const anchorName = "anchor.xml"
 
 // These bound the memory that a small compressed anchor can ask for.
 const (
-	longestAnchor = 512 << 20
+	longestAnchor = 256 << 20
 	longestToken  = 16 << 20
 	mostElements  = 1 << 22
 	deepest       = 4096
