@@ -2,9 +2,11 @@ package analyzer
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 
+	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -32,6 +34,16 @@ type Table struct {
 }
 
 const maxListedColumns = 250_000
+
+// These limits keep a slip in a delta from exhausting the memory.
+const (
+	mostCells = 20_000_000
+	mostInRow = 1_000_000 // also the most columns, and the most planes, with data
+)
+
+func tooLarge(limit int, what string) error {
+	return fmt.Errorf("the table has more than %s %s; choose a larger delta, or fewer objects", semantic.Thousands(float64(limit), 0), what)
+}
 
 // A Plane holds the cells that received something, by row and then by column.
 // Such a cell counts in the totals even if its value is 0, and no other does.
@@ -74,6 +86,9 @@ func (j *job) assemble(ctx context.Context, rows [][]finished) (*Table, error) {
 	}
 
 	columns, label := j.listColumns(rows), labelsOf(j.control)
+	if len(columns) > mostInRow && !t.Partners {
+		return nil, tooLarge(mostInRow, "columns with data")
+	}
 	t.Columns = make([]Heading, len(columns))
 	for i, index := range columns {
 		if err := ctx.Err(); err != nil {
@@ -103,7 +118,9 @@ func (j *job) assemble(ctx context.Context, rows [][]finished) (*Table, error) {
 			}
 			planes[index] = plane
 		}
-		rows[row] = nil
+		if rows[row] = nil; len(planes) > mostInRow {
+			return nil, tooLarge(mostInRow, "planes with data")
+		}
 	}
 	if j.planes.Count == 0 {
 		t.Planes = []Plane{{Cells: planes[0]}}
@@ -130,6 +147,12 @@ func (j *job) listColumns(rows [][]finished) (columns []int64) {
 	for _, cells := range rows {
 		for _, c := range cells {
 			columns = append(columns, c.column)
+		}
+		if len(columns) > 4*mostInRow && j.records == nil {
+			slices.Sort(columns)
+			if columns = slices.Compact(columns); len(columns) > mostInRow {
+				break // the table is refused
+			}
 		}
 	}
 	slices.Sort(columns)

@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"strconv"
 	"sync"
+	"sync/atomic"
 
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
@@ -180,10 +181,16 @@ func (j *job) run(ctx context.Context) (_ *Table, err error) {
 	}
 	ledgers := sync.Pool{New: func() any { return newLedger(j.statistic, &j.units) }}
 	cells := make([][]finished, len(j.rows))
+	var count atomic.Int64
 	err = semantic.EachRow(ctx, len(j.rows), func(ctx context.Context, i int) error {
 		l := ledgers.Get().(*ledger)
 		if err := book(ctx, j.rows[i], l); err != nil {
 			return err
+		}
+		if l.full {
+			return tooLarge(mostInRow, "cells with data in a row")
+		} else if count.Add(int64(len(l.cells))) > mostCells {
+			return tooLarge(mostCells, "cells with data")
 		}
 		cells[i] = l.close()
 		ledgers.Put(l)

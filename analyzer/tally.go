@@ -43,6 +43,7 @@ type ledger struct {
 	index  []int32 // positions in cells, plus 1; its length is a power of two
 	shift  uint8   // leaves of a hash the bits that index needs
 	pieces []piece // not yet gathered
+	full   bool    // a cell was refused, so the others are wrong
 }
 
 const (
@@ -77,6 +78,10 @@ func (l *ledger) cell(a address) int {
 	slot := l.slot(a)
 	if *slot != 0 {
 		return int(*slot) - 1
+	}
+	if len(l.cells) == mostInRow {
+		l.full = true
+		return 0
 	}
 	l.cells = append(l.cells, tally{address: a})
 	if *slot = int32(len(l.cells)); 4*len(l.cells) > len(l.index) {

@@ -30,7 +30,7 @@ func byLabel(numbers []float64, labels []string, find func(label string) []float
 	for i, number := range numbers {
 		var found []float64
 		if i < len(labels) && labels[i] != "" {
-			found = find(labels[i])
+			found = find(strings.ToValidUTF8(labels[i], "\ufffd")) // as a .pcf in another encoding is read
 		}
 		if len(found) == 0 {
 			found = []float64{number}

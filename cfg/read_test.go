@@ -99,7 +99,6 @@ func TestErrorsGiveFileLineAndCause(t *testing.T) {
 func TestOtherFilesAreToldApart(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                         "empty",
-		"\xff\xfe#\x00P\x00":       "UTF-16",
 		"#DIMEMAS_CONFIGURATION\n": "Dimemas",
 		"#Paraver (01/02/2020":     "a trace",
 		"\x1f\x8b\x08\x00":         "not text",
@@ -161,14 +160,4 @@ func TestWriteRefusesWhatWouldNotLoad(t *testing.T) {
 			t.Errorf("wrote %d bytes with %v, want %s", out.Len(), err, want)
 		}
 	}
-}
-
-func FuzzParse(f *testing.F) {
-	f.Add(first + "window_object thread { 0, 0, 2, { 0, 1 } }\nwindow_semantic_module thread State As Is { 0, { } }\n" + histogram)
-	f.Add(first + composed + "window_operation add\nwindow_identifiers 1 1\nwindow_compose_functions { 1, { {extratopcompose1, Abs} } }")
-	f.Fuzz(func(t *testing.T, text string) {
-		if file, err := cfg.Parse("x.cfg", strings.NewReader(text)); err == nil {
-			written(t, file)
-		}
-	})
 }

@@ -2,6 +2,7 @@ package cfg_test
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -127,5 +128,15 @@ func TestViewsThatDoNotFitTheTrace(t *testing.T) {
 	const want = `x.cfg:2: view "A": level node needs a resource model`
 	if _, err := parse(t, first+"window_level node").Resolve(machine()); err == nil || !strings.HasPrefix(err.Error(), want) {
 		t.Errorf("got %v, want %s", err, want)
+	}
+}
+
+func TestDerivationIsBounded(t *testing.T) {
+	text := first
+	for i := range 200 { // each doubles the windows that it stands for
+		text += composed + fmt.Sprintf("window_operation add\nwindow_identifiers %[1]d %[1]d\n", i+1)
+	}
+	if _, err := parse(t, text).Resolve(machine()); err == nil || !strings.Contains(err.Error(), "more than 4096 others") {
+		t.Errorf("got %v", err)
 	}
 }

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/text/encoding/unicode"
+
 	"github.com/prvlens/prvlens/cfg"
 	"github.com/prvlens/prvlens/internal/tracetest"
 	"github.com/prvlens/prvlens/trace"
@@ -135,9 +137,13 @@ func eachLine(change func(string) string) func(string) string {
 
 func TestUntidyTextIsReadAsClean(t *testing.T) {
 	manglings := map[string]func(string) string{
-		"CRLF":            strings.NewReplacer("\n", "\r\n").Replace,
-		"CR":              strings.NewReplacer("\n", "\r").Replace,
-		"BOM":             func(s string) string { return "\ufeff" + s },
+		"CRLF": strings.NewReplacer("\n", "\r\n").Replace,
+		"CR":   strings.NewReplacer("\n", "\r").Replace,
+		"BOM":  func(s string) string { return "\ufeff" + s },
+		"UTF-16": func(s string) string {
+			s, _ = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(s)
+			return s
+		},
 		"no last newline": func(s string) string { return strings.TrimRight(s, "\n") },
 		"blank lines":     func(s string) string { return "\n \n" + strings.ReplaceAll(s, "\n", "\n\n\t\n") },
 		"trailing spaces": strings.NewReplacer("\n", " \t\n").Replace,

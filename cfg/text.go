@@ -5,6 +5,9 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // largestFile is far above any real file, but stops a trace given by mistake.
@@ -22,7 +25,7 @@ var tidy = strings.NewReplacer("\ufeff", "", "\r\n", "\n", "\r", "\n", "\t", " "
 
 // readLines returns the lines of a configuration, once it is sure to be one.
 func readLines(r io.Reader) ([]string, error) {
-	data, err := io.ReadAll(io.LimitReader(r, largestFile+1))
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), largestFile+1))
 	if err != nil {
 		return nil, err
 	}
@@ -35,8 +38,6 @@ func readLines(r io.Reader) ([]string, error) {
 	switch {
 	case strings.TrimSpace(text) == "":
 		reason = "it is empty"
-	case strings.HasPrefix(text, "\xff\xfe") || strings.HasPrefix(text, "\xfe\xff"):
-		reason = "it is encoded in UTF-16; save it as UTF-8"
 	case strings.HasPrefix(text, "#DIMEMAS_CONFIGURATION") || strings.HasPrefix(text, "SDDFA"):
 		reason = "it is one of Dimemas"
 	case strings.HasPrefix(text, "#Paraver ("):

@@ -16,6 +16,13 @@ type ParamedirTable struct {
 
 // Write writes the planes of a table at the given positions.
 func (f ParamedirTable) Write(out io.Writer, t *analyzer.Table, planes []int) error {
+	chosen := make([]analyzer.Plane, len(planes))
+	for i, plane := range planes {
+		chosen[i] = t.Planes[plane]
+	}
+	if err := checkSize(t, chosen, f.Layout); err != nil {
+		return err
+	}
 	p := &printer{out: out}
 	for _, plane := range planes {
 		if p.err != nil {

@@ -12,6 +12,11 @@ import (
 
 // Table writes every plane of a table, each with its totals.
 func Table(out io.Writer, format Format, name string, t *analyzer.Table, layout analyzer.Layout) error {
+	if format != JSON {
+		if err := checkSize(t, t.Planes, layout); err != nil {
+			return err
+		}
+	}
 	p := &printer{out: out}
 	switch format {
 	case CSV:
@@ -22,6 +27,26 @@ func Table(out io.Writer, format Format, name string, t *analyzer.Table, layout 
 		p.tableText(name, t, layout)
 	}
 	return p.flush()
+}
+
+// mostWritten keeps a slip in a delta from filling the disk with empty cells.
+const mostWritten = 2e9
+
+// checkSize refuses planes that are too large to write with all their cells.
+func checkSize(t *analyzer.Table, planes []analyzer.Plane, layout analyzer.Layout) error {
+	var cells float64
+	for _, plane := range planes {
+		columns := len(t.Columns)
+		if layout.HideEmpty {
+			columns = min(columns, len(plane.Cells))
+		}
+		cells += float64(columns) * float64(len(t.Rows))
+	}
+	if cells > mostWritten {
+		return fmt.Errorf("the table has %s cells, and at most %s are written; choose a larger delta or fewer objects, or JSON, which lists only those with data",
+			forPeople(cells, true), forPeople(mostWritten, true))
+	}
+	return nil
 }
 
 func is3D(t *analyzer.Table) bool { return t.PlaneBins.Count > 0 }
