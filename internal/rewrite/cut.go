@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/prvlens/prvlens/trace"
@@ -77,7 +78,7 @@ type cutEditor struct {
 }
 
 func (c *cutEditor) edit(r *record, out *lane) {
-	c.open(out)
+	c.open(r.time, out)
 	to := c.To
 	switch {
 	case r.kind == messageKind:
@@ -91,8 +92,13 @@ func (c *cutEditor) edit(r *record, out *lane) {
 		return
 	case r.kind == stateKind && r.time < r.end && (r.end == c.From || r.time == c.To):
 		return // it only touches the range
-	case r.kind == eventKind && r.time == c.first.end:
-		c.first.divide(r.pairs, c.From, c.To)
+	case r.kind == eventKind:
+		if r.time == c.first.end {
+			c.first.divide(r.pairs, c.From, c.To)
+		}
+		if r.time == c.From {
+			r.pairs = slices.DeleteFunc(r.pairs, c.isStacked)
+		}
 	}
 	c.put(r, to, out)
 }
@@ -104,21 +110,35 @@ func (c *cutEditor) put(r *record, to int64, out *lane) {
 	}
 }
 
-// open puts the events that are in force at the start, once.
-func (c *cutEditor) open(out *lane) {
-	for events := c.carried; len(events) > 0; {
+// open puts the events that are in force at the start, if they are due by a time.
+// Paraver sees only the last of a type's events at time 0, so stacks begin at 1.
+func (c *cutEditor) open(time int64, out *lane) {
+	if c.carried != nil {
+		c.putLines(c.carried, c.From, out)
+		c.carried = nil
+	}
+	if c.stacked != nil && time > c.From {
+		c.putLines(c.stacked, max(c.From, c.offset+1), out)
+		c.stacked = nil
+	}
+}
+
+func (c *cutEditor) putLines(events []trace.Event, time int64, out *lane) {
+	for len(events) > 0 {
 		n := 1
 		for n < len(events) && events[n].Order == events[0].Order {
 			n++
 		}
-		c.put(eventRecord(c.thread, events[0].CPU, c.From, events[:n]...), c.To, out)
+		c.put(eventRecord(c.thread, events[0].CPU, time, events[:n]...), c.To, out)
 		events = events[n:]
 	}
-	c.carried = nil
+}
+
+func (c *cutEditor) isStacked(e trace.Event) bool {
+	return slices.ContainsFunc(c.stacked, func(s trace.Event) bool { return s.Type == e.Type })
 }
 
 func (c *cutEditor) finish(out *lane) {
-	if c.open(out); len(c.lastReading) > 0 {
-		c.put(eventRecord(c.thread, c.lastReading[0].CPU, c.To, c.lastReading...), c.To, out)
-	}
+	c.open(never, out)
+	c.putLines(c.lastReading, c.To, out)
 }

@@ -19,7 +19,7 @@ type Cutter struct {
 
 	OriginalTime bool // keep times; overrides BreakStates
 	BreakStates  bool // clip states; overrides KeepEvents
-	KeepEvents   bool // keep the events of a state that crosses a bound
+	KeepEvents   bool // keep those that begin a state across From, and those in a state across To
 
 	RemoveFirstStates, RemoveLastStates bool // drop the states that cross a bound
 
@@ -73,7 +73,7 @@ func (p *chop) job(tr *trace.Trace) *job {
 		j.from, j.to = p.From, p.To
 	}
 	j.editor = func(thread int) editor {
-		return &chopEditor{chop: p, thread: thread, since: p.From, until: p.To, waiting: p.RemoveFirstStates}
+		return &chopEditor{chop: p, thread: thread, entry: -1, until: p.To, waiting: p.RemoveFirstStates}
 	}
 	return j
 }
@@ -126,7 +126,7 @@ type chopEditor struct {
 	*chop
 	thread       int
 	cpu          uint32
-	since, until int64 // the times between which events are kept
+	entry, until int64 // events are kept at the first time, and from the range's begin to the second
 	waiting      bool  // for the first state that is kept
 
 	types []openType // by their first event
@@ -153,7 +153,7 @@ func (c *chopEditor) edit(r *record, out *lane) {
 		if !c.keepState(r) {
 			return
 		}
-	case c.waiting || r.time < c.since || r.time > c.until:
+	case c.waiting || r.time < c.From && r.time != c.entry || r.time > c.until:
 		return
 	case c.closing > 0:
 		c.follow(r)
@@ -164,9 +164,10 @@ func (c *chopEditor) edit(r *record, out *lane) {
 
 func (c *chopEditor) keepState(r *record) bool {
 	switch {
-	case r.end <= c.From || r.time > c.To:
+	case r.time > c.To:
+		c.until = min(c.until, c.To)
 		return false
-	case c.RemoveFirstStates && r.time < c.From:
+	case r.end <= c.From, c.RemoveFirstStates && r.time < c.From:
 		return false
 	case c.RemoveLastStates && r.end > c.To:
 		c.until = min(c.until, r.time)
@@ -174,7 +175,7 @@ func (c *chopEditor) keepState(r *record) bool {
 	case c.BreakStates:
 		r.move(c.From, c.To, 0)
 	case c.KeepEvents:
-		c.since, c.until = min(c.since, r.time), max(c.until, r.end)
+		c.entry, c.until = r.time, max(c.until, r.end)
 	}
 	c.waiting = false
 	return true

@@ -12,7 +12,8 @@ import (
 
 // edges is what a cut needs to know of a thread's events outside its range.
 type edges struct {
-	carried     []trace.Event // in force at the start, in their order
+	carried     []trace.Event // in force at the start, each the only one of its type
+	stacked     []trace.Event // the others, which replace those of their types at the start
 	first       period        // of the counter reading that covers the start
 	lastReading []trace.Event // the range's share of the reading that covers the end
 }
@@ -50,7 +51,7 @@ func findEdges(ctx context.Context, tr *trace.Trace, c *cut) ([]edges, error) {
 			return nil
 		}
 		if c.From > 0 {
-			if e.carried, err = inForce(tr.Events(ctx, thread, 0, others), c.From); err != nil {
+			if e.carried, e.stacked, err = inForce(tr.Events(ctx, thread, 0, others), c.From); err != nil {
 				return err
 			}
 			if e.first, _, err = readingAt(ctx, tr, thread, counters, c.From); err != nil {
@@ -121,36 +122,42 @@ func (h *history) after(e *trace.Event) {
 }
 
 // inForce returns the events that give each type the last value and the stack
-// that it has at a time.
+// that it has at a time. Single events of that very time are left out.
 //
 // A file does not say which types nest, as functions do, and which just take one
 // value after another. So an open value counts if a later 0 closes or uncovers it.
-func inForce(cursor *trace.Cursor[trace.Event], time int64) ([]trace.Event, error) {
+func inForce(cursor *trace.Cursor[trace.Event], time int64) (single, stacked []trace.Event, _ error) {
 	histories := map[uint32]*history{}
 	for batch := cursor.Next(); batch != nil; batch = cursor.Next() {
 		for i := range batch {
 			e := &batch[i]
 			h := histories[e.Type]
 			switch {
-			case e.Time < time && h == nil:
+			case e.Time <= time && h == nil:
 				h = new(history)
 				histories[e.Type] = h
 				fallthrough
-			case e.Time < time:
+			case e.Time <= time:
 				h.before(e)
 			case h != nil:
 				h.after(e)
 			}
 		}
 	}
-	var events []trace.Event
 	for _, h := range histories {
-		if len(h.open) > 0 && (len(h.closed) == 0 || h.lowest < 0) {
-			events = append(append(events, h.open[max(0, len(h.open)+h.lowest-1):]...), h.closed...)
+		switch open := h.open[max(0, len(h.open)+h.lowest-1):]; {
+		case len(open) == 0 || len(h.closed) > 0 && h.lowest == 0:
+		case len(open)+len(h.closed) > 1:
+			stacked = append(append(stacked, open...), h.closed...)
+		case open[0].Time < time:
+			single = append(single, open[0])
 		}
 	}
-	slices.SortFunc(events, func(a, b trace.Event) int {
-		return cmp.Or(cmp.Compare(a.Time, b.Time), cmp.Compare(a.Order, b.Order), cmp.Compare(a.Pair, b.Pair))
-	})
-	return events, cursor.Err()
+	slices.SortFunc(single, inFileOrder)
+	slices.SortFunc(stacked, inFileOrder)
+	return single, stacked, cursor.Err()
+}
+
+func inFileOrder(a, b trace.Event) int {
+	return cmp.Or(cmp.Compare(a.Time, b.Time), cmp.Compare(a.Order, b.Order), cmp.Compare(a.Pair, b.Pair))
 }

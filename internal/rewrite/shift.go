@@ -40,7 +40,7 @@ func Shift(ctx context.Context, tr *trace.Trace, path string, level trace.Level,
 		return true
 	})
 	j := newToolJob(tr)
-	j.info.End = max(0, tr.End+slices.Max(byThread))
+	j.info.End = max(0, tr.End+slices.Max(shifts))
 	j.editor = func(int) editor { return edit }
 	err = j.write(ctx, path)
 	return clipped, err

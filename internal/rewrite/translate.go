@@ -9,7 +9,7 @@ import (
 )
 
 // Translate renumbers event values, so that a label has the number that it has
-// in the reference. A value whose number is taken there gets one above all others.
+// in the reference. A value that must make way gets a number above all others.
 func Translate(ctx context.Context, tr *trace.Trace, path string, reference *trace.Labels) error {
 	j := newToolJob(tr)
 	j.info.Labels.Types, j.relabelled = maps.Clone(tr.Labels.Types), true
@@ -42,18 +42,27 @@ func renumber(ours, theirs map[int64]string) (changes map[int64]int64, labels ma
 		theirNumber[theirs[value]] = value
 	}
 	changes, labels = map[int64]int64{}, map[int64]string{}
-	for _, value := range ourValues {
-		label := ours[value]
-		number, shared := theirNumber[label]
-		switch theirLabel, taken := theirs[value]; {
-		case theirLabel == label, !shared && (!taken || value == 0): // 0 must go on closing
-			number = value
-		case !shared:
-			highest++
-			number = highest
-		}
-		if labels[number] = label; number != value {
+	give := func(value, number int64) {
+		if labels[number] = ours[value]; number != value {
 			changes[value] = number
+		}
+	}
+	var unshared []int64
+	for _, value := range ourValues {
+		if number, shared := theirNumber[ours[value]]; theirs[value] == ours[value] {
+			give(value, value)
+		} else if shared {
+			give(value, number)
+		} else {
+			unshared = append(unshared, value)
+		}
+	}
+	for _, value := range unshared {
+		if _, taken := labels[value]; taken {
+			highest++
+			give(value, highest)
+		} else {
+			give(value, value)
 		}
 	}
 	return changes, labels

@@ -1,0 +1,8 @@
+<config>
+  <cutter>
+    <by_time>1</by_time>
+    <minimum_time>250</minimum_time>
+    <maximum_time>600</maximum_time>
+    <keep_events>1</keep_events>
+  </cutter>
+</config>

@@ -1,0 +1,9 @@
+<config>
+  <cutter>
+    <by_time>1</by_time>
+    <minimum_time>250</minimum_time>
+    <maximum_time>600</maximum_time>
+    <original_time>0</original_time>
+    <remove_first_states>1</remove_first_states>
+  </cutter>
+</config>

@@ -1,0 +1,13 @@
+<config>
+  <software_counters>
+    <range>
+      <sampling_interval>350</sampling_interval>
+      <count_events>50000001:1,3;60000019</count_events>
+      <accum_events>42000050</accum_events>
+    </range>
+    <algorithm>
+      <keep_events>77</keep_events>
+      <global_counters>1</global_counters>
+    </algorithm>
+  </software_counters>
+</config>
