@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"maps"
+	"slices"
 	"strings"
 	"sync"
 
@@ -74,6 +76,14 @@ func HostNamed(name string) *Host {
 		hosts.named[name] = &Host{name: name, listeners: map[*func(string)]bool{}}
 	}
 	return hosts.named[name]
+}
+
+// ConnectedHosts returns those that have a link.
+func ConnectedHosts() []*Host {
+	hosts.Lock()
+	all := slices.Collect(maps.Values(hosts.named))
+	hosts.Unlock()
+	return slices.DeleteFunc(all, func(h *Host) bool { return !h.IsConnected() })
 }
 
 // Disconnect ends all remote engines, and frees their jobs, queued or running.

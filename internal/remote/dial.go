@@ -115,7 +115,8 @@ func (d Dialer) awaitGreeting(in *bufio.Reader, words *lastWords) *refusal {
 			return unfit(d.program()+" was not found", false)
 		case saysRelay, saysEngine:
 			if protocol, version, _ := strings.Cut(details, " "); protocol != d.Build.Protocol {
-				return unfit(fmt.Sprintf("%s is version %s, which does not match this one, %s", d.program(), version, d.Build.Version), false)
+				return unfit(fmt.Sprintf("%s is version %s (protocol %s), which does not match this one, %s (%s)",
+					d.program(), version, protocol, d.Build.Version, d.Build.Protocol), false)
 			} else if word == saysEngine {
 				return nil
 			}

@@ -152,7 +152,7 @@ func TestRefusalsSayWhatToDo(t *testing.T) {
 		canInstall bool
 	}{
 		{Settings{Program: "absent; prvlens"}, "absent; prvlens was not found\nName a fitting one with --remote-program", true},
-		{Settings{Program: "~/old one's"}, "version v0.1, which does not match this one, v1", true},
+		{Settings{Program: "~/old one's"}, "version v0.1 (protocol 99), which does not match this one, v1", true},
 		{Settings{Program: "./broken"}, "GLIBC_2.99 not found", true},
 		{Settings{Program: "-l"}, "cannot be", false},
 		{Settings{Setup: "echo no such module; false"}, "no such module\nChange it with --remote-setup", false},

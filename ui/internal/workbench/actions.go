@@ -70,7 +70,7 @@ func (w *Workbench) fileMenu() *action {
 		do("Next Trace", "Ctrl+Next", w.hasOtherTrace, w.nextTrace),
 		do("Unload Trace", "Ctrl+W", w.anyTrace, func() { m.Unload(w.trace()) }),
 		do("Reconnect", "", w.isOffline, func() { m.Reconnect(w.trace().Host()) }),
-		do("Disconnect", "", w.isConnected, w.disconnect),
+		do("Disconnect", "", isConnected, w.disconnect),
 		nil,
 		do("Preferences…", "", nil, w.preferences),
 		do("Quit", "Ctrl+Q", nil, w.app.Quit),

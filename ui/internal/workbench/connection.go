@@ -72,11 +72,17 @@ func explain(err error) (text string, canInstall bool) {
 
 func (w *Workbench) isOffline() bool { return w.anyTrace() && w.trace().Offline() != nil }
 
-func (w *Workbench) isConnected() bool {
-	return w.anyTrace() && w.trace().Host() != "" && engine.HostNamed(w.trace().Host()).IsConnected()
-}
+func isConnected() bool { return len(engine.ConnectedHosts()) > 0 }
 
-func (w *Workbench) disconnect() { go engine.HostNamed(w.trace().Host()).Disconnect() }
+// disconnect frees the jobs of all hosts, also of those whose traces have been unloaded.
+func (w *Workbench) disconnect() {
+	w.startJob("Disconnecting", func(context.Context, func(string)) error {
+		for _, host := range engine.ConnectedHosts() {
+			host.Disconnect()
+		}
+		return nil
+	}, func(error) { w.model.Say("Disconnected") })
+}
 
 // openRemote asks for a host, and then for a file there.
 func (w *Workbench) openRemote() {

@@ -59,9 +59,11 @@ func TestBrowseAHost(t *testing.T) {
 
 	r.keys("Ctrl+Shift+S")
 	r.enter(r.path("far"))
-	engine.Disconnect()
+	r.keys("Ctrl+W")
+	r.command("Disconnect")
+	equal(t, "still connected", isConnected(), false)
 	again := start(t, t.TempDir(), 1, r.path("far.prvlens"))
-	equal(t, "the session's views", len(again.names()), len(r.names()))
+	equal(t, "the session's views", len(again.names()), views+1)
 	equal(t, "its path", again.trace().Path, there+"runs/run.prv")
 }
 
