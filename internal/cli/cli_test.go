@@ -40,7 +40,7 @@ func TestStatusAndMessageOfBadCalls(t *testing.T) {
 		{"absent.prv", failure, "absent.prv"},
 		{"info absent.prv", failure, "absent.prv"},
 		{"views absent.prv", failure, "absent.prv"},
-		{"info .", failure, "is a folder"},
+		{"info .", failure, "stands for 3 traces; name one"},
 		{"info notes.prv", failure, "notes.prv:1: not a Paraver trace"},
 		{"info header.prv", failure, "header.prv:1:"},
 		{"info bare.prv", failure, "no usable record"},

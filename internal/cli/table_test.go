@@ -145,7 +145,7 @@ const (
 // withOddLabels puts tiny, as run.prv, beside labels that mean something to a
 // spreadsheet, a browser or a terminal.
 func withOddLabels(t *testing.T) {
-	inFolder(t, "run.prv", read(t, tiny), "run.row", "LEVEL THREAD SIZE 2\n@SUM(1)\n<b>\x1b[2J\xff\n",
+	inFolder(t, "run.prv", read(t, tiny), "run.row", "LEVEL THREAD SIZE 2\n@SUM(1)\n<b>\x1b[2J\ufffd\n",
 		"run.pcf", "STATES\n1 "+formulaLabel+"\n3 "+markupLabel+"\n4 red\x1b[31m\n\nEVENT_TYPE\n0 50000001 bell\a\n")
 }
 

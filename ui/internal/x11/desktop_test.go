@@ -107,16 +107,27 @@ func TestClipboardWithXclip(t *testing.T) {
 	eventually(t, "xclip's text", func() bool { return app.Clipboard().Content() == long+"end" })
 }
 
+// shaped is a widget that asks for a cursor.
+type shaped struct {
+	widget.Label
+	shape desktop.Cursor
+}
+
+func (s *shaped) Cursor() desktop.Cursor { return s.shape }
+
 func TestCursors(t *testing.T) {
-	s := startServer(t, 24)
-	_, w, _ := s.run(t, func() fyne.CanvasObject { return widget.NewLabel("content") })
+	s, content := startServer(t, 24), &shaped{shape: desktop.DefaultCursor}
+	_, w, _ := s.run(t, func() fyne.CanvasObject {
+		content.ExtendBaseWidget(content)
+		return content
+	})
 	must(t, xfixes.Init(s.X))
 	_, err := xfixes.QueryVersion(s.X, 2, 0).Reply()
 	must(t, err)
-	xproto.WarpPointer(s.X, 0, xproto.Window(w.native.ID()), 0, 0, 0, 0, 20, 20)
 	seen := map[string]bool{}
 	for shape := desktop.DefaultCursor; shape <= desktop.HiddenCursor; shape++ {
-		fyne.DoAndWait(func() { w.native.SetCursor(shape) })
+		fyne.DoAndWait(func() { content.shape = shape })
+		xproto.WarpPointer(s.X, 0, xproto.Window(w.native.ID()), 0, 0, 0, 0, 20+int16(shape), 20)
 		x11test.Await(t, fmt.Sprint("a new look for cursor ", shape), func() bool {
 			reply, err := xfixes.GetCursorImage(s.X).Reply()
 			must(t, err)
