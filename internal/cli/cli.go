@@ -99,9 +99,11 @@ func newRoot() *cobra.Command {
 		runtime.GOMAXPROCS(min(allCores, *jobs))
 		return hosts.apply(cmd, args, *jobs)
 	}
-	root.AddCommand(infoCommand(), viewsCommand(), tableCommand(), imageCommand(), serveCommand())
-	root.AddCommand(diagnosisCommands()...)
-	root.AddCommand(toolCommands()...)
+	root.AddCommand(
+		infoCommand(), viewsCommand(), tableCommand(), imageCommand(),
+		diagnoseCommand(), profileCommand(), scalingCommand(), compareCommand(),
+		cutCommand(), convertCommand(), paramedirCommand(), cacheCommand(), serveCommand(),
+	)
 	return root
 }
 

@@ -2,14 +2,11 @@ package cli
 
 import (
 	"errors"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/prvlens/prvlens/internal/engine"
 	"github.com/prvlens/prvlens/internal/rewrite"
-	"github.com/prvlens/prvlens/parser"
-	"github.com/prvlens/prvlens/trace"
 )
 
 const outputHelp = `The suffix of FILE chooses the format: .prv, .prv.gz or .prv.zst, each with a .pcf
@@ -25,7 +22,10 @@ func convertCommand() *cobra.Command {
 	}
 	output := addOutputFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return withRecords(cmd, args[0], func(tr *trace.Trace) error { return fail(rewrite.Convert(cmd.Context(), tr, *output)) })
+		return withTrace(cmd, args[0], func(s *engine.Snapshot) error {
+			warn(cmd, s.Info.Warnings)
+			return fail(s.Rewrite(cmd.Context(), *output, nil))
+		})
 	}
 	return cmd
 }
@@ -49,23 +49,4 @@ func addOutputFlag(cmd *cobra.Command) *string {
 		return rewrite.Spare(args[0], *path)
 	}
 	return path
-}
-
-// withRecords is like withTrace for the commands that copy records, which the engine does not give out.
-func withRecords(cmd *cobra.Command, path string, use func(*trace.Trace) error) error {
-	var opts parser.Options
-	show := progress(cmd.ErrOrStderr(), filepath.Base(path))
-	if show != nil {
-		opts.Progress = func(done, total int64) { show(engine.Status{Done: done, Total: total}) }
-	}
-	tr, err := parser.Open(cmd.Context(), path, opts)
-	if show != nil {
-		show(engine.Status{Snapshot: &engine.Snapshot{Complete: true}})
-	}
-	if err != nil {
-		return fail(err)
-	}
-	defer func() { _ = tr.Close() }() // it was only read
-	warn(cmd, tr.Warnings)
-	return use(tr)
 }

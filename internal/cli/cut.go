@@ -8,6 +8,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"github.com/prvlens/prvlens/internal/engine"
 	"github.com/prvlens/prvlens/internal/rewrite"
 	"github.com/prvlens/prvlens/timeline"
 	"github.com/prvlens/prvlens/trace"
@@ -47,11 +48,12 @@ func cutCommand() *cobra.Command {
 		if err := f.parse(); err != nil {
 			return err
 		}
-		return withRecords(cmd, args[0], func(tr *trace.Trace) error {
-			if err := f.resolve(&tr.Info); err != nil {
+		return withTrace(cmd, args[0], func(s *engine.Snapshot) error {
+			warn(cmd, s.Info.Warnings)
+			if err := f.resolve(s.Info); err != nil {
 				return err
 			}
-			return fail(rewrite.Cut(cmd.Context(), tr, *output, f.opts))
+			return fail(s.Rewrite(cmd.Context(), *output, &f.opts))
 		})
 	}
 	return cmd

@@ -16,10 +16,6 @@ import (
 	"github.com/prvlens/prvlens/trace"
 )
 
-func diagnosisCommands() []*cobra.Command {
-	return []*cobra.Command{diagnoseCommand(), profileCommand(), scalingCommand(), compareCommand()}
-}
-
 func diagnoseCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "diagnose TRACE",

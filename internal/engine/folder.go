@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/prvlens/prvlens/cfg"
 	"github.com/prvlens/prvlens/internal/remote"
+	"github.com/prvlens/prvlens/parser"
 )
 
 // A File is an entry of a folder.
@@ -28,17 +28,21 @@ func List(ctx context.Context, folder string) ([]File, error) {
 
 var askList = aboutFile("list", func(_ context.Context, folder string, _ struct{}) (files []File, _ error) {
 	entries, err := os.ReadDir(folder)
+	var folders []File
 	for _, e := range entries {
 		// Stat follows links, of which scratch folders are full.
-		if stat, err := os.Stat(filepath.Join(folder, e.Name())); err == nil && !strings.HasPrefix(e.Name(), ".") {
-			files = append(files, File{e.Name(), stat.IsDir(), stat.Size()})
+		switch stat, err := os.Stat(filepath.Join(folder, e.Name())); {
+		case err != nil || strings.HasPrefix(e.Name(), "."):
+		case stat.IsDir():
+			folders = append(folders, File{e.Name(), true, stat.Size()})
+		default:
+			files = append(files, File{e.Name(), false, stat.Size()})
 		}
 	}
-	rank := map[bool]int{true: 0, false: 1}
-	slices.SortStableFunc(files, func(a, b File) int {
-		return cmp.Or(rank[a.IsFolder]-rank[b.IsFolder], strings.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)))
-	})
-	return files, err
+	byName := func(a, b File) int { return strings.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)) }
+	slices.SortStableFunc(folders, byName)
+	slices.SortStableFunc(files, byName)
+	return append(folders, files...), err
 })
 
 // Stat tells of one file or folder, whose Name is its absolute path on its host.
@@ -79,7 +83,4 @@ var askText = aboutFile("text", func(_ context.Context, path string, _ struct{})
 })
 
 // IsTrace reports whether a file is named like a trace.
-func IsTrace(name string) bool {
-	name = strings.ToLower(name)
-	return strings.HasSuffix(strings.TrimSuffix(strings.TrimSuffix(name, ".gz"), ".zst"), ".prv")
-}
+func IsTrace(name string) bool { return parser.IsTrace(name) }

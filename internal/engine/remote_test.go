@@ -22,6 +22,7 @@ import (
 	"github.com/prvlens/prvlens/internal/remote"
 	"github.com/prvlens/prvlens/internal/remote/remotetest"
 	"github.com/prvlens/prvlens/internal/remote/wire"
+	"github.com/prvlens/prvlens/internal/rewrite"
 	"github.com/prvlens/prvlens/internal/tracetest"
 	"github.com/prvlens/prvlens/internal/view"
 	"github.com/prvlens/prvlens/semantic"
@@ -148,6 +149,43 @@ func TestFilesOnAnotherHost(t *testing.T) {
 	}
 	if _, err := List(t.Context(), there+"third:/"); !errors.Is(err, os.ErrNotExist) {
 		t.Errorf("a path that names a third host gives %v", err)
+	}
+}
+
+func TestRewritingOnAnotherHost(t *testing.T) {
+	home, here := otherHost(t), t.TempDir()
+	path := tracetest.Path("testdata/traces/late-sender.prv")
+	near, far := loaded(t, path), loaded(t, there+path)
+	cut := &rewrite.CutOptions{From: near.Info.End / 4, To: near.Info.End / 2}
+	profile := func(path string) string {
+		var out strings.Builder
+		s := loaded(t, path)
+		if err := s.WriteNumbers(t.Context(), &out, named(t, s, "mpi-profile"), export.CSV); err != nil {
+			t.Fatal(err)
+		}
+		return out.String()
+	}
+	want, fetched := filepath.Join(here, "want.prv"), filepath.Join(here, "fetched.prv.gz")
+	if err := errors.Join(near.Rewrite(t.Context(), want, cut), far.Rewrite(t.Context(), fetched, cut), far.Rewrite(t.Context(), there+"~/kept.prv", cut)); err != nil {
+		t.Fatal(err)
+	}
+	for _, got := range []string{fetched, filepath.Join(home, "kept.prv")} {
+		if profile(got) != profile(want) {
+			t.Errorf("%s differs from a local cut", got)
+		}
+	}
+
+	empty := t.TempDir()
+	for says, err := range map[string]error{
+		"not on that host": near.Rewrite(t.Context(), there+"x.prv", nil),
+		"is empty":         far.Rewrite(t.Context(), filepath.Join(empty, "x.prv"), &rewrite.CutOptions{From: 5, To: 2}),
+	} {
+		if err == nil || !strings.Contains(err.Error(), says) {
+			t.Errorf("got %v, want %s", err, says)
+		}
+	}
+	if left := must(os.ReadDir(empty)); len(left) > 0 {
+		t.Errorf("a failure left %v", left)
 	}
 }
 

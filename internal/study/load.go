@@ -14,6 +14,7 @@ import (
 	"github.com/prvlens/prvlens/internal/cubex"
 	"github.com/prvlens/prvlens/internal/diagnosis/run"
 	"github.com/prvlens/prvlens/internal/engine"
+	"github.com/prvlens/prvlens/internal/remote"
 	"github.com/prvlens/prvlens/timeline"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -110,9 +111,12 @@ func Load(ctx context.Context, paths []string, it Iterations, progress func(done
 // deepest is how many levels of folders are searched.
 const deepest = 3
 
+// IsRun reports whether a file is named like a trace or a Cube profile.
+func IsRun(name string) bool { return engine.IsTrace(name) || cubex.Is(name) }
+
 // runsIn returns a file itself, or the runs below a folder.
 func runsIn(ctx context.Context, path string, depth int) (runs []string, _ error) {
-	if engine.IsTrace(path) || cubex.Is(path) {
+	if IsRun(path) {
 		return []string{path}, nil
 	}
 	files, err := engine.List(ctx, path)
@@ -122,19 +126,19 @@ func runsIn(ctx context.Context, path string, depth int) (runs []string, _ error
 	// A folder of Score-P's or Scalasca's holds one run, in several forms.
 	for _, name := range []string{"traces.otf2", "profile.cubex", "summary.cubex", "scout.cubex"} {
 		if slices.ContainsFunc(files, func(f engine.File) bool { return f.Name == name }) {
-			return []string{filepath.Join(path, name)}, nil
+			return []string{remote.Join(path, name)}, nil
 		}
 	}
 	seen := map[string]bool{}
 	for _, f := range files {
-		switch below, plain := filepath.Join(path, f.Name), strings.TrimSuffix(strings.TrimSuffix(f.Name, ".gz"), ".zst"); {
+		switch below, plain := remote.Join(path, f.Name), strings.TrimSuffix(strings.TrimSuffix(f.Name, ".gz"), ".zst"); {
 		case f.IsFolder && depth > 1:
 			more, err := runsIn(ctx, below, depth-1)
 			if err != nil {
 				return nil, err
 			}
 			runs = append(runs, more...)
-		case !f.IsFolder && !seen[plain] && (engine.IsTrace(f.Name) || cubex.Is(f.Name)):
+		case !f.IsFolder && !seen[plain] && IsRun(f.Name):
 			runs, seen[plain] = append(runs, below), true
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/prvlens/prvlens/internal/cubex"
 	"github.com/prvlens/prvlens/internal/engine"
 	"github.com/prvlens/prvlens/internal/remote"
 	"github.com/prvlens/prvlens/internal/view"
@@ -22,6 +23,8 @@ type Model struct {
 	Notice  Notice
 
 	OnChange func()
+	// OnProfile shows a Cube profile, which has a window of its own.
+	OnProfile func(path string)
 
 	post   func(func()) // runs a function on the UI goroutine
 	folder string       // of the preferences and the last session; "" keeps neither
@@ -38,7 +41,7 @@ type Notice struct {
 
 // New returns a model without traces, which keeps its own files in a folder.
 func New(folder string, post func(func())) *Model {
-	m := &Model{OnChange: func() {}, post: post, folder: folder}
+	m := &Model{OnChange: func() {}, OnProfile: func(string) {}, post: post, folder: folder}
 	var err error
 	m.Prefs, err = m.storedPrefs()
 	m.Report(errors.Join(err, m.loadLastSession()))
@@ -67,8 +70,8 @@ func (m *Model) warn(warnings []string) {
 	}
 }
 
-// OpenFiles opens traces and sessions. It applies cfgs to those traces, or if
-// there are none to the current one.
+// OpenFiles opens traces, profiles and sessions. It applies cfgs to those traces, or
+// if there are none to the current one.
 func (m *Model) OpenFiles(paths []string) {
 	var cfgs []string
 	var opened []*Trace
@@ -78,6 +81,10 @@ func (m *Model) OpenFiles(paths []string) {
 			cfgs = append(cfgs, path)
 		case IsSession(path):
 			m.Report(m.LoadSession(path))
+		case cubex.Is(path):
+			path = absolute(path)
+			m.remember(path)
+			m.OnProfile(path)
 		default:
 			opened = append(opened, m.open(path))
 		}
@@ -102,10 +109,15 @@ func (m *Model) OpenFiles(paths []string) {
 	m.OnChange()
 }
 
-func (m *Model) open(path string) *Trace {
-	if absolute, err := filepath.Abs(path); err == nil && path != engine.DemoPath && remote.Host(path) == "" {
-		path = absolute
+func absolute(path string) string {
+	if whole, err := filepath.Abs(path); err == nil && path != engine.DemoPath && remote.Host(path) == "" {
+		return whole
 	}
+	return path
+}
+
+func (m *Model) open(path string) *Trace {
+	path = absolute(path)
 	t := &Trace{Path: path, Inquiry: Inquiry{Findings: WholeTrace}, model: m, host: remote.Host(path)}
 	t.load()
 	m.Traces, m.Current = append(m.Traces, t), t

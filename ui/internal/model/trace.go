@@ -63,10 +63,14 @@ type Pick struct {
 	Burst   Span // the one that is there, once it has been found
 }
 
-// Name returns the name of the trace's file.
+// Name returns the name of the trace's file, or of its folder if it has the
+// name that Score-P gives every archive.
 func (t *Trace) Name() string {
-	_, name := remote.SplitName(t.Path)
-	return name
+	folder, name := remote.SplitName(remote.Join(t.Path, ""))
+	if name == "traces.otf2" {
+		_, name = remote.SplitName(remote.Join(folder, ""))
+	}
+	return cmp.Or(name, t.Path)
 }
 
 // Snapshot returns what has loaded, which is nil at first.
@@ -161,6 +165,11 @@ func (t *Trace) addDefaults() {
 		slices.SortStableFunc(t.Views, func(a, b View) int { return cmp.Compare(a.Kind, b.Kind) })
 	}
 	t.mendSelection()
+	t.showTables()
+}
+
+// showTables puts the first table beside the last, unless the user has begun to work.
+func (t *Trace) showTables() {
 	if tables := t.Docked(true); len(tables) > 0 && t.Pick.View == 0 && !t.CanUndo() && t.Tab >= 0 {
 		if t.Tab, t.Aside = tables[0].ID, 0; len(tables) > 1 {
 			t.Aside = tables[len(tables)-1].ID

@@ -24,6 +24,16 @@ type Host struct {
 	App fyne.App
 	// AskWhere has the user name a file with one of some suffixes.
 	AskWhere func(c fyne.Canvas, title, name string, suffixes []string, save func(path string) error)
+
+	stops map[*window]func() // of the open windows
+}
+
+// Stop ends the work of all windows, as the program ends.
+func (h *Host) Stop() {
+	for _, stop := range h.stops {
+		stop()
+	}
+	h.stops = nil
 }
 
 // A window is a bar of settings over some tabs, and a line of status.
@@ -61,7 +71,14 @@ func (w *window) open(h *Host, title string, sync, stop func()) {
 	w.SetPadded(false)
 	w.SetContent(container.NewBorder(container.NewVBox(w.tabs.Surface, w.bar.Container), w.status, nil, nil, w.body))
 	w.Resize(fyne.NewSize(1180, 680))
-	w.SetOnClosed(stop)
+	if h.stops == nil {
+		h.stops = map[*window]func(){}
+	}
+	h.stops[w] = stop
+	w.SetOnClosed(func() {
+		delete(h.stops, w)
+		stop()
+	})
 	w.Canvas().SetOnTypedKey(func(e *fyne.KeyEvent) {
 		if e.Name == fyne.KeyEscape {
 			kit.CloseTop(w.Canvas())

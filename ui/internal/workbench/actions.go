@@ -55,7 +55,7 @@ func (w *Workbench) actions() []*action {
 func (w *Workbench) fileMenu() *action {
 	m := w.model
 	return menu("File",
-		do("Open…", "Ctrl+O", nil, func() { w.open("Open a trace, cfg or session", canOpen) }),
+		do("Open…", "Ctrl+O", nil, func() { w.open("Open a trace, cfg, profile or session", canOpen) }),
 		do("Open Remote…", "Ctrl+Shift+O", nil, w.openRemote),
 		do("Open Demo", "", nil, func() { m.OpenFiles([]string{engine.DemoPath}) }),
 		do("Restore Last Session", "", m.HasLastSession, m.RestoreLastSession),
@@ -65,6 +65,7 @@ func (w *Workbench) fileMenu() *action {
 		do("Save Session…", "Ctrl+Shift+S", w.anyTrace, w.saveSession),
 		do("Export Picture…", "Ctrl+E", w.canExport, w.exportPicture),
 		do("Export CSV…", "Ctrl+Shift+E", w.canExport, w.exportNumbers),
+		do("Cut to the Visible Range…", "Ctrl+X", func() bool { return w.hasTimeline() && w.isLoaded() }, w.cut),
 		nil,
 		do("Trace Information", "Ctrl+I", w.hasTrace, w.traceInformation),
 		do("Next Trace", "Ctrl+Next", w.hasOtherTrace, w.nextTrace),
@@ -219,6 +220,9 @@ func (w *Workbench) diagnoseMenu() *action {
 		do("Wait States", "", canWait, func() { w.trace().ShowWaits() }),
 		do("Draw the Critical Path", "C", canWait, func() { w.trace().ToggleCriticalPath() }).shows(func() bool { return w.trace().ShowsCriticalPath() }),
 		do("Source Folder…", "", nil, w.chooseSourceFolder),
+		nil,
+		do("Scaling Study…", "", nil, w.studyScaling),
+		do("Compare Runs…", "", nil, w.compare),
 	)
 }
 

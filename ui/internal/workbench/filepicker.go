@@ -18,6 +18,7 @@ import (
 	"github.com/prvlens/prvlens/internal/engine"
 	"github.com/prvlens/prvlens/internal/outfile"
 	"github.com/prvlens/prvlens/internal/remote"
+	"github.com/prvlens/prvlens/internal/study"
 	"github.com/prvlens/prvlens/internal/view"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 	"github.com/prvlens/prvlens/ui/internal/model"
@@ -25,12 +26,14 @@ import (
 
 // A filePicker is a path field over the files of the folder that it names.
 type filePicker struct {
-	title, verb string
-	wanted      func(name string) bool
-	recent      []string
-	saves       bool              // a click on a file only puts its name in the field
-	extra       fyne.CanvasObject // below the files; may be nil
-	accept      func(path string) error
+	title, verb  string
+	wanted       func(name string) bool
+	recent       []string
+	saves        bool              // a click on a file only puts its name in the field
+	takesFolders bool              // the folder that the field names is an answer too
+	extra        fyne.CanvasObject // below the files; may be nil
+	accept       func(path string) error
+	then         func(path string) // once the picker has closed; may be nil
 
 	folder  string // relative paths start here
 	bench   *Workbench
@@ -192,17 +195,23 @@ func (p *filePicker) choose(path string) {
 }
 
 func (p *filePicker) take(path string, isFolder bool) {
-	if isFolder {
+	if path = remote.Join(path, ""); isFolder && !p.takesFolders {
 		p.enter(path, "")
-	} else if err := p.accept(remote.Join(path, "")); err != nil {
+	} else if err := p.accept(path); err != nil {
 		p.dialog.Report(err)
-	} else {
-		p.dialog.Close()
+	} else if p.dialog.Close(); p.then != nil {
+		p.then(path)
 	}
 }
 
-func canOpen(name string) bool {
-	return engine.IsTrace(name) || view.IsCfg(name) || model.IsSession(name)
+func canOpen(name string) bool { return study.IsRun(name) || view.IsCfg(name) || model.IsSession(name) }
+
+// exists checks a local path. A host tells of its own once it is asked.
+func exists(path string) error {
+	if _, err := os.Stat(path); remote.Host(path) == "" {
+		return err
+	}
+	return nil
 }
 
 func (w *Workbench) open(title string, wanted func(name string) bool) {
@@ -211,19 +220,17 @@ func (w *Workbench) open(title string, wanted func(name string) bool) {
 
 func (w *Workbench) openFrom(folder, title string, wanted func(name string) bool) {
 	recent := slices.DeleteFunc(slices.Clone(w.model.Prefs.Recent), func(path string) bool { return !wanted(path) })
-	w.showPicker(&filePicker{folder: folder, title: title, verb: "Open", wanted: wanted, recent: recent, accept: func(path string) error {
-		if _, err := os.Stat(path); err != nil && remote.Host(path) == "" {
-			return err
-		}
+	w.showPicker(&filePicker{folder: folder, title: title, verb: "Open", wanted: wanted, recent: recent, accept: exists, then: func(path string) {
 		w.model.OpenFiles([]string{path})
-		return nil
 	}}, "")
 }
 
 // askWhere asks where to save a file that has one of some suffixes, the first
 // unless the user types another. Replacing a file takes a second press.
 func (w *Workbench) askWhere(title, name string, suffixes []string, extra fyne.CanvasObject, save func(path string) error) {
-	wanted := func(name string) bool { return slices.Contains(suffixes, strings.ToLower(filepath.Ext(name))) }
+	wanted := func(name string) bool {
+		return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(strings.ToLower(name), suffix) })
+	}
 	var warned string
 	w.showPicker(&filePicker{title: title, verb: "Save", wanted: wanted, saves: true, extra: extra, accept: func(path string) error {
 		if !wanted(path) {

@@ -33,7 +33,8 @@ func (a *action) keyNames() string { return keyWords.Replace(a.keys) }
 
 // editChords are those that Fyne reports as shortcuts of their own types.
 var editChords = map[string]fyne.Shortcut{
-	"Ctrl+C": &fyne.ShortcutCopy{}, "Ctrl+V": &fyne.ShortcutPaste{}, "Ctrl+Z": &fyne.ShortcutUndo{}, "Ctrl+Y": &fyne.ShortcutRedo{},
+	"Ctrl+C": &fyne.ShortcutCopy{}, "Ctrl+V": &fyne.ShortcutPaste{}, "Ctrl+X": &fyne.ShortcutCut{},
+	"Ctrl+Z": &fyne.ShortcutUndo{}, "Ctrl+Y": &fyne.ShortcutRedo{},
 }
 
 // listen gives a window the keys of all actions. choose selects what they then work on.

@@ -14,6 +14,7 @@ import (
 	"github.com/prvlens/prvlens/internal/export"
 	"github.com/prvlens/prvlens/internal/ink"
 	"github.com/prvlens/prvlens/internal/outfile"
+	"github.com/prvlens/prvlens/internal/rewrite"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 	"github.com/prvlens/prvlens/ui/internal/model"
 )
@@ -51,9 +52,28 @@ func (w *Workbench) saveCfg() {
 }
 
 func (w *Workbench) saveSession() {
-	name, _, _ := strings.Cut(w.trace().Name(), ".prv")
-	w.askWhere("Save the session", name, []string{model.SessionSuffix}, nil, func(path string) error {
+	w.askWhere("Save the session", stem(w.trace()), []string{model.SessionSuffix}, nil, func(path string) error {
 		return w.saved(path, w.model.SaveSession(path))
+	})
+}
+
+func stem(t *model.Trace) string { return strings.TrimSuffix(rewrite.Stem(t.Name()), ".otf2") }
+
+// cut saves what the timeline shows as a trace, and opens that.
+func (w *Workbench) cut() {
+	t, open := w.trace(), widget.NewCheck("Open it, with these views", nil)
+	span, snapshot := t.Range(w.timeline()), t.Snapshot()
+	open.Checked = true
+	title := "Cut " + t.Clock().Span(span.From, span.To) + " of " + t.Name()
+	w.askWhere(title, stem(t)+" cut", []string{".prv", ".prv.gz", ".prv.zst"}, open, func(path string) error {
+		w.inBackground("Writing "+path, func(ctx context.Context) error {
+			return snapshot.Rewrite(ctx, path, &rewrite.CutOptions{From: span.From, To: span.To})
+		}, func() {
+			if w.model.Say("Saved " + path); open.Checked {
+				t.OpenCut(path)
+			}
+		})
+		return nil
 	})
 }
 

@@ -132,3 +132,17 @@ func TestPreferencesPersist(t *testing.T) {
 	r.user.Wheel(r.plot(calls, 0, 0.5), 0, 1)
 	r.shows(r.span(calls), 0, 0.64)
 }
+
+func TestCutOpensWithTheSameViews(t *testing.T) {
+	r := demo(t)
+	r.keys("=")
+	r.enter("useful_duration / 1000")
+	r.zoomTo(calls, 0.25, 0.5)
+	names, span := r.names(), r.span(calls)
+	r.keys("Ctrl+X")
+	r.enter(r.path("part.prv.zst"))
+	equal(t, "trace", r.trace().Path, r.path("part.prv.zst"))
+	equal(t, "its length", r.trace().Info().End, span.Length())
+	equal(t, "views", r.names(), names)
+	r.shows(r.span(calls), 0, 1)
+}

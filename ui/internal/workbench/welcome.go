@@ -40,7 +40,7 @@ func newWelcome(w *Workbench) *welcome {
 	}
 	p.Container = container.NewCenter(container.NewVBox(
 		&widget.Label{Text: "prvlens", SizeName: theme.SizeNameHeadingText, TextStyle: fyne.TextStyle{Bold: true}},
-		widget.NewLabel("Opens Paraver traces (.prv, .prv.gz, .prv.zst) and their cfgs."),
+		widget.NewLabel("Opens Paraver traces and their cfgs, OTF2 archives and Cube profiles."),
 		container.NewPadded(container.NewHBox(open, button("Open on a cluster…", "Open Remote…"), button("Open the demo", "Open Demo"), p.restore)),
 		p.trouble, p.list.Surface,
 	))

@@ -26,6 +26,7 @@ import (
 	"github.com/prvlens/prvlens/ui/internal/kit"
 	"github.com/prvlens/prvlens/ui/internal/model"
 	"github.com/prvlens/prvlens/ui/internal/pane"
+	"github.com/prvlens/prvlens/ui/internal/studies"
 )
 
 // A Workbench is the main window, with the windows of detached views.
@@ -44,6 +45,7 @@ type Workbench struct {
 	status   *status
 	welcome  *welcome
 	offline  *offline
+	studies  *studies.Host
 	desks    map[*model.Trace]*desk
 
 	body, main, centre *fyne.Container
@@ -86,7 +88,8 @@ func New(app fyne.App, m *model.Model) *Workbench {
 	w.window.SetContent(tight(nil, w.status.Container, w.body))
 	w.window.Resize(fyne.NewSize(1440, 900))
 	w.listen(w.window, func() {})
-	m.OnChange = w.sync
+	w.studies = newStudies(w)
+	m.OnChange, m.OnProfile = w.sync, func(path string) { w.studies.OpenCube(path) }
 	return w
 }
 
@@ -103,8 +106,9 @@ func (w *Workbench) Start(files []string) {
 		w.model.RestoreLastSession()
 		w.model.Say("The last session ended abruptly, and has been restored.")
 	}
-	w.model.OpenFiles(files)
+	w.sync()
 	w.window.Show()
+	w.model.OpenFiles(files) // after that, for a profile's window to come up in front
 }
 
 // Close ends all work and keeps the session, as one to be restored if it was cut short.
@@ -112,6 +116,7 @@ func (w *Workbench) Close(cutShort bool) {
 	w.model.OnChange = func() {}
 	w.player.pause()
 	w.status.cancelJobs()
+	w.studies.Stop()
 	for _, d := range w.desks {
 		d.stop()
 	}

@@ -6,10 +6,6 @@ import (
 	"github.com/prvlens/prvlens/internal/paramedir"
 )
 
-func toolCommands() []*cobra.Command {
-	return []*cobra.Command{cutCommand(), convertCommand(), paramedirCommand(), cacheCommand()}
-}
-
 func paramedirCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:                "paramedir ARGS...",

@@ -1,0 +1,38 @@
+//go:build linux
+
+package workbench
+
+import (
+	"path/filepath"
+	"testing"
+
+	"github.com/prvlens/prvlens/internal/tracetest"
+)
+
+func (r *rig) titles() (titles []string) {
+	for _, w := range r.driver.Driver().AllWindows()[1:] {
+		titles = append(titles, w.Title())
+	}
+	return titles
+}
+
+func TestStudiesOpenInTheirOwnWindows(t *testing.T) {
+	r, series := start(t, t.TempDir(), 1), tracetest.Series(t)
+	r.command("Scaling Study")
+	r.enter(series + separator)
+	r.command("Compare Runs")
+	r.enter(lateSender)
+	r.enter(series + separator)
+	r.keys("Ctrl+O")
+	r.enter(r.write("profile.cubex", ""))
+	equal(t, "windows", r.titles(), []string{"Scaling study – prvlens", "Comparison – prvlens", "profile.cubex – prvlens"})
+	equal(t, "recent files", r.model.Prefs.Recent, []string{r.path("profile.cubex")})
+	equal(t, "traces", len(r.model.Traces), 0)
+}
+
+func TestOpenAnArchive(t *testing.T) {
+	r := start(t, t.TempDir(), 1)
+	r.keys("Ctrl+O")
+	r.enter(filepath.Join(tracetest.Path("testdata/otf2/late-sender"), "eztrace_log.o"))
+	equal(t, "views", r.names()[:2], []string{useful, calls})
+}
