@@ -21,6 +21,7 @@ var groups = []struct {
 	{"five", []string{"counters"}, (*bench).fiveCfgs},
 	{"parallelism", []string{"wide"}, (*bench).parallelism},
 	{"diagnose", []string{"long"}, (*bench).diagnose},
+	{"tools", []string{"counters", "wide"}, (*bench).tools},
 	{"gzip", []string{"counters", "long", "wide"}, (*bench).gzip},
 	{"cancel", []string{"counters", "long", "wide", "huge"}, (*bench).cancel},
 	{"redraw", []string{"counters", "long", "wide", "huge"}, (*bench).redraw},
