@@ -67,6 +67,7 @@ LEVEL THREAD SIZE 3
 
 last one
 surplus
+more surplus
 LEVEL SYSTEM SIZE 1
 cluster`)
 	var got []string
@@ -77,6 +78,11 @@ cluster`)
 	}
 	wantLines(t, got, "alpha", "NODE 2", "# main", "THREAD 1.1.2", "last one", "cluster", "TASK 1.1", "TASK 1.2")
 	wantLines(t, tr.Warnings, "t.ROW:3: want a level such as THREAD and a number of names; block skipped")
+}
+
+func TestRowWithSpacing(t *testing.T) {
+	tr := mustOpen(t, header+aState, "t.Row", "\nLEVEL THREAD SIZE 3\n\na\n\nb\n\nc\n\n")
+	wantLines(t, tr.Names[trace.Thread], "a", "b", "c")
 }
 
 func TestUnreadableCompanionIsAWarning(t *testing.T) {

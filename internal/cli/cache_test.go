@@ -8,7 +8,7 @@ import (
 
 func TestCache(t *testing.T) {
 	// Only a large trace gets an index.
-	inFolder(t, "large.prv", read(t, tiny)+strings.Repeat("2:1:1:1:1:90:42000050:1234567890123456\n", 250_000))
+	inFolder(t, "large.pcf", someLabels, "large.prv", read(t, tiny)+strings.Repeat("2:1:1:1:1:90:42000050:1234567890123456\n", 250_000))
 	folder, _ := os.Getwd()
 	t.Setenv("PRVLENS_CACHE", folder)
 	t.Setenv("PRVLENS_CACHE_SIZE", "500MB")
@@ -26,7 +26,7 @@ func TestCache(t *testing.T) {
 		if got := csvOutput(t, "cache", clear)[1]; got[1] != "0" || got[2] != "0" {
 			t.Errorf("after %s the cache is %q", clear, got)
 		}
-		if entries, _ := os.ReadDir(folder); len(entries) != 1 || entries[0].Name() != "large.prv" {
+		if entries, _ := os.ReadDir(folder); len(entries) != 2 || entries[1].Name() != "large.prv" {
 			t.Errorf("after %s the folder has %v", clear, entries)
 		}
 	}

@@ -58,7 +58,7 @@ func showMoment(cmd *cobra.Command, path, at string, format export.Format) error
 		return fmt.Errorf("--at: %w", err)
 	}
 	return withTrace(cmd, path, func(s *engine.Snapshot) error {
-		warn(cmd, s.Info.Warnings)
+		warn(cmd, s.Remarks())
 		clock := timeline.Clock{Unit: s.Info.Unit}
 		time, err := timeline.ParseTime(at, s.Info)
 		if err != nil || time > s.Info.End {

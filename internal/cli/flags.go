@@ -103,7 +103,7 @@ func (f *rangeFlags) withSpan(cmd *cobra.Command, path string, use func(*engine.
 		return err
 	}
 	return withTrace(cmd, path, func(s *engine.Snapshot) error {
-		warn(cmd, s.Info.Warnings)
+		warn(cmd, s.Remarks())
 		span, err := f.span(s.Info)
 		if err != nil {
 			return err

@@ -22,6 +22,8 @@ var tiny = tracetest.Path("testdata/conformance/traces/tiny.prv")
 
 var demo = tracetest.Path("assets/demo/stencil.prv.zst")
 
+const someLabels = "STATES\n1 Running\n"
+
 type result struct {
 	status         int
 	stdout, stderr string

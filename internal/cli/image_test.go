@@ -96,7 +96,7 @@ func TestLabelsStayTextInPictures(t *testing.T) {
 }
 
 func TestTraceWithoutDuration(t *testing.T) {
-	inFolder(t, "run.prv", "#Paraver (01/02/2020 at 10:00):0_ns:0:1:1(1:0)\n2:0:1:1:1:0:7:1\n")
+	inFolder(t, "run.pcf", someLabels, "run.prv", "#Paraver (01/02/2020 at 10:00):0_ns:0:1:1(1:0)\n2:0:1:1:1:0:7:1\n")
 	output(t, "image", "run.prv", "event(7)", "-o", "a.svg")
 	mentions(t, strings.Join(svgTexts(t, "a.svg"), "|"), "THREAD 1.1.1", "0 ns")
 }

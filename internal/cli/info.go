@@ -16,7 +16,7 @@ func infoCommand() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		return withTrace(cmd, args[0], func(s *engine.Snapshot) error {
 			if *format != export.JSON {
-				warn(cmd, s.Info.Warnings)
+				warn(cmd, s.Remarks())
 			}
 			return fail(writeFacts(cmd.OutOrStdout(), *format, s.Facts()))
 		})

@@ -25,8 +25,18 @@ func TestInfo(t *testing.T) {
 	mentions(t, output(t, "info", tiny), "Duration      100 ns\n", "60000019  Function\n")
 }
 
+func TestMissingLabelsAreExplained(t *testing.T) {
+	inFolder(t, "missing.prv", read(t, tiny), "empty.prv", read(t, tiny), "empty.pcf", "")
+	for _, name := range []string{"missing.prv", "empty.prv"} {
+		r := call("table", name, "state-profile")
+		if mentions(t, r.stderr, name+": its .pcf is missing, empty"); r.status != success {
+			t.Errorf("%s: status %d", name, r.status)
+		}
+	}
+}
+
 func TestTimesOfATraceInMicrosecondsAreWrittenInNanoseconds(t *testing.T) {
-	inFolder(t, "old.prv", "#Paraver (01/02/2020 at 10:00):100:0:1:1(1:0)\n1:0:1:1:1:0:100:1\n")
+	inFolder(t, "old.pcf", someLabels, "old.prv", "#Paraver (01/02/2020 at 10:00):100:0:1:1(1:0)\n1:0:1:1:1:0:100:1\n")
 	if got := jsonOutput[map[string]any](t, "info", "old.prv")["duration_ns"]; got != 100_000. {
 		t.Errorf("the duration is %v", got)
 	}

@@ -30,7 +30,7 @@ func viewsCommand() *cobra.Command {
 			return list(view.Builtins())
 		}
 		return withTrace(cmd, args[0], func(s *engine.Snapshot) error {
-			warn(cmd, s.Info.Warnings)
+			warn(cmd, s.Remarks())
 			return list(view.Offers(s.Info))
 		})
 	}

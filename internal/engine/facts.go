@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/dustin/go-humanize"
 
@@ -47,6 +48,15 @@ func (s *Snapshot) Facts() *Facts {
 		f.EventTypes = append(f.EventTypes, EventType{t, info.Labels.Types[t].Label})
 	}
 	return f
+}
+
+// Remarks returns the trace's warnings, and says so if it has no names to show.
+func (s *Snapshot) Remarks() []string {
+	labels := &s.Info.Labels
+	if len(labels.States) > 0 || slices.ContainsFunc(s.recorded, func(t uint32) bool { return labels.Types[t].Label != "" }) {
+		return s.Info.Warnings
+	}
+	return append(slices.Clip(s.Info.Warnings), s.Info.Path+": its .pcf is missing, empty or has none of its events, so values show as numbers")
 }
 
 // Lines returns the facts, but for the warnings, as pairs of a name and a text.

@@ -27,13 +27,13 @@ func FormatOf(path string) (string, error) {
 
 // ParseSize reads a size such as 1600x600.
 func ParseSize(text string) (size image.Point, _ error) {
-	const longestSide, mostPixels = 32768, 1 << 28
+	const longestSide, mostPixels = 32768, 64_000_000
 	var rest string
 	if n, _ := fmt.Sscanf(strings.ToLower(strings.ReplaceAll(text, " ", "")), "%dx%d%s", &size.X, &size.Y, &rest); n != 2 {
 		return size, fmt.Errorf("%q is not a size like 1600x600", text)
 	}
 	if min(size.X, size.Y) < 1 || max(size.X, size.Y) > longestSide || size.X*size.Y > mostPixels {
-		return size, fmt.Errorf("a picture has sides of 1 to %d pixels and at most %d million in all, not %s", longestSide, mostPixels>>20, text)
+		return size, fmt.Errorf("a picture has sides of 1 to %d pixels and at most %d million in all, not %s", longestSide, mostPixels/1_000_000, text)
 	}
 	return size, nil
 }

@@ -118,7 +118,7 @@ func (t *Trace) advance(s engine.Status) {
 }
 
 func (t *Trace) firstWarning() []string {
-	warnings := t.Info().Warnings
+	warnings := t.snapshot.Remarks()
 	if len(warnings) == 0 {
 		return nil
 	}

@@ -16,7 +16,7 @@ func (w *Workbench) traceInformation() {
 	t := w.trace()
 	facts := t.Snapshot().Facts()
 	var lines [][]string
-	for _, warning := range facts.Warnings {
+	for _, warning := range t.Snapshot().Remarks() {
 		lines = append(lines, []string{"Warning", warning})
 	}
 	if t.Status.Loading() {
