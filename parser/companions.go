@@ -9,14 +9,12 @@ import (
 	"io"
 	"io/fs"
 	"iter"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/prvlens/prvlens/internal/tracefile"
 	"github.com/prvlens/prvlens/trace"
 )
-
-var traceSuffix = regexp.MustCompile(`(?i)(\.prv)?(\.gz|\.zst)?$`)
 
 // These bound what a .pcf or .row file can take.
 const (
@@ -35,10 +33,9 @@ type companion struct {
 // readCompanions reads the .pcf and .row files beside a trace. Both are
 // optional, so trouble with them is only a warning.
 func readCompanions(ctx context.Context, fsys fs.FS, info *trace.Info) {
-	base := traceSuffix.ReplaceAllString(info.Path, "")
 	read := func(suffix string, parse func(*companion)) {
-		for _, name := range append(spellings(suffix), suffix+".gz", suffix+".zst") {
-			src, err := openSource(ctx, fsys, base+name)
+		for _, name := range tracefile.Companions(info.Path, suffix) {
+			src, err := openSource(ctx, fsys, name)
 			if errors.Is(err, fs.ErrNotExist) {
 				continue
 			}
@@ -55,20 +52,6 @@ func readCompanions(ctx context.Context, fsys fs.FS, info *trace.Info) {
 	}
 	read(".pcf", func(c *companion) { info.Labels = parsePCF(c) })
 	read(".row", func(c *companion) { info.Names = parseRow(c, &info.Objects) })
-}
-
-// spellings returns a word in every mix of letter cases, itself first. To try
-// those few is cheaper than to list a folder of a parallel file system.
-func spellings(word string) []string {
-	all := []string{word}
-	for i := range word {
-		for _, s := range all {
-			if upper := s[:i] + strings.ToUpper(s[i:i+1]) + s[i+1:]; upper != s {
-				all = append(all, upper)
-			}
-		}
-	}
-	return all
 }
 
 // note warns of the line last read.

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/prvlens/prvlens/internal/tracefile"
 )
 
 var (
@@ -98,7 +100,7 @@ func tracesIn(fsys fs.FS, prefix string) (paths []string, err error) {
 	for _, entry := range entries {
 		name := entry.Name()
 		// macOS leaves a file "._NAME" beside each that it copies.
-		if stem := traceSuffix.ReplaceAllString(name, ""); IsTrace(name) && !entry.IsDir() && !strings.HasPrefix(name, "._") && !seen[stem] {
+		if stem := tracefile.Stem(name); IsTrace(name) && !entry.IsDir() && !strings.HasPrefix(name, "._") && !seen[stem] {
 			paths, seen[stem] = append(paths, prefix+name), true
 		}
 	}

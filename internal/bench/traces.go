@@ -11,6 +11,8 @@ import (
 	"slices"
 
 	"github.com/klauspost/compress/gzip"
+
+	"github.com/prvlens/prvlens/internal/tracefile"
 )
 
 // A shape is a kind of benchmark trace: copies of a small trace side by side,
@@ -96,19 +98,13 @@ func provide(path string, write func(io.Writer) error) (fs.FileInfo, error) {
 
 // copyLabels gives one trace the .pcf of another, if that has one.
 func copyLabels(from, to string) error {
-	pcf := func(path string) string {
-		for ext := filepath.Ext(path); ext == ".gz" || ext == ".zst" || ext == ".prv"; ext = filepath.Ext(path) {
-			path = path[:len(path)-len(ext)]
-		}
-		return path + ".pcf"
-	}
-	text, err := os.ReadFile(pcf(from))
+	text, err := os.ReadFile(tracefile.Stem(from) + ".pcf")
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil {
 		return err
 	}
-	return os.WriteFile(pcf(to), text, 0o600)
+	return os.WriteFile(tracefile.Stem(to)+".pcf", text, 0o600)
 }
 
 func copyFile(w io.Writer, path string) error {

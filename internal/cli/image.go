@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -13,6 +12,7 @@ import (
 	"github.com/prvlens/prvlens/internal/engine"
 	"github.com/prvlens/prvlens/internal/ink"
 	"github.com/prvlens/prvlens/internal/outfile"
+	"github.com/prvlens/prvlens/internal/rewrite"
 	"github.com/prvlens/prvlens/internal/view"
 )
 
@@ -65,11 +65,7 @@ func imageCommand() *cobra.Command {
 	return cmd
 }
 
-var traceSuffix = regexp.MustCompile(`(?i)(\.prv)?(\.gz|\.zst)?$`)
-
 // isInput reports whether a path leads, perhaps through a link, to a file that is read.
 func isInput(path, tracePath, cfgPath string) bool {
-	base := traceSuffix.ReplaceAllString(tracePath, "")
-	inputs := []string{tracePath, cfgPath, base + ".pcf", base + ".row", base + ".PCF", base + ".ROW"}
-	return slices.ContainsFunc(inputs, func(input string) bool { return outfile.Same(path, input) })
+	return rewrite.Spare(tracePath, path) != nil || outfile.Same(path, cfgPath)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/prvlens/prvlens/internal/outfile"
 	"github.com/prvlens/prvlens/internal/remote"
 	"github.com/prvlens/prvlens/internal/rewrite"
+	"github.com/prvlens/prvlens/internal/tracefile"
 )
 
 // Rewrite writes the trace anew, or unless cut is nil a part of it, in the format
@@ -56,7 +57,7 @@ func (s *Snapshot) fetch(ctx context.Context, path string, cut *rewrite.CutOptio
 		return err
 	}
 	if len(names) == 1 {
-		names = append(names, rewrite.Stem(path)+".pcf", rewrite.Stem(path)+".row")
+		names = append(names, tracefile.Stem(path)+".pcf", tracefile.Stem(path)+".row")
 	}
 	in, out := io.Pipe()
 	defer in.Close()

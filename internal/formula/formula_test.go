@@ -193,3 +193,16 @@ func TestEachTypeHasANameThatLeadsBackToIt(t *testing.T) {
 		}
 	}
 }
+
+// FuzzCompile checks that any text is refused, or gives a window that can be evaluated.
+func FuzzCompile(f *testing.F) {
+	for _, seed := range []string{"useful", "Instructions / length * 1e3", "max(useful, 2 - states)", "-(cpus + 1)", `"All threads" * useful`} {
+		f.Add(seed)
+	}
+	tr := tracetest.Conformance(f, "tiny")
+	f.Fuzz(func(t *testing.T, text string) {
+		if w, err := compile(text, &tr.Info); err == nil && len(tracetest.Bursts(t, tracetest.Bind(t, w, tr), 0, 0, tr.End)) == 0 {
+			t.Errorf("%q has no bursts", text)
+		}
+	})
+}

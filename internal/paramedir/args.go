@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/prvlens/prvlens/internal/rewrite"
+	"github.com/prvlens/prvlens/parser"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -124,7 +124,7 @@ func parseArgs(args []string) (*call, error) {
 func hasSuffix(name, suffix string) bool { return strings.EqualFold(filepath.Ext(name), suffix) }
 
 func isTrace(path string) bool {
-	if suffix := path[len(rewrite.Stem(path)):]; !strings.HasPrefix(strings.ToLower(suffix), ".prv") && !hasSuffix(path, ".otf2") {
+	if !parser.IsTrace(path) {
 		return false
 	}
 	info, err := os.Stat(path)

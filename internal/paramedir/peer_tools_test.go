@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/prvlens/prvlens/internal/rewrite"
+	"github.com/prvlens/prvlens/internal/tracefile"
 	"github.com/prvlens/prvlens/internal/tracetest"
 	"github.com/prvlens/prvlens/parser"
 	"github.com/prvlens/prvlens/trace"
@@ -69,7 +69,7 @@ func TestPeerRewritesAsWeDo(t *testing.T) {
 					files["shifts"] += fmt.Sprintln(1000 + 77*(i%5))
 				}
 				for _, suffix := range []string{".prv", ".pcf", ".row"} {
-					files["t"+suffix] = read(t, rewrite.Stem(path)+suffix)
+					files["t"+suffix] = read(t, tracefile.Stem(path)+suffix)
 				}
 				files["reference.prv"] = files["t.prv"]
 				files["reference.pcf"] = "EVENT_TYPE\n9 50000003 MPI\nVALUES\n0 Outside MPI\n32 MPI_Init\n20 MPI_Other\n77 MPI_Comm_rank\n"

@@ -11,6 +11,7 @@ import (
 	"strconv"
 
 	"github.com/prvlens/prvlens/internal/rewrite"
+	"github.com/prvlens/prvlens/internal/tracefile"
 	"github.com/prvlens/prvlens/parser"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -115,7 +116,7 @@ func prepareSplitter(_ context.Context, _ *run, argument string) (step, error) {
 }
 
 func partName(path string, part int) string {
-	stem := rewrite.Stem(path)
+	stem := tracefile.Stem(path)
 	return fmt.Sprintf("%s-part%d%s", stem, part, path[len(stem):])
 }
 
@@ -141,7 +142,7 @@ func (r *run) resultName() string {
 		}
 		return r.result
 	}
-	stem := rewrite.Stem(r.call.trace)
+	stem := tracefile.Stem(r.call.trace)
 	for _, t := range r.tools[:len(r.tools)-1] {
 		stem += "." + t.suffix + "1"
 	}
@@ -204,7 +205,7 @@ func (r *run) spareInputs(result string) error {
 		inputs = append(inputs, t.argument)
 	}
 	// A tool alone knows whether it changes the labels, and so may share them with its input.
-	stem := rewrite.Stem(result)
+	stem := tracefile.Stem(result)
 	for i, input := range inputs {
 		for _, output := range []string{result, stem + ".pcf", stem + ".row"} {
 			if err := rewrite.Spare(input, output); input != "" && err != nil && (i > 0 || len(r.tools) > 1) {

@@ -6,19 +6,14 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/prvlens/prvlens/internal/outfile"
+	"github.com/prvlens/prvlens/internal/tracefile"
 )
-
-var traceSuffix = regexp.MustCompile(`(?i)(\.prv)?(\.gz|\.zst)?$`)
-
-// Stem returns the path of a trace without .prv, .prv.gz or .prv.zst.
-func Stem(path string) string { return traceSuffix.ReplaceAllString(path, "") }
 
 // Files returns the files that hold the records of a trace written to path.
 // That is path itself if it ends in .prv, .prv.gz or .prv.zst, or names a pipe
@@ -29,7 +24,7 @@ func Files(path string) ([]string, error) {
 	case strings.EqualFold(suffix, ".parquet"):
 		stem := strings.TrimSuffix(path, suffix)
 		return []string{stem + ".states" + suffix, stem + ".events" + suffix, stem + ".messages" + suffix}, nil
-	case strings.HasPrefix(strings.ToLower(traceSuffix.FindString(path)), ".prv") || outfile.IsStream(path):
+	case tracefile.IsPRV(path) || outfile.IsStream(path):
 		return []string{path}, nil
 	}
 	return nil, fmt.Errorf("%s: the name must end in .prv, .prv.gz, .prv.zst or .parquet", path)
@@ -37,9 +32,9 @@ func Files(path string) ([]string, error) {
 
 // companion returns the path of a trace's .pcf or .row, or "" if it has none.
 func companion(tracePath, suffix string) string {
-	for _, s := range []string{suffix, strings.ToUpper(suffix)} {
-		if _, err := os.Stat(Stem(tracePath) + s); err == nil {
-			return Stem(tracePath) + s
+	for _, path := range tracefile.Companions(tracePath, suffix) {
+		if _, err := os.Stat(path); err == nil {
+			return path
 		}
 	}
 	return ""
@@ -83,14 +78,14 @@ func (j *job) save(path string, records stream) error {
 }
 
 func (j *job) saveCompanion(tracePath, suffix string, text []byte, changed bool) (err error) {
-	path, original := Stem(tracePath)+suffix, companion(j.source.Path, suffix)
+	path, original := tracefile.Stem(tracePath)+suffix, companion(j.source.Path, suffix)
 	if !changed && outfile.Same(cmp.Or(companion(tracePath, suffix), path), original) {
 		return nil // as from x.prv to x.prv.gz: both traces share it
 	}
 	if err := Spare(j.source.Path, path); err != nil {
 		return err
 	}
-	if j.copyLabels && !changed && original != "" {
+	if j.copyLabels && !changed && strings.EqualFold(filepath.Ext(original), suffix) { // not a compressed one
 		if text, err = os.ReadFile(original); err != nil {
 			return err
 		}

@@ -15,6 +15,7 @@ import (
 	"github.com/prvlens/prvlens/internal/ink"
 	"github.com/prvlens/prvlens/internal/outfile"
 	"github.com/prvlens/prvlens/internal/rewrite"
+	"github.com/prvlens/prvlens/internal/tracefile"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 	"github.com/prvlens/prvlens/ui/internal/model"
 )
@@ -57,7 +58,7 @@ func (w *Workbench) saveSession() {
 	})
 }
 
-func stem(t *model.Trace) string { return strings.TrimSuffix(rewrite.Stem(t.Name()), ".otf2") }
+func stem(t *model.Trace) string { return strings.TrimSuffix(tracefile.Stem(t.Name()), ".otf2") }
 
 // cut saves what the timeline shows as a trace, and opens that.
 func (w *Workbench) cut() {

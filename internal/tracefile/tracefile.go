@@ -1,0 +1,40 @@
+// Package tracefile knows how the files of a Paraver trace are named, so that
+// those who read them and those who must not overwrite them agree.
+package tracefile
+
+import (
+	"regexp"
+	"strings"
+)
+
+var suffix = regexp.MustCompile(`(?i)(\.prv)?(\.gz|\.zst)?$`)
+
+// Stem returns the path of a trace without .prv, .prv.gz or .prv.zst.
+func Stem(path string) string { return suffix.ReplaceAllString(path, "") }
+
+// IsPRV reports whether a path ends in one of those, in any letter case.
+func IsPRV(path string) bool { return suffix.FindStringSubmatch(path)[1] != "" }
+
+// Companions returns the paths that a trace's .pcf or .row may have, the
+// preferred one first. To try those few is cheaper than to list a folder of a
+// parallel file system.
+func Companions(tracePath, suffix string) []string {
+	paths := append(spellings(suffix), suffix+".gz", suffix+".zst")
+	for i, name := range paths {
+		paths[i] = Stem(tracePath) + name
+	}
+	return paths
+}
+
+// spellings returns a word in every mix of letter cases, itself first.
+func spellings(word string) []string {
+	all := []string{word}
+	for i := range word {
+		for _, s := range all {
+			if upper := s[:i] + strings.ToUpper(s[i:i+1]) + s[i+1:]; upper != s {
+				all = append(all, upper)
+			}
+		}
+	}
+	return all
+}
