@@ -210,12 +210,8 @@ func (w *Workbench) goMenu() *action {
 }
 
 func (w *Workbench) diagnoseMenu() *action {
-	tab := func(tab int, keys string) *action {
-		return do(tabNames[tab], keys, w.hasTrace, func() { w.trace().ShowTab(tab) }).shows(func() bool { return w.trace().Tab == tab })
-	}
 	canWait := func() bool { return w.hasTrace() && w.trace().CanWait() }
-	return menu("Diagnose",
-		tab(model.DiagnosisTab, "1"), tab(model.CallTreeTab, "2"), tab(model.SourceTab, "3"), tab(model.MomentTab, "4"),
+	return menu("Diagnose", append(w.panelActions(),
 		nil,
 		do("Wait States", "", canWait, func() { w.trace().ShowWaits() }),
 		do("Draw the Critical Path", "C", canWait, func() { w.trace().ToggleCriticalPath() }).shows(func() bool { return w.trace().ShowsCriticalPath() }),
@@ -223,7 +219,7 @@ func (w *Workbench) diagnoseMenu() *action {
 		nil,
 		do("Scaling Study…", "", nil, w.studyScaling),
 		do("Compare Runs…", "", nil, w.compare),
-	)
+	)...)
 }
 
 // summary returns the switch between a timeline's rows and one way to sum them up.

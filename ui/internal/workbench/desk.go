@@ -44,9 +44,9 @@ func newDesk(w *Workbench, t *model.Trace) *desk {
 	d.whatWhere = w.env.NewWhatWhere(t,
 		kit.Button("", "Copy", func() { w.perform("Copy What/Where") }),
 		kit.Button("", "Save…", func() { w.perform("Save What/Where…") }))
-	d.panels = map[int]pane.Pane{
-		model.DiagnosisTab: w.env.NewDiagnosis(t), model.CallTreeTab: w.env.NewCallTree(t), model.MomentTab: w.env.NewMoment(t),
-		model.SourceTab: w.env.NewSource(t, func() { w.perform("Source Folder…") }),
+	d.panels = map[int]pane.Pane{}
+	for _, p := range panels() {
+		d.panels[p.tab] = p.make(w, t)
 	}
 	d.timelines, d.noTimelines = container.New(d.stack), remark("No timeline is shown. Add View offers those that suit this trace.")
 	d.scroll = container.NewVScroll(d.timelines)

@@ -12,10 +12,6 @@ import (
 	"github.com/prvlens/prvlens/ui/internal/pane"
 )
 
-var tabNames = map[int]string{
-	model.WhatWhereTab: "What/Where", model.DiagnosisTab: "Diagnosis", model.CallTreeTab: "Call Tree", model.SourceTab: "Source", model.MomentTab: "Moment",
-}
-
 // A drawer shows one of some tabs.
 type drawer struct {
 	*fyne.Container
@@ -48,9 +44,7 @@ func (r *drawer) choose(tab int) {
 func (r *drawer) set(ids []int, chosen int) {
 	names := make([]string, len(ids))
 	for i, id := range ids {
-		if names[i] = tabNames[id]; id > 0 {
-			names[i] = r.desk.trace.View(id).Name
-		}
+		names[i] = r.desk.tabName(id)
 	}
 	r.ids = ids
 	switch r.tabs.Set(names, slices.Index(ids, chosen)); {
@@ -61,6 +55,18 @@ func (r *drawer) set(ids []int, chosen int) {
 	default:
 		kit.SetObjects(r.content, r.desk.panels[chosen].Object())
 	}
+}
+
+func (d *desk) tabName(id int) string {
+	if id > 0 {
+		return d.trace.View(id).Name
+	}
+	for _, p := range panels() {
+		if p.tab == id {
+			return p.name
+		}
+	}
+	return "What/Where"
 }
 
 // syncDrawers gives the tabs of the diagnosis the whole width.
@@ -74,7 +80,10 @@ func (d *desk) syncDrawers() {
 	if p := d.panels[t.Tab]; p != nil {
 		p.Sync()
 	}
-	d.front.set(append(tabs, model.DiagnosisTab, model.CallTreeTab, model.SourceTab, model.MomentTab), t.Tab)
+	for _, p := range panels() {
+		tabs = append(tabs, p.tab)
+	}
+	d.front.set(tabs, t.Tab)
 	if t.Aside == 0 || t.Tab < 0 {
 		kit.SetObjects(d.aside.content)
 		kit.SetObjects(d.drawers, d.front.Container)
