@@ -120,12 +120,25 @@ func (a *Analysis) Report(ctx context.Context, s run.Span) (*Report, error) {
 	if err := tasks.Wait(); err != nil {
 		return nil, err
 	}
-	r.judge(run.CanWait(a.Info) || len(a.Threads) == 1)
+	r.judge(run.CanWait(a.Info) || len(a.Threads) == 1, a.LacksMessages())
+	if part := a.untraced(s); part > 0.05 {
+		r.Healthy, r.Verdict = false, fmt.Sprintf("Tracing was off for up to %s of this time, which counts as lost. Choose a range in which it was on. %s",
+			Percentage(&part), r.Verdict)
+	}
 	return r, nil
 }
 
+// untraced returns the largest part of a span for which a thread had tracing switched off.
+func (a *Analysis) untraced(s run.Span) float64 {
+	var most int64
+	for i := range a.Threads {
+		most = max(most, a.Threads[i].Time(s, func(doing run.Activity) bool { return doing == run.Untraced }))
+	}
+	return float64(most) / float64(max(1, s.Length()))
+}
+
 // judge calls a run healthy only if its trace would show the opposite.
-func (r *Report) judge(showsWaits bool) {
+func (r *Report) judge(showsWaits, lacksMessages bool) {
 	e := r.Efficiency
 	switch {
 	case e.Parallel == nil || *e.Parallel == 0:
@@ -135,6 +148,8 @@ func (r *Report) judge(showsWaits bool) {
 			Percentage(e.Parallel))
 	case len(r.Findings) > 0:
 		r.Verdict = fmt.Sprintf("Threads compute %s of the time. The most is lost to %s.", Percentage(e.Parallel), weakest(e))
+	case *e.Parallel >= Attention && lacksMessages:
+		r.Verdict = fmt.Sprintf("Threads compute %s of the time. The trace lacks the messages that would show whom they wait for.", Percentage(e.Parallel))
 	case *e.Parallel >= Attention:
 		r.Healthy, r.Verdict = true, fmt.Sprintf("The run is healthy: threads compute %s of the time, and no wait takes 1%% of it.", Percentage(e.Parallel))
 	default:

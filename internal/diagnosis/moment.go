@@ -70,7 +70,7 @@ func doing(s run.Step) string {
 	}
 	return [...]string{
 		run.Absent: "Not running", run.Computing: "Computing", run.Scheduling: "Scheduling", run.Synchronizing: "Synchronizing",
-		run.InputOutput: "In I/O", run.Other: "In another state",
+		run.InputOutput: "In I/O", run.Untraced: "Not traced", run.Other: "In another state",
 	}[s.Activity]
 }
 

@@ -75,7 +75,7 @@ func metric(key string) int32 {
 var (
 	ofActivity = [...]int32{
 		run.Computing: metric("computation"), run.Scheduling: metric("scheduling"), run.Synchronizing: metric("synchronization"),
-		run.InputOutput: metric("io"), run.Other: metric("other"),
+		run.InputOutput: metric("io"), run.Untraced: metric("other"), run.Other: metric("other"),
 		run.MPIManagement: metric("mpi-management"), run.MPIBarrier: metric("mpi-barrier"), run.MPIPointToPoint: metric("mpi-point-to-point"),
 		run.MPICollective: metric("mpi-collective"), run.MPIOneSided: metric("mpi-one-sided"), run.MPIFile: metric("mpi-io"),
 	}

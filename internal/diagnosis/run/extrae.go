@@ -83,6 +83,8 @@ func activityOf(state float64) Activity {
 		return Scheduling
 	case 12:
 		return InputOutput
+	case 14:
+		return Untraced
 	}
 	return Other
 }

@@ -72,6 +72,7 @@ const (
 	Scheduling
 	Synchronizing
 	InputOutput
+	Untraced
 	Other
 
 	MPIManagement
