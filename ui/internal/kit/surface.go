@@ -51,8 +51,28 @@ func (s *Surface) CreateRenderer() fyne.WidgetRenderer {
 // MinSize implements [fyne.CanvasObject].
 func (s *Surface) MinSize() fyne.Size { return s.Least }
 
-// fonts holds the font of each scale, with the glyphs that it has drawn.
-var fonts = map[float32]*ink.Font{}
+type fontKey struct {
+	fyne.Resource
+	scale float32
+}
+
+// fonts holds those in use, with the glyphs that they have drawn.
+var fonts = map[fontKey]*ink.Font{}
+
+func (s *Surface) font(file fyne.Resource) *ink.Font {
+	key := fontKey{file, s.scale}
+	if fonts[key] == nil {
+		font, err := ink.NewFont(file.Content(), float64(s.scale))
+		if err != nil {
+			panic(err) // it is built into Fyne
+		}
+		fonts[key] = font
+	}
+	return fonts[key]
+}
+
+// Monospace returns the font for a pen that writes code.
+func (s *Surface) Monospace() *ink.Font { return s.font(theme.DefaultTextMonospaceFont()) }
 
 func (s *Surface) render(width, height int) image.Image {
 	if c := s.Canvas(); c != nil {
@@ -63,14 +83,7 @@ func (s *Surface) render(width, height int) image.Image {
 	if bounds := image.Rect(0, 0, width, height); s.pixels == nil || s.pixels.Rect != bounds {
 		s.pixels = image.NewRGBA(bounds)
 	}
-	if fonts[s.scale] == nil {
-		font, err := ink.NewFont(theme.DefaultTextFont().Content(), float64(s.scale))
-		if err != nil {
-			panic(err) // it is built into Fyne
-		}
-		fonts[s.scale] = font
-	}
-	pen := ink.OnImage(s.pixels, Colors(), fonts[s.scale])
+	pen := ink.OnImage(s.pixels, Colors(), s.font(theme.DefaultTextFont()))
 	pen.Clear()
 	s.Paint(pen)
 	return s.pixels

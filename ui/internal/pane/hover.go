@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/prvlens/prvlens/timeline"
+	"github.com/prvlens/prvlens/trace"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 	"github.com/prvlens/prvlens/ui/internal/model"
 )
@@ -69,8 +70,17 @@ func (p *Timeline) showHover() {
 	if value != length {
 		value += ", for " + length
 	}
-	p.env.hint(v.RowName(info, place.Row), clock.Time(place.From, place.To-place.From), value)
+	p.env.hint(p.rowName(place.Row), clock.Time(place.From, place.To-place.From), value)
 	p.SetTag(value, p.pointer)
+}
+
+// rowName adds the rank, by which the diagnosis knows a row: Paraver's names count from 1, and ranks from 0.
+func (p *Timeline) rowName(row int) string {
+	v, info := p.view(), p.trace.Info()
+	if level := v.Window.Level; (level == trace.Thread || level == trace.Task) && info.Count(trace.Task) > 1 {
+		return fmt.Sprintf("%s (rank %d)", v.RowName(info, row), info.Containing(level, row, trace.Task))
+	}
+	return v.RowName(info, row)
 }
 
 // explain says what the parts around the plot are good for.
@@ -79,7 +89,7 @@ func (p *Timeline) explain(at image.Point) string {
 	case at.In(p.Ruler):
 		return "Drag along the ruler to measure an interval."
 	case at.In(p.Labels) && p.hasRows():
-		return p.view().RowName(p.trace.Info(), p.view().Row(p.position(at.Y))) + "  ·  Drag over the labels to zoom to rows."
+		return p.rowName(p.view().Row(p.position(at.Y))) + "  ·  Drag over the labels to zoom to rows."
 	case p.valueAt(at) != nil:
 		return p.view().Describer(p.trace.Info())(*p.valueAt(at)) + "  ·  Click to highlight it; right-click to change its name or colour."
 	}

@@ -159,8 +159,6 @@ func (s *Source) paintLine(pen ink.Pen, i int) {
 	}
 	pen.TextBefore(pen.Px(284), y, pen.Theme.Faint, strconv.Itoa(l.Number))
 	pen.Fill(image.Rect(pen.Px(290), pen.Area.Min.Y, pen.Px(291), pen.Area.Max.Y), pen.Theme.Rule)
-	// The font is proportional, so its spaces alone would hardly indent.
-	code := strings.TrimLeft(l.Text, " ")
-	x := pen.Px(298 + 6*(len(l.Text)-len(code)))
-	pen.Text(x, y, pen.Theme.Text, pen.FitStart(code, pen.Area.Max.X-x-pen.Px(8)))
+	pen.Font = s.List.Monospace()
+	pen.Text(pen.Px(298), y, pen.Theme.Text, pen.FitStart(l.Text, pen.Area.Max.X-pen.Px(306)))
 }

@@ -13,6 +13,7 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/driver/desktop"
 
 	"github.com/prvlens/prvlens/internal/ink"
 	"github.com/prvlens/prvlens/internal/study"
@@ -84,6 +85,9 @@ func (w *window) open(h *Host, title string, sync, stop func()) {
 			kit.CloseTop(w.Canvas())
 		}
 	})
+	for key, do := range map[fyne.KeyName]func(){fyne.KeyW: w.Close, fyne.KeyQ: h.App.Quit} {
+		w.Canvas().AddShortcut(&desktop.CustomShortcut{KeyName: key, Modifier: fyne.KeyModifierShortcutDefault}, func(fyne.Shortcut) { do() })
+	}
 	sync()
 	w.Show()
 }

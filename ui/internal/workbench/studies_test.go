@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"testing"
 
+	"fyne.io/fyne/v2"
+
 	"github.com/prvlens/prvlens/internal/tracetest"
 )
 
@@ -28,6 +30,10 @@ func TestStudiesOpenInTheirOwnWindows(t *testing.T) {
 	equal(t, "windows", r.titles(), []string{"Scaling study – prvlens", "Comparison – prvlens", "profile.cubex – prvlens"})
 	equal(t, "recent files", r.model.Prefs.Recent, []string{r.path("profile.cubex")})
 	equal(t, "traces", len(r.model.Traces), 0)
+
+	r.driver.User(r.driver.Driver().AllWindows()[1]).Key(fyne.KeyW, fyne.KeyModifierControl)
+	r.settle()
+	equal(t, "windows after Ctrl+W", r.titles(), []string{"Comparison – prvlens", "profile.cubex – prvlens"})
 }
 
 func TestOpenAnArchive(t *testing.T) {

@@ -31,7 +31,7 @@ func TestHoverNamesTheValue(t *testing.T) {
 	r := openTwoTasks(t)
 	r.user.Move(r.plot(useful, 0.2, 0.75))
 	r.settle()
-	contains(t, "status", r.status.hint, "THREAD 1.2.1", "400 ns")
+	contains(t, "status", r.status.hint, "THREAD 1.2.1 (rank 1)", "400 ns")
 }
 
 func TestWhatWhere(t *testing.T) {
