@@ -29,8 +29,17 @@ type TypeRule struct {
 // Write writes the records that pass, with their times unchanged.
 func (f Filter) Write(ctx context.Context, tr *trace.Trace, path string) error {
 	j := newToolJob(tr)
+	j.types = f.mayKeep
 	j.editor = func(int) editor { return editFunc(f.keep) }
 	return j.write(ctx, path)
+}
+
+// mayKeep reports whether some events of a type could pass.
+func (f *Filter) mayKeep(eventType uint32) bool {
+	decides := func(rule TypeRule) bool {
+		return Ranges{rule.Range}.Has(int64(eventType)) && (!f.DropTypes || len(rule.Values) == 0)
+	}
+	return !f.NoEvents && (len(f.Types) == 0 || slices.ContainsFunc(f.Types, decides) != f.DropTypes)
 }
 
 // keep also takes the unwanted pairs out of an event record.

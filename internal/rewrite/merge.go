@@ -23,7 +23,7 @@ func (j *job) lane(ctx context.Context, thread int, types trace.Selection) lane 
 }
 
 func (j *job) lanes(ctx context.Context) []lane {
-	types := j.source.Select(everyType)
+	types := j.source.Select(j.types)
 	lanes := make([]lane, j.source.Count(trace.Thread))
 	for thread := range lanes {
 		lanes[thread] = j.lane(ctx, thread, types)

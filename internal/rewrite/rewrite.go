@@ -30,6 +30,8 @@ type job struct {
 
 	// Records that end before from, or begin after to, are not read.
 	from, to int64
+	// Nor are the events of other types than these.
+	types func(uint32) bool
 	// editor returns a thread's editor, or nil to copy its records.
 	editor func(thread int) editor
 
@@ -38,7 +40,7 @@ type job struct {
 }
 
 func newJob(tr *trace.Trace) *job {
-	return &job{source: tr, info: tr.Info, to: never, editor: func(int) editor { return nil }}
+	return &job{source: tr, info: tr.Info, to: never, types: everyType, editor: func(int) editor { return nil }}
 }
 
 // newToolJob is for paramedir's tools.
