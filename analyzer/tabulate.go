@@ -18,7 +18,7 @@ func Tabulate(ctx context.Context, tr *trace.Trace, spec Spec) (*Table, error) {
 	if spec.Control == nil {
 		return nil, errors.New("the table has no control window")
 	}
-	var sources Sources
+	var sources bound
 	var err error
 	if sources.Control, err = bind(tr, spec.Control, spec.ShortLabels); err != nil {
 		return nil, fmt.Errorf("control window: %w", err)
@@ -50,23 +50,9 @@ func Tabulate(ctx context.Context, tr *trace.Trace, spec Spec) (*Table, error) {
 	return j.run(ctx)
 }
 
-// Sources stand in for the windows of a [Spec]. Only Control is required. A
-// source with a method Label(float64) string names its own columns or planes.
-type Sources struct {
+// bound holds the windows of a [Spec], bound to a trace. Only Control is required.
+type bound struct {
 	Control, Data, Plane semantic.Source
-}
-
-// TabulateSources computes a table from any bursts, in place of the windows of
-// the spec. Message statistics need a window's filter and are not available.
-func TabulateSources(ctx context.Context, info *trace.Info, sources Sources, spec Spec) (*Table, error) {
-	j, err := newJob(info, sources, spec)
-	if err != nil {
-		return nil, err
-	}
-	if j.statistic.input >= sends {
-		return nil, fmt.Errorf("the statistic %q needs a control window", j.statistic.name)
-	}
-	return j.run(ctx)
 }
 
 // A labelled source is a window that can name its values.
@@ -100,7 +86,7 @@ func labelsOf(source semantic.Source) func(float64) string {
 type job struct {
 	info      *trace.Info
 	spec      Spec
-	sources   Sources
+	sources   bound
 	statistic *statistic
 	rows      []int
 	span      Range
@@ -115,7 +101,7 @@ type job struct {
 	columns, planes Bins // a 2-D table has no planes
 }
 
-func newJob(info *trace.Info, sources Sources, spec Spec) (_ *job, err error) {
+func newJob(info *trace.Info, sources bound, spec Spec) (_ *job, err error) {
 	if sources.Control == nil {
 		return nil, errors.New("the table has no control window")
 	}

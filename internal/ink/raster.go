@@ -84,9 +84,3 @@ func (s raster) text(area image.Rectangle, x, baseline int, c color.RGBA, f *Fon
 		dot += f.advance(r)
 	}
 }
-
-// Tint lays a translucent colour over a rectangle of an image.
-func Tint(img *image.RGBA, r image.Rectangle, c color.RGBA, opacity float64) {
-	veil := image.NewUniform(color.NRGBA{c.R, c.G, c.B, uint8(255 * opacity)})
-	draw.Draw(img, r, veil, image.Point{}, draw.Over)
-}

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/prvlens/prvlens/internal/extrae"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -43,18 +44,18 @@ const (
 // describe reads the record that enters a collective.
 func (c *Call) describe(record []trace.Event) {
 	c.communicator = noCommunicator
-	if id, found := valueOf(record, communicatorType); c.Op >= Init {
+	if id, found := valueOf(record, extrae.Communicator); c.Op >= Init {
 		c.communicator = wholeProgram
 	} else if found {
 		c.communicator = int32(id & math.MaxInt32)
 	}
-	if bytes, found := valueOf(record, bytesSentType); bytes > 0 || !found {
+	if bytes, found := valueOf(record, extrae.BytesSent); bytes > 0 || !found {
 		c.Role |= Sends
 	}
-	if bytes, found := valueOf(record, bytesReceivedType); bytes > 0 || !found {
+	if bytes, found := valueOf(record, extrae.BytesReceived); bytes > 0 || !found {
 		c.Role |= Receives
 	}
-	if flag, _ := valueOf(record, isRootType); flag == 1 {
+	if flag, _ := valueOf(record, extrae.IsRoot); flag == 1 {
 		c.Role |= IsRoot
 	}
 }

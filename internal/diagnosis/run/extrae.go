@@ -8,66 +8,28 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/prvlens/prvlens/internal/extrae"
 	"github.com/prvlens/prvlens/trace"
 )
 
-// Extrae's event types.
-const (
-	pointToPointType = 50000001
-	collectiveType   = 50000002
-	otherCallType    = 50000003
-	oneSidedType     = 50000004
-	fileCallType     = 50000005
+// stackLevels is how many types follow that of a sample or a caller.
+const stackLevels = 99
 
-	bytesSentType     = 50100001
-	bytesReceivedType = 50100002
-	isRootType        = 50100003
-	communicatorType  = 50100004
-
-	regionType      = 60000001
-	barrierType     = 60000005
-	namedLockType   = 60000006
-	unnamedLockType = 60000007
-	joinType        = 60000016
-
-	// Each of these has the function's first line in the type that is toLine further.
-	regionFunctionType = 60000018
-	userFunctionType   = 60000019
-	threadFunctionType = 60000020
-	taskFunctionType   = 60000023
-	toLine             = 100
-
-	// Each of these is followed by a type for each level of the stack.
-	sampleType     = 30000000
-	sampleLineType = 30000100
-	callerType     = 70000001
-	callerLineType = 80000001
-	stackLevels    = 99
-)
-
-// Values of the OpenMP types.
-const (
-	joinWithWait = 1
-	lockAsked    = 3
-	lockReleased = 5
-	lockHeld     = 6
-)
-
-func isCall(t uint32) bool { return pointToPointType <= t && t <= fileCallType }
+func isCall(t uint32) bool { return extrae.PointToPoint <= t && t <= extrae.FileCall }
 
 func isFunction(t uint32) bool {
-	return t == userFunctionType || t == regionFunctionType || t == threadFunctionType || t == taskFunctionType
+	return t == extrae.UserFunction || t == extrae.RegionFunction || t == extrae.ThreadFunction || t == extrae.TaskFunction
 }
 
 func isLevel(t, first uint32) bool { return first <= t && t < first+stackLevels }
 
 func isWanted(t uint32) bool {
 	switch t {
-	case regionType, barrierType, namedLockType, unnamedLockType, joinType:
+	case extrae.Region, extrae.Barrier, extrae.NamedLock, extrae.UnnamedLock, extrae.Join:
 		return true
 	}
-	return isCall(t) || bytesSentType <= t && t <= communicatorType || isFunction(t) || isFunction(t-toLine) ||
-		isLevel(t, sampleType) || isLevel(t, sampleLineType) || isLevel(t, callerType) || isLevel(t, callerLineType)
+	return isCall(t) || extrae.BytesSent <= t && t <= extrae.Communicator || isFunction(t) || isFunction(t-extrae.ToLine) ||
+		isLevel(t, extrae.Sample) || isLevel(t, extrae.SampleLine) || isLevel(t, extrae.Caller) || isLevel(t, extrae.CallerLine)
 }
 
 // activityOf sorts Paraver's states.
@@ -142,7 +104,7 @@ type callKind struct {
 func kindOf(labels *trace.Labels, eventType uint32, value int64) callKind {
 	k := callKind{
 		name:     fullLabel(labels, eventType, value),
-		activity: [...]Activity{MPIPointToPoint, MPICollective, MPIManagement, MPIOneSided, MPIFile}[eventType-pointToPointType],
+		activity: [...]Activity{MPIPointToPoint, MPICollective, MPIManagement, MPIOneSided, MPIFile}[eventType-extrae.PointToPoint],
 	}
 	for _, c := range mpiCalls {
 		if strings.EqualFold(k.name, c.name) || k.name == "" && value == c.number && value > 0 {
@@ -187,7 +149,7 @@ func lineOf(labels *trace.Labels, eventType uint32, value int64) Line {
 
 // rootName is that of the function that all stacks start from, if they tell.
 func rootName(labels *trace.Labels) string {
-	for _, eventType := range []uint32{callerType, sampleType, userFunctionType} {
+	for _, eventType := range []uint32{extrae.Caller, extrae.Sample, extrae.UserFunction} {
 		for _, name := range labels.Types[eventType].Values {
 			if strings.TrimSpace(name) == "main" {
 				return "main"
@@ -199,5 +161,5 @@ func rootName(labels *trace.Labels) string {
 
 // CanWait reports whether a trace has MPI calls or OpenMP regions.
 func CanWait(info *trace.Info) bool {
-	return slices.ContainsFunc(info.EventTypes, func(t uint32) bool { return isCall(t) || t == regionType })
+	return slices.ContainsFunc(info.EventTypes, func(t uint32) bool { return isCall(t) || t == extrae.Region })
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/prvlens/prvlens/internal/extrae"
 	"github.com/prvlens/prvlens/timeline"
 )
 
@@ -95,9 +96,9 @@ func (r *Run) Notes() (notes []string) {
 	note(stuck > r.End*int64(len(r.Teams))/100, "Masters spend %s in the state Scheduling and Fork/Join outside any region. "+
 		"That is not useful time here, though the tracer may only have failed to end the state.", clock.Duration(stuck))
 	note(g.NoStates, "Some threads have no states, so all their time outside MPI counts as computation.")
-	note(hasMPI && !has(callerType), "The trace has no callers, so its MPI calls have no source lines.")
+	note(hasMPI && !has(extrae.Caller), "The trace has no callers, so its MPI calls have no source lines.")
 	note(g.Placed, "The trace has no user functions, so computation between two MPI calls is put in the innermost function that made both.")
-	note(!has(callerType, sampleType, userFunctionType, regionFunctionType, threadFunctionType, taskFunctionType),
+	note(!has(extrae.Caller, extrae.Sample, extrae.UserFunction, extrae.RegionFunction, extrae.ThreadFunction, extrae.TaskFunction),
 		"The trace names no functions, so all computation has one call path.")
 	return notes
 }

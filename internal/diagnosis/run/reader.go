@@ -7,6 +7,7 @@ import (
 	"sort"
 	"sync"
 
+	"github.com/prvlens/prvlens/internal/extrae"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -163,9 +164,9 @@ func (r *reader) apply(record []trace.Event) {
 			r.enter(e, record)
 		case isFunction(e.Type):
 			r.leave(e)
-		case e.Type == sampleType && e.Value != 0:
+		case e.Type == extrae.Sample && e.Value != 0:
 			r.sample(e.Time, record)
-		case regionType <= e.Type && e.Type <= joinType:
+		case extrae.Region <= e.Type && e.Type <= extrae.Join:
 			r.applyOpenMP(e)
 		}
 	}
@@ -244,9 +245,9 @@ func (r *reader) enter(e *trace.Event, record []trace.Event) {
 			base = regions[i].Site
 		}
 	}
-	line, _ := valueOf(record, e.Type+toLine)
+	line, _ := valueOf(record, e.Type+extrae.ToLine)
 	r.stack = append(r.stack, visit{e.Type, r.sites.ofFunction(base, e.Type, e.Value, line), e.Time})
-	r.instrumented = r.instrumented || e.Type == userFunctionType
+	r.instrumented = r.instrumented || e.Type == extrae.UserFunction
 	r.step(e.Time, r.call < 0)
 }
 
@@ -257,7 +258,7 @@ func (r *reader) leave(e *trace.Event) {
 		}
 		r.gaps.NeverLeft += len(r.stack) - 1 - i
 		r.stack = r.stack[:i]
-		if e.Type == regionFunctionType && !slices.ContainsFunc(r.stack, func(v visit) bool { return v.eventType == e.Type }) {
+		if e.Type == extrae.RegionFunction && !slices.ContainsFunc(r.stack, func(v visit) bool { return v.eventType == e.Type }) {
 			r.Shares = append(r.Shares, Span{v.since, e.Time})
 		}
 		r.step(e.Time, false)
@@ -282,18 +283,18 @@ func (r *reader) sample(time int64, record []trace.Event) {
 }
 
 func (r *reader) applyOpenMP(e *trace.Event) {
-	isLock := e.Type == namedLockType || e.Type == unnamedLockType
+	isLock := e.Type == extrae.NamedLock || e.Type == extrae.UnnamedLock
 	switch {
-	case e.Type == regionType:
+	case e.Type == extrae.Region:
 		r.applyRegion(e)
-	case isLock && e.Value == lockAsked:
+	case isLock && e.Value == extrae.LockAsked:
 		r.lock = e.Time + 1
-	case isLock && e.Value == lockHeld && r.lock != 0:
+	case isLock && e.Value == extrae.LockHeld && r.lock != 0:
 		r.Locks, r.lock = append(r.Locks, Span{r.lock - 1, e.Time}), 0
-	case isLock && e.Value == lockReleased:
+	case isLock && e.Value == extrae.LockReleased:
 		r.Unlocks = append(r.Unlocks, e.Time)
 	case isLock:
-	case e.Value != 0 && (e.Type == barrierType || e.Value == joinWithWait):
+	case e.Value != 0 && (e.Type == extrae.Barrier || e.Value == extrae.JoinWithWait):
 		r.barrier = e.Time + 1
 	case e.Value == 0 && r.barrier != 0:
 		r.Barriers, r.barrier = append(r.Barriers, Span{r.barrier - 1, e.Time}), 0

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"github.com/prvlens/prvlens/internal/extrae"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -43,16 +44,16 @@ func (s *sites) ofFunction(base Site, eventType uint32, function, line int64) Si
 		if base == 0 && name == s.grower.functions(0)[0] {
 			name = ""
 		}
-		return s.grower.extend(base, frame{name, lineOf(s.labels, eventType+toLine, line)})
+		return s.grower.extend(base, frame{name, lineOf(s.labels, eventType+extrae.ToLine, line)})
 	})
 }
 
 func (s *sites) ofCall(base Site, name string, record []trace.Event) Site {
-	return s.ofStack(base, name, record, callerType, callerLineType)
+	return s.ofStack(base, name, record, extrae.Caller, extrae.CallerLine)
 }
 
 func (s *sites) ofSample(base Site, record []trace.Event) Site {
-	return s.ofStack(base, "", record, sampleType, sampleLineType)
+	return s.ofStack(base, "", record, extrae.Sample, extrae.SampleLine)
 }
 
 // ofStack joins a recorded stack to the functions that the thread is known to be in.

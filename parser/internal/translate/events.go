@@ -3,6 +3,7 @@ package translate
 import (
 	"container/heap"
 
+	"github.com/prvlens/prvlens/internal/extrae"
 	"github.com/prvlens/prvlens/parser/internal/otf2"
 )
 
@@ -140,13 +141,13 @@ func (l *location) applyContext(f *frameLabel) error {
 	case f == nil:
 		return l.Damaged("an event names calling context %d, which is not defined", l.ID)
 	case l.Kind == otf2.ContextSample:
-		l.writeStack(f, sampleType, sampleLineType)
+		l.writeStack(f, extrae.Sample, extrae.SampleLine)
 		return nil
 	}
 	isCall := f.region.isCall && !l.inCall
 	err := l.visit(f.region, l.Kind == otf2.ContextEnter)
 	if isCall && l.Kind == otf2.ContextEnter {
-		l.writeStack(f.parent, callerType, callerLineType)
+		l.writeStack(f.parent, extrae.Caller, extrae.CallerLine)
 	}
 	return err
 }
@@ -186,20 +187,20 @@ func (l *location) applyCollective() {
 	if l.Operation >= firstManaging || at.thread == nil {
 		return
 	}
-	at.event(at.time, bytesSentType, int64(l.Bytes))
-	at.event(at.time, bytesReceivedType, int64(l.Received))
+	at.event(at.time, extrae.BytesSent, int64(l.Bytes))
+	at.event(at.time, extrae.BytesReceived, int64(l.Received))
 	switch {
 	case c == nil:
 		l.flaws.strangers++
 		return
 	case c.isSelf():
-		at.event(at.time, communicatorType, l.firstSelf+int64(l.task))
+		at.event(at.time, extrae.Communicator, l.firstSelf+int64(l.task))
 	default:
-		at.event(at.time, communicatorType, c.id)
+		at.event(at.time, extrae.Communicator, c.id)
 	}
 	const rootIsSelf = otf2.Undefined - 1 // on an intercommunicator
 	if l.Peer == rootIsSelf || l.Peer != otf2.Undefined && c.peer(l.task, l.Peer) == l.task {
-		at.event(at.time, isRootType, 1)
+		at.event(at.time, extrae.IsRoot, 1)
 	}
 	if l.Operation == barrier && l.Kind == otf2.CollectiveEnd && !l.IsCorrected() && !c.isSelf() && c.other == nil && !l.met[c] {
 		if l.met == nil {

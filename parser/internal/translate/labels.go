@@ -3,6 +3,7 @@ package translate
 import (
 	"image/color"
 
+	"github.com/prvlens/prvlens/internal/extrae"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -29,47 +30,10 @@ const (
 	remoteAccess uint32 = 20
 )
 
-// Extrae's event types.
+// Extrae's event types that only an archive needs.
 const (
 	applicationType = 40000001
 	flushType       = 40000003
-
-	pointToPointType = 50000001
-	collectiveType   = 50000002
-	otherCallType    = 50000003
-	oneSidedType     = 50000004
-	fileCallType     = 50000005
-
-	bytesSentType     = 50100001
-	bytesReceivedType = 50100002
-	isRootType        = 50100003
-	communicatorType  = 50100004
-
-	parallelType    = 60000001
-	barrierType     = 60000005
-	namedLockType   = 60000006
-	unnamedLockType = 60000007
-	joinType        = 60000016
-
-	// Each of these has the function's first line in the type that is toLine further.
-	parallelFunctionType = 60000018
-	userFunctionType     = 60000019
-	taskFunctionType     = 60000023
-	toLine               = 100
-
-	// Each of these is followed by a type for each level of the stack.
-	sampleType     = 30000000
-	sampleLineType = 30000100
-	callerType     = 70000001
-	callerLineType = 80000001
-)
-
-// Values of the OpenMP types.
-const (
-	parallelRegion = 3
-	lockAsked      = 3
-	lockReleased   = 5
-	lockHeld       = 6
 )
 
 func fixedLabels() trace.Labels {
@@ -77,7 +41,7 @@ func fixedLabels() trace.Labels {
 		return trace.EventType{Label: label, Values: values}
 	}
 	beginEnd := map[int64]string{0: "End", 1: "Begin"}
-	lock := map[int64]string{0: "Unlocked status", lockAsked: "Lock", lockReleased: "Unlock", lockHeld: "Locked status"}
+	lock := map[int64]string{0: "Unlocked status", extrae.LockAsked: "Lock", extrae.LockReleased: "Unlock", extrae.LockHeld: "Locked status"}
 	outside := func() map[int64]string { return map[int64]string{0: "Outside MPI"} }
 	return trace.Labels{
 		Colors: map[uint32]color.RGBA{},
@@ -89,22 +53,22 @@ func fixedLabels() trace.Labels {
 			sendReceive: "Send Receive", memoryTransfer: "Memory transfer", remoteAccess: "Remote memory access",
 		},
 		Types: map[uint32]trace.EventType{
-			applicationType:   labelled("Application", beginEnd),
-			flushType:         labelled("Flushing Traces", beginEnd),
-			pointToPointType:  labelled("MPI Point-to-point", outside()),
-			collectiveType:    labelled("MPI Collective Comm", outside()),
-			otherCallType:     labelled("MPI Other", outside()),
-			oneSidedType:      labelled("MPI One-sided", outside()),
-			fileCallType:      labelled("MPI I/O", outside()),
-			bytesSentType:     {Label: "Send Size in MPI Global OP"},
-			bytesReceivedType: {Label: "Recv Size in MPI Global OP"},
-			isRootType:        {Label: "Root in MPI Global OP"},
-			communicatorType:  {Label: "Communicator in MPI Global OP"},
-			parallelType:      labelled("Parallel (OMP)", map[int64]string{0: "close", parallelRegion: "REGION (open)"}),
-			barrierType:       labelled("OpenMP barrier", beginEnd),
-			namedLockType:     labelled("OpenMP named-Lock", lock),
-			unnamedLockType:   labelled("OpenMP unnamed-Lock", lock),
-			joinType:          labelled("OpenMP Worksharing join", map[int64]string{0: "End", 1: "Join (w wait)"}),
+			applicationType:      labelled("Application", beginEnd),
+			flushType:            labelled("Flushing Traces", beginEnd),
+			extrae.PointToPoint:  labelled("MPI Point-to-point", outside()),
+			extrae.Collective:    labelled("MPI Collective Comm", outside()),
+			extrae.OtherCall:     labelled("MPI Other", outside()),
+			extrae.OneSided:      labelled("MPI One-sided", outside()),
+			extrae.FileCall:      labelled("MPI I/O", outside()),
+			extrae.BytesSent:     {Label: "Send Size in MPI Global OP"},
+			extrae.BytesReceived: {Label: "Recv Size in MPI Global OP"},
+			extrae.IsRoot:        {Label: "Root in MPI Global OP"},
+			extrae.Communicator:  {Label: "Communicator in MPI Global OP"},
+			extrae.Region:        labelled("Parallel (OMP)", map[int64]string{0: "close", extrae.ParallelRegion: "REGION (open)"}),
+			extrae.Barrier:       labelled("OpenMP barrier", beginEnd),
+			extrae.NamedLock:     labelled("OpenMP named-Lock", lock),
+			extrae.UnnamedLock:   labelled("OpenMP unnamed-Lock", lock),
+			extrae.Join:          labelled("OpenMP Worksharing join", map[int64]string{0: "End", 1: "Join (w wait)"}),
 		},
 	}
 }

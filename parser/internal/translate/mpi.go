@@ -3,6 +3,8 @@ package translate
 import (
 	"regexp"
 	"strings"
+
+	"github.com/prvlens/prvlens/internal/extrae"
 )
 
 // mpiNumbers has the values that Extrae gives to MPI calls, which cfgs rely on.
@@ -36,21 +38,21 @@ var mpiKinds = []struct {
 	eventType int64
 	state     uint32
 }{
-	{regexp.MustCompile(`^(Recv|Mrecv)$`), pointToPointType, receiving},
-	{regexp.MustCompile(`^(Send|[BRS]send)$`), pointToPointType, sending},
-	{regexp.MustCompile(`^Sendrecv(_replace)?$`), pointToPointType, sendReceive},
-	{regexp.MustCompile(`^I([brs]?send|sendrecv(_replace)?)$`), pointToPointType, immediateSend},
-	{regexp.MustCompile(`^Im?recv$`), pointToPointType, immediateReceive},
-	{regexp.MustCompile(`^Wait(all|any|some)?$`), pointToPointType, waiting},
-	{regexp.MustCompile(`^(Test(all|any|some)?|Probe|Mprobe|Im?probe)$`), pointToPointType, probing},
-	{regexp.MustCompile(`^Cancel$`), pointToPointType, others},
+	{regexp.MustCompile(`^(Recv|Mrecv)$`), extrae.PointToPoint, receiving},
+	{regexp.MustCompile(`^(Send|[BRS]send)$`), extrae.PointToPoint, sending},
+	{regexp.MustCompile(`^Sendrecv(_replace)?$`), extrae.PointToPoint, sendReceive},
+	{regexp.MustCompile(`^I([brs]?send|sendrecv(_replace)?)$`), extrae.PointToPoint, immediateSend},
+	{regexp.MustCompile(`^Im?recv$`), extrae.PointToPoint, immediateReceive},
+	{regexp.MustCompile(`^Wait(all|any|some)?$`), extrae.PointToPoint, waiting},
+	{regexp.MustCompile(`^(Test(all|any|some)?|Probe|Mprobe|Im?probe)$`), extrae.PointToPoint, probing},
+	{regexp.MustCompile(`^Cancel$`), extrae.PointToPoint, others},
 	{
 		regexp.MustCompile(`(?i)^i?(barrier|bcast|(all)?reduce|reduce_scatter(_block)?|(ex)?scan|gatherv?|scatterv?|(neighbor_)?all(gatherv?|toall[vw]?))$`),
-		collectiveType, groupCommunication,
+		extrae.Collective, groupCommunication,
 	},
-	{regexp.MustCompile(`(?i)^(win_.*|r?(put|get|accumulate|get_accumulate)|fetch_and_op|compare_and_swap)$`), oneSidedType, remoteAccess},
-	{regexp.MustCompile(`^File_`), fileCallType, inputOutput},
-	{regexp.MustCompile(``), otherCallType, others},
+	{regexp.MustCompile(`(?i)^(win_.*|r?(put|get|accumulate|get_accumulate)|fetch_and_op|compare_and_swap)$`), extrae.OneSided, remoteAccess},
+	{regexp.MustCompile(`^File_`), extrae.FileCall, inputOutput},
+	{regexp.MustCompile(``), extrae.OtherCall, others},
 }
 
 // mpiName spells a call as C does: Fortran's mpi_send_ is MPI_Send, and so is MPI_Send_c.

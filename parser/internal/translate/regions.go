@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/prvlens/prvlens/internal/extrae"
 	"github.com/prvlens/prvlens/parser/internal/otf2"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -24,7 +25,7 @@ type region struct {
 
 // These stand on a thread's stack from a fork to its join, and within a team.
 var (
-	forked = &region{name: "\x00fork", state: forkJoin, eventType: parallelType, value: parallelRegion}
+	forked = &region{name: "\x00fork", state: forkJoin, eventType: extrae.Region, value: extrae.ParallelRegion}
 	inTeam = &region{name: "\x00team", state: forkJoin}
 )
 
@@ -47,10 +48,10 @@ func (p *Plan) addRegions() {
 		p.regions[id] = alike[defined]
 	}
 	for eventType, label := range map[uint32]string{
-		userFunctionType: "User function", parallelFunctionType: "Executed OpenMP parallel function", taskFunctionType: "Executed OpenMP task function",
+		extrae.UserFunction: "User function", extrae.RegionFunction: "Executed OpenMP parallel function", extrae.TaskFunction: "Executed OpenMP task function",
 	} {
 		p.Info.Labels.Types[eventType] = trace.EventType{Label: label, Values: p.functions.labels}
-		p.Info.Labels.Types[eventType+toLine] = trace.EventType{Label: label + " line", Values: p.lines.labels}
+		p.Info.Labels.Types[eventType+extrae.ToLine] = trace.EventType{Label: label + " line", Values: p.lines.labels}
 	}
 }
 
@@ -74,20 +75,20 @@ var (
 
 // function serves any region that is no MPI call.
 func (p *Plan) function(name string, defined otf2.Region) *region {
-	r := &region{name: name, state: running, eventType: userFunctionType}
+	r := &region{name: name, state: running, eventType: extrae.UserFunction}
 	switch paradigm, role := defined.Paradigm, defined.Role; {
 	case paradigm == otf2.OpenMP && role == otf2.Barrier:
-		return &region{name: name, state: synchronizing, eventType: barrierType, value: 1}
+		return &region{name: name, state: synchronizing, eventType: extrae.Barrier, value: 1}
 	case paradigm == otf2.OpenMP && role == otf2.ImplicitBarrier:
-		return &region{name: name, state: synchronizing, eventType: joinType, value: 1}
+		return &region{name: name, state: synchronizing, eventType: extrae.Join, value: 1}
 	case paradigm == otf2.OpenMP && role == otf2.Parallel:
-		r.eventType = parallelFunctionType
+		r.eventType = extrae.RegionFunction
 	case paradigm == otf2.OpenMP && role == otf2.Task:
-		r.eventType = taskFunctionType
+		r.eventType = extrae.TaskFunction
 	case paradigm == otf2.OpenMP && role == otf2.Critical:
-		r.state, r.lockType = synchronizing, unnamedLockType
+		r.state, r.lockType = synchronizing, extrae.UnnamedLock
 	case openMPLock.MatchString(name):
-		r.state, r.lockType = synchronizing, namedLockType
+		r.state, r.lockType = synchronizing, extrae.NamedLock
 	case role == otf2.Barrier, role == otf2.TaskWait, role == otf2.Ordered, pthreadWaits.MatchString(name):
 		r.state = synchronizing
 	case name == "pthread_create":
@@ -138,13 +139,13 @@ func (p *Plan) addContexts() {
 	types := p.Info.Labels.Types
 	for _, f := range p.contexts {
 		for level := uint32(0); f != nil && level < stackLevels; f, level = f.parent, level+1 {
-			if _, labelled := types[sampleType+level]; labelled {
+			if _, labelled := types[extrae.Sample+level]; labelled {
 				continue
 			}
-			types[sampleType+level] = trace.EventType{Label: fmt.Sprintf("Sampled functions (depth %d)", level), Values: p.functions.labels}
-			types[sampleLineType+level] = trace.EventType{Label: fmt.Sprintf("Sampled line functions (depth %d)", level), Values: p.lines.labels}
-			types[callerType+level] = trace.EventType{Label: fmt.Sprint("Caller at level ", level+1), Values: p.functions.labels}
-			types[callerLineType+level] = trace.EventType{Label: fmt.Sprint("Caller line at level ", level+1), Values: p.lines.labels}
+			types[extrae.Sample+level] = trace.EventType{Label: fmt.Sprintf("Sampled functions (depth %d)", level), Values: p.functions.labels}
+			types[extrae.SampleLine+level] = trace.EventType{Label: fmt.Sprintf("Sampled line functions (depth %d)", level), Values: p.lines.labels}
+			types[extrae.Caller+level] = trace.EventType{Label: fmt.Sprint("Caller at level ", level+1), Values: p.functions.labels}
+			types[extrae.CallerLine+level] = trace.EventType{Label: fmt.Sprint("Caller line at level ", level+1), Values: p.lines.labels}
 		}
 	}
 }

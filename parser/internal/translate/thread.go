@@ -1,6 +1,10 @@
 package translate
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/prvlens/prvlens/internal/extrae"
+)
 
 // A thread writes the states and event lines of one row.
 type thread struct {
@@ -114,7 +118,7 @@ func (t *thread) enter(r *region) {
 	t.stack = append(t.stack, f)
 	t.mark(f, r.value, r.line)
 	if r.lockType != 0 {
-		t.event(t.now, r.lockType, lockAsked)
+		t.event(t.now, r.lockType, extrae.LockAsked)
 	}
 	t.settle()
 }
@@ -124,7 +128,7 @@ func (t *thread) mark(f frame, value, line int64) {
 		t.event(t.now, f.eventType, value)
 	}
 	if f.line != 0 {
-		t.event(t.now, f.eventType+toLine, line)
+		t.event(t.now, f.eventType+extrae.ToLine, line)
 	}
 }
 
@@ -157,14 +161,14 @@ func (t *thread) leave(r *region) {
 }
 
 func (t *thread) lock(acquires bool) {
-	lockType := int64(namedLockType)
+	lockType := int64(extrae.NamedLock)
 	if n := len(t.stack); n > 0 && t.stack[n-1].lockType != 0 {
 		lockType = t.stack[n-1].lockType
 	}
 	if acquires {
-		t.event(t.now, lockType, lockHeld)
+		t.event(t.now, lockType, extrae.LockHeld)
 	} else {
-		t.event(t.now, lockType, lockReleased)
+		t.event(t.now, lockType, extrae.LockReleased)
 		t.releasing = lockType
 	}
 }
