@@ -1,7 +1,7 @@
 package timeline
 
 import (
-	"strconv"
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/prvlens/prvlens/internal/ink"
 )
@@ -56,7 +56,7 @@ func (pic *Picture) Labels(pen ink.Pen) {
 			ends(pic.View.Quantity(pic.Info, low), pic.View.Quantity(pic.Info, high))
 		}
 	case pic.View.Stacked:
-		ends("0", strconv.Itoa(rows)+" rows")
+		ends("0", english.Plural(rows, "row", ""))
 	case pic.View.Style.Colors == FusedLines:
 		palette, describe := pic.palette(pen.Theme), pic.View.Describer(pic.Info)
 		ends(describe(palette.low), describe(palette.high))

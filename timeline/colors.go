@@ -32,7 +32,7 @@ type palette struct {
 	theme     *ink.Theme
 	highlight []float64
 	split     func(float64) (float64, uint32) // nil unless types clash
-	small     [256]color.RGBA // of the codes met so far, since a frame has millions
+	small     [256]color.RGBA                 // of the codes met so far, since a frame has millions
 }
 
 func newPalette(style *Style, legend *Legend, overrides map[uint32]color.RGBA, theme *ink.Theme) *palette {

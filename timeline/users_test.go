@@ -61,7 +61,9 @@ func (s *scene) at(time int64) *timeline.Details {
 	return d
 }
 
-func (s *scene) hover(time int64) string { return s.view.Describer(&s.trace.Info)(s.at(time).Burst.Value) }
+func (s *scene) hover(time int64) string {
+	return s.view.Describer(&s.trace.Info)(s.at(time).Burst.Value)
+}
 
 func TestValuesUpTo255AreVisibleAndAnswer(t *testing.T) {
 	var events []string

@@ -147,6 +147,12 @@ func (c *Chart) Describe(cell image.Point) []string {
 	return []string{c.rowLabel(cell.Y), c.columnLabel(cell.X), text}
 }
 
+// IsEmpty reports whether nothing fell into a cell.
+func (c *Chart) IsEmpty(cell image.Point) bool {
+	_, ok := c.Sheet.At(c.order[cell.Y], cell.X)
+	return !ok
+}
+
 // Caption says what the numbers are, and which time they cover.
 func (c *Chart) Caption(clock timeline.Clock) string {
 	var parts []string

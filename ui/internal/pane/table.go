@@ -150,6 +150,8 @@ func (p *Table) onHover(at image.Point) {
 	cell, inside := p.Layout.At(at)
 	p.hovered = image.Rectangle{}
 	switch {
+	case inside && p.Chart.IsEmpty(cell):
+		p.env.hint(append(p.Chart.Describe(cell), "Shift+drag over cells to see them in a timeline.")...)
 	case inside:
 		p.hovered = cellsBetween(cell, cell)
 		p.env.hint(append(p.Chart.Describe(cell), "Click or Shift+drag to see these in a timeline.")...)
@@ -163,7 +165,7 @@ func (p *Table) onHover(at image.Point) {
 
 func (p *Table) onClick(at image.Point) {
 	cell, inside := p.Layout.At(at)
-	if inside {
+	if inside && !p.Chart.IsEmpty(cell) {
 		p.showBursts(cellsBetween(cell, cell))
 	} else if at.In(p.Layout.Header) {
 		p.sortBy(p.Chart.Sheet.Columns[cell.X].Label)

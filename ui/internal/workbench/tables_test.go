@@ -78,6 +78,17 @@ func TestCellsShowTheirBursts(t *testing.T) {
 	equal(t, "views after another selection", len(r.names()), 6)
 }
 
+func TestEmptyCellOpensNothing(t *testing.T) {
+	r := demo(t)
+	chart := r.tablePane(histogram).Chart
+	column := len(chart.Sheet.Columns) / 2
+	for !chart.IsEmpty(image.Pt(column, 0)) {
+		column++
+	}
+	r.click(r.cell(histogram, column, 0))
+	equal(t, "views", len(r.names()), 4)
+}
+
 func TestHeatMapBins(t *testing.T) {
 	r := demo(t)
 	r.selectView(histogram)

@@ -51,7 +51,7 @@ func (b *toolbar) tool(name string, icon fyne.Resource, text string) *kit.Tool {
 	a := b.bench.menus.find(name)
 	hint := strings.TrimSuffix(name, "…")
 	if a.keys != "" {
-		hint += "  ·  " + a.keyNames()
+		hint += "  ·  shortcut: " + a.keyNames()
 	}
 	b.tools[a] = kit.NewTool(icon, text, func() { b.bench.perform(name) }, b.hint(hint))
 	return b.tools[a]
