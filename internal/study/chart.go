@@ -47,7 +47,7 @@ func (s *Scaling) Chart(size image.Point, scale float64, theme *ink.Theme) (imag
 
 func (s *Scaling) draw(c draw.Canvas, theme *ink.Theme) error {
 	c.SetColor(theme.Page)
-	c.Fill(c.Rectangle.Path())
+	c.Fill(c.Path())
 	first := &s.Points[0]
 	times := func(p *Point) float64 { return float64(p.Threads) / float64(first.Threads) }
 	speedup := func(p *Point, seconds float64) float64 { return s.growth(p) * first.Seconds / seconds }
