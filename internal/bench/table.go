@@ -35,7 +35,7 @@ func (b *bench) printFoot() {
 	case len(b.differs) > 0:
 		b.printf(" Of paramedir: %d.\nThe output differs from paramedir's for %s.", b.peerRuns, strings.Join(slices.Compact(b.differs), ", "))
 	case len(b.peerDid) > 0:
-		b.printf(" Of paramedir: %d.\nEvery output is paramedir's, byte for byte.", b.peerRuns)
+		b.printf(" Of paramedir: %d.\nEvery table is paramedir's, byte for byte.", b.peerRuns)
 	}
 	b.printf("\n")
 }
