@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/prvlens/prvlens/internal/cli"
+	"github.com/prvlens/prvlens/internal/app/cli"
 )
 
 func main() { os.Exit(cli.Main(os.Args, os.Stdout, os.Stderr)) }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/prvlens/prvlens/analyzer"
 	"github.com/prvlens/prvlens/filter"
-	"github.com/prvlens/prvlens/internal/tracetest"
+	"github.com/prvlens/prvlens/internal/dev/tracetest"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
 )

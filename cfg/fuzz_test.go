@@ -8,7 +8,7 @@ import (
 
 	"github.com/prvlens/prvlens/analyzer"
 	"github.com/prvlens/prvlens/cfg"
-	"github.com/prvlens/prvlens/internal/tracetest"
+	"github.com/prvlens/prvlens/internal/dev/tracetest"
 )
 
 // A text that loads can be saved and loaded again, and its main view computed or refused.

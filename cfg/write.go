@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/prvlens/prvlens/internal/outfile"
+	"github.com/prvlens/prvlens/internal/base/outfile"
 	"github.com/prvlens/prvlens/semantic"
 )
 

@@ -8,8 +8,8 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/prvlens/prvlens/internal/store"
-	"github.com/prvlens/prvlens/internal/store/cache"
+	"github.com/prvlens/prvlens/internal/base/store"
+	"github.com/prvlens/prvlens/internal/base/store/cache"
 	"github.com/prvlens/prvlens/parser/internal/otf2"
 	"github.com/prvlens/prvlens/parser/internal/translate"
 	"github.com/prvlens/prvlens/trace"

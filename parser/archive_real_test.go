@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/prvlens/prvlens/internal/diagnosis"
-	"github.com/prvlens/prvlens/internal/tracetest"
+	"github.com/prvlens/prvlens/internal/app/diagnosis"
+	"github.com/prvlens/prvlens/internal/dev/tracetest"
 	"github.com/prvlens/prvlens/parser"
 	"github.com/prvlens/prvlens/trace"
 )

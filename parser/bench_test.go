@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/prvlens/prvlens/internal/store/cache"
-	"github.com/prvlens/prvlens/internal/tracetest"
+	"github.com/prvlens/prvlens/internal/base/store/cache"
+	"github.com/prvlens/prvlens/internal/dev/tracetest"
 	"github.com/prvlens/prvlens/parser"
 )
 

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/prvlens/prvlens/internal/tracefile"
+	"github.com/prvlens/prvlens/internal/base/tracefile"
 	"github.com/prvlens/prvlens/trace"
 )
 

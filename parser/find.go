@@ -11,7 +11,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/prvlens/prvlens/internal/tracefile"
+	"github.com/prvlens/prvlens/internal/base/tracefile"
 )
 
 var (

@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/prvlens/prvlens/internal/store"
-	"github.com/prvlens/prvlens/internal/store/cache"
+	"github.com/prvlens/prvlens/internal/base/store"
+	"github.com/prvlens/prvlens/internal/base/store/cache"
 )
 
 // indexAbove is the size of text from which an index file pays. Smaller traces

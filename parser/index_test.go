@@ -11,9 +11,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/prvlens/prvlens/internal/store"
-	"github.com/prvlens/prvlens/internal/store/cache"
-	"github.com/prvlens/prvlens/internal/tracetest"
+	"github.com/prvlens/prvlens/internal/base/store"
+	"github.com/prvlens/prvlens/internal/base/store/cache"
+	"github.com/prvlens/prvlens/internal/dev/tracetest"
 	"github.com/prvlens/prvlens/parser"
 	"github.com/prvlens/prvlens/trace"
 )

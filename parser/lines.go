@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"math"
 
-	"github.com/prvlens/prvlens/internal/store"
+	"github.com/prvlens/prvlens/internal/base/store"
 	"github.com/prvlens/prvlens/trace"
 )
 

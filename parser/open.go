@@ -17,7 +17,7 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/prvlens/prvlens/internal/store"
+	"github.com/prvlens/prvlens/internal/base/store"
 	"github.com/prvlens/prvlens/trace"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/prvlens/prvlens/internal/tracetest"
+	"github.com/prvlens/prvlens/internal/dev/tracetest"
 	"github.com/prvlens/prvlens/parser"
 	"github.com/prvlens/prvlens/trace"
 )

@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/prvlens/prvlens/internal/tracetest"
+	"github.com/prvlens/prvlens/internal/dev/tracetest"
 	"github.com/prvlens/prvlens/parser"
 )
 

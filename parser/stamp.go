@@ -7,7 +7,7 @@ import (
 	"io"
 	"os"
 
-	"github.com/prvlens/prvlens/internal/store/cache"
+	"github.com/prvlens/prvlens/internal/base/store/cache"
 )
 
 // A stamp tells one content of a file from another without reading all of it.

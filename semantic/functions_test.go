@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/prvlens/prvlens/filter"
-	"github.com/prvlens/prvlens/internal/tracetest"
+	"github.com/prvlens/prvlens/internal/dev/tracetest"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
 )

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/prvlens/prvlens/analyzer"
-	"github.com/prvlens/prvlens/internal/tracetest"
+	"github.com/prvlens/prvlens/internal/dev/tracetest"
 	"github.com/prvlens/prvlens/semantic"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/prvlens/prvlens/internal/panics"
+	"github.com/prvlens/prvlens/internal/base/panics"
 )
 
 // EachRow calls job for 0 to n-1 on all cores, starting them in that order. It

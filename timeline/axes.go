@@ -3,7 +3,7 @@ package timeline
 import (
 	"github.com/dustin/go-humanize/english"
 
-	"github.com/prvlens/prvlens/internal/ink"
+	"github.com/prvlens/prvlens/internal/base/ink"
 )
 
 // Ruler paints the time axis of a plot that lies right below it.

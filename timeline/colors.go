@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/prvlens/prvlens/internal/ink"
+	"github.com/prvlens/prvlens/internal/base/ink"
 )
 
 // codes is the palette that Paraver's users know by heart.

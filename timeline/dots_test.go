@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/prvlens/prvlens/internal/ink"
+	"github.com/prvlens/prvlens/internal/base/ink"
 	"github.com/prvlens/prvlens/timeline"
 )
 

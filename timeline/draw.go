@@ -4,7 +4,7 @@ import (
 	"context"
 	"image"
 
-	"github.com/prvlens/prvlens/internal/ink"
+	"github.com/prvlens/prvlens/internal/base/ink"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
 )

@@ -7,7 +7,7 @@ import (
 	"image/color"
 	"slices"
 
-	"github.com/prvlens/prvlens/internal/ink"
+	"github.com/prvlens/prvlens/internal/base/ink"
 )
 
 // A Swatch is an entry of a legend. One that is blank is a remark.

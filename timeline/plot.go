@@ -6,7 +6,7 @@ import (
 	"image/color"
 	"math"
 
-	"github.com/prvlens/prvlens/internal/ink"
+	"github.com/prvlens/prvlens/internal/base/ink"
 )
 
 // A plot is the geometry of the area that holds the data.

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/prvlens/prvlens/internal/ink"
+	"github.com/prvlens/prvlens/internal/base/ink"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
 )

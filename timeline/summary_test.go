@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/prvlens/prvlens/internal/tracetest"
+	"github.com/prvlens/prvlens/internal/dev/tracetest"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/timeline"
 	"github.com/prvlens/prvlens/timeline/internal/spill"

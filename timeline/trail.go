@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"github.com/prvlens/prvlens/filter"
-	"github.com/prvlens/prvlens/internal/ink"
+	"github.com/prvlens/prvlens/internal/base/ink"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
 )

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/prvlens/prvlens/internal/store/column"
+	"github.com/prvlens/prvlens/internal/base/store/column"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/timeline/internal/spill"
 )

@@ -9,7 +9,7 @@ import (
 	"testing/fstest"
 
 	"github.com/prvlens/prvlens/filter"
-	"github.com/prvlens/prvlens/internal/ink"
+	"github.com/prvlens/prvlens/internal/base/ink"
 	"github.com/prvlens/prvlens/parser"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/timeline"

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/prvlens/prvlens/internal/store"
+	"github.com/prvlens/prvlens/internal/base/store"
 )
 
 // A Cursor reads one kind of record of one thread, in time order.

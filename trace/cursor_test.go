@@ -10,7 +10,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/prvlens/prvlens/internal/tracetest"
+	"github.com/prvlens/prvlens/internal/dev/tracetest"
 	"github.com/prvlens/prvlens/trace"
 )
 

@@ -5,7 +5,7 @@ import (
 	"context"
 	"iter"
 
-	"github.com/prvlens/prvlens/internal/store"
+	"github.com/prvlens/prvlens/internal/base/store"
 )
 
 type (

@@ -6,7 +6,7 @@
 package trace
 
 import (
-	"github.com/prvlens/prvlens/internal/store"
+	"github.com/prvlens/prvlens/internal/base/store"
 )
 
 // Info describes a trace. It is a plain value that gives no access to records.

@@ -32,7 +32,7 @@ func TestArchiveRunsInAnEmptyRoot(t *testing.T) {
 	}
 	x11test.Need(t, "Xvfb", "sha256sum", "tar")
 	dist, root := t.TempDir(), t.TempDir()
-	runIn(t, "..", "go", "run", "./internal/release", "-o", dist, "-arch", runtime.GOARCH, "-trimpath=false")
+	runIn(t, "..", "go", "run", "./internal/dev/release", "-o", dist, "-arch", runtime.GOARCH, "-trimpath=false")
 	archive, _, _ := strings.Cut(runIn(t, dist, "sha256sum", "--check", "SHA256SUMS"), ":")
 	runIn(t, dist, "tar", "xf", archive)
 	if err := os.Rename(filepath.Join(dist, strings.TrimSuffix(archive, ".tar.gz"), "bin", "prvlens"), filepath.Join(root, "prvlens")); err != nil {

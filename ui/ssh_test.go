@@ -12,7 +12,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/prvlens/prvlens/internal/sshtest"
+	"github.com/prvlens/prvlens/internal/dev/sshtest"
 	"github.com/prvlens/prvlens/ui/internal/x11/x11test"
 )
 

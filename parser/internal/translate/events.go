@@ -3,7 +3,7 @@ package translate
 import (
 	"container/heap"
 
-	"github.com/prvlens/prvlens/internal/extrae"
+	"github.com/prvlens/prvlens/internal/base/extrae"
 	"github.com/prvlens/prvlens/parser/internal/otf2"
 )
 

@@ -1,7 +1,7 @@
 package translate
 
 import (
-	"github.com/prvlens/prvlens/internal/store"
+	"github.com/prvlens/prvlens/internal/base/store"
 	"github.com/prvlens/prvlens/parser/internal/otf2"
 )
 

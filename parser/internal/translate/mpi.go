@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/prvlens/prvlens/internal/extrae"
+	"github.com/prvlens/prvlens/internal/base/extrae"
 )
 
 // mpiNumbers has the values that Extrae gives to MPI calls, which cfgs rely on.

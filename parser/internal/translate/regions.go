@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/prvlens/prvlens/internal/extrae"
+	"github.com/prvlens/prvlens/internal/base/extrae"
 	"github.com/prvlens/prvlens/parser/internal/otf2"
 	"github.com/prvlens/prvlens/trace"
 )

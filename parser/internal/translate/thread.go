@@ -3,7 +3,7 @@ package translate
 import (
 	"slices"
 
-	"github.com/prvlens/prvlens/internal/extrae"
+	"github.com/prvlens/prvlens/internal/base/extrae"
 )
 
 // A thread writes the states and event lines of one row.

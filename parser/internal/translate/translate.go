@@ -21,7 +21,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/prvlens/prvlens/internal/store"
+	"github.com/prvlens/prvlens/internal/base/store"
 	"github.com/prvlens/prvlens/parser/internal/otf2"
 	"github.com/prvlens/prvlens/trace"
 )

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/prvlens/prvlens/internal/store/cache"
+	"github.com/prvlens/prvlens/internal/base/store/cache"
 )
 
 // Budget is the memory that all piles together may take, in bytes.

@@ -9,7 +9,7 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 
-	"github.com/prvlens/prvlens/internal/diagnosis/profile"
+	"github.com/prvlens/prvlens/internal/app/diagnosis/profile"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 )
 

@@ -3,7 +3,7 @@ package editor
 import (
 	"fmt"
 
-	"github.com/prvlens/prvlens/internal/view"
+	"github.com/prvlens/prvlens/internal/app/view"
 	"github.com/prvlens/prvlens/timeline"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 	"github.com/prvlens/prvlens/ui/internal/model"

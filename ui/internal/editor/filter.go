@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/prvlens/prvlens/filter"
-	"github.com/prvlens/prvlens/internal/view"
+	"github.com/prvlens/prvlens/internal/app/view"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 )

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/prvlens/prvlens/analyzer"
-	"github.com/prvlens/prvlens/internal/view"
+	"github.com/prvlens/prvlens/internal/app/view"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 	"github.com/prvlens/prvlens/ui/internal/model"
 )

@@ -7,7 +7,7 @@ import (
 
 	"fyne.io/fyne/v2"
 
-	"github.com/prvlens/prvlens/internal/panics"
+	"github.com/prvlens/prvlens/internal/base/panics"
 )
 
 // quick is the time within which an answer feels immediate.

@@ -4,7 +4,7 @@ import (
 	"image"
 	"math"
 
-	"github.com/prvlens/prvlens/internal/ink"
+	"github.com/prvlens/prvlens/internal/base/ink"
 )
 
 // A List shows any number of painted lines, of which only those in sight cost time.

@@ -6,7 +6,7 @@ import (
 
 	"fyne.io/fyne/v2"
 
-	"github.com/prvlens/prvlens/internal/ink"
+	"github.com/prvlens/prvlens/internal/base/ink"
 )
 
 var hues = []uint32{0xe5342b, 0xf58220, 0xf7d117, 0x9ccc28, 0x22a846, 0x14b8a6, 0x22aee6, 0x2457e6, 0x7c3aed, 0xd431b8, 0x96613a, 0x808590}

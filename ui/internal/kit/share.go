@@ -4,7 +4,7 @@ import (
 	"image"
 	"image/color"
 
-	"github.com/prvlens/prvlens/internal/ink"
+	"github.com/prvlens/prvlens/internal/base/ink"
 )
 
 // ShareBar paints a part of an area's width, from the left.

@@ -3,7 +3,7 @@ package kit
 import (
 	"strings"
 
-	"github.com/prvlens/prvlens/internal/ink"
+	"github.com/prvlens/prvlens/internal/base/ink"
 )
 
 // Wrap breaks a text between its words into lines of a width. It returns at least one.

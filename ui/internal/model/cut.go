@@ -1,6 +1,6 @@
 package model
 
-import "github.com/prvlens/prvlens/internal/view"
+import "github.com/prvlens/prvlens/internal/app/view"
 
 // OpenCut opens a part of this trace, with the same views over all of it.
 func (t *Trace) OpenCut(path string) {

@@ -3,10 +3,10 @@ package model
 import (
 	"slices"
 
-	"github.com/prvlens/prvlens/internal/diagnosis"
-	"github.com/prvlens/prvlens/internal/diagnosis/profile"
-	"github.com/prvlens/prvlens/internal/diagnosis/run"
-	"github.com/prvlens/prvlens/internal/view"
+	"github.com/prvlens/prvlens/internal/app/diagnosis"
+	"github.com/prvlens/prvlens/internal/app/diagnosis/profile"
+	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
+	"github.com/prvlens/prvlens/internal/app/view"
 	"github.com/prvlens/prvlens/timeline"
 	"github.com/prvlens/prvlens/trace"
 )

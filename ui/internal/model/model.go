@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/prvlens/prvlens/internal/cubex"
-	"github.com/prvlens/prvlens/internal/engine"
-	"github.com/prvlens/prvlens/internal/remote"
-	"github.com/prvlens/prvlens/internal/view"
+	"github.com/prvlens/prvlens/internal/app/cubex"
+	"github.com/prvlens/prvlens/internal/app/engine"
+	"github.com/prvlens/prvlens/internal/app/remote"
+	"github.com/prvlens/prvlens/internal/app/view"
 )
 
 // A Model is the state of the program.

@@ -1,7 +1,7 @@
 package model
 
 import (
-	"github.com/prvlens/prvlens/internal/view"
+	"github.com/prvlens/prvlens/internal/app/view"
 	"github.com/prvlens/prvlens/semantic"
 )
 

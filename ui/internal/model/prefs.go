@@ -16,9 +16,9 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/prvlens/prvlens/internal/engine"
-	"github.com/prvlens/prvlens/internal/ink"
-	"github.com/prvlens/prvlens/internal/outfile"
+	"github.com/prvlens/prvlens/internal/app/engine"
+	"github.com/prvlens/prvlens/internal/base/ink"
+	"github.com/prvlens/prvlens/internal/base/outfile"
 	"github.com/prvlens/prvlens/trace"
 )
 

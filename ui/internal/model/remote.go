@@ -7,8 +7,8 @@ import (
 	"maps"
 	"reflect"
 
-	"github.com/prvlens/prvlens/internal/engine"
-	"github.com/prvlens/prvlens/internal/remote"
+	"github.com/prvlens/prvlens/internal/app/engine"
+	"github.com/prvlens/prvlens/internal/app/remote"
 )
 
 // Host returns the machine that has the trace, or "" for this one.

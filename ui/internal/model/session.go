@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/prvlens/prvlens/cfg"
-	"github.com/prvlens/prvlens/internal/engine"
-	"github.com/prvlens/prvlens/internal/remote"
-	"github.com/prvlens/prvlens/internal/view"
+	"github.com/prvlens/prvlens/internal/app/engine"
+	"github.com/prvlens/prvlens/internal/app/remote"
+	"github.com/prvlens/prvlens/internal/app/view"
 )
 
 // SessionSuffix ends the name of a session's file.

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/prvlens/prvlens/internal/view"
+	"github.com/prvlens/prvlens/internal/app/view"
 	"github.com/prvlens/prvlens/trace"
 )
 

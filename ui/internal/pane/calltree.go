@@ -1,8 +1,8 @@
 package pane
 
 import (
-	"github.com/prvlens/prvlens/internal/diagnosis/profile"
-	"github.com/prvlens/prvlens/internal/engine"
+	"github.com/prvlens/prvlens/internal/app/diagnosis/profile"
+	"github.com/prvlens/prvlens/internal/app/engine"
 	"github.com/prvlens/prvlens/ui/internal/calltree"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 	"github.com/prvlens/prvlens/ui/internal/model"

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/prvlens/prvlens/internal/engine"
-	"github.com/prvlens/prvlens/internal/remote"
+	"github.com/prvlens/prvlens/internal/app/engine"
+	"github.com/prvlens/prvlens/internal/app/remote"
 	"github.com/prvlens/prvlens/timeline"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 )

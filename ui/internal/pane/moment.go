@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/prvlens/prvlens/internal/diagnosis"
-	"github.com/prvlens/prvlens/internal/diagnosis/run"
-	"github.com/prvlens/prvlens/internal/engine"
+	"github.com/prvlens/prvlens/internal/app/diagnosis"
+	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
+	"github.com/prvlens/prvlens/internal/app/engine"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 	"github.com/prvlens/prvlens/ui/internal/model"
 )

@@ -4,7 +4,7 @@ import (
 	"image"
 	"slices"
 
-	"github.com/prvlens/prvlens/internal/ink"
+	"github.com/prvlens/prvlens/internal/base/ink"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 )
 

@@ -9,11 +9,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/prvlens/prvlens/internal/diagnosis/profile"
-	"github.com/prvlens/prvlens/internal/diagnosis/run"
-	"github.com/prvlens/prvlens/internal/engine"
-	"github.com/prvlens/prvlens/internal/ink"
-	"github.com/prvlens/prvlens/internal/remote"
+	"github.com/prvlens/prvlens/internal/app/diagnosis/profile"
+	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
+	"github.com/prvlens/prvlens/internal/app/engine"
+	"github.com/prvlens/prvlens/internal/app/remote"
+	"github.com/prvlens/prvlens/internal/base/ink"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 	"github.com/prvlens/prvlens/ui/internal/model"
 )

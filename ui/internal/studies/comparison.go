@@ -3,9 +3,9 @@ package studies
 import (
 	"slices"
 
-	"github.com/prvlens/prvlens/internal/diagnosis"
-	"github.com/prvlens/prvlens/internal/diagnosis/profile"
-	"github.com/prvlens/prvlens/internal/study"
+	"github.com/prvlens/prvlens/internal/app/diagnosis"
+	"github.com/prvlens/prvlens/internal/app/diagnosis/profile"
+	"github.com/prvlens/prvlens/internal/app/study"
 	"github.com/prvlens/prvlens/ui/internal/calltree"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 )

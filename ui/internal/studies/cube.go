@@ -5,9 +5,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/prvlens/prvlens/internal/cubex"
-	"github.com/prvlens/prvlens/internal/diagnosis/profile"
-	"github.com/prvlens/prvlens/internal/engine"
+	"github.com/prvlens/prvlens/internal/app/cubex"
+	"github.com/prvlens/prvlens/internal/app/diagnosis/profile"
+	"github.com/prvlens/prvlens/internal/app/engine"
 	"github.com/prvlens/prvlens/ui/internal/calltree"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 )

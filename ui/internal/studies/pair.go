@@ -9,11 +9,11 @@ import (
 
 	"fyne.io/fyne/v2"
 
-	"github.com/prvlens/prvlens/internal/cubex"
-	"github.com/prvlens/prvlens/internal/engine"
-	"github.com/prvlens/prvlens/internal/ink"
-	"github.com/prvlens/prvlens/internal/study"
-	"github.com/prvlens/prvlens/internal/view"
+	"github.com/prvlens/prvlens/internal/app/cubex"
+	"github.com/prvlens/prvlens/internal/app/engine"
+	"github.com/prvlens/prvlens/internal/app/study"
+	"github.com/prvlens/prvlens/internal/app/view"
+	"github.com/prvlens/prvlens/internal/base/ink"
 	"github.com/prvlens/prvlens/timeline"
 	"github.com/prvlens/prvlens/trace"
 	"github.com/prvlens/prvlens/ui/internal/kit"

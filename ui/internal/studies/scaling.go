@@ -9,11 +9,11 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 
-	"github.com/prvlens/prvlens/internal/diagnosis/profile"
-	"github.com/prvlens/prvlens/internal/export"
-	"github.com/prvlens/prvlens/internal/ink"
-	"github.com/prvlens/prvlens/internal/outfile"
-	"github.com/prvlens/prvlens/internal/study"
+	"github.com/prvlens/prvlens/internal/app/diagnosis/profile"
+	"github.com/prvlens/prvlens/internal/app/export"
+	"github.com/prvlens/prvlens/internal/app/study"
+	"github.com/prvlens/prvlens/internal/base/ink"
+	"github.com/prvlens/prvlens/internal/base/outfile"
 	"github.com/prvlens/prvlens/ui/internal/calltree"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 )

@@ -5,8 +5,8 @@ import (
 	"image/color"
 	"strings"
 
-	"github.com/prvlens/prvlens/internal/diagnosis"
-	"github.com/prvlens/prvlens/internal/ink"
+	"github.com/prvlens/prvlens/internal/app/diagnosis"
+	"github.com/prvlens/prvlens/internal/base/ink"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 )
 

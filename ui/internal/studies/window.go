@@ -15,8 +15,8 @@ import (
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/driver/desktop"
 
-	"github.com/prvlens/prvlens/internal/ink"
-	"github.com/prvlens/prvlens/internal/study"
+	"github.com/prvlens/prvlens/internal/app/study"
+	"github.com/prvlens/prvlens/internal/base/ink"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/prvlens/prvlens/internal/diagnosis/profile"
+	"github.com/prvlens/prvlens/internal/app/diagnosis/profile"
 	"github.com/prvlens/prvlens/ui/internal/calltree"
 	"github.com/prvlens/prvlens/ui/internal/model"
 	"github.com/prvlens/prvlens/ui/internal/pane"

@@ -15,11 +15,11 @@ import (
 	"fyne.io/fyne/v2/container"
 	"github.com/dustin/go-humanize"
 
-	"github.com/prvlens/prvlens/internal/engine"
-	"github.com/prvlens/prvlens/internal/outfile"
-	"github.com/prvlens/prvlens/internal/remote"
-	"github.com/prvlens/prvlens/internal/study"
-	"github.com/prvlens/prvlens/internal/view"
+	"github.com/prvlens/prvlens/internal/app/engine"
+	"github.com/prvlens/prvlens/internal/app/remote"
+	"github.com/prvlens/prvlens/internal/app/study"
+	"github.com/prvlens/prvlens/internal/app/view"
+	"github.com/prvlens/prvlens/internal/base/outfile"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 	"github.com/prvlens/prvlens/ui/internal/model"
 )

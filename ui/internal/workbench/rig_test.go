@@ -13,9 +13,9 @@ import (
 
 	"fyne.io/fyne/v2"
 
-	"github.com/prvlens/prvlens/internal/engine"
-	"github.com/prvlens/prvlens/internal/remote/remotetest"
-	"github.com/prvlens/prvlens/internal/tracetest"
+	"github.com/prvlens/prvlens/internal/app/engine"
+	"github.com/prvlens/prvlens/internal/app/remote/remotetest"
+	"github.com/prvlens/prvlens/internal/dev/tracetest"
 	_ "github.com/prvlens/prvlens/ui/internal/display/locale"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 	"github.com/prvlens/prvlens/ui/internal/model"

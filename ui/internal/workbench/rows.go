@@ -10,7 +10,7 @@ import (
 	"golang.org/x/text/language"
 
 	"github.com/prvlens/prvlens/analyzer"
-	"github.com/prvlens/prvlens/internal/view"
+	"github.com/prvlens/prvlens/internal/app/view"
 	"github.com/prvlens/prvlens/trace"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 )

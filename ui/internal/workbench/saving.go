@@ -11,11 +11,11 @@ import (
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/widget"
 
-	"github.com/prvlens/prvlens/internal/export"
-	"github.com/prvlens/prvlens/internal/ink"
-	"github.com/prvlens/prvlens/internal/outfile"
-	"github.com/prvlens/prvlens/internal/rewrite"
-	"github.com/prvlens/prvlens/internal/tracefile"
+	"github.com/prvlens/prvlens/internal/app/export"
+	"github.com/prvlens/prvlens/internal/app/rewrite"
+	"github.com/prvlens/prvlens/internal/base/ink"
+	"github.com/prvlens/prvlens/internal/base/outfile"
+	"github.com/prvlens/prvlens/internal/base/tracefile"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 	"github.com/prvlens/prvlens/ui/internal/model"
 )

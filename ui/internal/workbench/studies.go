@@ -3,7 +3,7 @@ package workbench
 import (
 	"fyne.io/fyne/v2"
 
-	"github.com/prvlens/prvlens/internal/study"
+	"github.com/prvlens/prvlens/internal/app/study"
 	"github.com/prvlens/prvlens/ui/internal/studies"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"fyne.io/fyne/v2"
 
-	"github.com/prvlens/prvlens/internal/engine"
+	"github.com/prvlens/prvlens/internal/app/engine"
 	"github.com/prvlens/prvlens/timeline"
 	"github.com/prvlens/prvlens/ui/internal/model"
 )

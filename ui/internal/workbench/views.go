@@ -10,9 +10,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/prvlens/prvlens/internal/formula"
-	"github.com/prvlens/prvlens/internal/remote"
-	"github.com/prvlens/prvlens/internal/view"
+	"github.com/prvlens/prvlens/internal/app/formula"
+	"github.com/prvlens/prvlens/internal/app/remote"
+	"github.com/prvlens/prvlens/internal/app/view"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/ui/internal/editor"
 	"github.com/prvlens/prvlens/ui/internal/kit"

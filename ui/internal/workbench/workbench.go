@@ -21,7 +21,7 @@ import (
 	"fyne.io/fyne/v2/layout"
 	"fyne.io/fyne/v2/theme"
 
-	"github.com/prvlens/prvlens/internal/ink"
+	"github.com/prvlens/prvlens/internal/base/ink"
 	"github.com/prvlens/prvlens/timeline"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 	"github.com/prvlens/prvlens/ui/internal/model"

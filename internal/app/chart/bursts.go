@@ -1,0 +1,96 @@
+package chart
+
+import (
+	"image"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/prvlens/prvlens/analyzer"
+	"github.com/prvlens/prvlens/filter"
+	"github.com/prvlens/prvlens/internal/app/formula"
+	"github.com/prvlens/prvlens/internal/app/view"
+	"github.com/prvlens/prvlens/semantic"
+)
+
+// headings returns the objects and the values that some cells stand for.
+func (c *Chart) headings(cells image.Rectangle) (objects, values []analyzer.Heading) {
+	for position := cells.Min.Y; position < cells.Max.Y; position++ {
+		objects = append(objects, c.Row(position))
+	}
+	values = c.Sheet.Columns[cells.Min.X:cells.Max.X]
+	if c.View.Table.Look.Vertical {
+		return values, objects
+	}
+	return objects, values
+}
+
+// Limits returns the values of the control window that some cells span, if the
+// columns are ranges of those.
+func (c *Chart) Limits(cells image.Rectangle) (low, high float64, ok bool) {
+	_, values := c.headings(cells)
+	if !c.hasBins() || len(values) == 0 {
+		return 0, 0, false
+	}
+	low, high = values[0].Low, values[0].High
+	for _, h := range values {
+		low, high = min(low, h.Low), max(high, h.High)
+	}
+	return low, high, true
+}
+
+// Bursts returns a timeline of just the bursts, or the messages, that some
+// cells count.
+func (c *Chart) Bursts(cells image.Rectangle) view.View {
+	objects, values := c.headings(cells)
+	v := c.View.As(view.Timeline)
+	v.Name, v.Formula = "Selected in "+c.View.Name, ""
+	v.Style.Fit, v.Style.Messages, v.Style.Flags = true, c.Table.Partners, false
+	if c.Table.Partners {
+		v.Window.Filter.From, v.Window.Filter.To, v.Window.Filter.FromOrTo = numbered(objects), numbered(values), false
+		if strings.Contains(strings.ToLower(c.Table.Statistic), "receive") {
+			v.Window.Filter.From, v.Window.Filter.To = v.Window.Filter.To, v.Window.Filter.From
+		}
+		return v
+	}
+	rows := make([]int, len(objects))
+	for i, h := range objects {
+		rows[i] = int(h.Index)
+	}
+	v.SetRows(rows)
+	if c.View.Kind == view.Statistics {
+		return v
+	}
+	v.Window = *within(v.Window, "Select Range", values, c.Table.ColumnBins)
+	if plane := c.View.Table.Plane.Window; plane != nil && c.Plane < len(c.Table.Planes) {
+		control := v.Window
+		inPlane := within(*plane, "Is In Range", []analyzer.Heading{c.Table.Planes[c.Plane].Heading}, c.Table.PlaneBins)
+		v.Window = *formula.Derive("product", &control, inPlane)
+	}
+	return v
+}
+
+// within adds to a window the compose function that tests for some bins.
+func within(w semantic.Window, function string, headings []analyzer.Heading, bins analyzer.Bins) *semantic.Window {
+	var maxima, minima []float64
+	for _, h := range headings {
+		if h.Index == bins.Count-1 { // the last bin has its upper limit
+			h.High = bins.Max + 1e-9*max(1, math.Abs(bins.Max))
+		}
+		if last := len(maxima) - 1; last >= 0 && h.Low-maxima[last] <= 1e-12*h.Low && h.Low > minima[last] {
+			maxima[last] = h.High
+		} else {
+			maxima, minima = append(maxima, h.High), append(minima, h.Low)
+		}
+	}
+	w.Top = append(slices.Clip(w.Top), semantic.Call{Name: function + " [)", Params: [][]float64{maxima, minima}})
+	return &w
+}
+
+func numbered(objects []analyzer.Heading) filter.Test {
+	test := filter.Test{Op: filter.Equal}
+	for _, h := range objects {
+		test.Values = append(test.Values, float64(h.Index+1))
+	}
+	return test
+}

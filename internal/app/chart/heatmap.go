@@ -1,0 +1,149 @@
+package chart
+
+import (
+	"image"
+	"image/color"
+	"math"
+
+	"github.com/prvlens/prvlens/internal/base/ink"
+	"github.com/prvlens/prvlens/timeline"
+)
+
+// colors returns a picture whose palette is that of the cells.
+func (c *Chart) colors() *timeline.Picture {
+	style := c.View.Table.Look.Style
+	if style.Colors != timeline.AlternativeGradient {
+		style.Colors = timeline.NotNullGradient
+	}
+	return &timeline.Picture{Info: c.info, View: &timeline.View{Style: style}, Legend: &c.legend}
+}
+
+// heatMap paints every cell. Of those that share a pixel, the largest shows.
+func (c *Chart) heatMap(pen ink.Pen) Layout {
+	area, size := pen.Area, c.Size()
+	left, right := area.Min.X+min(pen.LabelWidth(size.Y, c.rowLabel), area.Dx()/3), area.Max.X-pen.Px(6)
+	key := image.Rect(left, area.Max.Y-pen.LineHeight()-pen.Px(4), right, area.Max.Y)
+	l := Layout{Sight: image.Rectangle{Max: size}}
+	l.Cells = image.Rectangle{image.Pt(left, area.Min.Y+pen.AxisHeight()), image.Pt(right, key.Min.Y)}
+	if l.Cells.Empty() {
+		return Layout{}
+	}
+	l.columns, l.rows = divide(left, right, size.X), divide(l.Cells.Min.Y, l.Cells.Max.Y, size.Y)
+
+	pen.In(image.Rect(left, area.Min.Y, right, l.Cells.Min.Y)).Axis(c.ticks(pen.Font, l.columns))
+	pen.In(image.Rect(area.Min.X, l.Cells.Min.Y, left, l.Cells.Max.Y)).RowLabels(size.Y, c.rowLabel)
+	c.paintCells(pen.In(l.Cells), &l)
+	key.Min.X = c.colors().ScaleBar(pen.In(key), c.Quantity)
+	if name := c.axisName(); key.Dx() > min(pen.Width(name), pen.Px(120))+pen.Px(16) {
+		pen.In(key).Heading("", name)
+	}
+	return l
+}
+
+// divide returns the edges of n equal parts.
+func divide(from, to, n int) []int {
+	edges := make([]int, n+1)
+	for i := range edges {
+		edges[i] = from + i*(to-from)/n
+	}
+	return edges
+}
+
+func (c *Chart) paintCells(pen ink.Pen, l *Layout) {
+	pen.Fill(pen.Area, pen.Theme.Plot)
+	colorOf, left := c.colors().Colors(pen.Theme), pen.Area.Min.X
+	values, stripes := make([]float64, pen.Area.Dx()), make([]color.RGBA, pen.Area.Dx())
+	for position, row := range c.order {
+		for _, cell := range c.Sheet.Row(row) {
+			from := min(l.columns[cell.Column]-left, len(values)-1)
+			for x := from; x < max(from+1, l.columns[cell.Column+1]-left); x++ {
+				if math.Abs(cell.Value) > math.Abs(values[x]) {
+					values[x] = cell.Value
+				}
+			}
+		}
+		if top, bottom := l.rows[position], l.rows[position+1]; top < bottom {
+			for x, value := range values {
+				if x == 0 || value != values[x-1] {
+					stripes[x] = colorOf(value)
+				} else {
+					stripes[x] = stripes[x-1]
+				}
+			}
+			pen.Stripes(top, bottom, stripes)
+			clear(values)
+		}
+	}
+}
+
+// ticks marks round values on an axis of bins, and else names columns.
+func (c *Chart) ticks(font *ink.Font, edges []int) (ticks []ink.Tick) {
+	columns, look := c.Sheet.Columns, &c.View.Table.Look
+	if !c.hasBins() || look.Vertical || look.Sort || look.Reverse || look.HideEmpty {
+		room := font.LabelWidth(len(columns), c.columnLabel)
+		step := int(ink.Step(float64(room*len(columns)) / float64(max(1, edges[len(columns)]-edges[0]))))
+		for column := 0; column < len(columns); column += step {
+			ticks = append(ticks, ink.Tick{X: (edges[column] + edges[column+1]) / 2, Label: font.Fit(c.columnLabel(column), room)})
+		}
+		return ticks
+	}
+	low, high := columns[0].Low, columns[len(columns)-1].High
+	column := 0
+	values := roundValues(low, high, c.View.Table.LogBins, (edges[len(columns)]-edges[0])/font.Px(90))
+	if len(values) < 2 { // one tick is no scale, and a fifth of the range has room for two
+		values = roundValues(low, high, c.View.Table.LogBins, 5)
+	}
+	for _, value := range values {
+		for column < len(columns)-1 && columns[column].High <= value {
+			column++
+		}
+		h := columns[column]
+		part := max(0, min(1, (value-h.Low)/max(h.High-h.Low, math.SmallestNonzeroFloat64)))
+		ticks = append(ticks, ink.Tick{X: edges[column] + int(part*float64(edges[column+1]-edges[column])), Label: c.describe(value)})
+	}
+	return ticks
+}
+
+// roundValues returns up to about so many from low to high.
+func roundValues(low, high float64, logarithmic bool, most int) (values []float64) {
+	if !(low < high) || most < 1 || math.IsInf(high-low, 0) {
+		return nil
+	}
+	if decades := math.Log10(high / low); logarithmic && low > 0 && decades >= 1 {
+		factors := []float64{1}
+		if 3*decades <= float64(most) {
+			factors = []float64{1, 2, 5}
+		}
+		for exponent := int(math.Floor(math.Log10(low))); math.Pow10(exponent) <= high; exponent++ {
+			for _, factor := range factors {
+				if value := factor * math.Pow10(exponent); low <= value && value <= high {
+					values = append(values, value)
+				}
+			}
+		}
+		return values
+	}
+	least := (high - low) / float64(most)
+	power := math.Pow10(int(math.Floor(math.Log10(least))))
+	step := float64(ink.Step(least/power)) * power
+	for i := range most + 1 {
+		if value := (math.Ceil(low/step) + float64(i)) * step; value <= high {
+			values = append(values, value)
+		}
+	}
+	return values
+}
+
+// axisName says what the columns are.
+func (c *Chart) axisName() string {
+	name := c.View.Table.ControlName
+	switch {
+	case c.View.Table.Look.Vertical:
+		name = c.Table.Level.String()
+	case c.Table.Partners:
+		name = "partner"
+	case c.View.Table.LogBins:
+		name += ", in logarithmic bins"
+	}
+	return "columns: " + name
+}

@@ -1,0 +1,45 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/prvlens/prvlens/internal/app/study"
+)
+
+func compareCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "compare A B",
+		Short:   "Compare two runs, or two folders of repeats, by function and by wait state",
+		Example: "  prvlens compare before/ after/ --fail-over 5%",
+		Args:    needs("A", "B"),
+	}
+	load, format := addStudyFlags(cmd), formatFlags(cmd)
+	failOver := cmd.Flags().String("fail-over", "", "exit with 1 if B is slower by more than this `percentage`, unless that is within the noise")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		limit, err := strconv.ParseFloat(strings.TrimSpace(strings.TrimSuffix(*failOver, "%")), 64)
+		checks := cmd.Flags().Changed("fail-over")
+		if checks && (err != nil || !(limit >= 0)) {
+			return fmt.Errorf("--fail-over: %q is not a percentage like 5%%", *failOver)
+		}
+		a, err := load(args[0])
+		if err != nil {
+			return err
+		}
+		b, err := load(args[1])
+		if err != nil {
+			return err
+		}
+		study.Name(slices.Concat(a, b))
+		c := study.Compare(a, b)
+		if err := writeStudy(cmd.OutOrStdout(), *format, c, c.Verdict); err != nil || !checks || !c.Regresses(limit/100) {
+			return fail(err)
+		}
+		return fail(fmt.Errorf("regression: B is %.1f%% slower than A, which is over %g%%", 100*c.Change, limit))
+	}
+	return cmd
+}

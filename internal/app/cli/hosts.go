@@ -1,0 +1,88 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/prvlens/prvlens/internal/app/engine"
+	"github.com/prvlens/prvlens/internal/app/remote"
+)
+
+// hostFlags say how to start the engine for a trace like HOST:PATH.
+type hostFlags struct {
+	remote.Settings
+	install bool
+}
+
+func addHostFlags(root *cobra.Command) *hostFlags {
+	f, flags := new(hostFlags), root.PersistentFlags()
+	flags.StringVar(&f.Program, "remote-program", "", "for HOST:PATH, the `path` of prvlens there (remembered)")
+	flags.StringVar(&f.Setup, "remote-setup", "", "for HOST:PATH, a `command` to run there first, such as 'module load prvlens' (remembered)")
+	flags.BoolVar(&f.install, "remote-install", false, "for HOST:PATH, copy this program there if none fits")
+	flags.StringVar(&f.Launch, "launch", "", "for HOST:PATH, start the engine under this `command`, such as 'srun -c 32'")
+	return f
+}
+
+// apply hands the flags to the engine. They are for the hosts that the
+// arguments name, or if there are none, for any that the window opens.
+func (f *hostFlags) apply(cmd *cobra.Command, args []string, jobs int) error {
+	var named []string
+	for _, arg := range args {
+		if host := remote.Host(arg); host != "" {
+			named = append(named, host)
+		}
+	}
+	isMeant := func(host string) bool { return named == nil || slices.Contains(named, host) }
+	given := func(flag string) bool { return cmd.Root().PersistentFlags().Changed(flag) }
+	isWindow := !cmd.HasParent()
+	if given("launch") && named == nil && cmd.Name() != "serve" && (!isWindow || slices.ContainsFunc(args, engine.IsTrace)) {
+		return errors.New("--launch needs a trace given as HOST:PATH; on the cluster itself, put srun before prvlens")
+	}
+	options := engine.HostOptions{Adjust: func(host string, s *remote.Settings) {
+		if !isMeant(host) {
+			return
+		}
+		if s.Launch = f.Launch; given("remote-program") {
+			s.Program = f.Program
+		}
+		if given("remote-setup") {
+			s.Setup = f.Setup
+		}
+		if given("jobs") {
+			s.Jobs = jobs
+		}
+	}}
+	attended := isTerminal(cmd.ErrOrStderr())
+	if attended {
+		options.Terminal = cmd.ErrOrStderr()
+	}
+	if !isWindow && (attended || f.Launch != "") {
+		options.Tell = func(note string) { cmd.PrintErrln(harmless(note)) }
+	}
+	options.MayInstall = func(ctx context.Context, e *remote.Error) bool {
+		return f.install && isMeant(e.Host) || !isWindow && attended && isTerminal(os.Stdin) && offerInstall(ctx, cmd, e)
+	}
+	engine.SetHostOptions(options)
+	return f.Check()
+}
+
+func offerInstall(ctx context.Context, cmd *cobra.Command, e *remote.Error) bool {
+	cmd.PrintErrf("%s: %s\nCopy this prvlens to %s there? [y/N] ", e.Host, harmless(e.Text), remote.InstallFolder)
+	answer := make(chan string, 1)
+	go func() {
+		line, _ := bufio.NewReader(cmd.InOrStdin()).ReadString('\n')
+		answer <- strings.ToLower(strings.TrimSpace(line))
+	}()
+	select {
+	case <-ctx.Done():
+		return false
+	case word := <-answer:
+		return word == "y" || word == "yes"
+	}
+}

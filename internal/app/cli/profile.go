@@ -1,0 +1,119 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/prvlens/prvlens/internal/app/cubex"
+	"github.com/prvlens/prvlens/internal/app/diagnosis/profile"
+	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
+	"github.com/prvlens/prvlens/internal/app/engine"
+	"github.com/prvlens/prvlens/internal/app/export"
+	"github.com/prvlens/prvlens/internal/base/outfile"
+)
+
+const pprofFormat export.Format = "pprof"
+
+func profileCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "profile FILE",
+		Short: "Print the call tree of a trace or a Cube profile, with the time or another metric of each path",
+		Example: "  prvlens profile run.prv --metric late-sender\n" +
+			"  prvlens profile run.prv --format pprof -o run.pb.gz && go tool pprof -top run.pb.gz",
+		Args: needs("FILE"),
+	}
+	times, format := addRangeFlags(cmd), formatFlags(cmd, pprofFormat)
+	metric := cmd.Flags().String("metric", "time", "the `name` of the metric, which includes those below it")
+	path := cmd.Flags().StringP("output", "o", "", "write to this `file`")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		switch {
+		case *path != "" && isInput(*path, args[0], ""):
+			return fmt.Errorf("%s is an input", *path)
+		case *path == "" && *format == pprofFormat && isTerminal(cmd.OutOrStdout()):
+			return errors.New("pprof's format is binary: give -o FILE")
+		}
+		show := func(p *profile.Profile) error {
+			write := func(out io.Writer) error { return writeProfile(out, *format, p, *metric) }
+			if *path != "" {
+				return outfile.Write(*path, write)
+			}
+			return write(cmd.OutOrStdout())
+		}
+		if cubex.Is(args[0]) {
+			return withCube(cmd, args[0], metric, show)
+		}
+		if err := profile.CheckMetric(*metric); err != nil {
+			return err
+		}
+		return times.withSpan(cmd, args[0], func(s *engine.Snapshot, span run.Span) error {
+			p, err := s.Profile(cmd.Context(), span)
+			if err != nil {
+				return err
+			}
+			return show(p)
+		})
+	}
+	return cmd
+}
+
+// withCube reads a Cube profile. Unless a metric was asked for, it chooses the profile's first.
+func withCube(cmd *cobra.Command, path string, metric *string, use func(*profile.Profile) error) error {
+	if cmd.Flags().Changed("from") || cmd.Flags().Changed("to") {
+		return errors.New("a Cube profile has no time for --from and --to")
+	}
+	file, err := engine.ReadProfile(cmd.Context(), path)
+	if err != nil {
+		return fail(err)
+	}
+	if warn(cmd, file.Notes); !cmd.Flags().Changed("metric") {
+		*metric = file.Profile.About[0].Key
+	}
+	return fail(use(file.Profile))
+}
+
+// A callPath is a line of a profile. Scripts rely on its JSON keys.
+type callPath struct {
+	Path         string  `json:"call_path"`
+	Inclusive    float64 `json:"inclusive_sum"`
+	Exclusive    float64 `json:"exclusive_sum"`
+	InclusiveMax float64 `json:"inclusive_max"`
+}
+
+func writeProfile(out io.Writer, format export.Format, p *profile.Profile, name string) error {
+	metric, err := p.Metric(name)
+	if err != nil {
+		return err
+	}
+	if format == pprofFormat {
+		return p.WritePprof(out, metric)
+	}
+	about, tree := p.About[metric], p.Trees[profile.Calls]
+	summaries := p.Summarize(profile.Pane{Selected: []int{metric}})
+	var records [][]string
+	switch format {
+	case export.JSON:
+		var paths []callPath
+		for _, s := range summaries {
+			paths = append(paths, callPath{tree.Path(s.Node), s.Inclusive, s.Exclusive, s.InclusiveMax})
+		}
+		return writeJSON(out, map[string]any{"metric": about.Key, "unit": about.Unit, "paths": paths})
+	case export.CSV:
+		digits := func(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
+		for _, s := range summaries {
+			records = append(records, []string{tree.Path(s.Node), digits(s.Inclusive), digits(s.Exclusive), digits(s.InclusiveMax)})
+		}
+		return export.List(out, format, []string{"call_path", "inclusive_sum", "exclusive_sum", "inclusive_max"}, records)
+	}
+	for _, s := range summaries {
+		records = append(records, []string{
+			about.Unit.Format(s.Inclusive), about.Unit.Format(s.Exclusive), about.Unit.Format(s.InclusiveMax),
+			strings.Repeat("  ", s.Depth) + tree[s.Node].Name,
+		})
+	}
+	return export.List(out, format, []string{"inclusive", "exclusive", "most on a thread", p.Trees[profile.Metrics][metric].Name}, records)
+}

@@ -1,0 +1,53 @@
+package cli
+
+import (
+	"os"
+	"os/signal"
+	"runtime"
+	"strconv"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/prvlens/prvlens/internal/app/engine"
+	"github.com/prvlens/prvlens/internal/app/remote"
+)
+
+func serveCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "serve",
+		Short: "Be the engine of a prvlens on another machine",
+		Long: "Answer another prvlens on the standard streams. That one starts this command through\n" +
+			"ssh when it is given a trace as HOST:PATH, so there is no need to type it. It opens no port.",
+		Args: needs(),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			// A dropped link must leave time to remove scratch files and to cancel a job.
+			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+			ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGHUP)
+			defer stop()
+
+			jobs := cmd.Flag("jobs")
+			if launcher := cmd.Flag("launch").Value.String(); launcher != "" {
+				args := []string{"serve"}
+				if jobs.Changed {
+					args = append(args, "--jobs", jobs.Value.String())
+				}
+				return fail(remote.Relay(ctx, cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr(), engine.Build(), launcher, args...))
+			}
+			if !jobs.Changed && os.Getenv("SLURM_JOB_ID") != "" { // the job's cores are not shared
+				runtime.GOMAXPROCS(jobCores())
+			}
+			return fail(engine.Serve(ctx, cmd.InOrStdin(), cmd.OutOrStdout()))
+		},
+	}
+}
+
+// jobCores heeds what the job asked for, even where Slurm does not enforce that.
+func jobCores() int {
+	for _, name := range []string{"SLURM_CPUS_PER_TASK", "SLURM_CPUS_ON_NODE"} {
+		if n, err := strconv.Atoi(os.Getenv(name)); err == nil && n > 0 {
+			return min(n, allCores)
+		}
+	}
+	return min(defaultJobs, allCores)
+}

@@ -1,0 +1,92 @@
+//go:build unix
+
+package cli
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/prvlens/prvlens/internal/app/remote/remotetest"
+	"github.com/prvlens/prvlens/internal/dev/sshtest"
+	"github.com/prvlens/prvlens/internal/dev/tracetest"
+)
+
+// TestThroughOpenSSH has the real binary at both ends.
+func TestThroughOpenSSH(t *testing.T) {
+	dir := t.TempDir()
+	banner, program := filepath.Join(dir, "banner"), filepath.Join(dir, "prvlens")
+	remotetest.Script(t, banner, "Authorised use only")
+	server := sshtest.Start(t, "Banner "+sshtest.Quote(banner))
+	if out, err := exec.Command("go", "build", "-ldflags=-s", "-o", program, tracetest.Path(".")).CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	server.OnPath(t)
+	for _, name := range []string{".bashrc", ".profile"} {
+		remotetest.Script(t, filepath.Join(server.Home, name), `PATH=/usr/bin:/bin; echo Quota >&2; printf 'Hello \033[1m'; module() { PATH=`+sshtest.Quote(dir)+`:$PATH; }`)
+	}
+	t.Setenv("HOME", dir)
+	t.Setenv("XDG_CONFIG_HOME", t.TempDir())
+	run := func(args ...string) result {
+		var stdout, stderr strings.Builder
+		cmd := exec.CommandContext(t.Context(), program, args...)
+		cmd.Stdout, cmd.Stderr = &stdout, &stderr
+		_ = cmd.Run()
+		return result{cmd.ProcessState.ExitCode(), stdout.String(), stderr.String()}
+	}
+	const host = sshtest.Host + ":"
+	trace := filepath.Join(dir, `it's $HOME; "a" run.prv`)
+	for _, suffix := range []string{".prv", ".pcf", ".row"} {
+		if err := os.Symlink(tracetest.Path("testdata/traces/late-sender"+suffix), strings.TrimSuffix(trace, ".prv")+suffix); err != nil {
+			t.Fatal(err)
+		}
+	}
+	alike := func(flags []string, args ...string) {
+		t.Helper()
+		want := run(slices.Insert(slices.Clone(args), 1, trace)...)
+		got := run(append(slices.Insert(args, 1, host+trace), flags...)...)
+		if got.status != success || strings.ReplaceAll(got.stdout, host, "") != want.stdout {
+			t.Errorf("%q %q gives %+v\nwant %+v", args, flags, got, want)
+		}
+	}
+
+	missing := run("info", host+trace)
+	if mentions(t, missing.stderr, "prvlens was not found", "--remote-program", "--remote-install"); missing.status != failure {
+		t.Errorf("without a program, the status is %d", missing.status)
+	}
+	alike([]string{"--remote-setup", "module load prvlens"}, "info", "--json")
+	// From here on, the setup is remembered.
+	alike(nil, "table", "mpi-calls", "--format", "csv", "--from", "10%")
+	alike(nil, "diagnose", "--json")
+	alike(nil, "profile")
+	alike([]string{"--launch", "nice -n 1", "-j", "1"}, "views")
+
+	cfg := builtinCfg("General/state-profile")
+	if got, want := run("table", host+trace, host+cfg), run("table", trace, cfg); got != want {
+		t.Errorf("a remote cfg gives %+v\nwant %+v", got, want)
+	}
+	far, near := filepath.Join(dir, "far.png"), filepath.Join(dir, "near.png")
+	run("image", host+trace, "mpi-calls", "-o", far)
+	if run("image", trace, "mpi-calls", "-o", near); read(t, far) != read(t, near) {
+		t.Error("the pictures differ")
+	}
+
+	alike([]string{"--remote-setup", "", "--remote-install"}, "table", "mpi-profile")
+	if copies, _ := filepath.Glob(filepath.Join(server.Home, ".local/share/prvlens/*")); len(copies) != 1 {
+		t.Errorf("the copies are %q", copies)
+	}
+	absent := run("info", host+"absent.prv")
+	if mentions(t, absent.stderr, "cluster: open absent.prv: no such file"); absent.status != failure {
+		t.Errorf("without a trace, the status is %d", absent.status)
+	}
+}
+
+func TestLaunchNeedsAHost(t *testing.T) {
+	r := call("info", tiny, "--launch", "srun")
+	if mentions(t, r.stderr, "HOST:PATH"); r.status != wrongCall {
+		t.Errorf("the status is %d", r.status)
+	}
+}

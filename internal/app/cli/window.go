@@ -1,0 +1,49 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/prvlens/prvlens/internal/app/engine"
+	"github.com/prvlens/prvlens/internal/app/remote"
+	"github.com/prvlens/prvlens/ui"
+)
+
+func windowCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "prvlens [TRACE]... [CFG]...",
+		Short: "View and analyze Paraver traces",
+		Long: "prvlens views and analyzes Paraver traces (.prv, .prv.gz, .prv.zst), OTF2 archives and Cube profiles.\n\n" +
+			"Without a command it opens the window, with the given files.\n" +
+			"The commands need no display. A trace given as [USER@]HOST:PATH is read on that host, through ssh.",
+		Example: "  prvlens --demo\n  prvlens run.prv my.cfg\n  prvlens me@login:/scratch/run.prv\n  prvlens table run.prv mpi-profile --from 1.5s --to 2s",
+		Args:    cobra.ArbitraryArgs,
+
+		SuggestionsMinimumDistance: 2,
+	}
+	demo := cmd.Flags().Bool("demo", false, "open the built-in trace")
+	cmd.RunE = func(cmd *cobra.Command, files []string) error {
+		for _, path := range files {
+			if remote.Host(path) != "" {
+				continue
+			}
+			_, err := os.Stat(path)
+			if similar := cmd.SuggestionsFor(path); err != nil && len(similar) > 0 {
+				return fmt.Errorf("%q is no command or file; did you mean %s?", path, similar[0])
+			} else if errors.Is(err, os.ErrNotExist) && filepath.Ext(path) == "" {
+				return fmt.Errorf("%q is no command or file", path)
+			} else if err != nil {
+				return fail(err)
+			}
+		}
+		if *demo {
+			files = append([]string{engine.DemoPath}, files...)
+		}
+		return fail(ui.Run(cmd.Context(), files))
+	}
+	return cmd
+}

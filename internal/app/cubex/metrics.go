@@ -1,0 +1,164 @@
+package cubex
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/prvlens/prvlens/internal/app/diagnosis/profile"
+)
+
+// mostCells bounds the values of a profile that are not zero.
+const mostCells = 1 << 24
+
+// A builder makes the metric tree and the cells.
+type builder struct {
+	*File
+	values
+	leaves  []int32
+	leftOut map[string][]string // keys by the reason
+}
+
+func (b *builder) build(ctx context.Context, roots []*metric) (err error) {
+	b.leftOut = map[string][]string{}
+	roots = b.usable(roots)
+	for _, reason := range slices.Sorted(maps.Keys(b.leftOut)) {
+		b.Notes = append(b.Notes, fmt.Sprintf("Left out, as %s: %s.", reason, strings.Join(b.leftOut[reason], ", ")))
+	}
+	if len(roots) == 0 {
+		return errors.New(strings.Join(append([]string{"the profile has no metric that can be shown."}, b.Notes...), " "))
+	}
+	if i := slices.IndexFunc(roots, func(m *metric) bool { return m.Key == "time" }); i > 0 {
+		roots = slices.Concat(roots[i:i+1], roots[:i], roots[i+1:])
+	}
+	if canSplit(roots) {
+		var taken [numKinds][]*metric
+		roots, taken = takeWaits(roots)
+		roots, err = roots[1:], b.addTime(ctx, roots[0], taken)
+	}
+	if err == nil {
+		err = b.addAll(ctx, roots, -1, nil)
+	}
+	b.Profile.Cells = byLocation(b.Profile.Cells, len(b.Profile.Trees[profile.System]))
+	return err
+}
+
+// usable returns the metrics that a profile can hold. The children of any other take its place.
+func (b *builder) usable(metrics []*metric) (kept []*metric) {
+	for _, m := range metrics {
+		m.Children = b.usable(m.Children)
+		var reason string
+		switch _, known := dataTypes[m.DataType]; {
+		case m.Shown == "GHOST":
+		case strings.Contains(m.Type, "DERIVED"):
+			reason = "the file has a formula for them and no values"
+		case m.DataType == "MINDOUBLE" || m.DataType == "MAXDOUBLE":
+			reason = "minima and maxima do not add up"
+		case !known:
+			reason = "their values are not single numbers"
+		default:
+			kept = append(kept, m)
+			continue
+		}
+		if kept = append(kept, m.Children...); reason != "" {
+			b.leftOut[reason] = append(b.leftOut[reason], m.Key)
+		}
+	}
+	return kept
+}
+
+var units = map[string]profile.Unit{"sec": profile.Seconds, "s": profile.Seconds, "seconds": profile.Seconds, "bytes": profile.Bytes}
+
+func (b *builder) addNode(m *metric, parent int) int {
+	p := b.Profile
+	p.Trees[profile.Metrics] = append(p.Trees[profile.Metrics], profile.Node{Name: cmp.Or(m.Name, m.Key), Parent: parent})
+	p.About = append(p.About, profile.Metric{Key: cmp.Or(m.Key, m.Name), Unit: cmp.Or(units[m.Unit], profile.Count), Help: strings.TrimSpace(m.Help)})
+	return len(p.About) - 1
+}
+
+// addAll adds metrics and takes their values out of those of their parent, if it has any.
+func (b *builder) addAll(ctx context.Context, metrics []*metric, parent int, whole matrix) error {
+	for _, m := range metrics {
+		own, err := b.load(ctx, m)
+		if err == nil && whole != nil {
+			err = b.subtract(whole, own)
+		}
+		if err != nil {
+			return err
+		}
+		node := b.addNode(m, parent)
+		if err := b.addAll(ctx, m.Children, node, own); err != nil {
+			return err
+		}
+		if err := b.addCells(own, func(int) int { return node }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// addTime adds a time, split by the kind of each call, with the wait states below their kinds.
+func (b *builder) addTime(ctx context.Context, time *metric, waits [numKinds][]*metric) error {
+	own, err := b.load(ctx, time)
+	if err != nil {
+		return err
+	}
+	root := b.addNode(time, -1)
+	var nodes [numKinds]int
+	for k, part := range parts {
+		if len(waits[k]) == 0 && !slices.Contains(b.calls.kinds, kind(k)) {
+			continue
+		}
+		part.Unit = time.Unit
+		nodes[k] = b.addNode(&part, root)
+		if err := b.addAll(ctx, waits[k], nodes[k], own); err != nil {
+			return err
+		}
+	}
+	return b.addCells(own, func(call int) int { return nodes[b.calls.kinds[call]] })
+}
+
+// addCells uses a matrix up.
+func (b *builder) addCells(m matrix, metricOf func(call int) int) error {
+	cells := &b.Profile.Cells
+	for _, call := range m.calls() {
+		for i, value := range m[call] {
+			if value != 0 {
+				*cells = append(*cells, profile.Cell{At: [...]int32{int32(metricOf(call)), int32(call), b.leaves[i]}, Value: value})
+			}
+		}
+		if len(*cells) > mostCells {
+			return fmt.Errorf("the profile has more than %d values; cube_cut can prune it", mostCells)
+		}
+		b.held -= b.locations
+	}
+	return nil
+}
+
+// byLocation brings each location's cells together. Negative ones come first,
+// so that no running sum exceeds the final one.
+func byLocation(cells []profile.Cell, locations int) []profile.Cell {
+	bucket := func(c profile.Cell) int32 {
+		if c.Value < 0 {
+			return 2 * c.At[profile.System]
+		}
+		return 2*c.At[profile.System] + 1
+	}
+	next := make([]int, 2*locations+1)
+	for _, c := range cells {
+		next[bucket(c)+1]++
+	}
+	for i := 1; i < len(next); i++ {
+		next[i] += next[i-1]
+	}
+	sorted := make([]profile.Cell, len(cells))
+	for _, c := range cells {
+		sorted[next[bucket(c)]] = c
+		next[bucket(c)]++
+	}
+	return sorted
+}

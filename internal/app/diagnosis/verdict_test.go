@@ -1,0 +1,31 @@
+package diagnosis
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
+)
+
+func TestVerdictNamesTimeWithoutTracing(t *testing.T) {
+	s := newScript(2, 1000)
+	s.state(0, 0, 600, 14)
+	s.state(1, 0, 500, 14)
+	s.everyone("Barrier", 801, 800, 800)
+	a := s.analyze(t)
+	if r := whole(t, a); r.Healthy || !strings.HasPrefix(r.Verdict, "Tracing was off for up to 60.0%") {
+		t.Errorf("of the whole run: %s", r.Verdict)
+	}
+	if r := must(a.Report(t.Context(), run.Span{From: 600, To: 1000})); !r.Healthy {
+		t.Errorf("of the traced part: %s", r.Verdict)
+	}
+}
+
+func TestRunWithoutItsMessagesIsNotCalledHealthy(t *testing.T) {
+	s := newScript(2, 1000)
+	s.call(0, "Send", 190, 200)
+	s.call(1, "Recv", 50, 200)
+	if r := whole(t, s.analyze(t)); r.Healthy || !strings.Contains(r.Verdict, "lacks the messages") {
+		t.Error(r.Verdict)
+	}
+}

@@ -1,0 +1,114 @@
+package engine
+
+import (
+	"context"
+	"io"
+
+	"github.com/prvlens/prvlens/internal/app/chart"
+	"github.com/prvlens/prvlens/internal/app/export"
+	"github.com/prvlens/prvlens/internal/app/view"
+	"github.com/prvlens/prvlens/internal/base/ink"
+	"github.com/prvlens/prvlens/semantic"
+	"github.com/prvlens/prvlens/timeline"
+	"github.com/prvlens/prvlens/trace"
+)
+
+// WriteNumbers writes a table, or the intervals of a timeline.
+func (s *Snapshot) WriteNumbers(ctx context.Context, out io.Writer, v *view.View, format export.Format) error {
+	return askNumbers(s, ctx, out, numbers{v, format})
+}
+
+type numbers struct {
+	View   *view.View
+	Format export.Format
+}
+
+var askNumbers = writing("numbers", func(s *Snapshot, ctx context.Context, out io.Writer, q numbers) error {
+	v, format := q.View, q.Format
+	out = export.Until(ctx, out)
+	switch v.Kind {
+	case view.Histogram:
+		table, err := s.Table(ctx, v)
+		if err != nil {
+			return err
+		}
+		return export.Table(out, format, v.Name, table, v.Table.Look.Layout)
+	case view.Statistics:
+		summary, err := s.summary(ctx, v)
+		if err != nil {
+			return err
+		}
+		rename(summary.Rows, v)
+		return export.Summary(out, format, v.Name, summary)
+	}
+	return s.writeIntervals(ctx, out, v, format)
+})
+
+func (s *Snapshot) writeIntervals(ctx context.Context, out io.Writer, v *view.View, format export.Format) error {
+	rows, err := s.bind(ctx, v.Drawn(s.Info))
+	if err != nil {
+		return err
+	}
+	span := v.Span(s.Info)
+	intervals := export.NewIntervals(out, format, v.Name, withRowNames(s.Info, v), &v.Window, span)
+	intervals.Rename(v.Names)
+	intervals.Split = v.Splitter(s.Info)
+	for position := range v.NumRows(s.Info) {
+		for bursts, err := range rows.Bursts(ctx, v.Row(position), span.From, span.To) {
+			if err == nil {
+				err = intervals.Write(v.Row(position), bursts)
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return intervals.Close()
+}
+
+// withRowNames returns the trace's description with the names that a view gives its rows.
+func withRowNames(info *trace.Info, v *view.View) *trace.Info {
+	if len(v.RowNames) == 0 {
+		return info
+	}
+	renamed, names := *info, make([]string, info.Count(v.Window.Level))
+	for row := range names {
+		names[row] = v.RowName(info, row)
+	}
+	renamed.Names[v.Window.Level] = names
+	return &renamed
+}
+
+// WritePicture writes a view with its title, axes and legend.
+func (s *Snapshot) WritePicture(ctx context.Context, out io.Writer, v *view.View, page ink.Page) error {
+	return askPicture(s, ctx, out, picture{v, page})
+}
+
+type picture struct {
+	View *view.View
+	Page ink.Page
+}
+
+var askPicture = writing("picture", func(s *Snapshot, ctx context.Context, out io.Writer, q picture) error {
+	v, page := q.View, q.Page
+	if v.Kind != view.Timeline {
+		table, err := s.Table(ctx, v)
+		if err != nil {
+			return err
+		}
+		return page.Write(out, func(pen ink.Pen) error {
+			chart.New(s.Info, v, table).Page(pen)
+			return nil
+		})
+	}
+	tr, err := s.records(ctx, drawnTypes(&v.View)...)
+	if err != nil {
+		return err
+	}
+	rows, err := semantic.Bind(v.Drawn(s.Info), tr)
+	if err != nil {
+		return err
+	}
+	pic := &timeline.Picture{Info: s.Info, View: &v.View}
+	return page.Write(out, func(pen ink.Pen) error { return pic.Page(ctx, pen, tr, rows) })
+})

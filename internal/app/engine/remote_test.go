@@ -1,0 +1,249 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"math"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/prvlens/prvlens/internal/app/diagnosis/profile"
+	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
+	"github.com/prvlens/prvlens/internal/app/export"
+	"github.com/prvlens/prvlens/internal/app/remote"
+	"github.com/prvlens/prvlens/internal/app/remote/remotetest"
+	"github.com/prvlens/prvlens/internal/app/remote/wire"
+	"github.com/prvlens/prvlens/internal/app/rewrite"
+	"github.com/prvlens/prvlens/internal/app/view"
+	"github.com/prvlens/prvlens/internal/base/ink"
+	"github.com/prvlens/prvlens/internal/base/panics"
+	"github.com/prvlens/prvlens/internal/dev/tracetest"
+	"github.com/prvlens/prvlens/semantic"
+	"github.com/prvlens/prvlens/timeline"
+)
+
+const there = remotetest.Host + ":"
+
+func otherHost(t *testing.T) (home string) {
+	home = remotetest.Start(t)
+	t.Cleanup(Disconnect)
+	return home
+}
+
+// TestOnAnotherHost repeats the tests that do not look inside a snapshot.
+func TestOnAnotherHost(t *testing.T) {
+	otherHost(t)
+	where = there
+	defer func() { where = "" }()
+	for name, test := range map[string]func(*testing.T){
+		"loading": TestSnapshotsGrowWhileATraceLoads, "cancelled loading": TestCancelWhileLoading, "failure": TestAFailureToOpenIsReported,
+		"cancelled questions": TestQuestionsCanBeCancelledAndAskedAgain, "closing": TestCloseAmidQuestions, "facts": TestFactsOfTheDemo,
+		"folders": TestList, "bad window": TestABadWindowIsAnError, "one value": TestLogarithmicBinsOfOneValue,
+		"statistics": TestStatisticsAsATable, "names": TestExportsHaveTheUsersNames, "panic": TestAPanicCostsOneQuestion,
+	} {
+		t.Run(name, test)
+	}
+}
+
+// The bug is in a worker, where it would end the program.
+var askTrouble = aboutTrace("trouble", func(_ *Snapshot, ctx context.Context, rows []int) (bool, error) {
+	return true, semantic.EachRow(ctx, len(rows)+1, func(_ context.Context, i int) error {
+		rows[i]++
+		return nil
+	})
+})
+
+func TestAPanicCostsOneQuestion(t *testing.T) {
+	s := loaded(t, tiny)
+	if _, err := askTrouble(s, t.Context(), []int{1}); err == nil || !strings.Contains(err.Error(), "a bug in prvlens, at engine/remote_test.go") {
+		t.Errorf("in a worker: %v", err)
+	}
+	if _, err := s.Table(t.Context(), nil); err == nil || !strings.Contains(err.Error(), "nil pointer") {
+		t.Errorf("in the question itself: %v", err)
+	}
+	if _, err := new(shared[int]).get(t.Context(), func(context.Context) (int, error) { panic("shared") }); err == nil {
+		t.Error("a shared computation hides its panic")
+	}
+	if _, err := s.Table(t.Context(), named(t, s, "state-profile")); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestEveryQuestionIsPlain(t *testing.T) {
+	if _, err := protocol(); err != nil {
+		t.Error(err)
+	}
+}
+
+// answers asks everything, of every view that suits a trace.
+func answers(t *testing.T, s *Snapshot) map[string]any {
+	ctx, span := t.Context(), run.Span{From: s.Info.End / 5, To: s.Info.End}
+	// Call paths are numbered as the threads happen to meet them, so they are compared by name.
+	p, costs := must(s.Profile(ctx, span)), map[string]float64{}
+	for _, c := range p.Cells {
+		costs[fmt.Sprint(c.At[profile.Metrics], p.Trees[profile.Calls].Path(int(c.At[profile.Calls])), c.At[profile.System])] += c.Value
+	}
+	all := map[string]any{
+		"diagnosis": must(s.Diagnose(ctx, span)), "profile": []any{p.About, len(p.Lines), costs}, "moment": must(s.Moment(ctx, span.From)),
+		"types": s.Facts().EventTypes, "objects": s.Info.Objects, "labels": s.Info.Labels,
+	}
+	for _, o := range view.Offers(s.Info) {
+		v, _, err := o.View(s.Info)
+		if err != nil {
+			t.Fatal(err)
+		}
+		v.SetRange(span.From, span.To)
+		var files strings.Builder
+		if err := errors.Join(s.WriteNumbers(ctx, &files, &v, export.CSV), s.WritePicture(ctx, &files, &v, ink.Page{Format: "svg", Size: small.Mul(8), Theme: ink.Light})); err != nil {
+			t.Fatal(o.Name, err)
+		}
+		if all[o.Name+" files"] = files.String(); v.Kind != view.Timeline {
+			all[o.Name] = must(s.Table(ctx, &v))
+			continue
+		}
+		exact := must(s.Exact(ctx, &v.View, small))
+		if len(exact.Legend.Values) > 1000 { // then it has only some, which vary too
+			exact.Legend.Values = nil
+		}
+		all[o.Name] = []any{
+			must(s.Draft(ctx, &v.View, small)), exact, must(s.Marks(ctx, &v.View, small)),
+			must(s.Inspect(ctx, &v.View, timeline.Probe{From: span.From, To: span.From + 1, WholeBurst: true})),
+			must(s.Find(ctx, &v.View, timeline.Target{Burst: 1}, timeline.Place{}, false)),
+		}
+	}
+	return all
+}
+
+func TestAnotherHostGivesTheSameAnswers(t *testing.T) {
+	otherHost(t)
+	for _, name := range []string{"late-sender.prv", "hybrid.prv.gz"} {
+		path := tracetest.Path("testdata/traces/" + name)
+		got := answers(t, loaded(t, there+path))
+		for question, want := range answers(t, loaded(t, path)) {
+			if !reflect.DeepEqual(got[question], want) {
+				t.Errorf("%s: %s differs", name, question)
+			}
+		}
+	}
+}
+
+func TestFilesOnAnotherHost(t *testing.T) {
+	home := otherHost(t)
+	const odd = `-it's $(a) "b";`
+	remotetest.Script(t, filepath.Join(home, odd, "deep", "main.c"), "int main")
+	if source := must(ReadSource(t.Context(), there+odd, "/build/main.c")); source.Lines[1] != "int main" {
+		t.Errorf("the source is %v", source)
+	}
+	if found := must(Stat(t.Context(), there+"~/"+odd)); !found.IsFolder || found.Name != filepath.Join(home, odd) {
+		t.Errorf("the folder is %+v", found)
+	}
+	if files := must(List(t.Context(), there)); len(files) != 2 || files[0].Name != odd {
+		t.Errorf("the home has %v", files)
+	}
+	if _, err := List(t.Context(), there+"third:/"); !errors.Is(err, os.ErrNotExist) {
+		t.Errorf("a path that names a third host gives %v", err)
+	}
+}
+
+func TestRewritingOnAnotherHost(t *testing.T) {
+	home, here := otherHost(t), t.TempDir()
+	path := tracetest.Path("testdata/traces/late-sender.prv")
+	near, far := loaded(t, path), loaded(t, there+path)
+	cut := &rewrite.CutOptions{From: near.Info.End / 4, To: near.Info.End / 2}
+	profile := func(path string) string {
+		var out strings.Builder
+		s := loaded(t, path)
+		if err := s.WriteNumbers(t.Context(), &out, named(t, s, "mpi-profile"), export.CSV); err != nil {
+			t.Fatal(err)
+		}
+		return out.String()
+	}
+	want, fetched := filepath.Join(here, "want.prv"), filepath.Join(here, "fetched.prv.gz")
+	if err := errors.Join(near.Rewrite(t.Context(), want, cut), far.Rewrite(t.Context(), fetched, cut), far.Rewrite(t.Context(), there+"~/kept.prv", cut)); err != nil {
+		t.Fatal(err)
+	}
+	for _, got := range []string{fetched, filepath.Join(home, "kept.prv")} {
+		if profile(got) != profile(want) {
+			t.Errorf("%s differs from a local cut", got)
+		}
+	}
+
+	empty := t.TempDir()
+	for says, err := range map[string]error{
+		"not on that host": near.Rewrite(t.Context(), there+"x.prv", nil),
+		"is empty":         far.Rewrite(t.Context(), filepath.Join(empty, "x.prv"), &rewrite.CutOptions{From: 5, To: 2}),
+	} {
+		if err == nil || !strings.Contains(err.Error(), says) {
+			t.Errorf("got %v, want %s", err, says)
+		}
+	}
+	if left := must(os.ReadDir(empty)); len(left) > 0 {
+		t.Errorf("a failure left %v", left)
+	}
+}
+
+func TestALostLinkIsReportedAndTheNextOpenLogsInAgain(t *testing.T) {
+	home := otherHost(t)
+	lost := make(chan error, 1)
+	s := must(open(t, there+tiny, Options{Notify: func(s Status) {
+		if s.Err != nil {
+			lost <- s.Err
+		}
+	}}).Wait())
+	remotetest.Crash(t, home)
+	told := <-lost
+	for _, err := range []error{told, s.WriteNumbers(t.Context(), io.Discard, named(t, s, "states"), export.CSV)} {
+		if e, ok := errors.AsType[*remote.Error](err); !ok || !e.Lost {
+			t.Errorf("the error is %v", err)
+		}
+	}
+	if again := loaded(t, there+tiny); again.Info.Path != there+tiny || again.Number <= s.Number {
+		t.Errorf("opened again, it is %+v", again)
+	}
+}
+
+// FuzzQuestions puts damaged questions to a server. An answer must be one that a client can read.
+func FuzzQuestions(f *testing.F) {
+	s := must(open(f, tiny, Options{}).Wait())
+	srv, id, v := newServer(), snapshotID{1, s.Number}, named(f, s, "states")
+	srv.traces[id.Trace] = []*Snapshot{s}
+	// These read no files, and their work is bounded by the trace, not by a size in the question.
+	asked := map[string]func([]byte) error{"inspect": decodes[*timeline.Details], "find": decodes[*timeline.Place], "diagnose": nil, "moment": nil, "profile": nil}
+	names := slices.Sorted(maps.Keys(asked))
+	for i, seed := range [][]byte{
+		must(wire.Encode(about[snapshotID, run.Span]{id, run.Span{To: math.MaxInt32}})),
+		must(wire.Encode(about[snapshotID, search]{id, search{View: &v.View}})),
+		must(wire.Encode(about[snapshotID, inspection]{id, inspection{View: &v.View}})),
+		must(wire.Encode(about[snapshotID, int64]{id, 50})),
+	} {
+		f.Add(uint8(i), seed)
+	}
+	f.Fuzz(func(t *testing.T, which uint8, question []byte) {
+		name := names[int(which)%len(names)]
+		answer, err := caught(func() ([]byte, error) { return srv.handle(t.Context(), name, question, noParts) })
+		if check := asked[name]; err == nil && check != nil && check(answer) != nil {
+			t.Errorf("the answer to %s is damaged", name)
+		}
+		if _, err := s.Exact(t.Context(), &v.View, small); err != nil {
+			t.Errorf("after %s: %v", name, err)
+		}
+	})
+}
+
+func decodes[T any](data []byte) error {
+	_, err := wire.Decode[T](data)
+	return err
+}
+
+// caught stands for remote.Serve, which turns a panic into an error.
+func caught(do func() ([]byte, error)) (_ []byte, err error) {
+	defer panics.Catch(&err)
+	return do()
+}

@@ -1,0 +1,118 @@
+package paramedir_test
+
+import (
+	"bytes"
+	"compress/gzip"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/prvlens/prvlens/internal/dev/tracetest"
+)
+
+// The faults of Paraver's that public cases run into; docs/paraver.md describes them.
+const (
+	swappedOperands = "it swaps the operands when the first is the coarser"
+	lastGap         = "State Record Dur. gives the begin of the last gap for its length"
+	overflow        = "its sum of bandwidths overflows"
+	wrongColumns    = "with sorted and hidden columns, it prints one plane's columns for all"
+)
+
+var paraverIsWrong = map[string]string{
+	"ear.basic_and_gpu_5.0.ear-dgemm":                              swappedOperands,
+	"ear.basic_and_gpu_5.0.dimemas-sendrecv":                       swappedOperands,
+	"nanox.state_duration.mpi-sendrecv-extrae":                     lastGap,
+	"paraver-standard.3dh_cycperus_duration.dimemas-sendrecv":      lastGap,
+	"paraver-standard.3dh_cycperus_duration.twoapps-lulesh-uncore": lastGap,
+	"paraver-standard.receive_bandwidth_task.mpi-cgpop-24-cut":     overflow,
+	"nanox.2dp_MPItime_line.twoapps-lulesh-uncore":                 wrongColumns,
+	"nanox.3dp_MPItime_line.mpi-cgpop-24-cut":                      wrongColumns,
+	"nanox.3dp_MPItime_line.twoapps-lulesh-uncore":                 wrongColumns,
+	"paraver-standard.2dp_MPItime_line.twoapps-lulesh-uncore":      wrongColumns,
+	"paraver-standard.2dp_MPItime_line.mpi-single-message":         wrongColumns,
+	"paraver-standard.2dp_line_call.twoapps-lulesh-uncore":         wrongColumns,
+}
+
+func TestSyntheticCases(t *testing.T) { runCases(t, tracetest.SyntheticCases(t)) }
+
+func TestPublicCases(t *testing.T) { runCases(t, tracetest.PublicCases(t)) }
+
+func runCases(t *testing.T, cases []tracetest.Case) {
+	for _, c := range cases {
+		t.Run(c.Name, func(t *testing.T) {
+			t.Parallel()
+			difference := firstDifference(read(t, c.Expected), answer(t, c))
+			switch fault, known := paraverIsWrong[c.Name]; {
+			case known && difference == "":
+				t.Errorf("we agree with Paraver, although %s", fault)
+			case !known && difference != "":
+				t.Error(difference)
+			}
+		})
+	}
+}
+
+// answer returns the file that we write for a case.
+func answer(t *testing.T, c tracetest.Case) string {
+	t.Helper()
+	out := filepath.Join(t.TempDir(), "out.csv")
+	if r := run(t, slices.Concat(c.Flags, []string{c.Trace, c.Cfg, out})...); r.status != 0 {
+		t.Fatalf("exit status %d\n%s%s", r.status, r.stdout, r.stderr)
+	}
+	return read(t, out)
+}
+
+func read(t *testing.T, path string) string {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	if err == nil && filepath.Ext(path) == ".gz" {
+		var packed *gzip.Reader
+		if packed, err = gzip.NewReader(bytes.NewReader(data)); err == nil {
+			data, err = io.ReadAll(packed)
+		}
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+// firstDifference compares two outputs. Text must match exactly. A number may
+// differ by one unit of its last decimal, or by one part in 10^9.
+func firstDifference(want, got string) string {
+	wants, gots := strings.Split(want, "\n"), strings.Split(got, "\n")
+	for i := range min(len(wants), len(gots)) {
+		if wants[i] != gots[i] && !slices.EqualFunc(strings.Split(wants[i], "\t"), strings.Split(gots[i], "\t"), sameField) {
+			return fmt.Sprintf("line %d:\n got %.300q\nwant %.300q", i+1, gots[i], wants[i])
+		}
+	}
+	if len(wants) != len(gots) {
+		return fmt.Sprintf("got %d lines, want %d", len(gots), len(wants))
+	}
+	return ""
+}
+
+var (
+	decimal = regexp.MustCompile(`-?[\d,]+\.\d\d+`)
+	numeric = regexp.MustCompile(`^\[?-?[\d,]+\.\d\d+(\.\..*)?$`) // a cell, or the label of a range
+)
+
+func sameField(want, got string) bool {
+	return want == got || numeric.MatchString(want) &&
+		decimal.ReplaceAllString(want, "") == decimal.ReplaceAllString(got, "") &&
+		slices.EqualFunc(decimal.FindAllString(want, -1), decimal.FindAllString(got, -1), sameNumber)
+}
+
+func sameNumber(want, got string) bool {
+	a, errA := strconv.ParseFloat(strings.ReplaceAll(want, ",", ""), 64)
+	b, errB := strconv.ParseFloat(strings.ReplaceAll(got, ",", ""), 64)
+	_, decimals, _ := strings.Cut(want, ".")
+	return errA == nil && errB == nil && math.Abs(a-b) <= max(1.01*math.Pow10(-len(decimals)), 1e-9*math.Abs(a))
+}

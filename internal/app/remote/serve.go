@@ -1,0 +1,151 @@
+package remote
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/hashicorp/yamux"
+
+	"github.com/prvlens/prvlens/internal/base/panics"
+)
+
+// A Build tells one prvlens from another. Two can talk if they have the same Protocol.
+type Build struct{ Protocol, Version string }
+
+// The far end's own lines have this mark, one of these words, and details.
+const (
+	mark = "@prvlens "
+
+	saysPlatform = "platform" // the shell runs, on this system
+	saysNoSetup  = "setup"    // the setup failed
+	saysMissing  = "missing"  // there is no such program
+	saysRelay    = "relay"    // the launcher starts, from this build
+	saysNews     = "news"     // the launcher wrote this
+	saysEngine   = "engine"   // the greeting of this build; calls follow
+)
+
+func greet(out io.Writer, word string, b Build) error {
+	_, err := fmt.Fprintf(out, "%s%s %s %s\n", mark, word, b.Protocol, b.Version)
+	return err
+}
+
+// A Handler answers a call. It may first send parts, one at a time.
+type Handler func(ctx context.Context, name string, question []byte, part func([]byte) error) ([]byte, error)
+
+// patience is how long one end waits for the other to finish in good order.
+const patience = 5 * time.Second
+
+// Serve answers calls until the input or ctx ends.
+func Serve(ctx context.Context, in io.Reader, out io.Writer, b Build, handle Handler) error {
+	if err := greet(out, saysEngine, b); err != nil {
+		return err
+	}
+	session, err := newSession(in, out, yamux.Server)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	var calls sync.WaitGroup
+	for {
+		stream, err := session.AcceptStreamWithContext(ctx)
+		if err != nil {
+			break
+		}
+		calls.Go(func() { reply(ctx, stream, handle) })
+	}
+	cancel()
+	// The calls remove their scratch files, but a stuck one must not keep a job alive.
+	done := make(chan struct{})
+	go func() {
+		_ = session.Close()
+		calls.Wait()
+		close(done)
+	}()
+	select {
+	case <-done:
+	case <-time.After(patience):
+	}
+	return nil
+}
+
+func reply(ctx context.Context, stream io.ReadWriteCloser, handle Handler) {
+	defer stream.Close()
+	_, name, nameErr := readFrame(stream)
+	_, question, err := readFrame(stream)
+	if cmp.Or(nameErr, err) != nil {
+		return
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	go func() {
+		_, _ = io.Copy(io.Discard, stream)
+		cancel()
+	}()
+	send := func(kind byte, data []byte) error {
+		err := ctx.Err()
+		if err == nil {
+			_, err = stream.Write(appendFrame(nil, kind, data))
+		}
+		return err
+	}
+	answer, err := func() (_ []byte, err error) {
+		defer panics.Catch(&err)
+		return handle(ctx, string(name), question, func(part []byte) error { return send(partFrame, part) })
+	}()
+	kind := answerFrame
+	if err != nil {
+		cause := slices.IndexFunc(causes, func(cause error) bool { return errors.Is(err, cause) })
+		kind, answer = failureFrame+max(0, cause), []byte(err.Error())
+	}
+	_ = send(byte(kind), answer) // if it fails, nobody is left to tell
+}
+
+// Relay runs this program with some arguments under a launcher, which is shell
+// code such as "srun -c 32". It is there to stop the launcher when the input
+// ends: a queued srun reads none, and ssh without a terminal sends no signal.
+func Relay(ctx context.Context, in io.Reader, out, errOut io.Writer, b Build, launcher string, args ...string) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, "/bin/sh", append([]string{"-c", "exec env " + launcher + ` "$@"`, "sh", self}, args...)...)
+	cmd.Env = append(os.Environ(), "SLURM_UNBUFFEREDIO=1") // or srun holds an answer back until a line ends
+	cmd.Stdout, cmd.WaitDelay = out, patience
+	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
+	feed, inErr := cmd.StdinPipe()
+	news, newsErr := cmd.StderrPipe()
+	if err := cmp.Or(inErr, newsErr, greet(out, saysRelay, b)); err != nil {
+		return err
+	}
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	go func() {
+		n, _ := io.Copy(feed, in)
+		_ = feed.Close()
+		if n > 0 { // the engine runs, and will end by itself, so that its job counts as completed
+			time.Sleep(patience)
+		}
+		cancel()
+	}()
+	context.AfterFunc(ctx, func() { _ = news.Close() })
+	for lines := bufio.NewScanner(news); lines.Scan(); {
+		_, _ = fmt.Fprintf(errOut, "%s%s %s\n", mark, saysNews, lines.Text())
+	}
+	if err := cmd.Wait(); err != nil && ctx.Err() == nil {
+		return fmt.Errorf("%s: %w", launcher, err)
+	}
+	return nil
+}

@@ -1,0 +1,211 @@
+package study
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/prvlens/prvlens/internal/app/cubex"
+	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
+	"github.com/prvlens/prvlens/internal/app/engine"
+	"github.com/prvlens/prvlens/internal/app/remote"
+	"github.com/prvlens/prvlens/timeline"
+	"github.com/prvlens/prvlens/trace"
+)
+
+// Iterations choose the part of each trace to study by an event whose value is
+// the number of the iteration that it begins. The zero value is the whole trace.
+type Iterations struct {
+	Event       uint32
+	First, Last int64 // 0 for the first and the last there are
+}
+
+// ParseRange reads a range such as 3-10, 3- or 5.
+func (it *Iterations) ParseRange(text string) (err error) {
+	first, last, isRange := strings.Cut(strings.ReplaceAll(text, " ", ""), "-")
+	if !isRange {
+		last = first
+	}
+	var bounds [2]int64
+	for i, number := range []string{first, last} {
+		if number != "" && err == nil {
+			bounds[i], err = strconv.ParseInt(number, 10, 64)
+		}
+	}
+	if err != nil || bounds[1] < 0 || bounds[1] != 0 && bounds[1] < bounds[0] || bounds[1] == math.MaxInt64 {
+		return fmt.Errorf("%q is not a range of iterations like 3-10", text)
+	}
+	it.First, it.Last = bounds[0], bounds[1]
+	return nil
+}
+
+// Span returns the time from the first iteration's earliest event to the last's end.
+func (it Iterations) Span(ctx context.Context, s *engine.Snapshot) (span run.Span, _ error) {
+	if it.Event == 0 {
+		return run.Span{To: s.Info.End}, nil
+	}
+	if !slices.Contains(s.Info.EventTypes, it.Event) {
+		return span, fmt.Errorf("there are no events of type %d", it.Event)
+	}
+	find := func(value int64, backward bool) (*timeline.Place, error) {
+		start := timeline.Place{Position: -1}
+		if backward {
+			start.Time = s.Info.End + 1
+		}
+		return s.Find(ctx, new(timeline.View), timeline.Target{IsEvent: true, Type: it.Event, Value: value, AnyValue: value == 0}, start, backward)
+	}
+	begin, err := find(it.First, false)
+	if err != nil || begin == nil {
+		return span, cmp.Or(err, fmt.Errorf("there is no iteration %d", it.First))
+	}
+	var end *timeline.Place
+	if it.Last != 0 { // which ends as the next begins
+		end, err = find(it.Last+1, false)
+	}
+	if end == nil && err == nil {
+		end, err = find(0, true)
+	}
+	if err != nil || end == nil || end.Time <= begin.Time {
+		return span, cmp.Or(err, fmt.Errorf("the events of type %d span no time", it.Event))
+	}
+	return run.Span{From: begin.Time, To: end.Time}, nil
+}
+
+// Load reads the runs of some traces, Cube profiles and folders of them, one
+// after another. It tells progress of each before it starts.
+func Load(ctx context.Context, paths []string, it Iterations, progress func(done, total int, path string)) ([]*Run, error) {
+	var files []string
+	for _, path := range paths {
+		found, err := runsIn(ctx, path, deepest)
+		if err != nil || len(found) == 0 {
+			return nil, cmp.Or(err, fmt.Errorf("%s holds no traces or Cube profiles", path))
+		}
+		for _, file := range found {
+			if !slices.Contains(files, file) { // or it would count as its own repeat
+				files = append(files, file)
+			}
+		}
+	}
+	var runs []*Run
+	for i, path := range files {
+		progress(i, len(files), path)
+		r, read := &Run{Path: path}, (*Run).readTrace
+		if cubex.Is(path) {
+			read = (*Run).readProfile
+		}
+		if err := read(r, ctx, it); err != nil {
+			return nil, err
+		}
+		runs = append(runs, r)
+	}
+	Name(runs)
+	return runs, nil
+}
+
+// deepest is how many levels of folders are searched.
+const deepest = 3
+
+// IsRun reports whether a file is named like a trace or a Cube profile.
+func IsRun(name string) bool { return engine.IsTrace(name) || cubex.Is(name) }
+
+// runsIn returns a file itself, or the runs below a folder.
+func runsIn(ctx context.Context, path string, depth int) (runs []string, _ error) {
+	if IsRun(path) {
+		return []string{path}, nil
+	}
+	files, err := engine.List(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	// A folder of Score-P's or Scalasca's holds one run, in several forms.
+	for _, name := range []string{"traces.otf2", "profile.cubex", "summary.cubex", "scout.cubex"} {
+		if slices.ContainsFunc(files, func(f engine.File) bool { return f.Name == name }) {
+			return []string{remote.Join(path, name)}, nil
+		}
+	}
+	seen := map[string]bool{}
+	for _, f := range files {
+		switch below, plain := remote.Join(path, f.Name), strings.TrimSuffix(strings.TrimSuffix(f.Name, ".gz"), ".zst"); {
+		case f.IsFolder && depth > 1:
+			more, err := runsIn(ctx, below, depth-1)
+			if err != nil {
+				return nil, err
+			}
+			runs = append(runs, more...)
+		case !f.IsFolder && !seen[plain] && IsRun(f.Name):
+			runs, seen[plain] = append(runs, below), true
+		}
+	}
+	return runs, ctx.Err()
+}
+
+// Name names runs by as few of the last parts of their paths as tell them apart.
+func Name(runs []*Run) {
+	for parts := 1; ; parts++ {
+		paths, distinct := map[string]string{}, true
+		for _, r := range runs {
+			all := strings.Split(filepath.ToSlash(r.Path), "/")
+			r.Name = strings.Join(all[max(0, len(all)-parts):], "/")
+			if other, taken := paths[r.Name]; taken && other != r.Path {
+				distinct = false
+			}
+			paths[r.Name] = r.Path
+		}
+		if distinct {
+			return
+		}
+	}
+}
+
+func (r *Run) readTrace(ctx context.Context, it Iterations) error {
+	handle := engine.Open(ctx, r.Path, engine.Options{})
+	defer func() { _ = handle.Close() }() // it was only read
+	s, err := handle.Wait()
+	if err != nil {
+		return err
+	}
+	span, err := it.Span(ctx, s)
+	if err != nil {
+		return fmt.Errorf("%s: %w", r.Path, err)
+	}
+	report, err := s.Diagnose(ctx, span)
+	if err != nil {
+		return err
+	}
+	if r.Profile, err = s.Profile(ctx, span); err != nil {
+		return err
+	}
+	info := s.Info
+	r.Ranks, r.Threads, r.Seconds = info.Count(trace.Task), info.Count(trace.Thread), report.To-report.From
+	r.Efficiency, r.Notes = report.Efficiency, info.Warnings
+	for _, node := range info.TaskNode {
+		r.RankNode = append(r.RankNode, info.Name(trace.Node, node))
+	}
+	r.measure()
+	return nil
+}
+
+func (r *Run) readProfile(ctx context.Context, it Iterations) error {
+	if it.Event != 0 {
+		return fmt.Errorf("%s: a Cube profile has no events to choose iterations by", r.Path)
+	}
+	file, err := engine.ReadProfile(ctx, r.Path)
+	if err != nil {
+		return err
+	}
+	r.Ranks, r.Threads, r.RankNode, r.Profile, r.Notes = file.Ranks, file.Threads, file.RankNode, file.Profile, file.Notes
+	if r.Threads > 0 {
+		r.measure()
+		r.estimate()
+	}
+	if !(r.Seconds > 0) {
+		return errors.New(r.Path + ": the profile has no time to study")
+	}
+	return nil
+}

@@ -1,0 +1,196 @@
+package study
+
+import (
+	"bytes"
+	"encoding/csv"
+	"fmt"
+	"image"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/prvlens/prvlens/internal/app/diagnosis/profile"
+	"github.com/prvlens/prvlens/internal/base/ink"
+	"github.com/prvlens/prvlens/internal/dev/tracetest"
+)
+
+func TestMain(m *testing.M) { tracetest.Main(m) }
+
+func load(t *testing.T, it Iterations, paths ...string) []*Run {
+	t.Helper()
+	runs, err := Load(t.Context(), paths, it, func(int, int, string) {})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return runs
+}
+
+func near(t *testing.T, what string, got, want, tolerance float64) {
+	t.Helper()
+	if !(math.Abs(got-want) <= tolerance) {
+		t.Errorf("%s is %v, want %v within %v", what, got, want, tolerance)
+	}
+}
+
+func function(s *Scaling, name string) Function {
+	return s.Functions[slices.IndexFunc(s.Functions, func(f Function) bool { return f.Name == name })]
+}
+
+func TestFitIsExtraPs(t *testing.T) {
+	sizes, values := []float64{2, 4, 8, 16, 32}, []float64{10.9, 13.1, 19.4, 36.2, 74.5}
+	m := fit(sizes, values)
+	if len(terms) != 42 || m.text(false) != "0.254 log2(p)^2 p^(2/3) + 10.4" {
+		t.Errorf("got %s from %d terms", m.text(false), len(terms))
+	}
+	near(t, "the constant", m.constant, 10.42683, 1e-5)
+	if got := fit(sizes, []float64{3, 3, 3, 3, 3}).text(true); got != "3 / p" {
+		t.Errorf("a constant over p is %s", got)
+	}
+	near(t, "the serial fraction", serialFraction([]float64{1, 2, 4}, []float64{10, 5.5, 3.25}), 0.1, 1e-9)
+}
+
+func TestStatistics(t *testing.T) {
+	i := meanOf([]float64{9, 10, 11}).interval()
+	near(t, "the interval's end", i.High, 10+4.303/math.Sqrt(3), 1e-3)
+	d := difference([]float64{1, 2, 3}, []float64{2, 4, 6, 8})
+	near(t, "Welch's degrees of freedom", d.freedom, 4/(1.0/18+25.0/27), 1e-9)
+	if meanOf([]float64{1}).interval() != nil || ratio([]float64{1}, []float64{2}) != nil {
+		t.Error("single runs have an interval")
+	}
+	if got := holm([]float64{0.04, 0.01, 0.03}); !slices.Equal(got, []bool{false, true, false}) {
+		t.Errorf("Holm lets %v stand", got)
+	}
+	if got := fmt.Sprint(outliers([]float64{1, 1.001, 1.1}), outliers([]float64{1, 1.001, 1.002, 1.003, 1.1})); got != "[] [4]" {
+		t.Errorf("the outliers are %s", got)
+	}
+}
+
+func TestScaling(t *testing.T) {
+	folder := tracetest.Series(t)
+	tracetest.Program{Ranks: 8, Slow: []int{5}}.Write(t, folder, "slow-rank")
+	tracetest.Program{Ranks: 16, Slow: []int{0, 1, 2, 3}}.Write(t, folder, "slow-node")
+	s := Scale(load(t, Iterations{Event: 1000}, folder, filepath.Join(folder, "p01-r0.prv")), Guess, 100)
+	for i, p := range s.Points {
+		ranks := float64(p.Ranks)
+		near(t, "the median", p.Seconds, 0.08+1.28/ranks+0.008*ranks, 0.001)
+		if near(t, "the speed-up", p.Speedup, 1.368/p.Seconds, 1e-9); p.Count != []int{3, 3, 3, 4, 4}[i] {
+			t.Errorf("size %d has %d runs", p.Ranks, p.Count)
+		}
+	}
+	for name, want := range map[string]struct {
+		trend   string
+		seconds float64
+	}{"serial": {"serial", 0.08}, "shared": {"scales", 0.0128}, "growing": {"grows", 0.8}} {
+		f := function(s, name)
+		if near(t, name+" on 100", f.Predicted, want.seconds, 0.1*want.seconds); f.Trend != want.trend {
+			t.Errorf("%s %s", name, f.Trend)
+		}
+	}
+	if s.Functions[0].Name != "growing" || len(s.Odd) != 2 || *s.Odd[0].Rank != 5 || s.Odd[0].Function != "shared" || s.Odd[1].Node != "NODE 1" {
+		t.Errorf("got %s first, and the odd runs %+v", s.Functions[0].Name, s.Odd)
+	}
+	near(t, "weak speed-up on 2", Scale(s.Runs(), Weak, 0).Points[1].Speedup, 2*1.368/0.736, 1e-9)
+	for format, want := range map[string]string{"png": "PNG", "svg": "Speed-up", "pdf": "%PDF"} {
+		var out bytes.Buffer
+		if err := s.WriteChart(&out, ink.Page{Format: format, Size: image.Pt(600, 200), Theme: ink.Light}); err != nil || !strings.Contains(out.String(), want) {
+			t.Errorf("%s: %v, or no %q", format, err, want)
+		}
+	}
+}
+
+func TestIterations(t *testing.T) {
+	path := tracetest.Program{Ranks: 2}.Write(t, t.TempDir(), "run")
+	for text, iterations := range map[string]float64{"": 4, "2-3": 2, "3-": 2, "-1": 1, "4": 1} {
+		it := Iterations{Event: 1000}
+		if err := it.ParseRange(text); err != nil {
+			t.Fatal(err)
+		}
+		near(t, "the time of "+text, load(t, it, path)[0].Seconds, 0.184*iterations, 1e-9)
+	}
+	for want, it := range map[string]Iterations{"no events of type 7": {Event: 7}, "no iteration 9": {Event: 1000, First: 9}} {
+		if _, err := Load(t.Context(), []string{path}, it, func(int, int, string) {}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestRunsTakeThePlaceOfTheSystem(t *testing.T) {
+	folder := t.TempDir()
+	p := Unite(load(t, Iterations{}, tracetest.Program{Ranks: 2}.Write(t, folder, "a"), tracetest.Program{Ranks: 8}.Write(t, folder, "b")))
+	b := p.FirstLook()
+	b.Panes[profile.Calls] = profile.Pane{Selected: []int{slices.IndexFunc(p.Trees[profile.Calls], func(n profile.Node) bool { return n.Name == "shared" })}}
+	for maximum, want := range map[bool][2]float64{false: {1.28, 1.28}, true: {0.64, 0.16}} {
+		b.Maximum = maximum
+		for i, row := range p.Browse(b)[profile.System][1:] {
+			near(t, row.Name, row.Value, want[i], 1e-9)
+		}
+	}
+}
+
+func TestCompare(t *testing.T) {
+	repeats := func(slow []int, noises ...float64) []*Run {
+		folder := t.TempDir()
+		for i, noise := range noises {
+			tracetest.Program{Ranks: 4, Noise: noise, Slow: slow}.Write(t, folder, fmt.Sprint("r", i))
+		}
+		return load(t, Iterations{}, folder)
+	}
+	usual := repeats(nil, -0.01, 0, 0.01)
+	c := Compare(usual, repeats([]int{2}, -0.01, 0, 0.01))
+	if near(t, "the change", c.Change, 0.24/0.433, 1e-9); c.Noise != Beyond || !c.Regresses(0.05) || c.Regresses(0.6) {
+		t.Errorf("got %+v", c)
+	}
+	if w, f := c.Waits[0], c.Functions[1]; w.Name != "Wait at barrier" || w.Noise != Beyond || f.Name != "shared" || math.Abs(f.Difference-0.08) > 1e-9 {
+		t.Errorf("got %+v and %+v", w, f)
+	}
+	if c := Compare(usual, repeats(nil, -0.2, 0.1, 0.4)); c.Noise != Within || c.Change < 0.05 || c.Regresses(0.05) || !strings.Contains(c.Verdict, "not distinguishable") {
+		t.Errorf("got %+v", c)
+	}
+	if c := Compare(usual[:1], repeats(nil, 0.5)); c.Noise != Unknown || !c.Regresses(0.05) {
+		t.Errorf("got %+v", c)
+	}
+	usual[1].RankNode[3] = "elsewhere"
+	if c := Compare(usual, usual); len(c.Warnings) != 1 || c.Noise != Within {
+		t.Errorf("got %+v", c)
+	}
+}
+
+func TestRecordedSeries(t *testing.T) {
+	s := Scale(load(t, Iterations{}, tracetest.Shared(t, "recorded/scaling")), Guess, 0)
+	got := fmt.Sprint(function(s, "serial_part").Trend, " ", function(s, "parallel_part").Trend, " ", function(s, "growing_part").Trend)
+	if got != "serial scales grows" || len(s.Odd) != 1 || filepath.Base(s.Odd[0].Path) != "p08-r4-slow.prv" || *s.Odd[0].Rank != 5 {
+		t.Errorf("got %s, and %+v", got, s.Odd)
+	}
+}
+
+func TestPOPTableOfEPOCH(t *testing.T) {
+	folders, _ := filepath.Glob(filepath.Join(tracetest.Shared(t, "public/traces"), "mpi-epoch-*"))
+	text, _ := os.ReadFile(tracetest.Shared(t, "conformance/public/epoch-pop-table.csv"))
+	reader := csv.NewReader(bytes.NewReader(text))
+	reader.Comma, reader.FieldsPerRecord = ';', -1
+	table, _ := reader.ReadAll()
+	for i, p := range Scale(load(t, Iterations{}, folders...), Guess, 0).Points {
+		f := p.POP
+		for line, got := range []float64{
+			100 * *f.Parallel, 100 * *f.LoadBalance, 100 * *f.Communication, 100 * *f.Serialisation, 100 * *f.Transfer, 100 * *f.Computation,
+			100 * *f.Global, 100 * *f.IPCScaling, 100 * *f.Instructions, 100 * *f.Frequency, p.Speedup, *f.IPC, *f.GHz,
+		} {
+			want, _ := strconv.ParseFloat(table[1+line][1+i], 64)
+			near(t, table[1+line][0], got, want, 0.1)
+		}
+	}
+}
+
+func TestSeriesOfCubeProfiles(t *testing.T) {
+	s := Scale(load(t, Iterations{}, tracetest.Shared(t, "public/cubex/scaling-ranks")), Guess, 0)
+	if len(s.Points) != 3 || s.Points[2].Ranks != 512 || function(s, "compute_row_sums").Trend != "scales" || s.Points[0].POP.Transfer != nil {
+		t.Errorf("got %+v", s)
+	}
+	if waits := load(t, Iterations{}, tracetest.Shared(t, "public/cubex/scalasca-btmz-8x4/scout.cubex"))[0].waits; waits["MPI Late Sender"]+waits["Late Sender"] <= 0 {
+		t.Errorf("the wait states are %v", waits)
+	}
+}

@@ -1,0 +1,220 @@
+package study
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+
+	"github.com/prvlens/prvlens/internal/app/diagnosis"
+)
+
+// Heading says in a line what was studied.
+func (s *Scaling) Heading() string {
+	last := s.Points[len(s.Points)-1]
+	text := fmt.Sprintf("%s scaling from %s to %s: speed-up %.2f, efficiency %s.",
+		map[Kind]string{Strong: "Strong", Weak: "Weak"}[s.Kind], s.Points[0].Size(), last.Size(), last.Speedup, diagnosis.Percentage(&last.Efficiency))
+	if s.SerialFraction != nil {
+		text += fmt.Sprintf(" Amdahl's serial fraction is %s.", diagnosis.Percentage(s.SerialFraction))
+	}
+	return text
+}
+
+// A Row is one of the POP table.
+type Row struct {
+	Name         string
+	Depth        int
+	Values       []*float64 // by point
+	IsEfficiency bool
+}
+
+// Text writes one of a row's values.
+func (r Row) Text(point int) string {
+	if value := r.Values[point]; value != nil && !r.IsEfficiency {
+		return fmt.Sprintf("%.2f", *value)
+	}
+	return diagnosis.Percentage(r.Values[point])
+}
+
+// Table returns the rows of the POP table that some point has.
+func (s *Scaling) Table() (rows []Row) {
+	add := func(depth int, name string, isEfficiency bool, value func(*POP) *float64) {
+		row, known := Row{Name: name, Depth: depth, IsEfficiency: isEfficiency}, false
+		for i := range s.Points {
+			row.Values = append(row.Values, value(&s.Points[i].POP))
+			known = known || row.Values[i] != nil
+		}
+		if known {
+			rows = append(rows, row)
+		}
+	}
+	add(0, "Global efficiency", true, func(p *POP) *float64 { return p.Global })
+	add(1, "Parallel efficiency", true, func(p *POP) *float64 { return p.Parallel })
+	add(2, "Load balance", true, func(p *POP) *float64 { return p.LoadBalance })
+	add(2, "Communication", true, func(p *POP) *float64 { return p.Communication })
+	add(3, "Serialisation", true, func(p *POP) *float64 { return p.Serialisation })
+	add(3, "Transfer", true, func(p *POP) *float64 { return p.Transfer })
+	add(1, "Computation scalability", true, func(p *POP) *float64 { return p.Computation })
+	add(2, "Instruction scalability", true, func(p *POP) *float64 { return p.Instructions })
+	add(2, "IPC scalability", true, func(p *POP) *float64 { return p.IPCScaling })
+	add(2, "Frequency scalability", true, func(p *POP) *float64 { return p.Frequency })
+	add(0, "IPC", false, func(p *POP) *float64 { return p.IPC })
+	add(0, "Frequency (GHz)", false, func(p *POP) *float64 { return p.GHz })
+	return rows
+}
+
+func (i *Interval) text(format func(float64) string) string {
+	if i == nil {
+		return ""
+	}
+	return format(max(0, i.Low)) + " to " + format(i.High)
+}
+
+func twoDecimals(x float64) string { return fmt.Sprintf("%.2f", x) }
+
+// Times lists the points, under a header.
+func (s *Scaling) Times() diagnosis.Section {
+	lines := [][]string{{"size", "runs", "median", "range", "95% interval of the mean", "speed-up", "its interval", "efficiency"}}
+	for _, p := range s.Points {
+		var spread *Interval
+		if p.Count > 1 {
+			spread = &Interval{p.Fastest, p.Slowest}
+		}
+		lines = append(lines, []string{
+			p.Size(), strconv.Itoa(p.Count), seconds(p.Seconds), spread.text(seconds), p.Interval.text(seconds),
+			twoDecimals(p.Speedup), p.SpeedupInterval.text(twoDecimals), diagnosis.Percentage(&p.Efficiency),
+		})
+	}
+	return diagnosis.Section{Title: "Times", Lines: lines}
+}
+
+// POP has the table of efficiencies, under a header.
+func (s *Scaling) POP() diagnosis.Section {
+	lines := [][]string{{""}}
+	for _, p := range s.Points {
+		lines[0] = append(lines[0], p.Size())
+	}
+	for _, row := range s.Table() {
+		line := []string{fmt.Sprintf("%*s%s", 2*row.Depth, "", row.Name)}
+		for point := range s.Points {
+			line = append(line, row.Text(point))
+		}
+		lines = append(lines, line)
+	}
+	return diagnosis.Section{Title: "POP efficiencies", Lines: lines}
+}
+
+// Models lists the first functions, under a header.
+func (s *Scaling) Models(most int) diagnosis.Section {
+	section := diagnosis.Section{Title: fmt.Sprintf("Functions, by their time on %d threads (an extrapolation)", s.Target)}
+	for i, f := range s.Functions[:min(most, len(s.Functions))] {
+		if i == 0 {
+			section.Lines = [][]string{{
+				"function", "trend", "on " + s.Points[len(s.Points)-1].Size(), fmt.Sprint("on ", s.Target), "model, in s", "its error", "serial fraction",
+			}}
+		}
+		serial := ""
+		if f.SerialFraction != nil {
+			serial = diagnosis.Percentage(f.SerialFraction)
+		}
+		section.Lines = append(section.Lines, []string{f.Name, f.Trend, seconds(f.Max[len(f.Max)-1]), seconds(f.Predicted), f.Model, diagnosis.Percentage(&f.Error), serial})
+	}
+	return section
+}
+
+// Runs returns all runs, by size.
+func (s *Scaling) Runs() (runs []*Run) {
+	for _, p := range s.Points {
+		runs = append(runs, p.Runs...)
+	}
+	return runs
+}
+
+// Listing has each run's time and placement.
+func Listing(title string, runs []*Run) diagnosis.Section {
+	section := diagnosis.Section{Title: title}
+	for _, r := range runs {
+		section.Lines = append(section.Lines, []string{r.Name, seconds(r.Seconds), r.Placement})
+	}
+	return section
+}
+
+func cautions(odd []Odd, warnings []string) diagnosis.Section {
+	section := diagnosis.Section{Title: "Take care"}
+	for _, o := range odd {
+		section.Lines = append(section.Lines, []string{o.Text})
+	}
+	for _, w := range warnings {
+		section.Lines = append(section.Lines, []string{w})
+	}
+	return section
+}
+
+// Cautions lists the odd runs and the warnings.
+func (s *Scaling) Cautions() diagnosis.Section { return cautions(s.Odd, s.Warnings) }
+
+// worthReading is how many lines of a ranked list go on a terminal.
+const worthReading = 12
+
+// Sections words the study.
+func (s *Scaling) Sections() []diagnosis.Section {
+	return diagnosis.Filled(s.Times(), s.Cautions(), s.POP(), s.Models(worthReading), Listing("Runs", s.Runs()))
+}
+
+// Sections words the comparison.
+func (c *Comparison) Sections() []diagnosis.Section {
+	table := func(what string, differences []Difference) (section diagnosis.Section) {
+		section.Title = "By " + what + ", for the mean thread"
+		for i, d := range differences[:min(len(differences), 2*worthReading)] {
+			if i == 0 {
+				section.Lines = [][]string{{what, "A", "B", "difference", "noise"}}
+			}
+			sign := "+"
+			if d.Difference < 0 {
+				sign = "-"
+			}
+			section.Lines = append(section.Lines, []string{d.Name, seconds(d.A), seconds(d.B), sign + seconds(math.Abs(d.Difference)), string(d.Noise)})
+		}
+		return section
+	}
+	return diagnosis.Filled(cautions(c.Odd, c.Warnings), table("function", c.Functions), table("wait state", c.Waits), Listing("A", c.A.Runs), Listing("B", c.B.Runs))
+}
+
+func digits(x *float64) string {
+	if x == nil {
+		return ""
+	}
+	return strconv.FormatFloat(*x, 'f', -1, 64)
+}
+
+// Records has a header, and a line of every digit for each point.
+func (s *Scaling) Records() [][]string {
+	records := [][]string{{
+		"processes", "threads", "runs", "seconds", "min_seconds", "max_seconds", "speedup", "efficiency", "global", "parallel", "load_balance", "communication",
+		"serialisation", "transfer", "computation_scalability", "instruction_scalability", "ipc_scalability", "frequency_scalability", "ipc", "frequency_ghz",
+	}}
+	for _, p := range s.Points {
+		record, f := []string{strconv.Itoa(p.Ranks), strconv.Itoa(p.Threads), strconv.Itoa(p.Count)}, p.POP
+		for _, x := range []*float64{
+			&p.Seconds, &p.Fastest, &p.Slowest, &p.Speedup, &p.Efficiency, f.Global, f.Parallel, f.LoadBalance, f.Communication,
+			f.Serialisation, f.Transfer, f.Computation, f.Instructions, f.IPCScaling, f.Frequency, f.IPC, f.GHz,
+		} {
+			record = append(record, digits(x))
+		}
+		records = append(records, record)
+	}
+	return records
+}
+
+// Records has a header, and a line of every digit for each difference.
+func (c *Comparison) Records() [][]string {
+	records := [][]string{{"kind", "name", "a_seconds", "b_seconds", "difference_seconds", "noise"}}
+	add := func(kind string, differences ...Difference) {
+		for _, d := range differences {
+			records = append(records, []string{kind, d.Name, digits(&d.A), digits(&d.B), digits(&d.Difference), string(d.Noise)})
+		}
+	}
+	add("run", Difference{"time", c.A.Seconds, c.B.Seconds, c.B.Seconds - c.A.Seconds, c.Noise})
+	add("function", c.Functions...)
+	add("wait", c.Waits...)
+	return records
+}

@@ -1,0 +1,148 @@
+package view
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/prvlens/prvlens/assets"
+	"github.com/prvlens/prvlens/cfg"
+	"github.com/prvlens/prvlens/filter"
+	"github.com/prvlens/prvlens/internal/app/diagnosis"
+	"github.com/prvlens/prvlens/internal/app/formula"
+	"github.com/prvlens/prvlens/semantic"
+	"github.com/prvlens/prvlens/trace"
+)
+
+// An Offer is a ready-made view.
+type Offer struct {
+	Name        string `json:"name"` // on the command line
+	Category    string `json:"category"`
+	Title       string `json:"title"`
+	Description string `json:"description"`
+	IsTable     bool   `json:"table"`
+
+	file *cfg.File // nil if the name is a formula
+}
+
+// categories lists those that come first.
+var categories = []string{"General", "Diagnosis", "MPI", "Messages", "OpenMP", "Counters"}
+
+// Builtins lists the views of assets/views.
+var Builtins = sync.OnceValue(func() (offers []Offer) {
+	paths, _ := fs.Glob(assets.Files, "views/*/*.cfg") // the pattern is sound
+	for _, p := range paths {
+		text, _ := assets.Files.ReadFile(p) // it was just listed
+		file, err := cfg.Parse(path.Base(p), bytes.NewReader(text))
+		if err != nil {
+			panic(err) // the tests load every one
+		}
+		o := Offer{
+			Name: strings.TrimSuffix(path.Base(p), ".cfg"), Category: path.Base(path.Dir(p)), file: file,
+			Title: file.Timelines[len(file.Timelines)-1].Name, Description: strings.TrimSpace(file.Description),
+		}
+		if o.IsTable = len(file.Histograms) > 0; o.IsTable {
+			o.Title = file.Histograms[0].Name
+		}
+		offers = append(offers, o)
+	}
+	return inOrder(offers)
+})
+
+func inOrder(offers []Offer) []Offer {
+	rank := func(o Offer) uint { return uint(slices.Index(categories, o.Category)) } // -1 comes last
+	slices.SortStableFunc(offers, func(a, b Offer) int { return cmp.Compare(rank(a), rank(b)) })
+	return offers
+}
+
+// Offers lists the built-in views that suit a trace, and one for each of its
+// counters and other event types.
+func Offers(info *trace.Info) []Offer {
+	offers := slices.DeleteFunc(slices.Clone(Builtins()), func(o Offer) bool { return !o.suits(info) })
+	for _, t := range info.EventTypes {
+		if t == diagnosis.WaitType || t == diagnosis.CriticalType { // which have built-in views
+			continue
+		}
+		title := cmp.Or(info.Labels.Types[t].Label, fmt.Sprint("Events of type ", t))
+		subject := strings.TrimRight(cmp.Or(info.Labels.Types[t].Label, fmt.Sprint("event type ", t)), ".:")
+		o := Offer{Name: formula.Name(t, info), Category: "Events", Title: title, Description: "The last value of " + subject + "."}
+		if formula.IsCounter(t, info) {
+			o.Category, o.Description = "Counters", "The count in each interval of "+subject+"."
+		}
+		offers = append(offers, o)
+	}
+	return inOrder(offers)
+}
+
+// suits reports whether the trace has records for every window of the view.
+func (o Offer) suits(info *trace.Info) bool {
+	if o.Category == "Messages" {
+		return info.Counts.Messages > 0
+	}
+	return !slices.ContainsFunc(o.file.Timelines, func(t *cfg.Timeline) bool { return Lacks(&t.Window, info) != "" })
+}
+
+// Lacks says which records a trace lacks that a window needs, or returns "".
+func Lacks(w *semantic.Window, info *trace.Info) string {
+	switch {
+	case w.Filter.Type.Op != filter.All && len(Types(w, info)) == 0:
+		return "the trace has no events of the types that this view reads"
+	case w.Filter.Type.Op == filter.All && w.Derived == nil && info.Counts.States == 0:
+		return "the trace has no states"
+	}
+	return ""
+}
+
+// View makes the view for a trace.
+func (o Offer) View(info *trace.Info) (View, []string, error) {
+	if o.file == nil {
+		v, err := FromFormula(o.Name, info, nil)
+		v.Name = o.Title
+		return v, nil, err
+	}
+	views, warnings, err := FromCfg(o.file, info)
+	if err != nil {
+		return View{}, nil, err
+	}
+	v := views[len(views)-1]
+	if o.IsTable { // its cfg leaves the control window undrawn
+		v.Style = New("", v.Window, info).Style
+		v.Style.Colors = colorsFor(v.Table.Columns, v.Style.Colors)
+	}
+	// A built-in lists the types of several versions of Extrae, and one is enough.
+	if o.Name != "" && o.suits(info) {
+		warnings = nil
+	} else if lack := Lacks(&v.Window, info); len(warnings) == 0 && lack != "" {
+		warnings = []string{v.Name + " is empty: " + lack}
+	}
+	return v, warnings, nil
+}
+
+// Defaults returns the views that a trace opens with: its computation, what its
+// runtimes do, a profile of that, and the histogram of its computation.
+func Defaults(info *trace.Info) (chosen []Offer) {
+	offers := Offers(info)
+	pick := func(most int, names ...string) (found int) {
+		for _, name := range names {
+			if i := slices.IndexFunc(offers, func(o Offer) bool { return o.Name == name }); i >= 0 && found < most {
+				chosen, found = append(chosen, offers[i]), found+1
+			}
+		}
+		return found
+	}
+	pick(1, "useful-duration")
+	if pick(2, "mpi-calls", "omp-functions", "cuda-kernels", "compss-tasks") == 0 {
+		pick(2, "states", "user-functions")
+	}
+	pick(1, "mpi-profile", "compss-profile", "state-profile")
+	pick(1, "useful-histogram")
+	if len(chosen) == 0 {
+		return offers[:min(len(offers), 2)]
+	}
+	return chosen
+}

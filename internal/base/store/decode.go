@@ -1,0 +1,127 @@
+package store
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/prvlens/prvlens/internal/base/store/column"
+)
+
+// A decoder is the scratch space for unpacking one block. Pooling them keeps
+// cursors small, which matters when one row has 100,000 of them open.
+type decoder struct {
+	bytes   []byte
+	columns column.Set
+	values  []int64
+	next    []int // by slot: the position in values of the type's next value
+}
+
+var decoders = sync.Pool{New: func() any { return new(decoder) }}
+
+// extend lengthens dst by count and also returns the new part.
+func extend[T any](dst []T, count int) (all, added []T) {
+	all = slices.Grow(dst, count)[:len(dst)+count]
+	return all, all[len(dst):]
+}
+
+// AppendStates appends the states of a block to dst.
+func (s *Store) AppendStates(dst []State, b Block) ([]State, error) {
+	d := decoders.Get().(*decoder)
+	defer decoders.Put(d)
+	r, err := s.read(b, &d.bytes)
+	if err != nil {
+		return dst, err
+	}
+	dst, states := extend(dst, r.Int())
+	var gaps, lengths, values, cpus, orders []int64
+	d.columns.Resize(len(states), &gaps, &lengths, &values, &cpus, &orders)
+	for _, col := range [...][]int64{gaps, lengths, values, cpus} {
+		r.Read(col)
+	}
+	r.ReadDeltas(orders)
+	end := b.Min
+	for i := range states {
+		s := &states[i]
+		s.Begin = end + gaps[i]
+		end = s.Begin + lengths[i]
+		s.End, s.Value, s.CPU, s.Order = end, uint32(values[i]), uint32(cpus[i]), uint32(orders[i])
+	}
+	return dst, nil
+}
+
+// AppendEvents appends the selected events of a block to dst.
+func (s *Store) AppendEvents(dst []Event, b Block, sel *Selection) ([]Event, error) {
+	if b.types&sel.mask == 0 {
+		return dst, nil
+	}
+	d := decoders.Get().(*decoder)
+	defer decoders.Put(d)
+	r, err := s.read(b, &d.bytes)
+	if err != nil {
+		return dst, err
+	}
+	var times, orders, lists, cpus []int64
+	d.columns.Resize(r.Int(), &times, &orders, &lists, &cpus)
+	r.ReadDeltas(times)
+	r.ReadDeltas(orders)
+	r.Read(lists)
+	r.Read(cpus)
+
+	values := d.values[:0]
+	next, _ := extend(d.next[:0], len(sel.wanted))
+	for range r.Int() {
+		slot, count := r.Int(), r.Int()
+		if !sel.wanted[slot] {
+			r.Skip(count)
+			continue
+		}
+		next[slot] = len(values)
+		var col []int64
+		values, col = extend(values, count)
+		r.Read(col)
+	}
+	d.values, d.next = values, next
+
+	dst, events := extend(dst, len(values))
+	n := 0
+	for i, list := range lists {
+		for _, p := range sel.picks[list] {
+			e := &events[n]
+			e.Time, e.Value, e.Type, e.Pair = times[i], values[next[p.slot]], p.eventType, p.pair
+			e.CPU, e.Order = uint32(cpus[i]), uint32(orders[i])
+			next[p.slot]++
+			n++
+		}
+	}
+	return dst, nil
+}
+
+// AppendMessages appends the messages of one of a thread's blocks to dst, in file order.
+func (s *Store) AppendMessages(dst []Message, thread int, b Block) ([]Message, error) {
+	d := decoders.Get().(*decoder)
+	defer decoders.Put(d)
+	r, err := s.read(b, &d.bytes)
+	if err != nil {
+		return dst, err
+	}
+	dst, messages := extend(dst, r.Int())
+	var c messageColumns
+	plain := c.resize(&d.columns, len(messages))
+	r.ReadDeltas(c.logicalSend)
+	r.ReadDeltas(c.order)
+	for _, col := range plain {
+		r.Read(col)
+	}
+	for i := range messages {
+		m := &messages[i]
+		m.LogicalSend = c.logicalSend[i]
+		m.PhysicalSend, m.PhysicalRecv = m.LogicalSend+c.sendLength[i], m.LogicalSend+c.flight[i]
+		m.LogicalRecv = m.PhysicalRecv - c.recvLength[i]
+		m.Size, m.Tag, m.Order, m.Outgoing = c.size[i], c.tag[i], uint32(c.order[i]), c.incoming[i] == 0
+		m.From, m.FromCPU, m.To, m.ToCPU = int32(thread), uint32(c.cpu[i]), int32(c.partner[i]), uint32(c.partnerCPU[i])
+		if !m.Outgoing {
+			m.From, m.FromCPU, m.To, m.ToCPU = m.To, m.ToCPU, m.From, m.FromCPU
+		}
+	}
+	return dst, nil
+}

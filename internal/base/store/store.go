@@ -1,0 +1,111 @@
+// Package store keeps the records of a trace in a form that is small, quick to
+// read for one thread at any time, and need not fit in memory.
+//
+// A trace file interleaves all threads, while every question follows one thread
+// through time. So a [Builder] stages each thread's records, under one memory
+// budget, and packs each full stage into up to three immutable blocks for a
+// thread: states, event lines and messages. A message is kept on both of its
+// threads. Inside a block every field is a column (see package column).
+// An event line stores its time once, with the id of its list of types, and the
+// values of each type are a column of their own, so a filter unpacks only what
+// it wants.
+//
+// Blocks are sorted inside but may overlap in time; cursors merge them. What
+// stays in memory is the directory, which gives each block's thread, extent in
+// time, event types, position and checksum. Blocks sit behind an io.ReaderAt:
+// memory for a small trace, else the index file, which ends with the directory.
+package store
+
+import (
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"slices"
+	"sync"
+
+	"github.com/prvlens/prvlens/internal/base/store/column"
+)
+
+// ErrDamaged reports an index that no longer holds what was written to it.
+var ErrDamaged = errors.New("the index is damaged")
+
+// A Store is an immutable set of records.
+type Store struct {
+	Threads []Thread
+	End     int64 // the latest time of a state or event
+	Counts  Counts
+
+	// OnDamage, if set, is told of a damaged block and returns the error to report.
+	OnDamage func(error) error
+
+	catalog catalog
+	data    Data
+
+	indexCPUs sync.Once
+	threadsOn map[uint32][]int
+}
+
+// Data is where blocks are read from.
+type Data interface {
+	io.ReaderAt
+	io.Closer
+}
+
+// Counts holds the number of states, type:value pairs and messages.
+type Counts struct{ States, Events, Messages int64 }
+
+// A Thread lists one thread's blocks of each kind, by their earliest time.
+type Thread struct {
+	States, Events, Messages []Block
+	CPUs                     []uint32 // that its records carry, ascending, without 0
+}
+
+// A Block is the directory's entry for some records of one kind and thread.
+type Block struct {
+	Min, Max int64 // the earliest and the latest time in any of its records
+
+	offset   int64
+	size     uint32
+	checksum uint32
+	types    typeMask
+}
+
+// Close releases the data.
+func (s *Store) Close() error { return s.data.Close() }
+
+// EventTypes returns the event types that occur, ascending.
+func (s *Store) EventTypes() []uint32 { return slices.Sorted(slices.Values(s.catalog.Types)) }
+
+// ThreadsOn returns the threads that have a record on a CPU, ascending.
+func (s *Store) ThreadsOn(cpu uint32) []int {
+	s.indexCPUs.Do(func() {
+		s.threadsOn = map[uint32][]int{}
+		for i := range s.Threads {
+			for _, c := range s.Threads[i].CPUs {
+				s.threadsOn[c] = append(s.threadsOn[c], i)
+			}
+		}
+	})
+	return s.threadsOn[cpu]
+}
+
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+// read returns the verified bytes of a block, using buf if it is large enough.
+func (s *Store) read(b Block, buf *[]byte) (column.Reader, error) {
+	size := int(b.size)
+	*buf = slices.Grow((*buf)[:0], size+column.Padding)[:size+column.Padding]
+	data := (*buf)[:size]
+	n, err := s.data.ReadAt(data, b.offset)
+	if n < size && !errors.Is(err, io.EOF) {
+		return nil, fmt.Errorf("reading the index: %w", err)
+	}
+	if n < size || crc32.Checksum(data, castagnoli) != b.checksum {
+		if s.OnDamage != nil {
+			return nil, s.OnDamage(ErrDamaged)
+		}
+		return nil, ErrDamaged
+	}
+	return *buf, nil
+}

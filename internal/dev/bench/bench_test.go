@@ -1,0 +1,108 @@
+package main
+
+import (
+	"bytes"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/prvlens/prvlens/internal/dev/tracetest"
+	"github.com/prvlens/prvlens/parser"
+	"github.com/prvlens/prvlens/trace"
+)
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestEnlargedTraceIsCopiesOfItsSeed(t *testing.T) {
+	const copies, size = 3, 8e6
+	for _, name := range []string{"late-sender.prv", "hybrid.prv.gz"} {
+		s, err := readSeed(t.Context(), tracetest.Path("testdata/traces/"+name))
+		check(t, err)
+		var text bytes.Buffer
+		check(t, s.enlarge(t.Context(), &text, copies, size))
+		tr, err := parser.OpenFS(t.Context(), fstest.MapFS{"t": {Data: text.Bytes()}}, "t", parser.Options{})
+		check(t, err)
+
+		repeats := tr.End / s.End
+		n := copies * repeats
+		want := trace.Counts{States: n * s.Counts.States, Events: n * s.Counts.Events, Messages: n * s.Counts.Messages}
+		if tr.Counts != want || len(tr.Warnings) > 0 || repeats < 2 || text.Len() > 1.05*size {
+			t.Errorf("%s: %d bytes, %d repeats with %v and the warnings %q; want %v", name, text.Len(), repeats, tr.Counts, tr.Warnings, want)
+		}
+		states := func(thread int) (all []trace.State) {
+			c := tr.States(t.Context(), thread, 0)
+			for batch := c.Next(); batch != nil; batch = c.Next() {
+				all = append(all, batch...)
+			}
+			return all
+		}
+		first, last := states(0), states((copies-1)*s.Count(trace.Thread))
+		if !slices.EqualFunc(first, last, func(a, b trace.State) bool {
+			return a.Begin == b.Begin && a.End == b.End && int(b.CPU-a.CPU) == (copies-1)*s.Count(trace.CPU)
+		}) || first[len(first)-1].Begin < (repeats-1)*s.End {
+			t.Errorf("%s: the last copy is not the first on other CPUs, up to the last repeat", name)
+		}
+	}
+}
+
+func TestRedrawRows(t *testing.T) {
+	got := redrawRows("goos: linux\nBenchmarkRedraw/mpi-calls-2 \t 1\t 5 ns/op\t 3.5 median-ms\t 61 p99-ms\nPASS\n", traceFile{shape: "long", label: "long"})
+	want := []row{
+		{measure: "Pan or zoom, median (mpi-calls)", trace: "long", ours: "3.50 ms", target: "16 ms", met: "yes"},
+		{measure: "Pan or zoom, 99th percentile (mpi-calls)", trace: "long", ours: "61.0 ms", target: "50 ms", met: "**no**"},
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got  %q\nwant %q", got, want)
+	}
+}
+
+func TestVerdictNeedsBothFigures(t *testing.T) {
+	for peer, want := range map[float64]string{0: "", 19: "**no**", 20: "yes"} {
+		if got := faster("", traceFile{}, result{wall: 2}, "", result{wall: peer}, 10).met; got != want {
+			t.Errorf("2 s beside %v s: got %q, want %q", peer, got, want)
+		}
+	}
+}
+
+func TestWrongCalls(t *testing.T) {
+	for _, args := range []string{"", "a", "-rows none a b", "-runs 0 a b", "-large none a b", "-large counters a b"} {
+		if _, err := parseArgs(strings.Fields(args), io.Discard); err == nil {
+			t.Errorf("%q was accepted", args)
+		}
+	}
+}
+
+func TestWholeRun(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it builds the program")
+	}
+	traces, cfgs := t.TempDir(), t.TempDir()
+	profile, err := os.ReadFile(tracetest.Path("assets/views/MPI/mpi-profile.cfg"))
+	check(t, err)
+	b, err := parseArgs(append(strings.Fields("-mb 12 -runs 1 -peer-runs 0 -rows profile,gzip -traces long"), traces, cfgs), io.Discard)
+	check(t, err)
+	check(t, os.MkdirAll(filepath.Dir(b.mpiStats()), 0o700))
+	check(t, os.WriteFile(b.mpiStats(), profile, 0o600))
+
+	var table strings.Builder
+	check(t, b.run(t.Context(), &table))
+	for _, want := range []string{"| MPI profile from text | long | ", "| MPI profile from the index | long | ", "| Index size | long | ", "`.prv.gz` | long | "} {
+		if !strings.Contains(table.String(), want) {
+			t.Errorf("no %q in\n%s", want, &table)
+		}
+	}
+	left, err := filepath.Glob(filepath.Join(traces, "*"))
+	check(t, err)
+	if base := filepath.Join(traces, "long"); !slices.Equal(left, []string{base + ".pcf", base + ".prv", base + ".prv.gz"}) {
+		t.Errorf("the run left %q", left)
+	}
+}

@@ -1,0 +1,172 @@
+// Bench measures prvlens on large traces and prints the table of
+// docs/performance.md. If Paraver's paramedir is on PATH, it is measured in the
+// same run, since times drift from one day to the next.
+//
+//	go run ./internal/dev/bench [flags] TRACES CFGS
+//
+// TRACES is a folder for the benchmark traces; those that it lacks are made.
+// CFGS is the cfgs folder of a Paraver installation.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"log"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A bench is one run of the command.
+type bench struct {
+	traces, cfgs   string
+	groups, shapes []string
+	large          string // the shape that is also measured at ten times its size
+	countersFrom   string
+	megabytes      int64
+	runs, peerRuns int
+	peer           string // empty if there is none
+
+	out     io.Writer
+	root    string // of the repository
+	scratch string
+	program string
+	peerDid map[string]result // by trace and cfgs
+	differs []string          // outputs that are not the peer's
+}
+
+func main() {
+	log.SetFlags(0)
+	b, err := parseArgs(os.Args[1:], os.Stderr)
+	if err != nil {
+		os.Exit(2)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	err = b.run(ctx, os.Stdout)
+	stop()
+	if err != nil {
+		log.Fatal("bench: ", err)
+	}
+}
+
+// parseArgs explains its errors on stderr.
+func parseArgs(args []string, stderr io.Writer) (*bench, error) {
+	b := &bench{peerDid: map[string]result{}}
+	flags := flag.NewFlagSet("bench", flag.ContinueOnError)
+	flags.SetOutput(stderr)
+	flags.Usage = func() {
+		_, _ = fmt.Fprintln(stderr, "usage: go run ./internal/dev/bench [flags] TRACES CFGS")
+		flags.PrintDefaults()
+	}
+	var groupNames, shapeNames []string
+	for _, g := range groups {
+		groupNames = append(groupNames, g.name)
+	}
+	for _, s := range shapes {
+		shapeNames = append(shapeNames, s.name)
+	}
+	choose(flags, &b.groups, "rows", groupNames)
+	choose(flags, &b.shapes, "traces", shapeNames)
+	flags.StringVar(&b.large, "large", "", "also measure this `trace` at ten times its size, and remove that file afterwards")
+	flags.StringVar(&b.countersFrom, "counters-from", "", "a small `trace` with hardware counters, from which to make counters.prv")
+	flags.Int64Var(&b.megabytes, "mb", 1000, "the size of the traces that are made")
+	flags.IntVar(&b.runs, "runs", 3, "give the median of this many runs")
+	flags.IntVar(&b.peerRuns, "peer-runs", 1, "the same for paramedir; 0 leaves it out")
+	if err := flags.Parse(args); err != nil {
+		return nil, err
+	}
+	var err error
+	switch {
+	case flags.NArg() != 2:
+		err = errors.New("want a folder of traces and a folder of cfgs")
+	case b.runs < 1 || b.megabytes < 1:
+		err = errors.New("-runs and -mb must be at least 1")
+	case b.large != "" && !slices.Contains(shapeNames, b.large):
+		err = fmt.Errorf("-large must be one of %s", strings.Join(shapeNames, ","))
+	case b.large == "counters" && b.countersFrom == "":
+		err = errors.New("-large counters needs -counters-from")
+	default:
+		if b.traces, err = filepath.Abs(flags.Arg(0)); err == nil {
+			b.cfgs, err = filepath.Abs(flags.Arg(1))
+		}
+	}
+	if err != nil {
+		_, _ = fmt.Fprintln(stderr, err)
+		flags.Usage()
+	}
+	return b, err
+}
+
+// choose declares a flag that takes some of all names.
+func choose(flags *flag.FlagSet, chosen *[]string, name string, all []string) {
+	*chosen = all
+	flags.Func(name, "measure only these `names` of "+strings.Join(all, ","), func(list string) error {
+		*chosen = strings.Split(list, ",")
+		for _, c := range *chosen {
+			if !slices.Contains(all, c) {
+				return fmt.Errorf("%q is not among them", c)
+			}
+		}
+		return nil
+	})
+}
+
+func (b *bench) run(ctx context.Context, out io.Writer) (err error) {
+	b.out = out
+	if err := os.MkdirAll(b.traces, 0o750); err != nil {
+		return err
+	}
+	// Beside the traces, since the temporary folder may lie in memory.
+	if b.scratch, err = os.MkdirTemp(b.traces, "scratch-"); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(b.scratch)) }()
+	if err := b.findPrograms(ctx); err != nil {
+		return err
+	}
+
+	b.printHead()
+	for _, g := range groups {
+		for _, name := range g.shapes {
+			if !slices.Contains(b.groups, g.name) || !slices.Contains(b.shapes, name) {
+				continue
+			}
+			t, err := b.trace(ctx, name)
+			if err == nil {
+				err = g.measure(b, ctx, t)
+			}
+			if err != nil {
+				return fmt.Errorf("%s on %s: %w", g.name, name, err)
+			}
+		}
+	}
+	if b.large != "" {
+		if err := b.tenfold(ctx); err != nil {
+			return fmt.Errorf("ten times %s: %w", b.large, err)
+		}
+	}
+	b.printFoot()
+	return nil
+}
+
+// findPrograms builds prvlens and looks for the peer.
+func (b *bench) findPrograms(ctx context.Context) error {
+	module, err := output(exec.CommandContext(ctx, "go", "list", "-m", "-f", "{{.Dir}}"))
+	if err != nil {
+		return err
+	}
+	b.root, b.program = strings.TrimSpace(module), filepath.Join(b.scratch, "prvlens.exe")
+	if _, err := output(exec.CommandContext(ctx, "go", "build", "-C", b.root, "-o", b.program, ".")); err != nil {
+		return err
+	}
+	if path, err := exec.LookPath("paramedir"); err == nil && b.peerRuns > 0 {
+		b.peer = path
+	}
+	return nil
+}

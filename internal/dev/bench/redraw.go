@@ -1,0 +1,76 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// largestPeak is the memory, in MB, that a trace of any size should stay under.
+const largestPeak = 1000
+
+// redraw runs the engine's benchmark of panning and zooming.
+func (b *bench) redraw(ctx context.Context, t traceFile) error {
+	if err := b.forget(t); err != nil {
+		return err
+	}
+	cmd := exec.CommandContext(ctx, "go", "test", "-timeout", "0", "-run", "^$", "-bench", "Redraw", "./internal/app/engine")
+	cmd.Dir, cmd.Env = b.root, append(b.cacheEnv(), "PRVLENS_BENCH_TRACE="+t.path)
+	text, err := output(cmd)
+	if err != nil {
+		return err
+	}
+	rows := redrawRows(text, t)
+	if len(rows) == 0 {
+		return fmt.Errorf("%s reported no frame times:\n%s", cmd, text)
+	}
+	for _, r := range rows {
+		b.print(r)
+	}
+	return nil
+}
+
+func (b *bench) redrawIfChosen(ctx context.Context, t traceFile) error {
+	if !slices.Contains(b.groups, "redraw") {
+		return nil
+	}
+	return b.redraw(ctx, t)
+}
+
+var cores = regexp.MustCompile(`-\d+$`)
+
+// redrawRows reads the output of go test, in which each unit follows its figure.
+func redrawRows(text string, t traceFile) (rows []row) {
+	metrics := []struct {
+		key, measure, unit string
+		target             float64
+	}{
+		{"first-picture-ms", "First picture", "ms", 1000},
+		{"median-ms", "Pan or zoom, median", "ms", targets[t.shape].frame},
+		{"p99-ms", "Pan or zoom, 99th percentile", "ms", targets[t.shape].slowFrame},
+		{"peak-MB", "Open and zoom, memory", "MB", largestPeak},
+	}
+	for line := range strings.Lines(text) {
+		words := strings.Fields(line)
+		for _, m := range metrics {
+			i := slices.Index(words, m.key)
+			if i < 1 {
+				continue
+			}
+			figure, err := strconv.ParseFloat(words[i-1], 64)
+			if err != nil {
+				continue
+			}
+			// A sub-benchmark is named like BenchmarkRedraw/states-2, after the cores.
+			if _, variant, ok := strings.Cut(words[0], "/"); ok {
+				m.measure += " (" + cores.ReplaceAllString(variant, "") + ")"
+			}
+			rows = append(rows, atMost(m.measure, t, figure, m.unit, m.target))
+		}
+	}
+	return rows
+}

@@ -1,0 +1,201 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"time"
+
+	"github.com/prvlens/prvlens/internal/base/store/cache"
+)
+
+// groups are the rows of the table, in its order.
+var groups = []struct {
+	name    string
+	shapes  []string
+	measure func(*bench, context.Context, traceFile) error
+}{
+	{"profile", []string{"counters", "long", "wide", "huge"}, (*bench).profile},
+	{"five", []string{"counters"}, (*bench).fiveCfgs},
+	{"parallelism", []string{"wide"}, (*bench).parallelism},
+	{"diagnose", []string{"long"}, (*bench).diagnose},
+	{"tools", []string{"counters", "wide"}, (*bench).tools},
+	{"gzip", []string{"counters", "long", "wide"}, (*bench).gzip},
+	{"cancel", []string{"counters", "long", "wide", "huge"}, (*bench).cancel},
+	{"redraw", []string{"counters", "long", "wide", "huge"}, (*bench).redraw},
+}
+
+// targets gives how many times faster than paramedir a profile should be, from
+// text and from the index, and the median and 99th percentile of a redraw in ms.
+// Paramedir drops threads past 65,535, so huge has nothing to compare with.
+var targets = map[string]struct{ first, again, frame, slowFrame float64 }{
+	"counters": {10, 100, 16, 50},
+	"long":     {10, 100, 16, 50},
+	"wide":     {5, 30, 100, 100},
+}
+
+const memoryTarget = 10 // times less than paramedir
+
+func (b *bench) mpiStats() string { return filepath.Join(b.cfgs, "mpi", "analysis", "mpi_stats.cfg") }
+
+// beside prints the time and the memory of a job beside paramedir's.
+func (b *bench) beside(ctx context.Context, measure string, t traceFile, ours result, target float64, cfgs ...string) (err error) {
+	var peer result
+	memory := 0.0
+	if target > 0 {
+		memory = memoryTarget
+		if peer, err = b.peerResult(ctx, t, cfgs...); err != nil {
+			return err
+		}
+	}
+	b.print(faster(measure, t, ours, "paramedir", peer, target))
+	b.print(smaller(measure+", memory", t, ours.peak, "paramedir", peer.peak, memory))
+	for i, digest := range peer.outputs {
+		if digest != ours.outputs[i] {
+			b.differs = append(b.differs, filepath.Base(cfgs[i])+" on "+t.label)
+		}
+	}
+	return nil
+}
+
+func (b *bench) profile(ctx context.Context, t traceFile) error {
+	first, err := b.fromText(ctx, t, b.mpiStats())
+	if err != nil {
+		return err
+	}
+	again, err := b.fromIndex(ctx, t, b.mpiStats())
+	if err != nil {
+		return err
+	}
+	if err := b.beside(ctx, "MPI profile from text", t, first, targets[t.shape].first, b.mpiStats()); err != nil {
+		return err
+	}
+	if err := b.beside(ctx, "MPI profile from the index", t, again, targets[t.shape].again, b.mpiStats()); err != nil {
+		return err
+	}
+	entries, err := cache.Folder{Path: b.cache()}.Entries()
+	for _, e := range entries {
+		b.print(smaller("Index size", t, float64(e.Size)/1e6, "text", float64(t.size)/1e6, 4))
+	}
+	return err
+}
+
+func (b *bench) fiveCfgs(ctx context.Context, t traceFile) error {
+	cfgs := []string{b.mpiStats(), filepath.Join(b.cfgs, "mpi", "analysis", "connectivity.cfg")}
+	for _, name := range []string{"2dh_useful_duration.cfg", "2dc_ud_ipc.cfg", "3dc_instr_ipc_useful.cfg"} {
+		cfgs = append(cfgs, filepath.Join(b.cfgs, "General", "analysis", name))
+	}
+	ours, err := b.fromText(ctx, t, cfgs...)
+	if err != nil {
+		return err
+	}
+	return b.beside(ctx, "Five cfgs from text", t, ours, 10, cfgs...)
+}
+
+func (b *bench) parallelism(ctx context.Context, t traceFile) error {
+	cfg := filepath.Join(b.root, "internal", "bench", "parallelism.cfg")
+	ours, err := b.fromText(ctx, t, cfg)
+	if err != nil {
+		return err
+	}
+	return b.beside(ctx, "Parallelism from text", t, ours, 5, cfg)
+}
+
+// diagnose should take no longer for all that it says than paramedir does for one table.
+func (b *bench) diagnose(ctx context.Context, t traceFile) error {
+	ours, err := median(b.runs, func() (result, error) {
+		if err := b.forget(t); err != nil {
+			return result{}, err
+		}
+		cmd := exec.CommandContext(ctx, b.program, "diagnose", t.path)
+		cmd.Env = b.cacheEnv()
+		return measure(cmd)
+	})
+	if err != nil {
+		return err
+	}
+	peer, err := b.peerResult(ctx, t, b.mpiStats())
+	if err != nil {
+		return err
+	}
+	b.print(faster("Diagnosis from text", t, ours, "paramedir's MPI profile", peer, 1))
+	b.print(atMost("Diagnosis from text, memory", t, ours.peak, "MB", 1000))
+	return nil
+}
+
+func (b *bench) gzip(ctx context.Context, t traceFile) error {
+	t, err := packed(t)
+	if err != nil {
+		return err
+	}
+	ours, err := b.fromText(ctx, t, b.mpiStats())
+	if err != nil {
+		return err
+	}
+	inflating, err := median(b.runs, func() (result, error) { return measure(exec.CommandContext(ctx, "gzip", "-dc", t.path)) })
+	if err != nil && !errors.Is(err, exec.ErrNotFound) {
+		return err
+	}
+	b.print(faster("MPI profile from `.prv.gz`", t, ours, "`gzip -dc`", inflating, 1))
+	return nil
+}
+
+// cancel interrupts a profile at moments spread over its run, and gives the
+// longest wait for the program's end.
+func (b *bench) cancel(ctx context.Context, t traceFile) error {
+	const moments = 8
+	if err := b.forget(t); err != nil {
+		return err
+	}
+	whole, err := b.apply(ctx, t, []string{b.mpiStats()}, b.program, "paramedir")
+	if err != nil {
+		return err
+	}
+	var longest time.Duration
+	for i := range moments {
+		if err := b.forget(t); err != nil {
+			return err
+		}
+		cmd := exec.CommandContext(ctx, b.program, "paramedir", t.path, b.mpiStats(), "cancelled")
+		cmd.Dir, cmd.Env = b.scratch, b.cacheEnv()
+		if err := cmd.Start(); err != nil {
+			return err
+		}
+		time.Sleep(time.Duration(whole.wall * (float64(i) + 0.5) / moments * float64(time.Second)))
+		start := time.Now()
+		err := cmd.Process.Signal(os.Interrupt)
+		_ = cmd.Wait() // an interrupted program fails
+		if err != nil && !errors.Is(err, os.ErrProcessDone) {
+			return err
+		}
+		longest = max(longest, time.Since(start))
+	}
+	b.print(atMost("Interrupt to exit, longest", t, longest.Seconds()*1e3, "ms", 100))
+	return ctx.Err()
+}
+
+// tenfold measures how time and memory grow with the trace.
+func (b *bench) tenfold(ctx context.Context) error {
+	small, err := b.trace(ctx, b.large)
+	if err != nil {
+		return err
+	}
+	large, err := b.traceAt(ctx, b.large, filepath.Join(b.scratch, "tenfold.prv"), 10*small.size)
+	if err != nil {
+		return err
+	}
+	large.label += " x 10"
+	before, err := b.fromText(ctx, small, b.mpiStats())
+	if err != nil {
+		return err
+	}
+	after, err := b.fromText(ctx, large, b.mpiStats())
+	if err != nil {
+		return err
+	}
+	b.print(slower("MPI profile from text", large, after, small.label, before, 11))
+	b.print(atMost("MPI profile from text, memory", large, after.peak, "MB", largestPeak))
+	return b.redrawIfChosen(ctx, large)
+}

@@ -1,0 +1,89 @@
+package main
+
+import (
+	"bytes"
+	_ "embed" // for the files
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/cobra/doc"
+
+	"github.com/prvlens/prvlens/assets"
+	"github.com/prvlens/prvlens/internal/app/cli"
+)
+
+// appID is the window's class, by which a desktop finds its entry and icon.
+const appID = "org.prvlens.prvlens"
+
+var (
+	//go:embed files/org.prvlens.prvlens.desktop
+	desktopEntry []byte
+	//go:embed files/modulefile
+	modulefile []byte
+)
+
+// contents returns the files of an archive, by their paths.
+func contents(source string, p program) (map[string][]byte, error) {
+	root := cli.Commands()
+	var bash, zsh, fish bytes.Buffer
+	err := errors.Join(root.GenBashCompletionV2(&bash, true), root.GenZshCompletion(&zsh), root.GenFishCompletion(&fish, true))
+	files := map[string][]byte{
+		"bin/prvlens": p.binary,
+		"share/bash-completion/completions/prvlens":           bash.Bytes(),
+		"share/zsh/site-functions/_prvlens":                   zsh.Bytes(),
+		"share/fish/vendor_completions.d/prvlens.fish":        fish.Bytes(),
+		"share/applications/" + appID + ".desktop":            desktopEntry,
+		"share/icons/hicolor/scalable/apps/" + appID + ".svg": []byte(assets.Icon),
+		"share/modulefiles/prvlens/" + p.version:              modulefile,
+	}
+	return files, errors.Join(err, addManPages(files, root, p), addDocs(files, source))
+}
+
+// addManPages adds a page for cmd and for each command under it.
+func addManPages(files map[string][]byte, cmd *cobra.Command, p program) error {
+	cmd.Long, cmd.DisableAutoGenTag = markdown(cmd.Long), true
+	var page bytes.Buffer
+	err := doc.GenMan(cmd, &doc.GenManHeader{Date: &p.date, Source: "prvlens " + p.version, Manual: "prvlens"}, &page)
+	files["share/man/man1/"+strings.ReplaceAll(cmd.CommandPath(), " ", "-")+".1"] = page.Bytes()
+	for _, child := range cmd.Commands() {
+		if child.IsAvailableCommand() {
+			err = errors.Join(err, addManPages(files, child, p))
+		}
+	}
+	return err
+}
+
+// markdown keeps the look of plain help, which the generator reads as Markdown.
+func markdown(help string) (text string) {
+	escaper := strings.NewReplacer("*", `\*`, "_", `\_`, "<", `\<`)
+	for line := range strings.Lines(help) {
+		if strings.HasPrefix(line, "  ") {
+			text += "  " + line // a block of code
+		} else {
+			text += escaper.Replace(line)
+		}
+	}
+	return text
+}
+
+func addDocs(files map[string][]byte, source string) (err error) {
+	if files["share/doc/prvlens/THIRD-PARTY"], err = licences(source); err != nil {
+		return err
+	}
+	for _, name := range []string{"README.md", "LICENSE", "docs"} {
+		err := fs.WalkDir(os.DirFS(source), name, func(path string, entry fs.DirEntry, err error) error {
+			if err == nil && !entry.IsDir() {
+				files["share/doc/prvlens/"+path], err = os.ReadFile(filepath.Join(source, path))
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
