@@ -95,7 +95,7 @@ func (b *bench) fiveCfgs(ctx context.Context, t traceFile) error {
 }
 
 func (b *bench) parallelism(ctx context.Context, t traceFile) error {
-	cfg := filepath.Join(b.root, "internal", "bench", "parallelism.cfg")
+	cfg := filepath.Join(b.root, "internal", "dev", "bench", "parallelism.cfg")
 	ours, err := b.fromText(ctx, t, cfg)
 	if err != nil {
 		return err
