@@ -14,8 +14,8 @@ import (
 type Comparison struct {
 	window
 	loader loader
-	shown  *study.Comparison // nil while there is none
-	united *profile.Profile
+	shown  *study.Comparison // nil until the runs are read
+	united *profile.Profile  // all runs in one call tree, made when its tab is first shown
 
 	differences *sheet
 	pair        *pair
@@ -23,10 +23,17 @@ type Comparison struct {
 	state       profile.Browser
 }
 
-// OpenComparison opens one.
+// The tabs of a comparison, in their order on screen.
+const (
+	differencesTab = iota
+	timelinesTab
+)
+
+// OpenComparison opens a window that compares the runs at two paths.
 func (h *Host) OpenComparison(a, b string) *Comparison {
 	c := &Comparison{differences: newSheet()}
-	c.pair, c.browser = newPair(&c.window), calltree.New(&c.state, c.update, c.hint)
+	c.pair = newPair(&c.window)
+	c.browser = calltree.New(&c.state, c.update, c.hint)
 	c.loader.start(&c.window, []string{a}, []string{b})
 	c.open(h, "Comparison", c.update, func() {
 		c.loader.Stop()
@@ -37,19 +44,12 @@ func (h *Host) OpenComparison(a, b string) *Comparison {
 
 func (c *Comparison) update() {
 	c.show(page{"Differences", c.differences.Surface}, page{"Timelines", c.pair.Surface}, page{"Call Tree", c.browser.Split})
-	switch sets, missing := c.loader.runs(); {
-	case sets == nil:
-		c.shown, c.united = nil, nil
-		c.differences.set(missing)
-	case c.shown == nil || c.shown.A.Runs[0] != sets[0][0]:
-		c.shown, c.united = study.Compare(sets[0], sets[1]), nil
-		c.differences.set("", append([]diagnosis.Section{paragraph(c.shown.Verdict)}, c.shown.Sections()...)...)
-	}
+	c.compare()
 	switch {
-	case c.tab == 0 || c.shown == nil:
-		c.bar.Set(append(c.loader.fields(&c.window),
-			kit.Button("", "Save CSV…", func() { c.saveRecords("comparison", c.shown.Records()) }).If(c.shown != nil)))
-	case c.tab == 1:
+	case c.tab == differencesTab || c.shown == nil:
+		save := kit.Button("", "Save CSV…", func() { c.saveRecords("comparison", c.shown.Records()) })
+		c.bar.Set(append(c.loader.fields(&c.window), save.If(c.shown != nil)))
+	case c.tab == timelinesTab:
 		c.pair.open(c.shown.A.Typical(), c.shown.B.Typical())
 		c.bar.Set(c.pair.fields())
 	default:
@@ -58,5 +58,21 @@ func (c *Comparison) update() {
 		}
 		c.browser.Show(c.united, "")
 		c.bar.Set(c.browser.Fields())
+	}
+}
+
+// compare brings the comparison up to date with the runs that the loader has.
+func (c *Comparison) compare() {
+	sets, remark := c.loader.runs()
+	switch {
+	case sets == nil:
+		c.shown = nil
+		c.united = nil
+		c.differences.set(remark)
+	case c.shown == nil || c.shown.A.Runs[0] != sets[0][0]:
+		c.shown = study.Compare(sets[0], sets[1])
+		c.united = nil
+		verdict := []diagnosis.Section{paragraph(c.shown.Verdict)}
+		c.differences.set("", append(verdict, c.shown.Sections()...)...)
 	}
 }

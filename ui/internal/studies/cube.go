@@ -20,13 +20,14 @@ type Cube struct {
 	file    kit.Future[string, *cubex.File]
 }
 
-// OpenCube opens one.
+// OpenCube opens a window that shows the Cube profile at path.
 func (h *Host) OpenCube(path string) *Cube {
 	c := new(Cube)
 	sync := func() {
 		c.bar.Set(c.browser.Fields())
 		c.show(page{"Call Tree", c.browser.Split})
-		switch c.file.Ask(path); {
+		c.file.Ask(path)
+		switch {
 		case c.file.Busy():
 			c.browser.Show(nil, "Reading…")
 		case c.file.Err != nil:
@@ -34,7 +35,8 @@ func (h *Host) OpenCube(path string) *Cube {
 			c.report(c.file.Err)
 		default:
 			c.browser.Show(c.file.Answer.Profile, "")
-			c.say(strings.Join(append([]string{calltree.Rule}, c.file.Answer.Notes...), " · "))
+			notes := append([]string{calltree.Rule}, c.file.Answer.Notes...)
+			c.say(strings.Join(notes, " · "))
 		}
 	}
 	c.browser = calltree.New(&c.state, sync, c.hint)

@@ -14,10 +14,18 @@ import (
 	"github.com/prvlens/prvlens/internal/app/study"
 	"github.com/prvlens/prvlens/internal/app/view"
 	"github.com/prvlens/prvlens/internal/base/ink"
+	"github.com/prvlens/prvlens/internal/base/panics"
 	"github.com/prvlens/prvlens/timeline"
 	"github.com/prvlens/prvlens/trace"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 	"github.com/prvlens/prvlens/ui/internal/model"
+)
+
+const (
+	// wheelZoom scales the span for each step of the wheel.
+	wheelZoom = 0.8
+	// minZoomDrag is the fraction of the plot's width below which a drag counts as a slip.
+	minZoomDrag = 0.004
 )
 
 // A pair shows the same timeline of two traces, under one scale of time and of values.
@@ -30,12 +38,12 @@ type pair struct {
 	traces  [2]*engine.Snapshot
 	failure error
 
-	offers   []view.Offer // the timelines that suit both
-	offer    int
-	span     model.Span // in nanoseconds
-	plots    [2]image.Rectangle
-	pictures kit.Future[pairQuestion, [2]timeline.Picture]
-	pressed  model.Span
+	offers      []view.Offer // the timelines that suit both
+	offer       int          // the index of the one on screen
+	span        model.Span   // in nanoseconds
+	plots       [2]image.Rectangle
+	pictures    kit.Future[pairQuestion, [2]timeline.Picture]
+	spanAtPress model.Span
 }
 
 type pairQuestion struct {
@@ -48,50 +56,75 @@ type pairQuestion struct {
 func newPair(w *window) *pair {
 	p := &pair{window: w}
 	p.Surface = kit.NewSurface(p.paint)
-	p.pictures.Compute, p.pictures.Done = p.compute, p.Refresh
-	p.OnPress, p.OnDrag = func(image.Point) { p.pressed = p.span }, p.onDrag
-	p.OnWheel = func(at image.Point, _, up float64) { p.zoom(p.span.Scaled(math.Pow(0.8, up), p.part(at.X))) }
+	p.pictures.Compute = p.compute
+	p.pictures.Done = p.Refresh
+	p.OnPress = func(image.Point) { p.spanAtPress = p.span }
+	p.OnDrag = p.onDrag
+	p.OnWheel = func(at image.Point, _, up float64) {
+		p.zoom(p.span.Scaled(math.Pow(wheelZoom, up), p.fractionAt(at.X)))
+	}
 	return p
 }
 
-// open starts to load two runs, unless it has begun.
+// open starts to load two runs. Later calls do nothing.
 func (p *pair) open(a, b *study.Run) {
 	if p.runs[0] != nil {
 		return
 	}
-	if p.runs = [2]*study.Run{a, b}; cubex.Is(a.Path) || cubex.Is(b.Path) {
+	p.runs = [2]*study.Run{a, b}
+	if cubex.Is(a.Path) || cubex.Is(b.Path) {
 		p.failure = errors.New("a Cube profile has no timeline")
 		return
 	}
 	for i, r := range p.runs {
 		p.handles[i] = engine.Open(context.Background(), r.Path, engine.Options{})
 		go func() {
-			s, err := p.handles[i].Wait()
-			fyne.Do(func() { p.loaded(i, s, err) })
+			var snapshot *engine.Snapshot
+			err := panics.Call(func() (err error) {
+				snapshot, err = p.handles[i].Wait()
+				return err
+			})
+			fyne.Do(func() { p.loaded(i, snapshot, err) })
 		}()
 	}
 }
 
+// loaded takes the result of loading trace i.
 func (p *pair) loaded(i int, s *engine.Snapshot, err error) {
-	if p.traces[i], p.failure = s, errors.Join(p.failure, err); p.traces[0] != nil && p.traces[1] != nil {
-		others := view.Offers(p.traces[1].Info)
-		p.offers = slices.DeleteFunc(view.Offers(p.traces[0].Info), func(o view.Offer) bool {
-			return o.IsTable || !slices.ContainsFunc(others, func(other view.Offer) bool { return other.Name == o.Name })
-		})
-		p.offer = max(0, slices.IndexFunc(p.offers, func(o view.Offer) bool { return o.Name == "useful-duration" }))
-		if p.span = p.whole(); len(p.offers) == 0 {
-			p.failure = errors.New("no view suits both traces")
-		}
+	p.traces[i] = s
+	p.failure = errors.Join(p.failure, err)
+	if p.bothLoaded() {
+		p.chooseView()
+		p.span = p.whole()
 		p.window.sync()
 	}
 	p.Refresh()
+}
+
+func (p *pair) bothLoaded() bool { return p.traces[0] != nil && p.traces[1] != nil }
+
+// chooseView finds the timelines that suit both traces, and picks the first to show.
+func (p *pair) chooseView() {
+	suitsSecond := map[string]bool{}
+	for _, o := range view.Offers(p.traces[1].Info) {
+		suitsSecond[o.Name] = true
+	}
+	p.offers = slices.DeleteFunc(view.Offers(p.traces[0].Info), func(o view.Offer) bool {
+		return o.IsTable || !suitsSecond[o.Name]
+	})
+	if len(p.offers) == 0 {
+		p.failure = errors.New("no view suits both traces")
+	}
+	preferred := slices.IndexFunc(p.offers, func(o view.Offer) bool { return o.Name == "useful-duration" })
+	p.offer = max(0, preferred)
 }
 
 func (p *pair) close() {
 	p.pictures.Stop()
 	for _, handle := range p.handles {
 		if handle != nil {
-			go func() { _ = handle.Close() }() // it was only read
+			// The trace was only read, so a failure to close it loses nothing.
+			go func() { _ = panics.Call(handle.Close) }()
 		}
 	}
 }
@@ -101,21 +134,25 @@ func (p *pair) fields() []kit.Field {
 		return nil
 	}
 	return []kit.Field{
-		kit.Button("View", p.offers[p.offer].Title, func() {
-			var items []*kit.Item
-			for i, o := range p.offers {
-				items = append(items, &kit.Item{Text: o.Title, Detail: o.Description, Aside: o.Category, Checked: i == p.offer, Do: func() {
-					p.offer = i
-					p.Refresh()
-					p.window.sync()
-				}})
-			}
-			kit.Pick(p.window.Canvas(), "The view of both", items)
-		}),
+		kit.Button("View", p.offers[p.offer].Title, p.pickView),
 		kit.Button("", "Fit Time", func() { p.zoom(p.whole()) }),
 	}
 }
 
+func (p *pair) pickView() {
+	var items []*kit.Item
+	for i, o := range p.offers {
+		choose := func() {
+			p.offer = i
+			p.Refresh()
+			p.window.sync()
+		}
+		items = append(items, &kit.Item{Text: o.Title, Detail: o.Description, Aside: o.Category, Checked: i == p.offer, Do: choose})
+	}
+	kit.Pick(p.window.Canvas(), "The view of both", items)
+}
+
+// whole returns the span of the longer trace.
 func (p *pair) whole() (s model.Span) {
 	for _, t := range p.traces {
 		s.To = max(s.To, t.Info.End*int64(t.Info.Unit))
@@ -123,8 +160,11 @@ func (p *pair) whole() (s model.Span) {
 	return s
 }
 
-func (p *pair) part(x int) float64 {
-	return max(0, min(1, float64(x-p.plots[0].Min.X)/float64(max(1, p.plots[0].Dx()))))
+// fractionAt returns how far across the plots pixel x lies, from 0 to 1.
+func (p *pair) fractionAt(x int) float64 {
+	plot := p.plots[0]
+	fraction := float64(x-plot.Min.X) / float64(max(1, plot.Dx()))
+	return max(0, min(1, fraction))
 }
 
 func (p *pair) zoom(s model.Span) {
@@ -136,22 +176,24 @@ func (p *pair) zoom(s model.Span) {
 
 // onDrag zooms, or with Shift pans.
 func (p *pair) onDrag(d kit.Drag) {
-	from, to := p.part(min(d.From.X, d.To.X)), p.part(max(d.From.X, d.To.X))
+	from := p.fractionAt(min(d.From.X, d.To.X))
+	to := p.fractionAt(max(d.From.X, d.To.X))
 	var box kit.Box
 	switch {
 	case d.Mods&fyne.KeyModifierShift != 0:
-		p.zoom(p.pressed.Shifted(p.part(d.From.X) - p.part(d.To.X)))
+		p.zoom(p.spanAtPress.Shifted(p.fractionAt(d.From.X) - p.fractionAt(d.To.X)))
 	case !d.Ended:
-		area := image.Rect(d.From.X, p.plots[0].Min.Y, d.To.X, p.plots[1].Max.Y).Intersect(p.plots[0].Union(p.plots[1]))
+		both := p.plots[0].Union(p.plots[1])
+		area := image.Rect(d.From.X, both.Min.Y, d.To.X, both.Max.Y).Intersect(both)
 		box = kit.Box{Area: area, Fill: kit.Veil(kit.Colors().Accent, 0.3)}
-	case to-from > 0.004:
-		p.zoom(model.Span{From: p.pressed.At(from), To: p.pressed.At(to)})
+	case to-from > minZoomDrag:
+		p.zoom(model.Span{From: p.spanAtPress.At(from), To: p.spanAtPress.At(to)})
 	}
 	p.SetBoxes([]kit.Box{box})
 }
 
-// over gives a view a span of nanoseconds.
-func over(v *timeline.View, s model.Span, unit trace.Unit) {
+// setSpan gives a view a span of nanoseconds, in its trace's unit.
+func setSpan(v *timeline.View, s model.Span, unit trace.Unit) {
 	v.From = s.From / int64(unit)
 	v.To = max(v.From+1, s.To/int64(unit))
 }
@@ -163,8 +205,9 @@ func (p *pair) compute(ctx context.Context, q pairQuestion) (pictures [2]timelin
 		if err != nil {
 			return pictures, err
 		}
-		v.Style.Messages, v.Style.Flags = false, false
-		over(&v.View, q.Span, s.Info.Unit)
+		v.Style.Messages = false
+		v.Style.Flags = false
+		setSpan(&v.View, q.Span, s.Info.Unit)
 		exact, err := s.Exact(ctx, &v.View, q.Size)
 		if err != nil {
 			return pictures, err
@@ -174,20 +217,24 @@ func (p *pair) compute(ctx context.Context, q pairQuestion) (pictures [2]timelin
 			low, high = min(low, exact.Legend.Min), max(high, exact.Legend.Max)
 		}
 	}
-	for _, picture := range pictures {
-		if style := &picture.View.Style; low <= high {
-			style.Min, style.Max, style.Fit = low, high, false
+	if low <= high {
+		for _, picture := range pictures {
+			style := &picture.View.Style
+			style.Min, style.Max = low, high
+			style.Fit = false
 		}
 	}
 	matchColors(&pictures[0], &pictures[1])
 	return pictures, nil
 }
 
-// matchColors gives b's values the colours of a's with the same names, since each trace numbers its functions in its own way.
+// matchColors gives b's values the colours of a's values with the same names,
+// since each trace numbers its functions in its own way.
 func matchColors(a, b *timeline.Picture) {
 	theirs := a.Swatches(&ink.Dark)
 	for _, own := range b.Swatches(&ink.Dark) {
-		if i := slices.IndexFunc(theirs, func(s timeline.Swatch) bool { return s.Label == own.Label }); i >= 0 && theirs[i].Value != own.Value {
+		i := slices.IndexFunc(theirs, func(s timeline.Swatch) bool { return s.Label == own.Label })
+		if i >= 0 && theirs[i].Value != own.Value {
 			b.View.Style.Custom = model.With(b.View.Style.Custom, own.Value, theirs[i].Color)
 		}
 	}
@@ -202,33 +249,55 @@ func (p *pair) paint(pen ink.Pen) {
 		pen.Remark(pen.Theme.Faint, "Opening both traces…")
 		return
 	}
-	area, head := pen.Area, pen.LineHeight()+pen.Px(8)
-	left, right, top := pen.Px(130), area.Max.X-pen.Px(12), pen.AxisHeight()
-	height := (area.Dy()-top)/2 - head
-	for i := range p.plots {
-		y := top + head + i*(height+head)
-		p.plots[i] = image.Rectangle{image.Pt(left, y), image.Pt(right, y+height)}
-	}
+	p.layOut(pen)
 	if p.plots[0].Empty() {
 		return
 	}
-	if p.pictures.Ask(pairQuestion{p.traces, p.offer, p.span, p.plots[0].Size()}); !p.pictures.Ready {
+	p.pictures.Ask(pairQuestion{Traces: p.traces, Offer: p.offer, Span: p.span, Size: p.plots[0].Size()})
+	if !p.pictures.Ready {
 		return
-	} else if p.pictures.Err != nil {
+	}
+	if p.pictures.Err != nil {
 		pen.Remark(pen.Theme.Warning, p.pictures.Err.Error())
 		return
 	}
 	for i, picture := range p.pictures.Answer {
-		plot := p.plots[i]
+		// The last answer is stretched to the present span until the next has come.
 		picture.View = new(*picture.View)
-		if over(picture.View, p.span, picture.Info.Unit); i == 0 {
-			picture.Ruler(pen.In(image.Rect(left, 0, right, top)), timeline.Clock{Unit: picture.Info.Unit})
+		setSpan(picture.View, p.span, picture.Info.Unit)
+		plot := p.plots[i]
+		if i == 0 {
+			ruler := image.Rect(plot.Min.X, 0, plot.Max.X, pen.AxisHeight())
+			picture.Ruler(pen.In(ruler), timeline.Clock{Unit: picture.Info.Unit})
 		}
-		header := pen.In(image.Rect(0, plot.Min.Y-head, right, plot.Min.Y))
-		x := header.Text(pen.Px(8), header.Middle(), pen.Theme.Text, pen.Fit("AB"[i:i+1]+": "+p.runs[i].Name, right/3)) + pen.Px(18)
-		end := header.TextBefore(right, header.Middle(), pen.Theme.Faint, picture.Caption()) - pen.Px(12)
-		picture.Key(pen.In(image.Rectangle{image.Pt(x, header.Area.Min.Y), image.Pt(end, header.Area.Max.Y)}))
-		picture.Labels(pen.In(image.Rect(0, plot.Min.Y, left, plot.Max.Y)))
+		header := image.Rect(0, plot.Min.Y-headerHeight(pen), plot.Max.X, plot.Min.Y)
+		paintHeader(pen.In(header), runLetters[i]+": "+p.runs[i].Name, &picture)
+		picture.Labels(pen.In(image.Rect(0, plot.Min.Y, plot.Min.X, plot.Max.Y)))
 		picture.Plot(pen.In(plot))
 	}
+}
+
+var runLetters = [2]string{"A", "B"}
+
+func headerHeight(pen ink.Pen) int { return pen.LineHeight() + pen.Px(8) }
+
+// layOut places the two plots below the ruler, each under its header.
+func (p *pair) layOut(pen ink.Pen) {
+	left, right := pen.Px(130), pen.Area.Max.X-pen.Px(12)
+	top := pen.AxisHeight()
+	header := headerHeight(pen)
+	height := (pen.Area.Dy()-top)/2 - header
+	for i := range p.plots {
+		y := top + header + i*(height+header)
+		p.plots[i] = image.Rectangle{Min: image.Pt(left, y), Max: image.Pt(right, y+height)}
+	}
+}
+
+// paintHeader paints a run's name, its legend and its caption in one line.
+func paintHeader(pen ink.Pen, name string, picture *timeline.Picture) {
+	right := pen.Area.Max.X
+	legend := pen.Area
+	legend.Min.X = pen.Text(pen.Px(8), pen.Middle(), pen.Theme.Text, pen.Fit(name, right/3)) + pen.Px(18)
+	legend.Max.X = pen.TextBefore(right, pen.Middle(), pen.Theme.Faint, picture.Caption()) - pen.Px(12)
+	picture.Key(pen.In(legend))
 }

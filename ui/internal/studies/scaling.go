@@ -23,9 +23,9 @@ type Scaling struct {
 	window
 	loader loader
 	kind   study.Kind
-	target int
+	target int // the number of threads to extrapolate to, or 0 for the default
 	result kit.Future[scalingQuestion, scalingAnswer]
-	shown  *study.Scaling // nil while there is none
+	shown  *study.Scaling // nil until the study is computed
 
 	chart                       *kit.Surface
 	picture                     kit.Future[chartQuestion, image.Image]
@@ -56,7 +56,8 @@ type chartQuestion struct {
 // OpenScaling opens the study of some files and folders.
 func (h *Host) OpenScaling(paths []string) *Scaling {
 	s := &Scaling{times: newSheet(), pop: newSheet(), functions: newSheet(), runs: newSheet()}
-	s.chart, s.browser = kit.NewSurface(s.paintChart), calltree.New(&s.state, s.update, s.hint)
+	s.chart = kit.NewSurface(s.paintChart)
+	s.browser = calltree.New(&s.state, s.update, s.hint)
 	s.overview = container.NewVSplit(s.chart, s.times.Surface)
 	s.loader.start(&s.window, paths)
 	s.result.Compute = func(_ context.Context, q scalingQuestion) (scalingAnswer, error) {
@@ -66,42 +67,60 @@ func (h *Host) OpenScaling(paths []string) *Scaling {
 	s.picture.Compute = func(_ context.Context, q chartQuestion) (image.Image, error) {
 		return q.Scaling.Chart(q.Size, q.Scale, &q.Theme)
 	}
-	s.result.Done, s.picture.Done = s.update, s.chart.Refresh
+	s.result.Done = s.update
+	s.picture.Done = s.chart.Refresh
 	s.open(h, "Scaling study", s.update, s.loader.Stop)
 	return s
 }
 
-const callTreeTab = 3
+const (
+	// callTreeTab is the position of the call tree among the tabs.
+	callTreeTab = 3
+	// maxTarget bounds the number of threads that a user may type.
+	maxTarget = 1e9
+)
 
 func (s *Scaling) update() {
-	s.show(page{"Time and Speed-up", s.overview}, page{"POP Table", s.pop.Surface}, page{"Functions", s.functions.Surface},
-		page{"Call Tree", s.browser.Split}, page{"Runs", s.runs.Surface})
-	sets, missing := s.loader.runs()
+	s.show(
+		page{"Time and Speed-up", s.overview},
+		page{"POP Table", s.pop.Surface},
+		page{"Functions", s.functions.Surface},
+		page{"Call Tree", s.browser.Split},
+		page{"Runs", s.runs.Surface},
+	)
+	sets, remark := s.loader.runs()
 	var answer scalingAnswer
 	if sets != nil {
-		if s.result.Ask(scalingQuestion{sets[0], s.kind, s.target}); !s.result.Busy() {
+		s.result.Ask(scalingQuestion{Runs: sets[0], Kind: s.kind, Target: s.target})
+		switch {
+		case s.result.Busy():
+		case s.result.Err != nil:
+			remark = s.result.Err.Error()
+		default:
 			answer = s.result.Answer
 		}
 	}
 	if answer.scaling != s.shown || answer.scaling == nil {
 		s.shown = answer.scaling
-		s.fill(missing)
+		s.fill(remark)
 	}
-	s.browser.Show(answer.united, missing)
+	s.browser.Show(answer.united, remark)
 	s.bar.Set(s.fields())
 }
 
-func (s *Scaling) fill(missing string) {
+// fill puts the study into the sheets, or the remark if there is no study.
+func (s *Scaling) fill(remark string) {
 	s.chart.Refresh()
 	result := s.shown
 	if result == nil {
 		for _, sheet := range []*sheet{s.times, s.pop, s.functions, s.runs} {
-			sheet.set(missing)
+			sheet.set(remark)
 		}
 		return
 	}
 	rows := result.Table()
 	s.pop.grade = func(_, line, column int) *float64 {
+		// The first line and the first column are headings.
 		if line == 0 || column == 0 || !rows[line-1].IsEfficiency {
 			return nil
 		}
@@ -120,17 +139,20 @@ func (s *Scaling) fields() []kit.Field {
 			s.update()
 		}))
 	}
-	kind, target := s.kind, s.target
+	kind := s.kind
+	target := s.target
 	if s.shown != nil {
-		kind, target = s.shown.Kind, s.shown.Target
+		kind = s.shown.Kind
+		target = s.shown.Target
 	}
+	kindName := func(k study.Kind) string { return string(k) }
 	return append(s.loader.fields(&s.window),
-		kit.OneOf("Scaling", []study.Kind{study.Strong, study.Weak}, func(k study.Kind) string { return string(k) }, kind, func(k study.Kind) {
+		kit.OneOf("Scaling", []study.Kind{study.Strong, study.Weak}, kindName, kind, func(k study.Kind) {
 			s.kind = k
 			s.update()
 		}),
 		kit.Number("Extrapolate to", float64(target), func(threads float64) {
-			s.target = int(max(0, min(threads, 1e9)))
+			s.target = int(max(0, min(threads, maxTarget)))
 			s.update()
 		}),
 		kit.Button("", "Save Charts…", s.saveCharts).If(s.shown != nil),
@@ -142,7 +164,8 @@ func (s *Scaling) paintChart(pen ink.Pen) {
 	if s.shown == nil || pen.Area.Dx() < pen.Px(300) || pen.Area.Dy() < pen.Px(100) {
 		return
 	}
-	s.picture.Ask(chartQuestion{s.shown, pen.Area.Size(), float64(pen.Px(100)) / 100, *pen.Theme})
+	scale := float64(pen.Px(100)) / 100
+	s.picture.Ask(chartQuestion{Scaling: s.shown, Size: pen.Area.Size(), Scale: scale, Theme: *pen.Theme})
 	if s.picture.Ready && s.picture.Err == nil {
 		draw.Draw(s.chart.Pixels(), pen.Area, s.picture.Answer, image.Point{}, draw.Src)
 	}

@@ -18,13 +18,15 @@ type sheet struct {
 	grade func(section, line, column int) *float64
 
 	lines []sheetLine
-	width int // that the lines are laid out for
+	width int // the width that the lines are laid out for, or 0 if they are stale
 }
 
+// A sheetLine is a line on screen: a title, a row of cells, or a line of a wrapped paragraph.
 type sheetLine struct {
-	section, line int // the line is -1 for a title
+	isTitle       bool
+	section, line int
 	cells         []string
-	edges         []int
+	edges         []int // where each cell begins, and where the last one ends
 }
 
 func newSheet() *sheet {
@@ -38,9 +40,11 @@ func newSheet() *sheet {
 	return s
 }
 
-// set replaces the sections, or with none shows a remark.
+// set replaces the sections. The remark is shown if they are all empty.
 func (s *sheet) set(remark string, sections ...diagnosis.Section) {
-	s.Empty, s.sections, s.width = remark, diagnosis.Filled(sections...), 0
+	s.Empty = remark
+	s.sections = diagnosis.Filled(sections...)
+	s.width = 0
 	s.Refresh()
 }
 
@@ -48,31 +52,42 @@ func (s *sheet) layOut(pen ink.Pen) {
 	if s.width == pen.Area.Dx() {
 		return
 	}
-	s.width, s.lines = pen.Area.Dx(), nil
+	s.width = pen.Area.Dx()
+	s.lines = nil
+	wholeWidth := []int{0, s.width}
 	for i, section := range s.sections {
 		if section.Title != "" {
-			s.lines = append(s.lines, sheetLine{i, -1, []string{section.Title}, []int{0, s.width}})
+			s.lines = append(s.lines, sheetLine{isTitle: true, cells: []string{section.Title}, edges: wholeWidth})
 		}
-		edges := make([]int, len(section.Lines[0])+1)
-		for column := range section.Lines[0] {
-			widest := 0
-			for _, cells := range section.Lines {
-				widest = max(widest, indentOf(pen, cells[column])+pen.Width(strings.TrimSpace(cells[column])))
-			}
-			edges[column+1] = edges[column] + min(widest, s.width/3) + pen.Px(24)
-		}
-		edges[len(edges)-1] = min(edges[len(edges)-1], s.width)
+		edges := columnEdges(pen, section.Lines)
 		for line, cells := range section.Lines {
 			if len(cells) > 1 {
-				s.lines = append(s.lines, sheetLine{i, line, cells, edges})
+				s.lines = append(s.lines, sheetLine{section: i, line: line, cells: cells, edges: edges})
 				continue
 			}
 			for _, text := range kit.Wrap(pen.Font, cells[0], s.width-pen.Px(24)) {
-				s.lines = append(s.lines, sheetLine{i, line, []string{text}, []int{0, s.width}})
+				s.lines = append(s.lines, sheetLine{section: i, line: line, cells: []string{text}, edges: wholeWidth})
 			}
 		}
 	}
 	s.Length = len(s.lines)
+}
+
+// columnEdges fits each column to its widest cell, up to a third of the sheet.
+func columnEdges(pen ink.Pen, lines [][]string) []int {
+	width := pen.Area.Dx()
+	columns := len(lines[0])
+	edges := make([]int, columns+1)
+	for column := range columns {
+		widest := 0
+		for _, cells := range lines {
+			text := cells[column]
+			widest = max(widest, indentOf(pen, text)+pen.Width(strings.TrimSpace(text)))
+		}
+		edges[column+1] = edges[column] + min(widest, width/3) + pen.Px(24)
+	}
+	edges[columns] = min(edges[columns], width)
+	return edges
 }
 
 func indentOf(pen ink.Pen, text string) int {
@@ -81,12 +96,12 @@ func indentOf(pen ink.Pen, text string) int {
 
 func (s *sheet) paintLine(pen ink.Pen, i int) {
 	l := s.lines[i]
-	if l.line < 0 {
+	if l.isTitle {
 		pen.Fill(pen.Area, ink.Mix(pen.Theme.Page, pen.Theme.Text, 0.07))
 	}
 	for column, text := range l.cells {
 		cell := image.Rect(l.edges[column], pen.Area.Min.Y, l.edges[column+1], pen.Area.Max.Y)
-		if s.grade != nil && l.line >= 0 {
+		if s.grade != nil && !l.isTitle {
 			if value := s.grade(l.section, l.line, column); value != nil {
 				pen.Fill(cell.Inset(pen.Px(1)), ink.Mix(pen.Theme.Page, gradeColor(*value), 0.45))
 			}
@@ -98,7 +113,9 @@ func (s *sheet) paintLine(pen ink.Pen, i int) {
 
 // gradeColor runs from red at 60% through yellow, where attention is due, to green.
 func gradeColor(efficiency float64) color.RGBA {
-	red, yellow, green := ink.RGB(0xe5342b), ink.RGB(0xf7d117), ink.RGB(0x22a846)
+	red := ink.RGB(0xe5342b)
+	yellow := ink.RGB(0xf7d117)
+	green := ink.RGB(0x22a846)
 	part := (efficiency - diagnosis.Attention) / (1 - diagnosis.Attention)
 	if part < 0 {
 		return ink.Mix(yellow, red, min(1, -part))

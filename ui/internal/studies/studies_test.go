@@ -36,7 +36,8 @@ type rig struct {
 func newRig(t *testing.T) *rig {
 	r := &rig{t: t, driver: x11.NewHeadless(1), folder: t.TempDir()}
 	r.driver.Settings().SetTheme(&kit.Theme{Ink: ink.Dark, Dark: true})
-	r.App, r.AskWhere = r.driver, func(_ fyne.Canvas, _, name string, suffixes []string, save func(string) error) {
+	r.App = r.driver
+	r.AskWhere = func(_ fyne.Canvas, _, name string, suffixes []string, save func(string) error) {
 		if err := save(filepath.Join(r.folder, name+suffixes[0])); err != nil {
 			t.Error(err)
 		}
@@ -45,14 +46,15 @@ func newRig(t *testing.T) *rig {
 }
 
 func (r *rig) use(w *window) {
-	r.window, r.user = w, r.driver.User(w.Window)
+	r.window = w
+	r.user = r.driver.User(w.Window)
 	r.t.Cleanup(w.Close)
 }
 
 func (r *rig) await(what string, done func() bool) {
 	r.t.Helper()
 	if !r.driver.Await(done) {
-		r.t.Fatalf("waited in vain for %s; the status is %q", what, r.window.said)
+		r.t.Fatalf("waited in vain for %s; the status is %q", what, r.window.statusText)
 	}
 }
 
@@ -107,7 +109,8 @@ func TestScaling(t *testing.T) {
 
 	r.tab(1)
 	r.shows(s.pop, "Global efficiency", "100.0%")
-	good, poor := s.pop.lines[2].edges[1]+3, s.pop.lines[2].edges[5]+3
+	good := s.pop.lines[2].edges[1] + 3
+	poor := s.pop.lines[2].edges[5] + 3
 	color := func(x int) (red, green uint8) {
 		at := s.pop.OnCanvas(image.Pt(x, s.pop.Line(2).Min.Y+3))
 		c := r.user.Capture().RGBAAt(int(at.X), int(at.Y))
@@ -115,7 +118,8 @@ func TestScaling(t *testing.T) {
 	}
 	if red, green := color(good); red >= green {
 		t.Error("a good efficiency is not green")
-	} else if red, green := color(poor); red <= green {
+	}
+	if red, green := color(poor); red <= green {
 		t.Error("a poor efficiency is not red")
 	}
 
@@ -136,11 +140,13 @@ func TestScaling(t *testing.T) {
 
 func TestComparison(t *testing.T) {
 	r := newRig(t)
-	c := r.OpenComparison(tracetest.Program{Ranks: 4}.Write(t, r.folder, "a"), tracetest.Program{Ranks: 4, Slow: []int{2}}.Write(t, r.folder, "b"))
+	before := tracetest.Program{Ranks: 4}.Write(t, r.folder, "a")
+	after := tracetest.Program{Ranks: 4, Slow: []int{2}}.Write(t, r.folder, "b")
+	c := r.OpenComparison(before, after)
 	r.use(&c.window)
 	r.shows(c.differences, "shared", "320 ms", "400 ms", "+80 ms", "unknown")
 
-	r.tab(1)
+	r.tab(timelinesTab)
 	p := c.pair
 	r.await("the timelines", func() bool { return p.pictures.Ready })
 	a, b := p.pictures.Answer[0], p.pictures.Answer[1]
@@ -150,8 +156,9 @@ func TestComparison(t *testing.T) {
 	from := middle(p.Surface, p.plots[1])
 	r.user.Drag(from, from.AddXY(float32(p.plots[1].Dx())/4, 0))
 	r.await("the zoom", func() bool { return !p.pictures.Busy() })
-	if a, b := p.pictures.Answer[0].Frame, p.pictures.Answer[1].Frame; a.From != b.From || math.Abs(float64(a.From)/673_000-0.5) > 0.01 {
-		t.Errorf("the timelines begin at %d and %d", a.From, b.From)
+	a, b = p.pictures.Answer[0], p.pictures.Answer[1]
+	if a.Frame.From != b.Frame.From || math.Abs(float64(a.Frame.From)/673_000-0.5) > 0.01 {
+		t.Errorf("the timelines begin at %d and %d", a.Frame.From, b.Frame.From)
 	}
 }
 

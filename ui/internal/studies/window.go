@@ -1,21 +1,15 @@
-// Package studies has the windows for what is no single trace: a Cube profile, a
-// scaling study and a comparison. Each reads its own files, and keeps no more
-// state than its few settings.
+// Package studies has the windows that show something other than one trace: a Cube
+// profile, a scaling study and a comparison. Each reads its own files, and keeps no
+// more state than its few settings.
 package studies
 
 import (
-	"context"
-	"fmt"
-	"path/filepath"
-	"slices"
-	"strconv"
 	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/driver/desktop"
 
-	"github.com/prvlens/prvlens/internal/app/study"
 	"github.com/prvlens/prvlens/internal/base/ink"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 )
@@ -26,7 +20,7 @@ type Host struct {
 	// AskWhere has the user name a file with one of some suffixes.
 	AskWhere func(c fyne.Canvas, title, name string, suffixes []string, save func(path string) error)
 
-	stops map[*window]func() // of the open windows
+	stops map[*window]func() // for each open window, the function that ends its work
 }
 
 // Stop ends the work of all windows, as the program ends.
@@ -48,9 +42,10 @@ type window struct {
 	body   *fyne.Container
 	status *kit.Surface
 
-	hinted, said string
-	trouble      bool
-	sync         func()
+	hintText      string // about what is under the pointer, on the left of the status line
+	statusText    string // on its right
+	statusIsError bool
+	sync          func()
 }
 
 // A page is what a tab shows.
@@ -61,7 +56,10 @@ type page struct {
 
 // open shows the window. sync makes it look like its owner, and stop ends the owner's work.
 func (w *window) open(h *Host, title string, sync, stop func()) {
-	w.Window, w.host, w.sync, w.body = h.App.NewWindow(title+" – prvlens"), h, sync, container.NewStack()
+	w.Window = h.App.NewWindow(title + " – prvlens")
+	w.host = h
+	w.sync = sync
+	w.body = container.NewStack()
 	w.bar = kit.NewBar(w.report)
 	w.tabs = kit.NewTabs(func(tab int) {
 		w.tab = tab
@@ -70,7 +68,8 @@ func (w *window) open(h *Host, title string, sync, stop func()) {
 	w.status = kit.NewSurface(w.paintStatus)
 	w.status.Least = fyne.NewSize(0, 26)
 	w.SetPadded(false)
-	w.SetContent(container.NewBorder(container.NewVBox(w.tabs.Surface, w.bar.Container), w.status, nil, nil, w.body))
+	top := container.NewVBox(w.tabs.Surface, w.bar.Container)
+	w.SetContent(container.NewBorder(top, w.status, nil, nil, w.body))
 	w.Resize(fyne.NewSize(1180, 680))
 	if h.stops == nil {
 		h.stops = map[*window]func(){}
@@ -85,13 +84,19 @@ func (w *window) open(h *Host, title string, sync, stop func()) {
 			kit.CloseTop(w.Canvas())
 		}
 	})
-	for key, do := range map[fyne.KeyName]func(){fyne.KeyW: w.Close, fyne.KeyQ: h.App.Quit} {
-		w.Canvas().AddShortcut(&desktop.CustomShortcut{KeyName: key, Modifier: fyne.KeyModifierShortcutDefault}, func(fyne.Shortcut) { do() })
-	}
+	w.addShortcut(fyne.KeyW, w.Close)
+	w.addShortcut(fyne.KeyQ, h.App.Quit)
 	sync()
 	w.Show()
 }
 
+// addShortcut binds a key, pressed with Control or Command, to a function.
+func (w *window) addShortcut(key fyne.KeyName, do func()) {
+	shortcut := &desktop.CustomShortcut{KeyName: key, Modifier: fyne.KeyModifierShortcutDefault}
+	w.Canvas().AddShortcut(shortcut, func(fyne.Shortcut) { do() })
+}
+
+// show sets the tabs, and shows the page of the chosen one.
 func (w *window) show(pages ...page) {
 	var names []string
 	for _, p := range pages {
@@ -102,93 +107,31 @@ func (w *window) show(pages ...page) {
 }
 
 func (w *window) hint(parts ...string) {
-	w.hinted = strings.Join(parts, "  ·  ")
+	w.hintText = strings.Join(parts, "  ·  ")
 	w.status.Refresh()
 }
 
 func (w *window) say(text string) {
-	w.said, w.trouble = text, false
+	w.statusText = text
+	w.statusIsError = false
 	w.status.Refresh()
 }
 
 func (w *window) report(err error) {
 	w.say(strings.ReplaceAll(err.Error(), "\n", "; "))
-	w.trouble = true
+	w.statusIsError = true
 }
 
 func (w *window) paintStatus(pen ink.Pen) {
-	c, right := pen.Theme.Faint, pen.Area.Max.X-pen.Px(8)
-	if w.trouble {
-		c = pen.Theme.Warning
+	color := pen.Theme.Faint
+	if w.statusIsError {
+		color = pen.Theme.Warning
 	}
-	right = pen.TextBefore(right, pen.Middle(), c, pen.FitStart(w.said, right-pen.Px(8)-min(pen.Width(w.hinted), right/2))) - pen.Px(24)
-	pen.Text(pen.Px(8), pen.Middle(), pen.Theme.Text, pen.FitStart(w.hinted, right-pen.Px(8)))
-}
-
-// A loader reads some sets of runs, and again whenever their range changes.
-type loader struct {
-	kit.Future[request, [][]*study.Run]
-	request request
-}
-
-type request struct {
-	Sets       [][]string
-	Iterations study.Iterations
-}
-
-func (l *loader) start(w *window, sets ...[]string) {
-	l.request.Sets = sets
-	l.Compute = func(ctx context.Context, q request) (all [][]*study.Run, _ error) {
-		for _, paths := range q.Sets {
-			runs, err := study.Load(ctx, paths, q.Iterations, func(done, total int, path string) {
-				fyne.Do(func() { w.say(fmt.Sprintf("Reading %d of %d: %s", done+1, total, filepath.Base(path))) })
-			})
-			if err != nil {
-				return nil, err
-			}
-			all = append(all, runs)
-		}
-		study.Name(slices.Concat(all...))
-		return all, nil
-	}
-	l.Done = func() {
-		if w.say(strings.Join(study.Notes(slices.Concat(l.Answer...)), "; ")); l.Err != nil {
-			w.report(l.Err)
-		}
-		w.sync()
-	}
-}
-
-// runs returns the sets, or nil and the reason.
-func (l *loader) runs() (_ [][]*study.Run, missing string) {
-	switch l.Ask(l.request); {
-	case l.Busy():
-		return nil, "Reading the runs…"
-	case l.Err != nil:
-		return nil, l.Err.Error()
-	}
-	return l.Answer, ""
-}
-
-func (l *loader) fields(w *window) []kit.Field {
-	it, event, iterations := &l.request.Iterations, "", ""
-	number := func(n int64) string { return strings.TrimPrefix(strconv.FormatInt(n, 10), "0") }
-	if event = number(int64(it.Event)); it.First != 0 || it.Last != 0 {
-		iterations = number(it.First) + "-" + number(it.Last)
-	}
-	return []kit.Field{
-		kit.Text("Iteration event", event, func(text string) error {
-			eventType, err := strconv.ParseUint("0"+strings.TrimSpace(text), 10, 32)
-			if err != nil {
-				return fmt.Errorf("%q is not the number of an event type", text)
-			}
-			it.Event = uint32(eventType)
-			w.sync()
-			return nil
-		}),
-		kit.Text("Iterations", iterations, func(text string) error {
-			defer w.sync()
-			return it.ParseRange(text)
-		}).If(it.Event != 0),
-	}
+	margin := pen.Px(8)
+	right := pen.Area.Max.X - margin
+	// The status leaves the hint up to half of the line.
+	hintWidth := min(pen.Width(w.hintText), right/2)
+	status := pen.FitStart(w.statusText, right-margin-hintWidth)
+	hintEnd := pen.TextBefore(right, pen.Middle(), color, status) - pen.Px(24)
+	pen.Text(margin, pen.Middle(), pen.Theme.Text, pen.FitStart(w.hintText, hintEnd-margin))
 }

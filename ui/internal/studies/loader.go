@@ -1,0 +1,96 @@
+package studies
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"fyne.io/fyne/v2"
+
+	"github.com/prvlens/prvlens/internal/app/study"
+	"github.com/prvlens/prvlens/ui/internal/kit"
+)
+
+// A loader reads some sets of runs, and reads them again whenever the choice of iterations changes.
+type loader struct {
+	kit.Future[request, [][]*study.Run]
+	request request
+}
+
+type request struct {
+	Sets       [][]string
+	Iterations study.Iterations
+}
+
+func (l *loader) start(w *window, sets ...[]string) {
+	l.request.Sets = sets
+	l.Compute = func(ctx context.Context, q request) (all [][]*study.Run, _ error) {
+		for _, paths := range q.Sets {
+			runs, err := study.Load(ctx, paths, q.Iterations, func(done, total int, path string) {
+				fyne.Do(func() { w.say(fmt.Sprintf("Reading %d of %d: %s", done+1, total, filepath.Base(path))) })
+			})
+			if err != nil {
+				return nil, err
+			}
+			all = append(all, runs)
+		}
+		study.Name(slices.Concat(all...))
+		return all, nil
+	}
+	l.Done = func() {
+		notes := study.Notes(slices.Concat(l.Answer...))
+		w.say(strings.Join(notes, "; "))
+		if l.Err != nil {
+			w.report(l.Err)
+		}
+		w.sync()
+	}
+}
+
+// runs returns the sets, or nil and a remark that says why there are none.
+func (l *loader) runs() (_ [][]*study.Run, remark string) {
+	l.Ask(l.request)
+	switch {
+	case l.Busy():
+		return nil, "Reading the runs…"
+	case l.Err != nil:
+		return nil, l.Err.Error()
+	}
+	return l.Answer, ""
+}
+
+// blankIfZero formats a number for a field that is empty until it is set.
+func blankIfZero(n int64) string {
+	if n == 0 {
+		return ""
+	}
+	return strconv.FormatInt(n, 10)
+}
+
+// fields returns the settings that choose the iterations.
+func (l *loader) fields(w *window) []kit.Field {
+	it := &l.request.Iterations
+	iterations := ""
+	if it.First != 0 || it.Last != 0 {
+		iterations = blankIfZero(it.First) + "-" + blankIfZero(it.Last)
+	}
+	return []kit.Field{
+		kit.Text("Iteration event", blankIfZero(int64(it.Event)), func(text string) error {
+			// The leading zero makes an empty field mean no event.
+			eventType, err := strconv.ParseUint("0"+strings.TrimSpace(text), 10, 32)
+			if err != nil {
+				return fmt.Errorf("%q is not the number of an event type", text)
+			}
+			it.Event = uint32(eventType)
+			w.sync()
+			return nil
+		}),
+		kit.Text("Iterations", iterations, func(text string) error {
+			defer w.sync()
+			return it.ParseRange(text)
+		}).If(it.Event != 0),
+	}
+}
