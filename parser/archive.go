@@ -34,6 +34,7 @@ func openArchive(ctx context.Context, fsys fs.FS, anchor string, opts Options) (
 	if l.plan, err = translate.NewPlan(archive); err != nil {
 		return nil, err
 	}
+	l.plan.Info.Files = filesOf(fsys, anchor)
 	if err := l.survey(ctx, fsys, archive); err != nil {
 		return nil, err
 	}

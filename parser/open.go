@@ -16,8 +16,11 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
+	"strings"
 
 	"github.com/prvlens/prvlens/internal/base/store"
+	"github.com/prvlens/prvlens/internal/base/tracefile"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -61,6 +64,37 @@ func OpenFS(ctx context.Context, fsys fs.FS, name string, opts Options) (*trace.
 		return nil, cmp.Or(ctx.Err(), err)
 	}
 	return tr, nil
+}
+
+// Files returns the files that [Open] would read for a path, as the trace's
+// Files lists them. It opens none of them.
+func Files(path string) ([]string, error) {
+	path, err := find(disk{}, path)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := os.Stat(path); err != nil {
+		return nil, err
+	}
+	return filesOf(disk{}, path), nil
+}
+
+func filesOf(fsys fs.FS, path string) []string {
+	stem := strings.TrimSuffix(path, filepath.Ext(path))
+	choices := [][]string{{stem + ".def"}, {stem}}
+	if !isArchive(path) {
+		choices = [][]string{tracefile.Companions(path, ".pcf"), tracefile.Companions(path, ".row")}
+	}
+	files := []string{path}
+	for _, names := range choices {
+		for _, name := range names {
+			if _, err := fs.Stat(fsys, name); err == nil {
+				files = append(files, name)
+				break
+			}
+		}
+	}
+	return files
 }
 
 func openPRV(ctx context.Context, fsys fs.FS, path string, opts Options) (*trace.Trace, error) {
@@ -110,7 +144,7 @@ func (l *loader) start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	l.info, l.damage = trace.Info{Path: l.path}, damage{}
+	l.info, l.damage = trace.Info{Path: l.path, Files: filesOf(l.fsys, l.path)}, damage{}
 	if err := readPreamble(ctx, src, &l.info, &l.damage); err != nil {
 		src.close()
 		return err

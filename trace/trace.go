@@ -15,6 +15,10 @@ type Info struct {
 	Labels Labels
 
 	Path string
+	// Files lists all that the trace was read from, Path first: a .prv with the
+	// .pcf and .row that it has, or an archive's anchor, definitions and folder of events.
+	Files []string
+
 	Date string // as the header has it
 	Unit Unit
 	End  int64 // the later of the header's duration and the last state or event
@@ -36,6 +40,16 @@ type Communicator struct {
 	ID          int64
 	Tasks       []int // rows, in the communicator's rank order
 }
+
+// A LinkKind says what a [Message] stands for.
+type LinkKind = store.LinkKind
+
+// The kinds of links. A .prv file has only messages.
+const (
+	LinkMessage    = store.LinkMessage
+	LinkLaunch     = store.LinkLaunch
+	LinkDependency = store.LinkDependency
+)
 
 // A Trace is an immutable set of records with its description. It is safe for
 // concurrent use.
