@@ -117,7 +117,8 @@ func (s *Store) AppendMessages(dst []Message, thread int, b Block) ([]Message, e
 		m.LogicalSend = c.logicalSend[i]
 		m.PhysicalSend, m.PhysicalRecv = m.LogicalSend+c.sendLength[i], m.LogicalSend+c.flight[i]
 		m.LogicalRecv = m.PhysicalRecv - c.recvLength[i]
-		m.Size, m.Tag, m.Order, m.Outgoing = c.size[i], c.tag[i], uint32(c.order[i]), c.incoming[i] == 0
+		m.Size, m.Tag, m.Order, m.Outgoing = c.size[i], c.tag[i], uint32(c.order[i]), c.incoming[i]&1 == 0
+		m.Kind = LinkKind(c.incoming[i] >> 1)
 		m.From, m.FromCPU, m.To, m.ToCPU = int32(thread), uint32(c.cpu[i]), int32(c.partner[i]), uint32(c.partnerCPU[i])
 		if !m.Outgoing {
 			m.From, m.FromCPU, m.To, m.ToCPU = m.To, m.ToCPU, m.From, m.FromCPU

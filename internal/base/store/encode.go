@@ -195,8 +195,8 @@ func (e *encoder) messages(words []int64, refs []ref) Block {
 		w := words[r.at:][:messageWords]
 		h, ls, ps, lr, pr := head(w[0]), w[2], w[3], w[4], w[5]
 		c.logicalSend[i], c.sendLength[i], c.flight[i], c.recvLength[i] = ls, ps-ls, pr-ls, pr-lr
-		c.order[i], c.incoming[i], c.cpu[i] = int64(r.order), int64(h.kind()-kindSend), h.cpu()
-		c.partner[i], c.partnerCPU[i], c.size[i], c.tag[i] = h.detail(), w[1], w[6], w[7]
+		c.order[i], c.incoming[i], c.cpu[i] = int64(r.order), int64(h.kind()-kindSend)|w[1]>>32<<1, h.cpu()
+		c.partner[i], c.partnerCPU[i], c.size[i], c.tag[i] = h.detail(), int64(uint32(w[1])), w[6], w[7]
 		b.Min, b.Max = min(b.Min, ls, ps, lr, pr), max(b.Max, ls, ps, lr, pr)
 	}
 	e.out = column.AppendDeltas(column.AppendDeltas(e.out, c.logicalSend), c.order)

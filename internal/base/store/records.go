@@ -39,7 +39,18 @@ type Event struct {
 	Pair  uint32 // position in the line
 }
 
-// A Message is a message as one of its two threads holds it.
+// A LinkKind says what a [Message] stands for.
+type LinkKind uint8
+
+// The kinds of links. The index keeps these numbers.
+const (
+	LinkMessage    LinkKind = iota // data that one thread sends to another
+	LinkLaunch                     // from a host's call to the kernel or copy that it starts
+	LinkDependency                 // from a task to one that waits for it
+)
+
+// A Message is a link from a place on one thread to a place on another, as one
+// of the two threads holds it.
 type Message struct {
 	LogicalSend, PhysicalSend int64
 	LogicalRecv, PhysicalRecv int64
@@ -48,6 +59,7 @@ type Message struct {
 	FromCPU, ToCPU            uint32
 	Order                     uint32 // position in the file among the thread's lines
 	Outgoing                  bool   // whether this is the sender's copy
+	Kind                      LinkKind
 }
 
 // CPU returns the CPU of the side that holds this copy.

@@ -6,7 +6,7 @@ import "slices"
 //
 //	state    head(value)   begin end
 //	events   head(list id) time value...
-//	message  head(partner) partner's CPU, four times, size, tag
+//	message  head(partner) kind of link and partner's CPU, four times, size, tag
 type head int64
 
 type recordKind int64
@@ -101,7 +101,7 @@ func (w *Writer) Message(m *Message) {
 }
 
 func (w *Writer) side(m *Message, kind recordKind, thread int32, cpu uint32, partner int32, partnerCPU uint32) {
-	w.words = append(w.words, makeHead(kind, int(thread), cpu, uint32(partner)), int64(partnerCPU),
+	w.words = append(w.words, makeHead(kind, int(thread), cpu, uint32(partner)), int64(m.Kind)<<32|int64(partnerCPU),
 		m.LogicalSend, m.PhysicalSend, m.LogicalRecv, m.PhysicalRecv, m.Size, m.Tag)
 	w.added(int(thread), messageWords)
 }
