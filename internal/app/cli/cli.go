@@ -7,17 +7,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"os/signal"
 	"path/filepath"
 	"runtime"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/prvlens/prvlens/internal/app/engine"
 	"github.com/prvlens/prvlens/internal/app/paramedir"
+	"github.com/prvlens/prvlens/internal/base/outfile"
 )
 
 // Exit statuses.
@@ -36,9 +34,9 @@ var allCores = runtime.GOMAXPROCS(0)
 
 // Main runs the program and returns its exit status. args[0] is its name.
 func Main(args []string, stdout, stderr io.Writer) int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := untilSignal()
 	defer stop()
-	context.AfterFunc(ctx, stop) // so that a second signal kills
+	defer outfile.RemoveTemporary() // of the writes that still run in the background
 	return execute(ctx, args, stdout, stderr)
 }
 

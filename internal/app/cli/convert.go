@@ -22,7 +22,7 @@ func convertCommand() *cobra.Command {
 	}
 	output := addOutputFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return withTrace(cmd, args[0], func(s *engine.Snapshot) error {
+		return withRewrite(cmd, args[0], *output, func(s *engine.Snapshot) error {
 			warn(cmd, s.Info.Warnings)
 			return fail(s.Rewrite(cmd.Context(), *output, nil))
 		})
@@ -31,7 +31,7 @@ func convertCommand() *cobra.Command {
 }
 
 // addOutputFlag is for the commands that write a trace. As with cp, the file
-// may also be the second argument. It is checked before the wait for the trace.
+// may also be the second argument.
 func addOutputFlag(cmd *cobra.Command) *string {
 	path := cmd.Flags().StringP("output", "o", "", "the `file` to write: .prv, .prv.gz, .prv.zst or .parquet")
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
@@ -43,10 +43,21 @@ func addOutputFlag(cmd *cobra.Command) *string {
 		} else if *path == "" {
 			return errors.New("-o FILE is missing")
 		}
-		if _, err := rewrite.Files(*path); err != nil {
-			return err
-		}
-		return rewrite.Spare(args[0], *path)
+		_, err := rewrite.Files(*path)
+		return err
 	}
 	return path
+}
+
+// withRewrite is like withTrace, but first refuses an output that may not be written.
+func withRewrite(cmd *cobra.Command, path, output string, use func(*engine.Snapshot) error) error {
+	release, err := engine.Protect(cmd.Context(), path)
+	if err != nil {
+		return fail(err)
+	}
+	defer release()
+	if err := engine.CheckRewrite(cmd.Context(), path, output); err != nil {
+		return err
+	}
+	return withTrace(cmd, path, use)
 }

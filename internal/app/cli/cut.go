@@ -48,7 +48,7 @@ func cutCommand() *cobra.Command {
 		if err := f.parse(); err != nil {
 			return err
 		}
-		return withTrace(cmd, args[0], func(s *engine.Snapshot) error {
+		return withRewrite(cmd, args[0], *output, func(s *engine.Snapshot) error {
 			warn(cmd, s.Info.Warnings)
 			if err := f.resolve(s.Info); err != nil {
 				return err

@@ -97,11 +97,11 @@ func TestWaitsAsAView(t *testing.T) {
 
 func TestWrongDiagnoses(t *testing.T) {
 	for want, args := range map[string][]string{
-		"no metric":          {"profile", "absent.prv", "--metric", "speed"},
-		"is an input":        {"profile", lateSender, "-o", lateSender},
-		"not a time":         {"diagnose", "absent.prv", "--at", "soon"},
-		"after the end":      {"diagnose", lateSender, "--at", "1h"},
-		"not before the end": {"diagnose", lateSender, "--from", "1h"},
+		"no metric":           {"profile", "absent.prv", "--metric", "speed"},
+		"overwrite the input": {"profile", lateSender, "-o", lateSender},
+		"not a time":          {"diagnose", "absent.prv", "--at", "soon"},
+		"after the end":       {"diagnose", lateSender, "--at", "1h"},
+		"not before the end":  {"diagnose", lateSender, "--from", "1h"},
 	} {
 		if r := call(args...); r.status != wrongCall || !strings.Contains(r.stderr, want) {
 			t.Errorf("%q: got %+v, want %q", args, r, want)

@@ -11,7 +11,13 @@ import (
 	"github.com/prvlens/prvlens/internal/dev/tracetest"
 )
 
-func TestMain(m *testing.M) { tracetest.Main(m) }
+func TestMain(m *testing.M) {
+	// A test that needs a process of its own starts this binary with a command.
+	if len(os.Args) > 1 && !strings.HasPrefix(os.Args[1], "-") {
+		os.Exit(Main(os.Args, os.Stdout, os.Stderr))
+	}
+	tracetest.Main(m)
+}
 
 // tiny has these records, in nanoseconds:
 //

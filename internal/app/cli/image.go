@@ -10,7 +10,7 @@ import (
 
 	"github.com/prvlens/prvlens/internal/app/diagnosis"
 	"github.com/prvlens/prvlens/internal/app/engine"
-	"github.com/prvlens/prvlens/internal/app/rewrite"
+	"github.com/prvlens/prvlens/internal/app/remote"
 	"github.com/prvlens/prvlens/internal/app/view"
 	"github.com/prvlens/prvlens/internal/base/ink"
 	"github.com/prvlens/prvlens/internal/base/outfile"
@@ -38,9 +38,13 @@ func imageCommand() *cobra.Command {
 		}
 		if *path == "" {
 			return errors.New("-o FILE is missing")
-		} else if isInput(*path, args[0], args[1]) {
-			return fmt.Errorf("%s is an input", *path)
-		} else if page.Format, err = ink.FormatOf(*path); err != nil {
+		}
+		release, err := guardOutputs(cmd, viewInputs(args), *path)
+		if err != nil {
+			return err
+		}
+		defer release()
+		if page.Format, err = ink.FormatOf(*path); err != nil {
 			return err
 		} else if page.Size, err = ink.ParseSize(*size); err != nil {
 			return err
@@ -65,7 +69,10 @@ func imageCommand() *cobra.Command {
 	return cmd
 }
 
-// isInput reports whether a path leads, perhaps through a link, to a file that is read.
-func isInput(path, tracePath, cfgPath string) bool {
-	return rewrite.Spare(tracePath, path) != nil || outfile.Same(path, cfgPath)
+// viewInputs returns those of the arguments TRACE and VIEW that may name files.
+func viewInputs(args []string) []string {
+	if remote.Host(args[1]) != "" && !view.IsCfg(args[1]) { // a formula with a colon
+		return args[:1]
+	}
+	return args
 }

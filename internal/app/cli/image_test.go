@@ -111,7 +111,7 @@ func TestImageNeverOverwritesAnInput(t *testing.T) {
 			t.Skip(err)
 		}
 		for _, out := range []string{files[0], link} {
-			if r := call("image", "run.prv", "view.svg", "-o", out); r.status != wrongCall || !strings.Contains(r.stderr, "is an input") {
+			if r := call("image", "run.prv", "view.svg", "-o", out); r.status != wrongCall || !strings.Contains(r.stderr, "would overwrite the input") {
 				t.Errorf("-o %s: %+v", out, r)
 			}
 		}

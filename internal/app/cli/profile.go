@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"strconv"
 	"strings"
@@ -31,10 +30,13 @@ func profileCommand() *cobra.Command {
 	metric := cmd.Flags().String("metric", "time", "the `name` of the metric, which includes those below it")
 	path := cmd.Flags().StringP("output", "o", "", "write to this `file`")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		switch {
-		case *path != "" && isInput(*path, args[0], ""):
-			return fmt.Errorf("%s is an input", *path)
-		case *path == "" && *format == pprofFormat && isTerminal(cmd.OutOrStdout()):
+		if *path != "" {
+			release, err := guardOutputs(cmd, args, *path)
+			if err != nil {
+				return err
+			}
+			defer release()
+		} else if *format == pprofFormat && isTerminal(cmd.OutOrStdout()) {
 			return errors.New("pprof's format is binary: give -o FILE")
 		}
 		show := func(p *profile.Profile) error {

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 
@@ -46,22 +45,41 @@ func scalingCommand() *cobra.Command {
 			} else if page.Size, err = ink.ParseSize(*size); err != nil {
 				return err
 			}
+			release, err := guardOutputs(cmd, slices.DeleteFunc(slices.Clone(args), isNoRun), *chart)
+			if err != nil {
+				return err
+			}
+			defer release()
 		}
 		runs, err := load(args...)
 		if err != nil {
 			return err
 		}
 		s := study.Scale(runs, kind, *target)
-		if slices.ContainsFunc(runs, func(r *study.Run) bool { return isInput(*chart, r.Path, "") }) {
-			return fmt.Errorf("%s is an input", *chart)
-		} else if *chart != "" {
-			if err := outfile.Write(*chart, func(out io.Writer) error { return s.WriteChart(out, page) }); err != nil {
-				return fail(err)
+		if *chart != "" {
+			if err := writeChart(cmd, *chart, runs, func(out io.Writer) error { return s.WriteChart(out, page) }); err != nil {
+				return err
 			}
 		}
 		return fail(writeStudy(cmd.OutOrStdout(), *format, s, s.Heading()))
 	}
 	return cmd
+}
+
+func isNoRun(path string) bool { return !study.IsRun(path) }
+
+// writeChart writes a file, but not over any of the runs, which are closed by now.
+func writeChart(cmd *cobra.Command, path string, runs []*study.Run, draw func(io.Writer) error) error {
+	var inputs []string
+	for _, run := range runs {
+		inputs = append(inputs, run.Path)
+	}
+	release, err := guardOutputs(cmd, inputs, path)
+	if err != nil {
+		return err
+	}
+	defer release()
+	return fail(outfile.Write(path, draw))
 }
 
 // addStudyFlags returns the function that loads runs as those flags say.

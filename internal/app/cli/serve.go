@@ -21,10 +21,12 @@ func serveCommand() *cobra.Command {
 			"ssh when it is given a trace as HOST:PATH, so there is no need to type it. It opens no port.",
 		Args: needs(),
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if remote.IsSpareTask() {
+				return nil
+			}
 			// A dropped link must leave time to remove scratch files and to cancel a job.
 			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-			ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGHUP)
-			defer stop()
+			ctx := cmd.Context()
 
 			jobs := cmd.Flag("jobs")
 			if launcher := cmd.Flag("launch").Value.String(); launcher != "" {

@@ -84,6 +84,41 @@ func TestThroughOpenSSH(t *testing.T) {
 	}
 }
 
+// startServer returns the home on a real server, where prvlens is this test's binary.
+func startServer(t *testing.T) (home string) {
+	server := sshtest.Start(t)
+	server.OnPath(t)
+	t.Setenv("HOME", t.TempDir())
+	t.Setenv("XDG_CONFIG_HOME", t.TempDir())
+	self, err := os.Executable()
+	if err != nil {
+		t.Fatal(err)
+	}
+	remotetest.Script(t, filepath.Join(server.Home, "bin", "prvlens"), "exec "+sshtest.Quote(self)+` "$@"`)
+	return server.Home
+}
+
+func TestLaunchThroughOpenSSH(t *testing.T) {
+	home := startServer(t)
+	remotetest.Script(t, filepath.Join(home, ".profile"), `export PATH=$HOME/bin:$PATH; exec sh`)
+	// This srun starts two tasks, whatever it is asked for.
+	remotetest.Script(t, filepath.Join(home, "bin", "srun"), `shift 2; SLURM_PROCID=1 "$@" </dev/null; SLURM_PROCID=0 exec "$@"`)
+	r := call("info", "h:"+tiny, "--launch", "cd / && srun -n 2")
+	if r.status != success {
+		t.Errorf("got %+v", r)
+	}
+	mentions(t, r.stdout, "h:"+tiny)
+}
+
+func TestABashrcThatReplacesTheShellIsNamed(t *testing.T) {
+	home := startServer(t)
+	remotetest.Script(t, filepath.Join(home, ".bashrc"), "echo bashrc; exec sh")
+	if out, _ := exec.Command("ssh", sshtest.Host, "true").Output(); !strings.Contains(string(out), "bashrc") {
+		t.Skip("this user's shell reads no .bashrc under ssh")
+	}
+	mentions(t, call("info", "h:"+tiny).stderr, "~/.bashrc", "interactive")
+}
+
 func TestLaunchNeedsAHost(t *testing.T) {
 	r := call("info", tiny, "--launch", "srun")
 	if mentions(t, r.stderr, "HOST:PATH"); r.status != wrongCall {

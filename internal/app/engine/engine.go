@@ -17,6 +17,7 @@ import (
 	"github.com/prvlens/prvlens/assets"
 	"github.com/prvlens/prvlens/internal/app/diagnosis"
 	"github.com/prvlens/prvlens/internal/app/remote"
+	"github.com/prvlens/prvlens/internal/base/outfile"
 	"github.com/prvlens/prvlens/internal/base/panics"
 	"github.com/prvlens/prvlens/parser"
 	"github.com/prvlens/prvlens/trace"
@@ -66,6 +67,7 @@ type Handle struct {
 	result    Status        // set before loaded is closed
 	ended     chan struct{} // closed after the last report
 	summaries summaries
+	release   func() // ends the protection of the trace's files; set before ended is closed
 }
 
 // Options say what [Open] reports.
@@ -76,17 +78,24 @@ type Options struct {
 	Partial bool
 }
 
-// Open starts to load a trace, which may be given as HOST:PATH. Such a trace is
-// closed when ctx ends, and may report a [remote.Error] even after it has loaded.
+// Open starts to load a trace, and keeps every output away from its files until
+// [Handle.Close]. A trace given as HOST:PATH is closed when ctx ends, and may
+// report a [remote.Error] even after it has loaded.
 func Open(ctx context.Context, path string, opts Options) *Handle {
-	h := &Handle{loaded: make(chan struct{}), ended: make(chan struct{})}
+	h := &Handle{loaded: make(chan struct{}), ended: make(chan struct{}), release: func() {}}
 	ctx, h.cancel = context.WithCancel(ctx)
 	go func() {
 		defer close(h.ended)
-		if host, path := remote.Split(path); host != "" {
-			h.follow(ctx, host, path, opts)
-		} else {
-			h.load(ctx, path, opts)
+		err := panics.Call(func() error {
+			if host, path := remote.Split(path); host != "" {
+				h.follow(ctx, host, path, opts)
+			} else {
+				h.load(ctx, path, opts)
+			}
+			return nil
+		})
+		if err != nil {
+			h.report(Status{Err: err}, opts)
 		}
 	}()
 	return h
@@ -104,6 +113,7 @@ func (h *Handle) report(s Status, opts Options) {
 }
 
 func (h *Handle) load(ctx context.Context, path string, opts Options) {
+	h.release = outfile.Protect(inputFiles(path)...)
 	var status Status
 	follow := parser.Options{Progress: func(done, total int64) {
 		status.Done, status.Total = done, total
@@ -150,6 +160,7 @@ func (h *Handle) Close() error {
 	h.cancel()
 	h.summaries.close()
 	<-h.ended
+	h.release()
 	if s := h.result.Snapshot; s != nil && s.trace != nil {
 		return s.trace.Close()
 	}

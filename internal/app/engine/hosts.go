@@ -262,6 +262,12 @@ func (h *Handle) follow(ctx context.Context, host, path string, opts Options) {
 	var status Status
 	link, err := HostNamed(host).connect(ctx, func(note string) { h.report(Status{Note: note}, opts) })
 	if err == nil {
+		var release func()
+		if release, err = Protect(ctx, host+":"+path); err == nil {
+			h.release = release
+		}
+	}
+	if err == nil {
 		h.report(status, opts)
 		id := snapshots.Add(1)
 		_, err = openThere.over(ctx, link, opening{id, path, opts.Partial}, func(data []byte) error {

@@ -23,6 +23,7 @@ import (
 	"github.com/prvlens/prvlens/internal/app/rewrite"
 	"github.com/prvlens/prvlens/internal/app/view"
 	"github.com/prvlens/prvlens/internal/base/ink"
+	"github.com/prvlens/prvlens/internal/base/outfile"
 	"github.com/prvlens/prvlens/internal/base/panics"
 	"github.com/prvlens/prvlens/internal/dev/tracetest"
 	"github.com/prvlens/prvlens/semantic"
@@ -186,6 +187,26 @@ func TestRewritingOnAnotherHost(t *testing.T) {
 	}
 	if left := must(os.ReadDir(empty)); len(left) > 0 {
 		t.Errorf("a failure left %v", left)
+	}
+}
+
+func TestAnOpenTraceIsProtectedOnEveryHost(t *testing.T) {
+	otherHost(t)
+	far := loaded(t, there+tiny)
+	for _, host := range []string{"", there} {
+		path := writeTrace(t, string(must(os.ReadFile(tiny))))
+		h := open(t, host+filepath.Dir(path), Options{})
+		must(h.Wait())
+		for _, err := range []error{
+			outfile.Check(path), far.Rewrite(t.Context(), path, nil), far.Rewrite(t.Context(), there+path, nil),
+		} {
+			if err == nil || !strings.Contains(err.Error(), "would overwrite the input") {
+				t.Errorf("open as %s: %v", host+path, err)
+			}
+		}
+		if err := errors.Join(h.Close(), outfile.Check(path)); err != nil {
+			t.Errorf("after Close: %v", err)
+		}
 	}
 }
 

@@ -9,34 +9,74 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/prvlens/prvlens/internal/app/remote"
 	"github.com/prvlens/prvlens/internal/app/rewrite"
 	"github.com/prvlens/prvlens/internal/base/outfile"
+	"github.com/prvlens/prvlens/internal/base/panics"
 	"github.com/prvlens/prvlens/internal/base/tracefile"
 )
+
+// CheckRewrite returns the error with which [Snapshot.Rewrite] would refuse a
+// path, as far as that is known before the trace at tracePath has loaded.
+func CheckRewrite(ctx context.Context, tracePath, path string) error {
+	if err := checkHost(tracePath, path); err != nil {
+		return err
+	}
+	_, err := askCheckRewrite(ctx, path, inputsFor(path))
+	return err
+}
+
+var askCheckRewrite = aboutFile("check rewrite", func(_ context.Context, path string, inputs []outfile.Stamp) (struct{}, error) {
+	release := outfile.ProtectStamped(inputs)
+	defer release()
+	files, err := rewrite.Files(path)
+	if err != nil {
+		return struct{}{}, err
+	}
+	return struct{}{}, outfile.Check(files...)
+})
+
+// checkHost refuses an output on another host than that of the trace.
+func checkHost(tracePath, path string) error {
+	if host := remote.Host(path); host != "" && host != remote.Host(tracePath) {
+		return fmt.Errorf("%s: the trace is not on that host; name a local file", path)
+	}
+	return nil
+}
+
+// inputsFor returns what the host that writes a path must know of this program's inputs.
+func inputsFor(path string) []outfile.Stamp {
+	if remote.Host(path) == "" {
+		return nil
+	}
+	return outfile.ProtectedStamps()
+}
 
 // Rewrite writes the trace anew, or unless cut is nil a part of it, in the format
 // that the suffix of path chooses. The path is a local one, or on the trace's host.
 func (s *Snapshot) Rewrite(ctx context.Context, path string, cut *rewrite.CutOptions) error {
-	switch host, there := remote.Split(path); {
-	case host == "" && s.link != nil:
-		return s.fetch(ctx, path, cut)
-	case host != "" && (s.link == nil || host != remote.Host(s.Info.Path)):
-		return fmt.Errorf("%s: the trace is not on that host; name a local file", path)
-	case host != "":
-		path = there
+	if err := checkHost(s.Info.Path, path); err != nil {
+		return err
 	}
-	_, err := askRewrite(s, ctx, rewriting{path, cut})
+	host, pathOnHost := remote.Split(path)
+	if host == "" && s.link != nil {
+		return s.fetch(ctx, path, cut)
+	}
+	_, err := askRewrite(s, ctx, rewriteQuestion{Path: pathOnHost, Cut: cut, Inputs: inputsFor(path)})
 	return err
 }
 
-type rewriting struct {
-	Path string
-	Cut  *rewrite.CutOptions
+type rewriteQuestion struct {
+	Path   string
+	Cut    *rewrite.CutOptions
+	Inputs []outfile.Stamp // of the client
 }
 
-var askRewrite = aboutTrace("rewrite", func(s *Snapshot, ctx context.Context, q rewriting) (struct{}, error) {
+var askRewrite = aboutTrace("rewrite", func(s *Snapshot, ctx context.Context, q rewriteQuestion) (struct{}, error) {
+	release := outfile.ProtectStamped(q.Inputs)
+	defer release()
 	return struct{}{}, s.rewrite(ctx, served(q.Path), q.Cut)
 })
 
@@ -47,7 +87,7 @@ func (s *Snapshot) rewrite(ctx context.Context, path string, cut *rewrite.CutOpt
 	return rewrite.Cut(ctx, s.trace, path, *cut)
 }
 
-// fetch has the host write the files in a temporary folder, and send them as a tar.
+// fetch writes local files from a trace that is on another host.
 func (s *Snapshot) fetch(ctx context.Context, path string, cut *rewrite.CutOptions) error {
 	if outfile.IsStream(path) {
 		return fmt.Errorf("%s: a trace on another host cannot be written to a stream", path)
@@ -56,39 +96,77 @@ func (s *Snapshot) fetch(ctx context.Context, path string, cut *rewrite.CutOptio
 	if err != nil {
 		return err
 	}
-	if len(names) == 1 {
-		names = append(names, tracefile.Stem(path)+".pcf", tracefile.Stem(path)+".row")
-	}
-	in, out := io.Pipe()
-	defer in.Close()
-	go func() { out.CloseWithError(askArchive(s, ctx, out, rewriting{filepath.Base(path), cut})) }()
 	// The host chooses no local name: it only fills those that were asked for.
-	return outfile.WriteAll(names, func(files []io.Writer) error {
+	fill := func(files []io.Writer) error {
 		byName := map[string]io.Writer{}
 		for i, name := range names {
 			byName[filepath.Base(name)] = files[i]
 		}
-		for archive := tar.NewReader(in); ; {
-			header, err := archive.Next()
-			if errors.Is(err, io.EOF) {
-				_, err = io.Copy(io.Discard, in) // for the question's own error
-				return err
-			} else if err != nil {
-				return err
-			}
-			if _, err := io.Copy(cmp.Or(byName[header.Name], io.Discard), archive); err != nil {
-				return err
-			}
-		}
-	})
-}
-
-var askArchive = writing("archive", func(s *Snapshot, ctx context.Context, out io.Writer, q rewriting) error {
-	folder, err := os.MkdirTemp("", "prvlens-")
+		return s.receiveArchive(ctx, rewriteQuestion{Path: filepath.Base(path), Cut: cut}, byName)
+	}
+	if !tracefile.IsPRV(path) {
+		return outfile.WriteAll(names, fill)
+	}
+	labels, err := askLabels(s, ctx, struct{}{})
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(folder)
+	return rewrite.Save(path, labels.unshared(path), func(file io.Writer) error { return fill([]io.Writer{file}) })
+}
+
+// traceLabels are the label files of a trace that is written anew.
+type traceLabels struct {
+	Files     []rewrite.LabelFile
+	Originals []outfile.Stamp // of the files that the trace was read from
+}
+
+var askLabels = aboutTrace("labels", func(s *Snapshot, _ context.Context, _ struct{}) (traceLabels, error) {
+	return traceLabels{Files: rewrite.Labels(&s.trace.Info), Originals: outfile.Stamps(s.trace.Files...)}, nil
+})
+
+// unshared leaves out the files whose original lies beside a path, as it does
+// when HOST:x.prv becomes x.prv.gz on a shared file system.
+func (l traceLabels) unshared(path string) []rewrite.LabelFile {
+	return slices.DeleteFunc(l.Files, func(file rewrite.LabelFile) bool {
+		for _, beside := range outfile.Stamps(tracefile.Companions(path, file.Suffix)...) {
+			if slices.ContainsFunc(l.Originals, beside.Matches) {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+// receiveArchive copies the members of the host's archive to the files of their names.
+func (s *Snapshot) receiveArchive(ctx context.Context, q rewriteQuestion, files map[string]io.Writer) error {
+	in, out := io.Pipe()
+	defer in.Close()
+	go func() {
+		out.CloseWithError(panics.Call(func() error { return askArchive(s, ctx, out, q) }))
+	}()
+	archive := tar.NewReader(in)
+	for {
+		header, err := archive.Next()
+		if errors.Is(err, io.EOF) {
+			_, err = io.Copy(io.Discard, in) // for the question's own error
+			return err
+		}
+		if err != nil {
+			return err
+		}
+		if _, err := io.Copy(cmp.Or(files[header.Name], io.Discard), archive); err != nil {
+			return err
+		}
+	}
+}
+
+// askArchive writes the files in a temporary folder, and sends them as a tar.
+var askArchive = writing("archive", func(s *Snapshot, ctx context.Context, out io.Writer, q rewriteQuestion) error {
+	folder, remove, err := outfile.TempFolder("")
+	if err != nil {
+		return err
+	}
+	defer remove()
 	if err := s.rewrite(ctx, filepath.Join(folder, filepath.Base(q.Path)), q.Cut); err != nil {
 		return err
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -14,7 +13,6 @@ import (
 	"github.com/prvlens/prvlens/analyzer"
 	"github.com/prvlens/prvlens/cfg"
 	"github.com/prvlens/prvlens/internal/app/export"
-	"github.com/prvlens/prvlens/internal/app/rewrite"
 	"github.com/prvlens/prvlens/internal/base/outfile"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
@@ -29,16 +27,8 @@ func (r *run) outputName(cfgPath string) string {
 	return strings.TrimSuffix(filepath.Base(cfgPath), filepath.Ext(cfgPath))
 }
 
-// create writes an output file, unless that would replace one of the inputs.
-func (r *run) create(ctx context.Context, path string, fill func(io.Writer) error) error {
-	if err := cmp.Or(rewrite.Spare(r.call.trace, path), rewrite.Spare(r.trace.Path, path)); err != nil {
-		return err
-	}
-	for _, input := range slices.AppendSeq([]string{r.xml}, maps.Keys(r.outputs)) {
-		if outfile.Same(path, input) {
-			return fmt.Errorf("the output %s would overwrite the input %s", path, input)
-		}
-	}
+// create writes an output file, and stops when ctx ends.
+func create(ctx context.Context, path string, fill func(io.Writer) error) error {
 	return outfile.Write(path, func(w io.Writer) error { return fill(export.Until(ctx, w)) })
 }
 
@@ -65,7 +55,7 @@ func (r *run) writeTable(ctx context.Context, view *cfg.TableView, name string) 
 	if r.onePlane && len(planes) > 0 {
 		planes = []int{selected}
 	}
-	return r.create(ctx, name, func(w io.Writer) error { return format.Write(w, table, planes) })
+	return create(ctx, name, func(w io.Writer) error { return format.Write(w, table, planes) })
 }
 
 // selectedPlane returns the position of the plane that paramedir selects: the
@@ -122,7 +112,7 @@ func (r *run) writeRows(ctx context.Context, view *cfg.TimelineView, rows []int,
 	if err != nil {
 		return err
 	}
-	return r.create(ctx, path, func(w io.Writer) error {
+	return create(ctx, path, func(w io.Writer) error {
 		out := export.NewParamedirTimeline(w, r.trace.Unit.To(view.Window.TimeUnit()), r.traceUnits)
 		for _, row := range rows {
 			prefix := ""

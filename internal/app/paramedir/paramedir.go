@@ -14,6 +14,8 @@ import (
 	"slices"
 
 	"github.com/prvlens/prvlens/cfg"
+	"github.com/prvlens/prvlens/internal/base/outfile"
+	"github.com/prvlens/prvlens/internal/base/tracefile"
 	"github.com/prvlens/prvlens/parser"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -51,6 +53,8 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		return wrongCall
 	}
 
+	release := outfile.Protect(r.inputs()...)
+	defer release()
 	files := r.loadCfgs() // first, since they are quick and the trace may not be
 	path := r.call.trace
 	if len(r.tools) > 0 {
@@ -62,6 +66,9 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 			return failure
 		}
 	}
+	releaseResult := outfile.Protect(traceFiles(path)...) // the result of the tools is the input of the cfgs
+	defer releaseResult()
+	files = slices.DeleteFunc(files, r.refusesOutput)
 	if len(files) == 0 {
 		return r.status
 	}
@@ -77,6 +84,29 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		r.apply(ctx, file)
 	}
 	return r.status
+}
+
+// inputs returns every file that the arguments name for reading.
+func (c *call) inputs() []string {
+	inputs := slices.AppendSeq(traceFiles(c.trace), maps.Keys(c.outputs))
+	if c.xml != "" {
+		inputs = append(inputs, c.xml)
+	}
+	for _, t := range c.tools {
+		if t.argument != "" {
+			inputs = append(inputs, traceFiles(t.argument)...)
+		}
+	}
+	return inputs
+}
+
+// traceFiles returns the files of the trace that a path stands for, or else that path alone.
+func traceFiles(path string) []string {
+	files, err := parser.Files(path)
+	if err != nil {
+		return []string{path}
+	}
+	return tracefile.WithCompanions(files)
 }
 
 // A run is one execution of the command.
@@ -131,6 +161,20 @@ func (r *run) loadCfgs() (files []*cfg.File) {
 		r.complain("ERROR", "No valid cfgs found.")
 	}
 	return files
+}
+
+// refusesOutput reports whether the output of a cfg is sure to be refused, and if
+// so complains. A timeline's name may get a suffix, and is then checked as it is written.
+func (r *run) refusesOutput(file *cfg.File) bool {
+	if len(file.Histograms) == 0 {
+		return false
+	}
+	err := outfile.Check(r.outputName(file.Path))
+	if err != nil {
+		r.complain("ERROR", "%s: %v", file.Path, err)
+		r.status = failure
+	}
+	return err != nil
 }
 
 // apply writes the main view of a cfg.

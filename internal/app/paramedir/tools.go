@@ -11,6 +11,7 @@ import (
 	"strconv"
 
 	"github.com/prvlens/prvlens/internal/app/rewrite"
+	"github.com/prvlens/prvlens/internal/base/outfile"
 	"github.com/prvlens/prvlens/internal/base/tracefile"
 	"github.com/prvlens/prvlens/parser"
 	"github.com/prvlens/prvlens/trace"
@@ -168,16 +169,18 @@ func (r *run) rewrite(ctx context.Context) (result string, err error) {
 		}
 	}
 	result = r.resultName()
-	if err := r.spareInputs(result); err != nil {
+	if err := r.checkResult(result); err != nil {
 		return "", err
 	}
 	var folder string
 	if len(steps) > 1 {
 		// Beside the result, as the system's temporary folder is often too small for a trace.
-		if folder, err = os.MkdirTemp(filepath.Dir(result), ".prvlens-"); err != nil {
+		var remove func()
+		folder, remove, err = outfile.TempFolder(filepath.Dir(result))
+		if err != nil {
 			return "", err
 		}
-		defer os.RemoveAll(folder)
+		defer remove()
 	}
 	from := r.call.trace
 	for i, step := range steps {
@@ -198,22 +201,21 @@ func (r *run) rewrite(ctx context.Context) (result string, err error) {
 	return result, nil
 }
 
-// spareInputs refuses a result that would replace something that any tool reads.
-func (r *run) spareInputs(result string) error {
-	inputs := []string{r.call.trace, r.xml}
-	for _, t := range r.tools {
-		inputs = append(inputs, t.argument)
+// checkResult refuses a result that may not be written, before any tool has run.
+func (r *run) checkResult(result string) error {
+	if r.tools[len(r.tools)-1].suffix == splitSuffix {
+		result = partName(result, 1)
+	}
+	files, err := rewrite.Files(result)
+	if err != nil {
+		return err
 	}
 	// A tool alone knows whether it changes the labels, and so may share them with its input.
-	stem := tracefile.Stem(result)
-	for i, input := range inputs {
-		for _, output := range []string{result, stem + ".pcf", stem + ".row"} {
-			if err := rewrite.Spare(input, output); input != "" && err != nil && (i > 0 || len(r.tools) > 1) {
-				return err
-			}
-		}
+	if len(r.tools) > 1 && tracefile.IsPRV(result) {
+		stem := tracefile.Stem(result)
+		files = append(files, stem+".pcf", stem+".row")
 	}
-	return nil
+	return outfile.Check(files...)
 }
 
 // checkTools refuses the calls that go on after the event cutter.

@@ -5,6 +5,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
 )
 
@@ -16,13 +17,19 @@ var address = regexp.MustCompile(`(?s)^((?:\w[\w.@+-]*@)?(?:\w[\w.-]*|\[[[:xdigi
 // has, is a local path, and has no host.
 func Split(name string) (host, path string) {
 	parts := address.FindStringSubmatch(name)
-	if parts == nil || len(parts[1]) == 1 { // a drive, also in a session that came from Windows
+	if parts == nil || isDrive(parts[1], parts[2]) {
 		return "", name
 	}
 	if _, err := os.Lstat(name); err == nil {
 		return "", name
 	}
 	return parts[1], parts[2]
+}
+
+// isDrive reports whether what looks like a host is a drive letter. On Windows
+// every single letter is. Elsewhere C:\run.prv is, as a session from Windows has it.
+func isDrive(host, path string) bool {
+	return len(host) == 1 && (runtime.GOOS == "windows" || strings.HasPrefix(path, `\`))
 }
 
 // Host returns the host of a name, or "" for a local one.

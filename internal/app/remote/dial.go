@@ -50,11 +50,12 @@ func (d Dialer) Dial(ctx context.Context) (*Link, error) {
 		if !words.isLoggedIn() { // ssh reads no input yet
 			kill()
 		}
-		defer time.AfterFunc(patience, kill).Stop()
+		defer time.AfterFunc(stopTimeout, kill).Stop()
 		_ = cmd.Wait() // its words say more than its status
 		return words.String()
 	})
 
+	_, _ = io.WriteString(out, replacedShellProbe) // if ssh has ended, its output says why
 	stop := context.AfterFunc(ctx, func() { hangUp() })
 	in := bufio.NewReader(pipe)
 	problem := d.awaitGreeting(in, words)
@@ -87,6 +88,8 @@ type refusal struct {
 	advice string
 }
 
+const execAdvice = "Run its exec only in an interactive shell, as in: case $- in *i*) exec zsh;; esac"
+
 func (d Dialer) awaitGreeting(in *bufio.Reader, words *lastWords) *refusal {
 	var platform string
 	unfit := func(text string, quotes bool) *refusal {
@@ -105,6 +108,10 @@ func (d Dialer) awaitGreeting(in *bufio.Reader, words *lastWords) *refusal {
 			return ifSilent
 		}
 		switch word, details := parseLine(string(line)); word {
+		case saysReplaced:
+			return &refusal{d.failure("a start-up file there, such as ~/.bashrc, replaces the shell before it runs any command"), false, execAdvice}
+		case saysLogin:
+			ifSilent = &refusal{d.failure("a start-up file there, such as ~/.bash_profile, ended or replaced the login shell"), true, execAdvice}
 		case saysPlatform:
 			words.logIn()
 			platform = details

@@ -34,7 +34,7 @@ func (w *lastWords) Write(data []byte) (int, error) {
 		}
 		line := strings.TrimSpace(string(w.open))
 		w.open = w.open[:0]
-		if word, details := parseLine(line); word == saysNews {
+		if word, details := parseLine(line); word == saysProgress {
 			line, w.hasNews = details, true
 			w.dialer.Tell(details)
 		}

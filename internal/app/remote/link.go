@@ -28,6 +28,8 @@ import (
 
 	"github.com/hashicorp/yamux"
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/prvlens/prvlens/internal/base/panics"
 )
 
 // An Error is a failure of the link to a host, and not of what was asked.
@@ -179,8 +181,10 @@ func newSession(in io.Reader, out io.Writer, side func(io.ReadWriteCloser, *yamu
 	plain, feed := io.Pipe()
 	go func() {
 		defer decoder.Close()
-		_, err := decoder.WriteTo(feed)
-		feed.CloseWithError(err)
+		feed.CloseWithError(panics.Call(func() error {
+			_, err := decoder.WriteTo(feed)
+			return err
+		}))
 	}()
 	config := yamux.DefaultConfig()
 	config.LogOutput, config.MaxStreamWindowSize = io.Discard, 1<<20

@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -32,6 +33,7 @@ func readHosts() (file hostsFile, path string, _ error) {
 	} else if err != nil {
 		return file, path, err
 	}
+	text = bytes.TrimPrefix(text, []byte("\ufeff")) // as some editors save it
 	if err := json.Unmarshal(text, &file); err != nil {
 		return file, path, fmt.Errorf("%s: %w", path, err)
 	}

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -77,7 +78,7 @@ func TestSplit(t *testing.T) {
 	t.Chdir(t.TempDir())
 	_ = os.WriteFile("run:1.prv", nil, 0o600)
 	for name, want := range map[string]string{
-		"me@login.site:/a:b.prv": "me@login.site", "login:": "login", "me@site@gate:~/x": "me@site@gate", "[::1]:x": "[::1]", "run:2.prv": "run",
+		"me@login.site:/a:b.prv": "me@login.site", "login:": "login", "me@site@gate:~/x": "me@site@gate", "[::1]:x": "[::1]", "run:2.prv": "run", "me@m:x": "me@m",
 		"run:1.prv": "", "./login:x": "", "/a/b:c": "", `C:\run.prv`: "", "-v:x": "", "me@-v:x": "", "a b:x": "", "a;b:x": "", "$(a):x": "", ":x": "",
 	} {
 		if host, path := Split(name); host != want || strings.TrimPrefix(name, host+":") != path && host != "" || host == "" && path != name {
@@ -86,6 +87,18 @@ func TestSplit(t *testing.T) {
 	}
 	if folder, file := SplitName("login:a.prv"); folder != "login:" || file != "a.prv" || Join("login:/a/b", "..") != "login:/a" {
 		t.Errorf("the parts are %q and %q", folder, file)
+	}
+}
+
+func TestAHostOfOneLetter(t *testing.T) {
+	want := "m"
+	if runtime.GOOS == "windows" {
+		want = ""
+	}
+	for _, name := range []string{"m:/scratch/run.prv", "m:run.prv", "m:"} {
+		if host := Host(name); host != want {
+			t.Errorf("the host of %q is %q, want %q", name, host, want)
+		}
 	}
 }
 
@@ -186,41 +199,54 @@ func TestInstall(t *testing.T) {
 	expect(t, linked(t, Settings{Program: program}), "echo", "copied", "copied")
 }
 
-func TestLaunch(t *testing.T) {
-	home := remotetest.Start(t)
-	remotetest.Script(t, filepath.Join(home, "bin", "srun"), `export NODE=$2; shift 2; "$@"; echo $? >done`)
-	link := linked(t, Settings{Launch: "srun -w 'node 7'"})
-	expect(t, link, "env", "NODE", "node 7")
-	link.Close()
-	if status, err := os.ReadFile(filepath.Join(home, "done")); string(status) != "0\n" {
-		t.Errorf("the job ended with %q, %v", status, err)
-	}
-}
-
-func TestGivingUpFreesAQueuedJob(t *testing.T) {
-	home := remotetest.Start(t)
-	remotetest.Script(t, filepath.Join(home, "bin", "srun"), `trap 'touch revoked; exit' TERM; echo job 7 queued >&2; while :; do sleep 0.05; done`)
-	ctx, cancel := context.WithCancel(t.Context())
-	defer cancel()
-	_, err := Dialer{Host: remotetest.Host, Settings: Settings{Launch: "srun"}, Build: build, Tell: func(note string) {
-		if note == "job 7 queued" {
-			cancel()
-		}
-	}}.Dial(ctx)
-	if _, revoked := os.Stat(filepath.Join(home, "revoked")); !errors.Is(err, context.Canceled) || revoked != nil {
-		t.Errorf("Dial gives %v, and the job %v", err, revoked)
-	}
-}
-
 func TestSettingsAreRememberedByHost(t *testing.T) {
 	remotetest.Start(t)
-	if err := errors.Join(Remember("one", Settings{Program: "p", Setup: "a && b", Launch: "srun", Jobs: 3}), Remember("two", Settings{Setup: "s"})); err != nil {
+	err := errors.Join(
+		Remember("one", Settings{Program: "p", Setup: "a && b", Launch: "srun", Jobs: 3}),
+		Remember("two", Settings{Setup: "s"}),
+	)
+	if err != nil {
 		t.Fatal(err)
 	}
-	for host, want := range map[string]Settings{"one": {Program: "p", Setup: "a && b"}, "two": {Setup: "s"}, "three": {}} {
+	expectRemembered(t, map[string]Settings{"one": {Program: "p", Setup: "a && b"}, "two": {Setup: "s"}, "three": {}})
+}
+
+func expectRemembered(t *testing.T, hosts map[string]Settings) {
+	t.Helper()
+	for host, want := range hosts {
 		if got, err := Recall(host); got != want || err != nil {
-			t.Errorf("%s has %+v, %v", host, got, err)
+			t.Errorf("%s has %+v, %v; want %+v", host, got, err, want)
 		}
+	}
+}
+
+// The first release saved testdata/hosts.json.
+func TestReleasedHostsFileOpensWhole(t *testing.T) {
+	saved, err := os.ReadFile("testdata/hosts.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := map[string]Settings{
+		"me@login.site": {Setup: `export A="<b>" && true`},
+		"gate":          {Program: "~/bin/prvlens"},
+		"[2001:db8::1]": {Program: "prvlens", Setup: "umask 077"},
+	}
+	for name, text := range map[string]string{
+		"as saved":     string(saved),
+		"BOM and CRLF": "\ufeff" + strings.ReplaceAll(string(saved), "\n", "\r\n"),
+	} {
+		t.Run(name, func(t *testing.T) {
+			remotetest.Start(t)
+			_, path, _ := readHosts()
+			if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)); err != nil {
+				t.Fatal(err)
+			}
+			expectRemembered(t, want)
+			if err := Remember("new", Settings{Setup: "true"}); err != nil {
+				t.Fatal(err)
+			}
+			expectRemembered(t, want)
+		})
 	}
 }
 

@@ -1,17 +1,13 @@
 package remote
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"os/exec"
 	"slices"
 	"sync"
-	"syscall"
 	"time"
 
 	"github.com/hashicorp/yamux"
@@ -26,11 +22,13 @@ type Build struct{ Protocol, Version string }
 const (
 	mark = "@prvlens "
 
-	saysPlatform = "platform" // the shell runs, on this system
+	saysReplaced = "replaced" // a start-up file has replaced the shell that ssh started
+	saysLogin    = "login"    // the login shell starts
+	saysPlatform = "platform" // the login shell runs, on this system
 	saysNoSetup  = "setup"    // the setup failed
 	saysMissing  = "missing"  // there is no such program
 	saysRelay    = "relay"    // the launcher starts, from this build
-	saysNews     = "news"     // the launcher wrote this
+	saysProgress = "news"     // the launcher wrote this
 	saysEngine   = "engine"   // the greeting of this build; calls follow
 )
 
@@ -42,8 +40,8 @@ func greet(out io.Writer, word string, b Build) error {
 // A Handler answers a call. It may first send parts, one at a time.
 type Handler func(ctx context.Context, name string, question []byte, part func([]byte) error) ([]byte, error)
 
-// patience is how long one end waits for the other to finish in good order.
-const patience = 5 * time.Second
+// stopTimeout is how long one end waits for the other to finish in good order.
+const stopTimeout = 5 * time.Second
 
 // Serve answers calls until the input or ctx ends.
 func Serve(ctx context.Context, in io.Reader, out io.Writer, b Build, handle Handler) error {
@@ -73,7 +71,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, b Build, handle Han
 	}()
 	select {
 	case <-done:
-	case <-time.After(patience):
+	case <-time.After(stopTimeout):
 	}
 	return nil
 }
@@ -108,44 +106,4 @@ func reply(ctx context.Context, stream io.ReadWriteCloser, handle Handler) {
 		kind, answer = failureFrame+max(0, cause), []byte(err.Error())
 	}
 	_ = send(byte(kind), answer) // if it fails, nobody is left to tell
-}
-
-// Relay runs this program with some arguments under a launcher, which is shell
-// code such as "srun -c 32". It is there to stop the launcher when the input
-// ends: a queued srun reads none, and ssh without a terminal sends no signal.
-func Relay(ctx context.Context, in io.Reader, out, errOut io.Writer, b Build, launcher string, args ...string) error {
-	self, err := os.Executable()
-	if err != nil {
-		return err
-	}
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	cmd := exec.CommandContext(ctx, "/bin/sh", append([]string{"-c", "exec env " + launcher + ` "$@"`, "sh", self}, args...)...)
-	cmd.Env = append(os.Environ(), "SLURM_UNBUFFEREDIO=1") // or srun holds an answer back until a line ends
-	cmd.Stdout, cmd.WaitDelay = out, patience
-	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
-	feed, inErr := cmd.StdinPipe()
-	news, newsErr := cmd.StderrPipe()
-	if err := cmp.Or(inErr, newsErr, greet(out, saysRelay, b)); err != nil {
-		return err
-	}
-	if err := cmd.Start(); err != nil {
-		return err
-	}
-	go func() {
-		n, _ := io.Copy(feed, in)
-		_ = feed.Close()
-		if n > 0 { // the engine runs, and will end by itself, so that its job counts as completed
-			time.Sleep(patience)
-		}
-		cancel()
-	}()
-	context.AfterFunc(ctx, func() { _ = news.Close() })
-	for lines := bufio.NewScanner(news); lines.Scan(); {
-		_, _ = fmt.Fprintf(errOut, "%s%s %s\n", mark, saysNews, lines.Text())
-	}
-	if err := cmd.Wait(); err != nil && ctx.Err() == nil {
-		return fmt.Errorf("%s: %w", launcher, err)
-	}
-	return nil
 }

@@ -65,17 +65,36 @@ func (s Settings) program() string {
 	return s.Program
 }
 
-// inLoginShell wraps a script, since only a login shell is sure to have `module` and the user's PATH.
+// inLoginShell wraps a script, since only a login shell is sure to have `module`
+// and the user's PATH.
+//
+// A profile may end in `exec zsh`. That shell never sees the script, and takes
+// its commands from the standard input. So the link waits on descriptor 3, and
+// the standard input holds just one command, which runs the script after all.
 func inLoginShell(script string) string {
-	return "exec sh -c " + quote(`command -v bash >/dev/null && exec bash -lc "$0"; exec sh -lc "$0"`) + " " + quote(script)
+	steps := []string{
+		"read -r probe", // which is replacedShellProbe
+		"echo " + mark + saysLogin,
+		"exec 3<&0",
+		`export PRVLENS_START="exec <&3 3<&-; unset PRVLENS_START; $0; exit"`,
+		"shell=sh",
+		"command -v bash >/dev/null && shell=bash",
+		`echo 'eval "$PRVLENS_START"' | "$shell" -lc "$PRVLENS_START"`,
+	}
+	return "exec sh -c " + quote(strings.Join(steps, "; ")) + " " + quote(script)
 }
+
+// replacedShellProbe is the first line that a client sends. The command of
+// inLoginShell drops it. If ~/.bashrc has replaced the shell before that command
+// could run, the new shell runs this line, where it would otherwise wait for ever.
+const replacedShellProbe = "echo " + mark + saysReplaced + "; exit\n"
 
 // ssh returns the command that runs a line on a host. Its options undo what a
 // config may have set for interactive logins.
 func ssh(ctx context.Context, host, line string) *exec.Cmd {
 	host = strings.NewReplacer("[", "", "]", "").Replace(host)
 	cmd := exec.CommandContext(ctx, "ssh", "-T", "-x", "-o", "ClearAllForwardings=yes", "-o", "RemoteCommand=none", "--", host, line)
-	cmd.WaitDelay = patience / 10 // a ControlMaster that stays behind keeps the pipes open
+	cmd.WaitDelay = stopTimeout / 10 // a ControlMaster that stays behind keeps the pipes open
 	return cmd
 }
 

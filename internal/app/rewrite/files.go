@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"io"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/prvlens/prvlens/internal/base/outfile"
 	"github.com/prvlens/prvlens/internal/base/tracefile"
+	"github.com/prvlens/prvlens/trace"
 )
 
 // Files returns the files that hold the records of a trace written to path.
@@ -40,63 +42,101 @@ func companion(tracePath, suffix string) string {
 	return ""
 }
 
-// Spare returns an error if path leads to a trace, its .pcf or its .row.
-func Spare(tracePath, path string) error {
-	for _, input := range []string{tracePath, companion(tracePath, ".pcf"), companion(tracePath, ".row")} {
-		if outfile.Same(path, input) {
-			return fmt.Errorf("the output %s would overwrite the input %s", path, input)
-		}
-	}
-	return nil
-}
-
-// save writes the result's files. The trace gets its name last, so it is never
-// there without its labels.
+// save writes the result's files.
 func (j *job) save(path string, records stream) error {
+	release := outfile.Protect(tracefile.WithCompanions(j.source.Files)...)
+	defer release()
 	files, err := Files(path)
-	for _, file := range files {
-		err = cmp.Or(err, Spare(j.source.Path, file))
-	}
 	if err != nil {
 		return err
-	} else if len(files) > 1 {
+	}
+	if len(files) > 1 {
 		return j.writeParquet(files, records)
 	}
-	return outfile.Write(path, func(file io.Writer) error {
+	labels, err := j.labelFiles(path)
+	if err != nil {
+		return err
+	}
+	return Save(path, labels, func(file io.Writer) error {
 		out, err := deflate(file, path)
 		if err != nil {
 			return err
 		}
-		if err := cmp.Or(j.writePrv(out, records), out.Close()); err != nil || outfile.IsStream(path) {
-			return err
-		}
-		if err := j.saveCompanion(path, ".pcf", pcfText(&j.info.Labels), j.relabelled); err != nil {
-			return err
-		}
-		return j.saveCompanion(path, ".row", rowText(&j.info.Objects), false)
+		return cmp.Or(j.writePrv(out, records), out.Close())
 	})
 }
 
-func (j *job) saveCompanion(tracePath, suffix string, text []byte, changed bool) (err error) {
-	path, original := tracefile.Stem(tracePath)+suffix, companion(j.source.Path, suffix)
-	if !changed && outfile.Same(cmp.Or(companion(tracePath, suffix), path), original) {
-		return nil // as from x.prv to x.prv.gz: both traces share it
-	}
-	if err := Spare(j.source.Path, path); err != nil {
-		return err
-	}
-	if j.copyLabels && !changed && strings.EqualFold(filepath.Ext(original), suffix) { // not a compressed one
-		if text, err = os.ReadFile(original); err != nil {
-			return err
+// A LabelFile is the .pcf or the .row of a trace that is being written.
+type LabelFile struct {
+	Suffix string
+	Text   []byte
+}
+
+// Save writes a .prv file, which fill fills, with its .pcf and .row. The trace
+// gets its name last, so it is never there without its labels. A label file that
+// has the right text already is left alone, since another trace may share it.
+func Save(path string, labels []LabelFile, fill func(io.Writer) error) error {
+	paths := []string{path}
+	var texts [][]byte
+	for _, file := range labels {
+		if !file.isBeside(path) {
+			paths = append(paths, tracefile.Stem(path)+file.Suffix)
+			texts = append(texts, file.Text)
 		}
 	}
-	if len(text) == 0 && companion(tracePath, suffix) == "" {
-		return nil // nothing to say, and no other trace's labels to replace
-	}
-	return outfile.Write(path, func(out io.Writer) error {
-		_, err := out.Write(text)
-		return err
+	return outfile.WriteAll(paths, func(files []io.Writer) error {
+		for i, text := range texts {
+			if _, err := files[1+i].Write(text); err != nil {
+				return err
+			}
+		}
+		return fill(files[0])
 	})
+}
+
+// isBeside reports whether a trace at a path would find this text without its being written.
+func (f LabelFile) isBeside(tracePath string) bool {
+	existing := companion(tracePath, f.Suffix)
+	if existing == "" {
+		return len(f.Text) == 0
+	}
+	info, err := os.Stat(existing)
+	if err != nil || !info.Mode().IsRegular() || info.Size() != int64(len(f.Text)) {
+		return false
+	}
+	text, err := os.ReadFile(existing)
+	return err == nil && bytes.Equal(text, f.Text)
+}
+
+// labelFiles returns the label files of a result at a path, but for those that it shares with the source.
+func (j *job) labelFiles(path string) ([]LabelFile, error) {
+	if outfile.IsStream(path) {
+		return nil, nil
+	}
+	var files []LabelFile
+	for _, file := range Labels(&j.info) {
+		original := companion(j.source.Path, file.Suffix)
+		isChanged := j.relabelled && file.Suffix == ".pcf"
+		isPlain := strings.EqualFold(filepath.Ext(original), file.Suffix)
+		switch {
+		case isChanged:
+		case outfile.Same(companion(path, file.Suffix), original): // as from x.prv to x.prv.gz
+			continue
+		case j.copyLabels && isPlain:
+			text, err := os.ReadFile(original)
+			if err != nil {
+				return nil, err
+			}
+			file.Text = text
+		}
+		files = append(files, file)
+	}
+	return files, nil
+}
+
+// Labels returns the .pcf and the .row that hold the names of a trace.
+func Labels(info *trace.Info) []LabelFile {
+	return []LabelFile{{".pcf", pcfText(&info.Labels)}, {".row", rowText(&info.Objects)}}
 }
 
 type plain struct{ io.Writer }

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/prvlens/prvlens/internal/base/panics"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -16,7 +17,7 @@ import (
 // compressed and written.
 func (j *job) writePrv(out io.Writer, records stream) error {
 	const pieceSize = 1 << 20
-	var writing errgroup.Group
+	writing := panics.Group{Group: new(errgroup.Group)}
 	var spare []byte
 	text, lines := j.appendHead(nil), newFormatter(&j.info)
 	err := records(func(r *record) error {

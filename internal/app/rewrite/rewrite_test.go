@@ -121,7 +121,10 @@ func TestConvertLosesNothing(t *testing.T) {
 					}
 				}
 			}
-			if got.Path, got.Names = want.Path, want.Names; !reflect.DeepEqual(got, want) {
+			got.Path = want.Path
+			got.Files = want.Files
+			got.Names = want.Names
+			if !reflect.DeepEqual(got, want) {
 				t.Errorf("%s as %s:\n got %+v\nwant %+v", name, path, got, want)
 			}
 		}

@@ -1,9 +1,12 @@
 // Package outfile writes the files that a user asks for, so that a failure or a
-// kill never leaves half a file, nor spoils the one that was there.
+// signal never leaves half a file, nor spoils the one that was there.
+//
+// It is also the one guard of the inputs. Whoever opens an input calls [Protect],
+// and every write then refuses that file under any name. No write changes the
+// .pcf or .row of a trace without replacing that trace too.
 package outfile
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -13,31 +16,46 @@ import (
 	"strings"
 )
 
-// Write has fill write a temporary file, and then gives that the name path.
-// It follows symbolic links and keeps the permissions of a file it replaces.
-// Devices and pipes are written directly.
+// Write has fill write a temporary file, and then gives that the name path,
+// unless [Check] refuses the path. It follows symbolic links and keeps the
+// permissions of a file it replaces. Devices and pipes are written directly.
 func Write(path string, fill func(io.Writer) error) error {
-	var err error
-	if IsStream(path) {
-		err = writeStream(path, fill)
-	} else {
-		err = replace(followLinks(path), fill)
-	}
-	if _, named := err.(writeError); err == nil || named {
-		return err
-	}
-	return writeError{path, withoutPath(err)}
+	return WriteAll([]string{path}, func(files []io.Writer) error { return fill(files[0]) })
 }
 
 // WriteAll is like [Write] for files that are filled together. None gets its
-// name before fill has succeeded.
+// name before fill has succeeded, and the first gets its name last.
 func WriteAll(paths []string, fill func([]io.Writer) error) error {
-	if len(paths) == 0 {
-		return fill(nil)
+	if err := Check(paths...); err != nil {
+		return err
 	}
-	return Write(paths[0], func(first io.Writer) error {
-		return WriteAll(paths[1:], func(rest []io.Writer) error { return fill(append([]io.Writer{first}, rest...)) })
-	})
+	return writeNested(paths, nil, fill)
+}
+
+// writeNested opens the paths that follow the open files, and then calls fill.
+func writeNested(paths []string, open []io.Writer, fill func([]io.Writer) error) error {
+	if len(open) == len(paths) {
+		return fill(open)
+	}
+	path := paths[len(open)]
+	var restErr error
+	writeRest := func(file io.Writer) error {
+		restErr = writeNested(paths, append(open, file), fill)
+		return restErr
+	}
+	var err error
+	if IsStream(path) {
+		err = writeStream(path, writeRest)
+	} else {
+		err = replace(followLinks(path), writeRest)
+	}
+	if _, named := errors.AsType[writeError](err); err == nil || named {
+		return err
+	}
+	if restErr != nil { // fill failed, which is told of the main file
+		path = paths[0]
+	}
+	return writeError{path, withoutPath(err)}
 }
 
 // A writeError names the file that failed. Writes around that one add nothing.
@@ -92,45 +110,58 @@ func replace(path string, fill func(io.Writer) error) error {
 	case old.Mode().Perm()&0o200 == 0:
 		return errors.New("it is read-only")
 	}
-	// Unlike os.CreateTemp, this leaves the permissions to the user's umask.
-	temp := filepath.Join(filepath.Dir(path), ".prvlens-"+rand.Text()[:12]+".tmp")
-	f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	file, err := createTemporary(filepath.Dir(path))
 	if err != nil {
 		return err
 	}
+	defer removeTemporary(file.Name()) // also if fill panics
+	defer file.Close()
 	if old != nil {
-		_ = f.Chmod(old.Mode().Perm()) // some file systems have no permissions
+		_ = file.Chmod(old.Mode().Perm()) // some file systems have no permissions
 	}
-	err = fill(f)
-	if closeErr := f.Close(); err == nil {
-		err = closeErr
+	if err := fill(file); err != nil {
+		return err
 	}
-	if err == nil {
-		err = os.Rename(temp, path)
+	if err := file.Close(); err != nil {
+		return err
 	}
-	if err != nil {
-		_ = os.Remove(temp) // the first error is the one to report
-	}
-	return err
+	return os.Rename(file.Name(), path)
 }
 
-// followLinks returns the file that a path leads to, which need not exist.
+// followLinks returns the absolute path of the file that a path leads to, which need not exist.
 func followLinks(path string) string {
-	const mostLinks = 40
-	for range mostLinks {
-		if dir, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil {
-			path = filepath.Join(dir, filepath.Base(path))
+	const maxLinks = 40
+	for range maxLinks {
+		// The path is not cleaned first, since link/.. is not the folder that has the link.
+		folder, name := filepath.Split(path)
+		if resolved, err := filepath.EvalSymlinks(folder + "."); err == nil {
+			path = filepath.Join(resolved, name)
 		}
 		target, err := os.Readlink(path)
 		if err != nil {
 			break
 		}
 		if !filepath.IsAbs(target) {
-			target = filepath.Join(filepath.Dir(path), target)
+			target = filepath.Dir(path) + string(filepath.Separator) + target
 		}
 		path = target
 	}
-	return path
+	return absolute(path)
+}
+
+// absolute is [filepath.Abs] for a working folder that may be reached through a link.
+func absolute(path string) string {
+	if path == "" || os.IsPathSeparator(path[0]) || filepath.VolumeName(path) != "" {
+		return path
+	}
+	folder, err := os.Getwd()
+	if err == nil {
+		folder, err = filepath.EvalSymlinks(folder)
+	}
+	if err != nil {
+		return path
+	}
+	return filepath.Join(folder, path)
 }
 
 // withoutPath drops the name of the temporary file from an error of package os.

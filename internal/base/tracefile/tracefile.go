@@ -4,10 +4,14 @@ package tracefile
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
-var suffix = regexp.MustCompile(`(?i)(\.prv)?(\.gz|\.zst)?$`)
+var (
+	suffix          = regexp.MustCompile(`(?i)(\.prv)?(\.gz|\.zst)?$`)
+	companionSuffix = regexp.MustCompile(`(?i)\.(pcf|row)(\.gz|\.zst)?$`)
+)
 
 // Stem returns the path of a trace without .prv, .prv.gz or .prv.zst.
 func Stem(path string) string { return suffix.ReplaceAllString(path, "") }
@@ -24,6 +28,31 @@ func Companions(tracePath, suffix string) []string {
 		paths[i] = Stem(tracePath) + name
 	}
 	return paths
+}
+
+// WithCompanions returns the files of a trace, of which the first has its
+// records, and after them every path that its .pcf or .row may have.
+func WithCompanions(files []string) []string {
+	if len(files) == 0 || strings.HasSuffix(strings.ToLower(files[0]), ".otf2") {
+		return files
+	}
+	return slices.Concat(files, Companions(files[0], ".pcf"), Companions(files[0], ".row"))
+}
+
+// Owners returns the paths of the traces that would take a file for their .pcf
+// or .row, were they there. It returns none for a file that is named otherwise.
+func Owners(path string) []string {
+	if !companionSuffix.MatchString(path) {
+		return nil
+	}
+	stem := companionSuffix.ReplaceAllString(path, "")
+	var owners []string
+	for _, prv := range spellings(".prv") {
+		for _, compression := range []string{"", ".gz", ".GZ", ".zst", ".ZST"} {
+			owners = append(owners, stem+prv+compression)
+		}
+	}
+	return owners
 }
 
 // spellings returns a word in every mix of letter cases, itself first.

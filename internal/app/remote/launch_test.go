@@ -1,0 +1,92 @@
+package remote
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/prvlens/prvlens/internal/app/remote/remotetest"
+)
+
+func TestLaunch(t *testing.T) {
+	home := remotetest.Start(t)
+	remotetest.Script(t, filepath.Join(home, "bin", "srun"), `export NODE=$2; shift 2; "$@"; echo $? >done`)
+	link := linked(t, Settings{Launch: "srun -w 'node 7'"})
+	expect(t, link, "env", "NODE", "node 7")
+	link.Close()
+	if status, err := os.ReadFile(filepath.Join(home, "done")); string(status) != "0\n" {
+		t.Errorf("the job ended with %q, %v", status, err)
+	}
+}
+
+func TestSrunIsAskedForOneTask(t *testing.T) {
+	home := remotetest.Start(t)
+	remotetest.Script(t, filepath.Join(home, "bin", "srun"), `shift 2; exec "$@"`)
+	link := linked(t, Settings{Setup: "export SLURM_NTASKS=128", Launch: "srun -c 32"})
+	expect(t, link, "env", "SLURM_NTASKS", "1")
+}
+
+func TestALauncherIsShellCode(t *testing.T) {
+	home := remotetest.Start(t)
+	remotetest.Script(t, filepath.Join(home, "bin", "srun"), `exec "$@"`)
+	remotetest.Script(t, filepath.Join(home, "x", "marker"), "")
+	for _, launcher := range []string{"cd x && A=1 srun", "cd x; export A=1; srun", "echo hello && cd x && A=1 exec srun"} {
+		link := linked(t, Settings{Launch: launcher})
+		expect(t, link, "env", "A", "1")
+		expect(t, link, "read", "marker", "#!/bin/sh\n\n")
+	}
+}
+
+func TestGivingUpFreesAQueuedJob(t *testing.T) {
+	const srun = `trap 'echo job 7 revoked >&2; touch "$HOME/revoked"; exit' TERM; echo job 7 queued >&2; while :; do sleep 0.05; done`
+	for _, launcher := range []string{"srun", "cd bin && srun"} {
+		home := remotetest.Start(t)
+		remotetest.Script(t, filepath.Join(home, "bin", "srun"), srun)
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		giveUp := func(note string) {
+			if note == "job 7 queued" {
+				cancel()
+			}
+		}
+		_, err := Dialer{Host: remotetest.Host, Settings: Settings{Launch: launcher}, Build: build, Tell: giveUp}.Dial(ctx)
+		if !errors.Is(err, context.Canceled) {
+			t.Errorf("%s: Dial gives %v", launcher, err)
+		}
+		if _, err := os.Stat(filepath.Join(home, "revoked")); err != nil {
+			t.Errorf("%s: the job is still queued: %v", launcher, err)
+		}
+	}
+}
+
+// endProfileWith adds a line to the start-up file of the host's login shell.
+func endProfileWith(t *testing.T, home, line string) {
+	t.Helper()
+	remotetest.Script(t, filepath.Join(home, ".profile"), "export PATH=$HOME/bin:$PATH\n"+line)
+}
+
+func TestAProfileMayStartAnotherShell(t *testing.T) {
+	for _, line := range []string{"exec sh", "exec sh -i", "exec zsh", "sh", "read answer"} {
+		t.Run(line, func(t *testing.T) {
+			home := remotetest.Start(t)
+			endProfileWith(t, home, `command -v zsh >/dev/null || { mkdir -p bin; ln -s /bin/sh bin/zsh; }; `+line)
+			link := linked(t, Settings{Setup: "export A=1"})
+			expect(t, link, "env", "A", "1")
+		})
+	}
+}
+
+func TestAProfileThatEndsTheLoginIsNamed(t *testing.T) {
+	home := remotetest.Start(t)
+	remotetest.Script(t, filepath.Join(home, "bin", "tmux"), "echo not a terminal >&2; exit 1")
+	for _, line := range []string{"exec tmux", "exec wc", "exit"} {
+		endProfileWith(t, home, line)
+		_, err := dial(t, Settings{})
+		if err == nil || !strings.Contains(err.Error(), "~/.bash_profile") {
+			t.Errorf("%s gives %v", line, err)
+		}
+	}
+}

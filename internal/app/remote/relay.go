@@ -1,0 +1,89 @@
+package remote
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"syscall"
+	"time"
+)
+
+// launcherEnvironment sets defaults of srun, which its flags override.
+var launcherEnvironment = []string{
+	"SLURM_UNBUFFEREDIO=1", // or srun holds an answer back until a line ends
+	"SLURM_NTASKS=1",       // or srun may fill a whole node, or an allocation, with tasks
+}
+
+// IsSpareTask reports whether srun started this process beside a first task,
+// which is the engine. The tasks share their streams, so only one may speak.
+func IsSpareTask() bool {
+	task := os.Getenv("SLURM_PROCID")
+	return task != "" && task != "0"
+}
+
+// Relay runs this program with some arguments under a launcher, which is shell
+// code such as "srun -c 32". It is there to stop the launcher when the input
+// ends: a queued srun reads none, and ssh without a terminal sends no signal.
+func Relay(ctx context.Context, in io.Reader, out, errOut io.Writer, b Build, launcher string, args ...string) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	cmd := launchCommand(ctx, launcher, append([]string{self}, args...))
+	cmd.Stdout = out
+	stdin, stdinErr := cmd.StdinPipe()
+	stderr, stderrErr := cmd.StderrPipe()
+	if err := cmp.Or(stdinErr, stderrErr, greet(out, saysRelay, b)); err != nil {
+		return err
+	}
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	go func() {
+		copied, _ := io.Copy(stdin, in)
+		_ = stdin.Close()
+		if copied > 0 { // the engine runs, and will end by itself, so that its job counts as completed
+			time.Sleep(stopTimeout)
+		}
+		cancel()
+	}()
+	// The launcher's messages are read to their end, since a write to a closed pipe would kill it as it frees its job.
+	stopReading := context.AfterFunc(ctx, func() {
+		time.AfterFunc(stopTimeout, func() {
+			_ = signalGroup(cmd, syscall.SIGKILL)
+			_ = stderr.Close()
+		})
+	})
+	defer stopReading()
+	for lines := bufio.NewScanner(stderr); lines.Scan(); {
+		_, _ = fmt.Fprintf(errOut, "%s%s %s\n", mark, saysProgress, lines.Text())
+	}
+	if err := cmd.Wait(); err != nil && ctx.Err() == nil {
+		return fmt.Errorf("%s: %w", launcher, err)
+	}
+	return nil
+}
+
+// launchCommand returns the shell that runs a launcher with a program after it.
+// The launcher may be several commands, so all are stopped as a process group.
+func launchCommand(ctx context.Context, launcher string, program []string) *exec.Cmd {
+	shell := []string{"/bin/sh"}
+	if bash, err := exec.LookPath("bash"); err == nil { // only bash inherits functions such as module
+		shell = []string{bash, "--norc"}
+	}
+	// With a trap, the shell waits for the command that it is running before it exits.
+	script := "trap exit TERM; " + launcher + ` "$@"`
+	args := append(shell[1:], "-c", script, "launch")
+	cmd := exec.CommandContext(ctx, shell[0], append(args, program...)...)
+	cmd.Env = append(os.Environ(), launcherEnvironment...)
+	cmd.WaitDelay = stopTimeout
+	cmd.Cancel = func() error { return signalGroup(cmd, syscall.SIGTERM) }
+	startOwnGroup(cmd)
+	return cmd
+}
