@@ -1,7 +1,6 @@
 package trace
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"math/bits"
@@ -18,9 +17,10 @@ import (
 // at all. So the cursor holds back what the next block could still precede.
 type Cursor[R any] struct {
 	ctx     context.Context
-	blocks  []store.Block // still to read, by their earliest time
+	blocks  []store.Block // by their earliest time
+	next    int           // the first block that is still to read
 	from    int64
-	decode  func(store.Block, []R) ([]R, error)
+	decode  func(block int, dst []R) ([]R, error)
 	time    func(*R) int64
 	compare func(a, b R) int
 
@@ -35,14 +35,16 @@ type Cursor[R any] struct {
 func (c *Cursor[R]) Next() []R {
 	c.held = c.held[:copy(c.held, c.held[c.given:])]
 	c.given = 0
-	for c.given == 0 && len(c.blocks) > 0 {
-		if c.err = c.load(); c.err != nil {
-			c.blocks, c.held = nil, nil
+	for c.given == 0 && c.next < len(c.blocks) {
+		c.err = c.load()
+		if c.err != nil {
+			c.next = len(c.blocks)
+			c.held = nil
 			return nil
 		}
 		limit := int64(math.MaxInt64)
-		if len(c.blocks) > 0 {
-			limit = c.blocks[0].Min
+		if c.next < len(c.blocks) {
+			limit = c.blocks[c.next].Min
 		}
 		c.given = sort.Search(len(c.held), func(i int) bool { return c.time(&c.held[i]) >= limit })
 	}
@@ -57,21 +59,24 @@ func (c *Cursor[R]) Err() error { return c.err }
 
 // load adds at least one block to the held records. It at least doubles them,
 // so that merging a shuffled trace does not take quadratic time.
-func (c *Cursor[R]) load() (err error) {
+func (c *Cursor[R]) load() error {
 	sorted := true
-	for enough := 2 * len(c.held); len(c.blocks) > 0; {
-		block := c.blocks[0]
-		c.blocks = c.blocks[1:]
-		if block.Max < c.from {
+	enough := 2 * len(c.held)
+	for c.next < len(c.blocks) {
+		block := c.next
+		c.next++
+		if c.blocks[block].Max < c.from {
 			continue
 		}
 		if err := c.ctx.Err(); err != nil {
 			return err
 		}
 		seam := len(c.held)
-		if c.held, err = c.decode(block, c.held); err != nil {
+		held, err := c.decode(block, c.held)
+		if err != nil {
 			return err
 		}
+		c.held = held
 		if seam > 0 && seam < len(c.held) && c.compare(c.held[seam-1], c.held[seam]) > 0 {
 			sorted = false
 		}
@@ -91,7 +96,8 @@ func sortNearly[R any](records []R, compare func(a, b R) int) {
 	const movesPerRecord = 8
 	moves := 0
 	for i := 1; i < len(records); i++ {
-		r, at := records[i], i
+		r := records[i]
+		at := i
 		for ; at > 0 && compare(records[at-1], r) > 0; at-- {
 			records[at] = records[at-1]
 		}
@@ -99,7 +105,8 @@ func sortNearly[R any](records []R, compare func(a, b R) int) {
 			continue
 		}
 		records[at] = r
-		if moves += i - at; moves > movesPerRecord*len(records) {
+		moves += i - at
+		if moves > movesPerRecord*len(records) {
 			slices.SortFunc(records, compare)
 			return
 		}
@@ -109,50 +116,16 @@ func sortNearly[R any](records []R, compare func(a, b R) int) {
 // States returns a cursor over the states of a thread that reach the time from
 // or lie after it, by their begin; empty states come first.
 func (t *Trace) States(ctx context.Context, thread int, from int64) *Cursor[State] {
+	blocks := t.store.Threads[thread].States
 	return &Cursor[State]{
-		ctx: ctx, blocks: t.store.Threads[thread].States, from: from,
+		ctx: ctx, blocks: blocks, from: from,
 		time:    func(s *State) int64 { return s.Begin },
 		compare: store.CompareStates,
-		decode: func(b store.Block, dst []State) ([]State, error) {
+		decode: func(block int, dst []State) ([]State, error) {
 			start := len(dst)
-			dst, err := t.store.AppendStates(dst, b)
-			if b.Min < from {
+			dst, err := t.store.AppendStates(dst, blocks[block])
+			if blocks[block].Min < from {
 				dst = dropAfter(dst, start, func(s State) bool { return max(s.Begin, s.End) < from })
-			}
-			return dst, err
-		},
-	}
-}
-
-// A Selection is a set of event types, prepared for reading.
-type Selection struct {
-	store *store.Store
-	types *store.Selection
-}
-
-// Select prepares the reading of the events whose type satisfies wanted.
-// The values of other types are never decoded.
-func (t *Trace) Select(wanted func(eventType uint32) bool) Selection {
-	from := t.store
-	if t.extra != nil && !slices.ContainsFunc(from.EventTypes(), wanted) {
-		from = t.extra
-	}
-	return Selection{from, from.Select(wanted)}
-}
-
-// Events returns a cursor over the selected events of a thread from a time on.
-func (t *Trace) Events(ctx context.Context, thread int, from int64, selection Selection) *Cursor[Event] {
-	return &Cursor[Event]{
-		ctx: ctx, blocks: selection.store.Threads[thread].Events, from: from,
-		time: func(e *Event) int64 { return e.Time },
-		compare: func(a, b Event) int {
-			return cmp.Or(cmp.Compare(a.Time, b.Time), cmp.Compare(a.Order, b.Order), cmp.Compare(a.Pair, b.Pair))
-		},
-		decode: func(b store.Block, dst []Event) ([]Event, error) {
-			start := len(dst)
-			dst, err := selection.store.AppendEvents(dst, b, selection.types)
-			if b.Min < from {
-				dst = dropAfter(dst, start, func(e Event) bool { return e.Time < from })
 			}
 			return dst, err
 		},
@@ -165,14 +138,16 @@ func (t *Trace) Points(ctx context.Context, thread int, from int64, kinds PointK
 	if kinds == 0 {
 		return new(Cursor[Point])
 	}
+	blocks := t.store.Threads[thread].Messages
+	pointsPerMessage := (bits.OnesCount8(uint8(kinds)) + 1) / 2 // Each side sees half of the kinds.
 	return &Cursor[Point]{
-		ctx: ctx, blocks: t.store.Threads[thread].Messages, from: from,
+		ctx: ctx, blocks: blocks, from: from,
 		time:    func(p *Point) int64 { return p.Time },
 		compare: comparePoints,
-		decode: func(b store.Block, dst []Point) ([]Point, error) {
-			messages, err := t.store.AppendMessages(nil, thread, b)
+		decode: func(block int, dst []Point) ([]Point, error) {
+			messages, err := t.store.AppendMessages(nil, thread, blocks[block])
 			start := len(dst)
-			dst = slices.Grow(dst, len(messages)*(bits.OnesCount8(uint8(kinds))+1)/2) // each side sees half of the kinds
+			dst = slices.Grow(dst, len(messages)*pointsPerMessage)
 			for i := range messages {
 				dst = appendPoints(dst, &messages[i], kinds, from)
 			}

@@ -10,6 +10,7 @@ type Labels struct {
 	States map[uint32]string
 	Colors map[uint32]color.RGBA // replacements for entries of the code palette
 	Types  map[uint32]EventType
+	Roles  map[uint32]Role // of the types that have one, with or without a label
 }
 
 // An EventType describes the events of one type.

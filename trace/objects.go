@@ -19,6 +19,9 @@ type Objects struct {
 
 	// Names holds the names of the .row file. A list may be short or have gaps.
 	Names [NumLevels][]string
+
+	// Rows describes each thread. It is nil if all are threads of a host.
+	Rows []Row
 }
 
 // Count returns the number of objects at a level. It is 0 at the resource

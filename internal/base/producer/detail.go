@@ -1,0 +1,57 @@
+package producer
+
+// A Detail tells apart the event types of one role, or the values of one type.
+type Detail uint8
+
+// The details, by role.
+const (
+	NoDetail Detail = iota
+
+	// Functions:
+
+	UserFunction
+	RegionFunction // a thread's share of an OpenMP parallel region
+	ThreadFunction // what a POSIX thread was created to run
+
+	// Tasks:
+
+	OpenMPTask
+	RuntimeTask // of a task runtime, whose workers are idle outside tasks
+
+	// OpenMP:
+
+	ParallelRegion // on the master, from the fork to the join
+	Barrier
+	TaskWait // a taskwait or a taskgroup
+	TaskCreation
+	LockRequest
+	LockHeld
+	LockRelease
+
+	// Callers, samples and their lines:
+
+	CallerLevel
+	SampleLevel
+
+	// Counters:
+
+	Instructions
+	Cycles
+	TimeInMPI   // nanoseconds since the previous reading, in burst mode
+	FailedPolls // 0 at the first of some tests that fail, and their number at the one that succeeds
+	TimeInPolls // nanoseconds in those tests
+
+	// Arguments:
+
+	BytesSent
+	BytesReceived
+	RootFlag
+	Communicator
+
+	// The tracer:
+
+	Flush
+	TracerStart
+	BurstMode
+	DetailedMode
+)
