@@ -55,7 +55,14 @@ func (p program) command(display string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-func (p program) sessionPath() string { return filepath.Join(p.dir, "prvlens", "last.prvlens") }
+// sessionPath returns the autosave of the window that was started last, or "" if there is none.
+func (p program) sessionPath() string {
+	paths, _ := filepath.Glob(filepath.Join(p.dir, "prvlens", "autosave", "*.prvlens"))
+	if len(paths) == 0 {
+		return ""
+	}
+	return paths[len(paths)-1]
+}
 
 // session returns the one that was saved last.
 func (p program) session() []byte {

@@ -66,6 +66,35 @@ func TestDroppedSSHKeepsTheSession(t *testing.T) {
 	checkZoomed(t, p, s)
 }
 
+func TestTheSessionComesBackAfterASignal(t *testing.T) {
+	x11test.Need(t, "xdotool")
+	for _, sig := range []syscall.Signal{syscall.SIGTERM, syscall.SIGKILL} {
+		t.Run(sig.String(), func(t *testing.T) {
+			p := newProgram(t)
+			s := x11test.Start(t, screen)
+			r := start(t, p.command(s.Display, "--demo"))
+			awaitTimeline(t, s)
+			zoom(t, s)
+			checkZoomed(t, p, s)
+			if sig == syscall.SIGKILL {
+				x11test.Await(t, "the autosave of the zoom", func() bool {
+					saved := p.session()
+					return len(saved) > 0 && !bytes.Contains(saved, []byte("untouched"))
+				})
+			}
+			if err := r.Process.Signal(sig); err != nil {
+				t.Fatal(err)
+			}
+			r.end()
+			x11test.Await(t, "the window to go", func() bool { return !s.ShowsTimeline(t) })
+
+			start(t, p.command(s.Display))
+			awaitTimeline(t, s)
+			checkZoomed(t, p, s)
+		})
+	}
+}
+
 // TestSuddenEnd removes the session that is saved every second, to see the one that is saved at the end.
 func TestSuddenEnd(t *testing.T) {
 	for name, end := range map[string]func(*exec.Cmd, *x11test.Link){

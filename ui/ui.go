@@ -34,6 +34,6 @@ func Run(ctx context.Context, files []string) error {
 	defer context.AfterFunc(ctx, func() { fyne.Do(app.Quit) })()
 	app.Run()
 	err = display.Err(app)
-	w.Close(err != nil)
-	return err
+	cutShort := err != nil || ctx.Err() != nil
+	return errors.Join(err, w.Close(cutShort))
 }

@@ -11,13 +11,16 @@ import (
 	"github.com/prvlens/prvlens/trace"
 )
 
-// The tabs that are no tables. A table's is its ID.
+// WhatWhereTab is the tab of What/Where. The tab of a table is its ID.
+const WhatWhereTab = 0
+
+// A Panel names a tab of the diagnosis. Sessions store the name.
+type Panel string
+
+// These are the panels that the model itself must know. The workbench lists all.
 const (
-	WhatWhereTab = -iota
-	DiagnosisTab
-	CallTreeTab
-	SourceTab
-	MomentTab
+	SourcePanel Panel = "source"
+	MomentPanel Panel = "moment"
 )
 
 // An Inquiry is what the tabs of the diagnosis are set to show.
@@ -36,16 +39,17 @@ func (t *Trace) Inquire(change func(*Inquiry)) {
 	t.model.OnChange()
 }
 
-// ShowTab brings a tab that is no table to the front.
-func (t *Trace) ShowTab(tab int) {
-	t.Tab = tab
+// ShowPanel brings a panel to the front, or for "" What/Where.
+func (t *Trace) ShowPanel(panel Panel) {
+	t.Tab = WhatWhereTab
+	t.Panel = panel
 	t.Select(t.timeline)
 }
 
 // ShowSource brings a line of the source to the front.
 func (t *Trace) ShowSource(line run.Line) {
 	t.Inquiry.Line = line
-	t.ShowTab(SourceTab)
+	t.ShowPanel(SourcePanel)
 }
 
 // Covered returns the time of a scope.
@@ -72,7 +76,7 @@ func (t *Trace) threadTimeline() *View {
 // Reveal marks a thread's burst at the start of a span, and zooms to that
 // unless it is empty. It leaves the tabs as they are.
 func (t *Trace) Reveal(thread int, s Span) {
-	v, tab := t.threadTimeline(), t.Tab
+	v := t.threadTimeline()
 	if v == nil || v.Window.Level.IsResource() {
 		t.model.Say("No timeline of threads or tasks is shown.")
 		return
@@ -80,8 +84,10 @@ func (t *Trace) Reveal(thread int, s Span) {
 	if !s.Empty() {
 		t.Zoom(v.ID, Zoom{Span: s.Scaled(3, 0.6)})
 	}
+	tab, panel := t.Tab, t.Panel
 	t.GoTo(v.ID, t.Info().Containing(trace.Thread, thread, v.Window.Level), s.From)
-	t.ShowTab(tab)
+	t.Tab, t.Panel = tab, panel
+	t.Select(t.timeline)
 }
 
 // CanWait reports whether the trace has what waits and a critical path are found from.

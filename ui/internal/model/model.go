@@ -5,6 +5,7 @@ package model
 
 import (
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,24 +14,32 @@ import (
 	"github.com/prvlens/prvlens/internal/app/engine"
 	"github.com/prvlens/prvlens/internal/app/remote"
 	"github.com/prvlens/prvlens/internal/app/view"
+	"github.com/prvlens/prvlens/internal/base/panics"
 )
 
 // A Model is the state of the program.
 type Model struct {
 	Traces  []*Trace
 	Current *Trace // nil if there is none
-	Prefs   Prefs
 	Notice  Notice
+	Layout  WindowLayout
+
+	Prefs Prefs
+	// PrefsErr tells why the preferences could not be read or saved, or is nil.
+	PrefsErr error
 
 	OnChange func()
 	// OnProfile shows a Cube profile, which has a window of its own.
 	OnProfile func(path string)
 
-	post   func(func()) // runs a function on the UI goroutine
-	folder string       // of the preferences and the last session; "" keeps neither
-	last   *Session
-	copied *copied
-	lastID int
+	post       func(func()) // runs a function on the UI goroutine
+	folder     string       // holds the preferences and the autosaves; "" keeps neither
+	savedPrefs Prefs        // Prefs, as they were last read or saved
+	autosaver  *autosaver
+	closed     []closedTrace // the oldest first
+	closedLast bool          // no view has changed since a trace was closed
+	copied     *copied
+	lastID     int
 }
 
 // A Notice is the latest thing that the user should know.
@@ -41,11 +50,27 @@ type Notice struct {
 
 // New returns a model without traces, which keeps its own files in a folder.
 func New(folder string, post func(func())) *Model {
-	m := &Model{OnChange: func() {}, OnProfile: func(string) {}, post: post, folder: folder}
-	var err error
-	m.Prefs, err = m.storedPrefs()
-	m.Report(errors.Join(err, m.loadLastSession()))
+	m := &Model{
+		OnChange:  func() {},
+		OnProfile: func(string) {},
+		post:      post,
+		folder:    folder,
+		autosaver: newAutosaver(folder),
+	}
+	prefs, _, err := readPrefs(folder)
+	m.Prefs = prefs
+	m.savedPrefs = prefs
+	if err != nil {
+		m.PrefsErr = fmt.Errorf("%w; no preference is saved until that is mended", err)
+		m.Report(m.PrefsErr)
+	}
 	return m
+}
+
+// newID returns an ID that no view has had.
+func (m *Model) newID() int {
+	m.lastID++
+	return m.lastID
 }
 
 // Say shows a remark, or with no text takes the notice away.
@@ -70,6 +95,17 @@ func (m *Model) warn(warnings []string) {
 	}
 }
 
+// addWarning shows a warning after those that are shown. It is for troubles
+// that come in a row, as those of the traces of a session do.
+func (m *Model) addWarning(text string) {
+	switch {
+	case !m.Notice.Trouble:
+		m.warn([]string{text})
+	case !strings.Contains(m.Notice.Text, text):
+		m.warn([]string{m.Notice.Text, text})
+	}
+}
+
 // OpenFiles opens traces, profiles and sessions. It applies cfgs to those traces, or
 // if there are none to the current one.
 func (m *Model) OpenFiles(paths []string) {
@@ -89,10 +125,9 @@ func (m *Model) OpenFiles(paths []string) {
 			opened = append(opened, m.open(path))
 		}
 	}
-	for _, t := range opened {
-		t.offered = nil // cfgs take the place of the default views
-		if len(cfgs) == 0 {
-			t.offered = map[string]bool{}
+	if len(cfgs) == 0 { // cfgs take the place of the default views
+		for _, t := range opened {
+			t.wantDefaults()
 		}
 	}
 	if len(opened) == 0 && m.Current != nil {
@@ -118,7 +153,13 @@ func absolute(path string) string {
 
 func (m *Model) open(path string) *Trace {
 	path = absolute(path)
-	t := &Trace{Path: path, Inquiry: Inquiry{Findings: WholeTrace}, model: m, host: remote.Host(path)}
+	t := &Trace{
+		Path:    path,
+		Inquiry: Inquiry{Findings: WholeTrace},
+		Layout:  defaultTraceLayout,
+		model:   m,
+		host:    remote.Host(path),
+	}
 	t.load()
 	m.Traces, m.Current = append(m.Traces, t), t
 	return t
@@ -138,8 +179,21 @@ func (m *Model) Unload(t *Trace) {
 			m.Current = m.Traces[len(m.Traces)-1]
 		}
 	}
-	go func() { _ = t.handle.Close() }() // it was only read
+	m.closeInBackground(t.handle)
 	m.OnChange()
+}
+
+// closeInBackground frees a trace without making the window wait.
+func (m *Model) closeInBackground(handle *engine.Handle) {
+	go func() {
+		err := panics.Call(func() error {
+			_ = handle.Close() // the trace was only read
+			return nil
+		})
+		if err != nil {
+			m.post(func() { m.Report(err) })
+		}
+	}()
 }
 
 // Close unloads all traces, and waits until their temporary files are gone.

@@ -14,7 +14,8 @@ import (
 // Host returns the machine that has the trace, or "" for this one.
 func (t *Trace) Host() string { return t.host }
 
-// Offline returns why a remote trace gives no answers, or nil. It keeps its views meanwhile.
+// Offline returns why the trace gives no answers, or nil. Its host may be out of
+// reach, or its file away. The trace keeps its views meanwhile.
 func (t *Trace) Offline() error { return t.Status.Err }
 
 // load opens the trace's file, in place of any earlier attempt.
@@ -31,14 +32,16 @@ func (t *Trace) load() {
 		})
 	}})
 	if t.Status = (engine.Status{}); old != nil {
-		go func() { _ = old.Close() }() // it was only read
+		t.model.closeInBackground(old)
 	}
 }
 
-// outlives reports whether the trace stays open after an error, because trying again may help.
+// outlives reports whether the trace stays in the window after an error. It
+// does if trying again may help, or if views would be lost with it.
 func (t *Trace) outlives(err error) bool {
 	_, ofLink := errors.AsType[*remote.Error](err)
-	return ofLink || t.attempt > 1 && (t.snapshot != nil || t.saved != nil)
+	wasOpen := t.attempt > 1 && t.snapshot != nil
+	return ofLink || wasOpen || t.fromSession || t.IsEdited()
 }
 
 // Reconnect opens again the traces of a host that are offline.
@@ -51,16 +54,16 @@ func (m *Model) Reconnect(host string) {
 	m.OnChange()
 }
 
-// StopLoading unloads the trace, unless it was only reconnecting.
+// StopLoading closes the trace, unless it was only reconnecting.
 func (t *Trace) StopLoading() {
-	if t.attempt == 1 || t.snapshot == nil {
-		t.model.Unload(t)
+	if t.attempt == 1 || t.snapshot == nil || t.host == "" {
+		t.model.CloseTrace(t)
 		t.model.Say("Stopped loading " + t.Name())
 		return
 	}
 	t.attempt++
 	t.Status = engine.Status{Err: &remote.Error{Host: t.host, Text: "not connected", Lost: true}}
-	go func(h *engine.Handle) { _ = h.Close() }(t.handle)
+	t.model.closeInBackground(t.handle)
 	t.model.OnChange()
 }
 
@@ -75,8 +78,11 @@ func (t *Trace) isOtherRun(s *engine.Snapshot) bool {
 func (t *Trace) startOver() {
 	m := t.model
 	saved, err := t.save()
+	if err != nil {
+		saved = savedTrace{Path: t.Path}
+	}
 	m.Unload(t)
-	m.restore(&Session{Traces: []savedTrace{saved}}, t.Path)
+	m.openSaved(saved)
 	m.Say(t.Name() + " has changed, and was opened anew.")
 	m.Report(err)
 }

@@ -16,6 +16,19 @@ const (
 // ScopeNames has the name of each scope.
 var ScopeNames = []string{"visible range", "whole trace", "measured interval", "its own range"}
 
+// scopeKeys has the word that a session stores for each scope of a panel.
+var scopeKeys = map[Scope]string{VisibleRange: "visible", WholeTrace: "whole", MeasuredRegion: "measured"}
+
+// scopeOfKey returns the scope that a session names, or fallback if it names none.
+func scopeOfKey(key string, fallback Scope) Scope {
+	for scope, known := range scopeKeys {
+		if known == key {
+			return scope
+		}
+	}
+	return fallback
+}
+
 // Scope returns that of a table.
 func (v *View) Scope() Scope {
 	switch {

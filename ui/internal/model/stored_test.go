@@ -52,16 +52,47 @@ func write(t *testing.T, path, text string) string {
 	return path
 }
 
-// opened returns a model in which some files have finished loading.
-func opened(t *testing.T, folder string, files ...string) *Model {
+// A window is a model with the queue that its UI goroutine would serve.
+type window struct {
+	*Model
+	posted chan func()
+}
+
+// opened returns a window in which some files have finished loading.
+func opened(t *testing.T, folder string, files ...string) window {
 	posted := make(chan func(), 1000)
-	m := New(folder, func(f func()) { posted <- f })
-	t.Cleanup(m.Close)
-	m.OpenFiles(files)
-	for slices.ContainsFunc(m.Traces, func(t *Trace) bool { return t.Status.Loading() }) {
-		(<-posted)()
+	w := window{Model: New(folder, func(f func()) { posted <- f }), posted: posted}
+	t.Cleanup(w.Close)
+	t.Cleanup(w.crash)
+	w.OpenFiles(files)
+	w.settle()
+	return w
+}
+
+// settle waits until no trace is loading.
+func (w window) settle() {
+	for slices.ContainsFunc(w.Traces, func(t *Trace) bool { return t.Status.Loading() }) {
+		job := <-w.posted
+		job()
 	}
-	return m
+}
+
+// crash frees the window's lock, as the end of its process would.
+func (w window) crash() { _ = w.autosaver.lock.Unlock() }
+
+func succeed(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func names(t *Trace) []string {
+	var names []string
+	for _, v := range t.Views {
+		names = append(names, v.Name)
+	}
+	return names
 }
 
 // project returns a folder that the session's trace has moved to.
@@ -151,7 +182,8 @@ func TestPreferencesWithATypoAreReportedAndKept(t *testing.T) {
 	for _, typo := range []string{"{\n\"theme\": \"light\",\n}", "{\n\n\"scrollSpeed\": \"2\"\n}"} {
 		path := write(t, filepath.Join(t.TempDir(), prefsFile), typo)
 		m := opened(t, filepath.Dir(path), lateSender)
-		equal(t, "the notice names the line", strings.HasPrefix(m.Notice.Text, path+":3: "), true)
+		m.EditPrefs(func(p *Prefs) { p.Unit = trace.Seconds })
+		equal(t, "the notice names the line", strings.Contains(m.Notice.Text, path+":3: "), true)
 		equal(t, "file", read(path), typo)
 	}
 }

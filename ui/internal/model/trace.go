@@ -12,6 +12,7 @@ import (
 	"github.com/prvlens/prvlens/internal/app/formula"
 	"github.com/prvlens/prvlens/internal/app/remote"
 	"github.com/prvlens/prvlens/internal/app/view"
+	"github.com/prvlens/prvlens/internal/base/panics"
 	"github.com/prvlens/prvlens/timeline"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -25,9 +26,17 @@ type Trace struct {
 	// and may go to another goroutine.
 	Views []View
 
-	// Selected is the view that actions and editors work on. Tab is the one in
-	// front, and Aside, unless 0, the table shown beside that.
-	Selected, Tab, Aside int
+	// Unrestored lists the views of the trace's session that do not fit it.
+	Unrestored []UnrestoredView
+
+	// Selected is the ID of the view that actions and editors work on.
+	Selected int
+	// Tab is the ID of the table in front, or WhatWhereTab. Aside, unless 0, is
+	// the ID of the table shown beside that.
+	Tab, Aside int
+	// Panel, unless empty, is in front of both.
+	Panel  Panel
+	Layout TraceLayout
 
 	Inquiry Inquiry
 	Pick    Pick
@@ -43,7 +52,11 @@ type Trace struct {
 	waiting  []func()        // for the first snapshot
 	finally  []func()        // for the complete one
 	offered  map[string]bool // the default views added so far; nil if none are wanted
-	saved    *savedTrace     // the session's views, until they are restored
+
+	saved         *savedTrace  // what the session says of the trace, until that is restored
+	unrestored    []savedViews // holds the views of Unrestored
+	fromSession   bool
+	editedEarlier bool // the user had changed the views before the session was saved
 }
 
 // A Span is a stretch of time. It is none unless From is less than To.
@@ -65,13 +78,18 @@ type Pick struct {
 
 // Name returns the name of the trace's file, or of its folder if it has the
 // name that Score-P gives every archive.
-func (t *Trace) Name() string {
-	folder, name := remote.SplitName(remote.Join(t.Path, ""))
+func (t *Trace) Name() string { return traceName(t.Path) }
+
+func traceName(path string) string {
+	folder, name := remote.SplitName(remote.Join(path, ""))
 	if name == "traces.otf2" {
 		_, name = remote.SplitName(remote.Join(folder, ""))
 	}
-	return cmp.Or(name, t.Path)
+	return cmp.Or(name, path)
 }
+
+// IsEdited reports whether the user has changed the views that the trace first opened with.
+func (t *Trace) IsEdited() bool { return t.editedEarlier || t.CanUndo() || t.CanRedo() }
 
 // Snapshot returns what has loaded, which is nil at first.
 func (t *Trace) Snapshot() *engine.Snapshot { return t.snapshot }
@@ -98,6 +116,9 @@ func (t *Trace) advance(s engine.Status) {
 		m.Unload(t)
 		m.Report(s.Err)
 		return
+	}
+	if s.Err != nil && t.saved != nil {
+		m.addWarning(t.Name() + " did not open, and stays in the session with its views")
 	}
 	isNew := s.Snapshot != nil && s.Snapshot != t.snapshot
 	if t.Status = s; isNew {
@@ -145,6 +166,17 @@ func (t *Trace) whenReady(job func()) {
 	}
 }
 
+// whenComplete runs a job as soon as the whole trace has loaded.
+func (t *Trace) whenComplete(job func()) {
+	t.finally = append(t.finally, job)
+	if t.snapshot != nil && t.snapshot.Complete {
+		runAll(&t.finally)
+	}
+}
+
+// wantDefaults makes the trace open with the views that suit it.
+func (t *Trace) wantDefaults() { t.offered = map[string]bool{} }
+
 // addDefaults adds the default views that the trace has newly given cause for.
 // What a runtime does may first show late in a trace.
 func (t *Trace) addDefaults() {
@@ -170,7 +202,7 @@ func (t *Trace) addDefaults() {
 
 // showTables puts the first table beside the last, unless the user has begun to work.
 func (t *Trace) showTables() {
-	if tables := t.Docked(true); len(tables) > 0 && t.Pick.View == 0 && !t.CanUndo() && t.Tab >= 0 {
+	if tables := t.Docked(true); len(tables) > 0 && t.Pick.View == 0 && !t.CanUndo() && t.Panel == "" {
 		if t.Tab, t.Aside = tables[0].ID, 0; len(tables) > 1 {
 			t.Aside = tables[len(tables)-1].ID
 		}
@@ -215,7 +247,11 @@ func (t *Trace) LoadCfg(path string) {
 	}
 	t.whenReady(func() { // by then, there is a link
 		go func() {
-			file, err := engine.LoadCfg(context.Background(), path)
+			var file *cfg.File
+			err := panics.Call(func() (err error) {
+				file, err = engine.LoadCfg(context.Background(), path)
+				return err
+			})
 			t.model.post(func() { t.addCfg(file, err) })
 		}()
 	})
@@ -232,13 +268,10 @@ func (t *Trace) addCfg(file *cfg.File, err error) {
 			t.Add(t.regroup(views)...)
 		}
 		// Only the whole trace tells which events it lacks.
-		t.finally = append(t.finally, func() {
+		t.whenComplete(func() {
 			_, warnings, _ := view.FromCfg(file, t.Info()) // its error has been reported
 			t.model.warn(warnings)
 		})
-		if t.Snapshot().Complete {
-			runAll(&t.finally)
-		}
 	})
 }
 

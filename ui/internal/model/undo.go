@@ -31,6 +31,7 @@ func (t *Trace) change(gesture string, edit func()) {
 			h.undo = append(h.undo[max(0, len(h.undo)-mostUndos):], before)
 		}
 		h.redo, h.gesture, h.at = nil, gesture, time.Now()
+		t.model.closedLast = false
 	}
 	t.mendSelection()
 	t.model.OnChange()

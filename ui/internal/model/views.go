@@ -64,12 +64,15 @@ func (t *Trace) Select(id int) {
 
 func (t *Trace) focus(id int) {
 	t.Selected = id
-	if v := t.View(id); v != nil && !v.IsTable() {
+	switch v := t.View(id); {
+	case v == nil:
+	case !v.IsTable():
 		t.timeline = id
-	} else if v != nil && !v.Detached && id != t.Aside {
+	case id == t.Aside:
+		t.Panel = "" // a panel would cover the table
+	case !v.Detached:
 		t.Tab = id
-	} else if v != nil && id == t.Aside { // which the tabs of the diagnosis cover
-		t.Tab = max(t.Tab, WhatWhereTab)
+		t.Panel = ""
 	}
 	t.mendSelection()
 }
@@ -108,8 +111,8 @@ func (t *Trace) mendSelection() {
 
 // adopt gives a view its ID and the user's names of rows. One without a range joins the main group.
 func (t *Trace) adopt(v View) View {
-	t.model.lastID++
-	if v.ID = t.model.lastID; v.Group == 0 && v.From >= v.To {
+	v.ID = t.model.newID()
+	if v.Group == 0 && v.From >= v.To {
 		v.Group = MainGroup
 	}
 	for _, other := range t.Views {

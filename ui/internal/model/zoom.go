@@ -114,8 +114,10 @@ func (t *Trace) Inspect(p Pick) {
 	if p.Burst = t.Pick.Burst; p != t.Pick {
 		p.Burst = Span{}
 	}
-	if t.Pick = p; t.Tab != MomentTab {
+	t.Pick = p
+	if t.Panel != MomentPanel {
 		t.Tab = WhatWhereTab
+		t.Panel = ""
 	}
 	t.Select(p.View)
 }

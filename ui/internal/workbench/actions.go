@@ -58,7 +58,8 @@ func (w *Workbench) fileMenu() *action {
 		do("Open…", "Ctrl+O", nil, func() { w.open("Open a trace, cfg, profile or session", canOpen) }),
 		do("Open Remote…", "Ctrl+Shift+O", nil, w.openRemote),
 		do("Open Demo", "", nil, func() { m.OpenFiles([]string{engine.DemoPath}) }),
-		do("Restore Last Session", "", m.HasLastSession, m.RestoreLastSession),
+		do("Restore Last Session", "", nil, w.restoreLastSession),
+		do("Recent Sessions…", "Ctrl+Shift+R", nil, w.pickRecentSession),
 		nil,
 		do("Load Cfg…", "Ctrl+L", w.anyTrace, func() { w.open("Load a cfg", view.IsCfg) }),
 		do("Save Cfg…", "Ctrl+S", w.hasView, w.saveCfg),
@@ -69,12 +70,13 @@ func (w *Workbench) fileMenu() *action {
 		nil,
 		do("Trace Information", "Ctrl+I", w.hasTrace, w.traceInformation),
 		do("Next Trace", "Ctrl+Next", w.hasOtherTrace, w.nextTrace),
-		do("Unload Trace", "Ctrl+W", w.anyTrace, func() { m.Unload(w.trace()) }),
+		do("Unload Trace", "Ctrl+W", w.anyTrace, func() { m.CloseTrace(w.trace()) }),
+		do("Reopen Closed Trace", "Ctrl+Shift+T", func() bool { return m.LastClosed() != "" }, m.Reopen),
 		do("Reconnect", "", w.isOffline, func() { m.Reconnect(w.trace().Host()) }),
 		do("Disconnect", "", isConnected, w.disconnect),
 		nil,
 		do("Preferences…", "", nil, w.preferences),
-		do("Quit", "Ctrl+Q", nil, w.app.Quit),
+		do("Quit", "Ctrl+Q", nil, w.confirmQuit),
 	)
 }
 
@@ -84,7 +86,7 @@ func (w *Workbench) editMenu() *action {
 		return do(name, keys, canPaste, func() { w.trace().Paste(w.view().ID, parts) })
 	}
 	return menu("Edit",
-		do("Undo", "Ctrl+U Ctrl+Z", func() bool { return w.hasTrace() && w.trace().CanUndo() }, func() { w.trace().Undo() }),
+		do("Undo", "Ctrl+U Ctrl+Z", w.model.CanUndo, w.model.Undo),
 		do("Redo", "Ctrl+R Ctrl+Y", func() bool { return w.hasTrace() && w.trace().CanRedo() }, func() { w.trace().Redo() }),
 		nil,
 		do("Copy", "Ctrl+C", w.hasView, func() { w.trace().Copy(w.view(), w.picture(w.view()).Legend) }),
@@ -117,6 +119,7 @@ func (w *Workbench) viewsMenu() *action {
 		do("Rename…", "F2", w.hasView, w.rename),
 		do("Apply to Another Trace…", "", func() bool { return w.hasView() && w.hasOtherTrace() }, w.applyElsewhere),
 		do("Delete", "Ctrl+Delete", w.hasView, func() { w.trace().Delete(w.view().ID) }),
+		do("Views Not Restored…", "", w.hasUnrestored, w.listUnrestored),
 		nil,
 		w.toggle("Hide", "", w.view, func(v *model.View) *bool { return &v.Hidden }),
 		w.toggle("Own Window", "", w.view, func(v *model.View) *bool { return &v.Detached }),

@@ -26,6 +26,7 @@ type entry struct {
 	view        int // 0 for the trace itself
 	name, aside string
 	on          bool // the view is shown, or the trace is the current one
+	unrestored  bool // the line stands for a view that could not be restored
 }
 
 const (
@@ -39,7 +40,11 @@ func newBrowser(w *Workbench) *browser {
 	b.Least = fyne.NewSize(sidebarWidth, 3*kit.LineHeight)
 	b.OnLine = func(line int, at image.Point) {
 		e := b.lines[line]
-		if b.choose(e); e.view != 0 && at.X < b.Px(checkColumn) {
+		b.choose(e)
+		switch {
+		case e.unrestored:
+			w.perform("Views Not Restored…")
+		case e.view != 0 && at.X < b.Px(checkColumn):
 			w.perform("Hide")
 		}
 	}
@@ -72,7 +77,10 @@ func (b *browser) sync() {
 			if t == m.Current && v.ID == t.Selected {
 				marked = len(lines)
 			}
-			lines = append(lines, entry{t, v.ID, v.Name, viewRemark(v), !v.Hidden})
+			lines = append(lines, entry{trace: t, view: v.ID, name: v.Name, aside: viewRemark(v), on: !v.Hidden})
+		}
+		for _, v := range t.Unrestored {
+			lines = append(lines, entry{trace: t, name: v.Name, aside: "not restored", unrestored: true})
 		}
 	}
 	if marked != b.Marked || !slices.Equal(lines, b.lines) {
@@ -82,11 +90,14 @@ func (b *browser) sync() {
 }
 
 func traceRemark(t *model.Trace) string {
-	if t.Offline() != nil {
+	switch {
+	case t.Offline() != nil && t.Host() == "":
+		return "not open"
+	case t.Offline() != nil:
 		return "offline"
-	} else if t.Status.Note != "" {
+	case t.Status.Note != "":
 		return "waiting"
-	} else if t.Status.Loading() {
+	case t.Status.Loading():
 		return "loading"
 	}
 	return t.Clock().Duration(t.Info().End)
@@ -107,15 +118,22 @@ func viewRemark(v *model.View) string {
 }
 
 func (b *browser) paintLine(pen ink.Pen, line int) {
-	e, x, c := b.lines[line], pen.Px(8), pen.Theme.Faint
+	e := b.lines[line]
+	nameColor := pen.Theme.Faint
 	if e.on {
-		c = pen.Theme.Text
+		nameColor = pen.Theme.Text
 	}
-	if e.view == 0 {
+	asideColor := pen.Theme.Faint
+	x := pen.Px(8)
+	switch {
+	case e.unrestored:
+		x = pen.Px(checkColumn)
+		asideColor = pen.Theme.Warning
+	case e.view == 0:
 		pen.Fill(pen.Area, ink.Mix(pen.Theme.Page, pen.Theme.Text, 0.07))
-	} else {
+	default:
 		x = kit.CheckBox(pen, pen.Px(14), e.on)
 	}
-	end := pen.TextBefore(pen.Area.Max.X-pen.Px(8), pen.Middle(), pen.Theme.Faint, e.aside) - pen.Px(8)
-	pen.Text(x, pen.Middle(), c, pen.Fit(e.name, end-x))
+	end := pen.TextBefore(pen.Area.Max.X-pen.Px(8), pen.Middle(), asideColor, e.aside) - pen.Px(8)
+	pen.Text(x, pen.Middle(), nameColor, pen.Fit(e.name, end-x))
 }

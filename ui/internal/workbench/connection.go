@@ -19,25 +19,26 @@ import (
 
 const installLabel = "Copy prvlens there"
 
-// offline is the strip above a remote trace that gives no answers. It is no
-// dialog, so that the views stay in sight and can still be saved.
+// offline is the strip above a trace that gives no answers. It is no dialog, so
+// that the views stay in sight and can still be saved.
 type offline struct {
 	*fyne.Container
-	bench   *Workbench
-	text    *widget.Label
-	install *widget.Button
+	bench                    *Workbench
+	text                     *widget.Label
+	settings, install, retry *widget.Button
 }
 
 func newOffline(w *Workbench) *offline {
 	o := &offline{bench: w, text: &widget.Label{Importance: widget.WarningImportance, Wrapping: fyne.TextWrapWord}}
 	o.install = widget.NewButton(installLabel, func() { w.connect(w.trace().Host(), true, nil) })
-	reconnect := widget.NewButton("Reconnect", func() { w.perform("Reconnect") })
-	reconnect.Importance = widget.HighImportance
-	settings := widget.NewButton("Connection…", func() {
+	o.retry = widget.NewButton("", func() { w.perform("Reconnect") })
+	o.retry.Importance = widget.HighImportance
+	o.settings = widget.NewButton("Connection…", func() {
 		w.canvas = w.window.Canvas()
 		w.askHost(w.trace().Host(), nil, nil)
 	})
-	o.Container = container.NewPadded(container.NewBorder(nil, nil, nil, container.NewCenter(container.NewHBox(settings, o.install, reconnect)), o.text))
+	buttons := container.NewCenter(container.NewHBox(o.settings, o.install, o.retry))
+	o.Container = container.NewPadded(container.NewBorder(nil, nil, nil, buttons, o.text))
 	o.Hide()
 	return o
 }
@@ -45,14 +46,22 @@ func newOffline(w *Workbench) *offline {
 // sync reports whether the strip has changed.
 func (o *offline) sync() bool {
 	var text string
-	var canInstall bool
+	var canInstall, isRemote bool
 	if o.bench.isOffline() {
-		text, canInstall = explain(o.bench.trace().Offline())
+		t := o.bench.trace()
+		text, canInstall = explain(t.Offline())
+		isRemote = t.Host() != ""
 	}
 	if text == o.text.Text {
 		return false
 	}
 	o.text.SetText(text)
+	if isRemote {
+		o.retry.SetText("Reconnect")
+	} else {
+		o.retry.SetText("Try again")
+	}
+	kit.SetVisible(o.settings, isRemote)
 	kit.SetVisible(o.install, canInstall)
 	kit.SetVisible(o.Container, text != "")
 	return true

@@ -46,7 +46,7 @@ func TestBrowseAHost(t *testing.T) {
 	equal(t, "the path", r.trace().Path, there+"runs/run.prv")
 	equal(t, "the title", r.window.Title(), "run.prv on me@cluster – prvlens")
 
-	s := r.tab(model.SourceTab).(*pane.Source)
+	s := r.tab(model.SourcePanel).(*pane.Source)
 	r.press("Source folder…")
 	r.keys("Return")
 	equal(t, "the source", s.Lines[1].Text, "// on the cluster")

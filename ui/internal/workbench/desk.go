@@ -20,8 +20,8 @@ type desk struct {
 
 	overview  *pane.Overview
 	whatWhere *pane.WhatWhere
-	panes     map[int]placed    // by view
-	panels    map[int]pane.Pane // the tabs of the diagnosis
+	panes     map[int]placed // by view
+	panels    map[model.Panel]pane.Pane
 
 	stack        *stack
 	timelines    *fyne.Container
@@ -44,18 +44,18 @@ func newDesk(w *Workbench, t *model.Trace) *desk {
 	d.whatWhere = w.env.NewWhatWhere(t,
 		kit.Button("", "Copy", func() { w.perform("Copy What/Where") }),
 		kit.Button("", "Save…", func() { w.perform("Save What/Where…") }))
-	d.panels = map[int]pane.Pane{}
+	d.panels = map[model.Panel]pane.Pane{}
 	for _, p := range panels() {
-		d.panels[p.tab] = p.make(w, t)
+		d.panels[p.id] = p.newPane(w, t)
 	}
 	d.timelines, d.noTimelines = container.New(d.stack), remark("No timeline is shown. Add View offers those that suit this trace.")
 	d.scroll = container.NewVScroll(d.timelines)
 	d.scroll.OnScrolled = func(fyne.Position) { d.syncRulers() }
 	d.front, d.aside, d.drawers = newDrawer(d), newDrawer(d), container.NewStack()
 	d.sideBySide = container.NewHSplit(d.front.Container, d.aside.Container)
-	d.sideBySide.Offset = 0.64
+	d.sideBySide.Offset = t.Layout.Tabs
 	d.Split = container.NewVSplit(tight(d.overview.Surface, nil, d.scroll), d.drawers)
-	d.Offset = 0.56
+	d.Offset = t.Layout.Timelines
 	return d
 }
 

@@ -14,9 +14,11 @@ import (
 	"github.com/prvlens/prvlens/ui/internal/pane"
 )
 
-func (r *rig) tab(id int) pane.Pane {
+// tab clicks the tab of a panel, and returns its pane.
+func (r *rig) tab(id model.Panel) pane.Pane {
 	front := r.desk().front
-	r.click(middle(front.tabs.Surface, front.tabs.Area(slices.Index(front.ids, id))))
+	i := slices.IndexFunc(front.tabs, func(t tab) bool { return t.panel == id })
+	r.click(middle(front.strip.Surface, front.strip.Area(i)))
 	return r.desk().panels[id]
 }
 
@@ -31,7 +33,7 @@ func (r *rig) clickParagraph(p *pane.Prose, part string) {
 
 func TestFindingLeadsToItsWorstInstances(t *testing.T) {
 	r := start(t, t.TempDir(), 1, lateSender)
-	d := r.tab(model.DiagnosisTab).(*pane.Diagnosis)
+	d := r.tab("diagnosis").(*pane.Diagnosis)
 	report := d.Report
 	for _, want := range report.Findings[0].Worst[:2] {
 		r.clickParagraph(d.Findings, "rank 3 waits 499.6 ms in MPI_Recv (late-sender.c:24) for rank 2")
@@ -39,7 +41,7 @@ func TestFindingLeadsToItsWorstInstances(t *testing.T) {
 		equal(t, "marked", [2]int64{int64(pick.Row), pick.Burst.From}, [2]int64{3, want.From})
 		equal(t, "zoomed around it", span.From < want.From && want.To < span.To && span.Length() < 4*want.Length(), true)
 	}
-	equal(t, "the list stays", r.trace().Tab == model.DiagnosisTab && d.Report == report, true)
+	equal(t, "the list stays", r.trace().Panel == "diagnosis" && d.Report == report, true)
 
 	r.click(r.user.Centre(d.Bar.Control("Over")))
 	r.press("visible range")
@@ -48,7 +50,7 @@ func TestFindingLeadsToItsWorstInstances(t *testing.T) {
 
 func TestWaitsAndCriticalPathOnTimelines(t *testing.T) {
 	r := start(t, t.TempDir(), 1, lateSender)
-	r.tab(model.DiagnosisTab)
+	r.tab("diagnosis")
 	r.repaints(useful, "the critical path", func() { r.press("Draw the critical path") })
 	trail := r.picture(r.named(useful)).Marks.Trail
 	equal(t, "the row of the path in mid-run", trail[len(trail)/2+20], 2)
@@ -59,7 +61,7 @@ func TestWaitsAndCriticalPathOnTimelines(t *testing.T) {
 
 func TestCallTree(t *testing.T) {
 	r := start(t, t.TempDir(), 1, lateSender)
-	c := r.tab(model.CallTreeTab).(*pane.CallTree).Browser
+	c := r.tab("callTree").(*pane.CallTree).Browser
 	line := func(axis profile.Axis, name string) int {
 		t.Helper()
 		i := slices.IndexFunc(c.Trees[axis].Rows, func(row profile.Row) bool { return row.Name == name })
@@ -96,8 +98,8 @@ func TestCallTree(t *testing.T) {
 
 func TestSource(t *testing.T) {
 	r := start(t, t.TempDir(), 1, lateSender)
-	r.clickParagraph(r.tab(model.DiagnosisTab).(*pane.Diagnosis).Findings, "source")
-	s := r.desk().panels[model.SourceTab].(*pane.Source)
+	r.clickParagraph(r.tab("diagnosis").(*pane.Diagnosis).Findings, "source")
+	s := r.desk().panels[model.SourcePanel].(*pane.Source)
 	marked := s.Lines[s.List.Marked]
 	equal(t, "the line that waits", marked.Number == 24 && marked.Waiting > 0.49 && marked.Text == "", true)
 
@@ -113,8 +115,8 @@ func TestSource(t *testing.T) {
 
 func TestMomentFollowsThePointer(t *testing.T) {
 	r := start(t, t.TempDir(), 1, lateSender)
-	worst := r.tab(model.DiagnosisTab).(*pane.Diagnosis).Report.Findings[0].Worst[0]
-	m := r.tab(model.MomentTab).(*pane.Moment)
+	worst := r.tab("diagnosis").(*pane.Diagnosis).Report.Findings[0].Worst[0]
+	m := r.tab(model.MomentPanel).(*pane.Moment)
 	r.click(r.plot(useful, float64(worst.From+worst.To)/2/float64(r.trace().Info().End), 0.1))
 	r.clickParagraph(m.Prose, "rank 3 waits in MPI_Recv (late-sender.c:24) for rank 2")
 	equal(t, "the one waited for", r.trace().Pick.Row, 2)

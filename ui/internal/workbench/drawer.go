@@ -2,7 +2,6 @@ package workbench
 
 import (
 	"image"
-	"slices"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
@@ -15,80 +14,84 @@ import (
 // A drawer shows one of some tabs.
 type drawer struct {
 	*fyne.Container
-	desk    *desk
-	tabs    *kit.Tabs
+	trace   *model.Trace
+	strip   *kit.Tabs
 	content *fyne.Container
-	ids     []int
+	tabs    []tab
+}
+
+// A tab shows a table, a panel, or with neither What/Where.
+type tab struct {
+	title   string
+	content fyne.CanvasObject
+	table   int // the ID of the view, or 0
+	panel   model.Panel
 }
 
 func newDrawer(d *desk) *drawer {
-	r := &drawer{desk: d, content: container.NewStack()}
-	r.tabs = kit.NewTabs(r.choose)
-	r.tabs.OnTabMenu = func(tab int, at image.Point) {
-		if r.choose(tab); r.ids[tab] > 0 {
-			d.bench.viewMenu(r.tabs.Surface, at, pane.Spot{Row: -1})
+	r := &drawer{trace: d.trace, content: container.NewStack()}
+	r.strip = kit.NewTabs(r.choose)
+	r.strip.OnTabMenu = func(i int, at image.Point) {
+		r.choose(i)
+		if r.tabs[i].table != 0 {
+			d.bench.viewMenu(r.strip.Surface, at, pane.Spot{Row: -1})
 		}
 	}
-	r.Container = tight(r.tabs.Surface, nil, r.content)
+	r.Container = tight(r.strip.Surface, nil, r.content)
 	return r
 }
 
-func (r *drawer) choose(tab int) {
-	if t, id := r.desk.trace, r.ids[tab]; id > 0 {
-		t.Select(id)
+func (r *drawer) choose(i int) {
+	if chosen := r.tabs[i]; chosen.table != 0 {
+		r.trace.Select(chosen.table)
 	} else {
-		t.ShowTab(id)
+		r.trace.ShowPanel(chosen.panel)
 	}
 }
 
-func (r *drawer) set(ids []int, chosen int) {
-	names := make([]string, len(ids))
-	for i, id := range ids {
-		names[i] = r.desk.tabName(id)
+// set replaces the tabs, and shows the one at position front.
+func (r *drawer) set(tabs []tab, front int) {
+	r.tabs = tabs
+	titles := make([]string, len(tabs))
+	for i := range tabs {
+		titles[i] = tabs[i].title
 	}
-	r.ids = ids
-	switch r.tabs.Set(names, slices.Index(ids, chosen)); {
-	case chosen == model.WhatWhereTab:
-		kit.SetObjects(r.content, r.desk.whatWhere.Container)
-	case chosen > 0:
-		kit.SetObjects(r.content, r.desk.pane(chosen).Object())
-	default:
-		kit.SetObjects(r.content, r.desk.panels[chosen].Object())
-	}
+	r.strip.Set(titles, front)
+	kit.SetObjects(r.content, tabs[front].content)
 }
 
-func (d *desk) tabName(id int) string {
-	if id > 0 {
-		return d.trace.View(id).Name
-	}
-	for _, p := range panels() {
-		if p.tab == id {
-			return p.name
-		}
-	}
-	return "What/Where"
+func (d *desk) tableTab(v *model.View) tab {
+	return tab{title: v.Name, content: d.pane(v.ID).Object(), table: v.ID}
 }
 
-// syncDrawers gives the tabs of the diagnosis the whole width.
+// syncDrawers shows the tab in front and the table aside. A panel gets the whole width.
 func (d *desk) syncDrawers() {
-	t, tabs := d.trace, []int{model.WhatWhereTab}
+	t := d.trace
+	tabs := []tab{{title: "What/Where", content: d.whatWhere.Container}}
+	front := 0
 	for _, v := range t.Docked(true) {
-		if v.ID != t.Aside {
-			tabs = append(tabs, v.ID)
+		if v.ID == t.Aside {
+			continue
 		}
-	}
-	if p := d.panels[t.Tab]; p != nil {
-		p.Sync()
+		if v.ID == t.Tab {
+			front = len(tabs)
+		}
+		tabs = append(tabs, d.tableTab(v))
 	}
 	for _, p := range panels() {
-		tabs = append(tabs, p.tab)
+		if p.id == t.Panel {
+			front = len(tabs)
+			d.panels[p.id].Sync()
+		}
+		tabs = append(tabs, tab{title: p.title, content: d.panels[p.id].Object(), panel: p.id})
 	}
-	d.front.set(tabs, t.Tab)
-	if t.Aside == 0 || t.Tab < 0 {
+	d.front.set(tabs, front)
+
+	if t.Aside == 0 || tabs[front].panel != "" {
 		kit.SetObjects(d.aside.content)
 		kit.SetObjects(d.drawers, d.front.Container)
-	} else {
-		d.aside.set([]int{t.Aside}, t.Aside)
-		kit.SetObjects(d.drawers, d.sideBySide)
+		return
 	}
+	d.aside.set([]tab{d.tableTab(t.View(t.Aside))}, 0)
+	kit.SetObjects(d.drawers, d.sideBySide)
 }

@@ -121,6 +121,7 @@ func (w *Workbench) run(a *action, c fyne.Canvas) {
 	if !a.isPossible() {
 		return
 	}
+	w.noteLayout() // the action may save the layout
 	w.model.Say("")
 	if w.endInput(); a.isPossible() { // what was typed may have changed that
 		a.run()

@@ -9,28 +9,30 @@ import (
 
 // A panel is a tab of the diagnosis.
 type panel struct {
-	tab  int
-	name string
-	make func(*Workbench, *model.Trace) pane.Pane
+	id      model.Panel // sessions store the id, so it never changes
+	title   string
+	newPane func(*Workbench, *model.Trace) pane.Pane
 }
 
-// panels lists them for the drawer, the menu and the keys 1 to 9.
+// panels lists the panels. A row here gives a panel its tab, its menu item, a
+// key from 1 to 9, and its place in sessions.
 func panels() []panel {
 	return []panel{
-		{model.DiagnosisTab, "Diagnosis", func(w *Workbench, t *model.Trace) pane.Pane { return w.env.NewDiagnosis(t) }},
-		{model.CallTreeTab, "Call Tree", func(w *Workbench, t *model.Trace) pane.Pane { return w.env.NewCallTree(t) }},
-		{model.SourceTab, "Source", func(w *Workbench, t *model.Trace) pane.Pane {
+		{"diagnosis", "Diagnosis", func(w *Workbench, t *model.Trace) pane.Pane { return w.env.NewDiagnosis(t) }},
+		{"callTree", "Call Tree", func(w *Workbench, t *model.Trace) pane.Pane { return w.env.NewCallTree(t) }},
+		{model.SourcePanel, "Source", func(w *Workbench, t *model.Trace) pane.Pane {
 			return w.env.NewSource(t, func() { w.perform("Source Folder…") })
 		}},
-		{model.MomentTab, "Moment", func(w *Workbench, t *model.Trace) pane.Pane { return w.env.NewMoment(t) }},
+		{model.MomentPanel, "Moment", func(w *Workbench, t *model.Trace) pane.Pane { return w.env.NewMoment(t) }},
 	}
 }
 
 // panelActions returns an action that shows each panel.
-func (w *Workbench) panelActions() (actions []*action) {
+func (w *Workbench) panelActions() []*action {
+	var actions []*action
 	for i, p := range panels() {
-		show := do(p.name, strconv.Itoa(i+1), w.hasTrace, func() { w.trace().ShowTab(p.tab) })
-		actions = append(actions, show.shows(func() bool { return w.trace().Tab == p.tab }))
+		show := do(p.title, strconv.Itoa(i+1), w.hasTrace, func() { w.trace().ShowPanel(p.id) })
+		actions = append(actions, show.shows(func() bool { return w.trace().Panel == p.id }))
 	}
 	return actions
 }

@@ -31,44 +31,55 @@ func (w *Workbench) preferences() {
 	edit = func(change func(*model.Prefs)) {
 		w.model.EditPrefs(change)
 		form.Set(w.preferenceFields(edit))
-		d.Report(nil)
+		d.Report(w.model.PrefsErr)
 	}
 	form.Set(w.preferenceFields(edit))
 	d = kit.NewDialog(w.canvas, "Preferences", form.Container, fyne.NewSize(560, 0), kit.Answer{Text: "Done", Do: func() {
 		w.canvas.Unfocus()
 		d.Close()
 	}})
+	d.Report(w.model.PrefsErr)
 }
 
 func (w *Workbench) preferenceFields(edit func(func(*model.Prefs))) []kit.Field {
-	p, colors := w.model.Prefs, &w.theme.Ink
-	save := func() { edit(func(old *model.Prefs) { *old = p }) }
-	colorField := func(label string, now color.RGBA, setting *string) kit.Field {
+	prefs := w.model.Prefs
+	colors := &w.theme.Ink
+	colorField := func(label string, now color.RGBA, set func(p *model.Prefs, hex string)) kit.Field {
 		return kit.Text(label, ink.Hex(now), func(text string) error {
 			c, err := parseColor(text)
-			if err == nil {
-				if *setting = ""; c != ink.Blank {
-					*setting = ink.Hex(c)
-				}
-				save()
+			if err != nil {
+				return err
 			}
-			return err
+			hex := ""
+			if c != ink.Blank {
+				hex = ink.Hex(c)
+			}
+			edit(func(p *model.Prefs) { set(p, hex) })
+			return nil
 		})
 	}
+	themeName := func(theme string) string { return cmp.Or(theme, "as the desktop") }
 	listSeparator := string(os.PathListSeparator)
 	return []kit.Field{
-		kit.OneOf("Theme", []string{"", "dark", "light"}, func(theme string) string { return cmp.Or(theme, "as the desktop") }, p.Theme,
-			func(theme string) { p.Theme = theme; save() }),
-		kit.OneOf("Times in", model.TimeUnits, unitName, p.Unit, func(unit trace.Unit) { p.Unit = unit; save() }),
-		kit.OneOf("Scroll speed", []float64{0.25, 0.5, 1, 2, 4}, speedName, p.ScrollSpeed, func(speed float64) { p.ScrollSpeed = speed; save() }),
-		colorField("Gradient from", colors.Low, &p.GradientLow),
-		colorField("Gradient to", colors.High, &p.GradientHigh),
-		colorField("Message lines", colors.Message, &p.Messages),
-		kit.Text("Cfg folders", strings.Join(p.CfgFolders, listSeparator), func(text string) (err error) {
-			if p.CfgFolders, err = parseFolders(text); err == nil {
-				save()
+		kit.OneOf("Theme", []string{"", "dark", "light"}, themeName, prefs.Theme, func(theme string) {
+			edit(func(p *model.Prefs) { p.Theme = theme })
+		}),
+		kit.OneOf("Times in", model.TimeUnits, unitName, prefs.Unit, func(unit trace.Unit) {
+			edit(func(p *model.Prefs) { p.Unit = unit })
+		}),
+		kit.OneOf("Scroll speed", []float64{0.25, 0.5, 1, 2, 4}, speedName, prefs.ScrollSpeed, func(speed float64) {
+			edit(func(p *model.Prefs) { p.ScrollSpeed = speed })
+		}),
+		colorField("Gradient from", colors.Low, func(p *model.Prefs, hex string) { p.GradientLow = hex }),
+		colorField("Gradient to", colors.High, func(p *model.Prefs, hex string) { p.GradientHigh = hex }),
+		colorField("Message lines", colors.Message, func(p *model.Prefs, hex string) { p.Messages = hex }),
+		kit.Text("Cfg folders", strings.Join(prefs.CfgFolders, listSeparator), func(text string) error {
+			folders, err := parseFolders(text)
+			if err != nil {
+				return err
 			}
-			return err
+			edit(func(p *model.Prefs) { p.CfgFolders = folders })
+			return nil
 		}),
 		kit.Note(fmt.Sprintf("Add View offers the cfgs of these folders; put %q between them. An empty colour is the theme's own.", listSeparator)),
 	}

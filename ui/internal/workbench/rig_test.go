@@ -65,8 +65,11 @@ func start(t *testing.T, folder string, scale float32, files ...string) *rig {
 }
 
 func (r *rig) quit(cutShort bool) {
-	if !r.autosave.finished {
-		r.Close(cutShort)
+	if r.autosave.finished {
+		return
+	}
+	if err := r.Close(cutShort); err != nil {
+		r.t.Error(err)
 	}
 }
 
@@ -77,7 +80,7 @@ func (r *rig) busy() bool {
 				return true
 			}
 		}
-		if p := d.panels[d.trace.Tab]; p != nil && p.Busy() {
+		if p := d.panels[d.trace.Panel]; p != nil && p.Busy() {
 			return true
 		}
 		if d.overview.Busy() || d.whatWhere.Busy() {

@@ -4,7 +4,6 @@ package workbench
 
 import (
 	"image/png"
-	"os"
 	"strings"
 	"testing"
 
@@ -74,43 +73,6 @@ func TestExports(t *testing.T) {
 	r.press("  Save  ")
 	picture, err := png.DecodeConfig(strings.NewReader(r.read("a.png")))
 	equal(t, "PNG", []any{picture.Width, picture.Height, err}, []any{900, 300, nil})
-}
-
-func TestSessionComesBack(t *testing.T) {
-	r := start(t, t.TempDir(), 1, lateSender, engine.DemoPath)
-	r.zoomTo(calls, 0.25, 0.5)
-	r.keys("F2")
-	r.enter("Mine")
-	r.keys("Ctrl+Shift+S")
-	r.enter(r.path("work"))
-	names, span := r.names(), r.span("Mine")
-	check := func(r *rig) {
-		t.Helper()
-		equal(t, "traces", len(r.model.Traces), 2)
-		equal(t, "views", r.names(), names)
-		equal(t, "range", r.span(useful), span)
-		equal(t, "selected", r.view().Name, "Mine")
-		equal(t, "table aside", r.trace().Aside, r.named(histogram).ID)
-	}
-	r.await("the autosave", func() bool {
-		text, _ := os.ReadFile(r.path("last.prvlens"))
-		return strings.Contains(string(text), "Mine")
-	})
-	left := r.read("last.prvlens")
-	r.quit(false)
-
-	r = start(t, r.folder, 1)
-	equal(t, "traces after a clean end", len(r.model.Traces), 0)
-	r.press("  Restore the last session  ")
-	check(r)
-	r.quit(false)
-
-	r.write("last.prvlens", left) // as a crash leaves it
-	r = start(t, r.folder, 1)
-	check(r)
-	r.quit(false)
-
-	check(start(t, t.TempDir(), 1, r.path("work.prvlens")))
 }
 
 func TestPreferencesPersist(t *testing.T) {

@@ -31,6 +31,8 @@ type status struct {
 	hint   string
 	notice model.Notice
 	task   task
+	// unsaved tells why the autosave fails. Unlike a notice, it stays until a save succeeds.
+	unsaved string
 
 	jobs    []*job
 	running sync.WaitGroup
@@ -61,6 +63,13 @@ func newStatus(w *Workbench) *status {
 func (s *status) setHint(text string) {
 	if text != s.hint {
 		s.hint = text
+		s.text.Refresh()
+	}
+}
+
+func (s *status) setUnsaved(text string) {
+	if text != s.unsaved {
+		s.unsaved = text
 		s.text.Refresh()
 	}
 }
@@ -108,6 +117,9 @@ func (s *status) paint(pen ink.Pen) {
 	if s.task.title != "" {
 		right = pen.TextBefore(right, y, pen.Theme.Text, pen.Fit(s.task.title, area.Dx()/3)) - pen.Px(24)
 	}
+	if s.unsaved != "" {
+		right = pen.TextBefore(right, y, pen.Theme.Warning, pen.FitStart(s.unsaved, area.Dx()/2)) - pen.Px(24)
+	}
 	c := pen.Theme.Faint
 	if s.notice.Trouble {
 		c = pen.Theme.Warning
@@ -119,7 +131,7 @@ func (s *status) paint(pen ink.Pen) {
 
 // showNotice shows all of a notice, of which the bar may have only the start.
 func (s *status) showNotice() {
-	if text := s.notice.Text; text != "" {
+	if text := strings.TrimSpace(s.unsaved + "\n" + s.notice.Text); text != "" {
 		s.bench.canvas = s.bench.window.Canvas()
 		label := &widget.Label{Text: strings.ReplaceAll(text, "; ", "\n"), Wrapping: fyne.TextWrapWord}
 		s.bench.showText("Notice", container.NewVScroll(label), fyne.NewSize(680, 240), text)

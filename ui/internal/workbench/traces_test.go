@@ -51,7 +51,7 @@ func TestOpenUnloadAndRecent(t *testing.T) {
 	r.keys("Ctrl+W", "Ctrl+W")
 	equal(t, "traces", len(r.model.Traces), 0)
 
-	r.click(middle(r.welcome.list.Surface, r.welcome.list.Line(0)))
+	r.click(middle(r.welcome.fileList.Surface, r.welcome.fileList.Line(0)))
 	equal(t, "reopened", r.trace().Path, lateSender)
 	r.keys("Ctrl+W", "Ctrl+O", "Down", "Return")
 	equal(t, "recent of the picker", r.trace().Path, lateSender)

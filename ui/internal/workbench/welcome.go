@@ -3,6 +3,7 @@ package workbench
 import (
 	"image"
 	"slices"
+	"time"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
@@ -12,16 +13,42 @@ import (
 	"github.com/prvlens/prvlens/internal/app/remote"
 	"github.com/prvlens/prvlens/internal/base/ink"
 	"github.com/prvlens/prvlens/ui/internal/kit"
+	"github.com/prvlens/prvlens/ui/internal/model"
 )
 
 // welcome is what the window shows while no trace is open.
 type welcome struct {
 	*fyne.Container
-	bench   *Workbench
-	restore *widget.Button
-	trouble *widget.Label
-	list    *kit.List
-	recent  []string
+	bench           *Workbench
+	restore, reopen *widget.Button
+	trouble         *widget.Label
+
+	sessions     []model.RecentSession
+	sessionList  *titledList
+	sessionsRead bool // the sessions have been read since the screen came up
+
+	files    []string
+	fileList *titledList
+}
+
+// A titledList is a list under a heading. Both are hidden while the list is empty.
+type titledList struct {
+	*kit.List
+	whole *fyne.Container
+}
+
+func newTitledList(title string, paintLine func(ink.Pen, int), open func(line int)) *titledList {
+	list := kit.NewList(paintLine)
+	list.OnLine = func(line int, _ image.Point) { open(line) }
+	heading := &widget.Label{Text: title, TextStyle: fyne.TextStyle{Bold: true}}
+	return &titledList{List: list, whole: container.NewVBox(heading, list.Surface)}
+}
+
+func (l *titledList) setLength(length int) {
+	const width, maxLines = 660, 8
+	l.Length = length
+	l.Least = fyne.NewSize(width, float32(min(length, maxLines)*kit.LineHeight))
+	kit.SetVisible(l.whole, length > 0)
 }
 
 func newWelcome(w *Workbench) *welcome {
@@ -32,40 +59,66 @@ func newWelcome(w *Workbench) *welcome {
 	open := button("Open a trace…", "Open…")
 	open.Importance = widget.HighImportance
 	p.restore = button("Restore the last session", "Restore Last Session")
-	p.list = kit.NewList(p.paintLine)
-	p.list.Least = fyne.NewSize(560, 12*kit.LineHeight)
-	p.list.OnLine = func(line int, _ image.Point) {
+	p.reopen = button("Reopen the closed trace", "Reopen Closed Trace")
+	buttons := container.NewHBox(open, button("Open on a cluster…", "Open Remote…"), button("Open the demo", "Open Demo"), p.restore, p.reopen)
+
+	p.sessionList = newTitledList("Recent sessions", p.paintSession, func(line int) {
 		w.model.Say("")
-		w.model.OpenFiles(p.recent[line : line+1])
-	}
+		w.model.Restore(p.sessions[line])
+	})
+	p.fileList = newTitledList("Recent files", p.paintFile, func(line int) {
+		w.model.Say("")
+		w.model.OpenFiles([]string{p.files[line]})
+	})
 	p.Container = container.NewCenter(container.NewVBox(
 		&widget.Label{Text: "prvlens", SizeName: theme.SizeNameHeadingText, TextStyle: fyne.TextStyle{Bold: true}},
 		widget.NewLabel("Opens Paraver traces and their cfgs, OTF2 archives and Cube profiles."),
-		container.NewPadded(container.NewHBox(open, button("Open on a cluster…", "Open Remote…"), button("Open the demo", "Open Demo"), p.restore)),
-		p.trouble, p.list.Surface,
+		container.NewPadded(buttons),
+		p.trouble, p.sessionList.whole, p.fileList.whole,
 	))
 	return p
 }
 
 func (p *welcome) sync() {
 	m := p.bench.model
-	kit.SetVisible(p.restore, m.HasLastSession())
+	if m.Current != nil {
+		p.sessionsRead = false
+		return
+	}
 	var trouble string
 	if m.Notice.Trouble {
 		trouble = m.Notice.Text
 	}
-	if p.trouble.Text != trouble {
-		p.trouble.SetText(trouble)
-		p.Refresh()
+	if p.sessionsRead && trouble == p.trouble.Text && slices.Equal(p.files, m.Prefs.Recent) {
+		return
 	}
-	if !slices.Equal(p.recent, m.Prefs.Recent) {
-		p.recent, p.list.Length = m.Prefs.Recent, len(m.Prefs.Recent)
-		p.list.Refresh()
-	}
+	p.sessions = m.RecentSessions()
+	p.sessionsRead = true
+	p.sessionList.setLength(len(p.sessions))
+	p.files = m.Prefs.Recent
+	p.fileList.setLength(len(p.files))
+
+	hasClosed := m.LastClosed() != ""
+	kit.SetVisible(p.reopen, hasClosed)
+	kit.SetVisible(p.restore, !hasClosed && lastSession(p.sessions) >= 0)
+	p.trouble.SetText(trouble)
+	kit.SetVisible(p.trouble, trouble != "")
+	p.Refresh()
 }
 
-func (p *welcome) paintLine(pen ink.Pen, line int) {
-	folder, name := remote.SplitName(p.recent[line])
+func (p *welcome) paintSession(pen ink.Pen, line int) {
+	r := p.sessions[line]
+	end := pen.TextBefore(pen.Area.Max.X-pen.Px(10), pen.Middle(), pen.Theme.Faint, sessionTime(r.Time, time.Now()))
+	paintLink(pen, r.Title(), describeSession(r), end-pen.Px(12))
+}
+
+func (p *welcome) paintFile(pen ink.Pen, line int) {
+	folder, name := remote.SplitName(p.files[line])
+	paintLink(pen, name, folder, pen.Area.Max.X)
+}
+
+// paintLink paints a name that can be clicked, and after it a remark that stops at end.
+func paintLink(pen ink.Pen, name, remark string, end int) {
 	x := pen.Text(pen.Px(4), pen.Middle(), pen.Theme.Accent, pen.Fit(name, pen.Area.Dx()/2)) + pen.Px(12)
-	pen.Text(x, pen.Middle(), pen.Theme.Faint, pen.Fit(folder, pen.Area.Max.X-x))
+	pen.Text(x, pen.Middle(), pen.Theme.Faint, pen.Fit(remark, end-x))
 }

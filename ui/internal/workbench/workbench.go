@@ -49,7 +49,8 @@ type Workbench struct {
 	desks    map[*model.Trace]*desk
 
 	body, main, centre *fyne.Container
-	split              *container.Split
+	split, sidebar     *container.Split
+	layout             model.WindowLayout // as the window and the model last agreed on it
 
 	player   player
 	autosave autosave
@@ -73,17 +74,21 @@ func New(app fyne.App, m *model.Model) *Workbench {
 	w.menus = newMenus(w)
 	w.browser, w.settings, w.toolbar, w.welcome = newBrowser(w), newSettings(w), newToolbar(w), newWelcome(w)
 
-	sidebar := container.NewVSplit(w.browser.Surface, w.settings.Container)
-	sidebar.Offset = 0.28
+	w.sidebar = container.NewVSplit(w.browser.Surface, w.settings.Container)
+	w.sidebar.Offset = 0.28
 	w.centre = container.NewStack()
 	w.offline = newOffline(w)
 	w.main = tight(w.offline.Container, nil, w.centre)
-	w.split = container.NewHSplit(sidebar, tight(w.toolbar.Container, nil, w.main))
+	w.split = container.NewHSplit(w.sidebar, tight(w.toolbar.Container, nil, w.main))
 	w.split.Offset = 0
 	w.body = container.NewStack()
 
 	w.window.SetPadded(false)
 	w.window.SetMaster()
+	w.window.SetCloseIntercept(func() {
+		w.canvas = w.window.Canvas()
+		w.confirmQuit()
+	})
 	w.window.SetMainMenu(w.menus.bar)
 	w.window.SetContent(tight(nil, w.status.Container, w.body))
 	w.window.Resize(fyne.NewSize(1440, 900))
@@ -102,26 +107,26 @@ func tight(top, bottom, middle fyne.CanvasObject) *fyne.Container {
 // Start shows the window and opens some files. Without any, it brings back a
 // session that was cut short.
 func (w *Workbench) Start(files []string) {
-	if len(files) == 0 && w.model.Crashed() {
-		w.model.RestoreLastSession()
-		w.model.Say("The last session ended abruptly, and has been restored.")
-	}
+	w.offerCrashedSession(len(files) == 0)
 	w.sync()
 	w.window.Show()
-	w.model.OpenFiles(files) // after that, for a profile's window to come up in front
+	w.model.OpenFiles(files) // this comes last, so that a profile's window is in front
+	w.scheduleAutosave()
 }
 
-// Close ends all work and keeps the session, as one to be restored if it was cut short.
-func (w *Workbench) Close(cutShort bool) {
+// Close saves the session and ends all work. A session that was cut short comes
+// back at the next start. The error tells that the user's changes were not saved.
+func (w *Workbench) Close(cutShort bool) error {
 	w.model.OnChange = func() {}
+	err := w.finishAutosave(cutShort) // this comes first, because a kill may follow a signal soon
 	w.player.pause()
 	w.status.cancelJobs()
 	w.studies.Stop()
 	for _, d := range w.desks {
 		d.stop()
 	}
-	w.autosave.finish(w.model, cutShort)
 	w.model.Close()
+	return err
 }
 
 // sync makes the window look like the model. A part may change the model as it
@@ -135,6 +140,8 @@ func (w *Workbench) sync() {
 		w.syncDialogs()
 		w.syncTheme()
 		w.syncDesks()
+		w.syncLayout()
+		w.welcome.sync()
 		w.syncBody()
 		w.browser.sync()
 		w.settings.sync()
@@ -143,7 +150,7 @@ func (w *Workbench) sync() {
 		w.status.sync()
 	}
 	w.syncing = false
-	w.autosave.soon(w.model)
+	w.autosave.changed = true
 }
 
 func (w *Workbench) syncTheme() {
@@ -175,8 +182,8 @@ func (w *Workbench) syncDesks() {
 }
 
 func (w *Workbench) followCursor() {
-	if d := w.desks[w.trace()]; d != nil && d.trace.Tab == model.MomentTab {
-		d.panels[model.MomentTab].Sync()
+	if d := w.desks[w.trace()]; d != nil && d.trace.Panel == model.MomentPanel {
+		d.panels[model.MomentPanel].Sync()
 	}
 }
 
@@ -184,12 +191,11 @@ func (w *Workbench) syncBody() {
 	title := "prvlens"
 	switch t := w.trace(); {
 	case t == nil:
-		w.welcome.sync()
 		kit.SetObjects(w.body, w.welcome.Container)
 	case t.Snapshot() == nil:
 		text := cmp.Or(t.Status.Note, "Opening "+t.Name()) + "…"
 		if t.Offline() != nil {
-			text = t.Name() + " is not open."
+			text = t.Name() + " is not open. Its views stay in the session until you unload it."
 		}
 		kit.SetObjects(w.centre, remark(text))
 		kit.SetObjects(w.body, w.split)
