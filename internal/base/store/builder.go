@@ -13,27 +13,28 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// Sizes, in words.
+// These sizes are in words.
 const (
 	stagingBudget = 10 << 20 // for all threads together
-	largestShare  = 24 << 10 // of a thread, so that an unpacked block fits in a core's cache
-	smallestShare = 256      // below it, the directory would outgrow the records
-	largestStage  = 64 << 10 // of a group, so that it is packed within a core's cache
+	maxShare      = 24 << 10 // of a thread, so that an unpacked block fits in a core's cache
+	minShare      = 256      // below it, the directory would outgrow the records
+	maxStageSize  = 64 << 10 // of a group, so that it is packed within a core's cache
 )
 
 // Each record of a wide trace belongs to another thread than the last, and
 // appending to thousands of stages in turn misses the processor's caches of
-// memory and of addresses every time. So beyond mostStages threads, neighbours
+// memory and of addresses every time. So beyond maxStages threads, neighbours
 // share a stage, up to 1<<groupBits of them, and packing tells them apart.
 const (
-	mostStages = 64
-	groupBits  = 7
+	maxStages = 64
+	groupBits = 7
 )
 
 // StageSize returns a good share of the stages for each thread of a trace of
 // about textSize bytes.
 func StageSize(threads int, textSize int64) int {
-	return max(smallestShare, min(largestShare, int(min(stagingBudget, textSize))/threads))
+	budget := int(min(stagingBudget, textSize))
+	return max(minShare, min(maxShare, budget/threads))
 }
 
 // A File takes blocks as they are packed and gives them back.
@@ -49,12 +50,12 @@ type Builder struct {
 	stageSize int
 	pool      pool
 
-	// Owned by the writer whose turn it is.
+	// These fields belong to the writer whose turn it is.
 	stages []stage  // by group
 	lines  []uint32 // so far, by thread
 	counts Counts
 
-	unwritten sync.WaitGroup // sealed stages
+	unwritten sync.WaitGroup // counts the stages that are sealed and not yet written
 	stopped   atomic.Bool
 
 	mu      sync.Mutex
@@ -76,7 +77,7 @@ type stage struct {
 // whenever they fill about share words for each thread.
 func NewBuilder(file File, threads, share int) *Builder {
 	var shift uint
-	for threads>>shift > mostStages && shift < groupBits && 2*share<<shift <= largestStage {
+	for threads>>shift > maxStages && shift < groupBits && 2*share<<shift <= maxStageSize {
 		shift++
 	}
 	groups := (threads + 1<<shift - 1) >> shift
@@ -98,7 +99,7 @@ func (b *Builder) NewWriter() *Writer { return &Writer{builder: b} }
 // Stop makes packing fail with [context.Canceled] from now on. Any goroutine may call it.
 func (b *Builder) Stop() { b.stopped.Store(true) }
 
-// seal takes the stage of a group. It must then be packed.
+// seal takes the stage of a group, which the caller must then pack.
 func (b *Builder) seal(group int) stage {
 	s := b.stages[group]
 	b.stages[group] = stage{}
@@ -110,11 +111,14 @@ func (b *Builder) seal(group int) stage {
 func (b *Builder) open(group, size int) {
 	// The threads of a regular program would all fill their stages at once, and
 	// need as many again while those are packed. So their limits differ a little.
-	limit := b.stageSize - int(uint64(group)*goldenRatio>>33)%(b.stageSize/8+1)
+	hash := int(uint64(group) * goldenRatio >> 33)
+	limit := b.stageSize - hash%(b.stageSize/8+1)
 	thread := group << b.shift
 	b.stages[group] = stage{
-		words: slices.Grow(b.pool.get(), size), limit: max(limit, size),
-		thread: thread, orders: slices.Clone(b.lines[thread:][:1<<b.shift]),
+		words:  slices.Grow(b.pool.get(), size),
+		limit:  max(limit, size),
+		thread: thread,
+		orders: slices.Clone(b.lines[thread:][:1<<b.shift]),
 	}
 }
 
@@ -137,6 +141,7 @@ func (b *Builder) pack(e *encoder, stages []stage) error {
 	return nil
 }
 
+// write appends the blocks of an encoder to the file and to the directory.
 func (b *Builder) write(e *encoder) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -148,9 +153,11 @@ func (b *Builder) write(e *encoder) error {
 		t := &b.threads[p.thread]
 		switch p.kind {
 		case kindState:
-			t.States, b.end = append(t.States, p.Block), max(b.end, p.Max)
+			t.States = append(t.States, p.Block)
+			b.end = max(b.end, p.Max)
 		case kindEvents:
-			t.Events, b.end = append(t.Events, p.Block), max(b.end, p.Max)
+			t.Events = append(t.Events, p.Block)
+			b.end = max(b.end, p.Max)
 		default:
 			t.Messages = append(t.Messages, p.Block)
 		}
@@ -158,14 +165,15 @@ func (b *Builder) write(e *encoder) error {
 	for _, use := range e.cpus {
 		t := &b.threads[use.thread]
 		if i, found := slices.BinarySearch(t.CPUs, use.cpu); !found {
-			t.CPUs = slices.Insert(slices.Clip(t.CPUs), i, use.cpu) // a copy: snapshots share the old list
+			// Clipping forces a copy, since snapshots share the old list.
+			t.CPUs = slices.Insert(slices.Clip(t.CPUs), i, use.cpu)
 		}
 	}
 	b.size += int64(len(e.out))
 	return nil
 }
 
-// A WriteError reports that the file would not take the blocks. Another might.
+// A WriteError reports that the file would not take the blocks. Another file might.
 type WriteError struct{ Err error }
 
 func (e *WriteError) Error() string { return fmt.Sprintf("writing the index: %v", e.Err) }
@@ -195,15 +203,20 @@ func (b *Builder) Snapshot() (*Store, error) {
 	defer b.mu.Unlock()
 	for i := range b.threads {
 		t := &b.threads[i]
-		t.States, t.Events, t.Messages = byMin(t.States), byMin(t.Events), byMin(t.Messages)
+		t.States = byMin(t.States)
+		t.Events = byMin(t.Events)
+		t.Messages = byMin(t.Messages)
 	}
 	return &Store{
-		Threads: slices.Clone(b.threads), End: b.end, Counts: b.counts,
-		catalog: b.registry.snapshot(), data: b.file,
+		Threads: slices.Clone(b.threads),
+		End:     b.end,
+		Counts:  b.counts,
+		catalog: b.registry.snapshot(),
+		data:    b.file,
 	}, nil
 }
 
-// byMin returns blocks in order. It leaves the list itself alone, since earlier
+// byMin returns blocks by their earliest time. It leaves the list itself alone, since earlier
 // snapshots share it.
 func byMin(blocks []Block) []Block {
 	compare := func(a, b Block) int { return cmp.Compare(a.Min, b.Min) }

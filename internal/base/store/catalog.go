@@ -30,9 +30,9 @@ type registry struct {
 
 // The catalog stays in memory, so it is bounded.
 const (
-	mostTypes = 1 << 18
-	mostLists = 1 << 20
-	mostPairs = 1 << 23
+	maxTypes = 1 << 18
+	maxLists = 1 << 20
+	maxPairs = 1 << 23
 )
 
 // A LimitError reports records that no store can hold.
@@ -45,10 +45,10 @@ func (r *registry) check() error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	switch {
-	case len(r.catalog.Types) > mostTypes:
-		return LimitError(fmt.Sprintf("the trace has more than %d event types", mostTypes))
-	case len(r.catalog.Lists) > mostLists || r.pairs > mostPairs:
-		return LimitError(fmt.Sprintf("the event lines combine their types in more than %d ways, or with more than %d types in all", mostLists, mostPairs))
+	case len(r.catalog.Types) > maxTypes:
+		return LimitError(fmt.Sprintf("the trace has more than %d event types", maxTypes))
+	case len(r.catalog.Lists) > maxLists || r.pairs > maxPairs:
+		return LimitError(fmt.Sprintf("the event lines combine their types in more than %d ways, or with more than %d types in all", maxLists, maxPairs))
 	}
 	return nil
 }
@@ -70,7 +70,7 @@ func (r *registry) list(pairs []int64) cachedList {
 	if known, ok := r.lists[string(key)]; ok {
 		return known
 	}
-	added := cachedList{make([]int64, len(pairs)/2), uint32(len(r.catalog.Lists))}
+	added := cachedList{types: make([]int64, len(pairs)/2), id: uint32(len(r.catalog.Lists))}
 	list := make([]int32, len(pairs)/2)
 	for i := range list {
 		eventType := uint32(pairs[2*i])
@@ -80,9 +80,11 @@ func (r *registry) list(pairs []int64) cachedList {
 			r.slots[eventType] = slot
 			r.catalog.Types = append(r.catalog.Types, eventType)
 		}
-		list[i], added.types[i] = slot, pairs[2*i]
+		list[i] = slot
+		added.types[i] = pairs[2*i]
 	}
-	r.lists[string(key)], r.pairs = added, r.pairs+len(list)
+	r.lists[string(key)] = added
+	r.pairs += len(list)
 	r.catalog.Lists = append(r.catalog.Lists, list)
 	return added
 }
@@ -91,20 +93,28 @@ func (r *registry) list(pairs []int64) cachedList {
 type listCache struct {
 	// Most lists differ from all others in their length or at an end, so a line
 	// finds its entry here without a pass over its types.
-	byEnds [1 << 8]cachedList
-	byAll  [1 << 10]cachedList
+	byEnds [1 << byEndsBits]cachedList
+	byAll  [1 << byAllBits]cachedList
 }
+
+const (
+	byEndsBits = 8
+	byAllBits  = 10
+)
 
 type cachedList struct {
 	types []int64
 	id    uint32
 }
 
-const goldenRatio = 0x9e3779b97f4a7c15 // mixes a number into the top bits of the product
+// Multiplying by goldenRatio mixes a number into the top bits of the product.
+const goldenRatio = 0x9e3779b97f4a7c15
 
 // guess returns the list that pairs most likely has.
 func (c *listCache) guess(pairs []int64) *cachedList {
-	return &c.byEnds[uint64(pairs[0]<<32+pairs[len(pairs)-2]+int64(len(pairs))<<24)*goldenRatio>>(64-8)]
+	firstType, lastType := pairs[0], pairs[len(pairs)-2]
+	hash := uint64(firstType<<32 + lastType + int64(len(pairs))<<24)
+	return &c.byEnds[hash*goldenRatio>>(64-byEndsBits)]
 }
 
 // find returns the list that pairs has, unless a type is out of range.
@@ -116,7 +126,7 @@ func (c *listCache) find(r *registry, pairs []int64) (_ cachedList, ok bool) {
 		}
 		hash = hash*31 + uint64(pairs[i])
 	}
-	entry := &c.byAll[hash*goldenRatio>>(64-10)]
+	entry := &c.byAll[hash*goldenRatio>>(64-byAllBits)]
 	if !sameTypes(entry.types, pairs) {
 		*entry = r.list(pairs)
 	}
@@ -142,6 +152,7 @@ type Selection struct {
 	picks  [][]pick // by list
 }
 
+// A pick is a wanted pair of a list.
 type pick struct {
 	slot            int32
 	eventType, pair uint32
@@ -149,7 +160,8 @@ type pick struct {
 
 // Select prepares the reading of the event types that satisfy wanted.
 func (s *Store) Select(wanted func(eventType uint32) bool) *Selection {
-	types, lists := s.catalog.Types, s.catalog.Lists
+	types := s.catalog.Types
+	lists := s.catalog.Lists
 	sel := &Selection{wanted: make([]bool, len(types)), picks: make([][]pick, len(lists))}
 	for slot, eventType := range types {
 		if wanted(eventType) {
@@ -160,7 +172,7 @@ func (s *Store) Select(wanted func(eventType uint32) bool) *Selection {
 	for id, list := range lists {
 		for pair, slot := range list {
 			if sel.wanted[slot] {
-				sel.picks[id] = append(sel.picks[id], pick{slot, types[slot], uint32(pair)})
+				sel.picks[id] = append(sel.picks[id], pick{slot: slot, eventType: types[slot], pair: uint32(pair)})
 			}
 		}
 	}

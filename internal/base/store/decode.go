@@ -44,7 +44,10 @@ func (s *Store) AppendStates(dst []State, b Block) ([]State, error) {
 		s := &states[i]
 		s.Begin = end + gaps[i]
 		end = s.Begin + lengths[i]
-		s.End, s.Value, s.CPU, s.Order = end, uint32(values[i]), uint32(cpus[i]), uint32(orders[i])
+		s.End = end
+		s.Value = uint32(values[i])
+		s.CPU = uint32(cpus[i])
+		s.Order = uint32(orders[i])
 	}
 	return dst, nil
 }
@@ -70,7 +73,8 @@ func (s *Store) AppendEvents(dst []Event, b Block, sel *Selection) ([]Event, err
 	values := d.values[:0]
 	next, _ := extend(d.next[:0], len(sel.wanted))
 	for range r.Int() {
-		slot, count := r.Int(), r.Int()
+		slot := r.Int()
+		count := r.Int()
 		if !sel.wanted[slot] {
 			r.Skip(count)
 			continue
@@ -80,15 +84,20 @@ func (s *Store) AppendEvents(dst []Event, b Block, sel *Selection) ([]Event, err
 		values, col = extend(values, count)
 		r.Read(col)
 	}
-	d.values, d.next = values, next
+	d.values = values
+	d.next = next
 
 	dst, events := extend(dst, len(values))
 	n := 0
 	for i, list := range lists {
 		for _, p := range sel.picks[list] {
 			e := &events[n]
-			e.Time, e.Value, e.Type, e.Pair = times[i], values[next[p.slot]], p.eventType, p.pair
-			e.CPU, e.Order = uint32(cpus[i]), uint32(orders[i])
+			e.Time = times[i]
+			e.Value = values[next[p.slot]]
+			e.Type = p.eventType
+			e.Pair = p.pair
+			e.CPU = uint32(cpus[i])
+			e.Order = uint32(orders[i])
 			next[p.slot]++
 			n++
 		}
@@ -115,13 +124,19 @@ func (s *Store) AppendMessages(dst []Message, thread int, b Block) ([]Message, e
 	for i := range messages {
 		m := &messages[i]
 		m.LogicalSend = c.logicalSend[i]
-		m.PhysicalSend, m.PhysicalRecv = m.LogicalSend+c.sendLength[i], m.LogicalSend+c.flight[i]
+		m.PhysicalSend = m.LogicalSend + c.sendLength[i]
+		m.PhysicalRecv = m.LogicalSend + c.flight[i]
 		m.LogicalRecv = m.PhysicalRecv - c.recvLength[i]
-		m.Size, m.Tag, m.Order, m.Outgoing = c.size[i], c.tag[i], uint32(c.order[i]), c.incoming[i]&1 == 0
-		m.Kind = LinkKind(c.incoming[i] >> 1)
-		m.From, m.FromCPU, m.To, m.ToCPU = int32(thread), uint32(c.cpu[i]), int32(c.partner[i]), uint32(c.partnerCPU[i])
+		m.Size = c.size[i]
+		m.Tag = c.tag[i]
+		m.Order = uint32(c.order[i])
+		m.Kind = LinkKind(c.flags[i] >> flagKindShift)
+		m.Outgoing = c.flags[i]&flagIncoming == 0
+		m.From, m.To = int32(thread), int32(c.partner[i])
+		m.FromCPU, m.ToCPU = uint32(c.cpu[i]), uint32(c.partnerCPU[i])
 		if !m.Outgoing {
-			m.From, m.FromCPU, m.To, m.ToCPU = m.To, m.ToCPU, m.From, m.FromCPU
+			m.From, m.To = m.To, m.From
+			m.FromCPU, m.ToCPU = m.ToCPU, m.FromCPU
 		}
 	}
 	return dst, nil

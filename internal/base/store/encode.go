@@ -12,24 +12,26 @@ import (
 type encoder struct {
 	catalog catalog
 
-	// The result, with offsets from the start of out.
+	// These fields hold the result. Offsets count from the start of out.
 	out    []byte
 	blocks []packed
 	cpus   []cpuUse
 
-	// Scratch space.
+	// These fields are scratch space.
 	members []member
 	columns column.Set
 	values  [][]int64 // by slot
 	present []int32   // the slots that have values
 }
 
+// A packed block is not in the directory yet.
 type packed struct {
 	Block
 	thread int
 	kind   recordKind
 }
 
+// A cpuUse says that a thread has a record on a CPU.
 type cpuUse struct {
 	thread int
 	cpu    uint32
@@ -51,7 +53,10 @@ type member struct {
 
 // encode replaces the result with the blocks of a stage.
 func (e *encoder) encode(s stage, c catalog) {
-	e.catalog, e.out, e.blocks, e.cpus = c, e.out[:0], e.blocks[:0], e.cpus[:0]
+	e.catalog = c
+	e.out = e.out[:0]
+	e.blocks = e.blocks[:0]
+	e.cpus = e.cpus[:0]
 	e.values, _ = extend(e.values, max(0, len(c.Types)-len(e.values)))
 	e.members, _ = extend(e.members[:0], len(s.orders))
 	for i := range e.members {
@@ -69,28 +74,34 @@ func (e *encoder) encode(s stage, c catalog) {
 
 // separate lists the records of a stage by thread and kind.
 func (e *encoder) separate(s stage) {
-	words, members, lists := s.words, e.members, e.catalog.Lists
+	words := s.words
+	members := e.members
+	lists := e.catalog.Lists
 	for at := 0; at < len(words); {
 		h := head(words[at])
 		i := h.member(len(members) - 1)
 		m := &members[i]
-		r := ref{int32(at), m.order}
+		r := ref{at: int32(at), order: m.order}
 		m.order++
 		switch h.kind() {
 		case kindState:
-			m.states, at = append(m.states, r), at+stateWords
+			m.states = append(m.states, r)
+			at += stateWords
 		case kindEvents:
-			m.lines, at = append(m.lines, r), at+2+len(lists[h.detail()])
+			m.lines = append(m.lines, r)
+			at += eventWords + len(lists[h.detail()])
 		default:
-			m.messages, at = append(m.messages, r), at+messageWords
+			m.messages = append(m.messages, r)
+			at += messageWords
 		}
 		if cpu := h.cpu(); cpu != m.cpu && cpu != 0 {
-			e.cpus, m.cpu = append(e.cpus, cpuUse{s.thread + i, uint32(cpu)}), cpu
+			e.cpus = append(e.cpus, cpuUse{thread: s.thread + i, cpu: uint32(cpu)})
+			m.cpu = cpu
 		}
 	}
 }
 
-// block writes the count of some records and has columns write the rest.
+// block writes the count of some records and calls columns to write their fields.
 func (e *encoder) block(words []int64, thread int, kind recordKind, refs []ref, columns func([]int64, []ref) Block) {
 	if len(refs) == 0 {
 		return
@@ -98,8 +109,10 @@ func (e *encoder) block(words []int64, thread int, kind recordKind, refs []ref, 
 	start := len(e.out)
 	e.out = column.AppendInt(e.out, len(refs))
 	b := columns(words, refs)
-	b.offset, b.size, b.checksum = int64(start), uint32(len(e.out)-start), crc32.Checksum(e.out[start:], castagnoli)
-	e.blocks = append(e.blocks, packed{b, thread, kind})
+	b.offset = int64(start)
+	b.size = uint32(len(e.out) - start)
+	b.checksum = crc32.Checksum(e.out[start:], castagnoli)
+	e.blocks = append(e.blocks, packed{Block: b, thread: thread, kind: kind})
 }
 
 // sortByTime orders states or event lines. Most are in order already, which a
@@ -124,10 +137,15 @@ func (e *encoder) states(words []int64, refs []ref) Block {
 	b := Block{Min: words[refs[0].at+1]}
 	previousEnd := b.Min
 	for i, r := range refs {
-		h, begin, end := head(words[r.at]), words[r.at+1], words[r.at+2]
+		h := head(words[r.at])
+		begin, end := words[r.at+1], words[r.at+2]
 		// States mostly follow one another without a gap, which then costs no bits.
-		gaps[i], lengths[i], previousEnd = begin-previousEnd, end-begin, end
-		values[i], cpus[i], orders[i] = h.detail(), h.cpu(), int64(r.order)
+		gaps[i] = begin - previousEnd
+		lengths[i] = end - begin
+		values[i] = h.detail()
+		cpus[i] = h.cpu()
+		orders[i] = int64(r.order)
+		previousEnd = end
 		b.Max = max(b.Max, begin, end)
 	}
 	for _, col := range [...][]int64{gaps, lengths, values, cpus} {
@@ -143,12 +161,16 @@ func (e *encoder) events(words []int64, refs []ref) Block {
 	})
 	var times, orders, lists, cpus []int64
 	e.columns.Resize(len(refs), &times, &orders, &lists, &cpus)
-	present, bySlot := e.present[:0], e.values
+	present := e.present[:0]
+	bySlot := e.values
 	for i, r := range refs {
 		h := head(words[r.at])
-		times[i], orders[i], lists[i], cpus[i] = words[r.at+1], int64(r.order), h.detail(), h.cpu()
+		times[i] = words[r.at+1]
+		orders[i] = int64(r.order)
+		lists[i] = h.detail()
+		cpus[i] = h.cpu()
 		slots := e.catalog.Lists[h.detail()]
-		values := words[r.at+2:][:len(slots)]
+		values := words[r.at+eventWords:][:len(slots)]
 		for j, slot := range slots {
 			col := &bySlot[slot]
 			if len(*col) == 0 {
@@ -160,11 +182,14 @@ func (e *encoder) events(words []int64, refs []ref) Block {
 	e.present = present
 
 	b := Block{Min: times[0], Max: times[len(times)-1]}
-	e.out = column.AppendDeltas(column.AppendDeltas(e.out, times), orders)
-	e.out = column.Append(column.Append(e.out, lists), cpus)
+	e.out = column.AppendDeltas(e.out, times)
+	e.out = column.AppendDeltas(e.out, orders)
+	e.out = column.Append(e.out, lists)
+	e.out = column.Append(e.out, cpus)
 	e.out = column.AppendInt(e.out, len(present))
 	for _, slot := range present {
-		e.out = column.AppendInt(column.AppendInt(e.out, int(slot)), len(bySlot[slot]))
+		e.out = column.AppendInt(e.out, int(slot))
+		e.out = column.AppendInt(e.out, len(bySlot[slot]))
 		e.out = column.Append(e.out, bySlot[slot])
 		bySlot[slot] = bySlot[slot][:0]
 		b.types |= maskOf(slot)
@@ -178,13 +203,21 @@ type messageColumns struct {
 	// Each of the other times is kept as its distance from a near one.
 	sendLength, flight, recvLength []int64
 
-	incoming, cpu, partner, partnerCPU, size, tag []int64
+	flags, cpu, partner, partnerCPU, size, tag []int64
 }
 
+// The flags of a message are its link's kind, above a bit that marks the
+// receiver's copy. Plain messages thus pay nothing for having a kind.
+const (
+	flagIncoming  = 1
+	flagKindShift = 1
+)
+
+// resize makes room for count messages, and returns the columns that are not deltas.
 func (c *messageColumns) resize(set *column.Set, count int) (plain [9][]int64) {
 	set.Resize(count, &c.logicalSend, &c.order, &c.sendLength, &c.flight, &c.recvLength,
-		&c.incoming, &c.cpu, &c.partner, &c.partnerCPU, &c.size, &c.tag)
-	return [...][]int64{c.sendLength, c.flight, c.recvLength, c.incoming, c.cpu, c.partner, c.partnerCPU, c.size, c.tag}
+		&c.flags, &c.cpu, &c.partner, &c.partnerCPU, &c.size, &c.tag)
+	return [...][]int64{c.sendLength, c.flight, c.recvLength, c.flags, c.cpu, c.partner, c.partnerCPU, c.size, c.tag}
 }
 
 func (e *encoder) messages(words []int64, refs []ref) Block {
@@ -193,13 +226,32 @@ func (e *encoder) messages(words []int64, refs []ref) Block {
 	b := Block{Min: words[refs[0].at+2]}
 	for i, r := range refs {
 		w := words[r.at:][:messageWords]
-		h, ls, ps, lr, pr := head(w[0]), w[2], w[3], w[4], w[5]
-		c.logicalSend[i], c.sendLength[i], c.flight[i], c.recvLength[i] = ls, ps-ls, pr-ls, pr-lr
-		c.order[i], c.incoming[i], c.cpu[i] = int64(r.order), int64(h.kind()-kindSend)|w[1]>>32<<1, h.cpu()
-		c.partner[i], c.partnerCPU[i], c.size[i], c.tag[i] = h.detail(), int64(uint32(w[1])), w[6], w[7]
-		b.Min, b.Max = min(b.Min, ls, ps, lr, pr), max(b.Max, ls, ps, lr, pr)
+		h := head(w[0])
+		linkKind := w[1] >> linkKindShift
+		logicalSend, physicalSend := w[2], w[3]
+		logicalRecv, physicalRecv := w[4], w[5]
+
+		flags := linkKind << flagKindShift
+		if h.kind() == kindReceive {
+			flags |= flagIncoming
+		}
+		c.flags[i] = flags
+		c.logicalSend[i] = logicalSend
+		c.sendLength[i] = physicalSend - logicalSend
+		c.flight[i] = physicalRecv - logicalSend
+		c.recvLength[i] = physicalRecv - logicalRecv
+		c.order[i] = int64(r.order)
+		c.cpu[i] = h.cpu()
+		c.partner[i] = h.detail()
+		c.partnerCPU[i] = int64(uint32(w[1]))
+		c.size[i] = w[6]
+		c.tag[i] = w[7]
+
+		b.Min = min(b.Min, logicalSend, physicalSend, logicalRecv, physicalRecv)
+		b.Max = max(b.Max, logicalSend, physicalSend, logicalRecv, physicalRecv)
 	}
-	e.out = column.AppendDeltas(column.AppendDeltas(e.out, c.logicalSend), c.order)
+	e.out = column.AppendDeltas(e.out, c.logicalSend)
+	e.out = column.AppendDeltas(e.out, c.order)
 	for _, col := range plain {
 		e.out = column.Append(e.out, col)
 	}

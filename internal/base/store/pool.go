@@ -16,31 +16,35 @@ type pool struct {
 }
 
 const (
-	lineWords = 8
+	lineWords = 8 // in a cache line
 	slabWords = 2 << 20
 )
 
-func (p *pool) get() (words []int64) {
+func (p *pool) get() []int64 {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if last := len(p.spare) - 1; last >= 0 {
-		words, p.spare = p.spare[last], p.spare[:last]
+		words := p.spare[last]
+		p.spare = p.spare[:last]
 		return words
 	}
-	stride := ((p.size+lineWords-1)/lineWords | 1) * lineWords
+	lines := (p.size + lineWords - 1) / lineWords
+	stride := (lines | 1) * lineWords // an odd number of lines
 	if len(p.slab) < stride {
-		p.slab = make([]int64, stride*max(1, min(p.expected, slabWords/stride)))
+		stages := max(1, min(p.expected, slabWords/stride))
+		p.slab = make([]int64, stride*stages)
 		preferHugePages(p.slab)
 	}
 	p.expected--
-	words, p.slab = p.slab[:0:p.size], p.slab[stride:]
+	words := p.slab[:0:p.size]
+	p.slab = p.slab[stride:]
 	return words
 }
 
 func (p *pool) put(words []int64) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if cap(words) == p.size { // not grown for one enormous line
+	if cap(words) == p.size { // A stage that grew for one enormous line is dropped.
 		p.spare = append(p.spare, words[:0])
 	}
 }

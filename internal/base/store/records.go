@@ -14,16 +14,18 @@ type State struct {
 	Order uint32 // position in the file among the thread's lines
 }
 
+func (s State) empty() bool { return s.End == s.Begin }
+
 // CompareStates orders states by their begin. Empty states come first, so that
 // their end does not cut short a longer state that begins with them.
 func CompareStates(a, b State) int {
 	if a.Begin != b.Begin {
 		return cmp.Compare(a.Begin, b.Begin)
 	}
-	if aEmpty, bEmpty := a.End == a.Begin, b.End == b.Begin; aEmpty != bEmpty {
-		if aEmpty {
-			return -1
-		}
+	switch {
+	case a.empty() && !b.empty():
+		return -1
+	case b.empty() && !a.empty():
 		return 1
 	}
 	return cmp.Compare(a.Order, b.Order)

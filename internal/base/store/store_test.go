@@ -12,8 +12,8 @@ import (
 	"testing"
 )
 
-// contentsOf is the records of a thread, in file order.
-type contentsOf struct {
+// A threadRecords holds the records of a thread, in file order.
+type threadRecords struct {
 	states   []State
 	events   []Event
 	messages []Message
@@ -23,12 +23,17 @@ type contentsOf struct {
 type filler struct {
 	*rand.Rand
 	writer  *Writer
-	written []contentsOf
+	written []threadRecords
 	lines   []uint32 // by thread
 }
 
 func newFiller(seed uint64, b *Builder, threads int) *filler {
-	return &filler{rand.New(rand.NewPCG(seed, 0)), b.NewWriter(), make([]contentsOf, threads), make([]uint32, threads)}
+	return &filler{
+		Rand:    rand.New(rand.NewPCG(seed, 0)),
+		writer:  b.NewWriter(),
+		written: make([]threadRecords, threads),
+		lines:   make([]uint32, threads),
+	}
 }
 
 func (f *filler) order(thread int) uint32 {
@@ -44,7 +49,9 @@ func (f *filler) cpu() uint32  { return f.Uint32N(MaxCPU+1) >> f.IntN(32) }
 func (f *filler) fill(t *testing.T, lines int) {
 	t.Helper()
 	for range lines {
-		thread, cpu, time := f.IntN(len(f.written)), f.cpu(), f.time()
+		thread := f.IntN(len(f.written))
+		cpu := f.cpu()
+		time := f.time()
 		own := &f.written[thread]
 		switch f.IntN(3) {
 		case 0:
@@ -55,9 +62,10 @@ func (f *filler) fill(t *testing.T, lines int) {
 			var pairs []int64
 			order := f.order(thread)
 			for pair := range 1 + f.Uint32N(5) {
-				// More types than a mask has bits.
+				// There are more types than a mask has bits.
 				e := Event{Time: time, Value: f.value(), Type: math.MaxUint32 - f.Uint32N(100), CPU: cpu, Order: order, Pair: pair}
-				pairs, own.events = append(pairs, int64(e.Type), e.Value), append(own.events, e)
+				pairs = append(pairs, int64(e.Type), e.Value)
+				own.events = append(own.events, e)
 			}
 			f.writer.Events(thread, cpu, time, pairs)
 		default:
@@ -67,9 +75,11 @@ func (f *filler) fill(t *testing.T, lines int) {
 				Size: f.value(), Tag: f.value(), From: int32(thread), To: int32(to), FromCPU: cpu, ToCPU: f.cpu(),
 			}
 			f.writer.Message(&m)
-			m.Order, m.Outgoing = f.order(thread), true
+			m.Order = f.order(thread)
+			m.Outgoing = true
 			own.messages = append(own.messages, m)
-			m.Order, m.Outgoing = f.order(to), false
+			m.Order = f.order(to)
+			m.Outgoing = false
 			f.written[to].messages = append(f.written[to].messages, m)
 		}
 	}
@@ -79,22 +89,25 @@ func (f *filler) fill(t *testing.T, lines int) {
 	}
 }
 
-func readAll(s *Store) (all []contentsOf, err error) {
+func readAll(s *Store) (all []threadRecords, err error) {
 	everything := s.Select(func(uint32) bool { return true })
 	for thread, blocks := range s.Threads {
-		var c contentsOf
+		var c threadRecords
 		for _, b := range blocks.States {
-			if c.states, err = s.AppendStates(c.states, b); err != nil {
+			c.states, err = s.AppendStates(c.states, b)
+			if err != nil {
 				return nil, err
 			}
 		}
 		for _, b := range blocks.Events {
-			if c.events, err = s.AppendEvents(c.events, b, everything); err != nil {
+			c.events, err = s.AppendEvents(c.events, b, everything)
+			if err != nil {
 				return nil, err
 			}
 		}
 		for _, b := range blocks.Messages {
-			if c.messages, err = s.AppendMessages(c.messages, thread, b); err != nil {
+			c.messages, err = s.AppendMessages(c.messages, thread, b)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -106,7 +119,7 @@ func readAll(s *Store) (all []contentsOf, err error) {
 	return all, nil
 }
 
-func wantContents(t *testing.T, s *Store, want []contentsOf) {
+func wantContents(t *testing.T, s *Store, want []threadRecords) {
 	t.Helper()
 	if got, err := readAll(s); err != nil || !reflect.DeepEqual(got, want) {
 		t.Fatalf("got the error %v and\n%v\nwant\n%v", err, got, want)
@@ -127,7 +140,8 @@ func TestSnapshotsKeepWhatTheyHad(t *testing.T) {
 		b := NewBuilder(new(Memory), 4, stageSize)
 		f := newFiller(uint64(seed), b, 4)
 		f.fill(t, 2000)
-		early, earlyContents := snapshot(t, b), slices.Clone(f.written)
+		early := snapshot(t, b)
+		earlyContents := slices.Clone(f.written)
 		f.fill(t, 2000)
 		wantContents(t, snapshot(t, b), f.written)
 		wantContents(t, early, earlyContents)
@@ -136,7 +150,7 @@ func TestSnapshotsKeepWhatTheyHad(t *testing.T) {
 
 func TestThreadsThatShareAStage(t *testing.T) {
 	// The last group is incomplete, and the last case has the largest groups.
-	for _, threads := range []int{mostStages + 1, 301, mostStages<<groupBits + 77} {
+	for _, threads := range []int{maxStages + 1, 301, maxStages<<groupBits + 77} {
 		for _, share := range []int{1, 20, 600} {
 			b := NewBuilder(new(Memory), threads, share)
 			f := newFiller(uint64(share), b, threads)
@@ -169,7 +183,7 @@ func TestSelectionPicksItsTypes(t *testing.T) {
 
 var someLabel = Label{Identity: "source", Warnings: []string{"a warning"}}
 
-func buildIndex(t *testing.T, lines int) (index []byte, built *Store, written []contentsOf) {
+func buildIndex(t *testing.T, lines int) (index []byte, built *Store, written []threadRecords) {
 	t.Helper()
 	file := new(Memory)
 	b := NewBuilder(file, 3, 60)

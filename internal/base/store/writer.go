@@ -2,12 +2,25 @@ package store
 
 import "slices"
 
-// A staged record is a few words. The first is its head.
+// A staged record is a few words, of which the first is its head:
 //
-//	state    head(value)   begin end
-//	events   head(list id) time value...
-//	message  head(partner) kind of link and partner's CPU, four times, size, tag
+//	state    head(value)    begin  end
+//	events   head(list id)  time   value...
+//	message  head(partner)  kind of link and partner's CPU, four times, size, tag
+//
+// From its lowest bit, a head holds the record's kind, the thread's place in its
+// group, the CPU, and the detail that the table gives in parentheses.
 type head int64
+
+// The fields of a head begin at these bits.
+const (
+	memberShift = 2
+	cpuShift    = memberShift + groupBits
+	detailShift = 32
+)
+
+// MaxCPU is the largest CPU number that a record can carry.
+const MaxCPU = 1<<(detailShift-cpuShift) - 1
 
 type recordKind int64
 
@@ -18,23 +31,25 @@ const (
 	kindReceive
 )
 
-// MaxCPU is the largest CPU number that a record can carry.
-const MaxCPU = 1<<(30-groupBits) - 1
-
+// These are the sizes of staged records. An event line also has a word for each value.
 const (
 	stateWords   = 3
+	eventWords   = 2
 	messageWords = 8
 )
 
-// makeHead keeps of the thread only what tells it from the others of its stage.
+// linkKindShift puts a message's kind above its partner's CPU, in one word.
+const linkKindShift = 32
+
 func makeHead(kind recordKind, thread int, cpu, detail uint32) int64 {
-	return int64(kind) | int64(thread&(1<<groupBits-1))<<2 | int64(cpu)<<(2+groupBits) | int64(detail)<<32
+	member := int64(thread & (1<<groupBits - 1))
+	return int64(kind) | member<<memberShift | int64(cpu)<<cpuShift | int64(detail)<<detailShift
 }
 
-func (h head) kind() recordKind    { return recordKind(h & 3) }
-func (h head) member(mask int) int { return int(h>>2) & mask }
-func (h head) cpu() int64          { return int64(uint32(h) >> (2 + groupBits)) }
-func (h head) detail() int64       { return int64(uint64(h) >> 32) }
+func (h head) kind() recordKind    { return recordKind(h & (1<<memberShift - 1)) }
+func (h head) member(mask int) int { return int(h>>memberShift) & mask }
+func (h head) cpu() int64          { return int64(uint32(h) >> cpuShift) }
+func (h head) detail() int64       { return int64(uint64(h) >> detailShift) }
 
 // A Writer collects the records of one piece of a file at a time, for one
 // goroutine. After each piece, call [Writer.Stage], then [Writer.Flush].
@@ -43,12 +58,15 @@ type Writer struct {
 	lists   listCache
 
 	words   []int64
-	records []struct{ thread, size int32 }
+	records []collected
 	counts  Counts
 
 	full    []stage
 	encoder encoder
 }
+
+// A collected record has its words in the writer, and is not staged yet.
+type collected struct{ thread, size int32 }
 
 // State adds a state. A negative end leaves it open.
 func (w *Writer) State(thread int, cpu uint32, begin, end int64, value uint32) {
@@ -60,27 +78,30 @@ func (w *Writer) State(thread int, cpu uint32, begin, end int64, value uint32) {
 // Events adds an event line, unless one of its types is negative or larger than
 // 32 bits. Its pairs are type, value, type, value and so on, at least one.
 func (w *Writer) Events(thread int, cpu uint32, time int64, pairs []int64) (added bool) {
-	start, count := len(w.words), len(pairs)/2
-	if cap(w.words)-start < 2+count {
-		w.words = slices.Grow(w.words, 2+count)
+	start := len(w.words)
+	count := len(pairs) / 2
+	size := eventWords + count
+	if cap(w.words)-start < size {
+		w.words = slices.Grow(w.words, size)
 	}
-	words := w.words[start : start+2+count]
+	words := w.words[start : start+size]
 	list := w.lists.guess(pairs)
-	for !takeValues(words[2:], list.types, pairs) {
+	for !takeValues(words[eventWords:], list.types, pairs) {
 		found, ok := w.lists.find(&w.builder.registry, pairs)
 		if !ok {
 			return false
 		}
 		*list = found
 	}
-	words[0], words[1] = makeHead(kindEvents, thread, cpu, list.id), time
+	words[0] = makeHead(kindEvents, thread, cpu, list.id)
+	words[1] = time
 	w.words = w.words[:start+len(words)]
 	w.added(thread, len(words))
 	w.counts.Events += int64(count)
 	return true
 }
 
-// takeValues copies the values of pairs, and reports whether it has these types.
+// takeValues copies the values of pairs, and reports whether the pairs have these types.
 func takeValues(values, types, pairs []int64) bool {
 	if len(types) != len(values) {
 		return false
@@ -100,26 +121,33 @@ func (w *Writer) Message(m *Message) {
 	w.counts.Messages++
 }
 
+// side adds the copy of a message that one of its threads holds.
 func (w *Writer) side(m *Message, kind recordKind, thread int32, cpu uint32, partner int32, partnerCPU uint32) {
-	w.words = append(w.words, makeHead(kind, int(thread), cpu, uint32(partner)), int64(m.Kind)<<32|int64(partnerCPU),
+	w.words = append(w.words,
+		makeHead(kind, int(thread), cpu, uint32(partner)),
+		int64(m.Kind)<<linkKindShift|int64(partnerCPU),
 		m.LogicalSend, m.PhysicalSend, m.LogicalRecv, m.PhysicalRecv, m.Size, m.Tag)
 	w.added(int(thread), messageWords)
 }
 
 func (w *Writer) added(thread, size int) {
-	w.records = append(w.records, struct{ thread, size int32 }{int32(thread), int32(size)})
+	w.records = append(w.records, collected{thread: int32(thread), size: int32(size)})
 }
 
 // Stage hands the collected records to their threads. Writers must call it one
 // at a time, in the order of their pieces.
 func (w *Writer) Stage() {
 	b := w.builder
-	words, stages, lines, shift := w.words, b.stages, b.lines, b.shift&31
+	// Local copies stay in registers. The mask spares the shift a check of its range.
+	words := w.words
+	stages := b.stages
+	lines := b.lines
+	shift := b.shift & 31
 	for _, r := range w.records {
 		group := int(r.thread >> shift)
 		s := &stages[group]
 		start, end := len(s.words), len(s.words)+int(r.size)
-		if end > int(s.limit) {
+		if end > s.limit {
 			if start > 0 {
 				w.full = append(w.full, b.seal(group))
 			}
@@ -127,9 +155,11 @@ func (w *Writer) Stage() {
 			start, end = 0, int(r.size)
 		}
 		s.words = s.words[:end]
-		if r.size == 3 { // most records, and not worth a call
+		if r.size == stateWords { // Most records are this short, and not worth a call.
 			to := s.words[start:end]
-			to[0], to[1], to[2] = words[0], words[1], words[2]
+			to[2] = words[2]
+			to[1] = words[1]
+			to[0] = words[0]
 		} else {
 			copy(s.words[start:], words[:r.size])
 		}
@@ -139,7 +169,9 @@ func (w *Writer) Stage() {
 	b.counts.States += w.counts.States
 	b.counts.Events += w.counts.Events
 	b.counts.Messages += w.counts.Messages
-	w.words, w.records, w.counts = w.words[:0], w.records[:0], Counts{}
+	w.words = w.words[:0]
+	w.records = w.records[:0]
+	w.counts = Counts{}
 }
 
 // Flush packs and writes the stages that the last [Writer.Stage] filled. It may

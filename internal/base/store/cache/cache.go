@@ -64,8 +64,8 @@ func (f Folder) entryPath(key string) string {
 	return filepath.Join(f.Path, fmt.Sprintf("prvlens-%x.index", sum[:16]))
 }
 
-// trusted refuses a shared folder that someone else could fill.
-func (f Folder) trusted() error {
+// checkPrivate refuses a shared folder that someone else could fill.
+func (f Folder) checkPrivate() error {
 	if !f.shared {
 		return nil
 	}
@@ -78,12 +78,12 @@ func (f Folder) trusted() error {
 
 // Open opens the entry of a key and marks it as recently used.
 func (f Folder) Open(key string) (*os.File, error) {
-	if err := f.trusted(); err != nil {
+	if err := f.checkPrivate(); err != nil {
 		return nil, err
 	}
 	file, err := os.Open(f.entryPath(key))
 	if err == nil {
-		_ = os.Chtimes(file.Name(), time.Time{}, time.Now()) // a read-only folder still serves
+		_ = os.Chtimes(file.Name(), time.Time{}, time.Now()) // A read-only folder still serves.
 	}
 	return file, err
 }
@@ -101,11 +101,7 @@ type Entry struct {
 
 // Entries lists a folder, the most recently used first.
 func (f Folder) Entries() ([]Entry, error) {
-	var files []fs.DirEntry
-	err := f.trusted()
-	if err == nil {
-		files, err = os.ReadDir(f.Path)
-	}
+	files, err := f.readDir()
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
@@ -115,12 +111,26 @@ func (f Folder) Entries() ([]Entry, error) {
 		if name == nil {
 			continue
 		}
-		if info, err := file.Info(); err == nil { // else another program has just removed it
-			entries = append(entries, Entry{filepath.Join(f.Path, file.Name()), info.Size(), info.ModTime(), name[1] != ""})
+		info, err := file.Info()
+		if err != nil {
+			continue // Another program has just removed the file.
 		}
+		entries = append(entries, Entry{
+			Path:  filepath.Join(f.Path, file.Name()),
+			Size:  info.Size(),
+			Used:  info.ModTime(),
+			Draft: name[1] != "",
+		})
 	}
 	slices.SortFunc(entries, func(a, b Entry) int { return b.Used.Compare(a.Used) })
 	return entries, err
+}
+
+func (f Folder) readDir() ([]fs.DirEntry, error) {
+	if err := f.checkPrivate(); err != nil {
+		return nil, err
+	}
+	return os.ReadDir(f.Path)
 }
 
 // Clear removes all entries and drafts. Programs that have them open go on unharmed.

@@ -55,7 +55,8 @@ func TestTrimKeepsTheRecentlyUsed(t *testing.T) {
 
 func TestTrimRemovesOnlyAbandonedDrafts(t *testing.T) {
 	f := Folder{Path: t.TempDir()}
-	live, dead := create(t, f, 100), create(t, f, 100)
+	live := create(t, f, 100)
+	dead := create(t, f, 100)
 	check(t, dead.File.Close())
 	age(t, dead.Name(), 2*abandonedAfter)
 	f.Trim(0)

@@ -19,10 +19,10 @@ func (f Folder) Create() (*Draft, error) {
 	if err := os.MkdirAll(f.Path, 0o700); err != nil {
 		return nil, err
 	}
-	if err := f.trusted(); err != nil {
+	if err := f.checkPrivate(); err != nil {
 		return nil, err
 	}
-	// Through a Root, since Windows lets only files opened that way be renamed while open.
+	// The file is opened through a Root, since Windows lets only files opened that way be renamed while open.
 	root, err := os.OpenRoot(f.Path)
 	if err != nil {
 		return nil, err
@@ -33,7 +33,7 @@ func (f Folder) Create() (*Draft, error) {
 		return nil, err
 	}
 	_, _ = tryLock(file) // without locks, the draft's age speaks for it
-	return &Draft{file, f}, nil
+	return &Draft{File: file, folder: f}, nil
 }
 
 // abandonedAfter is how long a draft may go unwritten where locks do not work.
@@ -56,7 +56,7 @@ func (d *Draft) Publish(key string) error { return os.Rename(d.Name(), d.folder.
 
 // Detach removes the draft's name now, so that not even a kill leaves it behind.
 // It stays open.
-func (d *Draft) Detach() { _ = os.Remove(d.Name()) } // else Close removes it
+func (d *Draft) Detach() { _ = os.Remove(d.Name()) } // If this fails, Close tries again.
 
 // Close closes the file, and removes it if it is still a draft.
 func (d *Draft) Close() error {

@@ -29,7 +29,8 @@ func Append(dst []byte, values []int64) []byte {
 	if width > maxPacked {
 		width = 64
 	}
-	dst = append(binary.AppendVarint(dst, low), byte(width))
+	dst = binary.AppendVarint(dst, low)
+	dst = append(dst, byte(width))
 	if width == 0 {
 		return dst
 	}
@@ -58,7 +59,8 @@ func AppendDeltas(dst []byte, values []int64) []byte {
 	dst = binary.AppendVarint(dst, previous)
 	rest := values[1:]
 	for i, v := range rest {
-		rest[i], previous = v-previous, v
+		rest[i] = v - previous
+		previous = v
 	}
 	return Append(dst, rest)
 }
@@ -115,12 +117,14 @@ func (r *Reader) ReadDeltas(dst []int64) {
 // Skip passes over a column of count values.
 func (r *Reader) Skip(count int) { r.next(count) }
 
+// next takes a column of count values off the reader, still packed.
 func (r *Reader) next(count int) (low int64, width uint, data []byte) {
 	if count == 0 {
 		return 0, 0, nil
 	}
 	low = r.varint()
-	width, data = uint((*r)[0]), (*r)[1:]
+	width = uint((*r)[0])
+	data = (*r)[1:]
 	*r = data[packedSize(count, width):]
 	return low, width, data
 }

@@ -7,6 +7,7 @@ import "encoding/binary"
 // join values by multiplying, which costs less than a variable shift and lets
 // one subtraction remove the column's lowest value from all of them.
 
+// bounds returns the lowest and the highest of some values.
 func bounds(values []int64) (low, high int64) {
 	low, high = values[0], values[0]
 	for ; len(values) > 8; values = values[8:] {
@@ -23,12 +24,15 @@ func bounds(values []int64) (low, high int64) {
 // packEights packs values of up to 8 bits.
 func packEights(out []byte, values []int64, low int64, width uint) ([]byte, []int64) {
 	m := int64(1) << width
-	m2, m4 := m*m, m*m*m*m
+	m2 := m * m
+	m4 := m2 * m2
 	lows := low * (1 + m) * (1 + m2) * (1 + m4)
-	for ; len(values) >= 8; out, values = out[width:], values[8:] {
+	for len(values) >= 8 {
 		v := (*[8]int64)(values)
 		all := v[0] + v[1]*m + (v[2]+v[3]*m)*m2 + (v[4]+v[5]*m+(v[6]+v[7]*m)*m2)*m4
 		binary.LittleEndian.PutUint64(out, uint64(all-lows))
+		out = out[width:]
+		values = values[8:]
 	}
 	return out, values
 }
@@ -38,12 +42,14 @@ func packFours(out []byte, values []int64, low int64, width uint) ([]byte, []int
 	m := int64(1) << width
 	m2 := m * m
 	lows := low * (1 + m) * (1 + m2)
-	for ; len(values) >= 8; out, values = out[width:], values[8:] {
+	for len(values) >= 8 {
 		v := (*[8]int64)(values)
 		a := uint64(v[0] + v[1]*m + (v[2]+v[3]*m)*m2 - lows)
 		b := uint64(v[4] + v[5]*m + (v[6]+v[7]*m)*m2 - lows)
 		binary.LittleEndian.PutUint64(out, a+b*uint64(m2*m2))
 		binary.LittleEndian.PutUint64(out[8:], b>>((64-4*width)&63))
+		out = out[width:]
+		values = values[8:]
 	}
 	return out, values
 }
@@ -60,6 +66,7 @@ func packPairs(out []byte, values []int64, low int64, width uint) ([]byte, []int
 	return out[w.at:], values[whole:]
 }
 
+// packSingly packs values of any width, one at a time.
 func packSingly(out []byte, values []int64, low int64, width uint) {
 	if width == 64 {
 		for i, v := range values {
@@ -82,7 +89,8 @@ type bitWriter struct {
 
 // put writes up to [maxPacked] bits.
 func (w bitWriter) put(out []byte, value uint64, width uint) bitWriter {
-	word, filled := w.pending|value<<(w.filled&63), w.filled+width
+	word := w.pending | value<<(w.filled&63)
+	filled := w.filled + width
 	binary.LittleEndian.PutUint64(out[w.at:w.at+8], word)
-	return bitWriter{w.at + filled>>3, filled & 7, word >> (filled & 56)}
+	return bitWriter{at: w.at + filled/8, filled: filled % 8, pending: word >> (filled & 56)}
 }
