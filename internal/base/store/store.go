@@ -23,12 +23,16 @@ import (
 	"io"
 	"slices"
 	"sync"
+	"syscall"
 
 	"github.com/prvlens/prvlens/internal/base/store/column"
 )
 
 // ErrDamaged reports an index that no longer holds what was written to it.
 var ErrDamaged = errors.New("the index is damaged")
+
+// ErrEvicted reports an index that the server of a network file system has dropped.
+var ErrEvicted = errors.New("the index was removed from its cache folder by another node; open the trace again, or set PRVLENS_CACHE to a folder of this node")
 
 // A Store is an immutable set of records.
 type Store struct {
@@ -95,17 +99,23 @@ var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 // read returns the verified bytes of a block, using buf if it is large enough.
 func (s *Store) read(b Block, buf *[]byte) (column.Reader, error) {
 	size := int(b.size)
-	*buf = slices.Grow((*buf)[:0], size+column.Padding)[:size+column.Padding]
+	*buf, _ = extend((*buf)[:0], size+column.Padding)
 	data := (*buf)[:size]
 	n, err := s.data.ReadAt(data, b.offset)
-	if n < size && !errors.Is(err, io.EOF) {
+	switch {
+	case errors.Is(err, syscall.ESTALE):
+		return nil, ErrEvicted
+	case n < size && !errors.Is(err, io.EOF):
 		return nil, fmt.Errorf("reading the index: %w", err)
-	}
-	if n < size || crc32.Checksum(data, castagnoli) != b.checksum {
-		if s.OnDamage != nil {
-			return nil, s.OnDamage(ErrDamaged)
-		}
-		return nil, ErrDamaged
+	case n < size || crc32.Checksum(data, castagnoli) != b.checksum:
+		return nil, s.damaged(ErrDamaged)
 	}
 	return *buf, nil
+}
+
+func (s *Store) damaged(err error) error {
+	if s.OnDamage != nil {
+		return s.OnDamage(err)
+	}
+	return err
 }

@@ -5,10 +5,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io/fs"
 	"math"
 	"math/rand/v2"
 	"reflect"
 	"slices"
+	"syscall"
 	"testing"
 )
 
@@ -246,6 +248,20 @@ func TestRefusedWriteIsAWriteError(t *testing.T) {
 	newFiller(1, b, 1).fill(t, 5)
 	_, err := b.Snapshot()
 	if _, ok := errors.AsType[*WriteError](err); !ok || !errors.Is(err, errFull) {
+		t.Errorf("got the error %v", err)
+	}
+}
+
+type staleFile struct{ Memory }
+
+func (*staleFile) ReadAt([]byte, int64) (int, error) {
+	return 0, &fs.PathError{Op: "read", Path: "index", Err: syscall.ESTALE}
+}
+
+func TestStaleHandleIsExplained(t *testing.T) {
+	b := NewBuilder(new(staleFile), 1, 1000)
+	newFiller(1, b, 1).fill(t, 5)
+	if _, err := readAll(snapshot(t, b)); !errors.Is(err, ErrEvicted) {
 		t.Errorf("got the error %v", err)
 	}
 }

@@ -3,6 +3,11 @@
 // Everything in them is disposable. An entry is written under a temporary name
 // and published by renaming it, so another program sees all of it or nothing,
 // and an entry that is replaced or evicted stays readable where it is open.
+//
+// The nodes of a cluster may share a folder, often over NFS. There a removed file
+// is gone at once for the other nodes, and a lock may be known to one node only.
+// So an open entry keeps a hard link of its own, and a draft's name tells which
+// node's locks speak for it.
 package cache
 
 import (
@@ -24,7 +29,7 @@ const defaultLimit = 4e9
 
 // ownName matches entries and drafts. The user may have named a folder that
 // holds other files too, and those are never touched.
-var ownName = regexp.MustCompile(`^prvlens-(?:[0-9a-f]{32}\.index|(\d+\.draft))$`)
+var ownName = regexp.MustCompile(`^prvlens-(?:[0-9a-f]{32}\.index|(\d+(?:-[0-9a-f]+)?\.draft))$`)
 
 // A Folder is a place for entries.
 type Folder struct {
@@ -81,9 +86,10 @@ func (f Folder) Open(key string) (*os.File, error) {
 	if err := f.checkPrivate(); err != nil {
 		return nil, err
 	}
-	file, err := os.Open(f.entryPath(key))
+	path := f.entryPath(key)
+	file, err := openPinned(path, f.newDraftPath())
 	if err == nil {
-		_ = os.Chtimes(file.Name(), time.Time{}, time.Now()) // A read-only folder still serves.
+		_ = os.Chtimes(path, time.Time{}, time.Now()) // A read-only folder still serves.
 	}
 	return file, err
 }
@@ -133,11 +139,14 @@ func (f Folder) readDir() ([]fs.DirEntry, error) {
 	return os.ReadDir(f.Path)
 }
 
-// Clear removes all entries and drafts. Programs that have them open go on unharmed.
+// Clear removes all entries, and the drafts that no program is writing.
+// Programs that have an entry open go on unharmed.
 func (f Folder) Clear() error {
 	entries, err := f.Entries()
 	for _, e := range entries {
-		err = cmp.Or(err, os.Remove(e.Path))
+		if !e.Draft || e.abandoned(clearDraftAfter) {
+			err = cmp.Or(err, os.Remove(e.Path))
+		}
 	}
 	return err
 }
@@ -146,11 +155,16 @@ func (f Folder) Clear() error {
 // rest fit in limit bytes. What it cannot remove waits for the next time.
 func (f Folder) Trim(limit int64) {
 	entries, _ := f.Entries()
+	var size int64
 	for _, e := range entries {
-		if !e.Draft {
-			limit -= e.Size
+		if e.Draft {
+			if e.abandoned(trimDraftAfter) {
+				_ = os.Remove(e.Path)
+			}
+			continue
 		}
-		if e.Draft && e.abandoned() || !e.Draft && limit < 0 {
+		size += e.Size
+		if size > limit {
 			_ = os.Remove(e.Path)
 		}
 	}

@@ -58,12 +58,58 @@ func TestTrimRemovesOnlyAbandonedDrafts(t *testing.T) {
 	live := create(t, f, 100)
 	dead := create(t, f, 100)
 	check(t, dead.File.Close())
-	age(t, dead.Name(), 2*abandonedAfter)
+	age(t, dead.Name(), 2*trimDraftAfter)
 	f.Trim(0)
 	wantFiles(t, true, live.Name())
 	wantFiles(t, false, dead.Name())
 	check(t, live.Close())
 	wantFiles(t, false, live.Name())
+}
+
+// Where locks are local to a node, the live draft of another node looks unlocked.
+func TestDraftOfAnotherNodeGoesOnlyByAge(t *testing.T) {
+	f := Folder{Path: t.TempDir()}
+	draft := filepath.Join(f.Path, "prvlens-7-0123456789abcdef.draft")
+	check(t, os.WriteFile(draft, []byte("blocks"), 0o600))
+	f.Trim(0)
+	check(t, f.Clear())
+	wantFiles(t, true, draft)
+
+	age(t, draft, time.Hour)
+	f.Trim(0)
+	wantFiles(t, true, draft)
+
+	age(t, draft, 2*trimDraftAfter)
+	f.Trim(0)
+	wantFiles(t, false, draft)
+}
+
+func TestClearLeavesALiveDraft(t *testing.T) {
+	f := Folder{Path: t.TempDir()}
+	live := create(t, f, 100)
+	check(t, f.Clear())
+	check(t, live.Publish("key"))
+	wantFiles(t, true, f.entryPath("key"))
+}
+
+func TestOpenEntryOutlivesItsEviction(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("an open entry cannot be evicted")
+	}
+	f := Folder{Path: t.TempDir()}
+	check(t, create(t, f, 100).Publish("key"))
+	file, err := f.Open("key")
+	check(t, err)
+	defer file.Close()
+	if file.Name() == f.entryPath("key") {
+		t.Error("the entry is open by its own name, which another node may remove")
+	}
+	check(t, f.Remove("key"))
+	_, err = file.ReadAt(make([]byte, 100), 0)
+	check(t, err)
+	if left, _ := os.ReadDir(f.Path); len(left) > 0 {
+		t.Errorf("the folder still has %v", left)
+	}
 }
 
 func TestOtherFilesAreLeftAlone(t *testing.T) {

@@ -1,10 +1,14 @@
 package cache
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
+	"strings"
+	"sync"
 	"time"
 )
 
@@ -28,31 +32,61 @@ func (f Folder) Create() (*Draft, error) {
 		return nil, err
 	}
 	defer root.Close()
-	file, err := root.OpenFile(fmt.Sprintf("prvlens-%d.draft", rand.Uint64()), os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
+	file, err := root.OpenFile(filepath.Base(f.newDraftPath()), os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return nil, err
 	}
-	_, _ = tryLock(file) // without locks, the draft's age speaks for it
+	_, _ = tryLock(file) // Where locks do not work, the draft's age speaks for it.
 	return &Draft{File: file, folder: f}, nil
 }
 
-// abandonedAfter is how long a draft may go unwritten where locks do not work.
-const abandonedAfter = 10 * time.Minute
+// draftSuffix ends the names of the drafts that are made on this node. The boot
+// id, where there is one, tells apart nodes that have the same name.
+var draftSuffix = sync.OnceValue(func() string {
+	host, _ := os.Hostname()
+	boot, _ := os.ReadFile("/proc/sys/kernel/random/boot_id")
+	node := sha256.Sum256(append(boot, host...))
+	return fmt.Sprintf("-%x.draft", node[:8])
+})
+
+func (f Folder) newDraftPath() string {
+	return filepath.Join(f.Path, fmt.Sprint("prvlens-", rand.Uint64(), draftSuffix()))
+}
+
+// A draft whose lock says nothing counts as abandoned after this long without a
+// write. Trim waits out a suspended job; a user who asks to clear wants the room.
+const (
+	trimDraftAfter  = 24 * time.Hour
+	clearDraftAfter = 10 * time.Minute
+)
 
 // abandoned reports whether a draft is the remains of a program that was killed.
-// A live program holds a lock on its draft, from before the first write.
-func (e Entry) abandoned() bool {
-	if file, err := os.OpenFile(e.Path, os.O_RDWR, 0); err == nil {
-		defer file.Close()
-		if free, err := tryLock(file); err == nil && e.Size > 0 {
-			return free
-		}
+// A live program holds a lock on its draft, from before the first write. But
+// only its own node is sure to see that lock.
+func (e Entry) abandoned(maxIdle time.Duration) bool {
+	free, err := e.isUnlocked()
+	switch {
+	case err == nil && !free:
+		return false
+	case err == nil && e.Size > 0 && strings.HasSuffix(e.Path, draftSuffix()):
+		return true
 	}
-	return time.Since(e.Used) > abandonedAfter
+	return time.Since(e.Used) > maxIdle
+}
+
+func (e Entry) isUnlocked() (bool, error) {
+	file, err := os.OpenFile(e.Path, os.O_RDWR, 0)
+	if err != nil {
+		return false, err
+	}
+	defer file.Close()
+	return tryLock(file)
 }
 
 // Publish makes the draft the entry of a key. It stays open.
-func (d *Draft) Publish(key string) error { return os.Rename(d.Name(), d.folder.entryPath(key)) }
+func (d *Draft) Publish(key string) error {
+	return renamePinned(d.Name(), d.folder.entryPath(key), d.folder.newDraftPath())
+}
 
 // Detach removes the draft's name now, so that not even a kill leaves it behind.
 // It stays open.

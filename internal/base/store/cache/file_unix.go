@@ -26,6 +26,33 @@ func tryLock(file *os.File) (free bool, err error) {
 	return err == nil, err
 }
 
+// openPinned opens a file so that it stays readable if another node removes it.
+//
+// It opens the file through a spare hard link, and removes that link. An NFS
+// client turns the removal of a name that it has open into a rename, and
+// completes it when the file is closed. Until then the server keeps the data.
+func openPinned(path, spare string) (*os.File, error) {
+	if os.Link(path, spare) == nil {
+		defer os.Remove(spare)
+		if file, err := os.Open(spare); err == nil {
+			return file, nil
+		}
+	}
+	return os.Open(path) // The folder is read-only, or has no hard links.
+}
+
+// renamePinned renames an open file, and pins it as [openPinned] does.
+func renamePinned(from, to, spare string) error {
+	if os.Link(from, spare) != nil {
+		return os.Rename(from, to)
+	}
+	if err := os.Rename(spare, to); err != nil {
+		_ = os.Remove(spare) // The error of the rename says more.
+		return err
+	}
+	return os.Remove(from)
+}
+
 // Identity returns a text that changes whenever a file is written or replaced,
 // even by a tool that restores its size and modification time.
 func Identity(file *os.File) (string, error) {
