@@ -79,3 +79,7 @@ func (t *Trace) Close() error { return t.store.Close() }
 
 // ThreadsOn returns the threads that have a record on a CPU, ascending.
 func (t *Trace) ThreadsOn(cpu uint32) []int { return t.store.ThreadsOn(cpu) }
+
+// Text reads a string from the index, by the number that an event has as its
+// value. Only some formats have strings; a .prv file has none. 0 is the empty string.
+func (t *Trace) Text(id int64) (string, error) { return t.store.Text(id) }

@@ -10,7 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
+	"github.com/prvlens/prvlens/internal/base/panics"
 )
 
 // These sizes are in words.
@@ -34,7 +34,7 @@ const (
 // about textSize bytes.
 func StageSize(threads int, textSize int64) int {
 	budget := int(min(stagingBudget, textSize))
-	return max(minShare, min(maxShare, budget/threads))
+	return max(minShare, min(maxShare, budget/max(1, threads)))
 }
 
 // A File takes blocks as they are packed and gives them back.
@@ -45,15 +45,17 @@ type File interface {
 
 // A Builder makes a store out of the records that its writers collect.
 type Builder struct {
-	registry  registry
-	shift     uint // from a thread to its group
-	stageSize int
-	pool      pool
+	registry    registry
+	shift       uint // from a thread to its group
+	pool        pool
+	strings     stringTable
+	threadCount atomic.Int64 // with those that have no stage yet
 
 	// These fields belong to the writer whose turn it is.
-	stages []stage  // by group
-	lines  []uint32 // so far, by thread
-	counts Counts
+	stageSize int
+	stages    []stage  // by group
+	lines     []uint32 // so far, by thread
+	counts    Counts
 
 	unwritten sync.WaitGroup // counts the stages that are sealed and not yet written
 	stopped   atomic.Bool
@@ -80,8 +82,8 @@ func NewBuilder(file File, threads, share int) *Builder {
 	for threads>>shift > maxStages && shift < groupBits && 2*share<<shift <= maxStageSize {
 		shift++
 	}
-	groups := (threads + 1<<shift - 1) >> shift
-	return &Builder{
+	groups := groupsOf(threads, shift)
+	b := &Builder{
 		registry:  registry{slots: map[uint32]int32{}, lists: map[string]cachedList{}},
 		shift:     shift,
 		stageSize: share << shift,
@@ -91,7 +93,11 @@ func NewBuilder(file File, threads, share int) *Builder {
 		file:      file,
 		threads:   make([]Thread, threads),
 	}
+	b.threadCount.Store(int64(threads))
+	return b
 }
+
+func groupsOf(threads int, shift uint) int { return (threads + 1<<shift - 1) >> shift }
 
 // NewWriter returns a writer for one goroutine.
 func (b *Builder) NewWriter() *Writer { return &Writer{builder: b} }
@@ -145,11 +151,12 @@ func (b *Builder) pack(e *encoder, stages []stage) error {
 func (b *Builder) write(e *encoder) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if _, err := b.file.Write(e.out); err != nil {
-		return &WriteError{err}
+	offset, err := b.appendToFile(e.out)
+	if err != nil {
+		return err
 	}
 	for _, p := range e.blocks {
-		p.offset += b.size
+		p.offset += offset
 		t := &b.threads[p.thread]
 		switch p.kind {
 		case kindState:
@@ -169,8 +176,17 @@ func (b *Builder) write(e *encoder) error {
 			t.CPUs = slices.Insert(slices.Clip(t.CPUs), i, use.cpu)
 		}
 	}
-	b.size += int64(len(e.out))
 	return nil
+}
+
+// appendToFile returns where it wrote data. The caller must hold the lock.
+func (b *Builder) appendToFile(data []byte) (offset int64, err error) {
+	if _, err := b.file.Write(data); err != nil {
+		return 0, &WriteError{err}
+	}
+	offset = b.size
+	b.size += int64(len(data))
+	return offset, nil
 }
 
 // A WriteError reports that the file would not take the blocks. Another file might.
@@ -183,18 +199,23 @@ func (e *WriteError) Unwrap() error { return e.Err }
 // [Writer.Stage], and the caller's own writer must have been flushed. All
 // snapshots read the builder's file, so closing one closes them all.
 func (b *Builder) Snapshot() (*Store, error) {
+	b.grow()
 	var rest []stage
 	for group := range b.stages {
 		if len(b.stages[group].words) > 0 {
 			rest = append(rest, b.seal(group))
 		}
 	}
-	var packers errgroup.Group
+	packers, _ := panics.WithContext(context.Background())
 	for share := range slices.Chunk(rest, len(rest)/runtime.GOMAXPROCS(0)+1) {
 		packers.Go(func() error { return b.pack(new(encoder), share) })
 	}
 	err := packers.Wait()
 	b.unwritten.Wait()
+	if err != nil {
+		return nil, err
+	}
+	stringBlocks, err := b.stringBlocks()
 	if err != nil {
 		return nil, err
 	}
@@ -212,6 +233,7 @@ func (b *Builder) Snapshot() (*Store, error) {
 		End:     b.end,
 		Counts:  b.counts,
 		catalog: b.registry.snapshot(),
+		strings: stringBlocks,
 		data:    b.file,
 	}, nil
 }

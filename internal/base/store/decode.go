@@ -1,6 +1,7 @@
 package store
 
 import (
+	"fmt"
 	"slices"
 	"sync"
 
@@ -18,6 +19,25 @@ type decoder struct {
 
 var decoders = sync.Pool{New: func() any { return new(decoder) }}
 
+// release, when deferred, gives a decoder back. Decoding checks little, for
+// speed, so it panics if a sound block is not what the directory says. That
+// panic becomes the error *err.
+func (s *Store) release(d *decoder, err *error) {
+	decoders.Put(d)
+	if cause := recover(); cause != nil {
+		*err = s.damaged(fmt.Errorf("%w (%v)", ErrDamaged, cause))
+	}
+}
+
+// checkCount keeps a wrong count from exhausting the memory. No block has more
+// items than a stage has words.
+func checkCount(count int) int {
+	if count < 0 || count > stagingBudget {
+		panic("a block has an impossible count")
+	}
+	return count
+}
+
 // extend lengthens dst by count and also returns the new part.
 func extend[T any](dst []T, count int) (all, added []T) {
 	all = slices.Grow(dst, count)[:len(dst)+count]
@@ -25,14 +45,14 @@ func extend[T any](dst []T, count int) (all, added []T) {
 }
 
 // AppendStates appends the states of a block to dst.
-func (s *Store) AppendStates(dst []State, b Block) ([]State, error) {
+func (s *Store) AppendStates(dst []State, b Block) (_ []State, err error) {
 	d := decoders.Get().(*decoder)
-	defer decoders.Put(d)
+	defer s.release(d, &err)
 	r, err := s.read(b, &d.bytes)
 	if err != nil {
 		return dst, err
 	}
-	dst, states := extend(dst, r.Int())
+	dst, states := extend(dst, checkCount(r.Int()))
 	var gaps, lengths, values, cpus, orders []int64
 	d.columns.Resize(len(states), &gaps, &lengths, &values, &cpus, &orders)
 	for _, col := range [...][]int64{gaps, lengths, values, cpus} {
@@ -53,18 +73,18 @@ func (s *Store) AppendStates(dst []State, b Block) ([]State, error) {
 }
 
 // AppendEvents appends the selected events of a block to dst.
-func (s *Store) AppendEvents(dst []Event, b Block, sel *Selection) ([]Event, error) {
+func (s *Store) AppendEvents(dst []Event, b Block, sel *Selection) (_ []Event, err error) {
 	if b.types&sel.mask == 0 {
 		return dst, nil
 	}
 	d := decoders.Get().(*decoder)
-	defer decoders.Put(d)
+	defer s.release(d, &err)
 	r, err := s.read(b, &d.bytes)
 	if err != nil {
 		return dst, err
 	}
 	var times, orders, lists, cpus []int64
-	d.columns.Resize(r.Int(), &times, &orders, &lists, &cpus)
+	d.columns.Resize(checkCount(r.Int()), &times, &orders, &lists, &cpus)
 	r.ReadDeltas(times)
 	r.ReadDeltas(orders)
 	r.Read(lists)
@@ -74,7 +94,7 @@ func (s *Store) AppendEvents(dst []Event, b Block, sel *Selection) ([]Event, err
 	next, _ := extend(d.next[:0], len(sel.wanted))
 	for range r.Int() {
 		slot := r.Int()
-		count := r.Int()
+		count := checkCount(r.Int())
 		if !sel.wanted[slot] {
 			r.Skip(count)
 			continue
@@ -106,14 +126,14 @@ func (s *Store) AppendEvents(dst []Event, b Block, sel *Selection) ([]Event, err
 }
 
 // AppendMessages appends the messages of one of a thread's blocks to dst, in file order.
-func (s *Store) AppendMessages(dst []Message, thread int, b Block) ([]Message, error) {
+func (s *Store) AppendMessages(dst []Message, thread int, b Block) (_ []Message, err error) {
 	d := decoders.Get().(*decoder)
-	defer decoders.Put(d)
+	defer s.release(d, &err)
 	r, err := s.read(b, &d.bytes)
 	if err != nil {
 		return dst, err
 	}
-	dst, messages := extend(dst, r.Int())
+	dst, messages := extend(dst, checkCount(r.Int()))
 	var c messageColumns
 	plain := c.resize(&d.columns, len(messages))
 	r.ReadDeltas(c.logicalSend)
@@ -132,7 +152,7 @@ func (s *Store) AppendMessages(dst []Message, thread int, b Block) ([]Message, e
 		m.Order = uint32(c.order[i])
 		m.Kind = LinkKind(c.flags[i] >> flagKindShift)
 		m.Outgoing = c.flags[i]&flagIncoming == 0
-		m.From, m.To = int32(thread), int32(c.partner[i])
+		m.From, m.To = int32(thread), s.rowOf(c.partner[i])
 		m.FromCPU, m.ToCPU = uint32(c.cpu[i]), uint32(c.partnerCPU[i])
 		if !m.Outgoing {
 			m.From, m.To = m.To, m.From

@@ -7,9 +7,8 @@ import "sync"
 // Stages are cut from slabs that can lie in huge pages, an odd number of cache
 // lines apart, which keeps their ends from competing for the same lines.
 type pool struct {
-	size int // of a stage, in words
-
 	mu       sync.Mutex
+	size     int // of a stage, in words
 	expected int // how many more stages are likely to be cut
 	slab     []int64
 	spare    [][]int64
@@ -47,4 +46,12 @@ func (p *pool) put(words []int64) {
 	if cap(words) == p.size { // A stage that grew for one enormous line is dropped.
 		p.spare = append(p.spare, words[:0])
 	}
+}
+
+// resize sets the size of the stages that are handed out from now on.
+func (p *pool) resize(size int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.size = size
+	p.spare = nil
 }

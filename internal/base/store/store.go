@@ -14,6 +14,10 @@
 // stays in memory is the directory, which gives each block's thread, extent in
 // time, event types, position and checksum. Blocks sit behind an io.ReaderAt:
 // memory for a small trace, else the index file, which ends with the directory.
+//
+// Some formats name their threads only among the records, and have more text
+// than memory holds. So a builder can add threads as it goes, and keeps strings
+// in blocks too, which are read on demand.
 package store
 
 import (
@@ -44,6 +48,8 @@ type Store struct {
 	OnDamage func(error) error
 
 	catalog catalog
+	strings []Block
+	rows    []int // of the threads as blocks name them; nil if that is by row
 	data    Data
 
 	indexCPUs sync.Once

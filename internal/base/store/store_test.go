@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 	"reflect"
 	"slices"
+	"strings"
 	"syscall"
 	"testing"
 )
@@ -48,7 +49,7 @@ func (f *filler) time() int64  { return f.Int64N(1<<61+1) >> f.IntN(62) }
 func (f *filler) value() int64 { return int64(f.Uint64()) >> f.IntN(64) }
 func (f *filler) cpu() uint32  { return f.Uint32N(MaxCPU+1) >> f.IntN(32) }
 
-func (f *filler) fill(t *testing.T, lines int) {
+func (f *filler) fill(t testing.TB, lines int) {
 	t.Helper()
 	for range lines {
 		thread := f.IntN(len(f.written))
@@ -75,6 +76,7 @@ func (f *filler) fill(t *testing.T, lines int) {
 			m := Message{
 				LogicalSend: time, PhysicalSend: f.time(), LogicalRecv: f.time(), PhysicalRecv: f.time(),
 				Size: f.value(), Tag: f.value(), From: int32(thread), To: int32(to), FromCPU: cpu, ToCPU: f.cpu(),
+				Kind: LinkKind(f.IntN(3)),
 			}
 			f.writer.Message(&m)
 			m.Order = f.order(thread)
@@ -128,7 +130,7 @@ func wantContents(t *testing.T, s *Store, want []threadRecords) {
 	}
 }
 
-func snapshot(t *testing.T, b *Builder) *Store {
+func snapshot(t testing.TB, b *Builder) *Store {
 	t.Helper()
 	s, err := b.Snapshot()
 	if err != nil {
@@ -185,12 +187,14 @@ func TestSelectionPicksItsTypes(t *testing.T) {
 
 var someLabel = Label{Identity: "source", Warnings: []string{"a warning"}}
 
-func buildIndex(t *testing.T, lines int) (index []byte, built *Store, written []threadRecords) {
+func buildIndex(t testing.TB, lines int) (index []byte, built *Store, written []threadRecords) {
 	t.Helper()
 	file := new(Memory)
 	b := NewBuilder(file, 3, 60)
 	f := newFiller(2, b, 3)
 	f.fill(t, lines)
+	_, err := b.AddString("a string")
+	check(t, err)
 	built = snapshot(t, b)
 	if err := built.WriteDirectory(t.Context(), file, someLabel); err != nil {
 		t.Fatal(err)
@@ -230,7 +234,9 @@ func TestEveryDamagedByteIsNoticed(t *testing.T) {
 		damaged := bytes.Clone(index)
 		damaged[i] ^= 1 << (i % 8)
 		if s, _, err := openBytes(damaged); err == nil {
-			if _, err := readAll(s); !errors.Is(err, ErrDamaged) {
+			_, recordsErr := readAll(s)
+			_, stringErr := s.Text(1)
+			if err := errors.Join(recordsErr, stringErr); !errors.Is(err, ErrDamaged) {
 				t.Fatalf("with byte %d of %d changed, got the error %v", i, len(index), err)
 			}
 		}
@@ -248,6 +254,18 @@ func TestRefusedWriteIsAWriteError(t *testing.T) {
 	newFiller(1, b, 1).fill(t, 5)
 	_, err := b.Snapshot()
 	if _, ok := errors.AsType[*WriteError](err); !ok || !errors.Is(err, errFull) {
+		t.Errorf("got the error %v", err)
+	}
+}
+
+type panickingFile struct{ Memory }
+
+func (*panickingFile) Write([]byte) (int, error) { panic("out of order") }
+
+func TestPanicWhilePackingIsAnError(t *testing.T) {
+	b := NewBuilder(new(panickingFile), 1, 1000)
+	newFiller(1, b, 1).fill(t, 5)
+	if _, err := b.Snapshot(); err == nil || !strings.Contains(err.Error(), "out of order") {
 		t.Errorf("got the error %v", err)
 	}
 }

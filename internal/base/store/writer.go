@@ -138,6 +138,8 @@ func (w *Writer) added(thread, size int) {
 // at a time, in the order of their pieces.
 func (w *Writer) Stage() {
 	b := w.builder
+	b.grow()
+
 	// Local copies stay in registers. The mask spares the shift a check of its range.
 	words := w.words
 	stages := b.stages
