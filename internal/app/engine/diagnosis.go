@@ -16,11 +16,11 @@ import (
 var errLoading = errors.New("the diagnosis follows once the trace has loaded")
 
 // withAnalysis reads the trace as a run, the first time that is needed.
-func withAnalysis[A any](ctx context.Context, s *Snapshot, use func(*diagnosis.Analysis) (A, error)) (none A, _ error) {
-	if !s.Complete {
+func withAnalysis[A any](ctx context.Context, l *localTrace, use func(*diagnosis.Analysis) (A, error)) (none A, _ error) {
+	if !l.complete {
 		return none, errLoading
 	}
-	a, err := s.analysis.get(ctx, func(ctx context.Context) (*diagnosis.Analysis, error) { return diagnosis.Analyze(ctx, s.trace) })
+	a, err := l.analysis.Get(ctx, func(ctx context.Context) (*diagnosis.Analysis, error) { return diagnosis.Analyze(ctx, l.trace) })
 	if err != nil {
 		return none, err
 	}
@@ -32,8 +32,8 @@ func (s *Snapshot) Diagnose(ctx context.Context, span run.Span) (*diagnosis.Repo
 	return askDiagnosis(s, ctx, span)
 }
 
-var askDiagnosis = aboutTrace("diagnose", func(s *Snapshot, ctx context.Context, span run.Span) (*diagnosis.Report, error) {
-	return withAnalysis(ctx, s, func(a *diagnosis.Analysis) (*diagnosis.Report, error) { return a.Report(ctx, span) })
+var askDiagnosis = aboutTrace("diagnose", func(l *localTrace, ctx context.Context, span run.Span) (*diagnosis.Report, error) {
+	return withAnalysis(ctx, l, func(a *diagnosis.Analysis) (*diagnosis.Report, error) { return a.Report(ctx, span) })
 })
 
 // Profile returns the costs of a span by metric, call path and location.
@@ -41,8 +41,8 @@ func (s *Snapshot) Profile(ctx context.Context, span run.Span) (*profile.Profile
 	return askProfile(s, ctx, span)
 }
 
-var askProfile = aboutTrace("profile", func(s *Snapshot, ctx context.Context, span run.Span) (*profile.Profile, error) {
-	return withAnalysis(ctx, s, func(a *diagnosis.Analysis) (*profile.Profile, error) { return profile.Of(ctx, a.Analysis, span) })
+var askProfile = aboutTrace("profile", func(l *localTrace, ctx context.Context, span run.Span) (*profile.Profile, error) {
+	return withAnalysis(ctx, l, func(a *diagnosis.Analysis) (*profile.Profile, error) { return profile.Of(ctx, a.Analysis, span) })
 })
 
 // Moment tells where every thread is at a time.
@@ -50,31 +50,32 @@ func (s *Snapshot) Moment(ctx context.Context, time int64) (*diagnosis.Moment, e
 	return askMoment(s, ctx, time)
 }
 
-var askMoment = aboutTrace("moment", func(s *Snapshot, ctx context.Context, time int64) (*diagnosis.Moment, error) {
-	return withAnalysis(ctx, s, func(a *diagnosis.Analysis) (*diagnosis.Moment, error) { return a.At(ctx, time) })
+var askMoment = aboutTrace("moment", func(l *localTrace, ctx context.Context, time int64) (*diagnosis.Moment, error) {
+	return withAnalysis(ctx, l, func(a *diagnosis.Analysis) (*diagnosis.Moment, error) { return a.At(ctx, time) })
 })
 
-// records returns the trace that has some event types. Only for those of the
-// diagnosis does that take time.
-func (s *Snapshot) records(ctx context.Context, types ...uint32) (*trace.Trace, error) {
-	if !slices.ContainsFunc(types, s.isDiagnosed) {
-		return s.trace, nil
+// records returns a trace that has the events of some types. That takes time
+// only if one of the types comes from the diagnosis.
+func (l *localTrace) records(ctx context.Context, types ...uint32) (*trace.Trace, error) {
+	if !slices.ContainsFunc(types, l.isDiagnosed) {
+		return l.trace, nil
 	}
-	return s.annotated.get(ctx, func(ctx context.Context) (*trace.Trace, error) {
-		return withAnalysis(ctx, s, func(a *diagnosis.Analysis) (*trace.Trace, error) { return a.Annotated(ctx) })
+	return l.annotated.Get(ctx, func(ctx context.Context) (*trace.Trace, error) {
+		return withAnalysis(ctx, l, func(a *diagnosis.Analysis) (*trace.Trace, error) { return a.Annotated(ctx) })
 	})
 }
 
 // isDiagnosed reports whether the events of a type come from the diagnosis, and not from the file.
-func (s *Snapshot) isDiagnosed(eventType uint32) bool {
-	return slices.Contains(s.Info.EventTypes, eventType) && !slices.Contains(s.trace.EventTypes, eventType)
+func (l *localTrace) isDiagnosed(eventType uint32) bool {
+	return slices.Contains(l.info.EventTypes, eventType) && !slices.Contains(l.trace.EventTypes, eventType)
 }
 
 // listedTypes returns the event types that some windows ask for by number. A window may be nil.
 func listedTypes(windows ...*semantic.Window) (types []uint32) {
 	seen := map[*semantic.Window]bool{nil: true}
 	for i := 0; i < len(windows); i++ {
-		switch w := windows[i]; {
+		w := windows[i]
+		switch {
 		case seen[w]:
 		case w.Derived != nil:
 			windows = append(windows, w.Derived.A.Window, w.Derived.B.Window)
@@ -83,14 +84,14 @@ func listedTypes(windows ...*semantic.Window) (types []uint32) {
 				types = append(types, uint32(t))
 			}
 		}
-		seen[windows[i]] = true
+		seen[w] = true
 	}
 	return types
 }
 
 // bind prepares a window for the trace.
-func (s *Snapshot) bind(ctx context.Context, w *semantic.Window) (*semantic.Rows, error) {
-	tr, err := s.records(ctx, listedTypes(w)...)
+func (l *localTrace) bind(ctx context.Context, w *semantic.Window) (*semantic.Rows, error) {
+	tr, err := l.records(ctx, listedTypes(w)...)
 	if err != nil {
 		return nil, err
 	}

@@ -147,8 +147,8 @@ func TestCloseAmidQuestions(t *testing.T) {
 			t.Errorf("%s works on a closed trace", name)
 		}
 	}
-	if s.summaries != nil && len(s.summaries.entries) > 0 {
-		t.Errorf("%d summaries outlive the trace", len(s.summaries.entries))
+	if l, isLocal := s.backend.(*localTrace); isLocal && len(l.summaries.entries) > 0 {
+		t.Errorf("%d summaries outlive the trace", len(l.summaries.entries))
 	}
 }
 
@@ -167,7 +167,7 @@ func TestList(t *testing.T) {
 		t.Fatal(err)
 	}
 	files := must(List(t.Context(), where+folder))
-	if files[0].Size = 0; !reflect.DeepEqual(files, []File{{"z", true, 0}, {"a.cfg", false, 0}, {"B.prv", false, 3}}) {
+	if files[0].Size = 0; !reflect.DeepEqual(files, []File{{Name: "z", IsFolder: true}, {Name: "a.cfg"}, {Name: "B.prv", Size: 3}}) {
 		t.Errorf("the folder has %v", files)
 	}
 	if _, err := List(t.Context(), where+"absent"); !errors.Is(err, fs.ErrNotExist) {

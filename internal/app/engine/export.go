@@ -23,42 +23,43 @@ type numbers struct {
 	Format export.Format
 }
 
-var askNumbers = writing("numbers", func(s *Snapshot, ctx context.Context, out io.Writer, q numbers) error {
-	v, format := q.View, q.Format
+var askNumbers = writing("numbers", func(l *localTrace, ctx context.Context, out io.Writer, q numbers) error {
+	v := q.View
+	format := q.Format
 	out = export.Until(ctx, out)
 	switch v.Kind {
 	case view.Histogram:
-		table, err := s.Table(ctx, v)
+		table, err := l.table(ctx, v)
 		if err != nil {
 			return err
 		}
 		return export.Table(out, format, v.Name, table, v.Table.Look.Layout)
 	case view.Statistics:
-		summary, err := s.summary(ctx, v)
+		summary, err := l.summary(ctx, v)
 		if err != nil {
 			return err
 		}
-		rename(summary.Rows, v)
+		renameObjects(summary.Rows, v)
 		return export.Summary(out, format, v.Name, summary)
 	}
-	return s.writeIntervals(ctx, out, v, format)
+	return l.writeIntervals(ctx, out, v, format)
 })
 
-func (s *Snapshot) writeIntervals(ctx context.Context, out io.Writer, v *view.View, format export.Format) error {
-	rows, err := s.bind(ctx, v.Drawn(s.Info))
+func (l *localTrace) writeIntervals(ctx context.Context, out io.Writer, v *view.View, format export.Format) error {
+	rows, err := l.bind(ctx, v.Drawn(l.info))
 	if err != nil {
 		return err
 	}
-	span := v.Span(s.Info)
-	intervals := export.NewIntervals(out, format, v.Name, withRowNames(s.Info, v), &v.Window, span)
+	span := v.Span(l.info)
+	intervals := export.NewIntervals(out, format, v.Name, withRowNames(l.info, v), &v.Window, span)
 	intervals.Rename(v.Names)
-	intervals.Split = v.Splitter(s.Info)
-	for position := range v.NumRows(s.Info) {
+	intervals.Split = v.Splitter(l.info)
+	for position := range v.NumRows(l.info) {
 		for bursts, err := range rows.Bursts(ctx, v.Row(position), span.From, span.To) {
-			if err == nil {
-				err = intervals.Write(v.Row(position), bursts)
-			}
 			if err != nil {
+				return err
+			}
+			if err := intervals.Write(v.Row(position), bursts); err != nil {
 				return err
 			}
 		}
@@ -71,10 +72,11 @@ func withRowNames(info *trace.Info, v *view.View) *trace.Info {
 	if len(v.RowNames) == 0 {
 		return info
 	}
-	renamed, names := *info, make([]string, info.Count(v.Window.Level))
+	names := make([]string, info.Count(v.Window.Level))
 	for row := range names {
 		names[row] = v.RowName(info, row)
 	}
+	renamed := *info
 	renamed.Names[v.Window.Level] = names
 	return &renamed
 }
@@ -89,26 +91,27 @@ type picture struct {
 	Page ink.Page
 }
 
-var askPicture = writing("picture", func(s *Snapshot, ctx context.Context, out io.Writer, q picture) error {
-	v, page := q.View, q.Page
+var askPicture = writing("picture", func(l *localTrace, ctx context.Context, out io.Writer, q picture) error {
+	v := q.View
+	page := q.Page
 	if v.Kind != view.Timeline {
-		table, err := s.Table(ctx, v)
+		table, err := l.table(ctx, v)
 		if err != nil {
 			return err
 		}
 		return page.Write(out, func(pen ink.Pen) error {
-			chart.New(s.Info, v, table).Page(pen)
+			chart.New(l.info, v, table).Page(pen)
 			return nil
 		})
 	}
-	tr, err := s.records(ctx, drawnTypes(&v.View)...)
+	tr, err := l.records(ctx, drawnTypes(&v.View)...)
 	if err != nil {
 		return err
 	}
-	rows, err := semantic.Bind(v.Drawn(s.Info), tr)
+	rows, err := semantic.Bind(v.Drawn(l.info), tr)
 	if err != nil {
 		return err
 	}
-	pic := &timeline.Picture{Info: s.Info, View: &v.View}
+	pic := &timeline.Picture{Info: l.info, View: &v.View}
 	return page.Write(out, func(pen ink.Pen) error { return pic.Page(ctx, pen, tr, rows) })
 })

@@ -27,7 +27,7 @@ type Facts struct {
 	Warnings     []string    `json:"warnings"`
 }
 
-// An EventType is one that has records.
+// An EventType is a type of which the trace has events.
 type EventType struct {
 	Type  uint32 `json:"type"`
 	Label string `json:"label"`
@@ -38,11 +38,20 @@ func (s *Snapshot) Facts() *Facts {
 	info := s.Info
 	count := func(level trace.Level) int64 { return int64(info.Count(level)) }
 	f := &Facts{
-		Path: info.Path, Date: info.Date, Duration: info.End * int64(info.Unit),
-		Applications: count(trace.Application), Tasks: count(trace.Task), Threads: count(trace.Thread),
-		Nodes: count(trace.Node), CPUs: count(trace.CPU),
-		States: info.Counts.States, Events: info.Counts.Events, Messages: info.Counts.Messages,
-		EventTypes: []EventType{}, Warnings: append([]string{}, info.Warnings...),
+		Path:         info.Path,
+		Date:         info.Date,
+		Duration:     info.End * int64(info.Unit),
+		Applications: count(trace.Application),
+		Tasks:        count(trace.Task),
+		Threads:      count(trace.Thread),
+		Nodes:        count(trace.Node),
+		CPUs:         count(trace.CPU),
+		States:       info.Counts.States,
+		Events:       info.Counts.Events,
+		Messages:     info.Counts.Messages,
+		// JSON gets empty lists here, and never null.
+		EventTypes: []EventType{},
+		Warnings:   append([]string{}, info.Warnings...),
 	}
 	for _, t := range s.recorded {
 		f.EventTypes = append(f.EventTypes, EventType{t, info.Labels.Types[t].Label})
@@ -62,14 +71,22 @@ func (s *Snapshot) Remarks() []string {
 // Lines returns the facts, but for the warnings, as pairs of a name and a text.
 func (f *Facts) Lines() [][]string {
 	lines := [][]string{
-		{"Trace", f.Path}, {"Date", f.Date}, {"Duration", timeline.Clock{Unit: trace.Nanoseconds}.Time(f.Duration, 1)},
-		{"Applications", humanize.Comma(f.Applications)}, {"Tasks", humanize.Comma(f.Tasks)}, {"Threads", humanize.Comma(f.Threads)},
-		{"Nodes", humanize.Comma(f.Nodes)}, {"CPUs", humanize.Comma(f.CPUs)},
-		{"States", humanize.Comma(f.States)}, {"Events", humanize.Comma(f.Events)}, {"Messages", humanize.Comma(f.Messages)},
+		{"Trace", f.Path},
+		{"Date", f.Date},
+		{"Duration", timeline.Clock{Unit: trace.Nanoseconds}.Time(f.Duration, 1)},
+		{"Applications", humanize.Comma(f.Applications)},
+		{"Tasks", humanize.Comma(f.Tasks)},
+		{"Threads", humanize.Comma(f.Threads)},
+		{"Nodes", humanize.Comma(f.Nodes)},
+		{"CPUs", humanize.Comma(f.CPUs)},
+		{"States", humanize.Comma(f.States)},
+		{"Events", humanize.Comma(f.Events)},
+		{"Messages", humanize.Comma(f.Messages)},
 	}
 	name := "Event types"
 	for _, t := range f.EventTypes {
-		lines, name = append(lines, []string{name, fmt.Sprintf("%-9d %s", t.Type, t.Label)}), ""
+		lines = append(lines, []string{name, fmt.Sprintf("%-9d %s", t.Type, t.Label)})
+		name = "" // only the first type has the heading
 	}
 	return lines
 }

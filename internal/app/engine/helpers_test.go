@@ -35,6 +35,9 @@ func open(t testing.TB, path string, opts Options) *Handle {
 
 func loaded(t *testing.T, path string) *Snapshot { return must(open(t, path, Options{}).Wait()) }
 
+// local returns the backend of a snapshot that is in this process.
+func local(s *Snapshot) *localTrace { return s.backend.(*localTrace) }
+
 func named(t testing.TB, s *Snapshot, name string) *view.View {
 	t.Helper()
 	v, _, err := must(view.Named(name))(s.Info)

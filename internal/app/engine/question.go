@@ -2,17 +2,10 @@ package engine
 
 import (
 	"bufio"
-	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
-	"fmt"
 	"io"
-	"maps"
 	"reflect"
-	"runtime/debug"
-	"slices"
-	"sync"
 
 	"github.com/prvlens/prvlens/internal/app/remote"
 	"github.com/prvlens/prvlens/internal/app/remote/wire"
@@ -24,162 +17,172 @@ import (
 // runs that function where the data is, and turns a panic into an error.
 // Questions and answers must be plain values: no functions, channels or interfaces.
 
-// A declaration is a question as a server sees it.
-type declaration struct {
-	question, answer reflect.Type
-	serve            func(ctx context.Context, s *server, question []byte, part func([]byte) error) ([]byte, error)
-}
-
-var declarations = map[string]declaration{}
-
-// A call is a question as a client sees it.
-type call[Q, A any] string
-
-func declare[Q, A any](name string, answer func(ctx context.Context, s *server, q Q, part func([]byte) error) (A, error)) call[Q, A] {
-	if _, taken := declarations[name]; taken {
-		panic("two questions are named " + name)
-	}
-	declarations[name] = declaration{reflect.TypeFor[Q](), reflect.TypeFor[A](),
-		func(ctx context.Context, s *server, question []byte, part func([]byte) error) ([]byte, error) {
-			q, err := wire.Decode[Q](question)
-			if err != nil {
-				return nil, err
-			}
-			a, err := answer(ctx, s, q, part)
-			if err != nil {
-				return nil, err
-			}
-			return wire.Encode(a)
-		}}
-	return call[Q, A](name)
-}
-
-func (c call[Q, A]) over(ctx context.Context, link *remote.Link, q Q, part func([]byte) error) (none A, _ error) {
-	data, err := wire.Encode(q)
-	if err == nil {
-		data, err = link.Call(ctx, string(c), data, part)
-	}
-	if err != nil {
-		return none, err
-	}
-	return wire.Decode[A](data)
-}
-
-func noParts([]byte) error { return errors.New("the remote engine sent more than was asked for") }
-
-// about is a question with what it is about.
-type about[S, Q any] struct {
-	Subject  S
-	Question Q
-}
-
-func askThere[Q, A any](ctx context.Context, c call[about[snapshotID, Q], A], s *Snapshot, q Q, part func([]byte) error) (none A, _ error) {
-	if s.open.Err() != nil && s.link.IsUp() { // the server may not have heard yet
-		return none, cmp.Or(ctx.Err(), errClosed)
-	}
-	return c.over(ctx, s.link, about[snapshotID, Q]{s.id, q}, part)
-}
-
 // aboutTrace declares a question about a snapshot.
-func aboutTrace[Q, A any](name string, answer func(*Snapshot, context.Context, Q) (A, error)) func(*Snapshot, context.Context, Q) (A, error) {
-	c := declare(name, func(ctx context.Context, srv *server, q about[snapshotID, Q], _ func([]byte) error) (none A, _ error) {
-		s, err := srv.snapshot(q.Subject)
-		if err != nil {
-			return none, err
-		}
-		return answer(s, ctx, q.Question)
+func aboutTrace[Q, A any](name string, answer func(*localTrace, context.Context, Q) (A, error)) func(*Snapshot, context.Context, Q) (A, error) {
+	question := declareAboutTrace(name, func(l *localTrace, ctx context.Context, _ io.Writer, q Q) (A, error) {
+		return answer(l, ctx, q)
 	})
-	return func(s *Snapshot, ctx context.Context, q Q) (_ A, err error) {
-		defer panics.Catch(&err)
-		if s.link == nil {
-			return answer(s, ctx, q)
-		}
-		return askThere(ctx, c, s, q, noParts)
+	return func(s *Snapshot, ctx context.Context, q Q) (A, error) {
+		return question.ask(ctx, s, nil, q)
 	}
 }
 
 // writing declares a question about a snapshot whose answer is a stream of any length.
-func writing[Q any](name string, write func(*Snapshot, context.Context, io.Writer, Q) error) func(*Snapshot, context.Context, io.Writer, Q) error {
-	c := declare(name, func(ctx context.Context, srv *server, q about[snapshotID, Q], part func([]byte) error) (none struct{}, _ error) {
-		s, err := srv.snapshot(q.Subject)
-		if err != nil {
-			return none, err
-		}
-		out := bufio.NewWriterSize(partWriter(part), 64<<10)
-		if err := write(s, ctx, out, q.Question); err != nil {
-			return none, err
-		}
-		return none, out.Flush()
+func writing[Q any](name string, write func(*localTrace, context.Context, io.Writer, Q) error) func(*Snapshot, context.Context, io.Writer, Q) error {
+	question := declareAboutTrace(name, func(l *localTrace, ctx context.Context, out io.Writer, q Q) (struct{}, error) {
+		return struct{}{}, write(l, ctx, out, q)
 	})
-	return func(s *Snapshot, ctx context.Context, out io.Writer, q Q) (err error) {
-		defer panics.Catch(&err)
-		if s.link == nil {
-			return write(s, ctx, out, q)
-		}
-		_, err = askThere(ctx, c, s, q, func(part []byte) error {
-			_, err := out.Write(part)
-			return err
-		})
+	return func(s *Snapshot, ctx context.Context, out io.Writer, q Q) error {
+		_, err := question.ask(ctx, s, out, q)
 		return err
 	}
-}
-
-type partWriter func([]byte) error
-
-func (send partWriter) Write(data []byte) (int, error) {
-	if err := send(data); err != nil {
-		return 0, err
-	}
-	return len(data), nil
 }
 
 // aboutFile declares a question about a path. One like HOST:PATH is answered on
 // that host, where the function gets just PATH.
 func aboutFile[Q, A any](name string, answer func(ctx context.Context, path string, q Q) (A, error)) func(context.Context, string, Q) (A, error) {
-	c := declare(name, func(ctx context.Context, _ *server, q about[string, Q], _ func([]byte) error) (A, error) {
-		return answer(ctx, served(q.Subject), q.Question)
+	c := declare(name, func(ctx context.Context, _ *server, q about[string, Q], _ partFunc) (A, error) {
+		return answer(ctx, localPath(q.Subject), q.Question)
 	})
 	return func(ctx context.Context, path string, q Q) (none A, err error) {
 		defer panics.Catch(&err)
-		name, path := remote.Split(path)
-		if name == "" {
+		host, path := remote.Split(path)
+		if host == "" {
 			return answer(ctx, path, q)
 		}
-		link, err := HostNamed(name).connect(ctx, nil)
+		link, err := HostNamed(host).Link(ctx, nil)
 		if err != nil {
 			return none, err
 		}
-		return c.over(ctx, link, about[string, Q]{path, q}, noParts)
+		return c.send(ctx, link, about[string, Q]{path, q}, noParts)
 	}
 }
 
-// revision must grow when the encoding or the meaning of a value changes. A
-// change of the questions or their types is noticed without it.
-const revision = 1
-
-// protocol returns a digest of all that two ends must agree on.
-func protocol() (string, error) {
-	digest := sha256.New()
-	var problems error
-	types := []reflect.Type{reflect.TypeFor[news]()}
-	for _, name := range slices.Sorted(maps.Keys(declarations)) {
-		_, _ = fmt.Fprintln(digest, revision, name)
-		types = append(types, declarations[name].question, declarations[name].answer)
-	}
-	for _, t := range types {
-		text, err := wire.Describe(t)
-		_, _ = fmt.Fprintln(digest, text)
-		problems = errors.Join(problems, err)
-	}
-	return fmt.Sprintf("%x", digest.Sum(nil)[:6]), problems
+// An about is a question together with the snapshot or the path that it is about.
+type about[S, Q any] struct {
+	Subject  S
+	Question Q
 }
 
-// Build describes this program to another.
-var Build = sync.OnceValue(func() remote.Build {
-	b := remote.Build{Version: "(devel)"}
-	b.Protocol, _ = protocol() // a question that is not plain fails when it is asked, and in the tests
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		b.Version = info.Main.Version
+// A request is one asking of a question about a snapshot. Its functions hide the
+// types of question and answer from the backend. A backend either calls compute,
+// or sends what encode returns to another engine and passes the reply to decode.
+type request struct {
+	name    string
+	compute func(context.Context, *localTrace) error
+
+	encode      func(snapshotID) ([]byte, error)
+	receivePart partFunc
+	decode      func(answer []byte) error
+}
+
+// A traceQuestion is a question about a snapshot, with the function that answers it.
+type traceQuestion[Q, A any] struct {
+	name   string
+	answer func(l *localTrace, ctx context.Context, out io.Writer, q Q) (A, error)
+}
+
+func declareAboutTrace[Q, A any](name string, answer func(*localTrace, context.Context, io.Writer, Q) (A, error)) traceQuestion[Q, A] {
+	question := traceQuestion[Q, A]{name, answer}
+	declare(name, question.serve)
+	return question
+}
+
+// ask puts the question to a snapshot's backend. An answer that is a stream goes to out.
+func (t traceQuestion[Q, A]) ask(ctx context.Context, s *Snapshot, out io.Writer, q Q) (answer A, err error) {
+	defer panics.Catch(&err)
+	err = s.backend.answer(ctx, request{
+		name: t.name,
+		compute: func(ctx context.Context, l *localTrace) (err error) {
+			answer, err = t.answer(l, ctx, out, q)
+			return err
+		},
+		encode: func(id snapshotID) ([]byte, error) {
+			return wire.Encode(about[snapshotID, Q]{id, q})
+		},
+		receivePart: func(part []byte) error {
+			if out == nil {
+				return noParts(part)
+			}
+			_, err := out.Write(part)
+			return err
+		},
+		decode: func(data []byte) (err error) {
+			answer, err = wire.Decode[A](data)
+			return err
+		},
+	})
+	return answer, err
+}
+
+// serve asks the question on behalf of a client.
+func (t traceQuestion[Q, A]) serve(ctx context.Context, srv *server, q about[snapshotID, Q], sendPart partFunc) (none A, _ error) {
+	const partSize = 64 << 10
+	s, err := srv.snapshot(q.Subject)
+	if err != nil {
+		return none, err
 	}
-	return b
-})
+	out := bufio.NewWriterSize(sendPart, partSize)
+	answer, err := t.ask(ctx, s, out, q.Question)
+	if err != nil {
+		return none, err
+	}
+	return answer, out.Flush()
+}
+
+// A partFunc takes the parts of a reply that precede its answer.
+type partFunc func([]byte) error
+
+// Write passes data on as one part.
+func (f partFunc) Write(data []byte) (int, error) {
+	if err := f(data); err != nil {
+		return 0, err
+	}
+	return len(data), nil
+}
+
+func noParts([]byte) error { return errors.New("the remote engine sent more than was asked for") }
+
+// A declaration is a question as a server sees it.
+type declaration struct {
+	question, answer reflect.Type
+	serve            func(ctx context.Context, srv *server, question []byte, sendPart partFunc) ([]byte, error)
+}
+
+// declarations holds every question by its name.
+var declarations = map[string]declaration{}
+
+// declare makes a question known to the server, and returns it as a client sees it.
+func declare[Q, A any](name string, answer func(context.Context, *server, Q, partFunc) (A, error)) call[Q, A] {
+	if _, taken := declarations[name]; taken {
+		panic("two questions are named " + name)
+	}
+	serve := func(ctx context.Context, srv *server, question []byte, sendPart partFunc) ([]byte, error) {
+		q, err := wire.Decode[Q](question)
+		if err != nil {
+			return nil, err
+		}
+		a, err := answer(ctx, srv, q, sendPart)
+		if err != nil {
+			return nil, err
+		}
+		return wire.Encode(a)
+	}
+	declarations[name] = declaration{question: reflect.TypeFor[Q](), answer: reflect.TypeFor[A](), serve: serve}
+	return call[Q, A]{name}
+}
+
+// A call is a question as a client sees it.
+type call[Q, A any] struct{ name string }
+
+func (c call[Q, A]) send(ctx context.Context, link *remote.Link, q Q, receivePart partFunc) (none A, _ error) {
+	question, err := wire.Encode(q)
+	if err != nil {
+		return none, err
+	}
+	answer, err := link.Call(ctx, c.name, question, receivePart)
+	if err != nil {
+		return none, err
+	}
+	return wire.Decode[A](answer)
+}

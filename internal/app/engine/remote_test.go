@@ -16,6 +16,7 @@ import (
 
 	"github.com/prvlens/prvlens/internal/app/diagnosis/profile"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
+	"github.com/prvlens/prvlens/internal/app/engine/internal/shared"
 	"github.com/prvlens/prvlens/internal/app/export"
 	"github.com/prvlens/prvlens/internal/app/remote"
 	"github.com/prvlens/prvlens/internal/app/remote/remotetest"
@@ -54,7 +55,7 @@ func TestOnAnotherHost(t *testing.T) {
 }
 
 // The bug is in a worker, where it would end the program.
-var askTrouble = aboutTrace("trouble", func(_ *Snapshot, ctx context.Context, rows []int) (bool, error) {
+var askTrouble = aboutTrace("trouble", func(_ *localTrace, ctx context.Context, rows []int) (bool, error) {
 	return true, semantic.EachRow(ctx, len(rows)+1, func(_ context.Context, i int) error {
 		rows[i]++
 		return nil
@@ -69,7 +70,7 @@ func TestAPanicCostsOneQuestion(t *testing.T) {
 	if _, err := s.Table(t.Context(), nil); err == nil || !strings.Contains(err.Error(), "nil pointer") {
 		t.Errorf("in the question itself: %v", err)
 	}
-	if _, err := new(shared[int]).get(t.Context(), func(context.Context) (int, error) { panic("shared") }); err == nil {
+	if _, err := new(shared.Value[int]).Get(t.Context(), func(context.Context) (int, error) { panic("shared") }); err == nil {
 		t.Error("a shared computation hides its panic")
 	}
 	if _, err := s.Table(t.Context(), named(t, s, "state-profile")); err != nil {

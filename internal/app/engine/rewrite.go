@@ -21,7 +21,7 @@ import (
 // CheckRewrite returns the error with which [Snapshot.Rewrite] would refuse a
 // path, as far as that is known before the trace at tracePath has loaded.
 func CheckRewrite(ctx context.Context, tracePath, path string) error {
-	if err := checkHost(tracePath, path); err != nil {
+	if err := checkHost(remote.Host(tracePath), path); err != nil {
 		return err
 	}
 	_, err := askCheckRewrite(ctx, path, inputsFor(path))
@@ -39,8 +39,8 @@ var askCheckRewrite = aboutFile("check rewrite", func(_ context.Context, path st
 })
 
 // checkHost refuses an output on another host than that of the trace.
-func checkHost(tracePath, path string) error {
-	if host := remote.Host(path); host != "" && host != remote.Host(tracePath) {
+func checkHost(traceHost, path string) error {
+	if host := remote.Host(path); host != "" && host != traceHost {
 		return fmt.Errorf("%s: the trace is not on that host; name a local file", path)
 	}
 	return nil
@@ -57,11 +57,11 @@ func inputsFor(path string) []outfile.Stamp {
 // Rewrite writes the trace anew, or unless cut is nil a part of it, in the format
 // that the suffix of path chooses. The path is a local one, or on the trace's host.
 func (s *Snapshot) Rewrite(ctx context.Context, path string, cut *rewrite.CutOptions) error {
-	if err := checkHost(s.Info.Path, path); err != nil {
+	if err := checkHost(s.backend.host(), path); err != nil {
 		return err
 	}
 	host, pathOnHost := remote.Split(path)
-	if host == "" && s.link != nil {
+	if host == "" && s.backend.host() != "" {
 		return s.fetch(ctx, path, cut)
 	}
 	_, err := askRewrite(s, ctx, rewriteQuestion{Path: pathOnHost, Cut: cut, Inputs: inputsFor(path)})
@@ -74,17 +74,17 @@ type rewriteQuestion struct {
 	Inputs []outfile.Stamp // of the client
 }
 
-var askRewrite = aboutTrace("rewrite", func(s *Snapshot, ctx context.Context, q rewriteQuestion) (struct{}, error) {
+var askRewrite = aboutTrace("rewrite", func(l *localTrace, ctx context.Context, q rewriteQuestion) (struct{}, error) {
 	release := outfile.ProtectStamped(q.Inputs)
 	defer release()
-	return struct{}{}, s.rewrite(ctx, served(q.Path), q.Cut)
+	return struct{}{}, l.rewrite(ctx, localPath(q.Path), q.Cut)
 })
 
-func (s *Snapshot) rewrite(ctx context.Context, path string, cut *rewrite.CutOptions) error {
+func (l *localTrace) rewrite(ctx context.Context, path string, cut *rewrite.CutOptions) error {
 	if cut == nil {
-		return rewrite.Convert(ctx, s.trace, path)
+		return rewrite.Convert(ctx, l.trace, path)
 	}
-	return rewrite.Cut(ctx, s.trace, path, *cut)
+	return rewrite.Cut(ctx, l.trace, path, *cut)
 }
 
 // fetch writes local files from a trace that is on another host.
@@ -120,8 +120,8 @@ type traceLabels struct {
 	Originals []outfile.Stamp // of the files that the trace was read from
 }
 
-var askLabels = aboutTrace("labels", func(s *Snapshot, _ context.Context, _ struct{}) (traceLabels, error) {
-	return traceLabels{Files: rewrite.Labels(&s.trace.Info), Originals: outfile.Stamps(s.trace.Files...)}, nil
+var askLabels = aboutTrace("labels", func(l *localTrace, _ context.Context, _ struct{}) (traceLabels, error) {
+	return traceLabels{Files: rewrite.Labels(&l.trace.Info), Originals: outfile.Stamps(l.trace.Files...)}, nil
 })
 
 // unshared leaves out the files whose original lies beside a path, as it does
@@ -161,13 +161,13 @@ func (s *Snapshot) receiveArchive(ctx context.Context, q rewriteQuestion, files 
 }
 
 // askArchive writes the files in a temporary folder, and sends them as a tar.
-var askArchive = writing("archive", func(s *Snapshot, ctx context.Context, out io.Writer, q rewriteQuestion) error {
+var askArchive = writing("archive", func(l *localTrace, ctx context.Context, out io.Writer, q rewriteQuestion) error {
 	folder, remove, err := outfile.TempFolder("")
 	if err != nil {
 		return err
 	}
 	defer remove()
-	if err := s.rewrite(ctx, filepath.Join(folder, filepath.Base(q.Path)), q.Cut); err != nil {
+	if err := l.rewrite(ctx, filepath.Join(folder, filepath.Base(q.Path)), q.Cut); err != nil {
 		return err
 	}
 	archive := tar.NewWriter(out)

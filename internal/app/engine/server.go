@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -23,7 +22,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 // A server has the traces that one client has open.
 type server struct {
 	mu     sync.Mutex
-	traces map[int64][]*Snapshot // the oldest first
+	traces map[int64][]*Snapshot // by the client's number; the oldest snapshot is first
 }
 
 func newServer() *server { return &server{traces: map[int64][]*Snapshot{}} }
@@ -39,18 +38,17 @@ func (srv *server) handle(ctx context.Context, name string, question []byte, par
 	return d.serve(ctx, srv, question, part)
 }
 
-// served returns the local path that a client means. A relative one starts in the
+// localPath returns the local path that a client means. A relative one starts in the
 // working folder, which ssh makes the home.
-func served(path string) string {
+func localPath(path string) string {
 	if remote.Host(path) != "" { // it must not lead on to a third host
 		return "./" + path
 	}
 	return cmp.Or(remote.ExpandHome(path), ".")
 }
 
-var errClosed = errors.New("the trace is closed")
-
-// snapshot finds one. Once the whole trace has been asked about, it stands in for its parts.
+// snapshot returns the snapshot with an id. Once the whole trace has been asked
+// about, it stands in for its partial snapshots, which are dropped.
 func (srv *server) snapshot(id snapshotID) (*Snapshot, error) {
 	srv.mu.Lock()
 	defer srv.mu.Unlock()
@@ -65,14 +63,26 @@ func (srv *server) snapshot(id snapshotID) (*Snapshot, error) {
 	return kept[i], nil
 }
 
-type opening struct {
-	Trace   int64
+func (srv *server) addSnapshot(trace int64, s *Snapshot) {
+	srv.mu.Lock()
+	defer srv.mu.Unlock()
+	srv.traces[trace] = append(srv.traces[trace], s)
+}
+
+func (srv *server) dropTrace(trace int64) {
+	srv.mu.Lock()
+	defer srv.mu.Unlock()
+	delete(srv.traces, trace)
+}
+
+type openQuestion struct {
+	Trace   int64 // the number by which the client will name the trace
 	Path    string
 	Partial bool
 }
 
-// news is a [Status] on its way to the client.
-type news struct {
+// A progress is a [Status] on its way to the client.
+type progress struct {
 	Done, Total int64
 
 	Info          *trace.Info // nil unless there is a new snapshot
@@ -81,36 +91,38 @@ type news struct {
 	Recorded      []uint32
 }
 
-// openThere sends news while a trace loads, and keeps it open as long as the call lasts.
-var openThere call[opening, struct{}]
+// openCall sends progress while a trace loads, and keeps it open as long as the call lasts.
+var openCall call[openQuestion, struct{}]
 
-// Opening may itself use openThere, which a variable's initializer must not.
-func init() { openThere = declare("open", serveTrace) }
+// An initializer would be a cycle, since serveTrace calls Open, which refers to openCall.
+func init() { openCall = declare("open", serveTrace) }
 
-func serveTrace(ctx context.Context, srv *server, q opening, part func([]byte) error) (none struct{}, _ error) {
-	const pause = 100 * time.Millisecond // between reports of mere progress
-	var told *Snapshot
-	var toldAt time.Time
-	h := Open(ctx, served(q.Path), Options{Partial: q.Partial, Notify: func(status Status) {
-		n := news{Done: status.Done, Total: status.Total}
-		if s := status.Snapshot; s != nil && s != told {
-			srv.mu.Lock()
-			srv.traces[q.Trace] = append(srv.traces[q.Trace], s)
-			srv.mu.Unlock()
-			told, n.Info, n.Number, n.Reach, n.Complete, n.Recorded = s, s.Info, s.Number, s.Reach, s.Complete, s.recorded
-		} else if time.Since(toldAt) < pause {
+func serveTrace(ctx context.Context, srv *server, q openQuestion, sendPart partFunc) (none struct{}, _ error) {
+	const pause = 100 * time.Millisecond // between reports that have no new snapshot
+	var lastSnapshot *Snapshot
+	var lastSent time.Time
+	notify := func(status Status) {
+		p := progress{Done: status.Done, Total: status.Total}
+		if s := status.Snapshot; s != nil && s != lastSnapshot {
+			srv.addSnapshot(q.Trace, s)
+			lastSnapshot = s
+			p.Info = s.Info
+			p.Number = s.Number
+			p.Reach = s.Reach
+			p.Complete = s.Complete
+			p.Recorded = s.recorded
+		} else if time.Since(lastSent) < pause {
 			return
 		}
-		toldAt = time.Now()
-		if data, err := wire.Encode(n); err == nil {
-			_ = part(data) // a lost link ends ctx too
+		lastSent = time.Now()
+		if data, err := wire.Encode(p); err == nil {
+			_ = sendPart(data) // a lost link ends ctx too
 		}
-	}})
+	}
+	h := Open(ctx, localPath(q.Path), Options{Partial: q.Partial, Notify: notify})
 	defer func() {
 		_ = h.Close() // it was only read
-		srv.mu.Lock()
-		defer srv.mu.Unlock()
-		delete(srv.traces, q.Trace)
+		srv.dropTrace(q.Trace)
 	}()
 	if _, err := h.Wait(); err != nil {
 		return none, err

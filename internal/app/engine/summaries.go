@@ -7,20 +7,16 @@ import (
 	"sync"
 	"time"
 
+	"github.com/prvlens/prvlens/internal/app/engine/internal/shared"
 	"github.com/prvlens/prvlens/internal/base/panics"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/timeline"
 )
 
-const (
-	// keptSummaries is how many windows of a trace stay evaluated while unused.
-	keptSummaries = 12
-	// grace is how long an evaluation goes on with nobody waiting for it. A zoom
-	// cancels one question and asks the next, which must not start it all again.
-	grace = 40 * time.Millisecond
-)
+// keptSummaries is how many windows of a trace stay evaluated while unused.
+const keptSummaries = 12
 
-// summaries evaluates each window of a trace once, however many ask for it.
+// A summaries is a cache that evaluates each window of a trace once, however many ask for it.
 type summaries struct {
 	mu      sync.Mutex
 	entries []*entry // the most recently used last
@@ -33,6 +29,7 @@ type summaryKey struct {
 	Window   semantic.Window
 }
 
+// An entry is the evaluation of one window, which may still run.
 type entry struct {
 	key    summaryKey
 	users  int
@@ -44,12 +41,13 @@ type entry struct {
 }
 
 // withSummary calls use with the evaluated window of a view.
-func withSummary[A any](ctx context.Context, s *Snapshot, v *timeline.View, use func(*timeline.Summary) (A, error)) (none A, _ error) {
-	e, err := s.summaries.acquire(s, summaryKey{s.Number, v.Style.TimeMode, *v.Drawn(s.Info)})
+func withSummary[A any](ctx context.Context, l *localTrace, v *timeline.View, use func(*timeline.Summary) (A, error)) (none A, _ error) {
+	key := summaryKey{Snapshot: l.number, Mode: v.Style.TimeMode, Window: *v.Drawn(l.info)}
+	e, err := l.summaries.acquire(l, key)
 	if err != nil {
 		return none, err
 	}
-	defer s.summaries.release(e)
+	defer l.summaries.release(e)
 	select {
 	case <-ctx.Done():
 		return none, ctx.Err()
@@ -61,7 +59,8 @@ func withSummary[A any](ctx context.Context, s *Snapshot, v *timeline.View, use 
 	return use(e.summary)
 }
 
-func (c *summaries) acquire(s *Snapshot, key summaryKey) (*entry, error) {
+// acquire returns the entry of a key, which stays until it is released.
+func (c *summaries) acquire(l *localTrace, key summaryKey) (*entry, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.closed {
@@ -72,26 +71,30 @@ func (c *summaries) acquire(s *Snapshot, key summaryKey) (*entry, error) {
 		e = c.entries[i]
 		c.entries = slices.Delete(c.entries, i, i+1)
 	} else {
-		e = evaluate(s, key)
+		e = evaluate(l, key)
 	}
 	e.users++
 	c.entries = append(c.entries, e)
 	c.dropIf(func(old *entry) bool {
-		return old.key.Snapshot < key.Snapshot || slices.Index(c.entries, old) < len(c.entries)-keptSummaries
+		isOutdated := old.key.Snapshot < key.Snapshot
+		isLeastUsed := slices.Index(c.entries, old) < len(c.entries)-keptSummaries
+		return isOutdated || isLeastUsed
 	})
 	return e, nil
 }
 
-func evaluate(s *Snapshot, key summaryKey) *entry {
+func evaluate(l *localTrace, key summaryKey) *entry {
 	ctx, cancel := context.WithCancel(context.Background())
 	e := &entry{key: key, cancel: cancel, ready: make(chan struct{})}
 	go func() {
 		defer close(e.ready)
 		defer panics.Catch(&e.err)
-		var rows *semantic.Rows
-		if rows, e.err = s.bind(ctx, &e.key.Window); e.err == nil {
-			e.summary, e.err = timeline.Summarize(ctx, rows, s.Info, key.Mode)
+		rows, err := l.bind(ctx, &e.key.Window)
+		if err != nil {
+			e.err = err
+			return
 		}
+		e.summary, e.err = timeline.Summarize(ctx, rows, l.info, key.Mode)
 	}()
 	return e
 }
@@ -99,10 +102,11 @@ func evaluate(s *Snapshot, key summaryKey) *entry {
 func (c *summaries) release(e *entry) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if e.users--; c.closed {
+	e.users--
+	if c.closed {
 		c.dropIf(func(*entry) bool { return true })
 	} else if !e.succeeded() {
-		time.AfterFunc(grace, func() {
+		time.AfterFunc(shared.Grace, func() {
 			c.mu.Lock()
 			defer c.mu.Unlock()
 			c.dropIf(func(other *entry) bool { return other == e && !e.succeeded() })
@@ -126,13 +130,18 @@ func (c *summaries) dropIf(unwanted func(*entry) bool) {
 			return false
 		}
 		e.cancel()
-		go func() {
-			if <-e.ready; e.summary != nil {
-				_ = e.summary.Close() // its files were scratch
-			}
-		}()
+		go func() { _ = panics.Call(e.free) }() // its files were scratch, and no question waits to hear
 		return true
 	})
+}
+
+// free waits for the evaluation to end, and then frees its result.
+func (e *entry) free() error {
+	<-e.ready
+	if e.summary == nil {
+		return nil
+	}
+	return e.summary.Close()
 }
 
 // close frees every entry, those in use as soon as they are released.

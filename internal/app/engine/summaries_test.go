@@ -10,13 +10,14 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/prvlens/prvlens/internal/app/engine/internal/shared"
 	"github.com/prvlens/prvlens/internal/dev/tracetest"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/timeline"
 )
 
 func summaryOf(t *testing.T, s *Snapshot, v *timeline.View) *timeline.Summary {
-	return must(withSummary(t.Context(), s, v, func(rows *timeline.Summary) (*timeline.Summary, error) { return rows, nil }))
+	return must(withSummary(t.Context(), local(s), v, func(rows *timeline.Summary) (*timeline.Summary, error) { return rows, nil }))
 }
 
 func times(n int) *timeline.View {
@@ -53,7 +54,7 @@ func TestTheLeastRecentlyUsedSummariesGo(t *testing.T) {
 			t.Fatalf("a summary in steady use went after %d others", i+1)
 		}
 	}
-	if n := len(s.summaries.entries); n != keptSummaries || summaryOf(t, s, times(-2)) == dropped {
+	if n := len(local(s).summaries.entries); n != keptSummaries || summaryOf(t, s, times(-2)) == dropped {
 		t.Errorf("%d summaries are kept, or the oldest is among them", n)
 	}
 }
@@ -64,17 +65,17 @@ func TestAnEvaluationOutlivesItsQuestionOnlyBriefly(t *testing.T) {
 		evaluation, stop := context.WithCancel(t.Context())
 		endless := &entry{key: summaryKey{s.Number, v.Style.TimeMode, v.Window}, cancel: stop, ready: make(chan struct{})}
 		context.AfterFunc(evaluation, func() { close(endless.ready) })
-		s.summaries.entries = []*entry{endless}
+		local(s).summaries.entries = []*entry{endless}
 
 		for range 5 { // a zoom: each question gives way to the next
 			ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 			_, err := s.Draft(ctx, v, small)
 			cancel()
-			if time.Sleep(grace / 2); !errors.Is(err, context.DeadlineExceeded) || evaluation.Err() != nil {
+			if time.Sleep(shared.Grace / 2); !errors.Is(err, context.DeadlineExceeded) || evaluation.Err() != nil {
 				t.Fatalf("the question gives %v, and the evaluation %v", err, evaluation.Err())
 			}
 		}
-		if time.Sleep(grace); evaluation.Err() == nil {
+		if time.Sleep(shared.Grace); evaluation.Err() == nil {
 			t.Error("the evaluation goes on with nobody waiting")
 		}
 	})
@@ -95,7 +96,7 @@ func TestExactIsWhatTheWindowGivesDirectly(t *testing.T) {
 	for _, name := range []string{"mpi-calls", "useful-duration", "parallelism"} {
 		v := &named(t, s, name).View
 		v.From, v.To = s.Info.End/3, s.Info.End/2
-		rows := tracetest.Bind(t, &v.Window, s.trace)
+		rows := tracetest.Bind(t, &v.Window, local(s).trace)
 		want := Exact{
 			Legend: must(timeline.Survey(t.Context(), rows, s.Info, v)),
 			Frame:  must(timeline.Sample(t.Context(), rows, s.Info, v, small)), Reach: s.Info.End,

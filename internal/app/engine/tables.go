@@ -18,21 +18,24 @@ func (s *Snapshot) Table(ctx context.Context, v *view.View) (*analyzer.Table, er
 	return askTable(s, ctx, v)
 }
 
-var askTable = aboutTrace("table", func(s *Snapshot, ctx context.Context, v *view.View) (t *analyzer.Table, err error) {
-	switch statistic, _ := analyzer.LookupStatistic(v.Table.Statistic); {
+var askTable = aboutTrace("table", (*localTrace).table)
+
+func (l *localTrace) table(ctx context.Context, v *view.View) (t *analyzer.Table, err error) {
+	statistic, _ := analyzer.LookupStatistic(v.Table.Statistic)
+	switch {
 	case v.Kind == view.Statistics:
-		t, err = s.statistics(ctx, v)
+		t, err = l.statistics(ctx, v)
 	case v.Table.LogBins && !statistic.Messages:
-		t, err = s.logTable(ctx, v)
+		t, err = l.logTable(ctx, v)
 	default:
-		t, err = s.tabulate(ctx, v.Spec(s.Info))
+		t, err = l.tabulate(ctx, v.Spec(l.info))
 	}
 	if err != nil {
 		return nil, err
 	}
-	rename(t.Rows, v)
+	renameObjects(t.Rows, v)
 	if t.Partners {
-		rename(t.Columns, v)
+		renameObjects(t.Columns, v)
 	} else if v.Kind == view.Histogram && t.ColumnBins.Whole() {
 		for i, h := range t.Columns {
 			if name, renamed := v.Names[h.Low]; renamed {
@@ -41,17 +44,18 @@ var askTable = aboutTrace("table", func(s *Snapshot, ctx context.Context, v *vie
 		}
 	}
 	return t, nil
-})
+}
 
-func (s *Snapshot) tabulate(ctx context.Context, spec analyzer.Spec) (*analyzer.Table, error) {
-	tr, err := s.records(ctx, listedTypes(spec.Control, spec.Data, spec.Plane)...)
+func (l *localTrace) tabulate(ctx context.Context, spec analyzer.Spec) (*analyzer.Table, error) {
+	tr, err := l.records(ctx, listedTypes(spec.Control, spec.Data, spec.Plane)...)
 	if err != nil {
 		return nil, err
 	}
 	return analyzer.Tabulate(ctx, tr, spec)
 }
 
-func rename(objects []analyzer.Heading, v *view.View) {
+// renameObjects gives headings the names that the user gave a view's rows.
+func renameObjects(objects []analyzer.Heading, v *view.View) {
 	for i, h := range objects {
 		if name, renamed := v.RowNames[int(h.Index)]; renamed {
 			objects[i].Label = name
@@ -59,21 +63,27 @@ func rename(objects []analyzer.Heading, v *view.View) {
 	}
 }
 
-func (s *Snapshot) summary(ctx context.Context, v *view.View) (*analyzer.Summary, error) {
-	spec := analyzer.SummarySpec{Window: &v.Window, Columns: v.Table.Measures, Rows: v.Rows, Range: v.Span(s.Info)}
-	tr, err := s.records(ctx, listedTypes(&v.Window)...)
+func (l *localTrace) summary(ctx context.Context, v *view.View) (*analyzer.Summary, error) {
+	spec := analyzer.SummarySpec{Window: &v.Window, Columns: v.Table.Measures, Rows: v.Rows, Range: v.Span(l.info)}
+	tr, err := l.records(ctx, listedTypes(&v.Window)...)
 	if err != nil {
 		return nil, err
 	}
 	return analyzer.Summarize(ctx, tr, spec)
 }
 
-func (s *Snapshot) statistics(ctx context.Context, v *view.View) (*analyzer.Table, error) {
-	summary, err := s.summary(ctx, v)
+func (l *localTrace) statistics(ctx context.Context, v *view.View) (*analyzer.Table, error) {
+	summary, err := l.summary(ctx, v)
 	if err != nil {
 		return nil, err
 	}
-	t := &analyzer.Table{Level: summary.Level, Range: summary.Range, TraceUnit: summary.TraceUnit, Rows: summary.Rows, Planes: make([]analyzer.Plane, 1)}
+	t := &analyzer.Table{
+		Level:     summary.Level,
+		Range:     summary.Range,
+		TraceUnit: summary.TraceUnit,
+		Rows:      summary.Rows,
+		Planes:    make([]analyzer.Plane, 1),
+	}
 	for i, column := range summary.Columns {
 		if column.Unit != "" && column.Unit != "bytes" {
 			column.Name += " (" + column.Unit + ")"
@@ -90,39 +100,44 @@ func (s *Snapshot) statistics(ctx context.Context, v *view.View) (*analyzer.Tabl
 
 // logTable bins the logarithm of the control window, and then gives the columns
 // the limits of the window's own values.
-func (s *Snapshot) logTable(ctx context.Context, v *view.View) (*analyzer.Table, error) {
-	const defaultBins, mostDecades = 200, 12
+func (l *localTrace) logTable(ctx context.Context, v *view.View) (*analyzer.Table, error) {
+	const (
+		defaultBins = 200
+		maxDecades  = 12
+		margin      = 1e-9 // keeps rounding from pushing the two extremes out of the scale
+	)
 	low, high := v.Table.Columns.Min, v.Table.Columns.Max
 	if v.Table.Columns.Fit {
-		rows, err := s.bind(ctx, &v.Window)
+		rows, err := l.bind(ctx, &v.Window)
 		if err != nil {
 			return nil, err
 		}
-		legend, err := timeline.Survey(ctx, rows, s.Info, &v.View)
+		legend, err := timeline.Survey(ctx, rows, l.info, &v.View)
 		if err != nil {
 			return nil, err
 		}
 		low, high = legend.Min, legend.Max
 	}
-	spec := v.Spec(s.Info)
+	spec := v.Spec(l.info)
 	if high <= 0 || low >= high { // nothing to spread out
-		return s.tabulate(ctx, spec)
+		return l.tabulate(ctx, spec)
 	}
-	// Rounding must not push the two extremes out of the scale.
-	low, high = max(low, high/math.Pow10(mostDecades))*(1-1e-9), high*(1+1e-9)
+	low = max(low, high/math.Pow10(maxDecades)) * (1 - margin)
+	high *= 1 + margin
 
 	// The logarithm of 0 is 0, so the smallest value is mapped to 1.
 	control := v.Window
 	control.Top = append(slices.Clip(control.Top),
 		semantic.Call{Name: "Prod", Params: [][]float64{{10 / low}}}, semantic.Call{Name: "log N", Params: [][]float64{{10}}})
-	if spec.Control = &control; spec.Data == nil {
+	spec.Control = &control
+	if spec.Data == nil {
 		spec.Data = &v.Window
 	}
 	spec.Columns = analyzer.Scale{Min: 1, Max: 1 + math.Log10(high/low), Count: spec.Columns.Count}
 	if spec.Columns.Count <= 0 {
 		spec.Columns.Count = defaultBins
 	}
-	t, err := s.tabulate(ctx, spec)
+	t, err := l.tabulate(ctx, spec)
 	if err != nil {
 		return nil, err
 	}

@@ -19,7 +19,7 @@ func TestLogarithmicBinsHoldEachBurstWithinTheirLimits(t *testing.T) {
 	if len(table.Columns) != 17 {
 		t.Fatalf("%d columns", len(table.Columns))
 	}
-	bursts, total := tracetest.Bursts(t, tracetest.Bind(t, &v.Window, s.trace), 3, 0, s.Info.End), 0.0
+	bursts, total := tracetest.Bursts(t, tracetest.Bind(t, &v.Window, local(s).trace), 3, 0, s.Info.End), 0.0
 	for column, h := range table.Columns {
 		want := 0.0
 		for _, b := range bursts {

@@ -18,9 +18,10 @@ func (s *Snapshot) Draft(ctx context.Context, v *timeline.View, size image.Point
 	return askDraft(s, ctx, plot{v, size})
 }
 
-var askDraft = aboutTrace("draft", func(s *Snapshot, ctx context.Context, q plot) (*timeline.Frame, error) {
-	v, size := q.View, q.Size
-	return withSummary(ctx, s, v, func(rows *timeline.Summary) (*timeline.Frame, error) { return rows.Draft(ctx, v, size) })
+var askDraft = aboutTrace("draft", func(l *localTrace, ctx context.Context, q plot) (*timeline.Frame, error) {
+	return withSummary(ctx, l, q.View, func(rows *timeline.Summary) (*timeline.Frame, error) {
+		return rows.Draft(ctx, q.View, q.Size)
+	})
 })
 
 // An Exact is the result of visiting every burst in view. It has a frame or,
@@ -33,28 +34,30 @@ type Exact struct {
 	Reach int64
 }
 
-// Exact returns what a view shows at rest, in a plot of the given size.
+// Exact returns what a view shows once it has stopped moving, in a plot of the given size.
 func (s *Snapshot) Exact(ctx context.Context, v *timeline.View, size image.Point) (Exact, error) {
 	return askExact(s, ctx, plot{v, size})
 }
 
-var askExact = aboutTrace("exact", func(s *Snapshot, ctx context.Context, q plot) (Exact, error) {
-	v, size := q.View, q.Size
-	return withSummary(ctx, s, v, func(rows *timeline.Summary) (x Exact, err error) {
+var askExact = aboutTrace("exact", func(l *localTrace, ctx context.Context, q plot) (Exact, error) {
+	v := q.View
+	return withSummary(ctx, l, v, func(rows *timeline.Summary) (Exact, error) {
 		// The bursts that are open where the records end would spoil the scale.
 		loaded := *v
-		if from, to := v.Range(s.Info); from < s.Reach && s.Reach < to {
-			loaded.From, loaded.To = from, s.Reach
+		if from, to := v.Range(l.info); from < l.reach && l.reach < to {
+			loaded.From, loaded.To = from, l.reach
 		}
-		x.Reach = s.Reach
-		switch x.Legend, err = timeline.Survey(ctx, rows, s.Info, &loaded); {
-		case err != nil:
-		case v.Stacked:
-			x.Stack, err = timeline.StackUp(ctx, rows, s.Info, v, x.Legend, size.X)
-		default:
-			x.Frame, err = timeline.Sample(ctx, rows, s.Info, v, size)
+		legend, err := timeline.Survey(ctx, rows, l.info, &loaded)
+		if err != nil {
+			return Exact{}, err
 		}
-		return x, err
+		exact := Exact{Legend: legend, Reach: l.reach}
+		if v.Stacked {
+			exact.Stack, err = timeline.StackUp(ctx, rows, l.info, v, legend, q.Size.X)
+		} else {
+			exact.Frame, err = timeline.Sample(ctx, rows, l.info, v, q.Size)
+		}
+		return exact, err
 	})
 })
 
@@ -63,13 +66,12 @@ func (s *Snapshot) Marks(ctx context.Context, v *timeline.View, size image.Point
 	return askMarks(s, ctx, plot{v, size})
 }
 
-var askMarks = aboutTrace("marks", func(s *Snapshot, ctx context.Context, q plot) (*timeline.Marks, error) {
-	v, size := q.View, q.Size
-	tr, err := s.records(ctx, drawnTypes(v)...)
+var askMarks = aboutTrace("marks", func(l *localTrace, ctx context.Context, q plot) (*timeline.Marks, error) {
+	tr, err := l.records(ctx, drawnTypes(q.View)...)
 	if err != nil {
 		return nil, err
 	}
-	return timeline.Mark(ctx, tr, v, size)
+	return timeline.Mark(ctx, tr, q.View, q.Size)
 })
 
 // drawnTypes returns the event types that a view's picture asks for by number.
@@ -91,15 +93,15 @@ type inspection struct {
 	Probe timeline.Probe
 }
 
-var askInspect = aboutTrace("inspect", func(s *Snapshot, ctx context.Context, q inspection) (*timeline.Details, error) {
-	return withSummary(ctx, s, q.View, func(rows *timeline.Summary) (*timeline.Details, error) {
-		return timeline.Inspect(ctx, s.trace, rows, q.View, q.Probe)
+var askInspect = aboutTrace("inspect", func(l *localTrace, ctx context.Context, q inspection) (*timeline.Details, error) {
+	return withSummary(ctx, l, q.View, func(rows *timeline.Summary) (*timeline.Details, error) {
+		return timeline.Inspect(ctx, l.trace, rows, q.View, q.Probe)
 	})
 })
 
 // Find returns the next or the previous place with a target, or nil.
 func (s *Snapshot) Find(ctx context.Context, v *timeline.View, target timeline.Target, start timeline.Place, backward bool) (*timeline.Place, error) {
-	return askFind(s, ctx, search{v, target, start, backward})
+	return askFind(s, ctx, search{View: v, Target: target, Start: start, Backward: backward})
 }
 
 type search struct {
@@ -109,9 +111,9 @@ type search struct {
 	Backward bool
 }
 
-var askFind = aboutTrace("find", func(s *Snapshot, ctx context.Context, q search) (*timeline.Place, error) {
-	return withSummary(ctx, s, q.View, func(rows *timeline.Summary) (*timeline.Place, error) {
-		tr, err := s.records(ctx, q.Target.Type)
+var askFind = aboutTrace("find", func(l *localTrace, ctx context.Context, q search) (*timeline.Place, error) {
+	return withSummary(ctx, l, q.View, func(rows *timeline.Summary) (*timeline.Place, error) {
+		tr, err := l.records(ctx, q.Target.Type)
 		if err != nil {
 			return nil, err
 		}

@@ -1,4 +1,5 @@
-package engine
+// Package shared computes a slow value once for all who ask for it.
+package shared
 
 import (
 	"context"
@@ -8,13 +9,18 @@ import (
 	"github.com/prvlens/prvlens/internal/base/panics"
 )
 
-// shared computes one slow value for all who ask, and keeps it. The work stops
-// once nobody has waited for it for a while.
-type shared[T any] struct {
+// Grace is how long a computation goes on with nobody waiting for it. A zoom
+// cancels one question and asks the next, which must not start it all again.
+const Grace = 40 * time.Millisecond
+
+// A Value is computed when it is first asked for, and then kept. The work stops
+// once nobody has waited for it for [Grace]. The zero Value is ready for use.
+type Value[T any] struct {
 	mu      sync.Mutex
 	attempt *attempt[T]
 }
 
+// An attempt is one run of the computation.
 type attempt[T any] struct {
 	waiting int
 	cancel  context.CancelFunc
@@ -24,7 +30,8 @@ type attempt[T any] struct {
 	err   error
 }
 
-func (s *shared[T]) get(ctx context.Context, compute func(context.Context) (T, error)) (none T, _ error) {
+// Get returns the value, and starts compute if no attempt runs or has succeeded.
+func (s *Value[T]) Get(ctx context.Context, compute func(context.Context) (T, error)) (none T, _ error) {
 	a := s.join(compute)
 	defer s.leave(a)
 	select {
@@ -35,7 +42,7 @@ func (s *shared[T]) get(ctx context.Context, compute func(context.Context) (T, e
 	}
 }
 
-func (s *shared[T]) join(compute func(context.Context) (T, error)) *attempt[T] {
+func (s *Value[T]) join(compute func(context.Context) (T, error)) *attempt[T] {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.attempt == nil {
@@ -52,13 +59,14 @@ func (s *shared[T]) join(compute func(context.Context) (T, error)) *attempt[T] {
 	return s.attempt
 }
 
-func (s *shared[T]) leave(a *attempt[T]) {
+func (s *Value[T]) leave(a *attempt[T]) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if a.waiting--; a.succeeded() {
+	a.waiting--
+	if a.succeeded() {
 		return
 	}
-	time.AfterFunc(grace, func() {
+	time.AfterFunc(Grace, func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		if a.waiting == 0 && s.attempt == a && !a.succeeded() {

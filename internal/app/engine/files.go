@@ -1,0 +1,78 @@
+package engine
+
+import (
+	"context"
+	"strings"
+
+	"github.com/prvlens/prvlens/cfg"
+	"github.com/prvlens/prvlens/internal/app/cubex"
+	"github.com/prvlens/prvlens/internal/app/engine/internal/files"
+	"github.com/prvlens/prvlens/internal/app/remote"
+	"github.com/prvlens/prvlens/parser"
+)
+
+// A File is an entry of a folder.
+type File = files.File
+
+// A Source is a file of the traced program.
+type Source = files.Source
+
+// IsTrace reports whether a file is named like a trace.
+func IsTrace(name string) bool { return parser.IsTrace(name) }
+
+// List returns what a folder has, but for hidden files: folders first, by name.
+func List(ctx context.Context, folder string) ([]File, error) {
+	return askList(ctx, folder, struct{}{})
+}
+
+var askList = aboutFile("list", func(_ context.Context, folder string, _ struct{}) ([]File, error) {
+	return files.List(folder)
+})
+
+// Stat describes one file or folder, whose Name is its absolute path on its host.
+func Stat(ctx context.Context, path string) (File, error) { return askStat(ctx, path, struct{}{}) }
+
+var askStat = aboutFile("stat", func(_ context.Context, path string, _ struct{}) (File, error) {
+	return files.Stat(path)
+})
+
+// ReadSource finds a file that a trace names, anywhere below a folder, as [files.FindSource] does.
+func ReadSource(ctx context.Context, folder, name string) (*Source, error) {
+	return askSource(ctx, folder, name)
+}
+
+var askSource = aboutFile("source", files.FindSource)
+
+// LoadCfg reads a cfg, which may be on a host.
+func LoadCfg(ctx context.Context, path string) (*cfg.File, error) {
+	if remote.Host(path) == "" {
+		return cfg.Load(path)
+	}
+	text, err := askCfgText(ctx, path, struct{}{})
+	if err != nil {
+		return nil, err
+	}
+	return cfg.Parse(path, strings.NewReader(text))
+}
+
+var askCfgText = aboutFile("text", func(_ context.Context, path string, _ struct{}) (string, error) {
+	return files.ReadCfg(path)
+})
+
+// ReadProfile reads a Cube profile. Nothing closes a profile, and no output is
+// one, so its file stays protected for as long as the program runs.
+func ReadProfile(ctx context.Context, path string) (*cubex.File, error) {
+	release, err := Protect(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	file, err := askCube(ctx, path, struct{}{})
+	if err != nil {
+		release()
+	}
+	return file, err
+}
+
+var askCube = aboutFile("cube", func(ctx context.Context, path string, _ struct{}) (*cubex.File, error) {
+	return cubex.Read(ctx, path)
+})

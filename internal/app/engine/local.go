@@ -1,0 +1,76 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/prvlens/prvlens/assets"
+	"github.com/prvlens/prvlens/internal/app/diagnosis"
+	"github.com/prvlens/prvlens/internal/app/engine/internal/shared"
+	"github.com/prvlens/prvlens/internal/base/outfile"
+	"github.com/prvlens/prvlens/parser"
+	"github.com/prvlens/prvlens/trace"
+)
+
+// A localTrace is the backend of a snapshot whose records are in this process.
+// Every question is answered by a function of it in the end.
+type localTrace struct {
+	// These four are those of the snapshot.
+	number   int64
+	info     *trace.Info
+	complete bool
+	reach    int64
+
+	trace     *trace.Trace
+	summaries *summaries
+	analysis  shared.Value[*diagnosis.Analysis]
+	annotated shared.Value[*trace.Trace]
+}
+
+func (l *localTrace) answer(ctx context.Context, r request) error { return r.compute(ctx, l) }
+func (l *localTrace) host() string                                { return "" }
+func (l *localTrace) close() error                                { return l.trace.Close() }
+
+// openLocal reads a trace, and reports on it until it has loaded.
+func (h *Handle) openLocal(ctx context.Context, path string) error {
+	h.release = outfile.Protect(inputFiles(path)...)
+	var status Status
+	opts := parser.Options{Progress: func(done, total int64) {
+		status.Done, status.Total = done, total
+		h.report(status)
+	}}
+	if h.opts.Partial {
+		opts.Partial = func(tr *trace.Trace) {
+			status.Snapshot = h.localSnapshot(tr, false)
+			h.report(status)
+		}
+	}
+	tr, err := parse(ctx, path, opts)
+	if err != nil {
+		return err
+	}
+	status.Snapshot = h.localSnapshot(tr, true)
+	h.report(status)
+	return nil
+}
+
+func parse(ctx context.Context, path string, opts parser.Options) (*trace.Trace, error) {
+	if path == DemoPath {
+		return parser.OpenFS(ctx, assets.Files, "demo/stencil.prv.zst", opts)
+	}
+	return parser.Open(ctx, path, opts)
+}
+
+func (h *Handle) localSnapshot(tr *trace.Trace, complete bool) *Snapshot {
+	l := &localTrace{
+		number:    lastNumber.Add(1),
+		info:      diagnosis.Describe(&tr.Info),
+		complete:  complete,
+		reach:     tr.End,
+		trace:     tr,
+		summaries: &h.summaries,
+	}
+	if !complete {
+		l.reach = tr.Reach()
+	}
+	return &Snapshot{Number: l.number, Info: l.info, Complete: complete, Reach: l.reach, recorded: tr.EventTypes, backend: l}
+}
