@@ -21,12 +21,10 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
-	"path/filepath"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/test"
 
-	"github.com/prvlens/prvlens/ui/internal/x11/prefs"
 	"github.com/prvlens/prvlens/ui/internal/x11/queue"
 	"github.com/prvlens/prvlens/ui/internal/x11/wire"
 )
@@ -34,7 +32,8 @@ import (
 // ErrConnectionLost is why Run returns when the X server goes away.
 var ErrConnectionLost = errors.New("lost the connection to the display")
 
-// An App is a fyne.App on an X server.
+// An App is a fyne.App on an X server. Fyne's preferences, which prvlens does not
+// use, stay in memory.
 type App struct {
 	fyne.App
 	id        string
@@ -43,7 +42,6 @@ type App struct {
 	settings  *settings
 	lifecycle lifecycle
 	clipboard fyne.Clipboard
-	savePrefs func()
 }
 
 // NewApp connects to display, a value of DISPLAY, and makes the app Fyne's current one.
@@ -55,15 +53,12 @@ func NewApp(id, display string) (*App, error) {
 	}
 	a := newApp(id, chooseScale(os.Getenv("FYNE_SCALE"), conn.DPI), inbox)
 	a.driver.conn, a.clipboard = conn, conn.Clipboard()
-	if dir, err := os.UserConfigDir(); err == nil && id != "" {
-		a.savePrefs = prefs.Attach(a.Preferences(), filepath.Join(dir, "fyne", id, "preferences.json"))
-	}
 	return a, nil
 }
 
 func newApp(id string, scale float32, inbox *queue.Queue[any]) *App {
 	base := test.NewApp()
-	a := &App{App: base, id: id, clipboard: base.Clipboard(), savePrefs: func() {}}
+	a := &App{App: base, id: id, clipboard: base.Clipboard()}
 	a.driver = newDriver(a, base.Driver(), inbox)
 	a.settings = newSettings(a.driver, base.Settings(), scale)
 	fyne.SetCurrentApp(a)

@@ -66,7 +66,6 @@ func (d *driver) stopping() bool {
 
 func (d *driver) stop() {
 	call(d.app.lifecycle.stopped)
-	d.app.savePrefs()
 	if d.conn != nil {
 		d.conn.Close()
 	}
