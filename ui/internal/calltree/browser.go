@@ -16,7 +16,7 @@ import (
 // Rule is what a newcomer must know to read the browser.
 const Rule = "collapsed is inclusive, expanded exclusive"
 
-// A Browser shows a profile as some state says, and changes that state.
+// A Browser shows a profile according to a state that its owner keeps, and changes that state.
 type Browser struct {
 	*container.Split
 	Trees [3]*Tree
@@ -52,11 +52,15 @@ func New(state *profile.Browser, changed func(), hint func(...string)) *Browser 
 		columns[axis] = container.NewBorder(b.Trees[axis].Bar.Container, nil, nil, nil, body)
 	}
 	b.Flame = newFlame(hint, b.Trees[profile.Calls].selectAlone)
-	right := container.NewHSplit(columns[1], columns[2])
-	b.Split = container.NewHSplit(columns[0], right)
-	b.Offset, right.Offset = 0.28, 0.62
+	right := container.NewHSplit(columns[profile.Calls], columns[profile.System])
+	right.Offset = 0.62
+	b.Split = container.NewHSplit(columns[profile.Metrics], right)
+	b.Offset = 0.28
 	b.rows.Compute = func(_ context.Context, q question) (answer, error) {
-		return answer{q.Profile.Browse(q.Browser), q.Profile.Summarize(q.Browser.Panes[profile.Metrics])}, nil
+		return answer{
+			panes: q.Profile.Browse(q.Browser),
+			paths: q.Profile.Summarize(q.Browser.Panes[profile.Metrics]),
+		}, nil
 	}
 	b.rows.Done = b.showRows
 	return b
@@ -70,20 +74,26 @@ func (b *Browser) Fields() []kit.Field {
 	s := b.state
 	return []kit.Field{
 		kit.Check("Flat", s.Flat, func(on bool) {
-			s.Flat, s.Flame = on, false
+			s.Flat = on
+			s.Flame = false
 			b.changed()
 		}),
 		kit.Check("Flame graph", s.Flame, func(on bool) {
-			if s.Flat, s.Flame = false, on; on { // it starts from the root
-				s.Panes[profile.Calls].Selected, s.Panes[profile.Calls].Expanded = nil, nil
+			s.Flat = false
+			s.Flame = on
+			if on {
+				// A flame graph starts from the root.
+				calls := &s.Panes[profile.Calls]
+				calls.Selected = nil
+				calls.Expanded = nil
 			}
 			b.changed()
 		}),
 	}
 }
 
-// Show shows a profile, or for nil why there is none.
-func (b *Browser) Show(p *profile.Profile, missing string) {
+// Show shows a profile. If p is nil, it shows the remark, which says why there is none.
+func (b *Browser) Show(p *profile.Profile, remark string) {
 	calls := b.Trees[profile.Calls]
 	if b.state.Flame && p != nil {
 		kit.SetObjects(b.calls, b.Flame.Surface)
@@ -93,8 +103,8 @@ func (b *Browser) Show(p *profile.Profile, missing string) {
 	for _, tree := range b.Trees {
 		tree.syncBar()
 	}
-	if calls.Empty != missing {
-		calls.Empty = missing
+	if calls.Empty != remark {
+		calls.Empty = remark
 		calls.Refresh()
 	}
 	if p == nil {
@@ -108,7 +118,8 @@ func (b *Browser) Show(p *profile.Profile, missing string) {
 
 func (b *Browser) showRows() {
 	for axis, tree := range b.Trees {
-		tree.Rows, tree.Length = b.rows.Answer.panes[axis], len(b.rows.Answer.panes[axis])
+		tree.Rows = b.rows.Answer.panes[axis]
+		tree.Length = len(tree.Rows)
 		tree.Marked = slices.IndexFunc(tree.Rows, func(r profile.Row) bool { return r.Selected })
 		tree.Refresh()
 	}

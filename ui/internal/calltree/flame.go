@@ -15,13 +15,13 @@ import (
 // The selected one fills the width.
 type Flame struct {
 	*kit.Surface
-	// Bars has those that were last painted.
+	// Bars holds the bars that were last painted.
 	Bars []FlameBar
 
 	profile *profile.Profile
 	paths   []profile.Summary
 	unit    profile.Unit
-	focus   int // a node
+	focus   int // the node that fills the width
 	top     int // the depth at the top
 }
 
@@ -55,8 +55,11 @@ func newFlame(hint func(...string), choose func(node int)) *Flame {
 }
 
 func (f *Flame) set(p *profile.Profile, paths []profile.Summary, b profile.Browser) {
-	f.profile, f.paths = p, paths
-	f.unit, f.focus = p.About[b.Panes[profile.Metrics].First()].Unit, b.Panes[profile.Calls].First()
+	f.profile = p
+	f.paths = paths
+	metric := b.Panes[profile.Metrics].First()
+	f.unit = p.About[metric].Unit
+	f.focus = b.Panes[profile.Calls].First()
 	f.Refresh()
 }
 
@@ -68,32 +71,52 @@ func (f *Flame) barAt(at image.Point) *FlameBar {
 }
 
 func (f *Flame) paint(pen ink.Pen) {
-	if f.Bars = nil; len(f.paths) == 0 || f.paths[0].Inclusive == 0 {
+	f.Bars = nil
+	if len(f.paths) == 0 || f.paths[0].Inclusive == 0 {
 		pen.Remark(pen.Theme.Faint, "The selected metric has no value here.")
 		return
 	}
-	focus := f.paths[max(0, slices.IndexFunc(f.paths, func(s profile.Summary) bool { return s.Node == f.focus }))]
-	area, height := pen.Area.Inset(pen.Px(4)), pen.Px(kit.LineHeight)
+	focus := f.focused()
+	area := pen.Area.Inset(pen.Px(4))
+	height := pen.Px(kit.LineHeight)
 	deepest := slices.MaxFunc(f.paths, func(a, b profile.Summary) int { return a.Depth - b.Depth }).Depth
 	f.top = max(0, min(f.top, deepest+1-area.Dy()/height))
 	x := func(value float64) int {
-		return area.Min.X + int(max(0, min(1, (value-focus.Offset)/focus.Inclusive))*float64(area.Dx()))
+		fraction := max(0, min(1, (value-focus.Offset)/focus.Inclusive))
+		return area.Min.X + int(fraction*float64(area.Dx()))
 	}
 	for _, s := range f.paths {
 		top := area.Min.Y + (s.Depth-f.top)*height
-		bar := FlameBar{s, f.profile.Trees[profile.Calls][s.Node].Name, image.Rect(x(s.Offset), top, x(s.Offset+s.Inclusive), top+height)}
-		if bar.Area.Dx() < pen.Px(2) || !bar.Area.In(area) {
-			continue
+		bar := FlameBar{
+			Summary: s,
+			Name:    f.profile.Trees[profile.Calls][s.Node].Name,
+			Area:    image.Rect(x(s.Offset), top, x(s.Offset+s.Inclusive), top+height),
 		}
-		f.Bars = append(f.Bars, bar)
-		hue := pen.Theme.Warning
-		if strings.HasPrefix(bar.Name, "MPI_") {
-			hue = pen.Theme.Accent
+		if bar.Area.Dx() >= pen.Px(2) && bar.Area.In(area) {
+			f.Bars = append(f.Bars, bar)
+			bar.paint(pen)
 		}
-		shade := 0.3 + 0.2*float64(crc32.ChecksumIEEE([]byte(bar.Name))%8)/8 // so that neighbours differ
-		pen.Fill(image.Rectangle{bar.Area.Min, bar.Area.Max.Sub(image.Pt(pen.Px(1), pen.Px(1)))}, ink.Mix(pen.Theme.Page, hue, shade))
-		if room := bar.Area.Dx() - pen.Px(8); room > pen.Px(24) {
-			pen.Text(bar.Area.Min.X+pen.Px(4), top+height/2, pen.Theme.Text, pen.FitStart(bar.Name, room))
-		}
+	}
+}
+
+// focused returns the path that fills the width, which is the root if the selected one has no bar.
+func (f *Flame) focused() profile.Summary {
+	i := slices.IndexFunc(f.paths, func(s profile.Summary) bool { return s.Node == f.focus })
+	return f.paths[max(0, i)]
+}
+
+func (b FlameBar) paint(pen ink.Pen) {
+	hue := pen.Theme.Warning
+	if strings.HasPrefix(b.Name, "MPI_") {
+		hue = pen.Theme.Accent
+	}
+	// The shade comes from the name, so that neighbours differ.
+	const shades = 8
+	shade := float64(crc32.ChecksumIEEE([]byte(b.Name))%shades) / shades
+	face := b.Area
+	face.Max = face.Max.Sub(image.Pt(pen.Px(1), pen.Px(1)))
+	pen.Fill(face, ink.Mix(pen.Theme.Page, hue, 0.3+0.2*shade))
+	if room := b.Area.Dx() - pen.Px(8); room > pen.Px(24) {
+		pen.Text(b.Area.Min.X+pen.Px(4), b.Area.Min.Y+b.Area.Dy()/2, pen.Theme.Text, pen.FitStart(b.Name, room))
 	}
 }

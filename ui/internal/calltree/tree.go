@@ -25,17 +25,29 @@ func newTree(owner *Browser, axis profile.Axis) *Tree {
 	t := &Tree{Bar: kit.NewBar(nil), owner: owner, axis: axis}
 	t.List = kit.NewList(t.paintRow)
 	t.OnLine = t.click
-	hover := t.OnHover
+	highlight := t.OnHover
 	t.OnHover = func(at image.Point) {
-		if hover(at); t.LineAt(at) < 0 {
-			owner.hint()
-		} else if p, row := owner.rows.Question.Profile, t.Rows[t.LineAt(at)]; axis == profile.Metrics {
-			owner.hint(row.Name, p.About[row.Node].Help)
-		} else {
-			owner.hint(p.Trees[axis].Path(row.Node), "Ctrl+click adds to the selection.")
-		}
+		highlight(at)
+		t.showHint(t.LineAt(at))
 	}
 	return t
+}
+
+// profile returns the profile that the rows belong to.
+func (t *Tree) profile() *profile.Profile { return t.owner.rows.Question.Profile }
+
+// showHint explains the line under the pointer, or clears the hint if line is -1.
+func (t *Tree) showHint(line int) {
+	if line < 0 {
+		t.owner.hint()
+		return
+	}
+	row := t.Rows[line]
+	if t.axis == profile.Metrics {
+		t.owner.hint(row.Name, t.profile().About[row.Node].Help)
+	} else {
+		t.owner.hint(t.profile().Trees[t.axis].Path(row.Node), "Ctrl+click canAdd to the selection.")
+	}
 }
 
 func (t *Tree) edit(change func(*profile.Pane)) {
@@ -43,9 +55,12 @@ func (t *Tree) edit(change func(*profile.Pane)) {
 	t.owner.changed()
 }
 
+var titles = [...]string{profile.Metrics: "Metric", profile.Calls: "Call path", profile.System: "System"}
+
 func (t *Tree) syncBar() {
-	title, mode := [...]string{"Metric", "Call path", "System"}[t.axis], t.owner.state.Panes[t.axis].Mode
-	t.Bar.Set([]kit.Field{kit.Choice(title, t.axis.ModeNames(), mode, func(m profile.Mode) { t.edit(func(p *profile.Pane) { p.Mode = m }) })})
+	mode := t.owner.state.Panes[t.axis].Mode
+	setMode := func(m profile.Mode) { t.edit(func(p *profile.Pane) { p.Mode = m }) }
+	t.Bar.Set([]kit.Field{kit.Choice(titles[t.axis], t.axis.ModeNames(), mode, setMode)})
 }
 
 // toggled returns a list, never nil, with a node added or taken out.
@@ -63,25 +78,23 @@ const (
 
 // Handle returns the pixels that expand and collapse a row.
 func (t *Tree) Handle(line int) image.Rectangle {
-	area, left := t.Line(line), t.Px(valueWidth+6+indent*t.Rows[line].Depth)
+	area := t.Line(line)
+	left := t.Px(valueWidth + 6 + indent*t.Rows[line].Depth)
 	return image.Rect(left, area.Min.Y, left+t.Px(16), area.Max.Y)
 }
 
 func (t *Tree) click(line int, at image.Point) {
 	row := t.Rows[line]
+	withControl := kit.Mods()&(fyne.KeyModifierControl|fyne.KeyModifierShortcutDefault) != 0
 	t.edit(func(p *profile.Pane) {
 		switch {
 		case row.HasChildren && at.In(t.Handle(line)):
 			p.Expanded = toggled(p.Expanded, row.Node)
 			// What is selected below a node that closes would be out of sight.
-			for _, below := range t.Rows[line+1:] {
-				if below.Depth <= row.Depth {
-					break
-				} else if below.Selected {
-					p.Selected = []int{row.Node}
-				}
+			if t.hasSelectedBelow(line) {
+				p.Selected = []int{row.Node}
 			}
-		case kit.Mods()&(fyne.KeyModifierControl|fyne.KeyModifierShortcutDefault) != 0 && t.adds(row, p.Selected):
+		case withControl && t.canAdd(row, p.Selected):
 			p.Selected = toggled(p.Selected, row.Node)
 		default:
 			p.Selected = []int{row.Node}
@@ -89,28 +102,47 @@ func (t *Tree) click(line int, at image.Point) {
 	})
 }
 
-// adds reports whether a row's value can be added to those selected: seconds and bytes cannot.
-func (t *Tree) adds(row profile.Row, selected []int) bool {
-	about := t.owner.rows.Question.Profile.About
+// hasSelectedBelow reports whether a descendant of a line's node is shown and selected.
+func (t *Tree) hasSelectedBelow(line int) bool {
+	for _, below := range t.Rows[line+1:] {
+		if below.Depth <= t.Rows[line].Depth {
+			break
+		}
+		if below.Selected {
+			return true
+		}
+	}
+	return false
+}
+
+// canAdd reports whether a row's value can be added to those selected: seconds and bytes cannot.
+func (t *Tree) canAdd(row profile.Row, selected []int) bool {
+	about := t.profile().About
 	return t.axis != profile.Metrics || len(selected) == 0 || about[selected[0]].Unit == about[row.Node].Unit
 }
 
 // selectAlone selects a node with all below it, and opens the way to it.
 func (t *Tree) selectAlone(node int) {
 	t.edit(func(p *profile.Pane) {
-		p.Selected, p.Expanded = []int{node}, t.owner.rows.Question.Profile.Trees[t.axis].Ancestors(node)
+		p.Selected = []int{node}
+		p.Expanded = t.profile().Trees[t.axis].Ancestors(node)
 	})
 }
 
 func (t *Tree) paintRow(pen ink.Pen, line int) {
-	row, y, handle := t.Rows[line], pen.Middle(), t.Handle(line)
+	row := t.Rows[line]
+	y := pen.Middle()
+	handle := t.Handle(line)
 	if row.Selected {
 		pen.Fill(pen.Area, ink.Mix(pen.Theme.Page, pen.Theme.Accent, 0.22))
 	}
 	cell := image.Rect(pen.Px(4), pen.Area.Min.Y+pen.Px(2), pen.Px(valueWidth+4), pen.Area.Max.Y-pen.Px(2))
 	kit.ShareBar(pen, cell, row.Share, ink.Mix(pen.Theme.Page, pen.Theme.Warning, 0.4))
 	pen.TextBefore(cell.Max.X-pen.Px(3), y, pen.Theme.Text, pen.Fit(row.Unit.Format(row.Value), cell.Dx()))
-	if middle, arm := (handle.Min.X+handle.Max.X)/2, pen.Px(3); row.HasChildren {
+	if row.HasChildren {
+		// The handle is a minus, or for a collapsed row a plus.
+		middle := (handle.Min.X + handle.Max.X) / 2
+		arm := pen.Px(3)
 		pen.Fill(image.Rect(middle-arm, y, middle+arm+pen.Px(1), y+pen.Px(1)), pen.Theme.Text)
 		if !row.Expanded {
 			pen.Fill(image.Rect(middle, y-arm, middle+pen.Px(1), y+arm+pen.Px(1)), pen.Theme.Text)

@@ -15,16 +15,17 @@ import (
 // ErrNoDisplay is wrapped by the error of NewApp when no window can be opened.
 var ErrNoDisplay = errors.New("no display")
 
-// NewApp returns the app, made Fyne's current one. id names its preferences.
+// NewApp returns the app, and makes it Fyne's current one. id names it to the desktop.
 func NewApp(id string) (fyne.App, error) {
 	app, err := newApp(id)
-	if err == nil {
-		app.SetIcon(fyne.NewStaticResource("icon.svg", []byte(assets.Icon)))
+	if err != nil {
+		return nil, err
 	}
-	return app, err
+	app.SetIcon(fyne.NewStaticResource("icon.svg", []byte(assets.Icon)))
+	return app, nil
 }
 
-// Err tells, after app.Run has returned, whether the connection to the display
+// Err returns, after app.Run has returned, why the connection to the display
 // was lost. It is nil if the app quit of its own accord.
 func Err(app fyne.App) error {
 	if a, ok := app.(interface{ Err() error }); ok {

@@ -13,7 +13,8 @@ import (
 
 func newApp(id string) (fyne.App, error) {
 	// Without a display, Fyne's driver logs an error and then hangs.
-	if runtime.GOOS != "darwin" && runtime.GOOS != "windows" && os.Getenv("DISPLAY") == "" && os.Getenv("WAYLAND_DISPLAY") == "" {
+	needsDisplay := runtime.GOOS != "darwin" && runtime.GOOS != "windows"
+	if needsDisplay && os.Getenv("DISPLAY") == "" && os.Getenv("WAYLAND_DISPLAY") == "" {
 		return nil, fmt.Errorf("%w: DISPLAY is not set", ErrNoDisplay)
 	}
 	return app.NewWithID(id), nil

@@ -11,33 +11,64 @@ import (
 
 // ColorModes has the name of each colour mode.
 var ColorModes = []string{
-	timeline.Code: "Code colours", timeline.FullGradient: "Gradient", timeline.NotNullGradient: "Gradient, 0 blank",
-	timeline.AlternativeGradient: "Green to red", timeline.FunctionLine: "Function line", timeline.Punctual: "Dots",
-	timeline.FusedLines: "Fused lines",
+	timeline.Code:                "Code colours",
+	timeline.FullGradient:        "Gradient",
+	timeline.NotNullGradient:     "Gradient, 0 blank",
+	timeline.AlternativeGradient: "Green to red",
+	timeline.FunctionLine:        "Function line",
+	timeline.Punctual:            "Dots",
+	timeline.FusedLines:          "Fused lines",
 }
 
-// DrawModes lists the draw modes, ours first.
+// DrawModes lists the draw modes: the one that prvlens adds, and then Paraver's.
 var DrawModes = append([]timeline.DrawMode{timeline.Dominant}, upTo(timeline.Dominant-1)...)
 
-var gradients = []string{timeline.Linear: "linear", timeline.Steps: "steps", timeline.Logarithmic: "logarithmic", timeline.Exponential: "exponential"}
+var gradients = []string{
+	timeline.Linear:      "linear",
+	timeline.Steps:       "steps",
+	timeline.Logarithmic: "logarithmic",
+	timeline.Exponential: "exponential",
+}
+
+var pixelSizes = []int{1, 2, 4, 8}
+
+func isGradient(mode timeline.ColorMode) bool {
+	return mode == timeline.FullGradient || mode == timeline.NotNullGradient || mode == timeline.AlternativeGradient
+}
+
+// isPlotted reports whether a mode shows values by height.
+func isPlotted(mode timeline.ColorMode) bool {
+	return mode == timeline.FunctionLine || mode == timeline.Punctual || mode == timeline.FusedLines
+}
 
 func (e Editor) drawing() []kit.Field {
-	s, stacked, spread := e.View.Style, e.View.Stacked, e.View.Spread
-	save := draft(func() { e.edit(func(v *model.View) { v.Style, v.Stacked, v.Spread = s, stacked, spread }) })
-	isRamp := s.Colors != timeline.Code && s.Colors < timeline.FunctionLine
+	s := e.View.Style
+	stacked := e.View.Stacked
+	spread := e.View.Spread
+	save := saver(func() {
+		e.edit(func(v *model.View) {
+			v.Style = s
+			v.Stacked = stacked
+			v.Spread = spread
+		})
+	})
 	fields := []kit.Field{
-		kit.Choice("Paint as", ColorModes, s.Colors, set(save, &s.Colors)),
-		kit.Choice("Gradient", gradients, s.Gradient, set(save, &s.Gradient)).If(isRamp),
+		kit.Choice("Paint as", ColorModes, s.Colors, setter(save, &s.Colors)),
+		kit.Choice("Gradient", gradients, s.Gradient, setter(save, &s.Gradient)).If(isGradient(s.Colors)),
 	}
-	return append(append(fields, e.scale(&s, save)...),
-		save.check("Lines start at 0", &s.MinAtZero).If(s.Colors >= timeline.FunctionLine),
+	fields = append(fields, e.scale(&s, save)...)
+	inPixels := func(n int) string { return fmt.Sprint(n, " px") }
+	return append(fields,
+		save.check("Lines start at 0", &s.MinAtZero).If(isPlotted(s.Colors)),
 		e.dotColors().If(s.Colors == timeline.Punctual),
 		kit.Heading("Values that share a pixel"),
-		kit.OneOf("In time", DrawModes, timeline.DrawMode.String, s.TimeMode, set(save, &s.TimeMode)),
-		kit.OneOf("In rows", DrawModes, timeline.DrawMode.String, s.RowMode, set(save, &s.RowMode)),
-		kit.OneOf("Pixel size", []int{1, 2, 4, 8}, func(n int) string { return fmt.Sprint(n, " px") }, max(1, s.PixelSize), set(save, &s.PixelSize)),
+		kit.OneOf("In time", DrawModes, timeline.DrawMode.String, s.TimeMode, setter(save, &s.TimeMode)),
+		kit.OneOf("In rows", DrawModes, timeline.DrawMode.String, s.RowMode, setter(save, &s.RowMode)),
+		kit.OneOf("Pixel size", pixelSizes, inPixels, max(1, s.PixelSize), setter(save, &s.PixelSize)),
 		kit.Heading("Show"),
-		save.check("Message lines", &s.Messages), save.check("Event flags", &s.Flags), save.check("Stacked: rows per value", &stacked),
+		save.check("Message lines", &s.Messages),
+		save.check("Event flags", &s.Flags),
+		save.check("Stacked: rows per value", &stacked),
 		save.check("or their minimum, mean, maximum", &spread).If(stacked),
 	)
 }
@@ -50,19 +81,23 @@ func (e Editor) dotColors() kit.Field {
 	}
 	use := func(c *timeline.View) { e.edit(func(v *model.View) { v.DotColors = c }) }
 	return kit.Button("Dot colours", text, func() {
-		kit.Pick(e.Canvas, "Colour the dots by", append([]*kit.Item{{Text: "(plain)", Do: func() { use(nil) }}},
-			Timelines(e.Trace, func(v view.View) { use(&timeline.View{Name: v.Name, Window: v.Window, Style: v.Style}) })...))
+		plain := []*kit.Item{{Text: "(plain)", Do: func() { use(nil) }}}
+		timelines := Timelines(e.Trace, func(v view.View) {
+			use(&timeline.View{Name: v.Name, Window: v.Window, Style: v.Style})
+		})
+		kit.Pick(e.Canvas, "Colour the dots by", append(plain, timelines...))
 	})
 }
 
-// scale shows a fitted scale's limits too, and typing one keeps the other.
-func (e Editor) scale(s *timeline.Style, save draft) []kit.Field {
+// scale returns the fields of the limits. A fitted scale shows its limits too, and typing one keeps the other.
+func (e Editor) scale(s *timeline.Style, save saver) []kit.Field {
 	low, high := s.Min, s.Max
 	if s.Fit && e.Legend != nil {
 		low, high = e.Legend.Min, e.Legend.Max
 	}
 	fix := func(low, high float64, fit bool) {
-		s.Min, s.Max, s.Fit = low, high, fit
+		s.Min, s.Max = low, high
+		s.Fit = fit
 		save()
 	}
 	return []kit.Field{

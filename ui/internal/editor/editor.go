@@ -13,11 +13,11 @@ import (
 	"github.com/prvlens/prvlens/ui/internal/model"
 )
 
-// An Editor is for one view as it is now.
+// An Editor lists the settings of one view, as the view is now.
 type Editor struct {
 	Trace  *model.Trace
 	View   *model.View
-	Canvas fyne.Canvas // for pickers
+	Canvas fyne.Canvas // where pickers open
 	// Legend, unless nil, has the values that the view shows.
 	Legend *timeline.Legend
 
@@ -87,37 +87,43 @@ func (e Editor) partChooser() []kit.Field {
 	return []kit.Field{kit.Choice("Window", names, min(e.Part, len(names)-1), e.SetPart)}
 }
 
-// A draft is a copy of some settings. Its fields change the copy and then save it.
-type draft func()
+// A saver writes a copy of some settings back to the model. The fields that it
+// makes change the copy, and then call it.
+type saver func()
 
-func (save draft) check(label string, on *bool) kit.Field {
-	return kit.Check(label, *on, set(save, on))
+func (save saver) check(label string, on *bool) kit.Field {
+	return kit.Check(label, *on, setter(save, on))
 }
 
 // checkNot is for a setting that is worded the other way round.
-func (save draft) checkNot(label string, off *bool) kit.Field {
-	return kit.Check(label, !*off, func(on bool) { set(save, off)(!on) })
+func (save saver) checkNot(label string, off *bool) kit.Field {
+	return kit.Check(label, !*off, func(on bool) { assign(save, off, !on) })
 }
 
-func (save draft) either(label string, on *bool, ifOff, ifOn string) kit.Field {
+// either returns a choice between two names for a boolean setting.
+func (save saver) either(label string, on *bool, ifOff, ifOn string) kit.Field {
 	name := func(on bool) string {
 		if on {
 			return ifOn
 		}
 		return ifOff
 	}
-	return kit.OneOf(label, []bool{false, true}, name, *on, set(save, on))
+	return kit.OneOf(label, []bool{false, true}, name, *on, setter(save, on))
 }
 
-func (save draft) number(label string, x *float64) kit.Field {
-	return kit.Number(label, *x, set(save, x))
+func (save saver) number(label string, x *float64) kit.Field {
+	return kit.Number(label, *x, setter(save, x))
 }
 
-func set[T any](save draft, setting *T) func(T) {
-	return func(value T) {
-		*setting = value
-		save()
-	}
+// assign changes a setting in the copy, and saves the copy.
+func assign[T any](save saver, setting *T, value T) {
+	*setting = value
+	save()
+}
+
+// setter returns a function that assigns its argument to a setting.
+func setter[T any](save saver, setting *T) func(T) {
+	return func(value T) { assign(save, setting, value) }
 }
 
 // upTo returns the constants from 0 to last.

@@ -11,17 +11,23 @@ import (
 )
 
 var comparisons = []string{
-	filter.All: "any", filter.None: "none", filter.Equal: "one of", filter.NotEqual: "not one of",
-	filter.Greater: "greater than", filter.Less: "less than", filter.Between: "between",
+	filter.All:      "any",
+	filter.None:     "none",
+	filter.Equal:    "one of",
+	filter.NotEqual: "not one of",
+	filter.Greater:  "greater than",
+	filter.Less:     "less than",
+	filter.Between:  "between",
 }
 
 func (e Editor) filter() []kit.Field {
-	w, info := e.part().Window, e.info()
+	w := e.part().Window
+	info := e.info()
 	if w.Derived != nil {
 		return []kit.Field{kit.Note("A derived window has no filter of its own. Choose one of its operands above.")}
 	}
 	f := w.Filter
-	save := draft(func() { e.editPart(func(w *semantic.Window) { w.Filter = f }) })
+	save := saver(func() { e.editPart(func(w *semantic.Window) { w.Filter = f }) })
 	partners := func() Names { return objects(info, w.Level) }
 	fields := []kit.Field{kit.Heading("Events")}
 	add := func(more ...kit.Field) { fields = append(fields, more...) }
@@ -31,8 +37,11 @@ func (e Editor) filter() []kit.Field {
 	add(save.either("To pass", &f.TypeOrValue, "type and value", "type or value").If(len(f.Value.Values) > 0))
 
 	add(kit.Heading("Messages"),
-		save.checkNot("Logical: when the calls were made", &f.NoLogical), save.check("Physical: when the data moved", &f.Physical),
-		save.checkNot("Within a node", &f.NoIntraNode), save.checkNot("Between nodes", &f.NoInterNode))
+		save.checkNot("Logical: when the calls were made", &f.NoLogical),
+		save.check("Physical: when the data moved", &f.Physical),
+		save.checkNot("Within a node", &f.NoIntraNode),
+		save.checkNot("Between nodes", &f.NoInterNode),
+	)
 	add(e.test(save, "Sender", "Senders", &f.From, partners)...)
 	add(e.test(save, "Receiver", "Receivers", &f.To, partners)...)
 	add(save.either("Partners", &f.FromOrTo, "sender and receiver", "sender or receiver"))
@@ -43,33 +52,45 @@ func (e Editor) filter() []kit.Field {
 	return fields
 }
 
-// test returns the fields of a comparison. Its list is never locked: filling it
+// ignoresValues reports whether a comparison has the same outcome for any list.
+func ignoresValues(op filter.Op) bool { return op == filter.All || op == filter.None }
+
+// hasLimits reports whether the values of a comparison are limits, and not a list.
+func hasLimits(op filter.Op) bool {
+	return op == filter.Greater || op == filter.Less || op == filter.Between
+}
+
+// test returns the fields of a comparison. Its list is never disabled: filling it
 // chooses the comparison that is nearly always meant. names may be nil.
-func (e Editor) test(save draft, subject, list string, t *filter.Test, names func() Names) []kit.Field {
+func (e Editor) test(save saver, subject, list string, t *filter.Test, names func() Names) []kit.Field {
 	setValues := func(values []float64) {
-		switch t.Values = values; {
+		t.Values = values
+		switch {
 		case len(values) == 0:
 			t.Op = filter.All
-		case t.Op == filter.All || t.Op == filter.None:
+		case ignoresValues(t.Op):
 			t.Op = filter.Equal
 		}
 		save()
 	}
-	fields := []kit.Field{kit.Choice(subject+" is", comparisons, t.Op, set(save, &t.Op))}
+	fields := []kit.Field{kit.Choice(subject+" is", comparisons, t.Op, setter(save, &t.Op))}
 	if names != nil {
-		listed, isList := t.Values, t.Op <= filter.NotEqual
-		if !isList { // limits show as what they let pass, and picking makes a list of that
-			listed = slices.DeleteFunc(slices.Sorted(maps.Keys(names())), func(x float64) bool { return !t.Passes(x) })
+		listed := t.Values
+		limited := hasLimits(t.Op)
+		if limited {
+			// Limits are shown as the names that they let pass. Picking makes a list of those.
+			all := slices.Sorted(maps.Keys(names()))
+			listed = slices.DeleteFunc(all, func(x float64) bool { return !t.Passes(x) })
 		}
 		fields = append(fields, e.byName(list, subject+" is…", names, listed, func(values []float64) {
-			if !isList {
+			if limited {
 				t.Op = filter.Equal
 			}
 			setValues(values)
 		}))
 		list = subject + " no."
 	}
-	if t.Op != filter.All && t.Op != filter.None {
+	if !ignoresValues(t.Op) {
 		fields = append(fields, kit.Numbers(list, t.Values, setValues))
 	}
 	return fields

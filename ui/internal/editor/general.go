@@ -14,33 +14,48 @@ import (
 )
 
 func (e Editor) general() []kit.Field {
-	t, v := e.Trace, e.View
+	t := e.Trace
+	v := e.View
+	info := e.info()
 	span := t.Range(v)
+	rows := fmt.Sprintf("%d of %d", v.NumRows(info), info.Count(v.Window.Level))
+	types := fmt.Sprintf("%d of %d", len(view.Types(&v.Window, info)), len(info.EventTypes))
 	return []kit.Field{
 		kit.Text("Name", v.Name, e.Rename),
 		kit.Text("Formula", v.Formula, e.setFormula),
 		kit.OneOf("Level", e.levels(), LevelName, v.Window.Level, func(l trace.Level) { t.Fold(v.ID, l) }),
-		kit.Button("Rows", fmt.Sprintf("%d of %d", v.NumRows(e.info()), e.info().Count(v.Window.Level)), e.PickRows),
-		e.moment("From", span.From, func(time int64) model.Span { return model.Span{From: time, To: span.To} }),
-		e.moment("To", span.To, func(time int64) model.Span { return model.Span{From: span.From, To: time} }),
+		kit.Button("Rows", rows, e.PickRows),
+		e.timeField("From", span.From, func(time int64) model.Span { return model.Span{From: time, To: span.To} }),
+		e.timeField("To", span.To, func(time int64) model.Span { return model.Span{From: span.From, To: time} }),
 		kit.OneOf("Linked", upTo(t.FreeGroup()), groupName, v.Group, func(group int) {
-			e.edit(func(v *model.View) { v.Group, v.OnRegion = group, false })
+			e.edit(func(v *model.View) {
+				v.Group = group
+				v.OnRegion = false
+			})
 		}),
 		kit.OneOf("Time values", units, trace.Unit.String, v.Window.TimeUnit(), func(unit trace.Unit) {
 			e.edit(func(v *model.View) { v.Window.Unit = unit })
 		}),
-		kit.Button("Event types", fmt.Sprintf("%d of %d", len(view.Types(&v.Window, e.info())), len(e.info().EventTypes)), e.ListEventTypes),
+		kit.Button("Event types", types, e.ListEventTypes),
 	}
 }
 
 var units = []trace.Unit{trace.Nanoseconds, trace.Microseconds, trace.Milliseconds, trace.Seconds, trace.Minutes, trace.Hours, trace.Days}
 
-// LevelName returns the name of a level as a heading.
-func LevelName(l trace.Level) string {
-	return [...]string{"Thread", "Task", "Application", "Workload", "CPU", "Node", "System"}[l]
+var levelNames = [...]string{
+	trace.Thread:      "Thread",
+	trace.Task:        "Task",
+	trace.Application: "Application",
+	trace.Workload:    "Workload",
+	trace.CPU:         "CPU",
+	trace.Node:        "Node",
+	trace.System:      "System",
 }
 
-// levels lists those that the trace has objects at.
+// LevelName returns the name of a level as a heading.
+func LevelName(l trace.Level) string { return levelNames[l] }
+
+// levels lists the levels at which the trace has objects.
 func (e Editor) levels() []trace.Level {
 	return slices.DeleteFunc(upTo(trace.System), func(l trace.Level) bool { return e.info().Count(l) == 0 })
 }
@@ -54,7 +69,8 @@ func groupName(group int) string {
 
 // Rename names the view.
 func (e Editor) Rename(name string) error {
-	if name = strings.TrimSpace(name); name == "" {
+	name = strings.TrimSpace(name)
+	if name == "" {
 		return errors.New("a view needs a name")
 	}
 	e.edit(func(v *model.View) { v.Name = name })
@@ -62,24 +78,30 @@ func (e Editor) Rename(name string) error {
 }
 
 func (e Editor) setFormula(text string) error {
-	made, err := e.Trace.FromFormula(text)
-	if err == nil {
-		e.edit(func(v *model.View) {
-			if v.Name == v.Formula {
-				v.Name = made.Name
-			}
-			v.Window, v.Formula, v.Highlight = made.Window, made.Formula, nil
-			v.Style.Colors, v.Style.Fit = made.Style.Colors, true
-			v.Table.Columns.Codes, v.Table.Columns.Fit = made.Style.Colors == timeline.Code, v.IsTable()
-		})
+	compiled, err := e.Trace.FromFormula(text)
+	if err != nil {
+		return err
 	}
-	return err
+	e.edit(func(v *model.View) {
+		if v.Name == v.Formula {
+			v.Name = compiled.Name
+		}
+		v.Window = compiled.Window
+		v.Formula = compiled.Formula
+		v.Highlight = nil
+		v.Style.Colors = compiled.Style.Colors
+		v.Style.Fit = true
+		v.Table.Columns.Codes = compiled.Style.Colors == timeline.Code
+		v.Table.Columns.Fit = v.IsTable()
+	})
+	return nil
 }
 
-// moment returns the field of one end of the range.
-func (e Editor) moment(label string, time int64, with func(int64) model.Span) kit.Field {
-	const steps = 10_000 // finer than any screen shows the range
-	return kit.Text(label, e.Trace.Clock().Time(time, max(1, with(time).Length()/steps)), func(text string) error {
+// timeField returns the field of one end of the range. with returns the range with that end moved.
+func (e Editor) timeField(label string, time int64, with func(int64) model.Span) kit.Field {
+	const steps = 10_000 // No screen shows the range in finer steps.
+	precision := max(1, with(time).Length()/steps)
+	return kit.Text(label, e.Trace.Clock().Time(time, precision), func(text string) error {
 		time, err := timeline.ParseTime(text, e.info())
 		if err != nil {
 			return err
@@ -94,7 +116,8 @@ func (e Editor) moment(label string, time int64, with func(int64) model.Span) ki
 
 // PickRows has the user choose the objects that the view shows.
 func (e Editor) PickRows() {
-	v, info := e.View, e.info()
+	v := e.View
+	info := e.info()
 	items := make([]*kit.Item, info.Count(v.Window.Level))
 	for row := range items {
 		items[row] = &kit.Item{Text: v.RowName(info, row), Aside: info.ID(v.Window.Level, row)}

@@ -27,7 +27,8 @@ func EventTypes(info *trace.Info) Names {
 // EventValues names the values of some types.
 func EventValues(info *trace.Info, types ...uint32) Names {
 	names := Names{}
-	for _, t := range slices.Backward(types) { // the first type's name holds
+	// The types go backwards, so that the first one's name for a value wins.
+	for _, t := range slices.Backward(types) {
 		for value, name := range info.Labels.Types[t].Values {
 			names[float64(value)] = name
 		}
@@ -43,7 +44,7 @@ func states(info *trace.Info) Names {
 	return names
 }
 
-// objects names those of a level by their number from 1, as filters count them.
+// objects names the objects of a level by their number from 1, as filters count them.
 func objects(info *trace.Info, level trace.Level) Names {
 	names := Names{}
 	for row := range info.Count(level) {
@@ -63,13 +64,14 @@ func (n Names) Items() (values []float64, items []*kit.Item) {
 	return values, items
 }
 
+// summary returns the text of a button that stands for some values.
 func (n Names) summary(values []float64) string {
-	const most = 3
+	const maxNames = 3
 	if len(values) == 0 {
 		return "Choose…"
 	}
 	var texts []string
-	for _, value := range values[:min(len(values), most)] {
+	for _, value := range values[:min(len(values), maxNames)] {
 		texts = append(texts, cmp.Or(n[value], digits(value)))
 	}
 	if len(values) > 1 {
@@ -78,7 +80,7 @@ func (n Names) summary(values []float64) string {
 	return texts[0]
 }
 
-// byName returns a field that picks some numbers by their names. Those are
+// byName returns a field that picks some numbers by their names. The names are
 // listed only when they are needed, since a trace may have millions.
 func (e Editor) byName(label, title string, names func() Names, values []float64, set func([]float64)) kit.Field {
 	text := Names{}.summary(nil)
@@ -94,11 +96,11 @@ func (e Editor) byName(label, title string, names func() Names, values []float64
 		for i, value := range all {
 			items[i].Checked = slices.Contains(values, value)
 		}
-		kit.PickSome(e.Canvas, title, items, func(checked []int) { set(at(all, checked)) }, nil)
+		kit.PickSome(e.Canvas, title, items, func(checked []int) { set(elementsAt(all, checked)) }, nil)
 	})
 }
 
-func at[T any](all []T, positions []int) (some []T) {
+func elementsAt[T any](all []T, positions []int) (some []T) {
 	for _, i := range positions {
 		some = append(some, all[i])
 	}

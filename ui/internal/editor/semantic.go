@@ -12,60 +12,74 @@ import (
 )
 
 // semantic lists a window's steps in the order in which they run, and then the
-// levels that are not in play.
+// levels that the window does not use.
 func (e Editor) semantic() []kit.Field {
 	w := *e.part().Window
-	save := draft(func() { e.editPart(func(old *semantic.Window) { *old = w }) })
-	fields := []kit.Field{kit.OneOf("Level", e.levels(), LevelName, w.Level, set(save, &w.Level))}
+	save := saver(func() { e.editPart(func(old *semantic.Window) { *old = w }) })
+	fields := []kit.Field{kit.OneOf("Level", e.levels(), LevelName, w.Level, setter(save, &w.Level))}
 	first := trace.Thread
 	if w.Derived != nil {
 		w.Derived = new(*w.Derived)
 		first = min(w.Derived.A.Window.Level, w.Derived.B.Window.Level)
 	}
-	var idle []kit.Field
+	var unused []kit.Field
 	for _, l := range e.levels() {
-		inPlay := l == first || l > first && w.Level.Contains(l)
+		used := l == first || (l > first && w.Level.Contains(l))
 		switch {
 		case l == first && w.Derived != nil:
 			fields = append(fields, e.derived(save, w.Derived)...)
-		case inPlay:
+		case used:
 			fields = append(fields, e.call(save, LevelName(l), semantic.SlotOf(l), &w.Functions[l])...)
 		default:
-			idle = append(idle, kit.Button(LevelName(l), cmp.Or(w.Functions[l].Name, semantic.Default(l)), nil).If(false))
+			name := cmp.Or(w.Functions[l].Name, semantic.Default(l))
+			unused = append(unused, kit.Button(LevelName(l), name, nil).If(false))
 			continue
 		}
 		fields = append(fields, e.call(save, "   then", semantic.ComposeSlot, &w.Composes[l])...)
 	}
 	fields = append(fields, e.topComposes(save, &w)...)
-	return slices.Concat(fields, []kit.Field{kit.Heading("Not in play at this level")}, idle)
+	return slices.Concat(fields, []kit.Field{kit.Heading("Not in play at this level")}, unused)
 }
 
-// topComposes always offers one more step. One that is set to do nothing goes.
-func (e Editor) topComposes(save draft, w *semantic.Window) (fields []kit.Field) {
-	idle := func(c semantic.Call) bool {
-		return c.Name == "" || c.Name == semantic.Functions(semantic.ComposeSlot)[0].Name
-	}
-	top := append(slices.DeleteFunc(slices.Clone(w.Top), idle), semantic.Call{})
-	saveTop := func() { set(save, &w.Top)(slices.DeleteFunc(slices.Clone(top), idle)) }
+// isIdentity reports whether a compose function leaves its values as they are.
+func isIdentity(c semantic.Call) bool {
+	return c.Name == "" || c.Name == semantic.Functions(semantic.ComposeSlot)[0].Name
+}
+
+func withoutIdentities(calls []semantic.Call) []semantic.Call {
+	return slices.DeleteFunc(slices.Clone(calls), isIdentity)
+}
+
+// topComposes returns the fields of the last steps, and always offers one more.
+// A step that is set to do nothing is removed.
+func (e Editor) topComposes(save saver, w *semantic.Window) (fields []kit.Field) {
+	top := append(withoutIdentities(w.Top), semantic.Call{})
+	saveTop := func() { assign(save, &w.Top, withoutIdentities(top)) }
 	for i := range top {
 		fields = append(fields, e.call(saveTop, fmt.Sprint("Top ", i+1), semantic.ComposeSlot, &top[i])...)
 	}
 	return fields
 }
 
-func (e Editor) derived(save draft, d *semantic.Derived) []kit.Field {
-	fields := []kit.Field{e.function("Operation", semantic.DerivedSlot, d.Operation, set(save, &d.Operation))}
-	for i, operand := range []*semantic.Operand{&d.A, &d.B} {
-		letter := "AB"[i : i+1]
-		fields = append(fields, save.number("Factor "+letter, &operand.Factor),
-			kit.Number("Shift "+letter, float64(operand.Shift), func(bursts float64) { set(save, &operand.Shift)(int(bursts)) }))
-	}
+func (e Editor) derived(save saver, d *semantic.Derived) []kit.Field {
+	fields := []kit.Field{e.function("Operation", semantic.DerivedSlot, d.Operation, setter(save, &d.Operation))}
+	fields = append(fields, operandFields(save, "A", &d.A)...)
+	fields = append(fields, operandFields(save, "B", &d.B)...)
 	return append(fields, kit.Button("", "Swap A and B", func() {
 		d.A, d.B = d.B, d.A
 		save()
 	}))
 }
 
+func operandFields(save saver, letter string, operand *semantic.Operand) []kit.Field {
+	setShift := func(bursts float64) { assign(save, &operand.Shift, int(bursts)) }
+	return []kit.Field{
+		save.number("Factor "+letter, &operand.Factor),
+		kit.Number("Shift "+letter, float64(operand.Shift), setShift),
+	}
+}
+
+// lookup returns the function with a name, or else the slot's first.
 func lookup(slot semantic.Slot, name string) semantic.Function {
 	if f, ok := semantic.Lookup(slot, name); ok {
 		return f
@@ -86,8 +100,9 @@ func (e Editor) function(label string, slot semantic.Slot, name string, set func
 }
 
 // call returns the fields of a function and its parameters.
-func (e Editor) call(save draft, label string, slot semantic.Slot, call *semantic.Call) []kit.Field {
-	fields := []kit.Field{e.function(label, slot, call.Name, func(name string) { set(save, call)(semantic.Call{Name: name}) })}
+func (e Editor) call(save saver, label string, slot semantic.Slot, call *semantic.Call) []kit.Field {
+	setFunction := func(name string) { assign(save, call, semantic.Call{Name: name}) }
+	fields := []kit.Field{e.function(label, slot, call.Name, setFunction)}
 	params := lookup(slot, call.Name).Params
 	values := slices.Clone(call.Params[:min(len(call.Params), len(params))])
 	for _, p := range params[len(values):] {
@@ -96,7 +111,7 @@ func (e Editor) call(save draft, label string, slot semantic.Slot, call *semanti
 	for i, p := range params {
 		setValues := func(list []float64) {
 			values[i] = list
-			set(save, &call.Params)(slices.Clone(values))
+			assign(save, &call.Params, slices.Clone(values))
 		}
 		if names := e.namesOf(p, slot); names != nil {
 			fields = append(fields, e.byName("   by name", p.Name, names, values[i], setValues))
@@ -108,14 +123,21 @@ func (e Editor) call(save draft, label string, slot semantic.Slot, call *semanti
 
 // namesOf returns the names of a parameter's values, or nil if they have none.
 func (e Editor) namesOf(p semantic.Param, slot semantic.Slot) func() Names {
-	w, info := e.part().Window, e.info()
+	w := e.part().Window
+	info := e.info()
 	switch {
 	case p.Name == "States":
 		return func() Names { return states(info) }
 	case p.Name != "Values":
 		return nil
-	case slot != semantic.ThreadSlot && semantic.NewLabeler(&semantic.Window{Functions: w.Functions, Derived: w.Derived}, info).Kind() == semantic.StateKind:
+	case slot != semantic.ThreadSlot && yieldsStates(w, info):
 		return func() Names { return states(info) }
 	}
 	return func() Names { return EventValues(info, view.Types(w, info)...) }
+}
+
+// yieldsStates reports whether a window's values are states, before its compose functions.
+func yieldsStates(w *semantic.Window, info *trace.Info) bool {
+	bare := &semantic.Window{Functions: w.Functions, Derived: w.Derived}
+	return semantic.NewLabeler(bare, info).Kind() == semantic.StateKind
 }

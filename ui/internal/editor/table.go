@@ -14,21 +14,24 @@ import (
 
 func (e Editor) table() []kit.Field {
 	t := e.View.Table
-	save := draft(func() { e.edit(func(v *model.View) { v.Table = t }) })
+	save := saver(func() { e.edit(func(v *model.View) { v.Table = t }) })
 	if e.View.Kind == view.Statistics {
 		return []kit.Field{e.measures(save, &t), save.check("Bars", &t.Look.Bars)}
 	}
 	statistic, _ := analyzer.LookupStatistic(t.Statistic)
 	fields := []kit.Field{
-		kit.Button("Statistic", t.Statistic, func() { e.pickStatistic(t.Statistic, set(save, &t.Statistic)) }),
-		e.input("Data", "the control window", t.Data, func(in view.Input) { set(save, &t.Data)(in) }),
+		kit.Button("Statistic", t.Statistic, func() { e.pickStatistic(t.Statistic, setter(save, &t.Statistic)) }),
+		e.input("Data", "the control window", t.Data, setter(save, &t.Data)),
 		e.input("Planes (3-D)", "none", t.Plane, func(in view.Input) {
-			t.Planes, t.Look.HasPlane = analyzer.Scale{Fit: true, Codes: in.Window != nil && view.HasCodes(in.Window, e.info())}, false
-			set(save, &t.Plane)(in)
+			hasCodes := in.Window != nil && view.HasCodes(in.Window, e.info())
+			t.Planes = analyzer.Scale{Fit: true, Codes: hasCodes}
+			t.Look.HasPlane = false
+			assign(save, &t.Plane, in)
 		}),
 	}
 	if !statistic.Messages {
-		fields = append(append(fields, bins(save, "Columns", &t.Columns)...), save.check("Log bins", &t.LogBins).If(!t.Columns.Codes))
+		fields = append(fields, bins(save, "Columns", &t.Columns)...)
+		fields = append(fields, save.check("Log bins", &t.LogBins).If(!t.Columns.Codes))
 	}
 	if t.Plane.Window != nil {
 		fields = append(fields, bins(save, "Planes", &t.Planes)...)
@@ -36,25 +39,37 @@ func (e Editor) table() []kit.Field {
 	look := &t.Look
 	return append(fields,
 		kit.Heading("Layout"),
-		save.check("Hide empty columns", &look.HideEmpty), save.check("Sort the columns", &look.Sort),
-		kit.OneOf("By", upTo(analyzer.AverageOverMaximum), analyzer.Total.String, look.SortBy, set(save, &look.SortBy)).If(look.Sort),
-		save.check("Reverse the columns", &look.Reverse), save.check("Objects as columns", &look.Vertical),
-		save.check("Only the totals", &look.OnlyTotals), save.check("Short labels", &t.ShortLabels),
+		save.check("Hide empty columns", &look.HideEmpty),
+		save.check("Sort the columns", &look.Sort),
+		kit.OneOf("By", upTo(analyzer.AverageOverMaximum), analyzer.Total.String, look.SortBy, setter(save, &look.SortBy)).If(look.Sort),
+		save.check("Reverse the columns", &look.Reverse),
+		save.check("Objects as columns", &look.Vertical),
+		save.check("Only the totals", &look.OnlyTotals),
+		save.check("Short labels", &t.ShortLabels),
 		kit.Heading("Colours"),
-		save.check("Colour the cells", &look.Colored), save.check("Colour the header", &look.ColoredHeader),
-		kit.Choice("Gradient", gradients, look.Style.Gradient, set(save, &look.Style.Gradient)),
+		save.check("Colour the cells", &look.Colored),
+		save.check("Colour the header", &look.ColoredHeader),
+		kit.Choice("Gradient", gradients, look.Style.Gradient, setter(save, &look.Style.Gradient)),
 		save.check("Fit the colours to the cells", &look.Style.Fit),
-		save.number("Minimum", &look.Style.Min).If(!look.Style.Fit), save.number("Maximum", &look.Style.Max).If(!look.Style.Fit),
+		save.number("Minimum", &look.Style.Min).If(!look.Style.Fit),
+		save.number("Maximum", &look.Style.Max).If(!look.Style.Fit),
 	)
 }
 
-func bins(save draft, title string, s *analyzer.Scale) []kit.Field {
-	fields := []kit.Field{kit.Heading(title), kit.Check("Fit the "+strings.ToLower(title)+" to the values", s.Fit, func(on bool) {
-		if s.Fit, s.KeepDelta = on, false; s.Max <= s.Min {
+// bins returns the fields of the scale of the columns or the planes.
+func bins(save saver, title string, s *analyzer.Scale) []kit.Field {
+	setFit := func(on bool) {
+		s.Fit = on
+		s.KeepDelta = false
+		if s.Max <= s.Min {
 			s.Max = s.Min + 1
 		}
 		save()
-	})}
+	}
+	fields := []kit.Field{
+		kit.Heading(title),
+		kit.Check("Fit the "+strings.ToLower(title)+" to the values", s.Fit, setFit),
+	}
 	if s.Fit {
 		return fields
 	}
@@ -62,10 +77,12 @@ func bins(save draft, title string, s *analyzer.Scale) []kit.Field {
 	if s.Count > 0 && !s.KeepDelta {
 		width = (s.Max - s.Min) / float64(s.Count)
 	}
-	return append(fields, save.number("From", &s.Min), save.number("To", &s.Max), kit.Number("Bin width", width, func(x float64) {
-		s.Delta, s.Count = x, 0
+	setWidth := func(x float64) {
+		s.Delta = x
+		s.Count = 0
 		save()
-	}))
+	}
+	return append(fields, save.number("From", &s.Min), save.number("To", &s.Max), kit.Number("Bin width", width, setWidth))
 }
 
 func (e Editor) pickStatistic(chosen string, set func(string)) {
@@ -83,9 +100,9 @@ func (e Editor) input(label, none string, in view.Input, set func(view.Input)) k
 		text = cmp.Or(in.Name, "(unnamed)")
 	}
 	return kit.Button(label, text, func() {
-		items := append([]*kit.Item{{Text: "(" + none + ")", Do: func() { set(view.Input{}) }}},
-			Timelines(e.Trace, func(v view.View) { set(view.Input{Name: v.Name, Window: &v.Window}) })...)
-		kit.Pick(e.Canvas, label, items)
+		noInput := []*kit.Item{{Text: "(" + none + ")", Do: func() { set(view.Input{}) }}}
+		timelines := Timelines(e.Trace, func(v view.View) { set(view.Input{Name: v.Name, Window: &v.Window}) })
+		kit.Pick(e.Canvas, label, append(noInput, timelines...))
 	})
 }
 
@@ -97,21 +114,26 @@ func Timelines(t *model.Trace, pick func(view.View)) (items []*kit.Item) {
 		}
 	}
 	for _, o := range view.Offers(t.Info()) {
-		if !o.IsTable && !slices.ContainsFunc(t.Views, func(v model.View) bool { return v.Name == o.Title }) {
+		isOpen := slices.ContainsFunc(t.Views, func(v model.View) bool { return v.Name == o.Title })
+		if !o.IsTable && !isOpen {
 			items = append(items, &kit.Item{Text: o.Title, Detail: o.Description, Aside: o.Category, Do: func() { t.WithOffer(o, pick) }})
 		}
 	}
 	return items
 }
 
-func (e Editor) measures(save draft, t *view.Table) kit.Field {
+// measures returns the field that picks the columns of a table of statistics. An empty list means all.
+func (e Editor) measures(save saver, t *view.Table) kit.Field {
 	var names []string
 	var items []*kit.Item
 	for _, m := range analyzer.Measures() {
 		names = append(names, m.Name)
-		items = append(items, &kit.Item{Text: m.Name, Detail: m.Help, Checked: len(t.Measures) == 0 || slices.Contains(t.Measures, m.Name)})
+		checked := len(t.Measures) == 0 || slices.Contains(t.Measures, m.Name)
+		items = append(items, &kit.Item{Text: m.Name, Detail: m.Help, Checked: checked})
 	}
-	return kit.Button("Statistics", fmt.Sprintf("%d of %d", cmp.Or(len(t.Measures), len(names)), len(names)), func() {
-		kit.PickSome(e.Canvas, "Statistics", items, func(checked []int) { set(save, &t.Measures)(at(names, checked)) }, nil)
+	chosen := cmp.Or(len(t.Measures), len(names))
+	setMeasures := func(checked []int) { assign(save, &t.Measures, elementsAt(names, checked)) }
+	return kit.Button("Statistics", fmt.Sprintf("%d of %d", chosen, len(names)), func() {
+		kit.PickSome(e.Canvas, "Statistics", items, setMeasures, nil)
 	})
 }

@@ -21,7 +21,7 @@ type Answer struct {
 	Do   func()
 }
 
-// NewDialog shows some content under a title. A height of 0 is that of the content.
+// NewDialog shows some content under a title. A height of 0 fits the dialog to the content.
 func NewDialog(c fyne.Canvas, title string, content fyne.CanvasObject, size fyne.Size, answers ...Answer) *Dialog {
 	d := &Dialog{problem: &widget.Label{Importance: widget.WarningImportance, Wrapping: fyne.TextWrapWord}}
 	d.problem.Hide()
@@ -36,8 +36,10 @@ func NewDialog(c fyne.Canvas, title string, content fyne.CanvasObject, size fyne
 	heading := &widget.Label{Text: title, TextStyle: fyne.TextStyle{Bold: true}, Truncation: fyne.TextTruncateEllipsis}
 	body := container.NewBorder(heading, container.NewVBox(d.problem, buttons), nil, nil, content)
 	frame := canvas.NewRectangle(nil)
-	frame.StrokeColor, frame.StrokeWidth = Colors().Faint, 1
-	d.popUp = widget.NewPopUp(container.NewStack(frame, container.New(layout.NewCustomPaddedLayout(6, 8, 8, 8), body)), c)
+	frame.StrokeColor = Colors().Faint
+	frame.StrokeWidth = 1
+	padded := container.New(layout.NewCustomPaddedLayout(6, 8, 8, 8), body)
+	d.popUp = widget.NewPopUp(container.NewStack(frame, padded), c)
 
 	room := c.Size()
 	size = size.Min(room.SubtractWidthHeight(24, 80))
@@ -50,9 +52,10 @@ func NewDialog(c fyne.Canvas, title string, content fyne.CanvasObject, size fyne
 // Close removes the dialog.
 func (d *Dialog) Close() { d.popUp.Hide() }
 
-// Report shows why an answer was refused, or with nil takes that away.
+// Report shows why an answer was refused. A nil error removes the message.
 func (d *Dialog) Report(err error) {
-	if SetVisible(d.problem, err != nil); err != nil {
+	SetVisible(d.problem, err != nil)
+	if err != nil {
 		d.problem.SetText(err.Error())
 	}
 	d.popUp.Refresh()
@@ -61,14 +64,15 @@ func (d *Dialog) Report(err error) {
 // CloseTop closes the dialog or menu that is in front, and reports whether there was one.
 func CloseTop(c fyne.Canvas) bool {
 	top := c.Overlays().Top()
-	if top != nil {
-		top.Hide()
-		c.Overlays().Remove(top)
+	if top == nil {
+		return false
 	}
-	return top != nil
+	top.Hide()
+	c.Overlays().Remove(top)
+	return true
 }
 
-// Ask asks for one line of text, until accept takes it.
+// Ask asks for one line of text, and stays open until accept returns no error for it.
 func Ask(c fyne.Canvas, title, hint, text, verb string, accept func(string) error) {
 	var d *Dialog
 	entry := NewEntry("")
@@ -85,7 +89,8 @@ func Ask(c fyne.Canvas, title, hint, text, verb string, accept func(string) erro
 	if hint != "" {
 		content.Add(&widget.Label{Text: hint, Wrapping: fyne.TextWrapWord})
 	}
-	d = NewDialog(c, title, content, fyne.NewSize(560, 0), Answer{"Cancel", func() { d.Close() }}, Answer{verb, confirm})
+	cancel := func() { d.Close() }
+	d = NewDialog(c, title, content, fyne.NewSize(560, 0), Answer{"Cancel", cancel}, Answer{verb, confirm})
 	c.Focus(entry)
 	entry.TypedShortcut(&fyne.ShortcutSelectAll{})
 }

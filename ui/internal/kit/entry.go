@@ -8,9 +8,9 @@ import (
 // An Entry is a line of text whose owner sees its keys first.
 type Entry struct {
 	widget.Entry
-	// OnKey returns true for a key that it has dealt with.
+	// OnKey returns true for a key that it has handled.
 	OnKey func(fyne.KeyName) bool
-	// OnLeave is called when the keyboard goes elsewhere.
+	// OnLeave is called when the entry loses the focus.
 	OnLeave func()
 
 	focused bool
@@ -19,7 +19,8 @@ type Entry struct {
 // NewEntry returns an empty entry.
 func NewEntry(placeholder string) *Entry {
 	e := new(Entry)
-	e.PlaceHolder, e.Scroll = placeholder, fyne.ScrollHorizontalOnly
+	e.PlaceHolder = placeholder
+	e.Scroll = fyne.ScrollHorizontalOnly
 	e.ExtendBaseWidget(e)
 	return e
 }
@@ -40,7 +41,8 @@ func (e *Entry) FocusGained() {
 // FocusLost implements [fyne.Focusable].
 func (e *Entry) FocusLost() {
 	e.focused = false
-	if e.Entry.FocusLost(); e.OnLeave != nil {
+	e.Entry.FocusLost()
+	if e.OnLeave != nil {
 		e.OnLeave()
 	}
 }
@@ -55,8 +57,8 @@ func (e *Entry) Replace(text string) {
 // IsEnter reports whether a key is one of the two that confirm.
 func IsEnter(key fyne.KeyName) bool { return key == fyne.KeyReturn || key == fyne.KeyEnter }
 
-// release gives the keyboard back to the window, whose keys move the views.
-func release(o fyne.CanvasObject) {
+// unfocus gives the keyboard back to the window, whose keys move the views.
+func unfocus(o fyne.CanvasObject) {
 	if c := fyne.CurrentApp().Driver().CanvasForObject(o); c != nil {
 		c.Unfocus()
 	}

@@ -39,25 +39,25 @@ const (
 // Heading starts a group of fields.
 func Heading(text string) Field { return Field{kind: headingField, text: text} }
 
-// Note is a remark.
+// Note returns a field that shows a remark in small type.
 func Note(text string) Field { return Field{kind: noteField, text: text} }
 
-// Text is typed, and set by Enter or by leaving it.
+// Text returns a field to type in. It calls set on Enter, or when it loses the focus.
 func Text(label, text string, set func(string) error) Field {
 	return Field{Label: label, kind: textField, text: text, setText: set}
 }
 
-// Check is on or off.
+// Check returns a check box.
 func Check(label string, on bool, set func(bool)) Field {
 	return Field{Label: label, kind: checkField, on: on, setOn: set}
 }
 
-// Button shows a text, and opens something.
+// Button returns a button that shows a text.
 func Button(label, text string, press func()) Field {
 	return Field{Label: label, kind: buttonField, text: text, press: press}
 }
 
-// Choice is one of a few names, given by its position.
+// Choice returns a drop-down list of names, in which a choice is a position.
 func Choice[I ~int](label string, names []string, chosen I, set func(I)) Field {
 	f := Field{Label: label, kind: choiceField, options: names, setIndex: func(i int) { set(I(i)) }}
 	if 0 <= chosen && int(chosen) < len(names) {
@@ -66,7 +66,7 @@ func Choice[I ~int](label string, names []string, chosen I, set func(I)) Field {
 	return f
 }
 
-// OneOf is one of a few values.
+// OneOf returns a drop-down list of values.
 func OneOf[T comparable](label string, values []T, name func(T) string, chosen T, set func(T)) Field {
 	names := make([]string, len(values))
 	for i, v := range values {
@@ -75,7 +75,7 @@ func OneOf[T comparable](label string, values []T, name func(T) string, chosen T
 	return Choice(label, names, slices.Index(values, chosen), func(i int) { set(values[i]) })
 }
 
-// Numbers is a list of numbers, with spaces, commas or semicolons between them.
+// Numbers returns a field for a list of numbers, with spaces, commas or semicolons between them.
 func Numbers(label string, values []float64, set func([]float64)) Field {
 	return Text(label, formatNumbers(values...), func(text string) error {
 		values, err := parseNumbers(text)
@@ -86,7 +86,7 @@ func Numbers(label string, values []float64, set func([]float64)) Field {
 	})
 }
 
-// Number is one number.
+// Number returns a field for one number.
 func Number(label string, value float64, set func(float64)) Field {
 	return Text(label, formatNumbers(value), func(text string) error {
 		values, err := parseNumbers(text)
@@ -98,32 +98,39 @@ func Number(label string, value float64, set func(float64)) Field {
 	})
 }
 
-// If disables a field unless it is in play.
-func (f Field) If(inPlay bool) Field {
-	f.disabled = !inPlay
+// If returns the field, disabled unless the condition holds.
+func (f Field) If(enabled bool) Field {
+	f.disabled = !enabled
 	return f
 }
 
 func formatNumbers(values ...float64) string {
 	texts := make([]string, len(values))
 	for i, v := range values {
-		if texts[i] = strconv.FormatFloat(v, 'g', 10, 64); v == math.Trunc(v) && math.Abs(v) < 1e18 {
-			texts[i] = strconv.FormatFloat(v, 'f', 0, 64)
-		}
+		texts[i] = formatNumber(v)
 	}
 	return strings.Join(texts, " ")
 }
 
-// grouped matches a number such as 65,000, whose tail nobody means as a number of its own.
+// formatNumber writes an integer with all its digits, and any other number with at most ten.
+func formatNumber(v float64) string {
+	if v == math.Trunc(v) && math.Abs(v) < 1e18 {
+		return strconv.FormatFloat(v, 'f', 0, 64)
+	}
+	return strconv.FormatFloat(v, 'g', 10, 64)
+}
+
+// grouped matches a number such as 65,000, which nobody means as the two numbers 65 and 0.
 var grouped = regexp.MustCompile(`\d,0\d\d\b`)
 
 func parseNumbers(text string) (values []float64, _ error) {
 	if grouped.MatchString(text) {
 		return nil, fmt.Errorf("%q: a comma parts numbers here, so leave it out of thousands", text)
 	}
-	for word := range strings.FieldsSeq(strings.NewReplacer(",", " ", ";", " ").Replace(text)) {
+	spaced := strings.NewReplacer(",", " ", ";", " ").Replace(text)
+	for word := range strings.FieldsSeq(spaced) {
 		v, err := strconv.ParseFloat(word, 64)
-		if err != nil || v-v != 0 {
+		if err != nil || math.IsNaN(v) || math.IsInf(v, 0) {
 			return nil, fmt.Errorf("%q is not a number", word)
 		}
 		values = append(values, v)

@@ -13,21 +13,22 @@ import (
 // change, and the form keeps the widgets that it can, so typing is not disturbed.
 type Form struct {
 	*fyne.Container
-	// OnError is told of a text that a field refuses.
+	// OnError is called when a field refuses a text.
 	OnError func(error)
 
 	rows []*row
 }
 
+// A row is a field with its widgets.
 type row struct {
 	Field
-	form    *Form
-	label   *widget.Label // nil if the control has the whole line
-	control fyne.CanvasObject
-	quiet   bool // the control is being set by us, not by the user
+	form     *Form
+	label    *widget.Label // nil if the control has the whole line
+	control  fyne.CanvasObject
+	updating bool // the form is setting the control, so a change is not the user's
 }
 
-// NewForm returns a form with a field on each line, whose labels are so wide.
+// NewForm returns a form with a field on each line, after a label of the given width.
 func NewForm(labelWidth float32, onError func(error)) *Form {
 	f := &Form{OnError: onError}
 	f.Container = container.New(column{f, labelWidth})
@@ -43,30 +44,47 @@ func NewBar(onError func(error)) *Form {
 
 // Set replaces the fields.
 func (f *Form) Set(fields []Field) {
-	old, changed := f.rows, len(fields) != len(f.rows)
-	f.rows, f.Objects = nil, nil
+	unused := f.rows
+	needsLayout := len(fields) != len(f.rows)
+	f.rows = nil
+	f.Objects = nil
 	for i, field := range fields {
-		var r *row
-		if j := slices.IndexFunc(old, func(r *row) bool { return r != nil && r.kind == field.kind && r.Label == field.Label }); j >= 0 {
-			r, old[j], changed = old[j], nil, changed || j != i
-		} else {
-			r, changed = f.newRow(field), true
+		r, oldIndex := takeRow(unused, field)
+		if r == nil {
+			r = f.newRow(field)
 		}
-		changed = r.update(field) || changed
-		if f.rows, f.Objects = append(f.rows, r), append(f.Objects, r.control); r.label != nil {
+		resized := r.update(field)
+		if resized || oldIndex != i {
+			needsLayout = true
+		}
+		f.rows = append(f.rows, r)
+		f.Objects = append(f.Objects, r.control)
+		if r.label != nil {
 			f.Objects = append(f.Objects, r.label)
 		}
 	}
-	if changed {
+	if needsLayout {
 		f.Refresh()
 	}
 }
 
-// Leave sets the field that is being typed in, if any, and takes the keyboard from it.
+// takeRow returns the first row that can show a field, with its index, and puts
+// nil in its place. If there is none, it returns nil and -1.
+func takeRow(rows []*row, field Field) (*row, int) {
+	for i, r := range rows {
+		if r != nil && r.kind == field.kind && r.Label == field.Label {
+			rows[i] = nil
+			return r, i
+		}
+	}
+	return nil, -1
+}
+
+// Leave commits the field that is being typed in, if any, and takes the focus from it.
 func (f *Form) Leave() {
 	for _, r := range f.rows {
 		if e, ok := r.control.(*Entry); ok && e.focused {
-			release(e)
+			unfocus(e)
 		}
 	}
 }
@@ -79,7 +97,7 @@ func (f *Form) Control(label string) fyne.CanvasObject {
 	return nil
 }
 
-// End returns where the last field that is shown ends, from the left.
+// End returns the right edge of the last visible field.
 func (f *Form) End() (x float32) {
 	for _, r := range f.rows {
 		if r.control.Visible() {
@@ -114,9 +132,10 @@ func (f *Form) newRow(field Field) *row {
 	return r
 }
 
+// byUser runs the handler of a control, unless the form itself is setting the control.
 func (r *row) byUser(change func()) {
-	if !r.quiet {
-		release(r.control)
+	if !r.updating {
+		unfocus(r.control)
 		change()
 	}
 }
@@ -137,7 +156,7 @@ func (r *row) newEntry() *Entry {
 		}
 		done := key == fyne.KeyEscape || IsEnter(key)
 		if done {
-			release(e)
+			unfocus(e)
 		}
 		return done
 	}
@@ -147,25 +166,19 @@ func (r *row) newEntry() *Entry {
 // update shows a field, and reports whether that may have changed its size.
 func (r *row) update(field Field) bool {
 	old := r.Field
-	r.Field, r.quiet = field, true
-	defer func() { r.quiet = false }()
-	if d, ok := r.control.(fyne.Disableable); ok && field.disabled != old.disabled {
-		importance := widget.LowImportance
-		if d.Disable(); !field.disabled {
-			d.Enable()
-			importance = widget.MediumImportance
-		}
-		if r.label != nil {
-			r.label.Importance = importance
-			r.label.Refresh()
-		}
+	r.Field = field
+	r.updating = true
+	defer func() { r.updating = false }()
+	if field.disabled != old.disabled {
+		r.setEnabled(!field.disabled)
 	}
 	switch c := r.control.(type) {
 	case *widget.Check:
 		c.SetChecked(field.on)
 	case *widget.Select:
 		if c.Selected != field.text || !slices.Equal(c.Options, field.options) {
-			c.Options, c.Selected = field.options, field.text
+			c.Options = field.options
+			c.Selected = field.text
 			c.Refresh()
 		}
 	case *Entry:
@@ -179,4 +192,21 @@ func (r *row) update(field Field) bool {
 		}
 	}
 	return field.text != old.text
+}
+
+// setEnabled enables or disables the control, and dims the label of a disabled one.
+func (r *row) setEnabled(enabled bool) {
+	control, ok := r.control.(fyne.Disableable)
+	if !ok {
+		return
+	}
+	SetEnabled(control, enabled)
+	if r.label == nil {
+		return
+	}
+	r.label.Importance = widget.LowImportance
+	if enabled {
+		r.label.Importance = widget.MediumImportance
+	}
+	r.label.Refresh()
 }

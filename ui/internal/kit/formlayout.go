@@ -70,10 +70,12 @@ func textWidth(text string) float32 {
 
 // shortened cuts a text to a width, which a button does not do itself.
 func shortened(text string, width float32) string {
-	const mostRunes = 120
+	const maxRunes = 120
 	runes := []rune(text)
-	for runes = runes[:min(len(runes), mostRunes)]; len(runes) > 1 && textWidth(text) > width; runes = runes[:len(runes)-1] {
-		text = string(runes[:len(runes)-1]) + "…"
+	runes = runes[:min(len(runes), maxRunes)]
+	for len(runes) > 1 && textWidth(text) > width {
+		runes = runes[:len(runes)-1]
+		text = string(runes) + "…"
 	}
 	return text
 }
@@ -92,8 +94,10 @@ func (b bar) Layout(_ []fyne.CanvasObject, size fyne.Size) {
 		width := r.naturalWidth()
 		r.place(fyne.NewPos(x, y), fyne.NewSize(width, fieldHeight))
 		x += width + 2*fieldGap
-		if SetVisible(r.control, x <= size.Width+2*fieldGap); r.label != nil {
-			SetVisible(r.label, r.control.Visible())
+		fits := x <= size.Width+2*fieldGap
+		SetVisible(r.control, fits)
+		if r.label != nil {
+			SetVisible(r.label, fits)
 		}
 	}
 }
@@ -101,14 +105,18 @@ func (b bar) Layout(_ []fyne.CanvasObject, size fyne.Size) {
 func (bar) MinSize([]fyne.CanvasObject) fyne.Size { return fyne.NewSize(0, fieldHeight+2*fieldGap) }
 
 func (r *row) naturalWidth() float32 {
-	const arrow, widest = 32, 220
+	const (
+		arrowWidth = 32
+		entryWidth = 104
+		maxWidth   = 220
+	)
 	switch r.kind {
 	case choiceField:
-		return min(textWidth(r.text)+arrow, widest)
+		return min(textWidth(r.text)+arrowWidth, maxWidth)
 	case buttonField:
-		return min(textWidth(r.text)+4*theme.InnerPadding()+1, widest)
+		return min(textWidth(r.text)+4*theme.InnerPadding()+1, maxWidth)
 	case textField:
-		return 104
+		return entryWidth
 	}
 	return r.control.MinSize().Width
 }
@@ -122,7 +130,7 @@ func SetVisible(o fyne.CanvasObject, visible bool) {
 	}
 }
 
-// SetObjects replaces those of a container, unless it has just these.
+// SetObjects replaces the objects of a container, unless it has just these.
 func SetObjects(c *fyne.Container, objects ...fyne.CanvasObject) {
 	if !slices.Equal(c.Objects, objects) {
 		c.Objects = objects

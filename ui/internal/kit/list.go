@@ -12,20 +12,28 @@ type List struct {
 	*Surface
 	Length int
 	Marked int    // the line that stands out, or -1
-	Empty  string // shown in place of no lines
+	Empty  string // the remark that a list without lines shows
 
 	PaintLine func(pen ink.Pen, line int)
 	// OnLine and OnLineMenu get clicks, and may be nil.
 	OnLine, OnLineMenu func(line int, at image.Point)
 
-	first, hovered, revealed int
-	turned                   float64 // what the wheel has added to first, below a line
-	centres                  bool
-	area                     image.Rectangle
+	first          int     // the line at the top
+	hovered        int     // the line under the pointer, or -1
+	revealed       int     // the marked line that was last scrolled into sight
+	wheelRemainder float64 // the fraction of a line that the wheel has wheelRemainder beyond first
+	centrePending  bool    // the next painting puts the marked line in the middle
+	area           image.Rectangle
 }
 
-// LineHeight is that of a list's lines at scale 1.
+// LineHeight is the height of a list's lines at scale 1.
 const LineHeight = 20
+
+const (
+	linesPerNotch = 3
+	// scrollZone is the width, at the right edge, in which a drag scrolls.
+	scrollZone = 14
+)
 
 // NewList returns an empty list.
 func NewList(paintLine func(pen ink.Pen, line int)) *List {
@@ -37,19 +45,26 @@ func NewList(paintLine func(pen ink.Pen, line int)) *List {
 		l.hovered = l.LineAt(at)
 		l.markHovered()
 	}
-	l.OnWheel = func(_ image.Point, _, up float64) {
-		lines, rest := math.Modf(l.turned - 3*up)
-		l.turned = rest
-		l.ScrollTo(l.first + int(lines))
-	}
-	l.OnDrag = func(d Drag) {
-		if d.From.X >= l.area.Max.X-l.Px(14) && !l.area.Empty() {
-			l.ScrollTo(d.To.Y*l.Length/l.area.Dy() - l.Page()/2)
-		} else if d.Ended && l.LineAt(d.From) == l.LineAt(d.To) { // a shaky click
-			l.OnClick(d.To)
-		}
-	}
+	l.OnWheel = l.onWheel
+	l.OnDrag = l.onDrag
 	return l
+}
+
+func (l *List) onWheel(_ image.Point, _, up float64) {
+	lines, remainder := math.Modf(l.wheelRemainder - linesPerNotch*up)
+	l.wheelRemainder = remainder
+	l.ScrollTo(l.first + int(lines))
+}
+
+func (l *List) onDrag(d Drag) {
+	switch {
+	case d.From.X >= l.area.Max.X-l.Px(scrollZone) && !l.area.Empty():
+		middle := d.To.Y * l.Length / l.area.Dy()
+		l.ScrollTo(middle - l.Page()/2)
+	case d.Ended && l.LineAt(d.From) == l.LineAt(d.To):
+		// A drag within one line is a click during which the pointer moved.
+		l.OnClick(d.To)
+	}
 }
 
 // Page returns how many lines fit.
@@ -57,13 +72,17 @@ func (l *List) Page() int { return max(1, l.area.Dy()/l.Px(LineHeight)) }
 
 // ScrollTo puts a line at the top.
 func (l *List) ScrollTo(first int) {
-	l.first, l.hovered = first, -1
+	l.first = first
+	l.hovered = -1
 	l.markHovered()
 	l.Refresh()
 }
 
 // Centre marks a line, and has it painted in the middle.
-func (l *List) Centre(line int) { l.Marked, l.centres = line, true }
+func (l *List) Centre(line int) {
+	l.Marked = line
+	l.centrePending = true
+}
 
 // Line returns the pixels of a line.
 func (l *List) Line(line int) image.Rectangle {
@@ -95,13 +114,7 @@ func (l *List) markHovered() {
 
 func (l *List) paint(pen ink.Pen) {
 	l.area = pen.Area
-	if l.centres {
-		l.first, l.centres = l.Marked-l.Page()/2, false
-	}
-	if l.Marked != l.revealed && l.Marked >= 0 {
-		l.first = max(min(l.first, l.Marked), l.Marked-l.Page()+1)
-	}
-	l.first, l.revealed = max(0, min(l.first, l.Length-l.Page())), l.Marked
+	l.settleScroll()
 	if l.Length == 0 {
 		pen.Remark(pen.Theme.Faint, l.Empty)
 	}
@@ -111,17 +124,38 @@ func (l *List) paint(pen ink.Pen) {
 		}
 		l.PaintLine(pen.In(l.Line(line)), line)
 	}
-	if hidden := l.Length - l.Page(); hidden > 0 {
-		size := max(pen.Px(16), l.area.Dy()*l.Page()/l.Length)
-		top := (l.area.Dy() - size) * l.first / hidden
-		pen.Fill(image.Rect(l.area.Max.X-pen.Px(4), top, l.area.Max.X, top+size), ink.Mix(pen.Theme.Page, pen.Theme.Faint, 0.6))
+	l.paintScrollBar(pen)
+}
+
+// settleScroll brings a newly marked line into sight, and keeps the page within the list.
+func (l *List) settleScroll() {
+	if l.centrePending {
+		l.first = l.Marked - l.Page()/2
+		l.centrePending = false
 	}
+	if l.Marked != l.revealed && l.Marked >= 0 {
+		l.first = max(min(l.first, l.Marked), l.Marked-l.Page()+1)
+	}
+	l.revealed = l.Marked
+	l.first = max(0, min(l.first, l.Length-l.Page()))
+}
+
+func (l *List) paintScrollBar(pen ink.Pen) {
+	hidden := l.Length - l.Page()
+	if hidden <= 0 {
+		return
+	}
+	size := max(pen.Px(16), l.area.Dy()*l.Page()/l.Length)
+	top := (l.area.Dy() - size) * l.first / hidden
+	thumb := image.Rect(l.area.Max.X-pen.Px(4), top, l.area.Max.X, top+size)
+	pen.Fill(thumb, ink.Mix(pen.Theme.Page, pen.Theme.Faint, 0.6))
 }
 
 // CheckBox paints a box that begins at x, and returns where its label may begin.
 func CheckBox(pen ink.Pen, x int, checked bool) int {
 	box := image.Rect(x, pen.Middle()-pen.Px(5), x+pen.Px(11), pen.Middle()+pen.Px(6))
-	if pen.Outline(box, pen.Theme.Faint); checked {
+	pen.Outline(box, pen.Theme.Faint)
+	if checked {
 		pen.Fill(box, pen.Theme.Accent)
 		at := func(x, y float64) (float64, float64) {
 			return float64(box.Min.X) + x*float64(box.Dx()), float64(box.Min.Y) + y*float64(box.Dy())

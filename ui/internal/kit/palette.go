@@ -17,14 +17,18 @@ func NewPalette(pick func(color.RGBA)) *Surface {
 	var cell image.Point
 	at := func(column, row int) color.RGBA {
 		hue := ink.RGB(hues[min(column, len(hues)-1)])
-		return [shades]color.RGBA{ink.Mix(hue, ink.RGB(0xffffff), 0.5), hue, ink.Mix(hue, ink.RGB(0), 0.4)}[min(row, shades-1)]
+		light := ink.Mix(hue, ink.RGB(0xffffff), 0.5)
+		dark := ink.Mix(hue, ink.RGB(0), 0.4)
+		all := [shades]color.RGBA{light, hue, dark}
+		return all[min(row, shades-1)]
 	}
 	s := NewSurface(func(pen ink.Pen) {
 		cell = image.Pt(max(1, pen.Area.Dx()/len(hues)), max(1, pen.Area.Dy()/shades))
 		for column := range hues {
 			for row := range shades {
 				corner := image.Pt(column*cell.X, row*cell.Y)
-				pen.Fill(image.Rectangle{corner, corner.Add(cell)}.Inset(pen.Px(1)), at(column, row))
+				area := image.Rectangle{Min: corner, Max: corner.Add(cell)}
+				pen.Fill(area.Inset(pen.Px(1)), at(column, row))
 			}
 		}
 	})

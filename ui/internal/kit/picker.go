@@ -21,7 +21,7 @@ type Item struct {
 	Color  color.RGBA
 
 	Checked bool
-	Do      func() // when it is picked alone
+	Do      func() // called when [Pick] ends with this item
 }
 
 // A Search is a line of text over a list, in which the arrow keys move.
@@ -34,27 +34,40 @@ type Search struct {
 	checkBoxes bool
 }
 
-// NewSearch returns an empty search. pick gets the chosen item, or nil for Enter on none.
+// NewSearch returns an empty search. pick gets the chosen item, or nil if Enter is pressed with none marked.
 func NewSearch(c fyne.Canvas, placeholder string, pick func(*Item)) *Search {
 	s := &Search{Entry: NewEntry(placeholder)}
 	s.List = NewList(s.paintItem)
-	s.List.KeepsFocus, s.List.Empty = true, "Nothing matches."
+	s.List.KeepsFocus = true
+	s.List.Empty = "Nothing matches."
 	s.List.OnLine = func(line int, _ image.Point) {
 		s.List.Marked = line
 		pick(s.shown[line])
 	}
 	otherKeys := DialogKeys(c, func() { pick(s.Marked()) })
-	s.Entry.OnKey = func(key fyne.KeyName) bool {
-		page := s.List.Page()
-		step, moves := map[fyne.KeyName]int{fyne.KeyUp: -1, fyne.KeyDown: 1, fyne.KeyPageUp: -page, fyne.KeyPageDown: page}[key]
-		if moves {
-			s.List.Marked = min(max(0, s.List.Marked+step), len(s.shown)-1)
-			s.List.Refresh()
-		}
-		return moves || otherKeys(key)
-	}
+	s.Entry.OnKey = func(key fyne.KeyName) bool { return s.moveMark(key) || otherKeys(key) }
 	s.Container = container.NewBorder(s.Entry, nil, nil, nil, s.List.Surface)
 	return s
+}
+
+// moveMark handles the arrow and page keys, and reports whether the key was one of them.
+func (s *Search) moveMark(key fyne.KeyName) bool {
+	var step int
+	switch key {
+	case fyne.KeyUp:
+		step = -1
+	case fyne.KeyDown:
+		step = 1
+	case fyne.KeyPageUp:
+		step = -s.List.Page()
+	case fyne.KeyPageDown:
+		step = s.List.Page()
+	default:
+		return false
+	}
+	s.List.Marked = min(max(0, s.List.Marked+step), len(s.shown)-1)
+	s.List.Refresh()
+	return true
 }
 
 // Marked returns the item that Enter picks, or nil.
@@ -65,14 +78,17 @@ func (s *Search) Marked() *Item {
 	return nil
 }
 
-// SetItems replaces the list, and marks one of its lines, or for -1 none.
+// SetItems replaces the list, and marks one of its lines, or none if marked is -1.
 func (s *Search) SetItems(items []*Item, marked int) {
-	s.shown, s.List.Length, s.List.Marked = items, len(items), min(marked, len(items)-1)
+	s.shown = items
+	s.List.Length = len(items)
+	s.List.Marked = min(marked, len(items)-1)
 	s.List.ScrollTo(0)
 }
 
 func (s *Search) paintItem(pen ink.Pen, line int) {
-	item, x, y := s.shown[line], pen.Px(6), pen.Middle()
+	item := s.shown[line]
+	x, y := pen.Px(6), pen.Middle()
 	if s.checkBoxes {
 		x = CheckBox(pen, x, item.Checked)
 	}
@@ -80,7 +96,8 @@ func (s *Search) paintItem(pen ink.Pen, line int) {
 		pen.Fill(image.Rect(x, y-pen.Px(5), x+pen.Px(10), y+pen.Px(5)), item.Color)
 		x += pen.Px(16)
 	}
-	end := pen.TextBefore(pen.Area.Max.X-pen.Px(10), y, pen.Theme.Faint, pen.Fit(item.Aside, pen.Area.Dx()/3)) - pen.Px(12)
+	aside := pen.Fit(item.Aside, pen.Area.Dx()/3)
+	end := pen.TextBefore(pen.Area.Max.X-pen.Px(10), y, pen.Theme.Faint, aside) - pen.Px(12)
 	x = pen.Text(x, y, pen.Theme.Text, pen.Fit(item.Text, end-x))
 	x = max(x+pen.Px(12), pen.Px(170))
 	pen.Text(x, y, pen.Theme.Faint, pen.FitStart(item.Detail, end-x))
@@ -92,20 +109,25 @@ func matching(items []*Item, query string) []*Item {
 	words := strings.Fields(strings.ToLower(query))
 	hasAll := func(text string) bool {
 		text = strings.ToLower(text)
-		return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
+		for _, word := range words {
+			if !strings.Contains(text, word) {
+				return false
+			}
+		}
+		return true
 	}
-	var exact, good, fair []*Item
+	var exact, inText, elsewhere []*Item
 	for _, item := range items {
 		switch {
 		case strings.EqualFold(item.Text, strings.TrimSpace(query)):
 			exact = append(exact, item)
 		case hasAll(item.Text):
-			good = append(good, item)
+			inText = append(inText, item)
 		case hasAll(item.Text + " " + item.Detail + " " + item.Aside):
-			fair = append(fair, item)
+			elsewhere = append(elsewhere, item)
 		}
 	}
-	found := slices.Concat(exact, good, fair)
+	found := slices.Concat(exact, inText, elsewhere)
 	if pattern, err := regexp.Compile("(?i)" + query); err == nil && len(found) == 0 {
 		return slices.DeleteFunc(slices.Clone(items), func(item *Item) bool { return !pattern.MatchString(item.Text) })
 	}
@@ -114,7 +136,7 @@ func matching(items []*Item, query string) []*Item {
 
 var pickerSize = fyne.NewSize(720, 460)
 
-// Pick has the user choose one item, and does it. A checked one is marked at first.
+// Pick has the user choose one item, and calls its Do. The mark starts on the first checked item.
 func Pick(c fyne.Canvas, title string, items []*Item) {
 	var d *Dialog
 	s := NewSearch(c, "Type to search", func(item *Item) {
@@ -124,7 +146,8 @@ func Pick(c fyne.Canvas, title string, items []*Item) {
 		}
 	})
 	s.Entry.OnChanged = func(query string) { s.SetItems(matching(items, query), 0) }
-	s.SetItems(items, max(0, slices.IndexFunc(items, func(item *Item) bool { return item.Checked })))
+	firstChecked := slices.IndexFunc(items, func(item *Item) bool { return item.Checked })
+	s.SetItems(items, max(0, firstChecked))
 	d = NewDialog(c, title, s.Container, pickerSize)
 	c.Focus(s.Entry)
 }
@@ -134,20 +157,21 @@ func Pick(c fyne.Canvas, title string, items []*Item) {
 func PickSome(c fyne.Canvas, title string, items []*Item, changed, done func(checked []int)) {
 	var d *Dialog
 	var s *Search
-	tell := func(listener func([]int)) {
+	notify := func(listener func([]int)) {
 		var checked []int
 		for i, item := range items {
 			if item.Checked {
 				checked = append(checked, i)
 			}
 		}
-		if s.List.Refresh(); listener != nil {
+		s.List.Refresh()
+		if listener != nil {
 			listener(checked)
 		}
 	}
 	confirm := func() {
 		d.Close()
-		tell(done)
+		notify(done)
 	}
 	s = NewSearch(c, "Type words or a regular expression", func(item *Item) {
 		if item == nil {
@@ -155,7 +179,7 @@ func PickSome(c fyne.Canvas, title string, items []*Item, changed, done func(che
 			return
 		}
 		item.Checked = !item.Checked
-		tell(changed)
+		notify(changed)
 	})
 	check := func(only []*Item) {
 		for _, item := range items {
@@ -164,12 +188,16 @@ func PickSome(c fyne.Canvas, title string, items []*Item, changed, done func(che
 		for _, item := range only {
 			item.Checked = true
 		}
-		tell(changed)
+		notify(changed)
 		c.Focus(s.Entry)
 	}
-	s.checkBoxes, s.Entry.OnChanged = true, func(query string) { s.SetItems(matching(items, query), 0) }
+	s.checkBoxes = true
+	s.Entry.OnChanged = func(query string) { s.SetItems(matching(items, query), 0) }
 	s.SetItems(items, -1)
 	d = NewDialog(c, title, s.Container, pickerSize,
-		Answer{"None", func() { check(nil) }}, Answer{"Those listed", func() { check(s.shown) }}, Answer{"Done", confirm})
+		Answer{"None", func() { check(nil) }},
+		Answer{"Those listed", func() { check(s.shown) }},
+		Answer{"Done", confirm},
+	)
 	c.Focus(s.Entry)
 }

@@ -7,17 +7,17 @@ import (
 	"fyne.io/fyne/v2/driver/desktop"
 )
 
-// Pointer holds what a [Surface] does with the mouse. Any of it may be nil.
+// Pointer holds a [Surface]'s handlers for the mouse. Any of them may be nil.
 type Pointer struct {
 	// OnPress comes before a click, a menu or a drag.
 	OnPress, OnClick, OnMenu func(image.Point)
 	// OnHover gets [Outside] when the pointer leaves.
 	OnHover func(image.Point)
 	OnDrag  func(Drag)
-	// OnWheel gets notches.
+	// OnWheel gets the distance turned, in notches.
 	OnWheel func(at image.Point, right, up float64)
 
-	// KeepsFocus leaves the keyboard where it is at a press.
+	// KeepsFocus keeps a press from taking the focus from another widget.
 	KeepsFocus bool
 
 	drag      Drag
@@ -54,7 +54,8 @@ func (s *Surface) MouseDown(e *desktop.MouseEvent) {
 		c.Unfocus()
 	}
 	at := s.pixel(e.Position)
-	s.drag, s.abandoned = Drag{From: at, To: at, Mods: e.Modifier}, false
+	s.drag = Drag{From: at, To: at, Mods: e.Modifier}
+	s.abandoned = false
 	call(s.OnPress, at)
 }
 
@@ -78,14 +79,18 @@ func (s *Surface) MouseOut() { call(s.OnHover, Outside) }
 
 // Dragged implements [fyne.Draggable].
 func (s *Surface) Dragged(e *fyne.DragEvent) {
-	if s.drag.To = s.pixel(e.Position); s.OnDrag != nil && !s.abandoned {
-		s.OnDrag(s.drag)
-	}
+	s.drag.To = s.pixel(e.Position)
+	s.reportDrag()
 }
 
 // DragEnd implements [fyne.Draggable].
 func (s *Surface) DragEnd() {
-	if s.drag.Ended = true; s.OnDrag != nil && !s.abandoned {
+	s.drag.Ended = true
+	s.reportDrag()
+}
+
+func (s *Surface) reportDrag() {
+	if s.OnDrag != nil && !s.abandoned {
 		s.OnDrag(s.drag)
 	}
 }
@@ -95,7 +100,7 @@ func (s *Surface) Abandon() { s.abandoned = true }
 
 // Scrolled implements [fyne.Scrollable].
 func (s *Surface) Scrolled(e *fyne.ScrollEvent) {
-	const perNotch = 25
+	const perNotch = 25 // Fyne's units
 	if s.OnWheel != nil {
 		s.OnWheel(s.pixel(e.Position), -float64(e.Scrolled.DX)/perNotch, float64(e.Scrolled.DY)/perNotch)
 	}

@@ -21,7 +21,7 @@ type Surface struct {
 	Pointer
 
 	Paint func(ink.Pen)
-	Least fyne.Size
+	Least fyne.Size // the minimum size
 
 	raster  *canvas.Raster
 	overlay *fyne.Container
@@ -38,14 +38,17 @@ func NewSurface(paint func(ink.Pen)) *Surface {
 	s.raster = canvas.NewRaster(s.render)
 	s.raster.ScaleMode = canvas.ImageScalePixels
 	s.overlay = container.NewWithoutLayout()
-	s.tagBox.StrokeWidth, s.tagBox.Hidden, s.tag.Hidden = 1, true, true
+	s.tagBox.StrokeWidth = 1
+	s.tagBox.Hidden = true
+	s.tag.Hidden = true
 	s.ExtendBaseWidget(s)
 	return s
 }
 
 // CreateRenderer implements [fyne.Widget].
 func (s *Surface) CreateRenderer() fyne.WidgetRenderer {
-	return widget.NewSimpleRenderer(container.NewStack(s.raster, s.overlay, container.NewWithoutLayout(s.tagBox, s.tag)))
+	tag := container.NewWithoutLayout(s.tagBox, s.tag)
+	return widget.NewSimpleRenderer(container.NewStack(s.raster, s.overlay, tag))
 }
 
 // MinSize implements [fyne.CanvasObject].
@@ -56,7 +59,7 @@ type fontKey struct {
 	scale float32
 }
 
-// fonts holds those in use, with the glyphs that they have drawn.
+// fonts holds the fonts in use, each of which caches its glyphs.
 var fonts = map[fontKey]*ink.Font{}
 
 func (s *Surface) font(file fyne.Resource) *ink.Font {
@@ -64,7 +67,7 @@ func (s *Surface) font(file fyne.Resource) *ink.Font {
 	if fonts[key] == nil {
 		font, err := ink.NewFont(file.Content(), float64(s.scale))
 		if err != nil {
-			panic(err) // it is built into Fyne
+			panic(err) // The font is built into Fyne, so it always parses.
 		}
 		fonts[key] = font
 	}
@@ -76,7 +79,7 @@ func (s *Surface) Monospace() *ink.Font { return s.font(theme.DefaultTextMonospa
 
 func (s *Surface) render(width, height int) image.Image {
 	if c := s.Canvas(); c != nil {
-		// Only this tells of a desktop's own scaling as well.
+		// Canvas.Scale leaves out the desktop's own scaling, so the scale is measured.
 		x, _ := c.PixelCoordinateForPosition(fyne.NewPos(1000, 0))
 		s.scale = float32(x) / 1000
 	}
@@ -102,7 +105,7 @@ func (s *Surface) unscaled(p image.Point) fyne.Position {
 	return fyne.NewPos(float32(p.X)/s.scale, float32(p.Y)/s.scale)
 }
 
-// Canvas returns that of the surface's window.
+// Canvas returns the canvas of the surface's window.
 func (s *Surface) Canvas() fyne.Canvas { return fyne.CurrentApp().Driver().CanvasForObject(s) }
 
 // OnCanvas returns where a pixel is in the window.
@@ -124,8 +127,9 @@ type Box struct {
 // suits what follows the pointer.
 func (s *Surface) SetBoxes(boxes []Box) {
 	for len(s.boxes) < len(boxes) {
-		s.boxes = append(s.boxes, canvas.NewRectangle(nil))
-		s.overlay.Add(s.boxes[len(s.boxes)-1])
+		box := canvas.NewRectangle(nil)
+		s.boxes = append(s.boxes, box)
+		s.overlay.Add(box)
 	}
 	for i, r := range s.boxes {
 		var b Box
@@ -136,22 +140,30 @@ func (s *Surface) SetBoxes(boxes []Box) {
 		r.Move(s.unscaled(b.Area.Min))
 		r.Resize(fyne.NewSize(size.X, size.Y))
 		if hidden := b.Area.Empty(); r.FillColor != b.Fill || r.Hidden != hidden {
-			r.FillColor, r.Hidden = b.Fill, hidden
+			r.FillColor = b.Fill
+			r.Hidden = hidden
 			r.Refresh()
 		}
 	}
 }
 
-// SetTag shows a text beside a pixel, or for no text takes it away.
+// SetTag shows a text beside a pixel. An empty text hides the tag.
 func (s *Surface) SetTag(text string, beside image.Point) {
 	if text == "" && s.tag.Hidden {
 		return
 	}
 	const gap, margin = 14, 4
 	colors := Colors()
-	s.tag.Text, s.tag.Color, s.tag.TextSize, s.tag.Hidden = text, colors.Text, ink.TextSize, text == ""
-	s.tagBox.FillColor, s.tagBox.StrokeColor, s.tagBox.Hidden = colors.Page, colors.Faint, text == ""
-	size, at := s.tag.MinSize().AddWidthHeight(2*margin, 2), s.unscaled(beside).AddXY(gap, gap)
+	s.tag.Text = text
+	s.tag.Color = colors.Text
+	s.tag.TextSize = ink.TextSize
+	s.tag.Hidden = text == ""
+	s.tagBox.FillColor = colors.Page
+	s.tagBox.StrokeColor = colors.Faint
+	s.tagBox.Hidden = s.tag.Hidden
+
+	size := s.tag.MinSize().AddWidthHeight(2*margin, 2)
+	at := s.unscaled(beside).AddXY(gap, gap)
 	if at.X+size.Width > s.Size().Width {
 		at.X = max(0, at.X-2*gap-size.Width)
 	}

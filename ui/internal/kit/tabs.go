@@ -41,7 +41,8 @@ func NewTabs(choose func(tab int)) *Tabs {
 // Set replaces the names and the choice.
 func (t *Tabs) Set(names []string, chosen int) {
 	if chosen != t.chosen || !slices.Equal(names, t.names) {
-		t.names, t.chosen = names, chosen
+		t.names = names
+		t.chosen = chosen
 		t.Refresh()
 	}
 }
@@ -50,24 +51,28 @@ func (t *Tabs) Set(names []string, chosen int) {
 func (t *Tabs) Area(tab int) image.Rectangle { return t.areas[tab] }
 
 func (t *Tabs) paint(pen ink.Pen) {
-	area, margin := pen.Area, pen.Px(10)
+	area := pen.Area
+	margin := pen.Px(10)
+	naturalWidth := func(name string) int { return min(pen.Width(name), pen.Px(240)) + 2*margin }
 	pen.Fill(area, ink.Mix(pen.Theme.Page, pen.Theme.Text, 0.04))
 	pen.Fill(image.Rect(0, area.Max.Y-pen.Px(1), area.Max.X, area.Max.Y), pen.Theme.Rule)
-	need := 0
+	total := 0
 	for _, name := range t.names {
-		need += min(pen.Width(name), pen.Px(240)) + 2*margin
+		total += naturalWidth(name)
 	}
 	x := 0
 	t.areas = nil
 	for i, name := range t.names {
-		width := (min(pen.Width(name), pen.Px(240)) + 2*margin) * min(need, area.Dx()) / need
-		tab, c := image.Rect(x, 0, x+width, area.Max.Y), pen.Theme.Faint
+		// All tabs shrink alike if they do not fit.
+		width := naturalWidth(name) * min(total, area.Dx()) / total
+		c := pen.Theme.Faint
 		if i == t.chosen {
 			c = pen.Theme.Text
 			pen.Fill(image.Rect(x, area.Max.Y-pen.Px(2), x+width, area.Max.Y), pen.Theme.Accent)
 		}
 		name = pen.Fit(name, width-margin)
 		pen.Text(x+(width-pen.Width(name))/2, pen.Middle(), c, name)
-		t.areas, x = append(t.areas, tab), x+width
+		t.areas = append(t.areas, image.Rect(x, 0, x+width, area.Max.Y))
+		x += width
 	}
 }

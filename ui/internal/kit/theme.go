@@ -18,7 +18,7 @@ type Theme struct {
 	Dark bool
 }
 
-// Colors returns those of the current theme.
+// Colors returns the colours of the current theme.
 func Colors() *ink.Theme {
 	if t, ok := fyne.CurrentApp().Settings().Theme().(*Theme); ok {
 		return &t.Ink
@@ -26,9 +26,9 @@ func Colors() *ink.Theme {
 	return &ink.Dark
 }
 
-// Veil returns a colour that lets a part of what is below show through.
+// Veil returns a translucent colour, with an opacity from 0 to 1.
 func Veil(c color.RGBA, opacity float64) color.NRGBA {
-	return color.NRGBA{c.R, c.G, c.B, uint8(255 * opacity)}
+	return color.NRGBA{R: c.R, G: c.G, B: c.B, A: uint8(255 * opacity)}
 }
 
 // Color implements [fyne.Theme].
@@ -41,7 +41,7 @@ func (t *Theme) Color(name fyne.ThemeColorName, _ fyne.ThemeVariant) color.Color
 	case theme.ColorNameForeground:
 		// Fyne's menus show shortcuts with the low byte of 95% of this alpha, which for 0xffff is too faint to read.
 		r, g, b, _ := c.Text.RGBA()
-		return color.RGBA64{uint16(r), uint16(g), uint16(b), 0xff80}
+		return color.RGBA64{R: uint16(r), G: uint16(g), B: uint16(b), A: 0xff80}
 	case theme.ColorNamePlaceHolder:
 		return c.Faint
 	case theme.ColorNameDisabled:
@@ -66,7 +66,7 @@ func (t *Theme) Color(name fyne.ThemeColorName, _ fyne.ThemeVariant) color.Color
 		return raised(0.05)
 	case theme.ColorNameOverlayBackground:
 		return c.Page
-	case theme.ColorNameShadow: // which also divides panels
+	case theme.ColorNameShadow: // Fyne also divides panels with this colour.
 		return Veil(c.Text, 0.14)
 	}
 	if t.Dark {
@@ -76,9 +76,18 @@ func (t *Theme) Color(name fyne.ThemeColorName, _ fyne.ThemeVariant) color.Color
 }
 
 var sizes = map[fyne.ThemeSizeName]float32{
-	theme.SizeNameText: ink.TextSize, theme.SizeNameCaptionText: 11, theme.SizeNameSubHeadingText: 15, theme.SizeNameHeadingText: 22,
-	theme.SizeNamePadding: 2, theme.SizeNameInnerPadding: 4, theme.SizeNameLineSpacing: 2, theme.SizeNameInlineIcon: 16,
-	theme.SizeNameInputRadius: 3, theme.SizeNameSelectionRadius: 2, theme.SizeNameScrollBar: 8, theme.SizeNameScrollBarSmall: 3,
+	theme.SizeNameText:            ink.TextSize,
+	theme.SizeNameCaptionText:     11,
+	theme.SizeNameSubHeadingText:  15,
+	theme.SizeNameHeadingText:     22,
+	theme.SizeNamePadding:         2,
+	theme.SizeNameInnerPadding:    4,
+	theme.SizeNameLineSpacing:     2,
+	theme.SizeNameInlineIcon:      16,
+	theme.SizeNameInputRadius:     3,
+	theme.SizeNameSelectionRadius: 2,
+	theme.SizeNameScrollBar:       8,
+	theme.SizeNameScrollBarSmall:  3,
 }
 
 // Size implements [fyne.Theme].

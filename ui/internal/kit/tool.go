@@ -9,16 +9,18 @@ import (
 // A Tool is a flat button that says what it does while the pointer is on it.
 type Tool struct {
 	widget.Button
-	// Hint is told whether the pointer is on the button.
+	// Hint is called when the pointer enters or leaves the button.
 	Hint func(on bool)
 }
 
 // NewTool returns a tool with an icon, a text or both.
 func NewTool(icon fyne.Resource, text string, press func(), hint func(on bool)) *Tool {
 	t := &Tool{Hint: hint}
-	t.Icon, t.Text, t.Importance = icon, text, widget.LowImportance
+	t.Icon = icon
+	t.Text = text
+	t.Importance = widget.LowImportance
 	t.OnTapped = func() {
-		release(t)
+		unfocus(t)
 		press()
 	}
 	t.ExtendBaseWidget(t)
@@ -32,7 +34,8 @@ func (t *Tool) SetLook(icon fyne.Resource, on bool) {
 		importance = widget.HighImportance
 	}
 	if t.Icon != icon || t.Importance != importance {
-		t.Icon, t.Importance = icon, importance
+		t.Icon = icon
+		t.Importance = importance
 		t.Refresh()
 	}
 }

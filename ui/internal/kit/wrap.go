@@ -10,7 +10,8 @@ import (
 func Wrap(font *ink.Font, text string, width int) []string {
 	lines := []string{""}
 	for word := range strings.FieldsSeq(text) {
-		switch last := &lines[len(lines)-1]; {
+		last := &lines[len(lines)-1]
+		switch {
 		case *last == "":
 			*last = word
 		case font.Width(*last+" "+word) <= width:
