@@ -5,8 +5,8 @@
 //	widgets -> layout -> paint -> delta -> wire (requests)
 //
 // One goroutine, the one in Run, does all of this. It handles everything that
-// is waiting, then paints, and only if the link has room for a frame. While it
-// has none, input is still handled and the next frame shows the sum of it: a
+// is waiting, and then paints if the link has room for a frame. While the link is
+// full, input is still handled and the next frame shows all its effects. So a
 // slow link lowers the frame rate, but never builds up a lag.
 //
 // Fyne keeps what a driver needs in internal packages. Its test and software
@@ -52,7 +52,8 @@ func NewApp(id, display string) (*App, error) {
 		return nil, err
 	}
 	a := newApp(id, chooseScale(os.Getenv("FYNE_SCALE"), conn.DPI), inbox)
-	a.driver.conn, a.clipboard = conn, conn.Clipboard()
+	a.driver.conn = conn
+	a.clipboard = conn.Clipboard()
 	return a, nil
 }
 
@@ -114,7 +115,7 @@ func (a *App) OpenURL(u *url.URL) error {
 	if err := cmd.Start(); err != nil {
 		return fmt.Errorf("opening %s: %w", u, err)
 	}
-	go func() { _ = cmd.Wait() }()
+	go func() { _ = cmd.Wait() }() // Waiting only keeps the process from becoming a zombie.
 	return nil
 }
 
@@ -125,6 +126,7 @@ func (l *lifecycle) SetOnStopped(f func())           { l.stopped = f }
 func (l *lifecycle) SetOnEnteredForeground(f func()) { l.entered = f }
 func (l *lifecycle) SetOnExitedForeground(f func())  { l.exited = f }
 
+// call runs a hook, unless it is nil.
 func call(hook func()) {
 	if hook != nil {
 		hook()

@@ -21,10 +21,12 @@ func BenchmarkFrame(b *testing.B) {
 	bars := image.NewRGBA(image.Rect(0, 0, 2000, 800))
 	for y := 0; y < 800; y += 12 {
 		for x := 0; x < 2000; x += 3 + rand.IntN(40) {
-			draw.Draw(bars, image.Rect(x, y, x+43, y+11), image.NewUniform(color.RGBA{G: uint8(30 * rand.IntN(8)), A: 255}), image.Point{}, draw.Src)
+			shade := color.RGBA{G: uint8(30 * rand.IntN(8)), A: 255}
+			draw.Draw(bars, image.Rect(x, y, x+43, y+11), image.NewUniform(shade), image.Point{}, draw.Src)
 		}
 	}
-	app, step := NewHeadless(1), 0
+	app := NewHeadless(1)
+	step := 0
 	timeline := shapes.NewRaster(func(w, h int) image.Image {
 		return bars.SubImage(image.Rect(0, 0, w, h).Add(image.Pt(4*step%600, 0)))
 	})

@@ -17,9 +17,10 @@ import (
 
 var _ desktop.Canvas = (*canvas)(nil)
 
+// A canvas holds the objects of one window, and paints them.
 type canvas struct {
-	fyne.Canvas                       // focus, shortcuts and key handlers
-	base        test.WindowlessCanvas // the same, with its setters
+	fyne.Canvas                       // provides focus, shortcuts and key handlers
+	base        test.WindowlessCanvas // the same canvas, with its setters
 	window      *window
 	driver      *driver
 
@@ -31,19 +32,24 @@ type canvas struct {
 
 	painter *paint.Painter
 	nodes   map[fyne.CanvasObject]*node
-	pass    uint
-	dirty   atomic.Bool
-	stale   map[fyne.CanvasObject]bool // refreshed since the last frame; under driver.mu
+	pass    uint                       // counts the passes of layout
+	dirty   atomic.Bool                // a new frame is wanted
+	stale   map[fyne.CanvasObject]bool // the objects refreshed since the last frame; guarded by driver.mu
 
 	onKeyDown, onKeyUp func(*fyne.KeyEvent)
 }
 
 func newCanvas(w *window) *canvas {
-	base, scale := software.NewCanvas(), w.driver.app.settings.scale
+	scale := w.driver.app.settings.scale
+	base := software.NewCanvas()
 	base.SetPadded(false)
 	base.SetScale(scale)
 	c := &canvas{
-		Canvas: base, base: base, window: w, driver: w.driver, padded: true,
+		Canvas:  base,
+		base:    base,
+		window:  w,
+		driver:  w.driver,
+		padded:  true,
 		painter: paint.New(scale, &w.driver.fonts),
 		nodes:   map[fyne.CanvasObject]*node{},
 		stale:   map[fyne.CanvasObject]bool{},
@@ -65,8 +71,8 @@ func (c *canvas) SetContent(content fyne.CanvasObject) {
 		c.root.Objects = append(c.root.Objects, content)
 	}
 	c.window.Resize(c.Size())
-	c.rearrange()
-	c.layout() // so that CanvasForObject is right at once
+	c.layOutRoot()
+	c.layout() // This records the owners, so that CanvasForObject is right at once.
 }
 
 func (c *canvas) OnKeyDown() func(*fyne.KeyEvent)     { return c.onKeyDown }
@@ -82,6 +88,7 @@ func (c *canvas) PixelCoordinateForPosition(pos fyne.Position) (x, y int) {
 	return paint.Pixels(pos.X, c.Scale()), paint.Pixels(pos.Y, c.Scale())
 }
 
+// position converts a pixel to Fyne's units.
 func (c *canvas) position(p image.Point) fyne.Position {
 	return fyne.NewPos(float32(p.X)/c.Scale(), float32(p.Y)/c.Scale())
 }
@@ -95,7 +102,7 @@ func (c *canvas) Refresh(o fyne.CanvasObject) {
 	c.SetDirty()
 }
 
-// SetDirty asks for a frame. Fyne calls it, when an object moves, if it finds it.
+// SetDirty asks for a frame. Fyne looks for a method of this name, and calls it when an object moves.
 func (c *canvas) SetDirty() {
 	if !c.dirty.Swap(true) {
 		c.driver.inbox.Wake()
@@ -106,13 +113,14 @@ func (c *canvas) Capture() image.Image {
 	frame := *c.window.render()
 	frame.Pix = slices.Clone(frame.Pix)
 	if c.window.damage != nil {
-		c.SetDirty() // the server has yet to see it
+		c.SetDirty() // The server has yet to get what was just painted.
 	}
 	return &frame
 }
 
+// paint brings the frame up to date, and returns it with the areas that changed.
 func (c *canvas) paint() (*image.RGBA, []image.Rectangle) {
-	c.driver.sweep()
+	c.driver.expireRenderers()
 	c.layout()
 
 	c.dirty.Store(false)
@@ -126,11 +134,12 @@ func (c *canvas) paint() (*image.RGBA, []image.Rectangle) {
 }
 
 // release drops the pixels and content of a closed window. Fyne's cache of
-// renderers would keep them, through the menu bar, until some later sweep.
+// renderers would keep them, through the menu bar, until some later expireRenderers.
 func (c *canvas) release() {
 	c.driver.mu.Lock()
 	defer c.driver.mu.Unlock()
-	c.content, c.root.Objects = nil, nil
+	c.content = nil
+	c.root.Objects = nil
 	c.painter = paint.New(c.Scale(), &c.driver.fonts)
 	clear(c.nodes)
 	clear(c.stale)
@@ -144,6 +153,7 @@ func (c *canvas) resize(pixels image.Point) {
 	}
 }
 
+// roots returns the trees to paint, from back to front.
 func (c *canvas) roots() []fyne.CanvasObject {
 	return append([]fyne.CanvasObject{c.root}, c.base.Overlays().List()...)
 }
@@ -160,6 +170,7 @@ func (c *canvas) locate(o fyne.CanvasObject) (fyne.Position, bool) {
 
 func (c *canvas) Overlays() fyne.OverlayStack { return overlays{c.base.Overlays(), c} }
 
+// overlays is Fyne's stack of menus and dialogs, made to ask for a frame when it changes.
 type overlays struct {
 	fyne.OverlayStack
 	canvas *canvas
@@ -167,8 +178,8 @@ type overlays struct {
 
 func (s overlays) Add(o fyne.CanvasObject) {
 	s.OverlayStack.Add(o)
-	// The software canvas fits menus to the margins of an imaginary phone.
-	if _, popUp := o.(*widget.PopUp); o != nil && !popUp {
+	// The software canvas fits a menu's overlay to the margins of a phone, so it is widened again.
+	if o != nil && !is[*widget.PopUp](o) {
 		if pos, size := s.canvas.base.InteractiveArea(); o.Position() == pos && o.Size() == size {
 			o.Move(fyne.Position{})
 			o.Resize(s.canvas.Size())

@@ -27,9 +27,23 @@ import (
 
 // Key codes of a PC keyboard, named as in the United States.
 const (
-	key2, key0, keyEqual, keyQ, keyW, keyE, keyBracket     = 11, 19, 21, 24, 25, 26, 34
-	keyA, keyS, keySemicolon, keyQuote, keyGrave, keyShift = 38, 39, 47, 48, 49, 50
-	keyAlt, keySpace, keyCapsLock, keyAltGr                = 64, 65, 66, 108
+	key2         = 11
+	key0         = 19
+	keyEqual     = 21
+	keyQ         = 24
+	keyW         = 25
+	keyE         = 26
+	keyBracket   = 34
+	keyA         = 38
+	keyS         = 39
+	keySemicolon = 47
+	keyQuote     = 48
+	keyGrave     = 49
+	keyShift     = 50
+	keyAlt       = 64
+	keySpace     = 65
+	keyCapsLock  = 66
+	keyAltGr     = 108
 )
 
 // TestLayouts presses keys by their place, and changes the layout under the running program.
@@ -49,7 +63,7 @@ func TestLayouts(t *testing.T) {
 			defer xtest.FakeInput(s.X, xproto.KeyRelease, code, 0, 0, 0, 0, 0)
 		}
 	}
-	chord(keyShift) // makes ours the keyboard that setxkbmap will change
+	chord(keyShift) // This makes ours the keyboard that setxkbmap will change.
 
 	for _, c := range []struct {
 		layout string
@@ -85,12 +99,12 @@ func TestClipboardWithXclip(t *testing.T) {
 	x11test.Need(t, "xclip")
 	s := startServer(t, 24)
 	app, w, _ := s.run(t, func() fyne.CanvasObject { return widget.NewLabel("content") })
-	long := strings.Repeat("412 µs\n", 300000) // xclip sends this in pieces
+	long := strings.Repeat("412 µs\n", 300000) // xclip sends so long a text in pieces.
 	fyne.DoAndWait(func() {
 		app.Clipboard().SetContent(long)
 		w.SetContent(widget.NewLabel("copied"))
 	})
-	settle(t, w) // the server has seen this frame, and so the copy before it
+	settle(t, w) // The server has seen this frame, and so the copy before it.
 	for _, selection := range []string{"clipboard", "primary"} {
 		if got := s.Run(t, "xclip", "-o", "-selection", selection); got != long {
 			t.Errorf("xclip pasted %d bytes of %d from %s", len(got), len(long), selection)
@@ -116,7 +130,8 @@ type shaped struct {
 func (s *shaped) Cursor() desktop.Cursor { return s.shape }
 
 func TestCursors(t *testing.T) {
-	s, content := startServer(t, 24), &shaped{shape: desktop.DefaultCursor}
+	s := startServer(t, 24)
+	content := &shaped{shape: desktop.DefaultCursor}
 	_, w, _ := s.run(t, func() fyne.CanvasObject {
 		content.ExtendBaseWidget(content)
 		return content
@@ -132,8 +147,9 @@ func TestCursors(t *testing.T) {
 			reply, err := xfixes.GetCursorImage(s.X).Reply()
 			must(t, err)
 			look := fmt.Sprint(reply.CursorImage)
-			defer func() { seen[look] = true }()
-			return !seen[look]
+			isNew := !seen[look]
+			seen[look] = true
+			return isNew
 		})
 	}
 }
@@ -142,7 +158,7 @@ func TestClosedWindowsLeaveNothing(t *testing.T) {
 	s := startServer(t, 24)
 	app, first, _ := s.run(t, func() fyne.CanvasObject { return widget.NewLabel("content") })
 	must(t, res.Init(s.X))
-	held := func() map[xproto.Atom]uint32 {
+	resources := func() map[xproto.Atom]uint32 {
 		reply, err := res.QueryClientResources(s.X, uint32(first.native.ID())).Reply()
 		must(t, err)
 		counts := map[xproto.Atom]uint32{}
@@ -151,7 +167,7 @@ func TestClosedWindowsLeaveNothing(t *testing.T) {
 		}
 		return counts
 	}
-	before := held()
+	before := resources()
 
 	var gone []weak.Pointer[shapes.Rectangle]
 	for i := range 10 {
@@ -169,7 +185,7 @@ func TestClosedWindowsLeaveNothing(t *testing.T) {
 		settle(t, w)
 		fyne.DoAndWait(w.Close)
 	}
-	x11test.Await(t, "the server to hold what it held before", func() bool { return maps.Equal(held(), before) })
+	x11test.Await(t, "the server to hold what it had before", func() bool { return maps.Equal(resources(), before) })
 	for i, box := range gone {
 		x11test.Await(t, fmt.Sprint("the content of window ", i, " to be collected"), func() bool {
 			runtime.GC()

@@ -18,22 +18,23 @@ import (
 
 var _ desktop.Driver = (*driver)(nil)
 
+// A driver owns the windows and the event loop.
 type driver struct {
 	fyne.Driver // measures complex text, and skips animations to their end
 	app         *App
 	conn        *wire.Conn // nil if headless
 	fonts       paint.Fonts
-	mods        fyne.KeyModifier
+	mods        fyne.KeyModifier // the modifier keys that are held
 
-	inbox *queue.Queue[any] // of func() and wire.Event
-	after func(time.Duration, func())
-	quit  func()
-	done  chan struct{}
-	err   error
-	swept time.Time
+	inbox      *queue.Queue[any]           // holds values of func() and of wire.Event
+	after      func(time.Duration, func()) // runs a function on the UI goroutine after a delay
+	quit       func()
+	done       chan struct{}
+	err        error
+	lastExpiry time.Time
 
-	// Widgets may be built, and so refreshed, on any goroutine. Only the
-	// driver's own writes windows and active, so it reads them unlocked.
+	// Widgets may be built, and so refreshed, on any goroutine. Only the UI
+	// goroutine writes windows and active, so it reads them without the lock.
 	mu      sync.Mutex
 	windows []*window // replaced, never modified
 	active  *window   // the last one made or used
@@ -51,13 +52,15 @@ func (d *driver) CreateWindow(title string) fyne.Window {
 	w := newWindow(d, title)
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.windows, d.active = append(slices.Clip(d.windows), w), w
+	d.windows = append(slices.Clip(d.windows), w)
+	d.active = w
 	return w
 }
 
 func (d *driver) CreateSplashWindow() fyne.Window {
 	w := d.CreateWindow("").(*window)
-	w.traits.Splash, w.traits.Centred = true, true
+	w.traits.Splash = true
+	w.traits.Centred = true
 	w.SetPadded(false)
 	return w
 }
@@ -92,18 +95,19 @@ func (d *driver) remove(w *window) {
 	}
 }
 
-// disown needs d.mu. The object may have moved to another canvas by now.
+// disown forgets that c shows o, unless o has moved to another canvas. The caller holds d.mu.
 func (d *driver) disown(o fyne.CanvasObject, c *canvas) {
 	if d.owners[o] == c {
 		delete(d.owners, o)
 	}
 }
 
-// CanvasForObject knows the objects of the last frame. Any other may be about to
-// appear anywhere, so every window is checked, and the answer is a guess.
+// CanvasForObject knows the objects of the last frame. Any other object may be about
+// to appear anywhere, so every window gets a new frame, and the active one is the guess.
 func (d *driver) CanvasForObject(o fyne.CanvasObject) fyne.Canvas {
 	d.mu.Lock()
-	owner, active := d.owners[o], d.active
+	owner := d.owners[o]
+	active := d.active
 	d.mu.Unlock()
 	switch {
 	case owner != nil:
@@ -149,16 +153,17 @@ func (device) HasKeyboard() bool                   { return true }
 func (device) Locale() fyne.Locale                 { return lang.SystemLocale() }
 func (device) Orientation() fyne.DeviceOrientation { return fyne.OrientationHorizontalLeft }
 
-// sweep has Fyne drop the renderers that have not been used for a minute, as any
-// capture of a software canvas does. Those on screen, in whichever window, are
-// used first. Painting may capture too, so it must not begin without this.
-func (d *driver) sweep() {
-	if time.Since(d.swept) < time.Second {
+// expireRenderers has Fyne drop the renderers that have not been used for a minute,
+// as any capture of a software canvas does. Painting may capture too, so this comes
+// before it, to mark the renderers on screen in every window as used.
+func (d *driver) expireRenderers() {
+	if time.Since(d.lastExpiry) < time.Second {
 		return
 	}
-	d.swept = time.Now()
+	d.lastExpiry = time.Now()
 	for _, w := range d.windows {
 		for range scene.Visible(w.canvas.roots()...) {
+			// The walk itself uses each renderer.
 		}
 	}
 	blank := software.NewTransparentCanvas()

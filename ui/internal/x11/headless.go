@@ -40,9 +40,14 @@ func (h *Headless) Drain() {
 // Await drains, as workers call fyne.Do, until done returns true. It returns
 // false if that has not happened in half a minute.
 func (h *Headless) Await(done func() bool) bool {
-	const patience, poll = 30 * time.Second, 20 * time.Millisecond
-	for deadline := time.Now().Add(patience); time.Now().Before(deadline); {
-		if h.Drain(); done() {
+	const (
+		timeout = 30 * time.Second
+		poll    = 20 * time.Millisecond
+	)
+	deadline := time.Now().Add(timeout)
+	for time.Now().Before(deadline) {
+		h.Drain()
+		if done() {
 			return true
 		}
 		select {
@@ -56,7 +61,7 @@ func (h *Headless) Await(done func() bool) bool {
 // Stopped reports whether Run would have returned.
 func (h *Headless) Stopped() bool { return h.driver.stopping() }
 
-// User returns someone to work a window of this app.
+// User returns a simulated user of one of this app's windows.
 func (h *Headless) User(w fyne.Window) *User { return &User{app: h, window: w.(*window)} }
 
 // A User works the mouse and keyboard of one window, and drains after each
@@ -82,7 +87,9 @@ func (u *User) pointer() wire.Pointer { return wire.Pointer{At: u.at, Mods: u.Mo
 // Move moves the pointer to the pixel nearest to pos.
 func (u *User) Move(pos fyne.Position) {
 	scale := float64(u.window.canvas.Scale())
-	u.at = image.Pt(int(math.Round(float64(pos.X)*scale)), int(math.Round(float64(pos.Y)*scale)))
+	x := math.Round(float64(pos.X) * scale)
+	y := math.Round(float64(pos.Y) * scale)
+	u.at = image.Pt(int(x), int(y))
 	u.send(wire.Moved{Pointer: u.pointer()})
 }
 
@@ -136,7 +143,8 @@ func (u *User) Wheel(pos fyne.Position, dx, dy int) {
 
 // Key presses and releases a key that types no text, with mods held.
 func (u *User) Key(name fyne.KeyName, mods fyne.KeyModifier) {
-	if mods&fyne.KeyModifierShift != 0 { // an Entry watches the key itself
+	if mods&fyne.KeyModifierShift != 0 {
+		// An Entry watches the Shift key itself, not the modifiers.
 		u.send(wire.Key{Name: desktop.KeyShiftLeft, Mods: u.Mods, Down: true})
 		defer u.send(wire.Key{Name: desktop.KeyShiftLeft, Mods: u.Mods})
 	}
@@ -157,10 +165,12 @@ func (u *User) Type(text string) {
 	}
 }
 
+// stroke presses and releases a key.
 func (u *User) stroke(key wire.Key) {
-	for _, key.Down = range []bool{true, false} {
-		u.send(key)
-	}
+	key.Down = true
+	u.send(key)
+	key.Down = false
+	u.send(key)
 }
 
 // Close presses the window manager's close button.
@@ -187,9 +197,10 @@ func (u *User) Find(text string) (pos fyne.Position, found bool) {
 	u.app.Drain()
 	for n := range scene.Visible(u.window.canvas.roots()...) {
 		if t, ok := n.Object.(*shapes.Text); ok && t.Text == text {
-			size := t.Size().Max(t.MinSize()) // it need not have been given one
+			size := t.Size().Max(t.MinSize()) // A text need not have been given a size.
 			if middle := n.Pos.AddXY(size.Width/2, size.Height/2); n.Clip.Contains(middle) {
-				pos, found = middle, true
+				pos = middle
+				found = true
 			}
 		}
 	}

@@ -91,14 +91,16 @@ func find(t *testing.T, u *User, text string) fyne.Position {
 }
 
 func TestPointer(t *testing.T) {
-	app, p := NewHeadless(2), newProbe()
+	app := NewHeadless(2)
+	p := newProbe()
 	w := show(app, square(p))
 	w.Canvas().SetOnTypedKey(func(e *fyne.KeyEvent) { p.add("%s", e.Name) })
-	u, in, out := app.User(w), fyne.NewPos(110, 120), fyne.NewPos(300, 120)
+	u := app.User(w)
+	in, out := fyne.NewPos(110, 120), fyne.NewPos(300, 120)
 
 	u.Move(in)
 	u.Press(primary)
-	u.Move(in.AddXY(1, 0)) // a shaky hand
+	u.Move(in.AddXY(1, 0)) // So small a move is no drag.
 	u.Release(primary)
 	p.expect(t, "in; down 1 0; up; tap {11 20}")
 	if u.Cursor() != desktop.CrosshairCursor {
@@ -130,7 +132,8 @@ func TestPointer(t *testing.T) {
 }
 
 func TestDoubleTap(t *testing.T) {
-	app, p := NewHeadless(1), &doubleProbe{}
+	app := NewHeadless(1)
+	p := &doubleProbe{}
 	p.ExtendBaseWidget(p)
 	u := app.User(show(app, square(p)))
 	u.DoubleClick(fyne.NewPos(110, 110))
@@ -140,7 +143,8 @@ func TestDoubleTap(t *testing.T) {
 }
 
 func TestOverlaysAndClipsHideWidgets(t *testing.T) {
-	app, p := NewHeadless(1), newProbe()
+	app := NewHeadless(1)
+	p := newProbe()
 	clip := container.NewClip(square(p))
 	clip.Resize(fyne.NewSquareSize(150))
 	w := show(app, container.NewWithoutLayout(clip))
@@ -165,7 +169,8 @@ func TestStaleMotionIsSkipped(t *testing.T) {
 }
 
 func TestTypingAndFocus(t *testing.T) {
-	app, first, second := NewHeadless(1), widget.NewEntry(), widget.NewEntry()
+	app := NewHeadless(1)
+	first, second := widget.NewEntry(), widget.NewEntry()
 	w := show(app, container.NewVBox(first, second))
 	var l log
 	w.Canvas().SetOnTypedRune(func(r rune) { l.add("%c", r) })
@@ -183,7 +188,8 @@ func TestTypingAndFocus(t *testing.T) {
 	if first.Text != "12 µs" || second.Text != "µs" {
 		t.Errorf("entries hold %q and %q", first.Text, second.Text)
 	}
-	if u.Key(fyne.KeyTab, fyne.KeyModifierShift); w.Canvas().Focused() != first {
+	u.Key(fyne.KeyTab, fyne.KeyModifierShift)
+	if w.Canvas().Focused() != first {
 		t.Error("Shift+Tab did not go back")
 	}
 
@@ -200,8 +206,11 @@ func TestMenus(t *testing.T) {
 	chord := func(key fyne.KeyName) fyne.Shortcut {
 		return &desktop.CustomShortcut{KeyName: key, Modifier: fyne.KeyModifierControl}
 	}
-	recent, save := item("a.prv"), item("Save")
-	recent.Shortcut, save.Shortcut, save.Disabled = chord(fyne.KeyR), chord(fyne.KeyS), true
+	recent := item("a.prv")
+	recent.Shortcut = chord(fyne.KeyR)
+	save := item("Save")
+	save.Shortcut = chord(fyne.KeyS)
+	save.Disabled = true
 	w := show(app, widget.NewLabel("content"))
 	w.SetMainMenu(fyne.NewMainMenu(
 		fyne.NewMenu("File", &fyne.MenuItem{Label: "Recent", ChildMenu: fyne.NewMenu("", recent)}, save, &fyne.MenuItem{Label: "Quit", IsQuit: true}),
@@ -225,11 +234,13 @@ func TestMenus(t *testing.T) {
 	l.expect(t, "a.prv; palette")
 
 	u.Click(find(t, u, "File"))
-	if u.Click(fyne.NewPos(399, 299)); w.Canvas().Overlays().Top() != nil {
+	u.Click(fyne.NewPos(399, 299))
+	if w.Canvas().Overlays().Top() != nil {
 		t.Error("a click in the far corner left the menu open")
 	}
 	u.Click(find(t, u, "File"))
-	if u.Click(find(t, u, "Quit")); !app.Stopped() {
+	u.Click(find(t, u, "Quit"))
+	if !app.Stopped() {
 		t.Error("Quit did not quit")
 	}
 }

@@ -11,9 +11,9 @@ import (
 
 // A keyboard sends the keys of a window to its focused widget, or else to its canvas.
 type keyboard struct {
-	window *window
-	held   []fyne.KeyEvent
-	away   bool // another window has the keyboard
+	window    *window
+	held      []fyne.KeyEvent
+	unfocused bool // another window has the keyboard
 }
 
 var modifierKeys = map[fyne.KeyName]fyne.KeyModifier{
@@ -24,29 +24,31 @@ var modifierKeys = map[fyne.KeyName]fyne.KeyModifier{
 }
 
 func (k *keyboard) key(e wire.Key) {
-	d, own := k.window.driver, modifierKeys[e.Name]
+	d := k.window.driver
+	modifier := modifierKeys[e.Name] // zero for an ordinary key
 	event := fyne.KeyEvent{Name: e.Name, Physical: fyne.HardwareKey{ScanCode: e.Code}}
 	held := slices.Index(k.held, event)
 	if !e.Down {
-		d.mods = e.Mods &^ own
+		d.mods = e.Mods &^ modifier
 		if held >= 0 {
 			k.held = slices.Delete(k.held, held, held+1)
 		}
 		k.up(event)
 		return
 	}
-	if k.away { // with no window manager, keys follow the pointer unannounced
+	if k.unfocused {
+		// With no window manager, keys follow the pointer, and no focus event comes.
 		k.focus(true)
 	}
-	d.mods = e.Mods | own
+	d.mods = e.Mods | modifier
 	if held < 0 {
 		k.held = append(k.held, event)
 		k.down(event)
 	}
-	if own != 0 || k.window.canvas.bar.key(e.Name, e.Mods) || k.tab(e) || k.shortcut(e) {
-		return
+	handled := modifier != 0 || k.window.canvas.bar.key(e.Name, e.Mods) || k.tab(e) || k.shortcut(e)
+	if !handled {
+		k.typed(event, e.Text)
 	}
-	k.typed(event, e.Text)
 }
 
 func (k *keyboard) down(e fyne.KeyEvent) {
@@ -83,9 +85,13 @@ func (k *keyboard) typed(e fyne.KeyEvent, text string) {
 	}
 }
 
+// tab moves the focus on Tab and Shift+Tab, and reports whether it did.
 func (k *keyboard) tab(e wire.Key) bool {
+	if e.Name != fyne.KeyTab {
+		return false
+	}
 	c := k.window.canvas
-	if o, ok := c.Focused().(fyne.Tabbable); e.Name != fyne.KeyTab || ok && o.AcceptsTab() {
+	if o, ok := c.Focused().(fyne.Tabbable); ok && o.AcceptsTab() {
 		return false
 	}
 	switch e.Mods {
@@ -107,7 +113,9 @@ func (k *keyboard) shortcut(e wire.Key) bool {
 	_, editing := c.Focused().(interface{ SelectedText() string })
 	chord := e.Mods&^fyne.KeyModifierShift != 0
 	functionKey := len(e.Name) > 1 && e.Name[0] == 'F'
-	if (chord || functionKey || s != nil) && (s == nil || !editing) && c.bar.trigger(e.Name, e.Mods) {
+	mayBeInMenu := chord || functionKey || s != nil
+	editsText := s != nil && editing
+	if mayBeInMenu && !editsText && c.bar.trigger(e.Name, e.Mods) {
 		return true
 	}
 	if s == nil {
@@ -124,8 +132,10 @@ func (k *keyboard) shortcut(e wire.Key) bool {
 	return true
 }
 
+// editShortcut returns the standard editing shortcut of a key, or nil.
 func editShortcut(key fyne.KeyName, mods fyne.KeyModifier, clipboard fyne.Clipboard) fyne.Shortcut {
-	control, shift := mods == fyne.KeyModifierControl, mods == fyne.KeyModifierShift
+	control := mods == fyne.KeyModifierControl
+	shift := mods == fyne.KeyModifierShift
 	switch {
 	case control && key == fyne.KeyC, control && key == fyne.KeyInsert:
 		return &fyne.ShortcutCopy{Clipboard: clipboard}
@@ -143,28 +153,31 @@ func editShortcut(key fyne.KeyName, mods fyne.KeyModifier, clipboard fyne.Clipbo
 	return nil
 }
 
+// focus handles the window's gain or loss of the keyboard.
 func (k *keyboard) focus(in bool) {
-	d, focused := k.window.driver, k.window.canvas.Focused()
+	d := k.window.driver
+	focused := k.window.canvas.Focused()
 	if in {
 		d.activate(k.window)
-		if focused != nil && k.away {
+		if focused != nil && k.unfocused {
 			focused.FocusGained()
 		}
 		call(d.app.lifecycle.entered)
 	} else {
 		k.releaseAll()
-		if focused != nil && !k.away {
+		if focused != nil && !k.unfocused {
 			focused.FocusLost()
 		}
 		call(d.app.lifecycle.exited)
 	}
-	k.away = !in
+	k.unfocused = !in
 }
 
-// releaseAll stands in for the releases that will go to another window.
+// releaseAll releases the held keys, whose real releases will go to another window.
 func (k *keyboard) releaseAll() {
 	held := k.held
-	k.held, k.window.driver.mods = nil, 0
+	k.held = nil
+	k.window.driver.mods = 0
 	for _, e := range held {
 		k.up(e)
 	}

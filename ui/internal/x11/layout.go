@@ -15,12 +15,12 @@ const maxPasses = 4
 // A node is what a canvas remembers of a visible object.
 type node struct {
 	min      fyne.Size
-	children int  // that are visible
-	pass     uint // in which it was last seen
+	children int  // how many children are visible
+	pass     uint // the last pass of layout that met the object
 }
 
 // layout does what Fyne leaves to its drivers: it lays out again the parent of
-// any object whose minimum size has changed. It also notes who owns what.
+// any object whose minimum size has changed. It also records which objects this canvas shows.
 func (c *canvas) layout() {
 	for range maxPasses {
 		c.pass++
@@ -34,6 +34,11 @@ func (c *canvas) layout() {
 			break
 		}
 	}
+	c.recordOwners()
+}
+
+// recordOwners claims the objects that the last pass met, and forgets the others.
+func (c *canvas) recordOwners() {
 	c.driver.mu.Lock()
 	defer c.driver.mu.Unlock()
 	for o, n := range c.nodes {
@@ -47,6 +52,7 @@ func (c *canvas) layout() {
 }
 
 // measure lays out a tree from its leaves up, and reports whether its minimum size changed.
+// It clears settled if it moved anything.
 func (c *canvas) measure(o fyne.CanvasObject, settled *bool) bool {
 	n := c.nodes[o]
 	if n == nil {
@@ -54,26 +60,32 @@ func (c *canvas) measure(o fyne.CanvasObject, settled *bool) bool {
 		c.nodes[o] = n
 		c.rescale(o)
 	}
-	children, changed := 0, false
+	children := 0
+	changed := false
 	for _, child := range scene.Children(o) {
 		if child != nil && child.Visible() {
 			children++
-			changed = c.measure(child, settled) || changed
+			if c.measure(child, settled) {
+				changed = true
+			}
 		}
 	}
 	if changed || children != n.children {
 		scene.Layout(o)
 		*settled = false
 	}
-	was := n.min
-	*n = node{o.MinSize(), children, c.pass}
-	return n.min != was
+	oldMin := n.min
+	*n = node{min: o.MinSize(), children: children, pass: c.pass}
+	return n.min != oldMin
 }
 
 // rescale draws again an icon that was made before any window could tell it the scale.
 func (c *canvas) rescale(o fyne.CanvasObject) {
 	img, ok := o.(*shapes.Image)
-	if !ok || img.Image == nil || img.Resource == nil && img.File == "" {
+	if !ok || img.Image == nil {
+		return
+	}
+	if hasSource := img.Resource != nil || img.File != ""; !hasSource {
 		return
 	}
 	x, y := c.PixelCoordinateForPosition(fyne.NewPos(img.Size().Components()))
@@ -82,7 +94,7 @@ func (c *canvas) rescale(o fyne.CanvasObject) {
 	}
 }
 
-func (c *canvas) rearrange() {
+func (c *canvas) layOutRoot() {
 	scene.Layout(c.root)
 	c.SetDirty()
 }
@@ -94,7 +106,8 @@ func (c *canvas) restyle() {
 		for _, o := range objects {
 			if o != nil {
 				refresh(scene.Children(o))
-				if _, plain := o.(*fyne.Container); !plain { // which would refresh its children again
+				// A container's Refresh would only refresh its children again.
+				if !is[*fyne.Container](o) {
 					o.Refresh()
 				}
 				scene.Layout(o)

@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// maxInFlight frames are on their way at once: one would leave the link
-	// idle for a round trip, and more would only add lag.
+	// maxInFlight is how many frames may be on their way at once. One would leave
+	// the link idle for a round trip, and more would only add lag.
 	maxInFlight = 2
 	// frameInterval is the least time from one frame to the next.
 	frameInterval = time.Second / 100
@@ -19,15 +19,16 @@ const (
 
 func (d *driver) Run() {
 	defer d.stop()
-	// A login that drops hangs up on us, and that may come before the socket closes.
+	// A dropped login sends SIGHUP, which may come before the socket closes. The handler
+	// is never removed, since the shell sends another while the session is being saved.
 	hangUp := make(chan os.Signal, 1)
 	if d.conn != nil && !signal.Ignored(syscall.SIGHUP) {
-		signal.Notify(hangUp, syscall.SIGHUP) // for good: the shell sends another while we save
+		signal.Notify(hangUp, syscall.SIGHUP)
 	}
 	call(d.app.lifecycle.started)
 	var (
 		nextFrame time.Time
-		due       <-chan time.Time // nil when idle
+		due       <-chan time.Time // fires at nextFrame, or is nil if no frame is waiting
 	)
 	for {
 		d.handleWaiting()
@@ -71,7 +72,7 @@ func (d *driver) stop() {
 	}
 }
 
-// DoFromGoroutine never runs f on the caller, so the driver's own goroutine must not wait.
+// DoFromGoroutine never runs f on the caller, so the driver's own goroutine must not ask to wait.
 func (d *driver) DoFromGoroutine(f func(), wait bool) {
 	if !wait {
 		d.post(f)
@@ -123,6 +124,7 @@ func superseded(e wire.Event, later []any) bool {
 	for _, message := range later {
 		switch next := message.(type) {
 		case func(), wire.Presented, wire.Exposed:
+			continue // These are not input.
 		case wire.Moved:
 			return moved && next.Target() == e.Target()
 		case wire.Resized:

@@ -43,9 +43,11 @@ func (b *menuBar) setMenu(menu *fyne.MainMenu) {
 	if menu != nil {
 		menus = menu.Items
 	}
-	b.menu, b.Hidden = menu, len(menus) == 0
+	b.menu = menu
+	b.Hidden = len(menus) == 0
 	// Refreshing a menu comes here too, and must not close the one that is open.
-	if !slices.EqualFunc(b.titles.Objects, menus, func(o fyne.CanvasObject, m *fyne.Menu) bool { return o.(*menuTitle).menu == m }) {
+	isTitleOf := func(o fyne.CanvasObject, m *fyne.Menu) bool { return o.(*menuTitle).menu == m }
+	if !slices.EqualFunc(b.titles.Objects, menus, isTitleOf) {
 		b.close()
 		b.titles.Objects = nil
 		for _, m := range menus {
@@ -58,9 +60,14 @@ func (b *menuBar) setMenu(menu *fyne.MainMenu) {
 }
 
 func (b *menuBar) isOpen() bool {
-	return b.popUp != nil && slices.Contains(scene.Children(b.canvas.Overlays().Top()), fyne.CanvasObject(b.popUp))
+	if b.popUp == nil {
+		return false
+	}
+	onTop := scene.Children(b.canvas.Overlays().Top())
+	return slices.Contains(onTop, fyne.CanvasObject(b.popUp))
 }
 
+// covers reports whether pos is on the bar, and not on its open menu.
 func (b *menuBar) covers(pos fyne.Position) bool {
 	return pos.Y < min(b.Size().Height, b.popUp.Position().Y)
 }
@@ -72,7 +79,8 @@ func (b *menuBar) show(t *menuTitle) {
 			item.Action = b.canvas.driver.Quit
 		}
 	}
-	b.open, b.popUp = t, widget.NewPopUpMenu(t.menu, b.canvas)
+	b.open = t
+	b.popUp = widget.NewPopUpMenu(t.menu, b.canvas)
 	b.popUp.OnDismiss = b.close
 	pos, _ := b.canvas.locate(t)
 	b.popUp.ShowAtPosition(fyne.NewPos(pos.X, b.Size().Height))
@@ -80,16 +88,22 @@ func (b *menuBar) show(t *menuTitle) {
 }
 
 func (b *menuBar) close() {
-	if t, popUp := b.open, b.popUp; t != nil {
-		b.open, b.popUp = nil, nil
-		popUp.Hide()
-		t.Refresh()
+	if b.open == nil {
+		return
 	}
+	title := b.open
+	popUp := b.popUp
+	b.open = nil
+	b.popUp = nil
+	popUp.Hide()
+	title.Refresh()
 }
 
-// key opens the first menu on F10 and moves between menus on the arrows.
+// key opens the first menu on F10, and moves between menus on the arrow keys.
+// It reports whether it handled the key.
 func (b *menuBar) key(name fyne.KeyName, mods fyne.KeyModifier) bool {
-	titles, step := b.titles.Objects, 0
+	titles := b.titles.Objects
+	var step int
 	switch {
 	case mods != 0 || len(titles) == 0:
 		return false
@@ -104,11 +118,13 @@ func (b *menuBar) key(name fyne.KeyName, mods fyne.KeyModifier) bool {
 		}
 		step = 1
 	case name == fyne.KeyLeft && !b.inSubmenu():
-		step = len(titles) - 1
+		step = -1
 	default:
 		return false
 	}
-	b.show(titles[(slices.Index(titles, fyne.CanvasObject(b.open))+step)%len(titles)].(*menuTitle))
+	current := slices.Index(titles, fyne.CanvasObject(b.open))
+	next := (current + step + len(titles)) % len(titles)
+	b.show(titles[next].(*menuTitle))
 	return true
 }
 
@@ -126,10 +142,11 @@ func (b *menuBar) trigger(key fyne.KeyName, mods fyne.KeyModifier) bool {
 	for _, t := range b.titles.Objects {
 		if item := findShortcut(t.(*menuTitle).menu, key, mods); item != nil {
 			b.close()
-			if item.Action == nil {
-				b.canvas.driver.Quit()
+			if item.Action != nil {
+				item.Action()
+			} else {
+				b.canvas.driver.Quit() // Only a Quit item is found without an action.
 			}
-			call(item.Action)
 			return true
 		}
 	}
@@ -138,12 +155,15 @@ func (b *menuBar) trigger(key fyne.KeyName, mods fyne.KeyModifier) bool {
 
 func findShortcut(menu *fyne.Menu, key fyne.KeyName, mods fyne.KeyModifier) *fyne.MenuItem {
 	for _, item := range menu.Items {
+		if item.Disabled {
+			continue
+		}
 		s, ok := item.Shortcut.(fyne.KeyboardShortcut)
-		switch {
-		case item.Disabled:
-		case ok && s.Key() == key && s.Mod() == mods && (item.Action != nil || item.IsQuit):
+		matches := ok && s.Key() == key && s.Mod() == mods
+		if matches && (item.Action != nil || item.IsQuit) {
 			return item
-		case item.ChildMenu != nil:
+		}
+		if item.ChildMenu != nil {
 			if found := findShortcut(item.ChildMenu, key, mods); found != nil {
 				return found
 			}
@@ -200,7 +220,9 @@ type titleRenderer struct {
 
 func (r *titleRenderer) Refresh() {
 	t := r.title
-	r.text.Text, r.text.TextSize, r.text.Color = t.menu.Label, theme.TextSize(), theme.Color(theme.ColorNameForeground)
+	r.text.Text = t.menu.Label
+	r.text.TextSize = theme.TextSize()
+	r.text.Color = theme.Color(theme.ColorNameForeground)
 	r.back.CornerRadius = theme.SelectionRadiusSize()
 	switch {
 	case t.bar.open == t:

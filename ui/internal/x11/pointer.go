@@ -8,10 +8,11 @@ import (
 	"github.com/prvlens/prvlens/ui/internal/x11/wire"
 )
 
-// In Fyne units, and as in its own desktop driver.
+// These distances are in Fyne's units. The first two are as in its own desktop driver.
 const (
-	dragThreshold = 2
-	wheelStep     = 25
+	dragThreshold  = 2
+	wheelStep      = 25
+	doubleTapReach = 8
 )
 
 // A pointer turns the mouse events of a window into calls on its widgets.
@@ -23,24 +24,26 @@ type pointer struct {
 	hovered desktop.Hoverable
 	cursor  desktop.Cursor
 	gesture *gesture
-	tap     *tap // waiting to see if it is half of a double tap
+	tap     *tap // the tap that may yet become half of a double tap
 }
 
-// A gesture lasts from a press to its release. Its objects hear of that release
+// A gesture lasts from a press to its release. Its objects get that release
 // wherever it happens.
 type gesture struct {
 	button    desktop.MouseButton
 	pressed   scene.Node
 	draggable scene.Node
-	last      fyne.Position // where the press was, then the last Dragged
+	last      fyne.Position // the position of the press, and then of the last call of Dragged
 	dragging  bool
 }
 
+// A tap is a click on an object.
 type tap struct {
 	object fyne.CanvasObject
 	event  fyne.PointEvent
 }
 
+// is reports whether an object is a T.
 func is[T any](o fyne.CanvasObject) bool {
 	_, ok := o.(T)
 	return ok
@@ -58,7 +61,8 @@ func clickable(o fyne.CanvasObject) bool {
 func (p *pointer) find(match func(fyne.CanvasObject) bool) (found scene.Node) {
 	c := p.window.canvas
 	root := c.Overlays().Top()
-	if root == nil || c.bar.isOpen() && c.bar.covers(p.pos) {
+	onMenuBar := c.bar.isOpen() && c.bar.covers(p.pos)
+	if root == nil || onMenuBar {
 		root = c.root
 	}
 	for n := range scene.Visible(root) {
@@ -77,7 +81,7 @@ func (p *pointer) mouse(n scene.Node, button desktop.MouseButton) *desktop.Mouse
 	return &desktop.MouseEvent{PointEvent: p.point(n), Button: button, Modifier: p.window.driver.mods}
 }
 
-// follow returns n where it is now: what is dragged often moves.
+// follow returns n at its present position, since what is dragged often moves.
 func (p *pointer) follow(n scene.Node) scene.Node {
 	if pos, ok := p.window.canvas.locate(n.Object); ok {
 		n.Pos = pos
@@ -86,7 +90,8 @@ func (p *pointer) follow(n scene.Node) scene.Node {
 }
 
 func (p *pointer) track(e wire.Pointer) {
-	p.pos, p.inside = p.window.canvas.position(e.At), true
+	p.pos = p.window.canvas.position(e.At)
+	p.inside = true
 	p.window.driver.mods = e.Mods
 }
 
@@ -98,11 +103,13 @@ func (p *pointer) move(e wire.Pointer) {
 		return
 	}
 	delta := fyne.NewDelta(p.pos.Subtract(g.last).Components())
-	if delta.IsZero() || !g.dragging && near(p.pos, g.last, dragThreshold) {
+	if delta.IsZero() || (!g.dragging && near(p.pos, g.last, dragThreshold)) {
 		return
 	}
-	g.dragging, g.last = true, p.pos
-	g.draggable.Object.(fyne.Draggable).Dragged(&fyne.DragEvent{PointEvent: p.point(p.follow(g.draggable)), Dragged: delta})
+	g.dragging = true
+	g.last = p.pos
+	event := &fyne.DragEvent{PointEvent: p.point(p.follow(g.draggable)), Dragged: delta}
+	g.draggable.Object.(fyne.Draggable).Dragged(event)
 }
 
 func near(a, b fyne.Position, limit float32) bool {
@@ -112,10 +119,12 @@ func near(a, b fyne.Position, limit float32) bool {
 
 func (p *pointer) hover(moved bool) {
 	n := p.find(is[desktop.Hoverable])
-	switch over, _ := n.Object.(desktop.Hoverable); {
+	over, _ := n.Object.(desktop.Hoverable)
+	switch {
 	case over != p.hovered:
 		p.unhover()
-		if p.hovered = over; over != nil {
+		p.hovered = over
+		if over != nil {
 			over.MouseIn(p.mouse(n, p.held))
 		}
 	case over != nil && moved:
@@ -124,11 +133,13 @@ func (p *pointer) hover(moved bool) {
 	p.updateCursor()
 }
 
-// rehover is for when widgets may have moved under a still pointer. A menu that
-// opens there is left alone, as the keyboard may be driving it.
+// rehover updates the hover after widgets may have moved under a still pointer. A menu
+// that opens there is left alone, as the keyboard may be driving it.
 func (p *pointer) rehover() {
+	if !p.inside || p.gesture != nil {
+		return
+	}
 	switch {
-	case !p.inside || p.gesture != nil:
 	case p.window.canvas.Overlays().Top() == nil:
 		p.hover(false)
 	case p.hovered != nil && p.find(is[desktop.Hoverable]).Object != p.hovered.(fyne.CanvasObject):
@@ -182,28 +193,49 @@ func (p *pointer) button(e wire.Button) {
 		p.held &^= e.Button
 	}
 	if g := p.gesture; e.Down && g != nil && g.button == e.Button {
-		p.release() // the real release went to someone who grabbed the pointer
+		p.release() // The real release went to a program that grabbed the pointer.
 	}
-	switch g := p.gesture; {
-	case g == nil && e.Down:
-		p.press(e.Button)
-	case g == nil:
-	case g.button == e.Button:
-		p.release()
-	default: // a second button
-		if o, ok := g.pressed.Object.(desktop.Mouseable); ok && e.Down {
-			o.MouseDown(p.mouse(p.follow(g.pressed), e.Button))
-		} else if ok {
-			o.MouseUp(p.mouse(p.follow(g.pressed), e.Button))
+	switch {
+	case p.gesture == nil:
+		if e.Down {
+			p.press(e.Button)
 		}
+	case p.gesture.button == e.Button:
+		p.release()
+	default:
+		p.secondButton(e)
 	}
 }
 
+// secondButton tells the pressed object of another button, during a gesture.
+func (p *pointer) secondButton(e wire.Button) {
+	o, ok := p.gesture.pressed.Object.(desktop.Mouseable)
+	if !ok {
+		return
+	}
+	event := p.mouse(p.follow(p.gesture.pressed), e.Button)
+	if e.Down {
+		o.MouseDown(event)
+	} else {
+		o.MouseUp(event)
+	}
+}
+
+// repeats reports whether a press of a button here could make a double tap of t.
+func (p *pointer) repeats(t *tap, button desktop.MouseButton) bool {
+	return button == desktop.MouseButtonPrimary &&
+		near(p.pos, t.event.AbsolutePosition, doubleTapReach) &&
+		p.find(clickable).Object == t.object
+}
+
+// isOver reports whether the pointer is on an object.
+func (p *pointer) isOver(target fyne.CanvasObject) bool {
+	return p.find(func(o fyne.CanvasObject) bool { return o == target }).Object != nil
+}
+
 func (p *pointer) press(button desktop.MouseButton) {
-	const doubleTapReach = 8
-	if t := p.tap; t != nil && (button != desktop.MouseButtonPrimary ||
-		!near(p.pos, t.event.AbsolutePosition, doubleTapReach) || p.find(clickable).Object != t.object) {
-		p.deliver(t)
+	if p.tap != nil && !p.repeats(p.tap, button) {
+		p.deliver(p.tap)
 	}
 	g := &gesture{button: button, pressed: p.find(clickable), last: p.pos}
 	if button != desktop.MouseButtonSecondary {
@@ -211,11 +243,11 @@ func (p *pointer) press(button desktop.MouseButton) {
 	}
 	p.gesture = g
 
-	// Widgets take the focus themselves. A press elsewhere takes it away, but
-	// the menu bar acts on what has it.
+	// Widgets take the focus themselves. A press elsewhere takes it away, except
+	// on the menu bar, whose items act on the focused widget.
 	c := p.window.canvas
-	if focused, ok := c.Focused().(fyne.CanvasObject); ok && !is[*menuTitle](g.pressed.Object) &&
-		p.find(func(o fyne.CanvasObject) bool { return o == focused }).Object == nil {
+	focused, ok := c.Focused().(fyne.CanvasObject)
+	if ok && !is[*menuTitle](g.pressed.Object) && !p.isOver(focused) {
 		c.Unfocus()
 	}
 	if o, ok := g.pressed.Object.(desktop.Mouseable); ok {
@@ -234,22 +266,29 @@ func (p *pointer) release() {
 	case g.dragging:
 		g.draggable.Object.(fyne.Draggable).DragEnd()
 	case n.Object != nil && p.find(clickable).Object == n.Object:
-		p.click(&tap{n.Object, p.point(n)}, g.button)
+		p.click(&tap{object: n.Object, event: p.point(n)}, g.button)
 	}
 	p.rehover()
 }
 
 func (p *pointer) click(t *tap, button desktop.MouseButton) {
-	double, waits := t.object.(fyne.DoubleTappable)
-	switch {
-	case button == desktop.MouseButtonSecondary:
+	switch button {
+	case desktop.MouseButtonPrimary:
+		p.primaryClick(t)
+	case desktop.MouseButtonSecondary:
 		if o, ok := t.object.(fyne.SecondaryTappable); ok {
 			o.TappedSecondary(&t.event)
-		} else if c := p.window.canvas; t.object == c.Overlays().Top() {
-			t.send() // either button dismisses a menu
+		} else if t.object == p.window.canvas.Overlays().Top() {
+			t.send() // Either button dismisses a menu.
 		}
-	case button != desktop.MouseButtonPrimary:
-	case !waits:
+	}
+}
+
+// primaryClick sends a tap at once, unless its object takes double taps: then it waits for a second.
+func (p *pointer) primaryClick(t *tap) {
+	double, takesDouble := t.object.(fyne.DoubleTappable)
+	switch {
+	case !takesDouble:
 		t.send()
 	case p.tap != nil:
 		p.tap = nil

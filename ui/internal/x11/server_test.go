@@ -29,7 +29,9 @@ import (
 func (s *server) shows(w *window) bool {
 	want := w.canvas.Capture().(*image.RGBA)
 	width, height := want.Rect.Dx(), want.Rect.Dy()
-	got, err := xproto.GetImage(s.X, xproto.ImageFormatZPixmap, xproto.Drawable(w.native.ID()), 0, 0, uint16(width), uint16(height), ^uint32(0)).Reply()
+	const allPlanes = ^uint32(0)
+	got, err := xproto.GetImage(s.X, xproto.ImageFormatZPixmap, xproto.Drawable(w.native.ID()),
+		0, 0, uint16(width), uint16(height), allPlanes).Reply()
 	if err != nil {
 		return false
 	}
@@ -43,20 +45,28 @@ func (s *server) shows(w *window) bool {
 	for y := range height {
 		row := got.Data[y*len(got.Data)/height:]
 		for x := range width {
-			var r, g, b int
-			if got.Depth == 16 {
-				v := int(xgb.Get16(row[2*x:]))
-				r, g, b = v>>11*255/31, v>>5&63*255/63, v&31*255/31
-			} else {
-				r, g, b = int(row[4*x+2]), int(row[4*x+1]), int(row[4*x])
-			}
-			c := want.RGBAAt(x, y)
-			if r, g, b = r-int(c.R), g-int(c.G), b-int(c.B); max(r, -r, g, -g, b, -b) > tolerance {
+			if distance(pixelOf(row, x, got.Depth), want.RGBAAt(x, y)) > tolerance {
 				return false
 			}
 		}
 	}
 	return true
+}
+
+// pixelOf decodes a pixel in a row of the server's image.
+func pixelOf(row []byte, x int, depth byte) color.RGBA {
+	if depth != 16 {
+		return color.RGBA{R: row[4*x+2], G: row[4*x+1], B: row[4*x]}
+	}
+	v := int(xgb.Get16(row[2*x:]))
+	channel := func(shift, highest int) uint8 { return uint8((v >> shift & highest) * 255 / highest) }
+	return color.RGBA{R: channel(11, 31), G: channel(5, 63), B: channel(0, 31)}
+}
+
+// distance returns the largest difference in red, green or blue.
+func distance(a, b color.RGBA) int {
+	difference := func(p, q uint8) int { return int(max(p, q) - min(p, q)) }
+	return max(difference(a.R, b.R), difference(a.G, b.G), difference(a.B, b.B))
 }
 
 func (s *server) atom(t *testing.T, name string) xproto.Atom {
@@ -98,7 +108,10 @@ func TestServerShowsWhatWasPainted(t *testing.T) {
 			xproto.ClearArea(s.X, true, id, 0, 0, 0, 0)
 			eventually(t, "the exposed frame", shown)
 
-			fyne.DoAndWait(func() { w.Hide(); w.Show() })
+			fyne.DoAndWait(func() {
+				w.Hide()
+				w.Show()
+			})
 			eventually(t, "the frame after hiding", shown)
 		})
 	}
@@ -117,7 +130,7 @@ func TestTraffic(t *testing.T) {
 		settle(t, w)
 		return s.link.Count().Sent - before
 	}
-	cost(w.canvas.FocusNext) // its acknowledgement follows all the traffic of the start
+	cost(w.canvas.FocusNext) // This frame's acknowledgement follows all the traffic of the start.
 	if n := cost(w.Content().Refresh); n != 0 {
 		t.Errorf("a refresh that changes nothing sent %d bytes", n)
 	}
@@ -153,7 +166,10 @@ func TestFrameOfManyColoursTakesOneRoundTrip(t *testing.T) {
 		return raster
 	})
 	before := s.link.Count().RoundTrips
-	fyne.DoAndWait(func() { bars = true; raster.Refresh() })
+	fyne.DoAndWait(func() {
+		bars = true
+		raster.Refresh()
+	})
 	settle(t, w)
 	if trips := s.link.Count().RoundTrips - before; trips != 1 {
 		t.Errorf("%d round trips; want 1", trips)
@@ -195,7 +211,7 @@ func TestRealInputAndClipboard(t *testing.T) {
 	chord(control, 'c')
 	eventually(t, "the copy", func() bool { return app.Clipboard().Content() == "Hi!" })
 	fyne.DoAndWait(func() { entry.SetText("") })
-	settle(t, w) // the server has seen this frame, and so the copy before it
+	settle(t, w) // The server has seen this frame, and so the copy before it.
 	if got := other.Clipboard().Content(); got != "Hi!" {
 		t.Errorf("another client pasted %q", got)
 	}
@@ -215,7 +231,8 @@ func TestWindowManager(t *testing.T) {
 		t.Errorf("scale = %v at 144 dpi", scale)
 	}
 
-	id, name := xproto.Window(w.native.ID()), s.atom(t, "_NET_WM_NAME")
+	id := xproto.Window(w.native.ID())
+	name := s.atom(t, "_NET_WM_NAME")
 	fyne.Do(func() { w.SetTitle("Δt") })
 	eventually(t, "the title", func() bool {
 		reply, err := xproto.GetProperty(s.X, false, id, name, xproto.AtomAny, 0, 100).Reply()
@@ -225,7 +242,8 @@ func TestWindowManager(t *testing.T) {
 	closeButton := xproto.ClientMessageEvent{Format: 32, Window: id, Type: s.atom(t, "WM_PROTOCOLS"),
 		Data: xproto.ClientMessageDataUnionData32New([]uint32{uint32(s.atom(t, "WM_DELETE_WINDOW")), 0, 0, 0, 0})}
 	xproto.SendEvent(s.X, false, id, 0, string(closeButton.Bytes()))
-	if <-done; app.Err() != nil {
+	<-done
+	if app.Err() != nil {
 		t.Errorf("Err = %v after a plain close", app.Err())
 	}
 }
@@ -234,10 +252,11 @@ func TestLostConnection(t *testing.T) {
 	s := startServer(t, 24)
 	app, _, done := s.run(t, func() fyne.CanvasObject { return widget.NewLabel("content") })
 	s.link.Cut()
-	if <-done; !errors.Is(app.Err(), ErrConnectionLost) {
+	<-done
+	if !errors.Is(app.Err(), ErrConnectionLost) {
 		t.Errorf("Err = %v", app.Err())
 	}
-	fyne.DoAndWait(func() { t.Error("ran after the end") }) // a worker must not hang
+	fyne.DoAndWait(func() { t.Error("ran after the end") }) // A worker must not hang here.
 }
 
 func TestMissingCookieIsExplained(t *testing.T) {

@@ -33,12 +33,17 @@ func newSettings(d *driver, base fyne.Settings, scale float32) *settings {
 
 // chooseScale prefers FYNE_SCALE to the server's Xft.dpi, which it rounds to a quarter.
 func chooseScale(env string, dpi float32) float32 {
-	const least, most = 0.5, 4
+	const (
+		minScale = 0.5
+		maxScale = 4
+		baseDPI  = 96 // at scale 1
+	)
 	if scale, err := strconv.ParseFloat(env, 32); err == nil && scale > 0 {
-		return float32(max(least, min(most, scale)))
+		return float32(max(minScale, min(maxScale, scale)))
 	}
-	if dpi > 96 {
-		return float32(min(most, math.Round(float64(dpi)/24)/4))
+	if dpi > baseDPI {
+		quarters := math.Round(4 * float64(dpi) / baseDPI)
+		return float32(min(maxScale, quarters/4))
 	}
 	return 1
 }
@@ -77,6 +82,7 @@ func (s *settings) AddChangeListener(ch chan fyne.Settings) {
 	s.AddListener(func(s fyne.Settings) { go func() { ch <- s }() })
 }
 
+// background returns the theme's background colour, made opaque.
 func background() color.RGBA {
 	c := color.RGBAModel.Convert(theme.Color(theme.ColorNameBackground)).(color.RGBA)
 	c.A = 255

@@ -12,6 +12,7 @@ import (
 // maxSide keeps coordinates well within the protocol's 16 bits.
 const maxSide = 16384
 
+// A window is a [fyne.Window]. It has an X window only while it is shown.
 type window struct {
 	driver   *driver
 	canvas   *canvas
@@ -20,8 +21,8 @@ type window struct {
 
 	native   *wire.Window // nil while hidden, or if headless
 	traits   wire.Traits
-	inFlight int
-	damage   []image.Rectangle // painted, but not yet sent
+	inFlight int               // how many frames the server has yet to confirm
+	damage   []image.Rectangle // the areas that are painted, but not yet sent
 
 	icon, drawnIcon              fyne.Resource
 	shown, closed, master, fixed bool
@@ -31,7 +32,8 @@ type window struct {
 func newWindow(d *driver, title string) *window {
 	w := &window{driver: d, traits: wire.Traits{Title: title, Class: d.app.id}}
 	w.canvas = newCanvas(w)
-	w.pointer.window, w.keyboard.window = w, w
+	w.pointer.window = w
+	w.keyboard.window = w
 	return w
 }
 
@@ -40,22 +42,46 @@ func (w *window) Clipboard() fyne.Clipboard      { return w.driver.app.clipboard
 func (w *window) Content() fyne.CanvasObject     { return w.canvas.Content() }
 func (w *window) SetContent(o fyne.CanvasObject) { w.canvas.SetContent(o) }
 func (w *window) Padded() bool                   { return w.canvas.padded }
-func (w *window) SetPadded(padded bool)          { w.canvas.padded = padded; w.canvas.rearrange() }
 func (w *window) MainMenu() *fyne.MainMenu       { return w.canvas.bar.menu }
-func (w *window) SetMainMenu(m *fyne.MainMenu)   { w.canvas.bar.setMenu(m); w.canvas.rearrange() }
 func (w *window) SetMaster()                     { w.master = true }
 func (w *window) SetOnClosed(f func())           { w.onClosed = f }
 func (w *window) SetCloseIntercept(f func())     { w.closeIntercept = f }
 
-// Traits reach the server with the next frame.
+func (w *window) SetPadded(padded bool) {
+	w.canvas.padded = padded
+	w.canvas.layOutRoot()
+}
 
-func (w *window) Title() string              { return w.traits.Title }
-func (w *window) SetTitle(title string)      { w.traits.Title = title; w.canvas.SetDirty() }
-func (w *window) FullScreen() bool           { return w.traits.FullScreen }
-func (w *window) SetFullScreen(full bool)    { w.traits.FullScreen = full; w.canvas.SetDirty() }
-func (w *window) FixedSize() bool            { return w.fixed }
-func (w *window) SetFixedSize(fixed bool)    { w.fixed = fixed; w.canvas.SetDirty() }
-func (w *window) SetIcon(icon fyne.Resource) { w.icon = icon; w.canvas.SetDirty() }
+func (w *window) SetMainMenu(m *fyne.MainMenu) {
+	w.canvas.bar.setMenu(m)
+	w.canvas.layOutRoot()
+}
+
+func (w *window) Title() string    { return w.traits.Title }
+func (w *window) FullScreen() bool { return w.traits.FullScreen }
+func (w *window) FixedSize() bool  { return w.fixed }
+
+// The setters below ask for a frame, since a window's traits reach the server with the next one.
+
+func (w *window) SetTitle(title string) {
+	w.traits.Title = title
+	w.canvas.SetDirty()
+}
+
+func (w *window) SetFullScreen(full bool) {
+	w.traits.FullScreen = full
+	w.canvas.SetDirty()
+}
+
+func (w *window) SetFixedSize(fixed bool) {
+	w.fixed = fixed
+	w.canvas.SetDirty()
+}
+
+func (w *window) SetIcon(icon fyne.Resource) {
+	w.icon = icon
+	w.canvas.SetDirty()
+}
 
 func (w *window) Icon() fyne.Resource {
 	if w.icon == nil {
@@ -87,7 +113,8 @@ func (w *window) resize(size image.Point) {
 	}
 	w.canvas.resize(size)
 	if w.native != nil {
-		if w.fixed { // or the window manager would refuse
+		if w.fixed {
+			// The window manager refuses a size that is outside the limits.
 			w.traits.Min, w.traits.Max = size, size
 			w.native.SetTraits(w.traits)
 		}
@@ -129,7 +156,10 @@ func (w *window) Hide() {
 	if w.native != nil {
 		w.native.Destroy()
 	}
-	w.native, w.shown, w.inFlight, w.damage = nil, false, 0, nil
+	w.native = nil
+	w.shown = false
+	w.inFlight = 0
+	w.damage = nil
 	w.pointer.reset()
 	w.keyboard.releaseAll()
 }
@@ -183,6 +213,7 @@ func (w *window) wantsFrame() bool {
 	return w.shown && w.inFlight < maxInFlight && w.canvas.dirty.Load()
 }
 
+// present paints a frame, and sends what has changed.
 func (w *window) present() {
 	w.updateTraits()
 	frame := w.render()
@@ -199,7 +230,8 @@ func (w *window) present() {
 // render brings the frame up to date.
 func (w *window) render() *image.RGBA {
 	frame, damage := w.canvas.paint()
-	if w.damage != nil { // a capture came between two frames
+	if w.damage != nil {
+		// A capture came between two frames, and its damage has not been sent.
 		damage = []image.Rectangle{frame.Rect}
 	}
 	w.damage = damage
@@ -209,13 +241,15 @@ func (w *window) render() *image.RGBA {
 // updateTraits follows the icon, and grows the window when its content has grown.
 func (w *window) updateTraits() {
 	if icon := w.Icon(); icon != w.drawnIcon && w.driver.conn != nil {
-		w.drawnIcon, w.traits.Icon = icon, paint.Icon(icon)
+		w.drawnIcon = icon
+		w.traits.Icon = paint.Icon(icon)
 	}
-	least, size := w.pixels(w.canvas.root.MinSize()), w.canvas.pixels
-	if least != w.traits.Min {
-		w.resize(image.Pt(max(size.X, least.X), max(size.Y, least.Y)))
+	minSize := w.pixels(w.canvas.root.MinSize())
+	size := w.canvas.pixels
+	if minSize != w.traits.Min {
+		w.resize(image.Pt(max(size.X, minSize.X), max(size.Y, minSize.Y)))
 	}
-	w.traits.Min, w.traits.Max = least, image.Point{}
+	w.traits.Min, w.traits.Max = minSize, image.Point{}
 	if w.fixed {
 		w.traits.Min, w.traits.Max = w.canvas.pixels, w.canvas.pixels
 	}

@@ -13,14 +13,18 @@ import (
 	"fyne.io/fyne/v2/widget"
 )
 
-var red, blue = color.RGBA{R: 255, A: 255}, color.RGBA{B: 255, A: 255}
+var (
+	red  = color.RGBA{R: 255, A: 255}
+	blue = color.RGBA{B: 255, A: 255}
+)
 
 func TestSeveralWindows(t *testing.T) {
 	app := NewHeadless(1)
 	hidden := shapes.NewRectangle(red)
 	hidden.Hide()
 	choice := widget.NewSelect([]string{"Thread", "Task"}, nil)
-	first, second := show(app, container.NewBorder(choice, nil, nil, nil, hidden)), show(app, widget.NewLabel("second"))
+	first := show(app, container.NewBorder(choice, nil, nil, nil, hidden))
+	second := show(app, widget.NewLabel("second"))
 	if app.Driver().CanvasForObject(choice) != first.Canvas() {
 		t.Error("an object of the first window was placed in another")
 	}
@@ -33,7 +37,8 @@ func TestSeveralWindows(t *testing.T) {
 		t.Error("an object shown for the first time was not painted")
 	}
 	u.Click(u.Centre(choice))
-	if u.Click(find(t, u, "Task")); choice.Selected != "Task" {
+	u.Click(find(t, u, "Task"))
+	if choice.Selected != "Task" {
 		t.Errorf("selected %q", choice.Selected)
 	}
 
@@ -46,13 +51,15 @@ func TestSeveralWindows(t *testing.T) {
 	if app.Stopped() {
 		t.Error("stopped with a window open")
 	}
-	if first.Close(); !app.Stopped() || len(app.driver.owners) != 0 {
+	first.Close()
+	if !app.Stopped() || len(app.driver.owners) != 0 {
 		t.Errorf("after the last window: stopped = %v, %d objects remembered", app.Stopped(), len(app.driver.owners))
 	}
 }
 
 func TestGrowingWidgetMovesItsNeighbour(t *testing.T) {
-	app, left, right := NewHeadless(1), widget.NewLabel("a"), widget.NewLabel("b")
+	app := NewHeadless(1)
+	left, right := widget.NewLabel("a"), widget.NewLabel("b")
 	w := show(app, container.NewHBox(left, right))
 	app.Drain()
 	left.SetText("a label that is a good deal wider than the window it was first shown in")
@@ -72,12 +79,14 @@ func TestRasterRefreshedByAWorker(t *testing.T) {
 		return img
 	})
 	u := app.User(show(app, raster))
-	if app.Drain(); img.Rect.Size() != image.Pt(800, 600) {
+	app.Drain()
+	if img.Rect.Size() != image.Pt(800, 600) {
 		t.Fatalf("the generator was asked for %v", img.Rect.Size())
 	}
 
 	const calls = 10000
-	ran, queued := 0, make(chan struct{})
+	ran := 0
+	queued := make(chan struct{})
 	go func() {
 		defer close(queued)
 		for range calls {
@@ -88,18 +97,19 @@ func TestRasterRefreshedByAWorker(t *testing.T) {
 			})
 		}
 	}()
-	<-queued // nobody is draining, so a bounded queue would hang here
+	<-queued // Nobody is draining, so a bounded queue would hang here.
 	if !app.Await(func() bool { return ran == calls }) || u.Capture().RGBAAt(799, 599) != blue {
 		t.Errorf("%d calls ran, and the pixel is %v", ran, u.Capture().RGBAAt(799, 599))
 	}
 }
 
 func TestSetTheme(t *testing.T) {
-	app, button := NewHeadless(1), widget.NewButton("", nil)
+	app := NewHeadless(1)
+	button := widget.NewButton("", nil)
 	u := app.User(show(app, square(button)))
 	app.Drain()
-	heard := false
-	app.Settings().AddListener(func(fyne.Settings) { heard = true })
+	notified := false
+	app.Settings().AddListener(func(fyne.Settings) { notified = true })
 	app.Settings().SetTheme(test.Theme())
 	img := u.Capture()
 	for at, name := range map[image.Point]fyne.ThemeColorName{{5, 5}: theme.ColorNameBackground, {150, 150}: theme.ColorNameButton} {
@@ -107,7 +117,7 @@ func TestSetTheme(t *testing.T) {
 			t.Errorf("%s = %v; want %v", name, got, want)
 		}
 	}
-	if !heard {
+	if !notified {
 		t.Error("the listener was not called")
 	}
 }
@@ -116,7 +126,16 @@ func TestChooseScale(t *testing.T) {
 	for _, c := range []struct {
 		env       string
 		dpi, want float32
-	}{{"", 0, 1}, {"", 72, 1}, {"", 144, 1.5}, {"auto", 190, 2}, {"1.3", 192, 1.3}, {"-1", 0, 1}, {"NaN", 0, 1}, {"1000", 0, 4}} {
+	}{
+		{"", 0, 1},
+		{"", 72, 1},
+		{"", 144, 1.5},
+		{"auto", 190, 2},
+		{"1.3", 192, 1.3},
+		{"-1", 0, 1},
+		{"NaN", 0, 1},
+		{"1000", 0, 4},
+	} {
 		if got := chooseScale(c.env, c.dpi); got != c.want {
 			t.Errorf("FYNE_SCALE=%s at %v dpi: %v; want %v", c.env, c.dpi, got, c.want)
 		}

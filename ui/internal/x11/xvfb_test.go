@@ -31,7 +31,8 @@ func startServer(t *testing.T, depth int) *server {
 func (s *server) run(t *testing.T, content func() fyne.CanvasObject) (*App, *window, <-chan struct{}) {
 	app, err := NewApp("test", s.via)
 	must(t, err)
-	w, done := show(app, content()).(*window), make(chan struct{})
+	w := show(app, content()).(*window)
+	done := make(chan struct{})
 	go func() {
 		defer close(done)
 		app.Run()

@@ -5,12 +5,14 @@
 // made of flat bars, and a bar costs eight bytes as a filled rectangle. So an
 // Encoder keeps a copy of the server's picture, and sorts the pixels that differ
 // into a layer for each colour. Layers are painted from the largest down, so a
-// rectangle may run over whatever a later one will put right: one wipes out a
-// line of old text. What no rectangle gathers goes as points, and tiles with too
-// many colours as images. Before all that, a scroll is left to the server as one copy.
+// rectangle may run over whatever a later layer will correct: a single rectangle
+// erases a line of old text. Pixels that no rectangle gathers are sent as points,
+// and tiles with too many colours as images. Before all that, a scroll is left to
+// the server as one copy.
 //
 // A colour costs as much as seven points, and the smoothed edges of text and
-// lines have thousands. On a slow link such fringes share their colours.
+// lines have thousands. Those edge pixels are called fringes here. On a slow link,
+// fringes of nearly the same colour share one.
 package delta
 
 import (
@@ -23,11 +25,11 @@ import (
 
 const tileSize = 64
 
-// Bytes on the wire.
+// These costs are bytes on the wire.
 const (
 	pointCost  = 4
 	rectCost   = 8
-	listCost   = 12 // the head of a request with either
+	listCost   = 12 // the header of a request that lists points or rectangles
 	colourCost = 16 + listCost
 	imageCost  = 24
 )
@@ -40,7 +42,7 @@ type Update struct {
 	Scroll Scroll
 	Fills  []Fill
 	Images []*image.RGBA
-	Bounds image.Rectangle // of all the above; empty if nothing changed
+	Bounds image.Rectangle // the union of all the above; empty if nothing changed
 }
 
 // A Scroll copies the pixels at To.Sub(By) to To.
@@ -70,14 +72,14 @@ type Encoder struct {
 	// Thrifty lets the colour of a fringe be off by up to [Tolerance].
 	Thrifty bool
 
-	held      *image.RGBA
+	held      *image.RGBA // a copy of the server's picture
 	pixelCost int
-	runs      []run // of the current tile
-	fresh     map[uint32]bool
+	runs      []run           // the runs of the current tile
+	fresh     map[uint32]bool // the layers that the current tile would add
 	layers
 }
 
-// A run is changed pixels of one colour in a row.
+// A run is a stretch of changed pixels of one colour in a row.
 type run struct {
 	Point
 	width  int16
@@ -86,7 +88,12 @@ type run struct {
 
 // NewEncoder returns an Encoder for an empty picture.
 func NewEncoder(bytesPerPixel int) *Encoder {
-	return &Encoder{held: &image.RGBA{}, pixelCost: bytesPerPixel, fresh: map[uint32]bool{}, layers: layers{byKey: map[uint32]uint16{}}}
+	return &Encoder{
+		held:      &image.RGBA{},
+		pixelCost: bytesPerPixel,
+		fresh:     map[uint32]bool{},
+		layers:    layers{byKey: map[uint32]layerID{}},
+	}
 }
 
 // Size returns the size of the server's picture.
@@ -95,7 +102,8 @@ func (e *Encoder) Size() image.Point { return e.held.Rect.Size() }
 // Resize notes that the server's picture was cropped, or extended with background.
 func (e *Encoder) Resize(size image.Point, background color.RGBA) {
 	old := e.held
-	e.held, e.owed = image.NewRGBA(image.Rectangle{Max: size}), make([]uint16, size.X*size.Y)
+	e.held = image.NewRGBA(image.Rectangle{Max: size})
+	e.pending = make([]layerID, size.X*size.Y)
 	draw.Draw(e.held, e.held.Rect, image.NewUniform(background), image.Point{}, draw.Src)
 	draw.Draw(e.held, old.Rect, old, image.Point{}, draw.Src)
 }
@@ -106,7 +114,8 @@ func (e *Encoder) Encode(frame *image.RGBA, damage []image.Rectangle) Update {
 	var u Update
 	if s, ok := findScroll(e.held, frame, largest(damage)); ok {
 		draw.Draw(e.held, s.To, e.held, s.To.Min.Sub(s.By), draw.Src)
-		u.Scroll, u.Bounds = s, s.To
+		u.Scroll = s
+		u.Bounds = s.To
 	}
 	for _, area := range damage {
 		for y := area.Min.Y; y < area.Max.Y; y += tileSize {
@@ -128,9 +137,10 @@ func (e *Encoder) encodeTile(u *Update, frame *image.RGBA, tile image.Rectangle)
 	u.Bounds = u.Bounds.Union(changed)
 	draw.Draw(e.held, changed, frame, changed.Min, draw.Src)
 
-	if e.runsCostUnder(frame, imageCost+changed.Dx()*changed.Dy()*e.pixelCost) {
+	costAsImage := imageCost + changed.Dx()*changed.Dy()*e.pixelCost
+	if e.runsCostUnder(frame, costAsImage) {
 		for _, r := range e.runs {
-			e.add(r, e.key(frame, r), frame.Rect.Dx())
+			e.add(r, e.layerKey(frame, r), frame.Rect.Dx())
 		}
 		return
 	}
@@ -148,8 +158,10 @@ func (e *Encoder) findRuns(frame *image.RGBA, tile image.Rectangle) (bounds imag
 			continue
 		}
 		first := len(e.runs)
-		for x, width := 0, tile.Dx(); x < width; {
-			start, colour := x, pixel(now, x)
+		width := tile.Dx()
+		for x := 0; x < width; {
+			start := x
+			colour := pixel(now, x)
 			for x < width && pixel(now, x) == colour && pixel(was, x) != colour {
 				x++
 			}
@@ -157,7 +169,8 @@ func (e *Encoder) findRuns(frame *image.RGBA, tile image.Rectangle) (bounds imag
 				x++
 				continue
 			}
-			e.runs = append(e.runs, run{Point{int16(tile.Min.X + start), int16(y)}, int16(x - start), colour})
+			at := Point{X: int16(tile.Min.X + start), Y: int16(y)}
+			e.runs = append(e.runs, run{Point: at, width: int16(x - start), colour: colour})
 		}
 		last := e.runs[len(e.runs)-1]
 		bounds = bounds.Union(image.Rect(int(e.runs[first].X), y, int(last.X+last.width), y+1))
@@ -165,7 +178,8 @@ func (e *Encoder) findRuns(frame *image.RGBA, tile image.Rectangle) (bounds imag
 	return bounds
 }
 
-// runsCostUnder takes a run for free if it continues the pixel above it.
+// runsCostUnder reports whether the tile's runs would cost less than limit.
+// A run that continues the pixel above it is free, since it joins a rectangle.
 func (e *Encoder) runsCostUnder(frame *image.RGBA, limit int) bool {
 	cost := 0
 	clear(e.fresh)
@@ -173,8 +187,8 @@ func (e *Encoder) runsCostUnder(frame *image.RGBA, limit int) bool {
 		if colourAt(frame, int(r.X), int(r.Y)-1) != r.colour {
 			cost += min(pointCost*int(r.width), rectCost)
 		}
-		if key := e.key(frame, r); e.byKey[key] == 0 && !e.fresh[key] {
-			e.fresh[key] = true
+		if k := e.layerKey(frame, r); e.byKey[k] == noLayer && !e.fresh[k] {
+			e.fresh[k] = true
 			cost += newColourCost
 		}
 		if cost >= limit || len(e.list)+len(e.fresh) > maxLayers {
@@ -184,48 +198,66 @@ func (e *Encoder) runsCostUnder(frame *image.RGBA, limit int) bool {
 	return true
 }
 
-// newColourCost is less than the truth, since other tiles will use the colour too.
+// newColourCost is less than a colour's full cost, since other tiles will use it too.
 const newColourCost = colourCost / 4
 
 // Tolerance is the most that a channel of a fringe may be off: one step of a
 // 16-bit screen.
 const Tolerance = 8
 
-// barHeight is the least height of a column of one colour that is no fringe.
-const barHeight = 8
+const (
+	// maxFringeWidth is the width of the widest run that may be a fringe.
+	maxFringeWidth = 2
+	// barHeight is the height from which a column of one colour is a bar, and no fringe.
+	barHeight = 8
+)
 
-// key names the layer of a run. It is its colour. For a fringe it is that of a
-// neighbour that looks the same, or else the colour's high bits with no alpha.
-func (e *Encoder) key(frame *image.RGBA, r run) uint32 {
-	if !e.Thrifty || r.width > 2 {
+// A pixel is packed as in memory, with red in the lowest byte and alpha in the highest.
+const (
+	alphaBits = 0xff << 24
+	// toleratedBits are the low bits of red, green and blue, in which the fringes of one layer differ.
+	toleratedBits = (2*Tolerance - 1) * 0x010101
+)
+
+// layerKey returns what identifies the layer of a run, which is normally its colour.
+// A fringe joins the layer of a neighbour that looks the same, or else a layer that
+// is identified by the colour's high bits, with no alpha.
+func (e *Encoder) layerKey(frame *image.RGBA, r run) uint32 {
+	if !e.Thrifty || r.width > maxFringeWidth || !isFringe(frame, r) {
 		return r.colour
 	}
+	left, right := int(r.X)-1, int(r.X)+int(r.width)
+	for _, x := range [...]int{left, right} {
+		if beside := colourAt(frame, x, int(r.Y)); near(beside, r.colour) && e.byKey[beside] != noLayer {
+			return beside
+		}
+	}
+	return r.colour &^ (alphaBits | toleratedBits)
+}
+
+// isFringe reports whether a small error in the colour of a narrow run would go unseen.
+func isFringe(frame *image.RGBA, r run) bool {
 	x, y := int(r.X), int(r.Y)
 	same := func(dx, dy int) bool { return colourAt(frame, x+dx, y+dy) == r.colour }
 	// An error would show in a flat area, such as the one that a cursor has left.
 	for _, d := range [...]int{-1, 1} {
-		if same(d, 0) && (same(2*d, 0) || same(-d, 0)) || same(0, d) && (same(1, 0) || same(-1, 0)) {
-			return r.colour
+		inRowOfThree := same(d, 0) && (same(2*d, 0) || same(-d, 0))
+		inCorner := same(0, d) && (same(1, 0) || same(-1, 0))
+		if inRowOfThree || inCorner {
+			return false
 		}
 	}
-	// So would one in a thin bar, or in a stripe of a gradient.
+	// It would also show in a thin bar, or in a stripe of a gradient.
 	height := 1
 	for _, d := range [...]int{-1, 1} {
 		for dy := d; height < barHeight && same(0, dy); dy += d {
 			height++
 		}
 	}
-	if height == barHeight {
-		return r.colour
-	}
-	for _, x := range [...]int{x - 1, x + int(r.width)} {
-		if beside := colourAt(frame, x, y); near(beside, r.colour) && e.byKey[beside] != 0 {
-			return beside
-		}
-	}
-	return r.colour &^ (0xff<<24 | (2*Tolerance-1)*0x010101)
+	return height < barHeight
 }
 
+// near reports whether two colours are within [Tolerance] in each channel.
 func near(a, b uint32) bool {
 	for shift := 0; shift < 32; shift += 8 {
 		if d := int(a>>shift&0xff) - int(b>>shift&0xff); max(d, -d) > Tolerance {
@@ -235,7 +267,7 @@ func near(a, b uint32) bool {
 	return true
 }
 
-// colourAt returns 0, which no opaque pixel is, outside the picture.
+// colourAt returns a pixel. Outside the picture it returns 0, which no opaque pixel is.
 func colourAt(img *image.RGBA, x, y int) uint32 {
 	if !image.Pt(x, y).In(img.Rect) {
 		return 0

@@ -16,7 +16,7 @@ type link struct {
 
 func newLink(width, height int) *link {
 	r := image.Rect(0, 0, width, height)
-	l := &link{NewEncoder(4), image.NewRGBA(r), image.NewRGBA(r)}
+	l := &link{Encoder: NewEncoder(4), frame: image.NewRGBA(r), server: image.NewRGBA(r)}
 	black := color.RGBA{A: 255}
 	l.Resize(r.Size(), black)
 	fill(l.frame, r, black)
@@ -75,7 +75,8 @@ func fringes(img *image.RGBA, r image.Rectangle, random *rand.Rand) {
 }
 
 func TestServerFollowsAnyChange(t *testing.T) {
-	l, random := newLink(333, 301), rand.New(rand.NewPCG(1, 2))
+	l := newLink(333, 301)
+	random := rand.New(rand.NewPCG(1, 2))
 	for step := range 300 {
 		l.Thrifty = step >= 150
 		r := image.Rect(random.IntN(334), random.IntN(302), random.IntN(334), random.IntN(302))
@@ -86,22 +87,24 @@ func TestServerFollowsAnyChange(t *testing.T) {
 			fill(l.frame, r, color.RGBA{R: uint8(random.IntN(4)), A: 255})
 		case 2:
 			draw.Draw(l.frame, r, l.frame, r.Min.Add(image.Pt(0, random.IntN(41)-20)), draw.Src)
-		case 4:
-			fringes(l.frame, r, random)
 		case 3:
 			draw.Draw(l.frame, r, l.frame, r.Min.Add(image.Pt(random.IntN(41)-20, 0)), draw.Src)
+		case 4:
+			fringes(l.frame, r, random)
 		}
 		l.send(t, r)
 	}
 }
 
 func TestCost(t *testing.T) {
-	l, random := newLink(640, 480), rand.New(rand.NewPCG(3, 4))
-	all, raw := l.frame.Rect, len(l.frame.Pix)
-	expect := func(what string, most int) {
+	l := newLink(640, 480)
+	random := rand.New(rand.NewPCG(3, 4))
+	all := l.frame.Rect
+	raw := len(l.frame.Pix)
+	expect := func(what string, maxCost int) {
 		t.Helper()
-		if cost := l.send(t, all); cost > most {
-			t.Errorf("%s: %d bytes; want at most %d", what, cost, most)
+		if cost := l.send(t, all); cost > maxCost {
+			t.Errorf("%s: %d bytes; want at maxCost %d", what, cost, maxCost)
 		}
 	}
 
@@ -120,7 +123,8 @@ func TestCost(t *testing.T) {
 		old := image.NewRGBA(body)
 		draw.Draw(old, body, l.frame, body.Min, draw.Src)
 		noise(l.frame, body, random)
-		draw.Draw(l.frame, body.Add(by).Intersect(body), old, body.Add(by).Intersect(body).Min.Sub(by), draw.Src)
+		moved := body.Add(by).Intersect(body)
+		draw.Draw(l.frame, moved, old, moved.Min.Sub(by), draw.Src)
 		expect("scroll by "+by.String(), raw/10)
 	}
 }
@@ -139,7 +143,8 @@ func TestThriftSparesFlatAreas(t *testing.T) {
 	cost := func(thrifty bool) int {
 		l := newLink(200, 40)
 		l.Thrifty = thrifty
-		grey, cursor := color.RGBA{101, 101, 101, 255}, image.Rect(50, 20, 51, 40)
+		grey := color.RGBA{101, 101, 101, 255}
+		cursor := image.Rect(50, 20, 51, 40)
 		fill(l.frame, image.Rect(0, 20, 200, 40), grey)
 		fill(l.frame, cursor, color.RGBA{R: 255, A: 255})
 		l.send(t, l.frame.Rect)

@@ -12,26 +12,30 @@ func findScroll(was, now *image.RGBA, area image.Rectangle) (Scroll, bool) {
 	if area.Dx() < 2*tileSize || area.Dy() < 2*tileSize {
 		return Scroll{}, false
 	}
-	if to, by := findShift(plane{was.Pix, 4, was.Stride}, plane{now.Pix, 4, now.Stride}, area); by != 0 {
-		return Scroll{to, image.Pt(0, by)}, true
+	if to, by := findShift(upright(was), upright(now), area); by != 0 {
+		return Scroll{To: to, By: image.Pt(0, by)}, true
 	}
-	if to, by := findShift(plane{was.Pix, was.Stride, 4}, plane{now.Pix, now.Stride, 4}, transpose(area)); by != 0 {
-		return Scroll{transpose(to), image.Pt(by, 0)}, true
+	if to, by := findShift(transposed(was), transposed(now), transpose(area)); by != 0 {
+		return Scroll{To: transpose(to), By: image.Pt(by, 0)}, true
 	}
 	return Scroll{}, false
 }
 
-// A plane is a picture, or its transpose, by the bytes from a pixel to the next.
+// A plane is a picture, or its transpose.
 type plane struct {
 	pix    []byte
-	dx, dy int
+	dx, dy int // the bytes from a pixel to the next, across and down
 }
+
+func upright(img *image.RGBA) plane    { return plane{pix: img.Pix, dx: 4, dy: img.Stride} }
+func transposed(img *image.RGBA) plane { return plane{pix: img.Pix, dx: img.Stride, dy: 4} }
 
 // hash digests the line of a strip that starts at x, y. Every other pixel is enough.
 func (p plane) hash(x, y int) (h uint64) {
+	const multiplier = 0x9e3779b97f4a7c15 // 2^64 over the golden ratio, as in Fibonacci hashing
 	at := x*p.dx + y*p.dy
 	for range tileSize / 2 {
-		h = (h ^ uint64(pixel(p.pix[at:], 0))) * 0x9e3779b97f4a7c15
+		h = (h ^ uint64(pixel(p.pix[at:], 0))) * multiplier
 		at += 2 * p.dx
 	}
 	return h
@@ -39,23 +43,23 @@ func (p plane) hash(x, y int) (h uint64) {
 
 // findShift cuts area in vertical strips, so that headers and scroll bars spoil
 // only their own. Each changed line that occurred just once in its strip votes
-// for the distance it has come.
+// for the distance that it has moved.
 func findShift(was, now plane, area image.Rectangle) (to image.Rectangle, by int) {
 	type tally struct {
 		votes  int
 		bounds image.Rectangle
 	}
 	const repeated = -1
-	tallies := make([]tally, 2*area.Dy())
-	before := make([]uint64, area.Dy())
-	place := make(map[uint64]int, area.Dy())
+	tallies := make([]tally, 2*area.Dy())    // by the distance plus the area's height
+	before := make([]uint64, area.Dy())      // the hash of each old line of the strip
+	place := make(map[uint64]int, area.Dy()) // the old line that has a hash, or repeated
 	for x := area.Min.X; x+tileSize <= area.Max.X; x += tileSize {
 		clear(place)
 		for i := range before {
 			h := was.hash(x, area.Min.Y+i)
 			before[i] = h
 			if i > 0 && before[i-1] == h {
-				continue // a bar is known by its first line
+				continue // A bar is known by its first line.
 			}
 			if _, seen := place[h]; seen {
 				place[h] = repeated
@@ -77,14 +81,16 @@ func findShift(was, now plane, area image.Rectangle) (to image.Rectangle, by int
 			previous = h
 		}
 	}
-	most := minVotes - 1
+	var best tally
 	for i, t := range tallies {
-		if t.votes > most {
-			most, to, by = t.votes, t.bounds, i-area.Dy()
+		if t.votes >= minVotes && t.votes > best.votes {
+			best = t
+			by = i - area.Dy()
 		}
 	}
+	to = best.bounds
 	if area.Max.X-to.Max.X < tileSize {
-		to.Max.X = area.Max.X // too narrow to vote, so it follows its neighbour
+		to.Max.X = area.Max.X // The last strip is too narrow to vote, so it follows its neighbour.
 	}
 	return to, by
 }

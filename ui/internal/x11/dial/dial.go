@@ -21,6 +21,9 @@ import (
 
 const timeout = 10 * time.Second
 
+// basePort is the TCP port of display 0.
+const basePort = 6000
+
 func init() { xgb.Logger = log.New(io.Discard, "", 0) }
 
 // Open connects to display. The connection's DefaultScreen is the one named.
@@ -29,7 +32,7 @@ func init() { xgb.Logger = log.New(io.Discard, "", 0) }
 // so that a frame leaves in a few large packets.
 //
 // xgb stops for a round trip after every thousand requests, and a frame may have
-// several thousand. So many that have no reply may be given to NewRequest as one.
+// several thousand. So NewRequest may be given many requests as one, if none has a reply.
 func Open(display string) (*xgb.Conn, error) {
 	addr, err := parse(display)
 	if err != nil {
@@ -41,10 +44,13 @@ func Open(display string) (*xgb.Conn, error) {
 	}
 	// A stale ssh tunnel accepts the connection and then says nothing.
 	_ = sock.SetDeadline(time.Now().Add(timeout))
-	conn, err := xgb.NewConnNet(newTransport(sock, hello(cookieFor(sock.RemoteAddr(), addr.number))))
+	cookie := cookieFor(sock.RemoteAddr(), addr.number)
+	conn, err := xgb.NewConnNet(newTransport(sock, setupRequest(cookie)))
 	if err != nil {
 		_ = sock.Close()
-		return nil, errors.New(strings.Join(strings.Fields(err.Error()), " ")) // a refusal ends in a newline
+		// The server's reason for a refusal ends in a newline.
+		oneLine := strings.Join(strings.Fields(err.Error()), " ")
+		return nil, errors.New(oneLine)
 	}
 	_ = sock.SetDeadline(time.Time{})
 	conn.DefaultScreen = addr.screen
@@ -70,9 +76,7 @@ func parse(display string) (address, error) {
 	colon := strings.LastIndexByte(display, ':')
 	if colon < 0 {
 		if strings.HasPrefix(display, "/") {
-			_, n, _ := strings.Cut(display[strings.LastIndexByte(display, '/'):], "/X")
-			number, _ := strconv.Atoi(n)
-			return address{network: "unix", places: []string{display}, number: number}, nil
+			return socketAddress(display), nil
 		}
 		return address{}, malformed
 	}
@@ -97,9 +101,10 @@ func parse(display string) (address, error) {
 	} else {
 		protocol = ""
 	}
-	if protocol == "unix" || protocol == "local" || host == "unix" || protocol == "" && host == "" {
+	isLocal := protocol == "unix" || protocol == "local" || host == "unix" || (protocol == "" && host == "")
+	if isLocal {
 		path := "/tmp/.X11-unix/X" + strconv.Itoa(a.number)
-		a.places = []string{path, "@" + path} // the abstract socket outlives a private /tmp
+		a.places = []string{path, "@" + path} // The abstract socket can be reached from a private /tmp.
 		return a, nil
 	}
 	a.network = "tcp"
@@ -109,8 +114,16 @@ func parse(display string) (address, error) {
 	if host == "" {
 		host = "localhost"
 	}
-	a.places = []string{net.JoinHostPort(strings.Trim(host, "[]"), strconv.Itoa(6000+a.number))}
+	a.places = []string{net.JoinHostPort(strings.Trim(host, "[]"), strconv.Itoa(basePort+a.number))}
 	return a, nil
+}
+
+// socketAddress reads a path such as /tmp/.X11-unix/X7. Any other name counts as display 0.
+func socketAddress(path string) address {
+	name := path[strings.LastIndexByte(path, '/'):]
+	_, digits, _ := strings.Cut(name, "/X")
+	number, _ := strconv.Atoi(digits)
+	return address{network: "unix", places: []string{path}, number: number}
 }
 
 func (a address) dial() (net.Conn, error) {
@@ -127,19 +140,25 @@ func (a address) dial() (net.Conn, error) {
 	return nil, first
 }
 
-// hello builds the request that opens a connection.
-func hello(cookie []byte) []byte {
+// setupRequest builds the request that opens a connection.
+func setupRequest(cookie []byte) []byte {
 	name := ""
 	if cookie != nil {
 		name = cookieScheme
 	}
-	b := []byte{'l', 0}
-	for _, v := range []int{11, 0, len(name), len(cookie), 0} {
+	const (
+		littleEndian = 'l'
+		major, minor = 11, 0 // the protocol's version
+		unused       = 0
+	)
+	b := []byte{littleEndian, unused}
+	for _, v := range []int{major, minor, len(name), len(cookie), unused} {
 		b = binary.LittleEndian.AppendUint16(b, uint16(v))
 	}
 	for _, field := range [][]byte{[]byte(name), cookie} {
 		b = append(b, field...)
-		b = append(b, make([]byte, -len(field)&3)...)
+		padding := xgb.Pad(len(field)) - len(field)
+		b = append(b, make([]byte, padding)...)
 	}
 	return b
 }

@@ -36,7 +36,8 @@ func TestFindCookie(t *testing.T) {
 	add := func(family uint16, fields ...string) {
 		file = binary.BigEndian.AppendUint16(file, family)
 		for _, f := range fields {
-			file = append(binary.BigEndian.AppendUint16(file, uint16(len(f))), f...)
+			file = binary.BigEndian.AppendUint16(file, uint16(len(f)))
+			file = append(file, f...)
 		}
 	}
 	add(familyLocal, "other", "10", cookieScheme, "another node's")

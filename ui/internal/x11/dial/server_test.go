@@ -13,9 +13,11 @@ import (
 
 func TestRepliesFollowBatches(t *testing.T) {
 	x := x11test.Start(t, "64x64x24").X
-	noOperation, freeNoPixmap := []byte{127, 0, 1, 0}, []byte{54, 0, 2, 0, 0, 0, 0, 0}
-	for range 4 { // so that the server's numbers wrap
-		x.NewRequest(append(bytes.Repeat(noOperation, 20000), bytes.Repeat(freeNoPixmap, 3)...), x.NewCookie(false, false))
+	noOperation := []byte{127, 0, 1, 0}
+	freeNoPixmap := []byte{54, 0, 2, 0, 0, 0, 0, 0}
+	batch := append(bytes.Repeat(noOperation, 20000), bytes.Repeat(freeNoPixmap, 3)...)
+	for range 4 { // Four batches make the server's 16-bit numbers wrap.
+		x.NewRequest(batch, x.NewCookie(false, false))
 		if reply, err := xproto.GetAtomName(x, xproto.AtomString).Reply(); err != nil || reply.Name != "STRING" {
 			t.Fatalf("got %v, %v; want the name STRING", reply, err)
 		}

@@ -15,26 +15,27 @@ import (
 type transport struct {
 	net.Conn
 
-	out          *bufio.Writer
-	hello        []byte // sent in place of xgb's first write
-	ours, theirs uint16 // the last request's number, to xgb and to the server
+	out                  *bufio.Writer
+	setup                []byte // sent in place of xgb's first write
+	clientSeq, serverSeq uint16 // the last request's sequence number, as xgb and the server count
 
 	mu   sync.Mutex
 	sent [1 << 16]request // by the server's number
 
-	in      *bufio.Reader
-	greeted bool
-	head    []byte // what xgb has not read of a message's first bytes
-	rest    int    // and of its others
+	in            *bufio.Reader
+	gotSetupReply bool
+	head          []byte // the unread part of a message's header
+	rest          int    // how many bytes of the message follow its header, and are unread
 }
 
+// A request is what is remembered of one that was sent.
 type request struct {
-	number  uint16 // xgb's
-	batched bool
+	number  uint16 // as xgb counts
+	batched bool   // it was one of several in a write
 }
 
-func newTransport(sock net.Conn, hello []byte) *transport {
-	return &transport{Conn: sock, in: bufio.NewReader(sock), out: bufio.NewWriterSize(sock, 64<<10), hello: hello}
+func newTransport(sock net.Conn, setup []byte) *transport {
+	return &transport{Conn: sock, in: bufio.NewReader(sock), out: bufio.NewWriterSize(sock, 64<<10), setup: setup}
 }
 
 // Opcodes of the requests that begin the parts of a frame.
@@ -45,12 +46,12 @@ const (
 )
 
 func (t *transport) Write(requests []byte) (int, error) {
-	if hello := t.hello; hello != nil {
-		t.hello = nil
-		_, err := t.Conn.Write(hello)
+	if t.setup != nil {
+		_, err := t.Conn.Write(t.setup)
+		t.setup = nil
 		return len(requests), err
 	}
-	t.number(requests)
+	t.record(requests)
 	n, err := t.out.Write(requests)
 	if err != nil {
 		return n, err
@@ -62,14 +63,17 @@ func (t *transport) Write(requests []byte) (int, error) {
 	return n, t.out.Flush()
 }
 
-func (t *transport) number(requests []byte) {
+// record counts one write of xgb, and each of the requests in it.
+func (t *transport) record(requests []byte) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.ours++
+	t.clientSeq++
 	for rest := requests; len(rest) > 0; {
-		size := min(len(rest), 4*max(1, int(xgb.Get16(rest[2:]))))
-		t.theirs++
-		t.sent[t.theirs], rest = request{t.ours, size < len(requests)}, rest[size:]
+		words := max(1, int(xgb.Get16(rest[2:])))
+		size := min(len(rest), 4*words)
+		t.serverSeq++
+		t.sent[t.serverSeq] = request{number: t.clientSeq, batched: size < len(requests)}
+		rest = rest[size:]
 	}
 }
 
@@ -89,30 +93,54 @@ func (t *transport) Read(p []byte) (n int, err error) {
 	return n, err
 }
 
+// The first byte of a message from the server is one of these, or else the code of an event.
+const (
+	errorMessage = 0
+	replyMessage = 1
+)
+
+// Every message has at least minMessageSize bytes. The first headerSize of them
+// hold its sequence number and its further length, in words.
+const (
+	minMessageSize = 32
+	headerSize     = 8
+)
+
+// nextMessage reads the header of a message, and translates its sequence number.
 func (t *transport) nextMessage() error {
-	const failure, reply, leastSize = 0, 1, 32
-	head := make([]byte, 8)
+	head := make([]byte, headerSize)
 	if _, err := io.ReadFull(t.in, head); err != nil {
 		return err
 	}
-	t.head, t.rest = head, leastSize-len(head)
-	if !t.greeted {
-		t.greeted, t.rest = true, 4*int(xgb.Get16(head[6:]))
+	t.head = head
+	if !t.gotSetupReply {
+		t.gotSetupReply = true
+		t.rest = 4 * int(xgb.Get16(head[6:]))
 		return nil
 	}
-	if head[0] != reply && head[0] != failure {
+	t.rest = minMessageSize - headerSize
+	kind := head[0]
+	if kind != replyMessage && kind != errorMessage {
 		return nil
 	}
 	t.mu.Lock()
 	r := t.sent[xgb.Get16(head[2:])]
 	t.mu.Unlock()
 	xgb.Put16(head[2:], r.number)
-	if head[0] == reply {
+	if kind == replyMessage {
 		t.rest += 4 * int(xgb.Get32(head[4:]))
-	} else if r.batched { // after a second error for one number, xgb would never match a reply again
-		_, err := t.in.Discard(t.rest)
-		t.head, t.rest = nil, 0
-		return err
+		return nil
+	}
+	if r.batched {
+		// After a second error for one number, xgb would never match a reply again.
+		return t.dropMessage()
 	}
 	return nil
+}
+
+func (t *transport) dropMessage() error {
+	_, err := t.in.Discard(t.rest)
+	t.head = nil
+	t.rest = 0
+	return err
 }

@@ -42,39 +42,53 @@ func cookieFor(peer net.Addr, number int) []byte {
 	return findCookie(file, ip, os.Getenv("XAUTHLOCALHOSTNAME"), number)
 }
 
-// findCookie searches an Xauthority file. ip is nil for a Unix socket.
-func findCookie(file []byte, ip net.IP, hostname string, number int) []byte {
+// An entry is one record of an Xauthority file.
+type entry struct {
+	family                        uint16
+	host, display, scheme, cookie []byte
+}
+
+// readEntries returns the entries of an Xauthority file, up to one that is cut short.
+func readEntries(file []byte) (entries []entry) {
 	for len(file) >= 2 {
-		family := binary.BigEndian.Uint16(file)
+		e := entry{family: binary.BigEndian.Uint16(file)}
 		file = file[2:]
-		var fields [4][]byte
-		for i := range fields {
+		for _, field := range []*[]byte{&e.host, &e.display, &e.scheme, &e.cookie} {
 			if len(file) < 2 {
-				return nil
+				return entries
 			}
 			end := 2 + int(binary.BigEndian.Uint16(file))
 			if len(file) < end {
-				return nil
+				return entries
 			}
-			fields[i], file = file[2:end], file[end:]
+			*field = file[2:end]
+			file = file[end:]
 		}
-		host, display, scheme, cookie := fields[0], string(fields[1]), string(fields[2]), fields[3]
-		if scheme != cookieScheme || display != "" && display != strconv.Itoa(number) {
-			continue
-		}
-		switch family {
-		case familyWild:
-			return cookie
-		case familyLocal:
-			// ssh files its cookie under the host's name, though it listens on loopback.
-			if (ip == nil || ip.IsLoopback()) && string(host) == hostname {
-				return cookie
-			}
-		case familyIPv4, familyIPv6:
-			if ip != nil && ip.Equal(host) {
-				return cookie
-			}
+		entries = append(entries, e)
+	}
+	return entries
+}
+
+// findCookie searches an Xauthority file. ip is nil for a Unix socket.
+func findCookie(file []byte, ip net.IP, hostname string, number int) []byte {
+	for _, e := range readEntries(file) {
+		isForDisplay := len(e.display) == 0 || string(e.display) == strconv.Itoa(number)
+		if string(e.scheme) == cookieScheme && isForDisplay && e.isForHost(ip, hostname) {
+			return e.cookie
 		}
 	}
 	return nil
+}
+
+func (e entry) isForHost(ip net.IP, hostname string) bool {
+	switch e.family {
+	case familyWild:
+		return true
+	case familyLocal:
+		// ssh files its cookie under the host's name, though it listens on loopback.
+		return (ip == nil || ip.IsLoopback()) && string(e.host) == hostname
+	case familyIPv4, familyIPv6:
+		return ip != nil && ip.Equal(e.host)
+	}
+	return false
 }

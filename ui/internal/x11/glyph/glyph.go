@@ -2,7 +2,7 @@
 //
 // Fyne shapes every new string and rasterizes its outlines each time, which is
 // too slow for a table of numbers. Latin, Greek and Cyrillic need no more than
-// advances and pair kerning, so those are set here, and the rest is declined.
+// advances and pair kerning, so those are drawn here, and the rest is left to Fyne.
 //
 // Advances are never rounded, so a string has one width at every scale, and
 // glyphs are placed to a third of a pixel to keep the spacing even. Sharpness
@@ -32,7 +32,7 @@ const (
 
 // A Font is a typeface and its fallbacks. Its methods may be called concurrently.
 type Font struct {
-	Ascent, Height float32 // of a line, in ems
+	Ascent, Height float32 // a line's measures, in ems
 
 	faces              []*sfnt.Font
 	xHeight, capHeight float32
@@ -45,7 +45,7 @@ type Font struct {
 }
 
 type glyph struct {
-	face    *sfnt.Font // nil if the rune is declined
+	face    *sfnt.Font // nil if the rune is left to Fyne
 	index   sfnt.GlyphIndex
 	advance float32
 }
@@ -68,29 +68,32 @@ func Parse(main []byte, fallbacks ...[]byte) (*Font, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading font metrics: %w", err)
 	}
-	f.Ascent, f.Height = ems(m.Ascent), ems(m.Height)
-	f.xHeight, f.capHeight = f.top('x'), f.top('H')
+	f.Ascent = ems(m.Ascent)
+	f.Height = ems(m.Height)
+	f.xHeight = f.top('x')
+	f.capHeight = f.top('H')
 	return f, nil
 }
 
 // Width returns the width of text in ems, or false if it needs a real shaper.
 func (f *Font) Width(text string) (float32, bool) {
-	return f.set(text, func(glyph, float32) {})
+	return f.layOut(text, func(glyph, float32) {})
 }
 
 // Draw draws text, size pixels to the em, from a point on its baseline.
 func (f *Font) Draw(dst *image.RGBA, text string, at image.Point, size float32, ink color.RGBA) {
-	f.set(text, func(g glyph, x float32) {
+	f.layOut(text, func(g glyph, x float32) {
 		thirds := int(math.Round(float64(x * size * phases)))
 		pen := at.Add(image.Pt(thirds/phases, 0))
-		if reach := int(2 * size); pen.X+reach >= dst.Rect.Min.X && pen.X-reach <= dst.Rect.Max.X {
-			stamp(dst, f.mask(g, size, thirds%phases), pen, ink)
+		maxWidth := int(2 * size)
+		if pen.X+maxWidth >= dst.Rect.Min.X && pen.X-maxWidth <= dst.Rect.Max.X {
+			blendMask(dst, f.mask(g, size, thirds%phases), pen, ink)
 		}
 	})
 }
 
-// set calls place with each glyph of text and its offset in ems.
-func (f *Font) set(text string, place func(glyph, float32)) (width float32, ok bool) {
+// layOut calls place with each glyph of text and its offset in ems.
+func (f *Font) layOut(text string, place func(glyph, float32)) (width float32, ok bool) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	var previous glyph
@@ -120,7 +123,7 @@ func (f *Font) glyph(r rune) glyph {
 				continue
 			}
 			if advance, err := face.GlyphAdvance(&f.buf, index, em, font.HintingNone); err == nil {
-				return glyph{face, index, ems(advance)}
+				return glyph{face: face, index: index, advance: ems(advance)}
 			}
 		}
 		return glyph{}
@@ -152,6 +155,7 @@ func standsAlone(r rune) bool {
 
 func ems(v fixed.Int26_6) float32 { return float32(v) / float32(em) }
 
+// cached returns the value of a key, which it computes and stores if the cache lacks it.
 func cached[K comparable, V any](cache map[K]V, key K, compute func() V) V {
 	v, ok := cache[key]
 	if !ok {

@@ -45,15 +45,19 @@ func TestFlatEdgesAreSharp(t *testing.T) {
 	for _, size := range []float32{13, 14, 17.5, 28} {
 		img := image.NewRGBA(image.Rect(0, 0, 40, 40))
 		f.Draw(img, "T", image.Pt(2, 30), size, color.RGBA{A: 255})
-		for y := range 40 {
-			if a := img.RGBAAt(2+int(size/8), y).A; a != 0 {
-				if a < 230 {
-					t.Errorf("at size %v the top of T has coverage %d", size, a)
-				}
-				break
-			} else if y == 30 {
-				t.Errorf("at size %v nothing was drawn", size)
-			}
+		top := topCoverage(img, 2+int(size/8))
+		if top < 230 {
+			t.Errorf("at size %v the top of T has coverage %d", size, top)
 		}
 	}
+}
+
+// topCoverage returns the alpha of the first painted pixel of a column, or 0.
+func topCoverage(img *image.RGBA, x int) uint8 {
+	for y := range img.Rect.Dy() {
+		if a := img.RGBAAt(x, y).A; a != 0 {
+			return a
+		}
+	}
+	return 0
 }

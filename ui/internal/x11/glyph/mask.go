@@ -27,7 +27,9 @@ func (f *Font) mask(g glyph, size float32, phase int) *image.Alpha {
 			return &image.Alpha{}
 		}
 		return rasterize(outline, func(p fixed.Point26_6) (x, y float32) {
-			return ems(p.X)*size + float32(phase)/phases, -f.fit(-ems(p.Y), size)
+			x = ems(p.X)*size + float32(phase)/phases
+			y = -f.fit(-ems(p.Y), size) // In an outline, as on screen, y grows downwards.
+			return x, y
 		})
 	})
 }
@@ -85,19 +87,25 @@ func rasterize(outline sfnt.Segments, toPixels func(fixed.Point26_6) (x, y float
 // tone thickens thin strokes a little, and keeps to 16 shades: the eye does not
 // miss the others, and each colour in a frame costs two requests.
 var tone = func() (t [256]uint8) {
+	const (
+		gamma   = 0.85
+		darkest = 15
+	)
 	for a := range t {
-		t[a] = 17 * uint8(math.Round(15*math.Pow(float64(a)/255, 0.85)))
+		shade := math.Round(darkest * math.Pow(float64(a)/255, gamma))
+		t[a] = uint8(shade) * (255 / darkest)
 	}
 	return t
 }()
 
-// stamp blends ink into dst through a mask. It is draw.DrawMask without the
-// cost of a call, which outweighs that of so few pixels.
-func stamp(dst *image.RGBA, mask *image.Alpha, at image.Point, ink color.RGBA) {
+// blendMask blends ink into dst through a mask. It does the work of draw.DrawMask,
+// whose overhead would outweigh so few pixels.
+func blendMask(dst *image.RGBA, mask *image.Alpha, at image.Point, ink color.RGBA) {
 	r := mask.Rect.Add(at).Intersect(dst.Rect)
 	for y := r.Min.Y; y < r.Max.Y; y++ {
 		out := dst.Pix[dst.PixOffset(r.Min.X, y):]
-		for x, cover := range mask.Pix[mask.PixOffset(r.Min.X-at.X, y-at.Y):][:r.Dx()] {
+		covers := mask.Pix[mask.PixOffset(r.Min.X-at.X, y-at.Y):][:r.Dx()]
+		for x, cover := range covers {
 			if cover == 0 {
 				continue
 			}

@@ -22,21 +22,34 @@ const (
 	controlBit = 1 << 2
 )
 
+// The protocol leaves the bits from firstFreeModifier on to the server.
+const (
+	lockModifier      = 1
+	firstFreeModifier = 3
+)
+
+// These are the columns of a key's row of symbols. Each is followed by its shifted symbol.
+const (
+	firstLayout  = 0
+	secondLayout = 2
+	altGrLayout  = 4
+)
+
 // A Map is one keyboard layout, and the dead key that awaits its letter.
 type Map struct {
 	rows                                map[byte][]uint32
-	alt, super, numLock, altGr, layout2 uint16
-	accent                              accent
+	alt, super, numLock, altGr, layout2 uint16 // the bits of an event's state that mean each
+	accent                              accent // the dead key that was pressed last, if any
 	altGrDown                           bool
-	lockSwitches                        bool // CapsLock switches layouts, and its bit is set all through the second
+	lockSwitches                        bool // CapsLock switches layouts, and its bit is set while the second is in use
 }
 
 // New makes a Map from the symbols of each key and the keys of each modifier bit.
 func New(rows map[byte][]uint32, modifiers [8][]byte) *Map {
 	m := &Map{rows: rows}
-	for bit := 3; bit < len(modifiers); bit++ {
+	for bit := firstFreeModifier; bit < len(modifiers); bit++ {
 		for _, code := range modifiers[bit] {
-			switch m.symbol(code, 0) {
+			switch m.plain(code) {
 			case symAltLeft, symAltRight, symMetaLeft, symMetaRight:
 				m.alt |= 1 << bit
 			case symSuperLeft, symSuperRight:
@@ -50,10 +63,12 @@ func New(rows map[byte][]uint32, modifiers [8][]byte) *Map {
 			}
 		}
 	}
-	for _, code := range modifiers[1] {
-		m.lockSwitches = m.lockSwitches || m.symbol(code, 0) == symNextLayout
+	for _, code := range modifiers[lockModifier] {
+		if m.plain(code) == symNextLayout {
+			m.lockSwitches = true
+		}
 	}
-	m.layout2 &^= m.altGr // XKB servers bind both to one bit
+	m.layout2 &^= m.altGr // XKB servers bind both to one bit.
 	return m
 }
 
@@ -77,15 +92,16 @@ func (m *Map) Modifiers(state uint16) fyne.KeyModifier {
 
 // Name names a key whatever Shift does to it, so that Ctrl+Shift+Z is a Z.
 func (m *Map) Name(code byte, state uint16) fyne.KeyName {
-	if isKeypad(m.symbol(code, 1)) {
+	shifted := m.shifted(code)
+	if isKeypad(shifted) {
 		return nameOf(m.resolve(code, state))
 	}
 	// On AZERTY the digits are the shifted symbols.
-	if shifted := m.symbol(code, 1); '0' <= shifted && shifted <= '9' {
+	if '0' <= shifted && shifted <= '9' {
 		return nameOf(shifted)
 	}
 	// A Cyrillic or Greek layout usually has a Latin one beside it.
-	for _, column := range []int{0, 2} {
+	for _, column := range []int{firstLayout, secondLayout} {
 		if name := nameOf(m.symbol(code, column)); name != fyne.KeyUnknown {
 			return name
 		}
@@ -95,7 +111,11 @@ func (m *Map) Name(code byte, state uint16) fyne.KeyName {
 
 // Type returns the text that pressing a key produces.
 func (m *Map) Type(code byte, state uint16) string {
-	m.altGrDown = m.symbol(code, 0) == symLevel3 || m.altGrDown && state&m.altGr != 0
+	if m.plain(code) == symLevel3 {
+		m.altGrDown = true
+	} else if state&m.altGr == 0 {
+		m.altGrDown = false
+	}
 	if m.lockSwitches && state&m.altGr != 0 && !m.altGrDown {
 		state &^= lockBit
 	}
@@ -121,37 +141,50 @@ func (m *Map) Type(code byte, state uint16) string {
 	case r == ' ':
 		return string(pending.alone)
 	}
-	r = m.capitalize(code, r, state)
-	if composed := []rune(norm.NFC.String(string([]rune{r, pending.combining}))); len(composed) == 1 {
+	return pending.on(m.capitalize(code, r, state))
+}
+
+// on returns the accented form of a letter, or if there is none, the accent and then the letter.
+func (a accent) on(r rune) string {
+	composed := []rune(norm.NFC.String(string([]rune{r, a.combining})))
+	if len(composed) == 1 {
 		return string(composed)
 	}
-	return string([]rune{pending.alone, r})
+	return string([]rune{a.alone, r})
 }
 
 // Release notes that a key has come up.
-func (m *Map) Release(code byte) { m.altGrDown = m.altGrDown && m.symbol(code, 0) != symLevel3 }
+func (m *Map) Release(code byte) {
+	if m.plain(code) == symLevel3 {
+		m.altGrDown = false
+	}
+}
 
 // capitalize applies CapsLock, and Shift on keys that list only their small letter.
 func (m *Map) capitalize(code byte, r rune, state uint16) rune {
-	shift, lock := state&shiftBit != 0, state&lockBit != 0
+	shift := state&shiftBit != 0
+	lock := state&lockBit != 0
 	switch {
-	case r == 'µ': // its capital is Greek, which nobody typing a unit wants
+	case r == 'µ': // Its capital is Greek, which nobody typing a unit wants.
 		return r
 	case lock && shift:
 		return unicode.ToLower(r)
-	case lock, shift && m.symbol(code, 1) == 0:
+	case lock, shift && m.shifted(code) == 0:
 		return unicode.ToUpper(r)
 	}
 	return r
 }
 
+// resolve returns the symbol of a key under some modifiers.
 func (m *Map) resolve(code byte, state uint16) uint32 {
-	column := 0
+	// The AltGr bit may mean the second layout, unless the key is held or both layouts agree.
+	meansAltGr := state&m.altGr != 0 && (m.altGrDown || m.symbol(code, secondLayout) == m.plain(code))
+	column := firstLayout
 	switch {
-	case state&m.altGr != 0 && m.symbol(code, 4) != 0 && (m.altGrDown || m.symbol(code, 2) == m.symbol(code, 0)):
-		column = 4
-	case state&(m.altGr|m.layout2) != 0 && m.symbol(code, 2) != 0:
-		column = 2
+	case meansAltGr && m.symbol(code, altGrLayout) != 0:
+		column = altGrLayout
+	case state&(m.altGr|m.layout2) != 0 && m.symbol(code, secondLayout) != 0:
+		column = secondLayout
 	}
 	plain, shifted := m.symbol(code, column), m.symbol(code, column+1)
 	shift := state&shiftBit != 0
@@ -164,6 +197,10 @@ func (m *Map) resolve(code byte, state uint16) uint32 {
 	return plain
 }
 
+func (m *Map) plain(code byte) uint32   { return m.symbol(code, firstLayout) }
+func (m *Map) shifted(code byte) uint32 { return m.symbol(code, firstLayout+1) }
+
+// symbol returns an entry of a key's row, or 0 if there is none.
 func (m *Map) symbol(code byte, column int) uint32 {
 	if row := m.rows[code]; column < len(row) {
 		return row[column]

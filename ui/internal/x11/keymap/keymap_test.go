@@ -22,7 +22,12 @@ const (
 	keyF5
 )
 
-const alt, numLock, altGr = 1 << 3, 1 << 4, 1 << 7
+// Modifier bits of that keyboard.
+const (
+	alt     = 1 << 3
+	numLock = 1 << 4
+	altGr   = 1 << 7
+)
 
 func keyboard() *Map {
 	return New(map[byte][]uint32{
@@ -66,7 +71,9 @@ func TestKeys(t *testing.T) {
 		{200, 0, fyne.KeyUnknown, ""},
 	} {
 		m := keyboard()
-		if name, text := m.Name(c.code, c.state), m.Type(c.code, c.state); name != c.name || text != c.text {
+		name := m.Name(c.code, c.state)
+		text := m.Type(c.code, c.state)
+		if name != c.name || text != c.text {
 			t.Errorf("key %d in state %#x = %q, %q; want %q, %q", c.code, c.state, name, text, c.name, c.text)
 		}
 	}

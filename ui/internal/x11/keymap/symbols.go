@@ -81,7 +81,7 @@ var accents = map[uint32]accent{
 func isKeypad(sym uint32) bool { return symKeypad <= sym && sym <= symKeypad+'=' }
 
 func isModifier(sym uint32) bool {
-	return symShiftLeft <= sym && sym <= symSuperRight || sym == symLevel3 || sym == symModeSwitch
+	return (symShiftLeft <= sym && sym <= symSuperRight) || sym == symLevel3 || sym == symModeSwitch
 }
 
 func nameOf(sym uint32) fyne.KeyName {
@@ -104,36 +104,51 @@ var (
 		"ΑΒΓΔΕΖΗΘΙΚΛΜΝΞΟΠΡΣ\x00ΤΥΦΧΨΩ\x00\x00\x00\x00\x00\x00\x00αβγδεζηθικλμνξοπρσςτυφχψω")
 )
 
+// The character sets of the symbols that are older than Unicode.
+const (
+	setLatin1   = 0x00
+	setLatin2   = 0x01
+	setLatin3   = 0x02
+	setLatin4   = 0x03
+	setArabic   = 0x05
+	setCyrillic = 0x06
+	setGreek    = 0x07
+	setHebrew   = 0x0c
+	setThai     = 0x0d
+	setLatin9   = 0x13
+)
+
 // runeOf returns the character of a symbol, or 0. Symbols older than Unicode
 // hold a byte of an 8-bit character set under a byte that says which.
 func runeOf(sym uint32) rune {
 	var r rune
-	switch set, b := sym>>8, byte(sym); {
+	set, b := sym>>8, byte(sym)
+	switch {
 	case sym >= symUnicode && sym <= symUnicode+unicode.MaxRune:
 		r = rune(sym - symUnicode)
-	case set == 0, sym == '€':
+	case set == setLatin1, sym == '€':
 		r = rune(sym)
-	case set == 1:
+	case set == setLatin2:
 		r = charmap.ISO8859_2.DecodeByte(b)
-	case set == 2:
+	case set == setLatin3:
 		r = charmap.ISO8859_3.DecodeByte(b)
-	case set == 3:
+	case set == setLatin4:
 		r = charmap.ISO8859_4.DecodeByte(b)
-	case set == 5:
+	case set == setArabic:
 		r = charmap.ISO8859_6.DecodeByte(b)
-	case set == 6 && b >= 0xc0:
+	case set == setCyrillic && b >= 0xc0:
 		r = charmap.KOI8R.DecodeByte(b)
-	case set == 6 && b >= 0xa1:
+	case set == setCyrillic && b >= 0xa1:
 		r = moreCyrillic[b-0xa1]
-	case set == 7 && b >= 0xa1 && int(b-0xa1) < len(greek):
+	case set == setGreek && b >= 0xa1 && int(b-0xa1) < len(greek):
 		r = greek[b-0xa1]
-	case set == 0xc:
+	case set == setHebrew:
 		r = charmap.ISO8859_8.DecodeByte(b)
-	case set == 0xd:
+	case set == setThai:
 		r = charmap.Windows874.DecodeByte(b)
-	case set == 0x13:
+	case set == setLatin9:
 		r = charmap.ISO8859_15.DecodeByte(b)
-	case isKeypad(sym) && b >= 0x80+'*':
+	case isKeypad(sym) && sym >= symKeypad+'*':
 		r = rune(sym - symKeypad)
 	}
 	if !unicode.IsGraphic(r) {

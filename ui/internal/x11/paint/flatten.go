@@ -34,7 +34,8 @@ func (p *Painter) flatten(n scene.Node) {
 			it = p.picture(o, size).at(at)
 		}
 	}
-	if it.bounds = it.bounds.Intersect(clip); !it.bounds.Empty() {
+	it.bounds = it.bounds.Intersect(clip)
+	if !it.bounds.Empty() {
 		p.items = append(p.items, it)
 	}
 }
@@ -43,10 +44,12 @@ func (p *Painter) rectangle(o *canvas.Rectangle, pos fyne.Position) item {
 	size := o.Size()
 	if o.Aspect > 0 {
 		fitted := fyne.NewSize(min(size.Width, size.Height*o.Aspect), min(size.Height, size.Width/o.Aspect))
-		pos, size = centre(fitted, pos, size), fitted
+		pos = centre(fitted, pos, size)
+		size = fitted
 	}
 	b := box{rect: p.rect(pos, size), fill: rgba(o.FillColor), stroke: rgba(o.StrokeColor), border: p.thickness(o.StrokeWidth)}
-	for i, r := range [4]float32{o.TopLeftCornerRadius, o.TopRightCornerRadius, o.BottomLeftCornerRadius, o.BottomRightCornerRadius} {
+	radii := [4]float32{o.TopLeftCornerRadius, o.TopRightCornerRadius, o.BottomLeftCornerRadius, o.BottomRightCornerRadius}
+	for i, r := range radii {
 		b.radii[i] = cmp.Or(r, o.CornerRadius) * p.scale
 	}
 	return b.item()
@@ -66,10 +69,16 @@ func (p *Painter) circle(o *canvas.Circle, pos fyne.Position) item {
 
 func (p *Painter) line(o *canvas.Line, pos fyne.Position) item {
 	origin := pos.Subtract(o.Position())
-	s := segment{p.point(origin.Add(o.Position1)), p.point(origin.Add(o.Position2)), p.thickness(o.StrokeWidth), rgba(o.StrokeColor)}
+	s := segment{
+		from:  p.point(origin.Add(o.Position1)),
+		to:    p.point(origin.Add(o.Position2)),
+		width: p.thickness(o.StrokeWidth),
+		ink:   rgba(o.StrokeColor),
+	}
 	if s.width == 0 || s.from == s.to {
 		return item{}
 	}
+	// A level or upright line is drawn as a rectangle.
 	r := image.Rectangle{s.from, s.to}.Canon()
 	switch {
 	case r.Dx() == 0:
@@ -91,16 +100,18 @@ func (p *Painter) point(pos fyne.Position) image.Point {
 // rect rounds edges, so that neighbours meet, but gives a hairline the same
 // thickness wherever it lies.
 func (p *Painter) rect(pos fyne.Position, size fyne.Size) image.Rectangle {
+	const hairline = 2
 	r := image.Rectangle{p.point(pos), p.point(pos.Add(size))}
-	if size.Width <= 2 {
+	if size.Width <= hairline {
 		r.Max.X = r.Min.X + p.thickness(size.Width)
 	}
-	if size.Height <= 2 {
+	if size.Height <= hairline {
 		r.Max.Y = r.Min.Y + p.thickness(size.Height)
 	}
 	return r
 }
 
+// thickness converts a width to pixels, of which any width above 0 gets at least one.
 func (p *Painter) thickness(v float32) int {
 	if v <= 0 {
 		return 0
@@ -110,6 +121,7 @@ func (p *Painter) thickness(v float32) int {
 
 func round(v float32) int { return int(math.Round(float64(v))) }
 
+// centre returns the position that centres size in the area that begins at pos.
 func centre(size fyne.Size, pos fyne.Position, within fyne.Size) fyne.Position {
 	return pos.AddXY((within.Width-size.Width)/2, (within.Height-size.Height)/2)
 }

@@ -1,6 +1,6 @@
 // Package paint draws Fyne objects into an image, redrawing only what changed.
 //
-// Widgets do not say which pixels a Refresh affects, and most refreshes affect
+// Widgets do not say which pixels a Refresh affects, and maxRects refreshes affect
 // none. So each frame flattens the tree to a list of items: plain values that
 // fix their pixels completely. Items found in both the last list and this one,
 // in the same order, are unchanged. The bounds of all others are the damage,
@@ -26,9 +26,9 @@ type Painter struct {
 	scale       float32
 	fonts       *Fonts
 	frame       *image.RGBA
-	items, last []item
-	index       map[item]int
-	// The pictures of this frame and the last: what leaves the screen is dropped.
+	items, last []item       // the lists of this frame and of the last
+	index       map[item]int // scratch space of diff
+	// pictures holds those of this frame, so that one whose object leaves the screen is dropped.
 	pictures, lastPictures map[fyne.CanvasObject]*picture
 }
 
@@ -121,15 +121,18 @@ func (p *Painter) diff() (damage []image.Rectangle) {
 
 // addDamage adds r to a short list of disjoint rectangles.
 func addDamage(damage []image.Rectangle, r image.Rectangle) []image.Rectangle {
-	const most = 12
+	const maxRects = 12
 	for i := 0; i < len(damage); {
-		switch d := damage[i]; {
+		d := damage[i]
+		switch {
 		case r.In(d):
 			return damage
-		case r.Overlaps(d) || len(damage) == most:
+		case r.Overlaps(d) || len(damage) == maxRects:
+			// The union may overlap a rectangle that r did not, so the search starts again.
 			r = r.Union(d)
 			damage[i] = damage[len(damage)-1]
-			damage, i = damage[:len(damage)-1], 0
+			damage = damage[:len(damage)-1]
+			i = 0
 		default:
 			i++
 		}
@@ -154,5 +157,6 @@ func rgba(c color.Color) color.RGBA {
 	}
 	r, g, b, a := c.RGBA()
 	// A color.RGBA is often given a low alpha without being premultiplied.
-	return color.RGBA{uint8(min(r, a) >> 8), uint8(min(g, a) >> 8), uint8(min(b, a) >> 8), uint8(a >> 8)}
+	channel := func(v uint32) uint8 { return uint8(min(v, a) >> 8) }
+	return color.RGBA{R: channel(r), G: channel(g), B: channel(b), A: channel(a)}
 }

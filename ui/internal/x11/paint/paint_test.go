@@ -41,7 +41,8 @@ func TestRedrawingDamageEqualsRedrawingAll(t *testing.T) {
 		container.NewScroll(canvas.NewText("clipped by its scroller", blue)),
 	)
 	for _, scale := range []float32{1, 1.5} {
-		fonts, random := &Fonts{}, rand.New(rand.NewPCG(1, 2))
+		fonts := &Fonts{}
+		random := rand.New(rand.NewPCG(1, 2))
 		p := New(scale, fonts)
 		for step := range 300 {
 			i, j := random.IntN(len(root.Objects)), random.IntN(len(root.Objects))
@@ -83,14 +84,16 @@ func TestCursorOverRaster(t *testing.T) {
 	if frame.RGBAAt(20, 5) != blue || frame.RGBAAt(60, 5) != red {
 		t.Error("the cursor did not move")
 	}
-	if _, damage = p.Paint(screen, black, raster, cursor); damage != nil {
+	if _, damage := p.Paint(screen, black, raster, cursor); damage != nil {
 		t.Errorf("an unchanged frame redrew %v", damage)
 	}
 	p.Invalidate(raster)
-	if p.Paint(screen, black, raster, cursor); calls != 2 {
+	p.Paint(screen, black, raster, cursor)
+	if calls != 2 {
 		t.Errorf("%d generator calls after a refresh; want 2", calls)
 	}
-	if p.Paint(screen, black); len(p.pictures)+len(p.lastPictures) != 0 {
+	p.Paint(screen, black)
+	if len(p.pictures)+len(p.lastPictures) != 0 {
 		t.Error("a picture outlived its object")
 	}
 }

@@ -13,9 +13,9 @@ import (
 
 // A picture is the pixels of an object between two refreshes.
 type picture struct {
-	size     image.Point // of the object when it was made
-	src      image.Image // nil if there is nothing to draw
-	from, to image.Rectangle
+	size     image.Point     // the object's size when the picture was made
+	src      image.Image     // nil if there is nothing to draw
+	from, to image.Rectangle // the part of src that is shown, and its place within the object
 	scaler   xdraw.Scaler
 	mask     image.Image // for translucency; nil if opaque
 }
@@ -42,36 +42,47 @@ func (p *Painter) newPicture(o fyne.CanvasObject, size image.Point) *picture {
 	case interface{ Generate(w, h int) image.Image }:
 		pic.load(o.Generate(size.X, size.Y), canvas.ImageFillStretch, canvas.ImageScaleFastest, 1)
 	case *canvas.Arc:
-		twin := *o
-		pic.sprite(&twin, o.Size(), p.scale)
+		clone := *o
+		pic.drawWithFyne(&clone, o.Size(), p.scale)
 	case *canvas.Polygon:
-		twin := *o
-		pic.sprite(&twin, o.Size(), p.scale)
+		clone := *o
+		pic.drawWithFyne(&clone, o.Size(), p.scale)
 	case *canvas.Text:
-		twin := *o
-		twin.Alignment = fyne.TextAlignLeading
-		pic.sprite(&twin, o.MinSize().AddWidthHeight(o.TextSize/4, 0), p.scale)
+		clone := *o
+		clone.Alignment = fyne.TextAlignLeading
+		pic.drawWithFyne(&clone, o.MinSize().AddWidthHeight(o.TextSize/4, 0), p.scale)
 	}
 	return pic
 }
 
-// sprite has Fyne's own painter, which is slow, draw a rare object. It moves
+// drawWithFyne has Fyne's own painter, which is slow, draw a rare object. It moves
 // the object, so it must be given a copy.
-func (pic *picture) sprite(o fyne.CanvasObject, size fyne.Size, scale float32) {
+func (pic *picture) drawWithFyne(o fyne.CanvasObject, size fyne.Size, scale float32) {
 	c := software.NewTransparentCanvas()
 	c.SetPadded(false)
 	c.SetScale(scale)
 	c.SetContent(o)
 	c.Resize(size)
 	pic.src = c.Capture()
-	pic.from, pic.to = pic.src.Bounds(), pic.src.Bounds()
+	pic.from = pic.src.Bounds()
+	pic.to = pic.src.Bounds()
 }
 
+// isEmpty reports whether an image has no pixels. A nil *image.RGBA has none.
+func isEmpty(src image.Image) bool {
+	if img, ok := src.(*image.RGBA); ok && img == nil {
+		return true
+	}
+	return src == nil || src.Bounds().Empty()
+}
+
+// load takes the pixels of an image, and decides how they fill the object.
 func (pic *picture) load(src image.Image, fill canvas.ImageFill, mode canvas.ImageScale, alpha float64) {
-	if img, ok := src.(*image.RGBA); src == nil || ok && img == nil || src.Bounds().Empty() || alpha <= 0 {
+	if isEmpty(src) || alpha <= 0 {
 		return
 	}
-	pic.src, pic.from = src, src.Bounds()
+	pic.src = src
+	pic.from = src.Bounds()
 	if _, endless := src.(*image.Uniform); endless {
 		pic.from = pic.to
 	}
@@ -86,14 +97,16 @@ func (pic *picture) load(src image.Image, fill canvas.ImageFill, mode canvas.Ima
 	}
 
 	pic.scaler = xdraw.ApproxBiLinear
+	shrinksByAThird := 3*pic.to.Dx() < 2*pic.from.Dx() && 3*pic.to.Dy() < 2*pic.from.Dy()
 	switch {
 	case mode == canvas.ImageScalePixels:
 		pic.scaler = xdraw.NearestNeighbor
-	case mode == canvas.ImageScaleSmooth && 3*pic.to.Dx() < 2*pic.from.Dx() && 3*pic.to.Dy() < 2*pic.from.Dy():
+	case mode == canvas.ImageScaleSmooth && shrinksByAThird:
 		// Sampling would skip pixels. Filtering is slow, so it is done once.
 		small := image.NewRGBA(pic.to)
 		xdraw.BiLinear.Scale(small, pic.to, src, pic.from, draw.Src, nil)
-		pic.src, pic.from = small, pic.to
+		pic.src = small
+		pic.from = pic.to
 	}
 }
 
@@ -101,13 +114,16 @@ func (pic *picture) load(src image.Image, fill canvas.ImageFill, mode canvas.Ima
 // within a pixel of that is kept, since scaling an icon blurs it.
 func fit(size image.Point, r image.Rectangle) image.Rectangle {
 	fitted := image.Pt(min(r.Dx(), r.Dy()*size.X/size.Y), min(r.Dy(), r.Dx()*size.Y/size.X))
-	if d := fitted.Sub(size); max(d.X, -d.X, d.Y, -d.Y) <= 1 && size.X <= r.Dx() && size.Y <= r.Dy() {
+	d := fitted.Sub(size)
+	withinAPixel := max(d.X, -d.X, d.Y, -d.Y) <= 1
+	if withinAPixel && size.X <= r.Dx() && size.Y <= r.Dy() {
 		fitted = size
 	}
 	at := r.Min.Add(r.Size().Sub(fitted).Div(2))
 	return image.Rectangle{at, at.Add(fitted)}
 }
 
+// at returns the item that draws the picture of an object at origin.
 func (pic *picture) at(origin image.Point) item {
 	if pic.src == nil {
 		return item{}
@@ -131,7 +147,7 @@ func (b blit) draw(dst *image.RGBA) {
 	from := dst.Rect.Sub(b.to.Min).Add(pic.from.Min)
 	op := draw.Over
 	if src, ok := pic.src.(*image.RGBA); ok && pic.mask == nil && src.SubImage(from).(*image.RGBA).Opaque() {
-		op = draw.Src // a plain copy, several times faster
+		op = draw.Src // A plain copy is several times faster.
 	}
 	draw.DrawMask(dst, dst.Rect, pic.src, from.Min, pic.mask, image.Point{}, op)
 }

@@ -11,15 +11,24 @@ type box struct {
 	rect         image.Rectangle
 	fill, stroke color.RGBA
 	border       int
-	radii        [4]float32 // top left, top right, bottom left, bottom right
+	radii        [4]float32 // by corner
 }
+
+// The corners of a box.
+const (
+	topLeft = iota
+	topRight
+	bottomLeft
+	bottomRight
+)
 
 func (b box) item() item {
 	if b.stroke.A == 0 {
 		b.border = 0
 	}
+	maxRadius := float32(min(b.rect.Dx(), b.rect.Dy())) / 2
 	for i, r := range b.radii {
-		b.radii[i] = max(0, min(r, float32(min(b.rect.Dx(), b.rect.Dy()))/2))
+		b.radii[i] = max(0, min(r, maxRadius))
 	}
 	switch {
 	case b.border == 0 && b.fill.A == 0:
@@ -32,7 +41,8 @@ func (b box) item() item {
 
 // draw fills the middle at once, and shades the rim pixel by pixel.
 func (b box) draw(dst *image.RGBA) {
-	rim := max(b.border, int(max(b.radii[0], b.radii[1], b.radii[2], b.radii[3]))+1)
+	largest := max(b.radii[topLeft], b.radii[topRight], b.radii[bottomLeft], b.radii[bottomRight])
+	rim := max(b.border, int(largest)+1)
 	middle := b.rect.Inset(rim).Intersect(dst.Rect)
 	if !middle.Empty() && b.fill.A != 0 {
 		flat(b.fill).draw(dst.SubImage(middle).(*image.RGBA))
@@ -53,14 +63,19 @@ func (b box) draw(dst *image.RGBA) {
 
 // depth returns how far inside the outline the centre of a pixel lies.
 func (b box) depth(x, y int) float32 {
-	dx, dy, corner := x-b.rect.Min.X, y-b.rect.Min.Y, 0
-	if right := b.rect.Max.X - 1 - x; right < dx {
-		dx, corner = right, 1
+	left, right := x-b.rect.Min.X, b.rect.Max.X-1-x
+	top, bottom := y-b.rect.Min.Y, b.rect.Max.Y-1-y
+	nearest := topLeft
+	switch {
+	case right < left && bottom < top:
+		nearest = bottomRight
+	case right < left:
+		nearest = topRight
+	case bottom < top:
+		nearest = bottomLeft
 	}
-	if bottom := b.rect.Max.Y - 1 - y; bottom < dy {
-		dy, corner = bottom, corner+2
-	}
-	r, fx, fy := b.radii[corner], float32(dx)+0.5, float32(dy)+0.5
+	r := b.radii[nearest]
+	fx, fy := float32(min(left, right))+0.5, float32(min(top, bottom))+0.5
 	if fx < r && fy < r {
 		return r - hypot(r-fx, r-fy)
 	}
@@ -76,19 +91,24 @@ type segment struct {
 
 func (s segment) draw(dst *image.RGBA) {
 	dx, dy := float32(s.to.X-s.from.X), float32(s.to.Y-s.from.Y)
-	length, half := hypot(dx, dy), float32(s.width)/2
-	reach := (half + 1) * length / max(dy, -dy) // of the ink along a row
+	length := hypot(dx, dy)
+	half := float32(s.width) / 2
+	reach := (half + 1) * length / max(dy, -dy) // how far along a row the ink extends from the line's centre
 	for y := dst.Rect.Min.Y; y < dst.Rect.Max.Y; y++ {
 		py := float32(y - s.from.Y)
 		cross := float32(s.from.X) + py*dx/dy
-		for x := max(dst.Rect.Min.X, int(cross-reach)); x < min(dst.Rect.Max.X, int(cross+reach)+1); x++ {
+		first := max(dst.Rect.Min.X, int(cross-reach))
+		end := min(dst.Rect.Max.X, int(cross+reach)+1)
+		for x := first; x < end; x++ {
 			px := float32(x - s.from.X)
+			// The point of the segment that is nearest to the pixel lies at t, from 0 to 1.
 			t := max(0, min(1, (px*dx+py*dy)/(length*length)))
 			blend(dst, x, y, s.ink, coverage(half-hypot(px-t*dx, py-t*dy)))
 		}
 	}
 }
 
+// coverage returns how much of a pixel a shape covers, from 0 to 255, given the depth of its centre.
 func coverage(depth float32) uint32 { return uint32(255 * max(0, min(1, depth+0.5))) }
 
 func hypot(x, y float32) float32 { return float32(math.Sqrt(float64(x*x + y*y))) }

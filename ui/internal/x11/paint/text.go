@@ -29,7 +29,7 @@ func (f *Fonts) Measure(text string, size float32, style fyne.TextStyle, source 
 	return fyne.NewSize(width*size, font.Height*size), font.Ascent * size, ok
 }
 
-// font returns nil for a file that it cannot read.
+// font returns the parsed font of a style or a source, or nil if its file cannot be read.
 func (f *Fonts) font(style fyne.TextStyle, source fyne.Resource) *glyph.Font {
 	if source == nil {
 		source = theme.Current().Font(style)
@@ -92,11 +92,12 @@ func (p *Painter) text(o *canvas.Text, pos fyne.Position, clip image.Rectangle) 
 	if ink == nil {
 		ink = theme.Color(theme.ColorNameForeground)
 	}
-	return item{label{
+	l := label{
 		text:   o.Text,
 		font:   p.fonts.font(o.TextStyle, o.FontSource),
 		size:   o.TextSize * p.scale,
 		origin: image.Pt(round(pos.X*p.scale), round((pos.Y+baseline)*p.scale)),
 		ink:    rgba(ink),
-	}, bounds}
+	}
+	return item{l, bounds}
 }

@@ -12,7 +12,7 @@ import (
 type Node struct {
 	Object fyne.CanvasObject
 	Pos    fyne.Position
-	Clip   Box // what its ancestors let show
+	Clip   Box // the part of the canvas in which its ancestors let it show
 }
 
 // A Box is a rectangle of a canvas.
@@ -31,8 +31,8 @@ func (b Box) Contains(p fyne.Position) bool {
 func (n Node) visible() Box {
 	end := n.Pos.Add(n.Object.Size())
 	return Box{
-		fyne.NewPos(max(n.Pos.X, n.Clip.Min.X), max(n.Pos.Y, n.Clip.Min.Y)),
-		fyne.NewPos(min(end.X, n.Clip.Max.X), min(end.Y, n.Clip.Max.Y)),
+		Min: fyne.NewPos(max(n.Pos.X, n.Clip.Min.X), max(n.Pos.Y, n.Clip.Min.Y)),
+		Max: fyne.NewPos(min(end.X, n.Clip.Max.X), min(end.Y, n.Clip.Max.Y)),
 	}
 }
 
@@ -48,11 +48,11 @@ func walk(objects []fyne.CanvasObject, origin fyne.Position, clip Box, yield fun
 		if o == nil || !o.Visible() {
 			continue
 		}
-		n := Node{o, origin.Add(o.Position()), clip}
+		n := Node{Object: o, Pos: origin.Add(o.Position()), Clip: clip}
 		if !yield(n) {
 			return false
 		}
-		children, clips := open(o)
+		children, clips := contents(o)
 		inner := clip
 		if clips {
 			inner = n.visible()
@@ -66,7 +66,7 @@ func walk(objects []fyne.CanvasObject, origin fyne.Position, clip Box, yield fun
 
 // Children returns the objects directly inside o, hidden ones too.
 func Children(o fyne.CanvasObject) []fyne.CanvasObject {
-	children, _ := open(o)
+	children, _ := contents(o)
 	return children
 }
 
@@ -82,12 +82,13 @@ func Layout(o fyne.CanvasObject) {
 	}
 }
 
-func open(o fyne.CanvasObject) (children []fyne.CanvasObject, clips bool) {
+// contents returns the children of an object, and whether it clips them to its bounds.
+func contents(o fyne.CanvasObject) (children []fyne.CanvasObject, clips bool) {
 	switch o := o.(type) {
 	case *fyne.Container:
 		return o.Objects, false
 	case fyne.Widget:
-		r := test.WidgetRenderer(o) // the only public way to a widget's live renderer
+		r := test.WidgetRenderer(o) // This is the only public way to a widget's live renderer.
 		if r == nil {
 			return nil, false
 		}

@@ -23,16 +23,18 @@ const (
 type clipboard struct {
 	*Conn
 	window  xproto.Window
-	owned   atomic.Pointer[string]
-	primary atomic.Pointer[string]
-	answers chan xgb.Event
+	owned   atomic.Pointer[string] // our text in CLIPBOARD, or nil
+	primary atomic.Pointer[string] // our text in PRIMARY, or nil
+	answers chan xgb.Event         // the events that Content waits for
 }
 
 // Clipboard returns the clipboard. Its Content waits for the owner.
 func (c *Conn) Clipboard() fyne.Clipboard { return &c.clipboard }
 
 func (b *clipboard) start(c *Conn) {
-	b.Conn, b.window, b.answers = c, xproto.Window(c.newID()), make(chan xgb.Event, 16)
+	b.Conn = c
+	b.window = xproto.Window(c.newID())
+	b.answers = make(chan xgb.Event, 16)
 	xproto.CreateWindow(c.x, 0, b.window, c.screen.Root, 0, 0, 1, 1, 0, xproto.WindowClassInputOnly, 0,
 		xproto.CwEventMask, []uint32{xproto.EventMaskPropertyChange})
 }
@@ -46,7 +48,7 @@ func (b *clipboard) SetContent(text string) {
 	})
 }
 
-// text holds what we offer as a selection, or nil.
+// text returns the variable that holds our text in a selection.
 func (b *clipboard) text(selection xproto.Atom) *atomic.Pointer[string] {
 	if selection == xproto.AtomPrimary {
 		return &b.primary
@@ -58,7 +60,8 @@ func (b *clipboard) Content() string {
 	if text := b.owned.Load(); text != nil {
 		return *text
 	}
-	for len(b.answers) > 0 { // to an earlier question
+	// Answers to an earlier request may have come after it timed out.
+	for len(b.answers) > 0 {
 		<-b.answers
 	}
 	selection := b.atoms["CLIPBOARD"]
@@ -73,7 +76,7 @@ func (b *clipboard) Content() string {
 		}
 		data := b.receive(answer.Property)
 		if target == xproto.AtomString {
-			data, _ = charmap.ISO8859_1.NewDecoder().Bytes(data) // every byte is valid
+			data, _ = charmap.ISO8859_1.NewDecoder().Bytes(data) // Every byte is valid in Latin-1.
 		}
 		return strings.ToValidUTF8(string(data), "\uFFFD")
 	}
@@ -83,15 +86,18 @@ func (b *clipboard) Content() string {
 // receive reads a property. A long text comes in pieces (INCR): deleting one
 // asks for the next, and an empty one is the last.
 func (b *clipboard) receive(property xproto.Atom) (data []byte) {
-	for pieces := false; len(data) < maxPaste; {
+	inPieces := false
+	for len(data) < maxPaste {
 		reply, err := xproto.GetProperty(b.x, true, b.window, property, xproto.AtomAny, 0, maxPaste/4).Reply()
 		switch {
 		case err != nil:
 			return nil
 		case reply.Type == b.atoms["INCR"]:
-			pieces = true
-		case !pieces, reply.Type != xproto.AtomNone && len(reply.Value) == 0:
-			return append(data, reply.Value...)
+			inPieces = true
+		case !inPieces:
+			return reply.Value
+		case reply.Type != xproto.AtomNone && len(reply.Value) == 0:
+			return data
 		default:
 			data = append(data, reply.Value...)
 		}
@@ -102,18 +108,22 @@ func (b *clipboard) receive(property xproto.Atom) (data []byte) {
 	return data
 }
 
-func await[E xgb.Event](b *clipboard) (event E, ok bool) {
-	for timeout := time.After(pasteTimeout); !ok; {
+// await returns the next answer of type E, or false if none comes in time.
+func await[E xgb.Event](b *clipboard) (E, bool) {
+	var none E
+	timeout := time.After(pasteTimeout)
+	for {
 		select {
-		case e := <-b.answers:
-			event, ok = e.(E)
+		case answer := <-b.answers:
+			if event, ok := answer.(E); ok {
+				return event, true
+			}
 		case <-timeout:
-			return event, false
+			return none, false
 		case <-b.ended:
-			return event, false
+			return none, false
 		}
 	}
-	return event, true
 }
 
 // handle runs on the listener's goroutine, since Content blocks the caller's.
@@ -136,12 +146,15 @@ func (b *clipboard) handle(event xgb.Event) {
 	}
 }
 
+// serve answers another program's request for our text.
 func (b *clipboard) serve(e xproto.SelectionRequestEvent) {
-	property, utf8 := e.Property, b.atoms["UTF8_STRING"]
-	if property == xproto.AtomNone { // an old client
-		property = e.Target
+	property := e.Property
+	if property == xproto.AtomNone {
+		property = e.Target // An old client names no property.
 	}
-	switch text := b.text(e.Selection).Load(); {
+	utf8 := b.atoms["UTF8_STRING"]
+	text := b.text(e.Selection).Load()
+	switch {
 	case text == nil:
 		property = xproto.AtomNone
 	case e.Target == b.atoms["TARGETS"]:

@@ -1,6 +1,6 @@
 // Package wire speaks core X11: windows, frames, input, cursors and the clipboard.
 //
-// The server may be an ocean away, so the caller never waits for it. Requests
+// The server may be far away, so the caller never waits for it. Requests
 // are closures that one goroutine sends in order; another goroutine turns what
 // comes back into Events. A frame is drawn to a pixmap on the server and copied
 // to the window, so it appears whole and Expose costs no pixels. It ends with a
@@ -41,7 +41,7 @@ type Conn struct {
 
 	outbox *queue.Queue[func()]
 	emit   func(Event)
-	ended  chan struct{} // closed when the server will say no more
+	ended  chan struct{} // closed when the connection has ended
 	once   sync.Once
 }
 
@@ -81,11 +81,12 @@ func (c *Conn) start() (err error) {
 	}
 	c.screen = &setup.Roots[c.x.DefaultScreen]
 	c.maxRequest = 4 * int(setup.MaximumRequestLength)
-	if c.format, err = formatOf(setup, c.screen); err != nil {
+	c.format, err = formatOf(setup, c.screen)
+	if err != nil {
 		return err
 	}
 
-	// Ask everything before reading any answer.
+	// All requests are sent before any reply is read, so that they share a round trip.
 	var atoms []xproto.InternAtomCookie
 	for _, name := range atomNames {
 		atoms = append(atoms, xproto.InternAtom(c.x, false, uint16(len(name)), name))
@@ -102,7 +103,8 @@ func (c *Conn) start() (err error) {
 		}
 		c.atoms[atomNames[i]] = reply.Atom
 	}
-	if reply, err := resources.Reply(); err == nil { // an untrusted client may be refused
+	// The server may refuse its resources to an untrusted client.
+	if reply, err := resources.Reply(); err == nil {
 		c.DPI = parseDPI(string(reply.Value))
 	}
 
@@ -140,6 +142,7 @@ func (c *Conn) Close() {
 	})
 }
 
+// send queues a function that makes requests.
 func (c *Conn) send(requests func()) { c.outbox.Push(requests) }
 
 func (c *Conn) sendAll() {
@@ -155,24 +158,30 @@ func (c *Conn) sendAll() {
 	}
 }
 
-// newID fails only on a dead connection, where any number will do.
+// newID returns an unused resource id. That fails only on a dead connection, where any number will do.
 func (c *Conn) newID() uint32 {
 	id, _ := c.x.NewId()
 	return id
 }
 
+// maxRequestHeader is the size of the longest header among the requests that we split.
+const maxRequestHeader = 24
+
 // setBytes sets a property, in as many requests as its length needs.
 func (c *Conn) setBytes(w xproto.Window, property, kind xproto.Atom, data []byte) {
-	const head = 24
-	for mode := byte(xproto.PropModeReplace); ; mode = xproto.PropModeAppend {
-		n := min(len(data), c.maxRequest-head)
+	mode := byte(xproto.PropModeReplace)
+	for {
+		n := min(len(data), c.maxRequest-maxRequestHeader)
 		xproto.ChangeProperty(c.x, mode, w, property, kind, 8, uint32(n), data[:n])
-		if data = data[n:]; len(data) == 0 {
+		data = data[n:]
+		if len(data) == 0 {
 			return
 		}
+		mode = xproto.PropModeAppend
 	}
 }
 
+// setWords sets a property to a short list of 32-bit values.
 func (c *Conn) setWords(w xproto.Window, property, kind xproto.Atom, words ...uint32) {
 	data := make([]byte, 4*len(words))
 	for i, v := range words {

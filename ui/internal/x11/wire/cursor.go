@@ -21,28 +21,30 @@ var cursorGlyphs = map[desktop.Cursor]uint16{
 // SetCursor sets the pointer's shape over the window. The core protocol shows
 // a cursor made from an image in black and white.
 func (w *Window) SetCursor(shape desktop.Cursor) {
-	standard, keep := shape.(desktop.StandardCursor)
+	standard, isStandard := shape.(desktop.StandardCursor)
 	var id xproto.Cursor
-	if keep {
+	if isStandard {
 		id = w.cursors[standard]
 	}
 	if id == 0 {
 		id = w.newCursor(shape)
 	}
 	w.send(func() { xproto.ChangeWindowAttributes(w.x, w.id, xproto.CwCursor, []uint32{uint32(id)}) })
-	if keep {
+	if isStandard {
 		w.cursors[standard] = id
 	} else {
-		w.send(func() { xproto.FreeCursor(w.x, id) }) // it lives while the window shows it
+		w.send(func() { xproto.FreeCursor(w.x, id) }) // The server keeps it while the window shows it.
 	}
 }
 
-const full = 0xffff // intensity of a colour
+// full is the highest intensity of a colour's channel.
+const full = 0xffff
 
 func (c *Conn) newCursor(shape desktop.Cursor) xproto.Cursor {
 	id := xproto.Cursor(c.newID())
 	if _, standard := shape.(desktop.StandardCursor); standard && shape != desktop.HiddenCursor {
-		font, glyph := xproto.Font(c.newID()), cursorGlyphs[shape]
+		font := xproto.Font(c.newID())
+		glyph := cursorGlyphs[shape] // The next glyph is its mask.
 		c.send(func() {
 			xproto.OpenFont(c.x, font, uint16(len("cursor")), "cursor")
 			xproto.CreateGlyphCursor(c.x, id, font, font, glyph, glyph+1, 0, 0, 0, full, full, full)
@@ -54,7 +56,8 @@ func (c *Conn) newCursor(shape desktop.Cursor) xproto.Cursor {
 	if img == nil || img.Bounds().Empty() {
 		img = image.NewAlpha(image.Rect(0, 0, 1, 1))
 	}
-	x, y = max(0, min(x, img.Bounds().Dx()-1)), max(0, min(y, img.Bounds().Dy()-1))
+	x = max(0, min(x, img.Bounds().Dx()-1))
+	y = max(0, min(y, img.Bounds().Dy()-1))
 	dark := c.bitmap(img, func(p color.NRGBA) bool { return int(p.R)+int(p.G)+int(p.B) < 3*128 })
 	solid := c.bitmap(img, func(p color.NRGBA) bool { return p.A >= 128 })
 	c.send(func() {
@@ -65,11 +68,12 @@ func (c *Conn) newCursor(shape desktop.Cursor) xproto.Cursor {
 	return id
 }
 
-// bitmap draws points, which spares us the server's order of bits.
+// bitmap returns a pixmap of one bit, which is 1 for the pixels that set accepts.
+// It is drawn as points, so that the server's order of bits does not matter.
 func (c *Conn) bitmap(img image.Image, set func(color.NRGBA) bool) xproto.Pixmap {
-	const largest = 128
+	const maxSide = 128
 	r := img.Bounds()
-	width, height := min(r.Dx(), largest), min(r.Dy(), largest)
+	width, height := min(r.Dx(), maxSide), min(r.Dy(), maxSide)
 	var points []xproto.Point
 	for y := range height {
 		for x := range width {
@@ -78,7 +82,8 @@ func (c *Conn) bitmap(img image.Image, set func(color.NRGBA) bool) xproto.Pixmap
 			}
 		}
 	}
-	pixmap, gc := xproto.Drawable(c.newID()), xproto.Gcontext(c.newID())
+	pixmap := xproto.Drawable(c.newID())
+	gc := xproto.Gcontext(c.newID())
 	c.send(func() {
 		whole := xproto.Rectangle{Width: uint16(width), Height: uint16(height)}
 		xproto.CreatePixmap(c.x, 1, xproto.Pixmap(pixmap), xproto.Drawable(c.screen.Root), whole.Width, whole.Height)

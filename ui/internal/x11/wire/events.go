@@ -7,7 +7,7 @@ import (
 	"fyne.io/fyne/v2/driver/desktop"
 )
 
-// An Event is news from the server: one of the types below.
+// An Event is a message from the server: one of the types below.
 type Event interface{ Target() WindowID }
 
 // Source is the window that an Event is for.
@@ -45,15 +45,15 @@ type (
 		Name fyne.KeyName
 		Code int
 		Text string
-		Mods fyne.KeyModifier // before this key
+		Mods fyne.KeyModifier // the modifiers that were held before this key
 		Down bool
 	}
-	// Focused is the keyboard coming or going.
+	// Focused says that the window has gained or lost the keyboard.
 	Focused struct {
 		Source
 		In bool
 	}
-	// Resized gives the window's size, which may be what it was.
+	// Resized gives the window's size, which may be unchanged.
 	Resized struct {
 		Source
 		Size image.Point

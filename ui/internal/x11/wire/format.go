@@ -12,7 +12,7 @@ import (
 // A pixelFormat is how the screen wants its colours.
 type pixelFormat struct {
 	red, green, blue *[256]uint32 // each channel's share of a pixel value
-	bytes            int          // in a pixel
+	bytes            int          // the size of a pixel
 	rowPad           int          // a row is a multiple of this many bytes
 	bigEndian        bool
 }
@@ -21,13 +21,16 @@ func formatOf(setup *xproto.SetupInfo, screen *xproto.ScreenInfo) (pixelFormat, 
 	f := pixelFormat{bigEndian: setup.ImageByteOrder == xproto.ImageOrderMSBFirst}
 	for _, p := range setup.PixmapFormats {
 		if p.Depth == screen.RootDepth {
-			f.bytes, f.rowPad = int(p.BitsPerPixel)/8, int(p.ScanlinePad)/8
+			f.bytes = int(p.BitsPerPixel) / 8
+			f.rowPad = int(p.ScanlinePad) / 8
 		}
 	}
 	for _, depth := range screen.AllowedDepths {
 		for _, v := range depth.Visuals {
 			if v.VisualId == screen.RootVisual && v.Class == xproto.VisualClassTrueColor && f.bytes > 0 {
-				f.red, f.green, f.blue = channel(v.RedMask), channel(v.GreenMask), channel(v.BlueMask)
+				f.red = channel(v.RedMask)
+				f.green = channel(v.GreenMask)
+				f.blue = channel(v.BlueMask)
 				return f, nil
 			}
 		}
@@ -35,11 +38,14 @@ func formatOf(setup *xproto.SetupInfo, screen *xproto.ScreenInfo) (pixelFormat, 
 	return f, fmt.Errorf("its %d-bit screen is not true colour", screen.RootDepth)
 }
 
+// channel returns the bits, within mask, of each 8-bit intensity.
 func channel(mask uint32) *[256]uint32 {
 	var table [256]uint32
 	shift := bits.TrailingZeros32(mask)
+	highest := mask >> shift
 	for v := range table {
-		table[v] = (uint32(v)*(mask>>shift) + 127) / 255 << shift
+		rounded := (uint32(v)*highest + 127) / 255
+		table[v] = rounded << shift
 	}
 	return &table
 }
@@ -55,7 +61,8 @@ func (f pixelFormat) pack(img *image.RGBA, r image.Rectangle) []byte {
 	stride := f.stride(r.Dx())
 	data := make([]byte, stride*r.Dy())
 	for y := range r.Dy() {
-		in, out := img.Pix[img.PixOffset(r.Min.X, r.Min.Y+y):], data[y*stride:]
+		in := img.Pix[img.PixOffset(r.Min.X, r.Min.Y+y):]
+		out := data[y*stride:]
 		for x := range r.Dx() {
 			v := f.red[in[4*x]] | f.green[in[4*x+1]] | f.blue[in[4*x+2]]
 			if f.bigEndian {

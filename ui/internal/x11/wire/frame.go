@@ -31,7 +31,7 @@ func (w *Window) Present(frame *image.RGBA, damage []image.Rectangle, background
 		w.copyArea(pixmap, xproto.Drawable(w.id), u.Bounds, image.Point{})
 		ack := xproto.GetInputFocus(w.x)
 		go func() {
-			_, _ = ack.Reply() // an error means that Lost is on its way
+			_, _ = ack.Reply() // An error means that Lost is on its way.
 			w.emit(Presented{Source{w.ID()}})
 		}()
 	})
@@ -43,14 +43,15 @@ func (w *Window) Repair(area image.Rectangle) {
 	if pixmap := w.pixmap; pixmap != 0 {
 		w.send(func() {
 			w.copyArea(pixmap, xproto.Drawable(w.id), area, image.Point{})
-			xproto.NoOperation(w.x) // drawing requests wait for one of another kind
+			xproto.NoOperation(w.x) // Drawing requests are held back until one of another kind follows.
 		})
 	}
 }
 
 // resizePixmap keeps the pixels that still fit, so they need not be sent again.
 func (w *Window) resizePixmap(size image.Point, background color.RGBA) {
-	old, pixmap := w.pixmap, xproto.Drawable(w.newID())
+	old := w.pixmap
+	pixmap := xproto.Drawable(w.newID())
 	w.pixmap = pixmap
 	w.encoder.Resize(size, background)
 	w.send(func() {
@@ -65,19 +66,19 @@ func (w *Window) resizePixmap(size image.Point, background color.RGBA) {
 	})
 }
 
-// setBackground sets what the server shows until it is told better.
+// setBackground sets the colour that the server shows where it has no pixels yet.
 func (w *Window) setBackground(c color.RGBA) {
 	xproto.ChangeWindowAttributes(w.x, w.id, xproto.CwBackPixel, []uint32{w.format.pixel(c)})
 }
 
+// apply sends the requests that draw an update into a pixmap.
 func (c *Conn) apply(u delta.Update, pixmap xproto.Drawable) {
-	const head = 24 // of a request, at most
 	if !u.Scroll.To.Empty() {
 		c.copyArea(pixmap, pixmap, u.Scroll.To, u.Scroll.By)
 	}
 	c.fill(pixmap, u.Fills...)
 	for _, img := range u.Images {
-		rows := (c.maxRequest - head) / c.format.stride(img.Rect.Dx())
+		rows := (c.maxRequest - maxRequestHeader) / c.format.stride(img.Rect.Dx())
 		for r := img.Rect; !r.Empty(); r.Min.Y += rows {
 			part := r
 			part.Max.Y = min(r.Max.Y, r.Min.Y+rows)
@@ -87,26 +88,35 @@ func (c *Conn) apply(u delta.Update, pixmap xproto.Drawable) {
 	}
 }
 
+// The opcodes of the requests that fill encodes, and the lengths of their fixed parts in words.
+const (
+	opChangeGC          = 56
+	opPolyPoint         = 64
+	opPolyFillRectangle = 70
+
+	changeGCWords   = 4
+	polyHeaderWords = 3
+)
+
 // fill hands xgb all its requests as one, for the reason that dial.Open gives.
 func (c *Conn) fill(dst xproto.Drawable, fills ...delta.Fill) {
-	const opChangeGC, opPolyPoint, opPolyFillRectangle = 56, 64, 70
 	var batch []byte
 	words := func(words ...uint32) {
 		for _, w := range words {
 			batch = binary.LittleEndian.AppendUint32(batch, w)
 		}
 	}
-	room := c.maxRequest/4 - 3 // in words
+	room := c.maxRequest/4 - polyHeaderWords
 	for _, f := range fills {
-		words(pair(opChangeGC, 4), uint32(c.gc), xproto.GcForeground, c.format.pixel(f.Colour))
+		words(pair(opChangeGC, changeGCWords), uint32(c.gc), xproto.GcForeground, c.format.pixel(f.Colour))
 		for rects := range slices.Chunk(f.Rects, room/2) {
-			words(pair(opPolyFillRectangle, 3+2*len(rects)), uint32(dst), uint32(c.gc))
+			words(pair(opPolyFillRectangle, polyHeaderWords+2*len(rects)), uint32(dst), uint32(c.gc))
 			for _, r := range rects {
 				words(pair(r.X, r.Y), pair(r.Width, r.Height))
 			}
 		}
 		for points := range slices.Chunk(f.Points, room) {
-			words(pair(opPolyPoint, 3+len(points)), uint32(dst), uint32(c.gc))
+			words(pair(opPolyPoint, polyHeaderWords+len(points)), uint32(dst), uint32(c.gc))
 			for _, p := range points {
 				words(pair(p.X, p.Y))
 			}

@@ -18,7 +18,7 @@ const repeatWait = 5 * time.Millisecond
 type listener struct {
 	*Conn
 	keys    *keymap.Map
-	exposed image.Rectangle // so far, in a series of Expose events
+	exposed image.Rectangle // the union of a series of Expose events so far
 }
 
 func (l *listener) run() {
@@ -27,34 +27,43 @@ func (l *listener) run() {
 	events := make(chan xgb.Event)
 	go l.read(events)
 	for event := range events {
-		// A key repeats as a release and a press with the same time.
 		for event != nil {
-			release, ok := event.(xproto.KeyReleaseEvent)
-			if !ok {
-				l.translate(event)
-				break
-			}
-			select {
-			case event = <-events:
-			case <-time.After(repeatWait):
-				event = nil
-			}
-			if press, ok := event.(xproto.KeyPressEvent); !ok || press.Detail != release.Detail || press.Time != release.Time {
-				l.key(xproto.KeyPressEvent(release), false)
-			}
+			event = l.handle(event, events)
 		}
 	}
+}
+
+// handle translates an event. After a key release it looks ahead, and returns the
+// event that it took from later, if any: a key repeats as a release and a press
+// with the same time, and such a release is dropped.
+func (l *listener) handle(event xgb.Event, later <-chan xgb.Event) (next xgb.Event) {
+	release, isRelease := event.(xproto.KeyReleaseEvent)
+	if !isRelease {
+		l.translate(event)
+		return nil
+	}
+	select {
+	case next = <-later:
+	case <-time.After(repeatWait):
+	}
+	press, isPress := next.(xproto.KeyPressEvent)
+	repeats := isPress && press.Detail == release.Detail && press.Time == release.Time
+	if !repeats {
+		l.key(xproto.KeyPressEvent(release), false)
+	}
+	return next
 }
 
 func (l *listener) read(events chan<- xgb.Event) {
 	defer close(events)
 	for {
-		// Errors come of harmless races, such as answering a window that has closed.
-		switch event, err := l.x.WaitForEvent(); {
-		case event != nil:
+		event, err := l.x.WaitForEvent()
+		if event == nil && err == nil {
+			return // The connection has closed.
+		}
+		// Errors are ignored. They come of harmless races, such as answering a window that has closed.
+		if event != nil {
 			events <- event
-		case err == nil:
-			return
 		}
 	}
 }
@@ -66,7 +75,7 @@ func (l *listener) translate(event xgb.Event) {
 	case xproto.EnterNotifyEvent:
 		l.emit(Moved{l.pointer(e.Event, e.EventX, e.EventY, e.State)})
 	case xproto.LeaveNotifyEvent:
-		if e.Mode != xproto.NotifyModeGrab { // some managers grab at each click
+		if e.Mode != xproto.NotifyModeGrab { // Some window managers grab the pointer at each click.
 			l.emit(Left{source(e.Event)})
 		}
 	case xproto.ButtonPressEvent:
@@ -86,7 +95,8 @@ func (l *listener) translate(event xgb.Event) {
 	case xproto.ConfigureNotifyEvent:
 		l.emit(Resized{source(e.Window), image.Pt(int(e.Width), int(e.Height))})
 	case xproto.ExposeEvent:
-		l.exposed = l.exposed.Union(image.Rect(0, 0, int(e.Width), int(e.Height)).Add(image.Pt(int(e.X), int(e.Y))))
+		area := image.Rect(0, 0, int(e.Width), int(e.Height)).Add(image.Pt(int(e.X), int(e.Y)))
+		l.exposed = l.exposed.Union(area)
 		if e.Count == 0 {
 			l.emit(Exposed{source(e.Window), l.exposed})
 			l.exposed = image.Rectangle{}
@@ -100,6 +110,7 @@ func (l *listener) translate(event xgb.Event) {
 	}
 }
 
+// X reports the wheel as buttons 4 to 7.
 var (
 	buttons = map[xproto.Button]desktop.MouseButton{
 		1: desktop.MouseButtonPrimary, 2: desktop.MouseButtonTertiary, 3: desktop.MouseButtonSecondary,
@@ -110,7 +121,7 @@ var (
 func (l *listener) button(e xproto.ButtonPressEvent, down bool) {
 	p := l.pointer(e.Event, e.EventX, e.EventY, e.State)
 	if b, ok := buttons[e.Detail]; ok {
-		l.emit(Button{p, b, down})
+		l.emit(Button{Pointer: p, Button: b, Down: down})
 	} else if n, ok := notches[e.Detail]; ok && down {
 		l.emit(Wheel{p, n})
 	}
@@ -128,13 +139,14 @@ func (l *listener) key(e xproto.KeyPressEvent, down bool) {
 }
 
 func (l *listener) focus(e xproto.FocusInEvent, in bool) {
-	if e.Mode != xproto.NotifyModeGrab && e.Mode != xproto.NotifyModeUngrab && e.Detail != xproto.NotifyDetailPointer {
+	byGrab := e.Mode == xproto.NotifyModeGrab || e.Mode == xproto.NotifyModeUngrab
+	if !byGrab && e.Detail != xproto.NotifyDetailPointer {
 		l.emit(Focused{source(e.Event), in})
 	}
 }
 
 func (l *listener) pointer(w xproto.Window, x, y int16, state uint16) Pointer {
-	return Pointer{source(w), image.Pt(int(x), int(y)), l.keys.Modifiers(state)}
+	return Pointer{Source: source(w), At: image.Pt(int(x), int(y)), Mods: l.keys.Modifiers(state)}
 }
 
 func source(w xproto.Window) Source { return Source{WindowID(w)} }

@@ -25,7 +25,7 @@ type WindowID uint32
 // Traits are what a window asks of the window manager.
 type Traits struct {
 	Title      string
-	Icon       *image.NRGBA // small: it travels as plain pixels
+	Icon       *image.NRGBA // should be small, since it is sent as plain pixels
 	Min, Max   image.Point  // a zero Max sets no limit
 	FullScreen bool
 
@@ -54,7 +54,7 @@ func (c *Conn) NewWindow(size image.Point, background color.RGBA, t Traits) *Win
 			[]uint32{c.format.pixel(background), xproto.GravityNorthWest, eventMask})
 		w.setAtom("WM_PROTOCOLS", "WM_DELETE_WINDOW")
 		c.setBytes(w.id, xproto.AtomWmClass, xproto.AtomString, []byte(t.Class+"\x00"+t.Class+"\x00"))
-		const inputHint = 1 // without which some managers never give the keyboard
+		const inputHint = 1 // Without this hint, some window managers never give the keyboard.
 		c.setWords(w.id, xproto.AtomWmHints, xproto.AtomWmHints, inputHint, 1, 0, 0, 0, 0, 0, 0, 0)
 		if t.Splash {
 			w.setAtom("_NET_WM_WINDOW_TYPE", "_NET_WM_WINDOW_TYPE_SPLASH")
@@ -79,6 +79,7 @@ func (w *Window) SetTraits(t Traits) {
 	}
 }
 
+// publish sets the properties of the traits that differ from the old ones.
 func (w *Window) publish(old, t Traits) {
 	if t.Title != old.Title {
 		w.setBytes(w.id, xproto.AtomWmName, xproto.AtomString, toLatin1(t.Title))
@@ -88,15 +89,7 @@ func (w *Window) publish(old, t Traits) {
 		w.setWords(w.id, w.atoms["_NET_WM_ICON"], xproto.AtomCardinal, iconWords(t.Icon)...)
 	}
 	if t.Min != old.Min || t.Max != old.Max {
-		const position, minSize, maxSize = 1 << 2, 1 << 4, 1 << 5
-		hints := [18]uint32{0: minSize, 5: uint32(t.Min.X), 6: uint32(t.Min.Y), 7: uint32(t.Max.X), 8: uint32(t.Max.Y)}
-		if t.Max != (image.Point{}) {
-			hints[0] |= maxSize
-		}
-		if t.Centred {
-			hints[0] |= position
-		}
-		w.setWords(w.id, xproto.AtomWmNormalHints, xproto.AtomWmSizeHints, hints[:]...)
+		w.setWords(w.id, xproto.AtomWmNormalHints, xproto.AtomWmSizeHints, sizeHints(t)...)
 	}
 	if t.FullScreen != old.FullScreen {
 		var add uint32
@@ -107,6 +100,31 @@ func (w *Window) publish(old, t Traits) {
 	}
 }
 
+// sizeHints returns the value of WM_NORMAL_HINTS, as the ICCCM lays it out.
+func sizeHints(t Traits) []uint32 {
+	const (
+		hasPosition = 1 << 2
+		hasMinSize  = 1 << 4
+		hasMaxSize  = 1 << 5
+	)
+	flags := uint32(hasMinSize)
+	if t.Max != (image.Point{}) {
+		flags |= hasMaxSize
+	}
+	if t.Centred {
+		flags |= hasPosition
+	}
+	const (
+		length   = 18
+		limitsAt = 5 // after the flags and four obsolete words
+	)
+	hints := make([]uint32, length)
+	hints[0] = flags
+	copy(hints[limitsAt:], []uint32{uint32(t.Min.X), uint32(t.Min.Y), uint32(t.Max.X), uint32(t.Max.Y)})
+	return hints
+}
+
+// iconWords returns the value of _NET_WM_ICON: the size, and then each pixel as ARGB.
 func iconWords(icon *image.NRGBA) []uint32 {
 	if icon == nil {
 		return nil
@@ -161,6 +179,7 @@ func (w *Window) setAtom(property, value string) {
 	w.setWords(w.id, w.atoms[property], xproto.AtomAtom, uint32(w.atoms[value]))
 }
 
+// askManager sends the window manager a request about the window.
 func (w *Window) askManager(what string, args [5]uint32) {
 	e := xproto.ClientMessageEvent{Format: 32, Window: w.id, Type: w.atoms[what], Data: xproto.ClientMessageDataUnionData32New(args[:])}
 	xproto.SendEvent(w.x, false, w.screen.Root, xproto.EventMaskSubstructureNotify|xproto.EventMaskSubstructureRedirect, string(e.Bytes()))

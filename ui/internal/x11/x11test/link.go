@@ -19,7 +19,7 @@ type Link struct {
 	shape Shape
 	mu    sync.Mutex
 	count Count
-	heard [2]int // the longest exchange that has reached the server, and the client
+	heard [2]int // by direction, the longest chain of round trips that has arrived
 }
 
 // A Shape is how slow a link is. The zero Shape adds nothing.
@@ -38,7 +38,16 @@ type Count struct {
 	Last time.Time
 }
 
-const toServer, toClient = 0, 1
+// The two directions of a link.
+const (
+	toServer = iota
+	toClient
+)
+
+func opposite(direction int) int { return toServer + toClient - direction }
+
+// basePort is the TCP port of display 0.
+const basePort = 6000
 
 // Link opens a link, which lasts until it is cut or the test ends.
 func (s *Server) Link(t testing.TB, shape Shape) *Link {
@@ -47,10 +56,13 @@ func (s *Server) Link(t testing.TB, shape Shape) *Link {
 	must(t, err)
 	cut := make(chan struct{})
 	l := &Link{
-		Display: fmt.Sprintf("127.0.0.1:%d.0", listener.Addr().(*net.TCPAddr).Port-6000),
-		Cut:     sync.OnceFunc(func() { close(cut); _ = listener.Close() }),
-		shape:   shape,
-		heard:   [2]int{1, 1},
+		Display: fmt.Sprintf("127.0.0.1:%d.0", listener.Addr().(*net.TCPAddr).Port-basePort),
+		Cut: sync.OnceFunc(func() {
+			close(cut)
+			_ = listener.Close()
+		}),
+		shape: shape,
+		heard: [2]int{1, 1},
 	}
 	t.Cleanup(l.Cut)
 	go func() {
@@ -80,7 +92,7 @@ func (l *Link) Count() Count {
 }
 
 // relay reads eagerly, as the large buffers of ssh do, and delivers late.
-func (l *Link) relay(dst, src net.Conn, way int) {
+func (l *Link) relay(dst, src net.Conn, direction int) {
 	type packet struct {
 		data  []byte
 		due   time.Time
@@ -103,33 +115,34 @@ func (l *Link) relay(dst, src net.Conn, way int) {
 				free = free.Add(time.Duration(n) * time.Second / time.Duration(l.shape.BytesPerSecond))
 			}
 			l.mu.Lock()
-			depth := l.heard[1-way]
+			depth := l.heard[opposite(direction)]
 			l.mu.Unlock()
-			packets <- packet{data[:n], free.Add(l.shape.RoundTrip / 2), depth}
+			packets <- packet{data: data[:n], due: free.Add(l.shape.RoundTrip / 2), depth: depth}
 		}
 	}()
 	defer dst.Close()
 	for p := range packets {
 		time.Sleep(time.Until(p.due))
-		l.arrive(way, len(p.data), p.depth)
-		_, _ = dst.Write(p.data) // if it has gone, the other way will end
+		l.arrive(direction, len(p.data), p.depth)
+		_, _ = dst.Write(p.data) // If dst has gone, the opposite relay will end.
 	}
 }
 
-func (l *Link) arrive(way, bytes, depth int) {
-	if way == toClient {
+// arrive counts a packet as it is delivered.
+func (l *Link) arrive(direction, bytes, depth int) {
+	if direction == toClient {
 		l.Stall.Lock()
 		defer l.Stall.Unlock()
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if way == toServer {
-		l.heard[way] = max(l.heard[way], depth+1)
+	if direction == toServer {
+		l.heard[direction] = max(l.heard[direction], depth+1)
 		l.count.Sent += bytes
 		l.count.Last = time.Now()
 	} else {
-		l.heard[way] = max(l.heard[way], depth)
+		l.heard[direction] = max(l.heard[direction], depth)
 		l.count.Received += bytes
-		l.count.RoundTrips = l.heard[way]
+		l.count.RoundTrips = l.heard[direction]
 	}
 }

@@ -12,12 +12,14 @@ import (
 func (s *Server) Screenshot(t testing.TB) *image.RGBA {
 	t.Helper()
 	screen := xproto.Setup(s.X).DefaultScreen(s.X)
-	reply, err := xproto.GetImage(s.X, xproto.ImageFormatZPixmap, xproto.Drawable(screen.Root), 0, 0, screen.WidthInPixels, screen.HeightInPixels, ^uint32(0)).Reply()
+	const allPlanes = ^uint32(0)
+	reply, err := xproto.GetImage(s.X, xproto.ImageFormatZPixmap, xproto.Drawable(screen.Root),
+		0, 0, screen.WidthInPixels, screen.HeightInPixels, allPlanes).Reply()
 	must(t, err)
 	img := image.NewRGBA(image.Rect(0, 0, int(screen.WidthInPixels), int(screen.HeightInPixels)))
 	for i := 0; i < len(img.Pix); i += 4 {
-		p := reply.Data[i:]
-		img.Pix[i], img.Pix[i+1], img.Pix[i+2], img.Pix[i+3] = p[2], p[1], p[0], 255
+		bgr := reply.Data[i:]
+		copy(img.Pix[i:], []byte{bgr[2], bgr[1], bgr[0], 255})
 	}
 	return img
 }
@@ -26,7 +28,8 @@ func (s *Server) Screenshot(t testing.TB) *image.RGBA {
 // which no empty window has.
 func (s *Server) ShowsTimeline(t testing.TB) bool {
 	t.Helper()
-	img, strong := s.Screenshot(t), 0
+	img := s.Screenshot(t)
+	strong := 0
 	for y := range img.Rect.Dy() {
 		for x := range img.Rect.Dx() {
 			if saturated(img.RGBAAt(x, y)) {

@@ -30,22 +30,40 @@ type Server struct {
 func Start(t testing.TB, screen string, args ...string) *Server {
 	t.Helper()
 	Need(t, "Xvfb")
-	authority := binary.BigEndian.AppendUint16(nil, 0xffff) // any host, and any display
+	authority := writeAuthority(t)
+	t.Setenv("XAUTHORITY", authority)
+	args = append([]string{"-auth", authority, "-noreset", "-nolisten", "tcp", "-screen", "0", screen}, args...)
+	s := &Server{Display: startOnFreeDisplay(t, args)}
+	t.Setenv("DISPLAY", s.Display)
+	var err error
+	s.X, err = dial.Open(s.Display)
+	must(t, err)
+	t.Cleanup(s.X.Close)
+	return s
+}
+
+// writeAuthority writes a file with a new cookie for any host and display, and returns its path.
+func writeAuthority(t testing.TB) string {
+	t.Helper()
+	const anyHost = 0xffff
+	authority := binary.BigEndian.AppendUint16(nil, anyHost)
 	for _, field := range []string{"", "", "MIT-MAGIC-COOKIE-1", rand.Text()[:16]} {
-		authority = append(binary.BigEndian.AppendUint16(authority, uint16(len(field))), field...)
+		authority = binary.BigEndian.AppendUint16(authority, uint16(len(field)))
+		authority = append(authority, field...)
 	}
 	path := filepath.Join(t.TempDir(), "Xauthority")
 	must(t, os.WriteFile(path, authority, 0o600))
-	t.Setenv("XAUTHORITY", path)
+	return path
+}
 
-	// Left to choose, Xvfb would take :0, and with it the socket of a desktop that starts later.
-	s := &Server{}
-	for n := 70; s.Display == ""; n++ {
-		if n == 90 {
-			t.Fatal("Xvfb would not start on any display from :70 to :89")
-		}
-		name := fmt.Sprint(":", n)
-		cmd := exec.Command("Xvfb", append([]string{name, "-displayfd", "1", "-auth", path, "-noreset", "-nolisten", "tcp", "-screen", "0", screen}, args...)...)
+// startOnFreeDisplay starts Xvfb, and returns its display. Left to choose, Xvfb would
+// take :0, and with it the socket of a desktop that starts later.
+func startOnFreeDisplay(t testing.TB, args []string) string {
+	t.Helper()
+	const first, last = 70, 89
+	for n := first; n <= last; n++ {
+		display := fmt.Sprint(":", n)
+		cmd := exec.Command("Xvfb", append([]string{display, "-displayfd", "1"}, args...)...)
 		out, err := cmd.StdoutPipe()
 		must(t, err)
 		must(t, cmd.Start())
@@ -53,16 +71,13 @@ func Start(t testing.TB, screen string, args ...string) *Server {
 			_ = cmd.Process.Signal(syscall.SIGTERM)
 			_ = cmd.Wait()
 		})
-		if bufio.NewScanner(out).Scan() { // it prints its number when ready, and exits if that is taken
-			s.Display = name
+		// Xvfb prints its number when it is ready, and exits if the number is taken.
+		if bufio.NewScanner(out).Scan() {
+			return display
 		}
 	}
-	t.Setenv("DISPLAY", s.Display)
-	var err error
-	s.X, err = dial.Open(s.Display)
-	must(t, err)
-	t.Cleanup(s.X.Close)
-	return s
+	t.Fatalf("Xvfb would not start on any display from :%d to :%d", first, last)
+	return ""
 }
 
 // Run runs a client, such as xdotool, and returns its output. It skips the test if that is absent.
@@ -88,16 +103,18 @@ func Need(t testing.TB, programs ...string) {
 	}
 }
 
-// Patience is how long a test waits for what should be at once.
+// Patience is how long a test waits for what should happen at once.
 const Patience = time.Minute
 
-// Await polls until done.
+// Await polls until done returns true, and fails the test after [Patience].
 func Await(t testing.TB, what string, done func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(Patience); !done(); time.Sleep(5 * time.Millisecond) {
+	deadline := time.Now().Add(Patience)
+	for !done() {
 		if time.Now().After(deadline) {
 			t.Fatalf("waited in vain for %s", what)
 		}
+		time.Sleep(5 * time.Millisecond)
 	}
 }
 
