@@ -25,7 +25,8 @@ func layers(t *testing.T) map[string]int {
 	rows := map[string]int{}
 	for row, match := range tableRow.FindAllStringSubmatch(string(text), -1) {
 		for folder := range strings.SplitSeq(match[1], ", ") {
-			if folder = strings.Trim(folder, "`"); !exists(folder) {
+			folder = strings.Trim(folder, "`")
+			if !exists(folder) {
 				t.Errorf("the manual lists %s, which does not exist", folder)
 			}
 			rows[folder] = row
@@ -41,25 +42,32 @@ func exists(folder string) bool {
 
 // owner returns the listed folder that holds a package, or ".".
 func owner(rows map[string]int, folder string) string {
-	for ; folder != "."; folder = filepath.ToSlash(filepath.Dir(folder)) {
+	for folder != "." {
 		if _, listed := rows[folder]; listed {
 			break
 		}
+		folder = filepath.ToSlash(filepath.Dir(folder))
 	}
 	return folder
 }
 
-// packages returns those below the root by folder, with the files of every system and tag.
+// isOutsideBuild reports whether the go command ignores a folder with this name.
+func isOutsideBuild(name string) bool { return name == "testdata" || strings.HasPrefix(name, ".") }
+
+// packages returns the packages below the root by folder, with the files of every system and tag.
 func packages(t *testing.T) map[string]*build.Package {
-	context, found := build.Default, map[string]*build.Package{}
+	found := map[string]*build.Package{}
+	context := build.Default
 	context.UseAllFiles = true
 	err := filepath.WalkDir(".", func(folder string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.IsDir() || folder == "." {
 			return err
-		} else if entry.Name() == "testdata" || strings.HasPrefix(entry.Name(), ".") {
+		}
+		if isOutsideBuild(entry.Name()) {
 			return fs.SkipDir
 		}
-		if p, _ := context.ImportDir(folder, 0); len(p.GoFiles) > 0 { // the compiler reports the errors
+		p, _ := context.ImportDir(folder, 0) // The compiler reports any error.
+		if len(p.GoFiles) > 0 {
 			found[filepath.ToSlash(folder)] = p
 		}
 		return nil
@@ -85,11 +93,13 @@ func TestImportOrder(t *testing.T) {
 			if strings.HasPrefix(path, "fyne.io/") && !strings.HasPrefix(folder+"/", "ui/") {
 				t.Errorf("%s imports %s, which is for ui alone", folder, path)
 			}
-			// The stand-ins for tests may use whatever they stand in for.
-			if imported, ours := strings.CutPrefix(path, module); ours && !strings.HasSuffix(folder, "test") {
-				if other := owner(rows, imported); other != own && rows[other] >= rows[own] {
-					t.Errorf("%s imports %s, which is not above it in docs/architecture.md", folder, imported)
-				}
+			imported, ours := strings.CutPrefix(path, module)
+			// A package that serves tests may use whatever it stands in for.
+			if !ours || strings.HasSuffix(folder, "test") {
+				continue
+			}
+			if other := owner(rows, imported); other != own && rows[other] >= rows[own] {
+				t.Errorf("%s imports %s, which is not above it in docs/architecture.md", folder, imported)
 			}
 		}
 	}

@@ -2,11 +2,12 @@ package ink
 
 import "image"
 
-// Step returns the smallest of 1, 2, 5, 10, 20 and so on that is at least least.
-func Step(least float64) int64 {
+// Step returns the smallest of 1, 2, 5, 10, 20 and so on that reaches minimum.
+func Step(minimum float64) int64 {
+	const maxPower = 1e18 // The next would overflow.
 	for power := int64(1); ; power *= 10 {
 		for _, step := range []int64{power, 2 * power, 5 * power} {
-			if float64(step) >= least || power >= 1e18 {
+			if float64(step) >= minimum || power >= maxPower {
 				return step
 			}
 		}
@@ -15,8 +16,10 @@ func Step(least float64) int64 {
 
 // LabelWidth returns the width that [Pen.RowLabels] needs.
 func (f *Font) LabelWidth(rows int, name func(row int) string) (width int) {
-	const mostMeasured = 64
-	for row := rows - 1; row >= 0; row -= rows/mostMeasured + 1 {
+	// Only a sample of the rows is measured. It includes the last, whose number is the longest.
+	const maxMeasured = 64
+	stride := rows/maxMeasured + 1
+	for row := rows - 1; row >= 0; row -= stride {
 		width = max(width, f.Width(name(row)))
 	}
 	return min(width, f.Px(200)) + f.Px(16)
@@ -25,7 +28,8 @@ func (f *Font) LabelWidth(rows int, name func(row int) string) (width int) {
 // RowLabels names the rows of a plot that lies to the right of the area. Where
 // the names would overprint, it writes every second, fifth, tenth and so on.
 func (p Pen) RowLabels(rows int, name func(row int) string) {
-	area, room := p.Area, p.Px(TextSize)
+	area := p.Area
+	room := p.Px(TextSize) // the height that a name needs
 	if area.Dy() < room {
 		return
 	}
@@ -34,7 +38,7 @@ func (p Pen) RowLabels(rows int, name func(row int) string) {
 		room = p.Px(TextSize + 2)
 		step = int(Step(float64(room*rows) / float64(area.Dy())))
 	}
-	free := area.Min.Y
+	free := area.Min.Y // where the last name ended
 	for row := 0; row < rows; row += step {
 		middle := area.Min.Y + (2*row+1)*area.Dy()/(2*rows)
 		// The edge pushes the first name down, and the next ones give way to it.
@@ -43,7 +47,9 @@ func (p Pen) RowLabels(rows int, name func(row int) string) {
 			return
 		}
 		p.TextBefore(area.Max.X-p.Px(8), y+p.Px(1), p.Theme.Text, p.Fit(name(row), area.Dx()-p.Px(12)))
-		if free = y + room/2 - p.Px(2); step > 1 {
+		free = y + room/2 - p.Px(2)
+		if step > 1 {
+			// A tick shows which row the name belongs to.
 			p.Fill(image.Rect(area.Max.X-p.Px(4), middle, area.Max.X, middle+p.Px(1)), p.Theme.Faint)
 		}
 	}
@@ -63,9 +69,10 @@ type Tick struct {
 func (p Pen) Axis(ticks []Tick) {
 	area := p.Area
 	p.Fill(image.Rect(area.Min.X, area.Max.Y-p.Px(1), area.Max.X, area.Max.Y), p.Theme.Faint)
-	free := area.Min.X
+	free := area.Min.X // where the next label may begin
 	for _, t := range ticks {
-		x, length := min(t.X, area.Max.X-p.Px(1)), p.Px(3)
+		x := min(t.X, area.Max.X-p.Px(1))
+		length := p.Px(3)
 		if t.Label != "" {
 			width := p.Width(t.Label)
 			if left := max(area.Min.X, min(x-width/2, area.Max.X-width)); left >= free {

@@ -27,13 +27,17 @@ func FormatOf(path string) (string, error) {
 
 // ParseSize reads a size such as 1600x600.
 func ParseSize(text string) (size image.Point, _ error) {
-	const longestSide, mostPixels = 32768, 64_000_000
-	var rest string
-	if n, _ := fmt.Sscanf(strings.ToLower(strings.ReplaceAll(text, " ", "")), "%dx%d%s", &size.X, &size.Y, &rest); n != 2 {
+	const (
+		maxSide   = 32768
+		maxPixels = 64_000_000
+	)
+	compact := strings.ToLower(strings.ReplaceAll(text, " ", ""))
+	var rest string // A third item means that text goes on after the size.
+	if n, _ := fmt.Sscanf(compact, "%dx%d%s", &size.X, &size.Y, &rest); n != 2 {
 		return size, fmt.Errorf("%q is not a size like 1600x600", text)
 	}
-	if min(size.X, size.Y) < 1 || max(size.X, size.Y) > longestSide || size.X*size.Y > mostPixels {
-		return size, fmt.Errorf("a picture has sides of 1 to %d pixels and at most %d million in all, not %s", longestSide, mostPixels/1_000_000, text)
+	if min(size.X, size.Y) < 1 || max(size.X, size.Y) > maxSide || size.X*size.Y > maxPixels {
+		return size, fmt.Errorf("a picture has sides of 1 to %d pixels and at most %d million in all, not %s", maxSide, maxPixels/1_000_000, text)
 	}
 	return size, nil
 }
@@ -48,10 +52,10 @@ func (pg Page) Write(out io.Writer, paint func(Pen) error) error {
 		return png.Encode(out, img)
 	}
 	pen, err := pg.pen()
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case pg.Format == "svg":
+	}
+	if pg.Format == "svg" {
 		return writeSVG(out, pen, paint)
 	}
 	return writePDF(out, pen, paint)
@@ -70,6 +74,7 @@ func (pg Page) Image(paint func(Pen) error) (*image.RGBA, error) {
 
 func (pg Page) pen() (Pen, error) {
 	// Text grows with a large picture, so that it can still be read on a slide.
-	font, err := NewFont(nil, max(1, float64(min(pg.Size.X/1400, pg.Size.Y/500))))
+	scale := max(1, min(pg.Size.X/1400, pg.Size.Y/500))
+	font, err := NewFont(nil, float64(scale))
 	return Pen{Area: image.Rectangle{Max: pg.Size}, Theme: &pg.Theme, Font: font}, err
 }

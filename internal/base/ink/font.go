@@ -29,7 +29,7 @@ type Font struct {
 
 type glyphKey struct {
 	rune
-	offset fixed.Int26_6 // within a pixel
+	offset fixed.Int26_6 // the origin's place within a pixel
 }
 
 // NewFont prepares a TrueType font, or a default one if ttf is nil.
@@ -42,7 +42,16 @@ func NewFont(ttf []byte, scale float64) (*Font, error) {
 		return nil, fmt.Errorf("reading the font: %w", err)
 	}
 	face, err := opentype.NewFace(parsed, &opentype.FaceOptions{Size: TextSize * scale, DPI: 72})
-	return &Font{ttf, scale, face, map[rune]fixed.Int26_6{}, map[glyphKey]*image.Alpha{}}, err
+	if err != nil {
+		return nil, fmt.Errorf("reading the font: %w", err)
+	}
+	return &Font{
+		ttf:      ttf,
+		scale:    scale,
+		face:     face,
+		advances: map[rune]fixed.Int26_6{},
+		glyphs:   map[glyphKey]*image.Alpha{},
+	}, nil
 }
 
 // Px scales a length.
@@ -67,9 +76,12 @@ func (f *Font) Fit(text string, width int) string {
 		return text
 	}
 	runes := []rune(text)
-	for keep := min(len(runes)-1, width/f.Px(3)); keep > 1; keep-- {
-		if text = string(runes[:keep-keep/2]) + "…" + string(runes[len(runes)-keep/2:]); f.Width(text) <= width {
-			return text
+	narrowest := f.Px(3)
+	for keep := min(len(runes)-1, width/narrowest); keep > 1; keep-- {
+		tail := keep / 2
+		short := string(runes[:keep-tail]) + "…" + string(runes[len(runes)-tail:])
+		if f.Width(short) <= width {
+			return short
 		}
 	}
 	return ""
@@ -82,11 +94,14 @@ func (f *Font) FitStart(text string, width int) string {
 	}
 	room := fixed.I(width) - f.advance('…')
 	for i, r := range text {
-		if room -= f.advance(r); room < 0 && i > 0 {
-			return text[:i] + "…"
-		} else if room < 0 {
-			break
+		room -= f.advance(r)
+		if room >= 0 {
+			continue
 		}
+		if i == 0 {
+			return ""
+		}
+		return text[:i] + "…"
 	}
 	return ""
 }
@@ -100,13 +115,15 @@ func (f *Font) advance(r rune) fixed.Int26_6 {
 	return advance
 }
 
-// glyph returns the mask of a rune whose origin lies a part of a pixel right of 0,0.
+// glyph returns the mask of a rune that is drawn at x, relative to the pixel that holds x.
 func (f *Font) glyph(r rune, x fixed.Int26_6) *image.Alpha {
-	key := glyphKey{r, x & 0b110000}
+	const quarterPixels = 0b110000 // the highest two of the six bits of a fraction
+	key := glyphKey{r, x & quarterPixels}
 	mask, known := f.glyphs[key]
 	if !known {
 		bounds, shared, at, _, _ := f.face.Glyph(fixed.Point26_6{X: key.offset}, r)
-		if mask = image.NewAlpha(bounds); shared != nil {
+		mask = image.NewAlpha(bounds)
+		if shared != nil {
 			draw.Draw(mask, bounds, shared, at, draw.Src)
 		}
 		f.glyphs[key] = mask
@@ -114,7 +131,7 @@ func (f *Font) glyph(r rune, x fixed.Int26_6) *image.Alpha {
 	return mask
 }
 
-// visible replaces what a trace's labels may hold and no picture can.
+// visible turns a control character, which a trace's labels may hold, into a space.
 func visible(r rune) rune {
 	if unicode.IsControl(r) {
 		return ' '

@@ -48,10 +48,11 @@ func file(t *testing.T, format string, size image.Point, paint func(ink.Pen)) st
 // sketch writes an image with a letter for each pixel; + is a blend.
 func sketch(img *image.RGBA) string {
 	var rows []string
+	letters := map[color.RGBA]byte{ink.Light.Page: '.', black: 'k', red: 'r'}
 	for y := range img.Rect.Dy() {
 		row := slices.Repeat([]byte{'+'}, img.Rect.Dx())
 		for x := range row {
-			if letter, pure := map[color.RGBA]byte{ink.Light.Page: '.', black: 'k', red: 'r'}[img.RGBAAt(x, y)]; pure {
+			if letter, pure := letters[img.RGBAAt(x, y)]; pure {
 				row[x] = letter
 			}
 		}
@@ -71,7 +72,8 @@ func TestShapesStayInThePensArea(t *testing.T) {
 		"...... .k.... ..k... ...k.. ......": func(p ink.Pen) { p.Line(ink.Segment{X1: 6, Y1: 6}, black, 1) },
 		"...... .++++. ...... ...... ......": func(p ink.Pen) { p.Line(ink.Segment{Y0: 1.5, X1: 6, Y1: 1.5}, black, 0.5) },
 	} {
-		if got := sketch(raster(image.Pt(6, 5), func(p ink.Pen) { paint(p.In(image.Rect(1, 1, 5, 4))) })); got != want {
+		img := raster(image.Pt(6, 5), func(p ink.Pen) { paint(p.In(image.Rect(1, 1, 5, 4))) })
+		if got := sketch(img); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
 	}
@@ -80,10 +82,13 @@ func TestShapesStayInThePensArea(t *testing.T) {
 func TestTextCoversTheWidthThatIsMeasured(t *testing.T) {
 	for _, text := range []string{"Hello, µs", "H\t\x1b\x00\t\tH"} {
 		var begin int
-		img, inked := raster(image.Pt(120, 30), func(p ink.Pen) { begin = p.TextBefore(100, 15, black, text) }), image.Rectangle{}
-		for i := range 120 * 30 {
-			if x, y := i%120, i/120; img.RGBAAt(x, y) != ink.Light.Page {
-				inked = inked.Union(image.Rect(x, y, x+1, y+1))
+		img := raster(image.Pt(120, 30), func(p ink.Pen) { begin = p.TextBefore(100, 15, black, text) })
+		var inked image.Rectangle
+		for y := range img.Rect.Dy() {
+			for x := range img.Rect.Dx() {
+				if img.RGBAAt(x, y) != ink.Light.Page {
+					inked = inked.Union(image.Rect(x, y, x+1, y+1))
+				}
 			}
 		}
 		if box := image.Rect(begin, 8, 100, 23); !inked.In(box) || inked.Dx() < box.Dx()-3 {
@@ -93,15 +98,23 @@ func TestTextCoversTheWidthThatIsMeasured(t *testing.T) {
 }
 
 func TestFit(t *testing.T) {
-	font, text := must(ink.NewFont(nil, 1.5)), "THREAD größe 1.1024.7"
-	for width := -5; width < font.Width(text); width++ {
-		middle, start := font.Fit(text, width), font.FitStart(text, width)
-		head, tail, cut := strings.Cut(middle, "…")
-		if middle != "" && (font.Width(middle) > width || !cut || !strings.HasPrefix(text, head) || !strings.HasSuffix(text, tail)) || middle == "" && width > 50 {
-			t.Errorf("Fit to %d gives %q", width, middle)
+	const text = "THREAD größe 1.1024.7"
+	font := must(ink.NewFont(nil, 1.5))
+	// isCut reports whether short is a start and an end of the text that fit a width.
+	isCut := func(short string, width int) bool {
+		if short == "" {
+			return width <= 50
 		}
-		if start != "" && (font.Width(start) > width || !strings.HasPrefix(text, strings.TrimSuffix(start, "…"))) || start == "" && width > 50 {
-			t.Errorf("FitStart to %d gives %q", width, start)
+		head, tail, cut := strings.Cut(short, "…")
+		return cut && font.Width(short) <= width && strings.HasPrefix(text, head) && strings.HasSuffix(text, tail)
+	}
+	for width := -5; width < font.Width(text); width++ {
+		if short := font.Fit(text, width); !isCut(short, width) {
+			t.Errorf("Fit to %d gives %q", width, short)
+		}
+		short := font.FitStart(text, width)
+		if _, tail, _ := strings.Cut(short, "…"); !isCut(short, width) || tail != "" {
+			t.Errorf("FitStart to %d gives %q", width, short)
 		}
 	}
 	if width := font.Width(text); font.Fit(text, width) != text || font.FitStart(text, width) != text {
@@ -117,14 +130,16 @@ func TestLabelsThinOutAndNeverOverprint(t *testing.T) {
 		texts := inktest.Legible(t, file(t, "svg", image.Pt(80, 200), func(p ink.Pen) {
 			p.RowLabels(rows, func(row int) string { return fmt.Sprint(row) })
 		}))
-		if texts[0] != "0" || rows <= 16 && len(texts) != rows || len(texts) < min(rows, 5) {
+		allFit := rows <= 16
+		if texts[0] != "0" || (allFit && len(texts) != rows) || len(texts) < min(rows, 5) {
 			t.Errorf("%d rows have the labels %q", rows, texts)
 		}
 		var ticks []ink.Tick
 		for i := range min(rows, 300) {
 			ticks = append(ticks, ink.Tick{X: i * 300 / min(rows, 300), Label: fmt.Sprint(i, " ms")})
 		}
-		if texts := inktest.Legible(t, file(t, "svg", image.Pt(300, 24), func(p ink.Pen) { p.Axis(ticks) })); len(texts) < min(rows, 5) {
+		texts = inktest.Legible(t, file(t, "svg", image.Pt(300, 24), func(p ink.Pen) { p.Axis(ticks) }))
+		if len(texts) < min(rows, 5) {
 			t.Errorf("%d ticks have the labels %q", len(ticks), texts)
 		}
 	}
@@ -200,7 +215,12 @@ func TestParsing(t *testing.T) {
 		}
 	}
 	for text, want := range map[string]string{"#FF8800": "#ff8800", " 0a0b0c ": "#0a0b0c", "#fff": "", "orange": "", "#+12345": ""} {
-		if c, err := ink.ParseHex(text); (err == nil) != (want != "") || err == nil && ink.Hex(c) != want {
+		c, err := ink.ParseHex(text)
+		got := ""
+		if err == nil {
+			got = ink.Hex(c)
+		}
+		if got != want {
 			t.Errorf("%q is the colour %v, %v", text, c, err)
 		}
 	}

@@ -42,10 +42,13 @@ func (s pdf) line(_ image.Rectangle, l Segment, thickness float64, c color.RGBA,
 
 func (s pdf) text(_ image.Rectangle, x, baseline int, c color.RGBA, _ *Font, text string) {
 	s.SetTextColor(int(c.R), int(c.G), int(c.B))
-	s.Text(float64(x), float64(baseline), strings.Map(func(r rune) rune {
-		if r > 0xffff { // beyond the library's table of widths
-			return '?'
-		}
-		return r
-	}, text))
+	s.Text(float64(x), float64(baseline), strings.Map(printable, text))
+}
+
+// printable replaces a rune that lies beyond fpdf's table of widths.
+func printable(r rune) rune {
+	if r > 0xffff {
+		return '?'
+	}
+	return r
 }

@@ -6,11 +6,10 @@ package ink
 import (
 	"image"
 	"image/color"
-	"math"
 	"strings"
 )
 
-// A Pen draws within an area of a surface. Its font makes it serve one goroutine.
+// A Pen draws within an area of a surface. Its font has caches, so it serves one goroutine.
 type Pen struct {
 	Area  image.Rectangle
 	Theme *Theme
@@ -39,7 +38,8 @@ func (p Pen) Clear() { p.Fill(p.Area, p.Theme.Page) }
 
 // Fill paints a rectangle.
 func (p Pen) Fill(r image.Rectangle, c color.RGBA) {
-	if r = r.Intersect(p.Area); !r.Empty() && c != Blank {
+	r = r.Intersect(p.Area)
+	if !r.Empty() && c != Blank {
 		p.surface.fill(r, c)
 	}
 }
@@ -63,16 +63,25 @@ func (p Pen) Stripes(top, bottom int, colors []color.RGBA) {
 // A Segment is a straight line.
 type Segment struct{ X0, Y0, X1, Y1 float64 }
 
+// rightwards returns the segment with its left end first.
+func (s Segment) rightwards() Segment {
+	if s.X0 > s.X1 {
+		return Segment{X0: s.X1, Y0: s.Y1, X1: s.X0, Y1: s.Y0}
+	}
+	return s
+}
+
+// slope returns the rise of a rightwards segment. It is finite for an upright one too.
+func (s Segment) slope() float64 { return (s.Y1 - s.Y0) / max(s.X1-s.X0, 1e-9) }
+
 // Line draws a smooth line, whose ends may lie any distance to the left or right.
 func (p Pen) Line(s Segment, c color.RGBA, opacity float64) {
-	if s.X0 > s.X1 {
-		s = Segment{s.X1, s.Y1, s.X0, s.Y0}
-	}
+	s = s.rightwards()
 	left, right := float64(p.Area.Min.X), float64(p.Area.Max.X)
 	if s.X1 < left || s.X0 > right {
 		return
 	}
-	slope := (s.Y1 - s.Y0) / math.Max(s.X1-s.X0, 1e-9)
+	slope := s.slope()
 	if s.X0 < left {
 		s.X0, s.Y0 = left, s.Y0+slope*(left-s.X0)
 	}
@@ -84,8 +93,10 @@ func (p Pen) Line(s Segment, c color.RGBA, opacity float64) {
 
 // Text writes from x on, centred on y, and returns where it ended.
 func (p Pen) Text(x, y int, c color.RGBA, text string) int {
-	if text = strings.Map(visible, text); text != "" && !p.Area.Empty() {
-		p.surface.text(p.Area, x, y+p.Px(TextSize)*3/8, c, p.Font, text)
+	text = strings.Map(visible, text)
+	if text != "" && !p.Area.Empty() {
+		baseline := y + p.Px(TextSize)*3/8
+		p.surface.text(p.Area, x, baseline, c, p.Font, text)
 	}
 	return x + p.Width(text)
 }
@@ -108,7 +119,8 @@ func (p Pen) Remark(c color.RGBA, text string) {
 
 // eachRun calls visit for each stretch of r in which the stripes have one colour.
 func eachRun(r image.Rectangle, colors []color.RGBA, visit func(image.Rectangle, color.RGBA)) {
-	for start, x := 0, 1; x <= r.Dx(); x++ {
+	start := 0
+	for x := 1; x <= r.Dx(); x++ {
 		if x == r.Dx() || colors[x] != colors[start] {
 			if colors[start] != Blank {
 				visit(image.Rect(r.Min.X+start, r.Min.Y, r.Min.X+x, r.Max.Y), colors[start])

@@ -14,6 +14,7 @@ func OnImage(img *image.RGBA, theme *Theme, font *Font) Pen {
 	return Pen{Area: img.Rect, Theme: theme, Font: font, surface: raster{img}}
 }
 
+// A raster is a surface of pixels.
 type raster struct{ *image.RGBA }
 
 func (s raster) row(r image.Rectangle, y int) []byte {
@@ -22,7 +23,8 @@ func (s raster) row(r image.Rectangle, y int) []byte {
 
 // repeat copies the top row of a rectangle over the rest.
 func (s raster) repeat(r image.Rectangle) {
-	for top, y := s.row(r, r.Min.Y), r.Min.Y+1; y < r.Max.Y; y++ {
+	top := s.row(r, r.Min.Y)
+	for y := r.Min.Y + 1; y < r.Max.Y; y++ {
 		copy(s.row(r, y), top)
 	}
 }
@@ -45,14 +47,13 @@ func (s raster) stripes(r image.Rectangle, colors []color.RGBA) {
 }
 
 func (s raster) line(area image.Rectangle, l Segment, thickness float64, c color.RGBA, opacity float64) {
+	// A steep line is drawn with x and y exchanged, so that each step is along its longer side.
 	steep := math.Abs(l.Y1-l.Y0) > math.Abs(l.X1-l.X0)
 	if steep {
-		l = Segment{l.Y0, l.X0, l.Y1, l.X1}
+		l = Segment{X0: l.Y0, Y0: l.X0, X1: l.Y1, Y1: l.X1}
 	}
-	if l.X0 > l.X1 {
-		l = Segment{l.X1, l.Y1, l.X0, l.Y0}
-	}
-	slope := (l.Y1 - l.Y0) / max(l.X1-l.X0, 1e-9)
+	l = l.rightwards()
+	slope := l.slope()
 	for x := math.Floor(l.X0); x < l.X1; x++ {
 		top := l.Y0 + slope*(x+0.5-l.X0) - thickness/2
 		for y := math.Floor(top); y < top+thickness; y++ {
@@ -61,7 +62,8 @@ func (s raster) line(area image.Rectangle, l Segment, thickness float64, c color
 				at = image.Pt(at.Y, at.X)
 			}
 			if at.In(area) {
-				s.blend(at, c, int(256*opacity*(min(y+1, top+thickness)-max(y, top))))
+				covered := min(y+1, top+thickness) - max(y, top)
+				s.blend(at, c, int(256*opacity*covered))
 			}
 		}
 	}
@@ -76,9 +78,11 @@ func (s raster) blend(at image.Point, c color.RGBA, part int) {
 }
 
 func (s raster) text(area image.Rectangle, x, baseline int, c color.RGBA, f *Font, text string) {
-	paint, dot := image.NewUniform(c), fixed.I(x)
+	paint := image.NewUniform(c)
+	dot := fixed.I(x)
 	for _, r := range text {
-		mask, origin := f.glyph(r, dot), image.Pt(dot.Floor(), baseline)
+		mask := f.glyph(r, dot)
+		origin := image.Pt(dot.Floor(), baseline)
 		to := mask.Rect.Add(origin).Intersect(area)
 		draw.DrawMask(s.RGBA, to, paint, image.Point{}, mask, to.Min.Sub(origin), draw.Over)
 		dot += f.advance(r)

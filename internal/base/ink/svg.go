@@ -14,9 +14,10 @@ type svg struct{ out *bufio.Writer }
 
 func writeSVG(out io.Writer, p Pen, paint func(Pen) error) error {
 	s := svg{bufio.NewWriter(out)}
+	// Without crisp edges, viewers leave seams between bursts.
 	s.printf(`<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" `+
 		`font-family="Go, Helvetica, Arial, sans-serif" font-size="%g" `+
-		`shape-rendering="crispEdges">`+"\n", // or viewers leave seams between bursts
+		`shape-rendering="crispEdges">`+"\n",
 		p.Area.Dx(), p.Area.Dy(), TextSize*p.scale)
 	p.surface = s
 	if err := paint(p); err != nil {

@@ -15,7 +15,7 @@ type Theme struct {
 	Text, Faint  color.RGBA
 	Accent       color.RGBA
 	Warning      color.RGBA
-	Message      color.RGBA // logical lines
+	Message      color.RGBA // the lines of logical messages
 	PhysicalLine color.RGBA
 	Flag         color.RGBA
 	Low, High    color.RGBA // the ends of the gradient
@@ -24,16 +24,32 @@ type Theme struct {
 // The themes. Their gradients run from green to blue, as Paraver's does.
 var (
 	Dark = Theme{
-		Page: RGB(0x1b1d22), Plot: RGB(0x0e0f12), Rule: RGB(0x33373f), Text: RGB(0xdfe2e8), Faint: RGB(0x959ba8),
-		Accent: RGB(0x5aa2ff), Warning: RGB(0xffb454),
-		Message: RGB(0xfff06a), PhysicalLine: RGB(0xff5a4f), Flag: RGB(0x4be06a),
-		Low: RGB(0x45e06b), High: RGB(0x2743f5),
+		Page:         RGB(0x1b1d22),
+		Plot:         RGB(0x0e0f12),
+		Rule:         RGB(0x33373f),
+		Text:         RGB(0xdfe2e8),
+		Faint:        RGB(0x959ba8),
+		Accent:       RGB(0x5aa2ff),
+		Warning:      RGB(0xffb454),
+		Message:      RGB(0xfff06a),
+		PhysicalLine: RGB(0xff5a4f),
+		Flag:         RGB(0x4be06a),
+		Low:          RGB(0x45e06b),
+		High:         RGB(0x2743f5),
 	}
 	Light = Theme{
-		Page: RGB(0xffffff), Plot: RGB(0xeff1f4), Rule: RGB(0xd5d8de), Text: RGB(0x1d2026), Faint: RGB(0x626875),
-		Accent: RGB(0x1668dc), Warning: RGB(0xb25600),
-		Message: RGB(0x16181c), PhysicalLine: RGB(0xd01c10), Flag: RGB(0x0a8f2c),
-		Low: RGB(0x45d868), High: RGB(0x1530d8),
+		Page:         RGB(0xffffff),
+		Plot:         RGB(0xeff1f4),
+		Rule:         RGB(0xd5d8de),
+		Text:         RGB(0x1d2026),
+		Faint:        RGB(0x626875),
+		Accent:       RGB(0x1668dc),
+		Warning:      RGB(0xb25600),
+		Message:      RGB(0x16181c),
+		PhysicalLine: RGB(0xd01c10),
+		Flag:         RGB(0x0a8f2c),
+		Low:          RGB(0x45d868),
+		High:         RGB(0x1530d8),
 	}
 )
 
@@ -42,7 +58,7 @@ var Blank color.RGBA
 
 // RGB returns the colour 0xRRGGBB.
 func RGB(hex uint32) color.RGBA {
-	return color.RGBA{uint8(hex >> 16), uint8(hex >> 8), uint8(hex), 255}
+	return color.RGBA{R: uint8(hex >> 16), G: uint8(hex >> 8), B: uint8(hex), A: 255}
 }
 
 // Hex returns a colour as #rrggbb.
@@ -60,6 +76,9 @@ func ParseHex(text string) (color.RGBA, error) {
 
 // Mix returns the colour that lies the part t of the way from a to b.
 func Mix(a, b color.RGBA, t float64) color.RGBA {
-	channel := func(from, to uint8) uint8 { return uint8(float64(from) + math.Floor(t*(float64(to)-float64(from)))) }
-	return color.RGBA{channel(a.R, b.R), channel(a.G, b.G), channel(a.B, b.B), 255}
+	channel := func(from, to uint8) uint8 {
+		change := math.Floor(t * (float64(to) - float64(from)))
+		return uint8(float64(from) + change)
+	}
+	return color.RGBA{R: channel(a.R, b.R), G: channel(a.G, b.G), B: channel(a.B, b.B), A: 255}
 }

@@ -35,7 +35,8 @@ func Legible(t testing.TB, svg string) (texts []string) {
 		} else if i := slices.IndexFunc(boxes, box.Overlaps); i >= 0 {
 			t.Errorf("%q overprints %q at %v", text.Text, texts[i], box)
 		}
-		texts, boxes = append(texts, text.Text), append(boxes, box)
+		texts = append(texts, text.Text)
+		boxes = append(boxes, box)
 	}
 	return texts
 }
