@@ -28,6 +28,10 @@ type Scale struct {
 	FitRows []int
 	// Codes says that the values name things, so a fit gives each its own bin.
 	Codes bool
+	// PerValue makes a fit of Codes, or of event values that a float64 would round,
+	// give a bin to each value that occurs, however far apart they are, and to each
+	// name of one number. Paraver has no such scale.
+	PerValue bool
 }
 
 const (
@@ -41,6 +45,8 @@ const (
 type Bins struct {
 	Min, Max, Delta float64
 	Count           int64
+	// PerValue says that each bin holds the one value in its [Heading]. Min and Max are then positions.
+	PerValue bool
 }
 
 // Whole reports whether each bin stands for one whole value, which then gives
@@ -111,6 +117,9 @@ func (s Scale) asPlanes(low, high float64) Scale {
 
 // apply returns the bins of a scale, which it first fits to a source if need be.
 func (s Scale) apply(ctx context.Context, info *trace.Info, source semantic.Source, r Range, fit func(s Scale, low, high float64) Scale) (Bins, error) {
+	if n, ok := source.(*numbered); ok {
+		return n.bins(s), nil
+	}
 	if !s.Fit {
 		return s.bins()
 	}
@@ -178,6 +187,16 @@ type Heading struct {
 	Index int64
 	// Low and High are the limits of a bin.
 	Low, High float64
+	// Exact, unless nil, is the event value of a bin whose Low is a code or may be rounded.
+	Exact *semantic.EventValue
+}
+
+// Number returns the lower limit of a bin as a number, even if Low is a code.
+func (h Heading) Number() float64 {
+	if h.Exact != nil {
+		return float64(h.Exact.Number)
+	}
+	return h.Low
 }
 
 // heading returns the heading of a bin, given the labels of whole values.

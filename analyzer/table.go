@@ -64,6 +64,9 @@ func (t *Table) PlaneAt(value float64) int {
 	if t.PlaneBins.Count == 0 {
 		return 0
 	}
+	if t.PlaneBins.PerValue {
+		return max(0, slices.IndexFunc(t.Planes, func(p Plane) bool { return p.Low == value }))
+	}
 	index := t.PlaneBins.index(value)
 	// A plane's lower limit may have been rounded down on its way through a file.
 	if near := t.PlaneBins.index(value + t.PlaneBins.Delta*1e-6); near >= 0 {
@@ -74,33 +77,79 @@ func (t *Table) PlaneAt(value float64) int {
 
 // assemble makes the table from the cells of each row.
 func (j *job) assemble(ctx context.Context, rows [][]finished) (*Table, error) {
+	var columnValues, planeValues []Heading
+	if n, ok := j.control.(*numbered); ok {
+		columnValues, j.columns = n.arrange(rows, j.columns, func(c *finished) *int64 { return &c.column })
+	}
+	if n, ok := j.sources.Plane.(*numbered); ok {
+		planeValues, j.planes = n.arrange(rows, j.planes, func(c *finished) *int64 { return &c.plane })
+	}
 	level := j.control.Level()
 	t := &Table{
 		Statistic: j.statistic.name, Unit: j.statistic.unit,
 		Level: level, Range: j.span, TraceUnit: j.info.Unit,
-		Rows: objectHeadings(j.info, level, j.rows), Partners: j.records != nil,
+		Rows: objectHeadings(j.info, level, j.rows), Columns: columnValues, Partners: j.records != nil,
 		ColumnBins: j.columns, PlaneBins: j.planes,
 	}
 	if t.Unit == timeUnit {
 		t.Unit = j.control.Unit().String()
 	}
 
-	columns, label := j.listColumns(rows), labelsOf(j.control)
+	columns := j.listColumns(rows)
 	if len(columns) > mostInRow && !t.Partners {
 		return nil, tooLarge(mostInRow, "columns with data")
 	}
-	t.Columns = make([]Heading, len(columns))
+	if !j.columns.PerValue {
+		var err error
+		t.Columns, err = j.columnHeadings(ctx, columns)
+		if err != nil {
+			return nil, err
+		}
+	}
+	planes, err := j.cellsByPlane(ctx, rows, columns)
+	if err != nil {
+		return nil, err
+	}
+	if j.planes.Count == 0 {
+		t.Planes = []Plane{{Cells: planes[0]}}
+		return t, nil
+	}
+	label := labelsOf(j.sources.Plane)
+	for _, index := range slices.Sorted(maps.Keys(planes)) {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		plane := Plane{Cells: planes[index]}
+		if j.planes.PerValue {
+			plane.Heading = planeValues[index]
+		} else {
+			plane.Heading = j.planes.heading(index, label)
+		}
+		t.Planes = append(t.Planes, plane)
+	}
+	return t, nil
+}
+
+// columnHeadings returns the headings of some bins, or of the partners of messages.
+func (j *job) columnHeadings(ctx context.Context, columns []int64) ([]Heading, error) {
+	label := labelsOf(j.control)
+	headings := make([]Heading, len(columns))
 	for i, index := range columns {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		if t.Partners {
-			t.Columns[i] = Heading{Label: j.info.Name(level, int(index)), Index: index}
+		if j.records != nil {
+			headings[i] = Heading{Label: j.info.Name(j.control.Level(), int(index)), Index: index}
 		} else {
-			t.Columns[i] = j.columns.heading(index, label)
+			headings[i] = j.columns.heading(index, label)
 		}
 	}
+	return headings, nil
+}
 
+// cellsByPlane moves the cells of the rows into planes, given the columns that are listed.
+func (j *job) cellsByPlane(ctx context.Context, rows [][]finished, columns []int64) (map[int64][]Cell, error) {
+	listsAll := int64(len(columns)) == j.columns.Count
 	planes := map[int64][]Cell{}
 	for row, cells := range rows {
 		if err := ctx.Err(); err != nil {
@@ -111,29 +160,19 @@ func (j *job) assemble(ctx context.Context, rows [][]finished) (*Table, error) {
 			plane := planes[index]
 			for ; len(cells) > 0 && cells[0].plane == index; cells = cells[1:] {
 				column := int(cells[0].column)
-				if int64(len(columns)) < j.columns.Count {
+				if !listsAll {
 					column, _ = slices.BinarySearch(columns, cells[0].column)
 				}
-				plane = append(plane, Cell{int32(row), int32(column), cells[0].value})
+				plane = append(plane, Cell{Row: int32(row), Column: int32(column), Value: cells[0].value})
 			}
 			planes[index] = plane
 		}
-		if rows[row] = nil; len(planes) > mostInRow {
+		rows[row] = nil // The table may fill much of the memory.
+		if len(planes) > mostInRow {
 			return nil, tooLarge(mostInRow, "planes with data")
 		}
 	}
-	if j.planes.Count == 0 {
-		t.Planes = []Plane{{Cells: planes[0]}}
-		return t, nil
-	}
-	label = labelsOf(j.sources.Plane)
-	for _, index := range slices.Sorted(maps.Keys(planes)) {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		t.Planes = append(t.Planes, Plane{j.planes.heading(index, label), planes[index]})
-	}
-	return t, nil
+	return planes, nil
 }
 
 // listColumns returns the bins that the table lists, ascending.

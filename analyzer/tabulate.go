@@ -1,6 +1,7 @@
 package analyzer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,27 +19,36 @@ func Tabulate(ctx context.Context, tr *trace.Trace, spec Spec) (*Table, error) {
 	if spec.Control == nil {
 		return nil, errors.New("the table has no control window")
 	}
-	var sources bound
-	var err error
-	if sources.Control, err = bind(tr, spec.Control, spec.ShortLabels); err != nil {
-		return nil, fmt.Errorf("control window: %w", err)
+	t, err := tabulate(ctx, tr, spec)
+	if errors.Is(err, errTooManyValues) {
+		spec.Columns.PerValue = false
+		spec.Planes.PerValue = false
+		return tabulate(ctx, tr, spec)
 	}
-	// Windows are compared by value, as a spec may have been copied or decoded.
-	if spec.Data != nil && !reflect.DeepEqual(spec.Data, spec.Control) {
-		if sources.Data, err = bind(tr, spec.Data, spec.ShortLabels); err != nil {
-			return nil, fmt.Errorf("data window: %w", err)
-		}
+	if err != nil {
+		return nil, err
 	}
-	switch {
-	case spec.Plane == nil:
-	case reflect.DeepEqual(spec.Plane, spec.Control):
-		sources.Plane = sources.Control
-	case reflect.DeepEqual(spec.Plane, spec.Data):
-		sources.Plane = sources.Data
-	default:
-		if sources.Plane, err = bind(tr, spec.Plane, spec.ShortLabels); err != nil {
-			return nil, fmt.Errorf("plane window: %w", err)
-		}
+	// Event values that a float64 rounds are no measurements, even if they have no names.
+	bins := t.ColumnBins
+	isRounded := semantic.MayBeRounded(bins.Min) || semantic.MayBeRounded(bins.Max)
+	if !isRounded || !spec.Columns.PerValue || !spec.Columns.Fit || spec.Columns.Codes {
+		return t, nil
+	}
+	spec.Columns.Codes = true
+	if !spec.Columns.suitsPerValue(spec.Control, &tr.Info) {
+		return t, nil
+	}
+	perValue, err := tabulate(ctx, tr, spec)
+	if errors.Is(err, errTooManyValues) {
+		return t, nil
+	}
+	return perValue, err
+}
+
+func tabulate(ctx context.Context, tr *trace.Trace, spec Spec) (*Table, error) {
+	sources, err := bindAll(tr, spec)
+	if err != nil {
+		return nil, err
 	}
 	j, err := newJob(&tr.Info, sources, spec)
 	if err != nil {
@@ -63,16 +73,69 @@ type labelled struct {
 
 func (l *labelled) Label(value float64) string { return l.label(value) }
 
-func bind(tr *trace.Trace, w *semantic.Window, short bool) (semantic.Source, error) {
+// suitsPerValue reports whether the scale gives each value of a window its own bin.
+func (s Scale) suitsPerValue(w *semantic.Window, info *trace.Info) bool {
+	if !s.PerValue || !s.Codes || !s.Fit || s.KeepDelta || w == nil || w.Check(&info.Objects) != nil {
+		return false
+	}
+	switch semantic.NewLabeler(w, info).Kind() {
+	case semantic.StateKind, semantic.EventTypeKind, semantic.EventValueKind, semantic.ObjectKind:
+		return true
+	}
+	return false
+}
+
+// bindAll binds the windows of a table. Equal windows share a source. They are
+// compared by value, as a spec may have been copied or decoded.
+func bindAll(tr *trace.Trace, spec Spec) (sources bound, err error) {
+	statistic, _ := LookupStatistic(spec.Statistic) // newJob reports an unknown one
+	columnPerValue := !statistic.Messages && spec.Columns.suitsPerValue(spec.Control, &tr.Info)
+	planePerValue := spec.Planes.suitsPerValue(spec.Plane, &tr.Info)
+
+	sources.Control, err = bind(tr, spec.Control, columnPerValue, spec.ShortLabels)
+	if err != nil {
+		return bound{}, fmt.Errorf("control window: %w", err)
+	}
+	// A numbered source has lost its values, so it cannot be measured.
+	data := cmp.Or(spec.Data, spec.Control)
+	if columnPerValue || !reflect.DeepEqual(data, spec.Control) {
+		sources.Data, err = bind(tr, data, false, spec.ShortLabels)
+		if err != nil {
+			return bound{}, fmt.Errorf("data window: %w", err)
+		}
+	}
+	switch {
+	case spec.Plane == nil:
+	case planePerValue == columnPerValue && reflect.DeepEqual(spec.Plane, spec.Control):
+		sources.Plane = sources.Control
+	case !planePerValue && reflect.DeepEqual(spec.Plane, data):
+		sources.Plane = sources.Data
+	default:
+		sources.Plane, err = bind(tr, spec.Plane, planePerValue, spec.ShortLabels)
+		if err != nil {
+			return bound{}, fmt.Errorf("plane window: %w", err)
+		}
+	}
+	return sources, nil
+}
+
+func bind(tr *trace.Trace, w *semantic.Window, perValue, shortLabels bool) (semantic.Source, error) {
+	if perValue {
+		w = w.Encoded(semantic.Codes)
+	}
 	rows, err := semantic.Bind(w, tr)
 	if err != nil {
 		return nil, err
 	}
-	labeler := semantic.NewLabeler(w, &tr.Info)
-	if short {
-		return &labelled{rows, labeler.ShortLabel}, nil
+	labeler := semantic.NewLabeler(w, &tr.Info).Strict()
+	label := labeler.Label
+	if shortLabels {
+		label = labeler.ShortLabel
 	}
-	return &labelled{rows, labeler.Label}, nil
+	if perValue {
+		return &numbered{Source: rows, labeler: labeler, label: label, ids: map[distinct]float64{}}, nil
+	}
+	return &labelled{Source: rows, label: label}, nil
 }
 
 func labelsOf(source semantic.Source) func(float64) string {

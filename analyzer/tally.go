@@ -9,6 +9,10 @@ import (
 // An address is the place of a cell in its row.
 type address struct{ plane, column int64 }
 
+func (a address) compare(b address) int {
+	return cmp.Or(cmp.Compare(a.plane, b.plane), cmp.Compare(a.column, b.column))
+}
+
 // sums is what a statistic keeps of a cell's pieces.
 type sums struct{ sum, weight, squares float64 }
 
@@ -116,9 +120,7 @@ func (l *ledger) flush() {
 // close returns the row's cells by plane and column, and starts the next row.
 func (l *ledger) close() []finished {
 	l.flush()
-	slices.SortFunc(l.cells, func(a, b tally) int {
-		return cmp.Or(cmp.Compare(a.plane, b.plane), cmp.Compare(a.column, b.column))
-	})
+	slices.SortFunc(l.cells, func(a, b tally) int { return a.compare(b.address) })
 	done := make([]finished, 0, len(l.cells))
 	for rest := l.cells; len(rest) > 0; {
 		var row sums // of one plane

@@ -18,7 +18,7 @@ func (t *Timeline) LabelEvents(info *trace.Info) {
 	t.TypeLabels, t.ValueLabels = nil, nil
 	for _, number := range t.Window.Filter.Type.Values {
 		label := info.Labels.Types[uint32(number)].Label
-		if !slices.Equal(typesLabelled(&info.Labels, label), []float64{number}) {
+		if !slices.Equal(typesLabelled(&info.Labels, label), []int64{int64(number)}) {
 			label = "" // it would lead to another type
 		}
 		t.TypeLabels = append(t.TypeLabels, label)
@@ -26,23 +26,27 @@ func (t *Timeline) LabelEvents(info *trace.Info) {
 }
 
 // byLabel returns what each label finds, or its number if it finds nothing.
-func byLabel(numbers []float64, labels []string, find func(label string) []float64) (resolved []float64) {
-	for i, number := range numbers {
-		var found []float64
+func byLabel(test filter.Test, labels []string, find func(label string) []int64) filter.Test {
+	given := numberList{values: test.Values, exact: test.Exact}
+	var resolved numberList
+	for i, number := range given.values {
+		var found []int64
 		if i < len(labels) && labels[i] != "" {
-			found = find(strings.ToValidUTF8(labels[i], "\ufffd")) // as a .pcf in another encoding is read
+			found = find(strings.ToValidUTF8(labels[i], "\ufffd")) // A .pcf in another encoding is read like this.
 		}
 		if len(found) == 0 {
-			found = []float64{number}
+			resolved.add(number, given.exactAt(i))
 		}
-		resolved = append(resolved, found...)
+		for _, n := range found {
+			resolved.addInteger(n)
+		}
 	}
-	return resolved
+	return filter.Test{Op: test.Op, Values: resolved.values, Exact: resolved.exact}
 }
 
 // typesLabelled returns the highest type that has a label, or if the label has
 // a wildcard every type that matches it.
-func typesLabelled(labels *trace.Labels, label string) (types []float64) {
+func typesLabelled(labels *trace.Labels, label string) (types []int64) {
 	matches, wild := func(s string) bool { return s == label }, strings.Contains(label, "*")
 	if wild {
 		parts := formatAll(strings.Split(strings.ToValidUTF8(label, "\ufffd"), "*"), regexp.QuoteMeta)
@@ -52,7 +56,7 @@ func typesLabelled(labels *trace.Labels, label string) (types []float64) {
 	}
 	for _, t := range slices.Sorted(maps.Keys(labels.Types)) {
 		if matches(labels.Types[t].Label) {
-			types = append(types, float64(t))
+			types = append(types, int64(t))
 		}
 	}
 	if !wild && len(types) > 1 {
@@ -62,11 +66,11 @@ func typesLabelled(labels *trace.Labels, label string) (types []float64) {
 }
 
 // valuesLabelled returns the values that have a label under any type, ascending.
-func valuesLabelled(labels *trace.Labels, label string) (values []float64) {
+func valuesLabelled(labels *trace.Labels, label string) (values []int64) {
 	for _, t := range labels.Types {
 		for value, text := range t.Values {
 			if text == label {
-				values = append(values, float64(value))
+				values = append(values, value)
 			}
 		}
 	}
@@ -78,8 +82,8 @@ func valuesLabelled(labels *trace.Labels, label string) (values []float64) {
 // and notes what the trace lacks.
 func (r *resolver) resolveEvents(t *Timeline, f *filter.Filter) {
 	labels := &r.info.Labels
-	f.Type.Values = byLabel(f.Type.Values, t.TypeLabels, func(label string) []float64 { return typesLabelled(labels, label) })
-	f.Value.Values = byLabel(f.Value.Values, t.ValueLabels, func(label string) []float64 {
+	f.Type = byLabel(f.Type, t.TypeLabels, func(label string) []int64 { return typesLabelled(labels, label) })
+	f.Value = byLabel(f.Value, t.ValueLabels, func(label string) []int64 {
 		values := valuesLabelled(labels, label)
 		if len(values) > 1 {
 			r.views.Ambiguous = append(r.views.Ambiguous, label)

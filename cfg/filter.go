@@ -47,14 +47,16 @@ func (t *tl) filterLists() field {
 			if !ok {
 				return fmt.Errorf("unknown filter %s", quote(slot))
 			}
-			more, err := parseCounted(list)
-			test.Values = append(test.Values, more...)
+			numbers := numberList{values: test.Values, exact: test.Exact}
+			err := numbers.read(list)
+			test.Values, test.Exact = numbers.values, numbers.exact
 			return err
 		},
 		write: func() (lines []string) {
 			for _, test := range t.filterTests() {
 				if len(test.value.Values) > 0 {
-					lines = append(lines, test.text+" "+formatCounted(test.value.Values))
+					numbers := numberList{values: test.value.Values, exact: test.value.Exact}
+					lines = append(lines, test.text+" "+numbers.String())
 				}
 				if p, ok := labels[test.text+"_label"]; ok && len(*p) > 0 {
 					lines = append(lines, fmt.Sprintf("%s_label %d %s", test.text, len(*p), strings.Join(formatAll(*p, formatLabel), " ")))

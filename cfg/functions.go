@@ -217,8 +217,16 @@ func (t *tl) parameters() field {
 			for s.name == extraSlot && len(params) < len(f.Params) {
 				params = append(params, f.Params[len(params)].Default)
 			}
-			if len(params) > 0 {
-				lines = append(lines, s.name+" "+f.Name+" "+braced("", formatAll(params, formatCounted)))
+			var lists []string
+			for i, values := range params {
+				numbers := numberList{values: values}
+				if i < len(s.call.Exact) {
+					numbers.exact = s.call.Exact[i]
+				}
+				lists = append(lists, numbers.String())
+			}
+			if len(lists) > 0 {
+				lines = append(lines, s.name+" "+f.Name+" "+braced("", lists))
 			}
 		}
 		return lines
@@ -243,13 +251,19 @@ func (t *tl) readParameters(value string) error {
 	if f := s.function(); len(lists) > len(f.Params) {
 		return fmt.Errorf("%s takes %d parameters, not %d", f.Name, len(f.Params), len(lists))
 	}
-	s.call.Params = nil
-	for _, list := range lists {
-		numbers, err := parseCounted(list)
+	s.call.Params, s.call.Exact = nil, nil
+	for i, list := range lists {
+		var numbers numberList
+		err := numbers.read(list)
 		if fatal(err) {
 			return err
 		}
-		s.call.Params, unsure = append(s.call.Params, numbers), cmp.Or(unsure, err)
+		unsure = cmp.Or(unsure, err)
+		s.call.Params = append(s.call.Params, numbers.values)
+		if numbers.exact != nil {
+			s.call.Exact = append(s.call.Exact, make([][]int64, i-len(s.call.Exact))...)
+			s.call.Exact = append(s.call.Exact, numbers.exact)
+		}
 	}
 	return unsure
 }
@@ -275,16 +289,4 @@ func (t *tl) slotHolding(name, function string) (slot, error) {
 		return slot{}, nil
 	}
 	return s, nil
-}
-
-// parseCounted reads numbers that follow their count.
-func parseCounted(s string) ([]float64, error) {
-	count, rest := cutWord(s)
-	words, unsure := counted(count, strings.Fields(rest))
-	numbers, err := parseAll(words, parseNumber)
-	return numbers, cmp.Or(err, unsure)
-}
-
-func formatCounted(numbers []float64) string {
-	return strings.Join(append([]string{fmt.Sprint(len(numbers))}, formatAll(numbers, formatNumber)...), " ")
 }

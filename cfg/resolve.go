@@ -71,7 +71,14 @@ func (v *Views) Main() (*TimelineView, *TableView) {
 }
 
 // Resolve applies the file to a trace. Events that the trace lacks are no error.
-func (f *File) Resolve(info *trace.Info) (*Views, error) {
+// As in Paraver, event values are compared as float64s.
+func (f *File) Resolve(info *trace.Info) (*Views, error) { return f.resolve(info, false) }
+
+// ResolveExact is like [File.Resolve], but its filters and functions compare all
+// 64 bits of an event's value.
+func (f *File) ResolveExact(info *trace.Info) (*Views, error) { return f.resolve(info, true) }
+
+func (f *File) resolve(info *trace.Info, exact bool) (*Views, error) {
 	if err := f.check(); err != nil {
 		return nil, err
 	}
@@ -80,7 +87,7 @@ func (f *File) Resolve(info *trace.Info) (*Views, error) {
 		return nil, err
 	}
 	r := &resolver{
-		file: f, info: info, owners: owners,
+		file: f, info: info, owners: owners, exact: exact,
 		views:    &Views{NoEvents: true, Warnings: slices.Clone(f.Warnings)},
 		resolved: map[*Timeline]*TimelineView{}, groups: map[int]analyzer.Range{},
 	}
@@ -111,6 +118,7 @@ type resolver struct {
 	file  *File
 	info  *trace.Info
 	views *Views
+	exact bool
 
 	owners   map[*semantic.Window]*Timeline
 	resolved map[*Timeline]*TimelineView
@@ -131,6 +139,9 @@ func (r *resolver) timeline(t *Timeline) (*TimelineView, error) {
 		d := *w.Derived
 		d.A.Window, d.B.Window = r.resolved[r.owners[d.A.Window]].Window, r.resolved[r.owners[d.B.Window]].Window
 		w.Derived = &d
+	}
+	if !r.exact {
+		roundNumbers(&w)
 	}
 	if err := w.Check(&r.info.Objects); err != nil {
 		return nil, err

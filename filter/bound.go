@@ -50,6 +50,9 @@ func (b *Bound) Event(e *trace.Event) bool {
 	if len(f.Value.Values) == 0 || typePasses == f.TypeOrValue {
 		return typePasses
 	}
+	if len(f.Value.Exact) > 0 && b.scales[e.Type] == 0 {
+		return f.Value.PassesInteger(e.Value)
+	}
 	return f.Value.Passes(b.Value(e))
 }
 

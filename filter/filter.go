@@ -32,6 +32,10 @@ type Filter struct {
 type Test struct {
 	Op     Op
 	Values []float64
+
+	// Exact may give each of the Values as an integer, for the event values that a
+	// float64 would round. An entry counts only while it rounds to its value.
+	Exact []int64
 }
 
 // An Op is the comparison that a [Test] makes.

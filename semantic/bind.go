@@ -24,7 +24,15 @@ func Bind(w *Window, tr *trace.Trace) (*Rows, error) {
 	if err := w.Check(&tr.Objects); err != nil {
 		return nil, err
 	}
-	return &Rows{trace: tr, level: w.Level, unit: w.TimeUnit(), plan: w.plan(tr), batch: batchFor(tr, w.Level), keep: keptBursts}, nil
+	var book *codebook
+	if w.Encoding != Floats && w.passesEventValues(w.steps()) {
+		book = newCodebook(w, &tr.Info, w.Encoding)
+	}
+	p := w.plan(tr, book)
+	if book != nil {
+		p = book.decoded(p)
+	}
+	return &Rows{trace: tr, level: w.Level, unit: w.TimeUnit(), plan: p, batch: batchFor(tr, w.Level), keep: keptBursts}, nil
 }
 
 // batchFor returns the size of batch for the rows of a level. Each thread of a
@@ -77,6 +85,14 @@ type step struct {
 	call  Call
 }
 
+// function returns the step's function, or the zero Function if its name is unknown.
+func (s step) function() Function {
+	if i := s.call.position(s.slot); i >= 0 {
+		return catalog[s.slot][i]
+	}
+	return Function{}
+}
+
 // level returns the level at which the operation works.
 func (d *Derived) level() trace.Level { return min(d.A.Window.Level, d.B.Window.Level) }
 
@@ -104,21 +120,41 @@ func (w *Window) steps() []step {
 	return steps
 }
 
-// plan chains the steps of a checked window.
-func (w *Window) plan(tr *trace.Trace) (p plan) {
-	base := setting{toUnit: tr.Unit.To(w.TimeUnit()), trace: tr}
+// lastExactTest returns the position of the last step that tests unchanged event
+// values against exact integers, or -1.
+func (w *Window) lastExactTest(steps []step) int {
+	for i, s := range slices.Backward(steps) {
+		f := s.function()
+		if len(s.call.Exact) > 0 && (f.passes || f.isMask) && w.passesEventValues(steps[:i]) {
+			return i
+		}
+	}
+	return -1
+}
+
+// plan chains the steps of a checked window. With a codebook, its bursts have codes.
+func (w *Window) plan(tr *trace.Trace, book *codebook) (p plan) {
+	steps := w.steps()
+	lastCoded := -1 // the step after which codes give way to floats, if any
+	if book == nil {
+		lastCoded = w.lastExactTest(steps)
+	}
+	if lastCoded >= 0 {
+		book = newCodebook(w, &tr.Info, Integers)
+	}
+	base := setting{toUnit: tr.Unit.To(w.TimeUnit()), trace: tr, book: book}
 	if w.Derived == nil {
 		base.filter = w.Filter.Bind(tr, w.Level, w.TimeUnit())
 	}
 	var cuts cutSet
-	for _, step := range w.steps() {
+	for position, step := range steps {
 		i := step.call.position(step.slot)
 		s := base.bind(catalog[step.slot][i], step.call)
 		switch step.slot {
 		case ThreadSlot:
 			p, cuts = threadPlan(threadFunctions[i], s), threadFunctions[i].impl.cuts
 		case DerivedSlot:
-			p = w.Derived.plan(operations[i], tr)
+			p = w.Derived.plan(operations[i], tr, book)
 		case CPUSlot:
 			p = cpuPlan(cpuFunctions[i], s, cuts, p)
 		case GroupSlot:
@@ -126,14 +162,20 @@ func (w *Window) plan(tr *trace.Trace) (p plan) {
 		case ComposeSlot:
 			p = composePlan(composeFunctions[i], s, p)
 		}
+		if position == lastCoded && book != nil {
+			p = book.rounded(p)
+			base.book = nil
+		}
 	}
 	return p
 }
 
-func (d *Derived) plan(op entry[operation], tr *trace.Trace) plan {
+// plan combines the operands. With a codebook, the first has codes and the second masks them.
+func (d *Derived) plan(op entry[operation], tr *trace.Trace, book *codebook) plan {
 	level := d.level()
-	bind := func(o Operand) func(r *run, row int) operand {
-		p, own := shifted(o.Shift, o.Window.plan(tr)), o.Window.Level
+	bind := func(o Operand, book *codebook) func(r *run, row int) operand {
+		p := shifted(o.Shift, o.Window.plan(tr, book))
+		own := o.Window.Level
 		if tr.Count(own) < tr.Count(level) {
 			p = shared(p, batchFor(tr, own))
 		}
@@ -142,6 +184,6 @@ func (d *Derived) plan(op entry[operation], tr *trace.Trace) plan {
 			return operand{func(from int64) stream { return p(r, row, from) }, o.Factor}
 		}
 	}
-	a, b := bind(d.A), bind(d.B)
+	a, b := bind(d.A, book), bind(d.B, nil)
 	return fromStart(op.history, func(r *run, row int, from int64) stream { return op.impl(r, a(r, row), b(r, row), from) })
 }

@@ -15,7 +15,7 @@ const (
 )
 
 // Check reports what would keep a window from being evaluated on a trace with
-// the given objects.
+// the given objects, or if they are nil on any trace.
 func (w *Window) Check(objects *trace.Objects) error {
 	budget := mostWindows
 	return w.check(objects, &budget)
@@ -31,7 +31,7 @@ func (w *Window) check(objects *trace.Objects, budget *int) error {
 		return errors.New("the window has no valid level")
 	case w.TimeUnit().String() == "":
 		return errors.New("the window has no valid time unit")
-	case objects.Count(w.Level) == 0:
+	case objects != nil && objects.Count(w.Level) == 0:
 		return fmt.Errorf("level %s needs a resource model, which the trace does not have", w.Level)
 	}
 	if d := w.Derived; d != nil {

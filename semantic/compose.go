@@ -16,9 +16,9 @@ var (
 )
 
 var composeFunctions = []entry[composeFunction]{
-	def[composeFunction]("As Is", keptKind, "The value unchanged.", nil),
-	def("Sign", NumberKind, "1 if the value is not 0.", plain(func(x float64) float64 { return when(x != 0, 1) })),
-	def("1-Sign", NumberKind, "1 if the value is 0.", plain(func(x float64) float64 { return when(x == 0, 1) })),
+	def[composeFunction]("As Is", keptKind, "The value unchanged.", nil).passing(),
+	def("Sign", NumberKind, "1 if the value is not 0.", plain(func(x float64) float64 { return when(x != 0, 1) })).masking(),
+	def("1-Sign", NumberKind, "1 if the value is 0.", plain(func(x float64) float64 { return when(x == 0, 1) })).masking(),
 	def("Mod", NumberKind, "The remainder of a division.", with(remainder), byOne),
 	def("Mod+1", NumberKind, "The remainder of a division, plus 1.", with(func(x, p float64) float64 { return remainder(x, p) + 1 }), byOne),
 	def("Div", NumberKind, "The value divided by a number.", with(quotient), byOne),
@@ -29,17 +29,17 @@ var composeFunctions = []entry[composeFunction]{
 	def("Inverse Div", NumberKind, "A number divided by the value.", with(func(x, p float64) float64 { return quotient(p, x) }), byOne),
 
 	def("Select Range", keptKind, "The value, if it lies in one of some ranges, both ends included.",
-		mapping(func(s *setting, b *Burst) float64 { return when(s.inRange(b.Value, true), b.Value) }), rangeParams...),
+		mapping(func(s *setting, b *Burst) float64 { return when(s.inRange(b.Value, true), b.Value) }), rangeParams...).passing(),
 	def("Select Range [)", keptKind, "The value, if it lies in one of some ranges, without their maxima.",
-		mapping(func(s *setting, b *Burst) float64 { return when(s.inRange(b.Value, false), b.Value) }), rangeParams...),
+		mapping(func(s *setting, b *Burst) float64 { return when(s.inRange(b.Value, false), b.Value) }), rangeParams...).passing(),
 	def("Is In Range", NumberKind, "1 if the value lies in one of some ranges, both ends included.",
-		mapping(func(s *setting, b *Burst) float64 { return when(s.inRange(b.Value, true), 1) }), rangeParams...),
+		mapping(func(s *setting, b *Burst) float64 { return when(s.inRange(b.Value, true), 1) }), rangeParams...).masking(),
 	def("Is In Range [)", NumberKind, "1 if the value lies in one of some ranges, without their maxima.",
-		mapping(func(s *setting, b *Burst) float64 { return when(s.inRange(b.Value, false), 1) }), rangeParams...),
+		mapping(func(s *setting, b *Burst) float64 { return when(s.inRange(b.Value, false), 1) }), rangeParams...).masking(),
 	def("Is Equal", keptKind, "The value, if it is listed.",
-		mapping(func(s *setting, b *Burst) float64 { return when(s.listed(b.Value), b.Value) }), valuesParam),
+		mapping(func(s *setting, b *Burst) float64 { return when(s.listed(b.Value), b.Value) }), valuesParam).passing(),
 	def("Is Equal (Sign)", NumberKind, "1 if the value is listed.",
-		mapping(func(s *setting, b *Burst) float64 { return when(s.listed(b.Value), 1) }), valuesParam),
+		mapping(func(s *setting, b *Burst) float64 { return when(s.listed(b.Value), 1) }), valuesParam).masking(),
 	def("Translate", keptKind, "The value, or its replacement in a list: from, to, from, to and so on.", mapping(translate), param("Pairs")),
 
 	def("Floor", keptKind, "The value rounded down.", plain(math.Floor)),
@@ -60,7 +60,7 @@ var composeFunctions = []entry[composeFunction]{
 	def("Begin Time", TimeKind, "The time at which the burst begins.", mapping(func(s *setting, b *Burst) float64 { return s.toUnit.Of(b.Begin) })),
 	def("End Time", TimeKind, "The time at which the burst ends.", mapping(func(s *setting, b *Burst) float64 { return s.toUnit.Of(b.End) })),
 
-	def("Stacked Val", keptKind, "The top of a stack, on which a value is pushed and from which 0 pops.", remembering((*memory).stack)).withHistory(),
+	def("Stacked Val", keptKind, "The top of a stack, on which a value is pushed and from which 0 pops.", remembering((*memory).stack)).passing().withHistory(),
 	def("In Stacked Val", NumberKind, "The top of that stack, if it is a given value.",
 		remembering(func(m *memory, x float64) float64 { return when(m.stack(x) == m.first, m.first) }), byOne).withHistory(),
 	def("Nesting level", NumberKind, "The depth of that stack.", remembering((*memory).depth)).withHistory(),
@@ -70,9 +70,9 @@ var composeFunctions = []entry[composeFunction]{
 		remembering(func(m *memory, x float64) float64 { return m.add(when(x != 0, 1)) })).withHistory(),
 	def("Accumulate", NumberKind, "The sum of the values so far.", remembering((*memory).add)).withHistory(),
 	def("Delta", NumberKind, "The value minus the one before.", remembering((*memory).delta)).withHistory(),
-	def("Join Bursts", keptKind, "Merges neighbours of equal value.", composeFunction(joinBursts)).withHistory(),
+	def("Join Bursts", keptKind, "Merges neighbours of equal value.", composeFunction(joinBursts)).passing().withHistory(),
 	def("Timer", keptKind, "Sets the value to 0 once it has been non-zero for a time, given in the trace's unit.",
-		composeFunction(timer), param("Time", 1)).withHistory(),
+		composeFunction(timer), param("Time", 1)).passing().withHistory(),
 }
 
 func composePlan(f entry[composeFunction], s *setting, in plan) plan {
@@ -117,8 +117,14 @@ func power(x, base float64) float64 {
 
 func (s *setting) inRange(x float64, closed bool) bool {
 	maxima, minima := s.params[0], s.params[1]
+	n, isEvent := s.integer(x)
 	for i := range min(len(maxima), len(minima)) {
-		if minima[i] <= x && (x < maxima[i] || closed && x == maxima[i]) {
+		if isEvent {
+			toMaximum := s.compare(n, 0, i)
+			if s.compare(n, 1, i) >= 0 && (toMaximum < 0 || closed && toMaximum == 0) {
+				return true
+			}
+		} else if minima[i] <= x && (x < maxima[i] || closed && x == maxima[i]) {
 			return true
 		}
 	}

@@ -20,11 +20,11 @@ const notInParaver = " Paraver 4.11 does not have it."
 
 var cpuFunctions = []entry[cpuFunction]{
 	def("Active Thd", keptKind, "The value of the thread that runs on the CPU.",
-		cpuFunction{ofActive: func(_ *setting, x float64) float64 { return x }}),
+		cpuFunction{ofActive: func(_ *setting, x float64) float64 { return x }}).passing(),
 	def("Active Thd Sign", NumberKind, "1 if the value of the running thread is not 0.",
 		cpuFunction{ofActive: func(_ *setting, x float64) float64 { return when(x != 0, 1) }}),
 	def("Active Thd Val", keptKind, "The value of the running thread, if it is listed.",
-		cpuFunction{ofActive: func(s *setting, x float64) float64 { return when(s.listed(x), x) }}, valuesParam),
+		cpuFunction{ofActive: func(s *setting, x float64) float64 { return when(s.listed(x), x) }}, valuesParam).passing(),
 	def("Active Thd Val Sign", NumberKind, "1 if the value of the running thread is listed.",
 		cpuFunction{ofActive: func(s *setting, x float64) float64 { return when(s.listed(x), 1) }}, valuesParam),
 

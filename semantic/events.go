@@ -11,31 +11,31 @@ var eventFunctions = []entry[threadFunction]{
 	def("Last Evt Type", EventTypeKind, "The type of the last event.",
 		ofEvent(func(c *eventCall) float64 { return float64(c.open.Type) })),
 	def("Last Evt Val", EventValueKind, "The value of the last event.",
-		ofEvent((*eventCall).value)),
+		ofEvent((*eventCall).value)).passing(),
 	def("Last Evt Val w/o Bursts", EventValueKind, "The last event value that was not 0.",
 		ofEvent(func(c *eventCall) float64 {
 			if v := c.value(); v != 0 {
 				c.kept = v
 			}
 			return c.kept
-		})).withHistory(),
+		})).passing().withHistory(),
 	def("Next Evt Type", EventTypeKind, "The type of the next event.",
 		ofNextEvent(func(c *eventCall) float64 { return float64(c.next.Type) })),
 	def("Next Evt Val", EventValueKind, "The value of the next event, which for a counter describes this interval.",
-		ofNextEvent(func(c *eventCall) float64 { return c.filter.Value(c.next) })),
+		ofNextEvent(func(c *eventCall) float64 { return c.valueOf(c.next) })).passing(),
 	def("Avg Next Evt Val", NumberKind, "The value of the next event, times a factor, over the time between the events.",
 		ofNextEvent(func(c *eventCall) float64 { return quotient(c.filter.Value(c.next)*c.first, c.interval()) }), factorParam),
 	def("Avg Last Evt Val", NumberKind, "The value of the last event, times a factor, over the time between the events.",
 		betweenEvents(func(c *eventCall) float64 { return quotient(c.value()*c.first, c.interval()) }), factorParam),
 	def("Given Evt Val", EventValueKind, "The value of the last event, if it is listed.",
-		ofEvent(func(c *eventCall) float64 { return when(c.listed(c.value()), c.value()) }), valuesParam),
+		ofEvent(func(c *eventCall) float64 { return when(c.listed(c.value()), c.value()) }), valuesParam).passing(),
 	def("In Evt Val", NumberKind, "1 if the value of the last event is listed.",
-		ofEvent(func(c *eventCall) float64 { return when(c.listed(c.value()), 1) }), valuesParam),
+		ofEvent(func(c *eventCall) float64 { return when(c.listed(c.value()), 1) }), valuesParam).masking(),
 	def("Not In Evt Val", NumberKind, "1 if the value of the last event is not listed.",
-		ofEvent(func(c *eventCall) float64 { return when(!c.listed(c.value()), 1) }), valuesParam),
+		ofEvent(func(c *eventCall) float64 { return when(!c.listed(c.value()), 1) }), valuesParam).masking(),
 	def("In Evt Range", NumberKind, "1 if the value of the last event lies in a range, both ends included.",
-		ofEvent(func(c *eventCall) float64 { return when(c.number(0) <= c.value() && c.value() <= c.number(1), 1) }),
-		param("Minimum", 0), param("Maximum", 1)),
+		ofEvent(func(c *eventCall) float64 { return when(c.isBetweenParams(c.value()), 1) }),
+		param("Minimum", 0), param("Maximum", 1)).masking(),
 	def("Int. Between Evt", TimeKind, "The time from the last event to the next.",
 		betweenEvents((*eventCall).interval)),
 	def("Event Bytes", SizeKind, "The bytes sent and received between the last event and the next.",
@@ -52,7 +52,22 @@ type eventCall struct {
 	traffic    traffic
 }
 
-func (c *eventCall) value() float64    { return c.filter.Value(c.open) }
+// valueOf returns the value of an event, or its code.
+func (c *eventCall) valueOf(e *trace.Event) float64 {
+	if c.book != nil {
+		return c.book.encode(e)
+	}
+	return c.filter.Value(e)
+}
+
+func (c *eventCall) isBetweenParams(x float64) bool {
+	if n, ok := c.integer(x); ok && len(c.params[0]) > 0 && len(c.params[1]) > 0 {
+		return c.compare(n, 0, 0) >= 0 && c.compare(n, 1, 0) <= 0
+	}
+	return c.number(0) <= x && x <= c.number(1)
+}
+
+func (c *eventCall) value() float64    { return c.valueOf(c.open) }
 func (c *eventCall) interval() float64 { return c.toUnit.Of(c.next.Time - c.open.Time) }
 
 // ofEvent makes a function of the event that opens a burst.

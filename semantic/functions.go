@@ -44,6 +44,8 @@ type Function struct {
 
 	kind    Kind
 	history bool // a value depends on everything since time 0
+	passes  bool // its values are 0 and those of its input, or of events
+	isMask  bool // its values are 0 and 1
 }
 
 // A Param is a parameter of a function: a list of numbers.
@@ -74,6 +76,9 @@ func Lookup(slot Slot, name string) (Function, bool) {
 }
 
 func indexOf(slot Slot, name string) int {
+	if i := slices.IndexFunc(catalog[slot], func(f Function) bool { return f.Name == name }); i >= 0 {
+		return i // Nearly all names are spelt exactly, and this allocates nothing.
+	}
 	squeeze := func(s string) string { return strings.ReplaceAll(s, " ", "") }
 	name = squeeze(name)
 	return slices.IndexFunc(catalog[slot], func(f Function) bool { return strings.EqualFold(squeeze(f.Name), name) })
@@ -112,6 +117,18 @@ func (e entry[T]) withHistory() entry[T] {
 	return e
 }
 
+// passing marks a function as one that does no arithmetic on values, and so works on codes.
+func (e entry[T]) passing() entry[T] {
+	e.passes = true
+	return e
+}
+
+// masking marks a function as a test whose result is 0 or 1. It works on codes too.
+func (e entry[T]) masking() entry[T] {
+	e.isMask = true
+	return e
+}
+
 func param(name string, defaults ...float64) Param { return Param{name, defaults} }
 
 // A setting is what a function knows about its place in a window.
@@ -121,10 +138,15 @@ type setting struct {
 	toUnit trace.Conversion
 	filter *filter.Bound
 	trace  *trace.Trace
+
+	exact [][]int64 // see [Call.Exact]
+	book  *codebook // nil unless the function's input has codes
 }
 
 // bind returns s with the parameters of a call of f.
 func (s setting) bind(f Function, call Call) *setting {
+	s.exact = make([][]int64, len(f.Params))
+	copy(s.exact, call.Exact)
 	s.params = make([][]float64, len(f.Params))
 	for i, p := range f.Params {
 		if s.params[i] = p.Default; i < len(call.Params) {
@@ -146,7 +168,37 @@ func (s *setting) number(i int) float64 {
 }
 
 // listed reports whether x is in the first parameter.
-func (s *setting) listed(x float64) bool { return slices.Contains(s.params[0], x) }
+func (s *setting) listed(x float64) bool {
+	if n, ok := s.integer(x); ok {
+		return filter.Test{Op: filter.Equal, Values: s.params[0], Exact: s.exact[0]}.PassesInteger(n)
+	}
+	return slices.Contains(s.params[0], x)
+}
+
+// integer returns the event value that x stands for, if the function's input has codes.
+func (s *setting) integer(x float64) (n int64, ok bool) {
+	if s.book == nil {
+		return 0, false
+	}
+	if value, isCode := s.book.decode(x); isCode {
+		return value.Number, true
+	}
+	return nearestInteger(x), true
+}
+
+// compare compares an event value with the number at position i of a parameter.
+func (s *setting) compare(n int64, param, i int) int {
+	exact := s.exact[param]
+	test := filter.Test{Op: filter.Less, Values: s.params[param][i : i+1], Exact: exact[min(i, len(exact)):]}
+	if test.PassesInteger(n) {
+		return -1
+	}
+	test.Op = filter.Greater
+	if test.PassesInteger(n) {
+		return 1
+	}
+	return 0
+}
 
 // when returns x if the condition holds, else 0.
 func when(condition bool, x float64) float64 {

@@ -19,9 +19,9 @@ var groupFunctions = []entry[groupFunction]{
 		agreeing(func(common float64) float64 { return common }), valuesParam),
 	def("In Activity", NumberKind, "1 if the children all have the same value, and it is listed and not 0.",
 		agreeing(func(common float64) float64 { return when(common != 0, 1) }), valuesParam),
-	def("Mode", keptKind, "The most frequent value among the children.", groupFunction(newMode)),
+	def("Mode", keptKind, "The most frequent value among the children.", groupFunction(newMode)).passing(),
 	def("Thread i", keptKind, "The child at a position, counted from 1.",
-		picking(func(s *setting, children []float64) float64 { return childAt(children, s.first-1) }), param("Position", 1)),
+		picking(func(s *setting, children []float64) float64 { return childAt(children, s.first-1) }), param("Position", 1)).passing(),
 	def("Add Tasks", NumberKind, "The sum of the children at some positions, counted from 0.",
 		picking(func(s *setting, children []float64) (total float64) {
 			for _, position := range s.params[0] {
@@ -30,7 +30,7 @@ var groupFunctions = []entry[groupFunction]{
 			return total
 		}), param("Positions", 0)),
 	def("Changed value", keptKind, "The child that changed last.",
-		groupFunction(func(*setting, int) aggregate { return new(latest) })).withHistory(),
+		groupFunction(func(*setting, int) aggregate { return new(latest) })).passing().withHistory(),
 }
 
 func childAt(children []float64, position float64) float64 {

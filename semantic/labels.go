@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/prvlens/prvlens/trace"
 )
@@ -39,11 +40,20 @@ type Labeler struct {
 	kind  Kind
 	unit  trace.Unit
 	types []uint32 // whose labels an event value may have, ascending
+
+	strict   bool
+	hasCodes bool                          // the window tells the names of types apart
+	codes    func() map[float64]EventValue // nil unless the window passes event values
 }
 
 // NewLabeler returns the labeler of a window that has passed [Window.Check].
 func NewLabeler(w *Window, info *trace.Info) *Labeler {
 	l := &Labeler{info: info, unit: w.TimeUnit(), kind: keptKind}
+	if w.passesEventValues(w.steps()) {
+		types := w.eventTypes(info)
+		l.hasCodes = w.Encoding == Codes
+		l.codes = sync.OnceValue(func() map[float64]EventValue { return listCodes(&info.Labels, types) })
+	}
 	// The outermost function that does not keep its input's kind decides.
 	for ; ; w = w.Derived.A.Window {
 		for _, s := range slices.Backward(w.steps()) {
@@ -63,12 +73,75 @@ func NewLabeler(w *Window, info *trace.Info) *Labeler {
 	return l
 }
 
+// listCodes returns all the codes that may leave a window of some event types.
+func listCodes(labels *trace.Labels, types []uint32) map[float64]EventValue {
+	codes := map[float64]EventValue{}
+	for _, t := range types {
+		for number, name := range labels.Types[t].Values {
+			named := EventValue{Number: number, Name: name}
+			codes[named.Code()] = named
+			unnamed := EventValue{Number: number} // as another type may have it
+			codes[unnamed.Code()] = unnamed
+		}
+	}
+	return codes
+}
+
+// Strict returns a labeler that departs from Paraver's labels where they would
+// mislead. A number that several event types share gets all their names, and
+// one that may be rounded is marked with "≈".
+func (l *Labeler) Strict() *Labeler {
+	strict := *l
+	strict.strict = true
+	return &strict
+}
+
+// Decode returns what a value stands for, if it is a code; see [Codes].
+func (l *Labeler) Decode(v float64) (value EventValue, ok bool) {
+	if l.codes == nil || !IsCode(v) {
+		return EventValue{}, false
+	}
+	value, ok = l.codes()[v]
+	return value, ok
+}
+
+// Exact returns the number and the name of a burst's value, if its float64 does not tell them.
+func (l *Labeler) Exact(b Burst) (value EventValue, ok bool) {
+	if n, ok := b.Integer(); ok {
+		return EventValue{Number: n, Name: l.eventName(n)}, true
+	}
+	return l.Decode(b.Value)
+}
+
+// eventName returns the name of an event value, or "".
+func (l *Labeler) eventName(n int64) string {
+	// With codes, only 0 stands for the values of several types.
+	wantsAll := l.strict && (!l.hasCodes || n == 0)
+	var names []string
+	for _, t := range l.types {
+		name, ok := l.info.Labels.Types[t].Values[n]
+		if ok && !wantsAll {
+			return name
+		}
+		if ok && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return strings.Join(names, " / ")
+}
+
+// Types returns the event types whose names the values may have.
+func (l *Labeler) Types() []uint32 { return l.types }
+
 // Kind returns what the values stand for.
 func (l *Labeler) Kind() Kind { return min(l.kind, ObjectKind) }
 
 // Name returns the name that the trace gives to a value, if it has one.
 func (l *Labeler) Name(v float64) (name string, ok bool) {
-	if v != math.Trunc(v) || math.Abs(v) >= 1<<63 {
+	if value, ok := l.Decode(v); ok {
+		return value.Name, value.Name != ""
+	}
+	if v != math.Trunc(v) || math.Abs(v) >= 1<<63 || l.strict && MayBeRounded(v) {
 		return "", false
 	}
 	n, labels := int64(v), &l.info.Labels
@@ -78,11 +151,7 @@ func (l *Labeler) Name(v float64) (name string, ok bool) {
 	case l.kind == EventTypeKind && n == int64(uint32(n)):
 		name = labels.Types[uint32(n)].Label
 	case l.kind == EventValueKind:
-		for _, t := range l.types {
-			if name, ok := labels.Types[t].Values[n]; ok {
-				return name, true
-			}
-		}
+		name = l.eventName(n)
 	case l.kind >= objectKinds && n >= 1 && n <= int64(l.info.Count(level)):
 		name = l.info.Name(level, int(n-1))
 	}
@@ -100,8 +169,15 @@ func (l *Labeler) Label(v float64) string {
 	if name, ok := l.Name(v); ok {
 		return name
 	}
+	if value, ok := l.Decode(v); ok {
+		return value.Label()
+	}
 	decimals := int(when(v != math.Trunc(v), 2))
-	plain, grouped := strconv.FormatFloat(v, 'f', decimals, 64), Thousands(v, decimals)
+	plain := strconv.FormatFloat(v, 'f', decimals, 64)
+	grouped := Thousands(v, decimals)
+	if l.strict && MayBeRounded(v) {
+		grouped = "≈" + grouped
+	}
 	switch l.kind {
 	case StateKind:
 		return "Unknown state " + plain
@@ -123,11 +199,38 @@ func (l *Labeler) Label(v float64) string {
 // an event value may have in square brackets.
 func (l *Labeler) ShortLabel(v float64) string {
 	label := l.Label(v)
-	if open, end := strings.Index(label, "["), strings.LastIndex(label, "]"); l.kind == EventValueKind && 0 <= open && open < end {
+	if l.kind != EventValueKind {
+		return label
+	}
+	if !l.strict {
+		return withoutBrackets(label)
+	}
+	// Each of several names may have its own brackets.
+	names := strings.SplitAfter(label, "] / ")
+	for i, name := range names {
+		names[i] = withoutBrackets(name)
+	}
+	return strings.Join(names, "")
+}
+
+func withoutBrackets(label string) string {
+	open, end := strings.Index(label, "["), strings.LastIndex(label, "]")
+	if 0 <= open && open < end {
 		return label[:open] + label[end+1:]
 	}
 	return label
 }
+
+// Label returns the value's name, or else its number as [Labeler.Label] writes one.
+func (v EventValue) Label() string {
+	if v.Name != "" {
+		return v.Name
+	}
+	return "value " + v.Digits()
+}
+
+// Digits returns the value's number, with a comma between groups of three digits.
+func (v EventValue) Digits() string { return groupDigits(strconv.FormatInt(v.Number, 10)) }
 
 // Thousands formats v with some decimals and a comma between groups of three digits.
 func Thousands(v float64, decimals int) string {
@@ -135,6 +238,10 @@ func Thousands(v float64, decimals int) string {
 	if math.IsInf(v, 0) || math.IsNaN(v) {
 		return text
 	}
+	return groupDigits(text)
+}
+
+func groupDigits(text string) string {
 	whole, _, _ := strings.Cut(text, ".")
 	sign := len(whole) - len(strings.TrimPrefix(whole, "-"))
 	for i := len(whole) - 3; i > sign; i -= 3 {

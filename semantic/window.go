@@ -44,6 +44,10 @@ type Window struct {
 	// Derived, if set, replaces the filter and the functions up to the level of
 	// its finer operand.
 	Derived *Derived
+
+	// Encoding says what bursts keep of the values of events; see [Window.Encoded].
+	// That of an operand is ignored.
+	Encoding Encoding
 }
 
 // A Call names a function and gives its parameters, each a list of numbers.
@@ -52,6 +56,10 @@ type Window struct {
 type Call struct {
 	Name   string
 	Params [][]float64
+
+	// Exact may give the parameters as integers, as [filter.Test] does. The
+	// functions that look for a value in a list or a range heed it.
+	Exact [][]int64
 }
 
 // Derived combines two windows.
@@ -80,7 +88,8 @@ type Burst struct {
 	Begin, End int64
 	Value      float64
 
-	// Of the record that opened the burst:
+	// These fields describe the record that opened the burst. Once the last function
+	// has run, cpu may hold the last digits of Value instead; see [Burst.SetInteger].
 	cpu   uint32
 	place trace.Place
 }

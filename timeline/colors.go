@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/prvlens/prvlens/internal/base/ink"
+	"github.com/prvlens/prvlens/semantic"
 )
 
 // codes is the palette that Paraver's users know by heart.
@@ -31,8 +32,8 @@ type palette struct {
 	overrides map[uint32]color.RGBA
 	theme     *ink.Theme
 	highlight []float64
-	split     func(float64) (float64, uint32) // nil unless types clash
-	small     [256]color.RGBA                 // of the codes met so far, since a frame has millions
+	codes     *semantic.Labeler // nil unless the values may be codes
+	small     [256]color.RGBA   // of the codes met so far, since a frame has millions
 }
 
 func newPalette(style *Style, legend *Legend, overrides map[uint32]color.RGBA, theme *ink.Theme) *palette {
@@ -56,8 +57,8 @@ func (p *palette) color(v float64) color.RGBA {
 }
 
 func (p *palette) fullColor(v float64) color.RGBA {
-	if p.split != nil && v != math.Floor(v) {
-		return p.ofType(v)
+	if p.codes != nil && semantic.IsCode(v) {
+		return p.ofCode(v)
 	}
 	mode := p.style.Colors
 	inScale := p.low <= v && v <= p.high
@@ -69,6 +70,9 @@ func (p *palette) fullColor(v float64) color.RGBA {
 			if c, ok := p.style.Custom[v]; ok {
 				return c
 			}
+		}
+		if v < 0 && p.codes != nil && p.style.Fit { // A 64-bit hash may well read as negative.
+			return p.code(math.Float64bits(v))
 		}
 		if v < 0 {
 			return ink.Blank
@@ -92,16 +96,18 @@ func (p *palette) fullColor(v float64) color.RGBA {
 	return ink.Mix(p.theme.Low, p.theme.High, p.height(v))
 }
 
-// ofType colours a value that holds its event type. The first type to name a number has that number's colour.
-func (p *palette) ofType(v float64) color.RGBA {
+// ofCode colours a code, if the number that it stands for lies in the scale.
+func (p *palette) ofCode(v float64) color.RGBA {
+	if !p.style.Fit {
+		value, _ := p.codes.Decode(v)
+		if number := float64(value.Number); number < p.low || number > p.high {
+			return ink.Blank
+		}
+	}
 	if c, ok := p.style.Custom[v]; ok {
 		return c
 	}
-	number, eventType := p.split(v)
-	if c := p.fullColor(number); eventType == 0 || c == ink.Blank {
-		return c
-	}
-	return p.code(uint64(eventType)<<32 | uint64(number))
+	return p.code(math.Float64bits(v))
 }
 
 // height returns the place of a value in the scale, from 0 to 1.

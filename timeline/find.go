@@ -23,6 +23,8 @@ func (p Place) compare(q Place) int {
 // A Target is what to look for: the begin of a burst with a value, or an event.
 type Target struct {
 	Burst float64
+	// IsExact says that the burst's value is the integer Value instead, under any name.
+	IsExact bool
 
 	IsEvent  bool
 	Type     uint32
@@ -35,6 +37,7 @@ type Target struct {
 func Find(ctx context.Context, tr *trace.Trace, src semantic.Source, v *View, target Target, start Place, backward bool) (*Place, error) {
 	f := &finder{trace: tr, src: src, target: target, start: start, direction: 1}
 	f.types = tr.Select(func(t uint32) bool { return t == target.Type })
+	f.labeler = semantic.NewLabeler(&v.Window, &tr.Info)
 	if backward {
 		f.direction = -1
 	}
@@ -58,6 +61,7 @@ type finder struct {
 	trace     *trace.Trace
 	src       semantic.Source
 	types     trace.Selection
+	labeler   *semantic.Labeler
 	target    Target
 	start     Place
 	direction int
@@ -74,13 +78,23 @@ func (f *finder) offer(p Place) {
 	}
 }
 
+func (f *finder) matches(b *semantic.Burst) bool {
+	if !f.target.IsExact {
+		return b.Value == f.target.Burst
+	}
+	if value, ok := f.labeler.Exact(*b); ok {
+		return value.Number == f.target.Value
+	}
+	return b.Value == float64(f.target.Value)
+}
+
 func (f *finder) bursts(ctx context.Context, row, position int, from, to int64) error {
 	for batch, err := range f.src.Bursts(ctx, row, from, min(to+1, f.trace.End)) {
 		if err != nil {
 			return err
 		}
 		for _, b := range batch {
-			if b.Value == f.target.Burst && from <= b.Begin && b.Begin <= to && b.Begin < b.End {
+			if f.matches(&b) && from <= b.Begin && b.Begin <= to && b.Begin < b.End {
 				f.offer(Place{b.Begin, position})
 			}
 		}

@@ -46,6 +46,8 @@ func (f *Frame) Probe(v *View, position int, t int64) Probe {
 type Details struct {
 	Row   int
 	Burst semantic.Burst
+	// Exact, unless nil, is the burst's value, which its float64 does not tell.
+	Exact *semantic.EventValue
 	// NoData says that the burst is 0 for want of an event, and not because one reads 0.
 	NoData bool
 
@@ -68,7 +70,14 @@ func Inspect(ctx context.Context, tr *trace.Trace, src semantic.Source, v *View,
 		return nil, err
 	}
 	d := &Details{Row: p.Row, Burst: burst, until: p.To + p.Reach}
-	if d.NoData, err = lacksEvent(ctx, tr, &v.Window, p.Row, burst); err != nil || p.NoRecords {
+	if semantic.MayBeRounded(burst.Value) {
+		labeler := semantic.NewLabeler(v.Drawn(&tr.Info), &tr.Info).Strict()
+		if value, ok := labeler.Exact(burst); ok {
+			d.Exact = &value
+		}
+	}
+	d.NoData, err = lacksEvent(ctx, tr, &v.Window, p.Row, burst)
+	if err != nil || p.NoRecords {
 		return d, err
 	}
 	near := max(0, p.From-p.Reach)

@@ -6,8 +6,10 @@ import (
 	"image"
 	"image/color"
 	"slices"
+	"strings"
 
 	"github.com/prvlens/prvlens/internal/base/ink"
+	"github.com/prvlens/prvlens/semantic"
 )
 
 // A Swatch is an entry of a legend. One that is blank is a remark.
@@ -64,7 +66,8 @@ func (pic *Picture) Swatches(theme *ink.Theme) (entries []Swatch) {
 			entries = append(entries, Swatch{Label: pic.rowName(position), Color: palette.code(uint64(position + 1))})
 		}
 	case pic.View.Style.Colors == Code && pic.Legend != nil:
-		describe, hidden := pic.View.Describer(pic.Info), 0
+		describe := pic.describer()
+		hidden := 0
 		for _, v := range pic.Legend.Values {
 			if c := palette.color(v); c != ink.Blank {
 				entries = append(entries, Swatch{Value: v, Label: describe(v), Color: c})
@@ -80,6 +83,22 @@ func (pic *Picture) Swatches(theme *ink.Theme) (entries []Swatch) {
 		}
 	}
 	return entries
+}
+
+// describer is like [View.Describer], with the digits that the legend knows.
+func (pic *Picture) describer() func(float64) string {
+	describe := pic.View.Describer(pic.Info)
+	return func(v float64) string {
+		integers := pic.Legend.Integers[v]
+		if _, renamed := pic.View.Names[v]; renamed || len(integers) == 0 {
+			return describe(v)
+		}
+		var labels []string
+		for _, n := range integers {
+			labels = append(labels, semantic.EventValue{Number: n}.Digits())
+		}
+		return strings.Join(labels, " / ")
+	}
 }
 
 // flow sets entries in lines, from 0,0.

@@ -6,8 +6,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strconv"
-	"strings"
 	"sync"
 
 	"github.com/prvlens/prvlens/semantic"
@@ -24,6 +22,10 @@ type Legend struct {
 	// Values lists the values other than 0, the one that takes most time first.
 	// Of a window with over a thousand, it has only some.
 	Values []float64
+
+	// Integers has, for those of the Values that may be rounded, the event values
+	// behind them, ascending. It has only the first thousand.
+	Integers map[float64][]int64
 }
 
 const mostLegendValues = 1024
@@ -36,16 +38,21 @@ func Survey(ctx context.Context, src semantic.Source, info *trace.Info, v *View)
 	rows := v.NumRows(info)
 	step := min(rowsPerJob, rows/rowsPerJob+1)
 	var mu sync.Mutex
-	all := newCensus()
+	hasCodes := v.Drawn(info).Encoding == semantic.Codes
+	all := newCensus(hasCodes)
 	err := semantic.EachRow(ctx, (rows+step-1)/step, func(ctx context.Context, job int) error {
-		some := newCensus()
+		some := newCensus(hasCodes)
 		for position := job * step; position < min(rows, (job+1)*step); position++ {
 			for batch, err := range src.Bursts(ctx, v.Row(position), from, to) {
 				if err != nil {
 					return err
 				}
 				for i := range batch {
-					some.add(batch[i].Value, float64(min(batch[i].End, to)-max(batch[i].Begin, from)))
+					b := &batch[i]
+					some.add(b.Value, float64(min(b.End, to)-max(b.Begin, from)))
+					if n, ok := b.Integer(); ok {
+						some.addInteger(n)
+					}
 				}
 			}
 		}
@@ -57,30 +64,52 @@ func Survey(ctx context.Context, src semantic.Source, info *trace.Info, v *View)
 	if err != nil {
 		return nil, err
 	}
+	if hasCodes {
+		all.scaleCodes(semantic.NewLabeler(&v.Window, info))
+	}
 	return all.legend(), nil
 }
 
+// A census gathers what a legend needs to know of the values.
 type census struct {
 	low, high float64
 	hasZero   bool
 	times     weights
+	hasCodes  bool
+	integers  map[int64]bool
 }
 
-func newCensus() *census { return &census{low: math.Inf(1), high: math.Inf(-1)} }
+func newCensus(hasCodes bool) *census {
+	return &census{low: math.Inf(1), high: math.Inf(-1), hasCodes: hasCodes, integers: map[int64]bool{}}
+}
+
+func (c *census) addInteger(n int64) {
+	if len(c.integers) < mostLegendValues {
+		c.integers[n] = true
+	}
+}
+
+// scaleCodes widens the scale to the numbers that the codes stand for.
+func (c *census) scaleCodes(labeler *semantic.Labeler) {
+	for v := range c.times.all {
+		if value, ok := labeler.Decode(v); ok {
+			c.low = min(c.low, float64(value.Number))
+			c.high = max(c.high, float64(value.Number))
+		}
+	}
+}
 
 func (c *census) add(v, time float64) {
 	if v == 0 {
 		c.hasZero = true
 		return
 	}
-	if v-v != 0 { // no scale has room for infinity
+	if !isFinite(v) { // No scale has room for infinity.
 		return
 	}
-	if v < c.low {
-		c.low = v
-	}
-	if v > c.high {
-		c.high = v
+	if (v < c.low || v > c.high) && !(c.hasCodes && semantic.IsCode(v)) {
+		c.low = min(c.low, v)
+		c.high = max(c.high, v)
 	}
 	if c.times.used <= mostLegendValues {
 		c.times.add(v, time)
@@ -88,7 +117,12 @@ func (c *census) add(v, time float64) {
 }
 
 func (c *census) merge(other *census) {
-	c.low, c.high, c.hasZero = min(c.low, other.low), max(c.high, other.high), c.hasZero || other.hasZero
+	c.low = min(c.low, other.low)
+	c.high = max(c.high, other.high)
+	c.hasZero = c.hasZero || other.hasZero
+	for n := range other.integers {
+		c.addInteger(n)
+	}
 	for v, time := range other.times.all {
 		c.add(v, time)
 	}
@@ -98,6 +132,12 @@ func (c *census) legend() *Legend {
 	l := &Legend{HasZero: c.hasZero}
 	if c.low <= c.high {
 		l.Min, l.Max = c.low, c.high
+	}
+	for _, n := range slices.Sorted(maps.Keys(c.integers)) {
+		if l.Integers == nil {
+			l.Integers = map[float64][]int64{}
+		}
+		l.Integers[float64(n)] = append(l.Integers[float64(n)], n)
 	}
 	times := maps.Collect(c.times.all)
 	l.Values = slices.SortedFunc(maps.Keys(times), func(a, b float64) int {
@@ -119,50 +159,4 @@ func (l *Legend) scale(s *Style) (low, high float64) {
 		low, high = min(low, 0), max(high, 0)
 	}
 	return low, high
-}
-
-// Describer returns the function that writes the view's values as people read
-// them: by name, or else rounded, with a unit if they have one.
-func (v *View) Describer(info *trace.Info) func(float64) string {
-	labeler := semantic.NewLabeler(&v.Window, info)
-	isTime, split := holdsTimes(v.Window, info), v.Splitter(info)
-	return func(x float64) string {
-		if name, renamed := v.Names[x]; renamed {
-			return name
-		}
-		x, eventType := split(x)
-		if eventType != 0 {
-			return cmp.Or(info.Labels.Types[eventType].Values[int64(x)], FormatNumber(x))
-		}
-		if name, named := labeler.Name(x); named {
-			return strings.Join(strings.Fields(cmp.Or(strings.TrimSpace(labeler.ShortLabel(x)), name)), " ")
-		}
-		switch kind := labeler.Kind(); {
-		case isTime:
-			ns := x * float64(v.Window.TimeUnit())
-			return formatNanoseconds(ns, unitFor(ns))
-		case kind == semantic.NumberKind || kind == semantic.EventValueKind:
-			return FormatNumber(x)
-		}
-		return labeler.Label(x)
-	}
-}
-
-// holdsTimes reports whether a window's values are times. Paraver takes a mean
-// of rows for a bare number, but it has their unit just as their maximum does.
-func holdsTimes(w semantic.Window, info *trace.Info) bool {
-	for level, call := range w.Functions {
-		if call.Name == "Average" {
-			w.Functions[level].Name = "Maximum"
-		}
-	}
-	return semantic.NewLabeler(&w, info).Kind() == semantic.TimeKind
-}
-
-// FormatNumber rounds a number to what is worth reading.
-func FormatNumber(x float64) string {
-	if math.Abs(x) < 1000 || math.Abs(x) >= 1e18 {
-		return strconv.FormatFloat(x, 'g', 4, 64)
-	}
-	return semantic.Thousands(x, 0)
 }

@@ -3,12 +3,13 @@ package timeline
 import (
 	"cmp"
 	"fmt"
-	"math"
+
 	"strings"
 
 	"github.com/dustin/go-humanize"
 
 	"github.com/prvlens/prvlens/internal/base/ink"
+	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -30,8 +31,9 @@ type Picture struct {
 
 func (pic *Picture) palette(t *ink.Theme) *palette {
 	p := newPalette(&pic.View.Style, cmp.Or(pic.Legend, &Legend{}), pic.Info.Labels.Colors, t)
-	if p.highlight = pic.Highlight; pic.View.clashing(pic.Info) != nil {
-		p.split, p.low = pic.View.Splitter(pic.Info), math.Floor(p.low)
+	p.highlight = pic.Highlight
+	if drawn := pic.View.Drawn(pic.Info); drawn.Encoding == semantic.Codes {
+		p.codes = semantic.NewLabeler(drawn, pic.Info)
 	}
 	return p
 }

@@ -83,7 +83,7 @@ func (b *treeBuilder) blur(bursts []semantic.Burst, grain int64) []semantic.Burs
 			for ; i < len(bursts) && bursts[i].End-joined.Begin <= grain; i++ {
 				b.reducer.add(bursts[i].Value, float64(bursts[i].End-bursts[i].Begin))
 			}
-			joined.End, joined.Value = bursts[i-1].End, b.reducer.take()
+			joined = semantic.Burst{Begin: joined.Begin, End: bursts[i-1].End, Value: b.reducer.take()}
 		}
 		if last := len(out) - 1; last >= 0 && out[last].Value == joined.Value {
 			out[last].End = joined.End
@@ -94,7 +94,8 @@ func (b *treeBuilder) blur(bursts []semantic.Burst, grain int64) []semantic.Burs
 	return out
 }
 
-// A codec packs the bursts of a node as two columns: lengths and values.
+// A codec packs the bursts of a node as columns: lengths, values and, if some
+// values are rounded, the integers behind them.
 type codec struct {
 	bytes   []byte
 	columns column.Set
@@ -107,26 +108,39 @@ var codecs = sync.Pool{New: func() any { return new(codec) }}
 const (
 	wholeValues = iota
 	floatValues
+	floatsAndIntegers
 )
 
 func (c *codec) save(pile *spill.Pile, bursts []semantic.Burst) (spill.Ref, error) {
-	var lengths, values []int64
-	c.columns.Resize(len(bursts), &lengths, &values)
+	var lengths, values, integers []int64
+	c.columns.Resize(len(bursts), &lengths, &values, &integers)
 	form := wholeValues
 	for i := range bursts {
 		b := &bursts[i]
-		lengths[i], values[i] = b.End-b.Begin, int64(b.Value)
-		if math.Float64bits(float64(values[i])) != math.Float64bits(b.Value) {
+		lengths[i] = b.End - b.Begin
+		values[i] = int64(b.Value)
+		isWhole := math.Float64bits(float64(values[i])) == math.Float64bits(b.Value)
+		if _, isRounded := b.Integer(); isRounded {
+			form = floatsAndIntegers
+		} else if !isWhole && form == wholeValues {
 			form = floatValues
 		}
 	}
-	if form == floatValues {
+	if form != wholeValues {
 		for i := range bursts {
 			values[i] = int64(math.Float64bits(bursts[i].Value))
 		}
 	}
-	c.bytes = column.AppendInt(column.AppendInt(c.bytes[:0], len(bursts)), form)
-	c.bytes = column.Append(column.Append(c.bytes, lengths), values)
+	c.bytes = column.AppendInt(c.bytes[:0], len(bursts))
+	c.bytes = column.AppendInt(c.bytes, form)
+	c.bytes = column.Append(c.bytes, lengths)
+	c.bytes = column.Append(c.bytes, values)
+	if form == floatsAndIntegers {
+		for i := range bursts {
+			integers[i], _ = bursts[i].Integer()
+		}
+		c.bytes = column.Append(c.bytes, integers)
+	}
 	return pile.Add(c.bytes)
 }
 
@@ -137,20 +151,29 @@ func (c *codec) load(pile *spill.Pile, n node) (_ []semantic.Burst, err error) {
 	}
 	c.bytes = append(c.bytes, make([]byte, column.Padding)...)
 	r := column.Reader(c.bytes)
-	count, form := r.Int(), r.Int()
-	var lengths, values []int64
-	c.columns.Resize(count, &lengths, &values)
+	count := r.Int()
+	form := r.Int()
+	var lengths, values, integers []int64
+	c.columns.Resize(count, &lengths, &values, &integers)
 	r.Read(lengths)
 	r.Read(values)
 	c.bursts = slices.Grow(c.bursts[:0], count)[:count]
 	reached := n.begin
 	for i := range c.bursts {
-		b := &c.bursts[i]
-		b.Begin, b.End, b.Value = reached, reached+lengths[i], float64(values[i])
-		if form == floatValues {
-			b.Value = math.Float64frombits(uint64(values[i]))
+		value := float64(values[i])
+		if form != wholeValues {
+			value = math.Float64frombits(uint64(values[i]))
 		}
-		reached = b.End
+		c.bursts[i] = semantic.Burst{Begin: reached, End: reached + lengths[i], Value: value}
+		reached += lengths[i]
+	}
+	if form == floatsAndIntegers {
+		r.Read(integers)
+		for i, integer := range integers {
+			if integer != 0 {
+				c.bursts[i].SetInteger(integer)
+			}
+		}
 	}
 	return c.bursts, nil
 }

@@ -61,13 +61,37 @@ func (c *Chart) Bursts(cells image.Rectangle) view.View {
 	if c.View.Kind == view.Statistics {
 		return v
 	}
-	v.Window = *within(v.Window, "Select Range", values, c.Table.ColumnBins)
+	if c.Table.ColumnBins.PerValue {
+		v.Window = *among(v.Window, "Is Equal", values)
+	} else {
+		v.Window = *within(v.Window, "Select Range", values, c.Table.ColumnBins)
+	}
 	if plane := c.View.Table.Plane.Window; plane != nil && c.Plane < len(c.Table.Planes) {
 		control := v.Window
-		inPlane := within(*plane, "Is In Range", []analyzer.Heading{c.Table.Planes[c.Plane].Heading}, c.Table.PlaneBins)
+		shown := []analyzer.Heading{c.Table.Planes[c.Plane].Heading}
+		inPlane := within(*plane, "Is In Range", shown, c.Table.PlaneBins)
+		if c.Table.PlaneBins.PerValue {
+			inPlane = among(*plane, "Is Equal (Sign)", shown)
+		}
 		v.Window = *formula.Derive("product", &control, inPlane)
 	}
 	return v
+}
+
+// among adds to a window the compose function that tests for the values of some headings.
+func among(w semantic.Window, function string, headings []analyzer.Heading) *semantic.Window {
+	values := make([]float64, len(headings))
+	exact := make([]int64, len(headings))
+	call := semantic.Call{Name: function, Params: [][]float64{values}}
+	for i, h := range headings {
+		values[i] = h.Number()
+		if h.Exact != nil && semantic.MayBeRounded(values[i]) {
+			exact[i] = h.Exact.Number
+			call.Exact = [][]int64{exact}
+		}
+	}
+	w.Top = append(slices.Clip(w.Top), call)
+	return &w
 }
 
 // within adds to a window the compose function that tests for some bins.

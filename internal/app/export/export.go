@@ -16,6 +16,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/prvlens/prvlens/semantic"
 )
 
 // A Format is a way to write results.
@@ -108,12 +110,13 @@ func isWhole(v float64) bool { return v == math.Trunc(v) && math.Abs(v) < 1<<53 
 
 func isFinite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
 
-// exact writes the fewest digits that give v back.
+// exact writes the fewest digits that give v back. A number that may be rounded
+// gets an exponent, so that nobody takes it for an integer.
 func (p *printer) exact(v float64) {
 	switch size := math.Abs(v); {
 	case isWhole(v):
 		p.int(int64(v))
-	case size < 1e-6 || size >= 1e21:
+	case size < 1e-6 || semantic.MayBeRounded(v):
 		p.buf = strconv.AppendFloat(p.buf, v, 'e', -1, 64)
 	default:
 		p.buf = strconv.AppendFloat(p.buf, v, 'f', -1, 64)
@@ -158,14 +161,24 @@ func (p *printer) jsonList(n int, item func(i int)) {
 	p.char(']')
 }
 
+// jsonString quotes a text. It also escapes the controls that JSON would allow raw.
 func jsonString(s string) string {
-	quoted, _ := json.Marshal(s) // a string cannot fail
-	return string(quoted)
+	quoted, _ := json.Marshal(s) // A string always encodes.
+	var text strings.Builder
+	for _, r := range string(quoted) {
+		if isControl(r) {
+			fmt.Fprintf(&text, `\u%04x`, r)
+		} else {
+			text.WriteRune(r)
+		}
+	}
+	return text.String()
 }
 
 // csvField quotes a text if it needs it. One that a spreadsheet would run as a
 // formula gets the apostrophe that marks text.
 func csvField(s string) string {
+	s = replaceControls(s, "\t\n")
 	if trimmed := strings.TrimLeft(s, " \t\r\n"); strings.IndexAny(trimmed, "=+-@") == 0 && !isNumeral(trimmed) {
 		s = "'" + s
 	}
@@ -181,12 +194,20 @@ func isNumeral(s string) bool {
 	return len(s) > 1 && s[0] == '-' && strings.Trim(s[1:], "0123456789,.") == ""
 }
 
-// printable replaces the characters with which a text could steer a terminal.
-func printable(s string) string {
+// Printable returns a text from a trace as it is safe to print: the characters
+// with which it could steer a terminal, or break a line, become spaces.
+func Printable(s string) string { return replaceControls(s, "") }
+
+// replaceControls puts a space for each control character but those to keep. Bytes
+// that are no UTF-8, which a terminal may take for controls, become U+FFFD.
+func replaceControls(s, keep string) string {
 	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
+		if isControl(r) && !strings.ContainsRune(keep, r) {
 			return ' '
 		}
 		return r
 	}, s)
 }
+
+// isControl also covers the characters that reverse the text around them.
+func isControl(r rune) bool { return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) }

@@ -74,9 +74,11 @@ func TestLayouts(t *testing.T) {
 
 // The names in a trace are someone else's text, which a spreadsheet or a terminal must not run.
 func TestTraceTextStaysText(t *testing.T) {
+	const controls = "\x1b\r\u009b\u202e\x7f"
 	for name, inCSV := range map[string]string{
 		"=1+1": "'=1+1", " +x": "' +x", "@x": "'@x", "-x(1)": "'-x(1)", "-1,000.5": "-1,000.5",
-		`f(a, "b");`: `f(a, "b");`, "two\nlines": "two\nlines", "\x1b[1mbold": "\x1b[1mbold",
+		`f(a, "b");`: `f(a, "b");`, "two\nlines": "two\nlines",
+		"\x1b[1mbold": " [1mbold", "\x1b=1+1": "' =1+1", "a\rb\u009b2J\u202ec\x7f": "a b 2J c ",
 	} {
 		tr := tracetest.Conformance(t, "tiny")
 		tr.Names[trace.Thread][1], tr.Labels.States[1] = name, name
@@ -88,12 +90,12 @@ func TestTraceTextStaysText(t *testing.T) {
 		}
 		for kind, text := range outputs(t, tr, JSON) {
 			var decoded any
-			if err := json.Unmarshal([]byte(text), &decoded); err != nil || !strings.Contains(fmt.Sprint(decoded), name) {
+			if err := json.Unmarshal([]byte(text), &decoded); err != nil || !strings.Contains(fmt.Sprint(decoded), name) || strings.ContainsAny(text, controls) {
 				t.Errorf("%q in a JSON %s: %v\n%s", name, kind, err, text)
 			}
 		}
 		for kind, text := range outputs(t, tr, Text) {
-			if strings.Contains(text, "\x1b") || strings.Contains(text, "two\n") {
+			if strings.ContainsAny(text, controls) || strings.Contains(text, "two\n") {
 				t.Errorf("%q in a text %s:\n%s", name, kind, text)
 			}
 		}
@@ -114,7 +116,7 @@ func TestNumbers(t *testing.T) {
 		{1234567, "1234567.00", "1234567", "1,234,567.00"},
 		{0.125, "0.12", "0.125", "0.12"},
 		{-1e-9, "-0.00", "-1e-09", "-1e-09"},
-		{1 << 60, "1152921504606846976.00", "1152921504606847000", "1,152,921,504,606,846,976.00"},
+		{1 << 60, "1152921504606846976.00", "1.152921504606847e+18", "≈1,152,921,504,606,846,976"},
 		{math.NaN(), "-nan", "null", "-"},
 		{math.Inf(1), "inf", "null", "+Inf"},
 	} {

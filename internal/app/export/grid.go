@@ -58,6 +58,8 @@ func forPeople(v float64, whole bool) string {
 	switch size := math.Abs(v); {
 	case math.IsNaN(v):
 		return "-"
+	case semantic.MayBeRounded(v):
+		return "≈" + semantic.Thousands(v, 0)
 	case whole && isWhole(v):
 		return semantic.Thousands(v, 0)
 	case size > 0 && size < 0.005:
@@ -79,13 +81,13 @@ func (p *printer) aligned(g grid) {
 	})
 	g.lines(func(_ string, cells []analyzer.Cell, _ bool) {
 		for _, c := range cells {
-			widths[c.Column] = max(widths[c.Column], len(forPeople(c.Value, !fractional[c.Column])))
+			widths[c.Column] = max(widths[c.Column], widthOf(forPeople(c.Value, !fractional[c.Column])))
 		}
 	})
 
 	p.spaces(margin)
 	for column, label := range g.columns {
-		label = strings.TrimSpace(printable(label))
+		label = strings.TrimSpace(Printable(label))
 		widths[column] = gap + max(widths[column], widthOf(label))
 		p.right(label, widths[column])
 	}
@@ -96,7 +98,7 @@ func (p *printer) aligned(g grid) {
 			p.line()
 		}
 		inTotals = isTotal
-		p.left(printable(label), margin)
+		p.left(Printable(label), margin)
 		p.across(len(g.columns), cells, func(column int, value float64, exists bool) {
 			if exists {
 				p.right(forPeople(value, !fractional[column]), widths[column])

@@ -40,7 +40,7 @@ func NewIntervals(out io.Writer, format Format, name string, info *trace.Info, w
 	}
 	iv := &Intervals{
 		printer: printer{out: out}, format: format, info: info, level: w.Level, span: span,
-		labeler: semantic.NewLabeler(w, info), labels: map[float64]string{}, row: -1,
+		labeler: semantic.NewLabeler(w, info).Strict(), labels: map[float64]string{}, row: -1,
 	}
 	iv.noLabel = iv.escape("")
 	switch format {
@@ -76,19 +76,48 @@ func (iv *Intervals) Write(row int, bursts []semantic.Burst) error {
 		iv.row, iv.object = row, iv.escape(iv.info.Name(iv.level, row))
 	}
 	unit := int64(iv.info.Unit)
-	for _, b := range bursts {
-		begin, end := max(b.Begin, iv.span.From)*unit, min(b.End, iv.span.To)*unit
+	for i := range bursts {
+		b := &bursts[i]
+		begin := max(b.Begin, iv.span.From) * unit
+		end := min(b.End, iv.span.To) * unit
+		line := interval{begin: begin, duration: end - begin}
+		iv.describe(&line, b)
 		switch iv.format {
 		case CSV:
-			iv.csvInterval(begin, end-begin, b.Value)
+			iv.csvInterval(&line)
 		case JSON:
-			iv.jsonInterval(begin, end-begin, b.Value)
+			iv.jsonInterval(&line)
 		default:
-			iv.textInterval(begin, end-begin, b.Value)
+			iv.textInterval(&line)
 		}
 		iv.count++
 	}
 	return iv.err
+}
+
+// An interval is one line of the output.
+type interval struct {
+	begin, duration int64
+	value           float64
+	integer         int64 // replaces value, if isInteger is set
+	isInteger       bool
+	label           string // ready for the format
+}
+
+// describe fills in the value and the label of a burst's line.
+func (iv *Intervals) describe(line *interval, b *semantic.Burst) {
+	line.value = b.Value
+	if !semantic.MayBeRounded(b.Value) {
+		line.label = iv.label(b.Value)
+		return
+	}
+	exact, ok := iv.labeler.Exact(*b)
+	line.integer, line.isInteger = exact.Number, ok
+	if label, renamed := iv.labels[b.Value]; renamed {
+		line.label = label
+	} else {
+		line.label = iv.escape(exact.Name)
+	}
 }
 
 // Close ends the output.
@@ -100,20 +129,24 @@ func (iv *Intervals) Close() error {
 	return iv.flush()
 }
 
-func (iv *Intervals) csvInterval(begin, duration int64, value float64) {
+func (iv *Intervals) csvInterval(line *interval) {
 	iv.text(iv.object)
 	iv.char(',')
-	iv.int(begin)
+	iv.int(line.begin)
 	iv.char(',')
-	iv.int(duration)
+	iv.int(line.duration)
 	iv.char(',')
-	iv.exact(iv.number(value))
+	if line.isInteger {
+		iv.int(line.integer)
+	} else {
+		iv.exact(line.value)
+	}
 	iv.char(',')
-	iv.text(iv.label(value))
+	iv.text(line.label)
 	iv.line()
 }
 
-func (iv *Intervals) jsonInterval(begin, duration int64, value float64) {
+func (iv *Intervals) jsonInterval(line *interval) {
 	if iv.count > 0 {
 		iv.char(',')
 	}
@@ -121,48 +154,49 @@ func (iv *Intervals) jsonInterval(begin, duration int64, value float64) {
 	iv.text(`{"object":`)
 	iv.text(iv.object)
 	iv.text(`,"begin_ns":`)
-	iv.int(begin)
+	iv.int(line.begin)
 	iv.text(`,"duration_ns":`)
-	iv.int(duration)
+	iv.int(line.duration)
 	iv.text(`,"value":`)
-	iv.jsonNumber(iv.number(value))
+	if line.isInteger {
+		iv.int(line.integer)
+	} else {
+		iv.jsonNumber(line.value)
+		if semantic.MayBeRounded(line.value) {
+			iv.text(`,"rounded":true`)
+		}
+	}
 	iv.text(`,"label":`)
-	iv.text(iv.label(value))
+	iv.text(line.label)
 	iv.char('}')
 }
 
-func (iv *Intervals) textInterval(begin, duration int64, value float64) {
+func (iv *Intervals) textInterval(line *interval) {
 	iv.left(iv.object, iv.objectWidth)
-	for _, time := range [...]int64{begin, duration} {
+	for _, time := range [...]int64{line.begin, line.duration} {
 		start := len(iv.buf)
 		iv.int(time)
 		iv.alignRight(start, iv.timeWidth)
 	}
 	iv.char(' ')
 	start := len(iv.buf)
-	if number := iv.number(value); isWhole(number) {
-		iv.exact(number)
-	} else {
-		iv.fixed(number, 3)
+	switch {
+	case line.isInteger:
+		iv.int(line.integer)
+	case isWhole(line.value):
+		iv.exact(line.value)
+	case semantic.MayBeRounded(line.value):
+		iv.text("≈")
+		iv.exact(line.value)
+	default:
+		iv.fixed(line.value, 3)
 	}
 	iv.alignRight(start, valueWidth)
-	if label := iv.label(value); label != "" {
+	if line.label != "" {
 		iv.text("  ")
-		iv.text(label)
+		iv.text(line.label)
 	}
 	iv.line()
-}
-
-func (iv *Intervals) split(value float64) (number float64, eventType uint32) {
-	if iv.Split == nil {
-		return value, 0
-	}
-	return iv.Split(value)
-}
-
-func (iv *Intervals) number(value float64) float64 {
-	number, _ := iv.split(value)
-	return number
 }
 
 // Rename gives some values other names than the trace's.
@@ -177,10 +211,11 @@ func (iv *Intervals) label(value float64) string {
 	if label, known := iv.labels[value]; known {
 		return label
 	}
-	number, eventType := iv.split(value)
-	name, named := iv.labeler.Name(number)
-	if eventType != 0 {
-		name, named = iv.info.Labels.Types[eventType].Values[int64(number)]
+	name, named := iv.labeler.Name(value)
+	if named && iv.Split != nil {
+		if number, eventType := iv.Split(value); eventType != 0 {
+			name = iv.info.Labels.Types[eventType].Values[int64(number)]
+		}
 	}
 	if !named {
 		return iv.noLabel
@@ -196,5 +231,5 @@ func (iv *Intervals) escape(s string) string {
 	case JSON:
 		return jsonString(s)
 	}
-	return printable(s)
+	return Printable(s)
 }

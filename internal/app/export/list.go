@@ -23,7 +23,7 @@ func List(out io.Writer, format Format, header []string, records [][]string) err
 			if format == CSV {
 				line += "," + csvField(field)
 			} else {
-				line += printable(field) + strings.Repeat(" ", widths[i]-widthOf(field)+2)
+				line += Printable(field) + strings.Repeat(" ", widths[i]-widthOf(field)+2)
 			}
 		}
 		if format == CSV {

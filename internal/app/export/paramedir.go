@@ -29,7 +29,7 @@ func (f ParamedirTable) Write(out io.Writer, t *analyzer.Table, planes []int) er
 			break
 		}
 		if t.PlaneBins.Count > 1 {
-			p.text(t.Planes[plane].Label)
+			p.label(t.Planes[plane].Label)
 			p.line()
 		}
 		f.writeGrid(p, sheetGrid(t.Sheet(plane, f.Layout)))
@@ -37,10 +37,21 @@ func (f ParamedirTable) Write(out io.Writer, t *analyzer.Table, planes []int) er
 	return p.flush()
 }
 
+// label writes a label as paramedir does, whatever its encoding, but with a space
+// for each ASCII control character other than a tab.
+func (p *printer) label(s string) {
+	for _, c := range []byte(s) {
+		if c < ' ' && c != '\t' || c == '\x7f' {
+			c = ' '
+		}
+		p.char(c)
+	}
+}
+
 func (f ParamedirTable) writeGrid(p *printer, g grid) {
 	p.char('\t')
 	for _, label := range g.columns {
-		p.text(label)
+		p.label(label)
 		p.char('\t')
 	}
 	p.line()
@@ -50,7 +61,7 @@ func (f ParamedirTable) writeGrid(p *printer, g grid) {
 			p.line()
 		}
 		inTotals = isTotal
-		p.text(label)
+		p.label(label)
 		p.char('\t')
 		p.across(len(g.columns), cells, func(_ int, value float64, _ bool) {
 			p.fixed(value, f.Decimals)

@@ -65,7 +65,7 @@ func (p *printer) tableText(name string, t *analyzer.Table, layout analyzer.Layo
 		}
 		empty = false
 		if p.line(); is3D(t) {
-			p.text(printable(plane.Label))
+			p.text(Printable(plane.Label))
 			p.line()
 		}
 		p.aligned(sheetGrid(sheet))
@@ -78,7 +78,7 @@ func (p *printer) tableText(name string, t *analyzer.Table, layout analyzer.Layo
 
 func (p *printer) title(name, what string, r analyzer.Range, unit trace.Unit) {
 	if name != "" {
-		p.text(printable(name) + ": ")
+		p.text(Printable(name) + ": ")
 	}
 	p.text(fmt.Sprintf("%s, from %s to %s %v", what, forPeople(float64(r.From), true), forPeople(float64(r.To), true), unit))
 	p.line()
@@ -153,7 +153,13 @@ func (p *printer) tableJSON(name string, t *analyzer.Table, layout analyzer.Layo
 				bins = sheet.Rows
 			}
 			p.text(`,"lower_limits":`)
-			p.jsonList(len(bins), func(i int) { p.jsonNumber(bins[i].Low) })
+			p.jsonList(len(bins), func(i int) {
+				if exact := bins[i].Exact; exact != nil {
+					p.int(exact.Number)
+				} else {
+					p.jsonNumber(bins[i].Low)
+				}
+			})
 		}
 		p.text(`,"cells":`)
 		p.jsonCells(sheet)

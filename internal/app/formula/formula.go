@@ -18,6 +18,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/prvlens/prvlens/filter"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -83,13 +84,20 @@ func (c *compiler) compile(expr ast.Expr) (term, error) {
 			return c.named(name)
 		}
 		if number, err := strconv.ParseFloat(e.Value, 64); err == nil {
-			return term{number: number}, nil
+			exact, _ := filter.ParseExact(e.Value)
+			return term{number: number, exact: exact}, nil
+		}
+		if n, err := strconv.ParseUint(e.Value, 0, 64); err == nil { // An address is written as 0x7f00.
+			return c.compile(&ast.BasicLit{Value: strconv.FormatUint(n, 10)})
 		}
 	case *ast.UnaryExpr:
 		switch e.Op {
 		case token.ADD:
 			return c.compile(e.X)
 		case token.SUB:
+			if literal, ok := e.X.(*ast.BasicLit); ok && literal.Kind == token.INT && literal.Value[0] != '0' {
+				return c.compile(&ast.BasicLit{Value: "-" + literal.Value})
+			}
 			return c.binary("-", &ast.BasicLit{Value: "0"}, e.X)
 		}
 	case *ast.BinaryExpr:
@@ -107,12 +115,19 @@ func (c *compiler) binary(name string, left, right ast.Expr) (term, error) {
 	if !known {
 		return term{}, fmt.Errorf("unknown operator %s", name)
 	}
-	a, errA := c.compile(left)
-	b, errB := c.compile(right)
-	if errA != nil {
-		return a, errA
-	} else if errB != nil {
-		return b, errB
+	a, err := c.compile(left)
+	if err != nil {
+		return term{}, err
+	}
+	b, err := c.compile(right)
+	if err != nil {
+		return term{}, err
+	}
+	if op.test != nil && a.window != nil && b.exact != 0 {
+		return compareExactly(name, a, b), nil
+	}
+	if op.test != nil && b.window != nil && a.exact != 0 {
+		return compareExactly(mirrored[name], b, a), nil
 	}
 	if name == "*" && a.mask && !b.mask && b.window != nil {
 		a, b = b, a // a derived window has the names of its first operand

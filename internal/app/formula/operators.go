@@ -11,7 +11,8 @@ import (
 type term struct {
 	window *semantic.Window
 	number float64
-	mask   bool // its values are 0 and 1
+	exact  int64 // all the digits of a number that a float64 may round, or 0
+	mask   bool  // its values are 0 and 1
 }
 
 // compose applies a compose function to a window.
@@ -106,6 +107,32 @@ func compare(difference term, low, high float64) (result term) {
 		result = difference.compose("Is In Range [)", 0, low)
 	default:
 		result = difference.compose("Is In Range", high, low)
+	}
+	result.mask = true
+	return result
+}
+
+// mirrored gives, for each comparison, the one that holds with the operands swapped.
+var mirrored = map[string]string{"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
+
+// compareExactly compares a window with a 64-bit integer. Their difference would be rounded.
+func compareExactly(comparison string, window, number term) term {
+	value := []float64{number.number}
+	exact := []int64{number.exact}
+	var test semantic.Call
+	switch comparison {
+	case "==", "!=":
+		test = semantic.Call{Name: "Is Equal (Sign)", Params: [][]float64{value}, Exact: [][]int64{exact}}
+	case "<=", ">":
+		test = semantic.Call{Name: "Is In Range", Params: [][]float64{value, {-huge}}, Exact: [][]int64{exact}}
+	default:
+		test = semantic.Call{Name: "Is In Range", Params: [][]float64{{huge}, value}, Exact: [][]int64{nil, exact}}
+	}
+	w := *window.window
+	w.Top = append(slices.Clip(w.Top), test)
+	result := term{window: &w}
+	if comparison == "!=" || comparison == ">" || comparison == "<" {
+		result = result.compose("1-Sign")
 	}
 	result.mask = true
 	return result

@@ -113,6 +113,7 @@ func (o Offer) View(info *trace.Info) (View, []string, error) {
 	if o.IsTable { // its cfg leaves the control window undrawn
 		v.Style = New("", v.Window, info).Style
 		v.Style.Colors = colorsFor(v.Table.Columns, v.Style.Colors)
+		v.Table.PerValue = true
 	}
 	// A built-in lists the types of several versions of Extrae, and one is enough.
 	if o.Name != "" && o.suits(info) {

@@ -24,6 +24,7 @@ type extras struct {
 	Statistics bool              `json:"statistics,omitempty"`
 	Measures   []string          `json:"measures,omitempty"`
 	LogBins    bool              `json:"logBins,omitempty"`
+	PerValue   bool              `json:"binPerValue,omitempty"`
 	Bars       bool              `json:"bars,omitempty"`
 	OrderBy    string            `json:"orderBy,omitempty"`
 	Ascending  bool              `json:"ascending,omitempty"`
@@ -37,7 +38,7 @@ func (v *View) writeExtras() []string {
 	x := extras{
 		Formula: v.Formula, Stacked: v.Stacked, Spread: v.Spread, Trail: v.Trail, Names: map[string]string{}, RowNames: v.RowNames,
 		Hidden: v.Hidden && v.Kind != Timeline, Statistics: v.Kind == Statistics, Measures: t.Measures, LogBins: t.LogBins,
-		Bars: t.Look.Bars, OrderBy: t.Look.OrderBy, Ascending: t.Look.Ascending,
+		PerValue: t.PerValue, Bars: t.Look.Bars, OrderBy: t.Look.OrderBy, Ascending: t.Look.Ascending,
 	}
 	for value, name := range v.Names {
 		x.Names[strconv.FormatFloat(value, 'g', -1, 64)] = name
@@ -62,6 +63,7 @@ func (v *View) readExtras(line string, objects int) bool {
 	t := &v.Table
 	v.Formula, v.Stacked, v.RowNames, v.Hidden = x.Formula, x.Stacked, x.RowNames, v.Hidden || x.Hidden
 	v.Spread, v.Trail = x.Spread, x.Trail
+	t.PerValue = x.PerValue
 	t.Measures, t.LogBins, t.Look.Bars, t.Look.OrderBy, t.Look.Ascending = x.Measures, x.LogBins, x.Bars, x.OrderBy, x.Ascending
 	if x.Statistics && v.Kind == Histogram {
 		v.Kind = Statistics

@@ -15,7 +15,7 @@ import (
 // FromCfg applies a cfg to a trace. The file's main view comes last. A closed
 // timeline that only serves another view is part of that, and not listed.
 func FromCfg(file *cfg.File, info *trace.Info) (views []View, warnings []string, _ error) {
-	resolved, err := file.Resolve(info)
+	resolved, err := file.ResolveExact(info)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -73,6 +73,8 @@ func (v View) finish(source *cfg.View, rows []int, span analyzer.Range, info *tr
 	}
 	v.exposed = source.Exposed
 	v.other = slices.DeleteFunc(slices.Clone(source.Other), func(line string) bool { return v.readExtras(line, count) })
+	v.Names = upgradeKeys(&v, info, v.Names)
+	v.Style.Custom = upgradeKeys(&v, info, v.Style.Custom)
 	return v
 }
 

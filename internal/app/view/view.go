@@ -52,6 +52,9 @@ type Table struct {
 	Columns, Planes analyzer.Scale
 	LogBins         bool // each column is wider than the one before by a fixed factor
 	ShortLabels     bool
+	// PerValue applies [analyzer.Scale.PerValue] to both scales. The tables that
+	// prvlens makes have it, while those of a user's cfg keep Paraver's bins.
+	PerValue bool
 
 	Measures []string // of a 1-D table; none means all
 
@@ -122,6 +125,7 @@ func (v View) As(kind Kind) View {
 	}
 	codes, defaults := v.Style.Colors == timeline.Code, cfg.NewHistogram("", nil)
 	t := Table{ControlName: name, Statistic: "Time", Columns: defaults.Columns, Planes: defaults.Planes, ShortLabels: true}
+	t.PerValue = kind == Histogram
 	t.Look.Look = defaults.Look
 	t.Look.PixelMap = kind == Histogram && !codes
 	if t.Columns.FitRows = v.Rows; kind == Histogram && codes {
@@ -147,10 +151,13 @@ func (v *View) Span(info *trace.Info) analyzer.Range {
 // Spec returns the question that a histogram asks.
 func (v *View) Spec(info *trace.Info) analyzer.Spec {
 	t := &v.Table
-	return analyzer.Spec{
+	spec := analyzer.Spec{
 		Control: &v.Window, Data: t.Data.Window, Plane: t.Plane.Window, Statistic: t.Statistic,
 		Columns: t.Columns, Planes: t.Planes, Rows: v.Rows, Range: v.Span(info), ShortLabels: t.ShortLabels,
 	}
+	spec.Columns.PerValue = t.PerValue
+	spec.Planes.PerValue = t.PerValue
+	return spec
 }
 
 // Check reports what would keep the view from being computed on a trace.
