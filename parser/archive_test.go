@@ -168,12 +168,12 @@ func TestOpenMPOfAnArchive(t *testing.T) {
 	tr := teamArchive().open(t)
 	wantLines(t, tr.Warnings)
 	wantLines(t, statesOf(t, tr, 1), "0-10 Not created", "10-20 Scheduling and Fork/Join", "20-90 Running", "90-300 Synchronization", "300-500 Running",
-		"500-501 Synchronization", "501-510 Running", "510-520 Synchronization", "520-530 Running", "530-540 Scheduling and Fork/Join")
+		"500-501 Synchronization", "501-510 Running", "510-520 Synchronization", "520-540 Scheduling and Fork/Join")
 	wantLines(t, eventsOf(t, tr, 0, 60000001, 60000018), "0 60000001=REGION (open)", "20 60000018=!$omp parallel @a.c:3",
 		"90 60000007=Lock", "100 60000007=Locked status", "300 60000007=Unlock", "301 60000007=0",
-		"310 60000016=Join (w wait)", "520 60000016=0", "530 60000018=0", "550 60000001=0")
+		"310 60000018=0", "550 60000001=0")
 	seconds := waited(t, tr)
-	for pattern, want := range map[string]float64{"omp-barrier": 200e-9, "omp-lock": 210e-9} {
+	for pattern, want := range map[string]float64{"omp-join": 200e-9, "omp-lock": 210e-9} {
 		if got := seconds[pattern]; got == nil || math.Abs(got[0]-want) > 11e-9 {
 			t.Errorf("%s is %v, want %v", pattern, got, want)
 		}

@@ -18,15 +18,91 @@ const (
 	evCancel, evCollective, evMetric, evParameter, evPut  = 21, 23, 31, 33, 45
 	evFork, evJoin, evTeamBegin, evTeamEnd                = 53, 54, 55, 56
 	evAcquire, evRelease                                  = 57, 58
+	evThreadBegin, evThreadEnd                            = 63, 65
 	evContextEnter, evContextLeave, evSample              = 66, 67, 68
 	evCollectiveRequest, evCollectiveDone                 = 85, 86
 )
 
-// Paradigms, and the reference to nothing.
+// Types of global definition.
 const (
-	userCode, openMP, mpi byte = 1, 3, 4
-	nothing                    = -1
+	defClock        = 5
+	defString       = 10
+	defNode         = 12
+	defProcess      = 13
+	defLocation     = 14
+	defRegion       = 15
+	defGroup        = 18
+	defMember       = 19
+	defClass        = 20
+	defInstance     = 21
+	defCommunicator = 22
+	defParameter    = 23
+	defSource       = 33
+	defContext      = 34
+	defInterComm    = 43
 )
+
+// Types of local definition.
+const (
+	defMapping     = 5
+	defClockOffset = 6
+)
+
+// Paradigms.
+const (
+	userCode   byte = 1
+	compiled   byte = 2
+	openMP     byte = 3
+	mpi        byte = 4
+	cuda       byte = 5
+	measuring  byte = 6
+	pthreads   byte = 7
+	noParadigm byte = 22
+)
+
+// Roles of regions.
+const (
+	roleUnknown         byte = 0
+	roleFunction        byte = 1
+	roleWrapper         byte = 2
+	roleLoop            byte = 3
+	roleParallel        byte = 5
+	roleCritical        byte = 12
+	roleCriticalBlock   byte = 13
+	roleAtomic          byte = 14
+	roleBarrier         byte = 15
+	roleImplicitBarrier byte = 16
+	roleOrdered         byte = 18
+	roleTask            byte = 20
+	roleTaskWait        byte = 22
+	roleFileIO          byte = 27
+	roleArtificial      byte = 31
+	roleThreadCreate    byte = 32
+	roleAllocate        byte = 35
+)
+
+// Types of location.
+const (
+	cpuThread   byte = 1
+	gpuStream   byte = 2
+	metricsOnly byte = 3
+)
+
+// Types of group.
+const (
+	allRanks  byte = 4
+	someRanks byte = 5
+	selfGroup byte = 6
+)
+
+// Types of a metric's values.
+const (
+	unsignedValue byte = 4
+	doubleValue   byte = 10
+)
+
+// nothing is the reference to nothing.
+const nothing = -1
 
 const chunkSize = 256 << 10
 
@@ -178,6 +254,12 @@ func (a *archive) call(location, time int, name string, kind byte, fields ...any
 	a.event(location, time, evEnter, region)
 	a.event(location, time+5, kind, fields...)
 	a.event(location, time+10, evLeave, region)
+}
+
+// visit writes the entry and the exit of a region.
+func (a *archive) visit(location, begin, end, region int) {
+	a.event(location, begin, evEnter, region)
+	a.event(location, end, evLeave, region)
 }
 
 func (a *archive) fileSystem() fstest.MapFS {

@@ -1,38 +1,51 @@
-// Package extrae has the numbers under which the tracer Extrae records MPI,
-// OpenMP and call stacks. The diagnosis reads them, and OTF2 is translated to them.
+// Package extrae has the numbers under which the tracer Extrae records states,
+// MPI, OpenMP, counters and call stacks. The diagnosis reads them, and OTF2 is
+// translated to them.
 package extrae
 
-// Event types.
+// Event types of the tracer itself.
+const (
+	Application = 40000001
+	Flush       = 40000003
+	Tracing     = 40000012
+)
+
+// Begin is the value with which Application, Flush, Barrier and TaskWait begin. They end with 0.
+const Begin = 1
+
+// Values of Tracing.
+const (
+	TracingDisabled = 0
+	TracingEnabled  = 1
+)
+
+// Event types of MPI calls. [MPICalls] has their values.
 const (
 	PointToPoint = 50000001
 	Collective   = 50000002
 	OtherCall    = 50000003
 	OneSided     = 50000004
 	FileCall     = 50000005
+)
 
+// Event types that describe a collective, at its entry.
+const (
 	BytesSent     = 50100001
 	BytesReceived = 50100002
 	IsRoot        = 50100003
 	Communicator  = 50100004
+)
 
+// Event types of OpenMP.
+const (
 	Region      = 60000001
 	Barrier     = 60000005
 	NamedLock   = 60000006
 	UnnamedLock = 60000007
 	Join        = 60000016
-
-	// Each of these has the function's first line in the type that is ToLine further.
-	RegionFunction = 60000018
-	UserFunction   = 60000019
-	ThreadFunction = 60000020
-	TaskFunction   = 60000023
-	ToLine         = 100
-
-	// Each of these is followed by a type for each level of the stack.
-	Sample     = 30000000
-	SampleLine = 30000100
-	Caller     = 70000001
-	CallerLine = 80000001
+	TaskWait    = 60000022
+	TaskGroup   = 60000025
+	Ordered     = 60000033
 )
 
 // Values of the OpenMP types.
@@ -42,4 +55,31 @@ const (
 	LockAsked      = 3
 	LockReleased   = 5
 	LockHeld       = 6
+	TaskGroupEnd   = 2
+	OrderedWaiting = 3
+	OrderedInside  = 6
 )
+
+// Event types of functions. Adding ToLine to one gives the type of the function's first line.
+const (
+	RegionFunction = 60000018
+	UserFunction   = 60000019
+	ThreadFunction = 60000020
+	TaskFunction   = 60000023
+	ToLine         = 100
+)
+
+// FirstFunction is the first value that names a function or a line. Lower
+// values say that Extrae found no name.
+const FirstFunction = 3
+
+// Event types of call stacks. Each is followed by a type for each further level of the stack.
+const (
+	Sample     = 30000000
+	SampleLine = 30000100
+	Caller     = 70000001
+	CallerLine = 80000001
+)
+
+// FirstPreset is the event type of PAPI's first preset counter. The others follow by their codes.
+const FirstPreset = 42000000

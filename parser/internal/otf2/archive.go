@@ -50,7 +50,10 @@ func Open(ctx context.Context, fsys fs.FS, anchor string) (*Archive, error) {
 	if err != nil {
 		return nil, err
 	}
-	return a, a.read(ctx, definitions)
+	if err := a.read(ctx, definitions); err != nil {
+		return nil, err
+	}
+	return a, a.findSamplers(ctx)
 }
 
 func (a *Archive) readAnchor(data []byte) error {

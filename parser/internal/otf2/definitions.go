@@ -47,11 +47,14 @@ type Location struct {
 	Type    byte
 	Events  uint64 // only to be trusted as to whether it is 0
 	Process uint32
+	// IsSampler marks a location that is defined as a thread or a stream, yet records only metrics.
+	IsSampler bool
 }
 
 // Types of location.
 const (
 	CPUThread   = 1
+	Accelerator = 2
 	MetricsOnly = 3
 )
 
@@ -77,13 +80,15 @@ type Paradigm byte
 
 // The paradigms that matter.
 const (
-	OpenMP  Paradigm = 3
-	MPI     Paradigm = 4
-	CUDA    Paradigm = 5
-	Pthread Paradigm = 7
-	SHMEM   Paradigm = 13
-	OpenCL  Paradigm = 19
-	HIP     Paradigm = 23
+	Compiler Paradigm = 2
+	OpenMP   Paradigm = 3
+	MPI      Paradigm = 4
+	CUDA     Paradigm = 5
+	Pthread  Paradigm = 7
+	SHMEM    Paradigm = 13
+	OpenACC  Paradigm = 18
+	OpenCL   Paradigm = 19
+	HIP      Paradigm = 23
 )
 
 // A Role is what a region does in its paradigm.
@@ -94,12 +99,25 @@ const (
 	Wrapper         Role = 2
 	Parallel        Role = 5
 	Critical        Role = 12
+	Atomic          Role = 14
 	Barrier         Role = 15
 	ImplicitBarrier Role = 16
+	MemoryFlush     Role = 17
 	Ordered         Role = 18
+	OrderedBlock    Role = 19
 	Task            Role = 20
+	TaskCreate      Role = 21
 	TaskWait        Role = 22
 	FileIO          Role = 27
+	DataTransfer    Role = 30
+	Artificial      Role = 31
+	ThreadCreate    Role = 32
+	ThreadWait      Role = 33
+	UntiedTask      Role = 34
+	Allocate        Role = 35
+	Deallocate      Role = 36
+	Reallocate      Role = 37
+	FileMetadata    Role = 38
 )
 
 // A Group is the members of a communicator.
@@ -108,6 +126,8 @@ type Group struct {
 	Paradigm Paradigm
 	Self     bool // it stands for whoever uses it
 	Global   bool // events give ranks of the paradigm, not of the group
+	// OfLocations says that the members are ids of locations.
+	OfLocations bool
 }
 
 // A Communicator has a second group if it is an intercommunicator.
@@ -119,10 +139,44 @@ type Communicator struct {
 // A Member is one value of a metric.
 type Member struct {
 	Name, Description, Unit Text
-	Mode, Type              byte
+	Mode                    Mode
+	Type                    byte
 	Decimal                 bool // the base of the exponent is 10, not 2
 	Exponent                int64
 }
+
+// A Mode says what a metric's value is, and which time it describes.
+type Mode byte
+
+// A Timing is the time that a metric's value describes.
+type Timing byte
+
+// The timings.
+const (
+	SinceStart Timing = 0
+	AtPoint    Timing = 1
+	SinceLast  Timing = 2
+	UntilNext  Timing = 3
+)
+
+// Timing returns the time that a value describes.
+func (m Mode) Timing() Timing { return Timing(m >> 4) }
+
+// The low bits of a mode say whether a value is accumulated, absolute or relative.
+const (
+	valueMask   = 0x0f
+	accumulated = 0
+	absolute    = 1
+)
+
+// IsAbsolute reports whether a value is a level, such as a power.
+func (m Mode) IsAbsolute() bool { return m&valueMask == absolute }
+
+// IsAccumulated reports whether a value is a sum that only grows, such as an energy.
+func (m Mode) IsAccumulated() bool { return m&valueMask == accumulated }
+
+// Double is the type of a member whose values are the bits of a float64.
+const Double = 10
 
 // An Instance is a metric class as one location records it for others.
 type Instance struct {
@@ -190,7 +244,7 @@ func (d *Definitions) add(kind byte, f *fields) {
 		}
 		d.Processes[id] = Process{name, node, creator}
 	case 14:
-		d.Locations = append(d.Locations, Location{f.uint64(), f.name(), f.byte(), f.uint64(), f.uint32()})
+		d.Locations = append(d.Locations, Location{ID: f.uint64(), Name: f.name(), Type: f.byte(), Events: f.uint64(), Process: f.uint32()})
 	case 15:
 		d.addRegion(f)
 	case 18:
@@ -199,7 +253,7 @@ func (d *Definitions) add(kind byte, f *fields) {
 		id, name, description, _ := f.uint32(), f.name(), f.name(), f.byte()
 		d.Members[id] = Member{
 			Name: name, Description: description,
-			Mode: f.byte(), Type: f.byte(), Decimal: f.byte() == 1, Exponent: int64(f.uint64()), Unit: f.name(),
+			Mode: Mode(f.byte()), Type: f.byte(), Decimal: f.byte() == 1, Exponent: int64(f.uint64()), Unit: f.name(),
 		}
 	case 20:
 		id, members := f.uint32(), make([]uint32, f.count(uint64(f.byte())))
@@ -236,7 +290,7 @@ func (d *Definitions) addRegion(f *fields) {
 }
 
 func (d *Definitions) addGroup(f *fields) {
-	const allRanks, members, self = 4, 5, 6
+	const locations, allRanks, members, self = 1, 4, 5, 6
 	id, _, oldType := f.uint32(), f.name(), f.byte()
 	g := Group{Members: make([]uint64, f.count(uint64(f.uint32()))), Paradigm: MPI}
 	for i := range g.Members {
@@ -248,8 +302,14 @@ func (d *Definitions) addGroup(f *fields) {
 	}
 	// EZTrace gives one id to a group of each of the first two kinds.
 	switch g.Self = kind == self; kind {
-	case allRanks:
-		d.Ranks[g.Paradigm] = g.Members
+	case locations, allRanks:
+		if kind == allRanks {
+			d.Ranks[g.Paradigm] = g.Members
+		}
+		if _, taken := d.Groups[id]; !taken {
+			g.OfLocations = true
+			d.Groups[id] = g
+		}
 	case members, self:
 		d.Groups[id] = g
 	}

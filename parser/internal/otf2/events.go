@@ -59,6 +59,16 @@ func (k Kind) Topic() string {
 	return ""
 }
 
+// The operations of collectives that matter.
+const (
+	BarrierOperation = 0
+	// FirstManagingOperation and those after it create and free handles, and move no data.
+	FirstManagingOperation = 17
+)
+
+// RootIsSelf is the root that the root itself records on an intercommunicator.
+const RootIsSelf = Undefined - 1
+
 // An Event has the fields that its kind has. Ids and times are the global ones.
 type Event struct {
 	Kind Kind
@@ -112,6 +122,17 @@ func (a *Archive) Stream(ctx context.Context, l *Location) (*Stream, error) {
 	}
 	s.file.isEvents = true
 	return s, s.Next()
+}
+
+// Fork returns a stream that reads on from the same event, and leaves this one
+// where it is. It is valid until this one reads another event.
+func (s *Stream) Fork() *Stream {
+	file := *s.file
+	file.sharesWindow = true
+	fork := *s
+	fork.file = &file
+	fork.Values = nil
+	return &fork
 }
 
 // Offset returns how many bytes of events have been read.

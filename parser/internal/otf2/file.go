@@ -30,6 +30,8 @@ type file struct {
 	window     []byte
 	windowAt   int64
 	windowSize int
+	// sharesWindow says that the window belongs to another reader, and may not be overwritten.
+	sharesWindow bool
 
 	at, recordAt, chunkEnd int64
 	big                    bool
@@ -75,6 +77,10 @@ func (f *file) fill(size int) error {
 	reader, ok := opened.(io.ReaderAt)
 	if !ok {
 		return fmt.Errorf("%s: the file system cannot read at an offset", f.name)
+	}
+	if f.sharesWindow {
+		f.window = nil
+		f.sharesWindow = false
 	}
 	f.window, f.windowAt = slices.Grow(f.window[:0], size)[:size], f.at
 	if n, err := reader.ReadAt(f.window, f.at); n < size && err == io.EOF {

@@ -1,27 +1,22 @@
 package translate
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
 	"slices"
 	"strings"
 
+	"github.com/prvlens/prvlens/internal/base/extrae"
 	"github.com/prvlens/prvlens/parser/internal/otf2"
 	"github.com/prvlens/prvlens/trace"
 )
 
-// The first event type of each kind of value.
-const (
-	presetType    = 42000000 // PAPI's presets, as increments
-	incrementType = 42001000
-	absoluteType  = 43001000
-	parameterType = 44001000
+// maxCounters keeps each kind of value within its range of event types.
+const maxCounters = 1 << 16
 
-	mostCounters = 1 << 16
-)
-
-// presets has PAPI's in the order of their codes, by which Extrae numbers them.
+// presets has PAPI's preset counters in the order of their codes, by which Extrae numbers them.
 var presets = strings.Fields(`L1_DCM L1_ICM L2_DCM L2_ICM L3_DCM L3_ICM L1_TCM L2_TCM L3_TCM CA_SNP
 	CA_SHR CA_CLN CA_INV CA_ITV L3_LDM L3_STM BRU_IDL FXU_IDL FPU_IDL LSU_IDL
 	TLB_DM TLB_IM TLB_TL L1_LDM L1_STM L2_LDM L2_STM BTAC_M PRF_DM L3_DCH
@@ -36,13 +31,40 @@ var presets = strings.Fields(`L1_DCM L1_ICM L2_DCM L2_ICM L3_DCM L3_ICM L1_TCM L
 
 // A counter says how the values of a metric's member become events.
 type counter struct {
-	eventType  int64
-	isDouble   bool
-	factor     float64
-	sinceStart bool // so its events are differences
+	eventType int64
+	form      counterForm
+	isDouble  bool
+	factor    float64
 }
 
-// value returns a reading as a whole number.
+// A counterForm says which interval a sample describes. In Paraver, a level
+// holds from its event to the next, and an amount is that since the event before.
+type counterForm int
+
+const (
+	levelFromNow    counterForm = iota // The sample is written as it is.
+	levelUntilNow                      // It is written at the time of the sample before.
+	amountUntilNow                     // It is written as it is.
+	amountFromNow                      // It is written at the time of the next sample.
+	amountFromStart                    // Its difference from the sample before is written.
+)
+
+func formOf(mode otf2.Mode) counterForm {
+	timing := mode.Timing()
+	switch {
+	case mode.IsAbsolute() && (timing == otf2.SinceLast || timing == otf2.SinceStart):
+		return levelUntilNow
+	case mode.IsAbsolute():
+		return levelFromNow
+	case timing == otf2.UntilNext:
+		return amountFromNow
+	case timing == otf2.SinceStart, timing == otf2.AtPoint && mode.IsAccumulated():
+		return amountFromStart
+	}
+	return amountUntilNow
+}
+
+// value returns a sample as a whole number.
 func (c *counter) value(bits uint64) int64 {
 	if !c.isDouble && c.factor == 1 {
 		return int64(bits)
@@ -51,117 +73,195 @@ func (c *counter) value(bits uint64) int64 {
 	if c.isDouble {
 		v = math.Float64frombits(bits)
 	}
-	if v *= c.factor; math.IsNaN(v) {
+	v *= c.factor
+	if math.IsNaN(v) {
 		return 0
 	}
-	return int64(math.Round(max(-1<<62, min(v, 1<<62))))
+	const limit = 1 << 62
+	return int64(math.Round(max(-limit, min(v, limit))))
 }
 
-// addCounters gives a type to each member, and another for each further
-// instance of it that one process records, as for each of its devices.
+// A counterKey identifies a counter. The instance tells apart those of a member
+// that one process records several times, as for each of its devices.
+type counterKey struct {
+	member   otf2.Member
+	instance int
+}
+
+// addCounters gives an event type to each instance of each member.
 func (p *Plan) addCounters() error {
-	type key struct {
-		otf2.Member
-		nth int
-	}
-	a, made := p.archive, map[key]*counter{}
+	a := p.archive
 	p.counters = map[uint32][]*counter{}
-	add := func(id, class uint32, nth int) error {
-		for _, member := range a.Classes[class] {
-			m, defined := a.Members[member]
-			if !defined {
-				return fmt.Errorf("metric %d has the member %d, which is not defined", class, member)
-			}
-			k := key{m, nth}
-			if made[k] == nil {
-				made[k] = p.newCounter(m, nth, int64(len(made)))
-			}
-			if p.counters[id] = append(p.counters[id], made[k]); len(made) > mostCounters {
-				return fmt.Errorf("it defines more than %d metrics", mostCounters)
-			}
-		}
-		return nil
-	}
-	for _, id := range slices.Sorted(maps.Keys(a.Classes)) {
-		if err := add(id, id, 0); err != nil {
+	made := map[counterKey]*counter{}
+	for _, class := range slices.Sorted(maps.Keys(a.Classes)) {
+		counters, err := p.countersOf(class, 0, made)
+		if err != nil {
 			return err
 		}
+		p.counters[class] = counters
 	}
-	recorded := map[[2]int]int{}
+	type recording struct {
+		task  int
+		class uint32
+	}
+	instances := map[recording]int{}
 	for _, id := range slices.Sorted(maps.Keys(a.Instances)) {
-		class := a.Instances[id].Class
-		by := [2]int{p.taskOf[a.Instances[id].Recorder], int(class)}
-		if err := add(id, class, recorded[by]); err != nil {
+		defined := a.Instances[id]
+		key := recording{task: p.places[p.placeIndex[defined.Recorder]].task, class: defined.Class}
+		counters, err := p.countersOf(defined.Class, instances[key], made)
+		if err != nil {
 			return err
 		}
-		recorded[by]++
+		p.counters[id] = counters
+		instances[key]++
 	}
 	return nil
 }
 
-func (p *Plan) newCounter(m otf2.Member, nth int, number int64) *counter {
-	const double, sinceStart, sinceLast, relative = 10, 0x00, 0x20, 0x02
-	texts := p.archive.Strings
-	c := &counter{eventType: absoluteType + number, isDouble: m.Type == double, factor: 1, sinceStart: m.Mode == sinceStart}
-	t := trace.EventType{Label: texts[m.Name]}
-	if c.sinceStart || m.Mode == sinceLast || m.Mode == sinceLast|relative {
-		c.eventType = incrementType + number
-		if name, isPAPI := strings.CutPrefix(t.Label, "PAPI_"); isPAPI && nth == 0 && slices.Contains(presets, name) {
-			c.eventType = presetType + int64(slices.Index(presets, name))
+// countersOf returns a counter for each member of a class, and adds the new ones to made.
+func (p *Plan) countersOf(class uint32, instance int, made map[counterKey]*counter) ([]*counter, error) {
+	var counters []*counter
+	for _, id := range p.archive.Classes[class] {
+		member, defined := p.archive.Members[id]
+		if !defined {
+			return nil, fmt.Errorf("metric %d has the member %d, which is not defined", class, id)
 		}
+		key := counterKey{member: member, instance: instance}
+		if made[key] == nil {
+			made[key] = p.newCounter(key, int64(len(made)))
+		}
+		if len(made) > maxCounters {
+			return nil, fmt.Errorf("it defines more than %d metrics", maxCounters)
+		}
+		counters = append(counters, made[key])
 	}
-	switch exponent := max(-60, min(m.Exponent, 60)); {
-	case m.Decimal && exponent < 0:
-		t.Precision = int(-exponent)
-	case m.Decimal:
-		c.factor = math.Pow10(int(exponent))
+	return counters, nil
+}
+
+// newCounter makes the counter with a number, and labels its event type.
+func (p *Plan) newCounter(key counterKey, number int64) *counter {
+	m := key.member
+	c := &counter{form: formOf(m.Mode), isDouble: m.Type == otf2.Double}
+	preset := presetCode(p.archive.Strings[m.Name])
+	switch {
+	case m.Mode.IsAbsolute():
+		c.eventType = extrae.FirstReading + number
+	case preset >= 0 && key.instance == 0:
+		c.eventType = extrae.FirstPreset + int64(preset)
 	default:
-		c.factor = math.Ldexp(1, int(exponent))
+		c.eventType = extrae.FirstIncrement + number
 	}
-	if c.isDouble || c.factor < 1 {
-		c.factor, t.Precision = c.factor*1e6, t.Precision+6
-	}
-	if description := texts[m.Description]; description != "" && description != t.Label {
-		t.Label += fmt.Sprintf(" [%.120s]", description)
-	}
-	if unit := texts[m.Unit]; unit != "" && unit != "#" {
-		t.Label += fmt.Sprintf(" in %.32s", unit)
-	}
-	if nth > 0 {
-		t.Label += fmt.Sprint(" #", nth+1)
-	}
-	p.Info.Labels.Types[uint32(c.eventType)] = t
+	labels := trace.EventType{Label: p.counterLabel(key)}
+	c.factor, labels.Precision = scaleOf(m)
+	p.Info.Labels.Types[uint32(c.eventType)] = labels
 	return c
+}
+
+// presetCode returns the code of one of PAPI's presets, or -1.
+func presetCode(name string) int {
+	preset, isPAPI := strings.CutPrefix(name, "PAPI_")
+	if !isPAPI {
+		return -1
+	}
+	return slices.Index(presets, preset)
+}
+
+// scaleOf returns the factor that makes a member's values whole numbers, and how many decimals those have.
+func scaleOf(m otf2.Member) (factor float64, decimals int) {
+	const maxExponent, fractionDigits = 60, 6
+	exponent := int(max(-maxExponent, min(m.Exponent, maxExponent)))
+	switch {
+	case m.Decimal && exponent < 0:
+		factor = 1
+		decimals = -exponent
+	case m.Decimal:
+		factor = math.Pow10(exponent)
+	default:
+		factor = math.Ldexp(1, exponent)
+	}
+	if m.Type == otf2.Double || factor < 1 {
+		factor *= math.Pow10(fractionDigits)
+		decimals += fractionDigits
+	}
+	return factor, decimals
+}
+
+func (p *Plan) counterLabel(key counterKey) string {
+	texts := p.archive.Strings
+	label := texts[key.member.Name]
+	if description := texts[key.member.Description]; description != "" && description != label {
+		label += fmt.Sprintf(" [%.120s]", description)
+	}
+	if unit := texts[key.member.Unit]; unit != "" && unit != "#" {
+		label += fmt.Sprintf(" in %.32s", unit)
+	}
+	if key.instance > 0 {
+		label += fmt.Sprint(" #", key.instance+1)
+	}
+	return label
 }
 
 func (p *Plan) addParameters() {
 	p.parameters = map[uint32]int64{}
 	ids := slices.Sorted(maps.Keys(p.archive.Parameters))
-	for i, id := range ids[:min(len(ids), mostCounters)] {
-		p.parameters[id] = parameterType + int64(i)
-		p.Info.Labels.Types[parameterType+uint32(i)] = trace.EventType{Label: p.archive.Strings[p.archive.Parameters[id]]}
+	for i, id := range ids[:min(len(ids), maxCounters)] {
+		eventType := extrae.FirstParameter + uint32(i)
+		p.parameters[id] = int64(eventType)
+		p.Info.Labels.Types[eventType] = trace.EventType{Label: p.archive.Strings[p.archive.Parameters[id]]}
 	}
 }
 
-// measure writes the values of a metric event.
-func (l *location) measure(time int64) error {
+// A sample is a counter's value at a time.
+type sample struct{ time, value int64 }
+
+// applyMetric writes the values of a metric event.
+func (l *location) applyMetric(time int64) error {
 	counters := l.counters[l.ID]
 	if len(counters) != len(l.Values) {
 		return l.Damaged("metric %d has %d values, and %d are defined", l.ID, len(l.Values), len(counters))
 	}
 	for i, c := range counters {
-		value := c.value(l.Values[i])
-		if c.sinceStart {
-			last, seen := l.readings[c]
-			if l.readings == nil {
-				l.readings = map[*counter]int64{}
-			}
-			if l.readings[c] = value; !seen {
-				last = value // nothing says since when it has counted
-			}
-			value -= last
-		}
-		l.event(time, c.eventType, value)
+		l.writeSample(c, sample{time: time, value: c.value(l.Values[i])})
 	}
 	return nil
+}
+
+func (l *location) writeSample(c *counter, now sample) {
+	if c.form == levelFromNow || c.form == amountUntilNow {
+		l.event(now.time, c.eventType, now.value)
+		return
+	}
+	if l.samples == nil {
+		l.samples = map[*counter]sample{}
+	}
+	last, seen := l.samples[c]
+	l.samples[c] = now
+	switch c.form {
+	case levelUntilNow:
+		if !seen && !l.onlyMetrics {
+			last.time = l.start
+		}
+		l.event(last.time, c.eventType, now.value)
+	case amountFromNow:
+		l.event(now.time, c.eventType, last.value)
+	case amountFromStart:
+		if !seen {
+			last = now // Nothing says since when the counter has run.
+		}
+		l.event(now.time, c.eventType, now.value-last.value)
+	}
+}
+
+// finishCounters ends the intervals that the location's last samples leave open.
+func (l *location) finishCounters(end int64) {
+	byType := func(a, b *counter) int { return cmp.Compare(a.eventType, b.eventType) }
+	for _, c := range slices.SortedFunc(maps.Keys(l.samples), byType) {
+		last := l.samples[c]
+		switch {
+		case c.form == levelUntilNow:
+			l.event(last.time, c.eventType, 0) // No sample describes the time after the last.
+		case c.form == amountFromNow && last.time < end:
+			l.event(end, c.eventType, last.value)
+		}
+	}
 }

@@ -7,69 +7,65 @@ import (
 	"github.com/prvlens/prvlens/trace"
 )
 
-// Paraver's states.
-const (
-	idle uint32 = iota
-	running
-	notCreated
-	receiving
-	sending
-	synchronizing
-	probing
-	forkJoin
-	waiting
-	_
-	immediateSend
-	immediateReceive
-	inputOutput
-	groupCommunication
-	tracingDisabled
-	others
-	sendReceive
-	memoryTransfer
-	remoteAccess uint32 = 20
-)
-
-// Extrae's event types that only an archive needs.
-const (
-	applicationType = 40000001
-	flushType       = 40000003
-)
-
+// fixedLabels returns the labels that do not depend on the archive.
 func fixedLabels() trace.Labels {
-	labelled := func(label string, values map[int64]string) trace.EventType {
-		return trace.EventType{Label: label, Values: values}
+	return trace.Labels{Colors: map[uint32]color.RGBA{}, States: stateLabels(), Types: typeLabels()}
+}
+
+func stateLabels() map[uint32]string {
+	return map[uint32]string{
+		extrae.StateIdle:               "Idle",
+		extrae.StateRunning:            "Running",
+		extrae.StateNotCreated:         "Not created",
+		extrae.StateReceiving:          "Waiting a message",
+		extrae.StateSending:            "Blocking Send",
+		extrae.StateSynchronization:    "Synchronization",
+		extrae.StateProbing:            "Test/Probe",
+		extrae.StateForkJoin:           "Scheduling and Fork/Join",
+		extrae.StateWaiting:            "Wait/WaitAll",
+		extrae.StateImmediateSend:      "Immediate Send",
+		extrae.StateImmediateReceive:   "Immediate Receive",
+		extrae.StateIO:                 "I/O",
+		extrae.StateGroupCommunication: "Group Communication",
+		extrae.StateTracingDisabled:    "Tracing Disabled",
+		extrae.StateOthers:             "Others",
+		extrae.StateSendReceive:        "Send Receive",
+		extrae.StateMemoryTransfer:     "Memory transfer",
+		extrae.StateRemoteAccess:       "Remote memory access",
 	}
-	beginEnd := map[int64]string{0: "End", 1: "Begin"}
-	lock := map[int64]string{0: "Unlocked status", extrae.LockAsked: "Lock", extrae.LockReleased: "Unlock", extrae.LockHeld: "Locked status"}
-	outside := func() map[int64]string { return map[int64]string{0: "Outside MPI"} }
-	return trace.Labels{
-		Colors: map[uint32]color.RGBA{},
-		States: map[uint32]string{
-			idle: "Idle", running: "Running", notCreated: "Not created", receiving: "Waiting a message", sending: "Blocking Send",
-			synchronizing: "Synchronization", probing: "Test/Probe", forkJoin: "Scheduling and Fork/Join", waiting: "Wait/WaitAll",
-			immediateSend: "Immediate Send", immediateReceive: "Immediate Receive", inputOutput: "I/O",
-			groupCommunication: "Group Communication", tracingDisabled: "Tracing Disabled", others: "Others",
-			sendReceive: "Send Receive", memoryTransfer: "Memory transfer", remoteAccess: "Remote memory access",
-		},
-		Types: map[uint32]trace.EventType{
-			applicationType:      labelled("Application", beginEnd),
-			flushType:            labelled("Flushing Traces", beginEnd),
-			extrae.PointToPoint:  labelled("MPI Point-to-point", outside()),
-			extrae.Collective:    labelled("MPI Collective Comm", outside()),
-			extrae.OtherCall:     labelled("MPI Other", outside()),
-			extrae.OneSided:      labelled("MPI One-sided", outside()),
-			extrae.FileCall:      labelled("MPI I/O", outside()),
-			extrae.BytesSent:     {Label: "Send Size in MPI Global OP"},
-			extrae.BytesReceived: {Label: "Recv Size in MPI Global OP"},
-			extrae.IsRoot:        {Label: "Root in MPI Global OP"},
-			extrae.Communicator:  {Label: "Communicator in MPI Global OP"},
-			extrae.Region:        labelled("Parallel (OMP)", map[int64]string{0: "close", extrae.ParallelRegion: "REGION (open)"}),
-			extrae.Barrier:       labelled("OpenMP barrier", beginEnd),
-			extrae.NamedLock:     labelled("OpenMP named-Lock", lock),
-			extrae.UnnamedLock:   labelled("OpenMP unnamed-Lock", lock),
-			extrae.Join:          labelled("OpenMP Worksharing join", map[int64]string{0: "End", 1: "Join (w wait)"}),
-		},
+}
+
+func typeLabels() map[uint32]trace.EventType {
+	type values = map[int64]string
+	beginEnd := values{0: "End", extrae.Begin: "Begin"}
+	lock := values{0: "Unlocked status", extrae.LockAsked: "Lock", extrae.LockReleased: "Unlock", extrae.LockHeld: "Locked status"}
+	ordered := values{0: "Outside ordered", extrae.OrderedWaiting: "Waiting to enter", extrae.OrderedInside: "Inside ordered"}
+	device := values{0: "End", extrae.DeviceWait: "Wait", extrae.DeviceTransfer: "Transfer", extrae.DeviceOther: "Other"}
+	return map[uint32]trace.EventType{
+		extrae.Application: {Label: "Application", Values: beginEnd},
+		extrae.Flush:       {Label: "Flushing Traces", Values: beginEnd},
+		extrae.Tracing:     {Label: "Tracing", Values: values{extrae.TracingDisabled: "Disabled", extrae.TracingEnabled: "Enabled"}},
+
+		extrae.PointToPoint:  {Label: "MPI Point-to-point", Values: values{0: "Outside MPI"}},
+		extrae.Collective:    {Label: "MPI Collective Comm", Values: values{0: "Outside MPI"}},
+		extrae.OtherCall:     {Label: "MPI Other", Values: values{0: "Outside MPI"}},
+		extrae.OneSided:      {Label: "MPI One-sided", Values: values{0: "Outside MPI"}},
+		extrae.FileCall:      {Label: "MPI I/O", Values: values{0: "Outside MPI"}},
+		extrae.BytesSent:     {Label: "Send Size in MPI Global OP"},
+		extrae.BytesReceived: {Label: "Recv Size in MPI Global OP"},
+		extrae.IsRoot:        {Label: "Root in MPI Global OP"},
+		extrae.Communicator:  {Label: "Communicator in MPI Global OP"},
+
+		extrae.Region:      {Label: "Parallel (OMP)", Values: values{0: "close", extrae.ParallelRegion: "REGION (open)"}},
+		extrae.Barrier:     {Label: "OpenMP barrier", Values: beginEnd},
+		extrae.NamedLock:   {Label: "OpenMP named-Lock", Values: lock},
+		extrae.UnnamedLock: {Label: "OpenMP unnamed-Lock", Values: lock},
+		extrae.Join:        {Label: "OpenMP Worksharing join", Values: values{0: "End", extrae.JoinWithWait: "Join (w wait)"}},
+		extrae.TaskWait:    {Label: "OMP taskwait", Values: beginEnd},
+		extrae.TaskGroup:   {Label: "Taskgroup calls", Values: values{0: "Outside", extrae.TaskGroupEnd: "End"}},
+		extrae.Ordered:     {Label: "OpenMP ordered section", Values: ordered},
+
+		extrae.DeviceCall: {Label: "Device call", Values: device},
 	}
 }
 
@@ -84,9 +80,11 @@ func newNumbering(first int64) *numbering {
 	return &numbering{labels: map[int64]string{0: "End"}, values: map[string]int64{}, next: first}
 }
 
+// of returns the value of a label, which is the next free one if the label is new.
 func (n *numbering) of(label string) int64 {
-	if n.values[label] == 0 {
-		n.values[label], n.labels[n.next] = n.next, label
+	if _, known := n.values[label]; !known {
+		n.values[label] = n.next
+		n.labels[n.next] = label
 		n.next++
 	}
 	return n.values[label]

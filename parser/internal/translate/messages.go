@@ -5,115 +5,143 @@ import (
 	"github.com/prvlens/prvlens/parser/internal/otf2"
 )
 
-// A channel is what MPI keeps messages in order within.
+// A channel is a sequence of messages that MPI keeps in order.
 type channel struct {
 	communicator, tag uint32
-	from, to          int32 // tasks
+	from, to          int32 // These are members of the communicator.
 }
 
-// An end is the send or the receive of a message.
-type end struct {
+// An endpoint is the send or the receive of a message.
+type endpoint struct {
 	channel
 	logical, physical, size int64
 	thread                  int32
 	cpu                     uint32
 
-	outgoing bool
-	known    bool // its channel is, which for a request to receive comes with its completion
-	settled  bool // it will neither change nor be cancelled
-	passed   bool // later ones have gone ahead of it
+	outgoing   bool
+	hasChannel bool // A request to receive learns its channel only as it completes.
+	final      bool // It will neither change nor be cancelled.
+	overtaken  bool // Later endpoints have been matched ahead of it.
 }
 
-// mostPosted is how many ends may wait behind a request that stays open.
-const mostPosted = 1 << 14
+// maxPosted is how many endpoints may wait behind a request that stays open.
+const maxPosted = 1 << 14
 
 func (l *location) applyMessage() {
-	var e *end
-	if l.Kind != otf2.Send && l.Kind != otf2.Recv {
-		e = l.requests[l.Request]
-		delete(l.requests, l.Request)
-	}
 	switch l.Kind {
 	case otf2.Send, otf2.Recv:
-		e = l.post()
+		e := l.post()
 		l.describe(e)
-		e.settled = true
-	case otf2.Isend, otf2.IrecvRequest:
-		if e != nil { // the id serves again, so its request has ended unrecorded
-			if e.settled = true; !e.outgoing {
-				l.flaws.incomplete++
-			}
-		}
-		if l.requests == nil {
-			l.requests = map[uint64]*end{}
-		}
-		e = l.post()
-		if l.requests[l.Request] = e; l.Kind == otf2.Isend {
-			l.describe(e)
-		} else {
-			e.logical = l.now
-		}
+		e.final = true
+	case otf2.Isend:
+		l.describe(l.postRequest())
+	case otf2.IrecvRequest:
+		l.postRequest().logical = l.now
 	case otf2.Irecv:
-		if e == nil || e.outgoing { // it was posted while measurement was off
-			e = l.post()
+		l.completeReceive()
+	case otf2.IsendComplete:
+		if e := l.takeRequest(); e != nil {
+			e.final = true
 		}
-		l.describe(e)
-		if e.settled = true; e.passed {
-			l.match(e)
-		}
-	default:
-		if e != nil {
-			e.settled, e.known = true, e.known && l.Kind != otf2.RequestCancelled
+	case otf2.RequestCancelled:
+		if e := l.takeRequest(); e != nil {
+			e.final = true
+			e.hasChannel = false
 		}
 	}
-	l.release(mostPosted)
+	l.matchPosted(maxPosted)
 }
 
-func (l *location) post() *end {
-	e := &end{logical: l.callTime()}
+func (l *location) post() *endpoint {
+	e := &endpoint{logical: l.callTime()}
 	l.posted = append(l.posted, e)
 	return e
 }
 
-// describe fills an end in from the event.
-func (l *location) describe(e *end) {
-	peer := l.communicators[l.ID].peer(l.task, l.Peer)
-	e.channel = channel{l.ID, l.Tag, int32(peer), int32(l.task)}
-	if e.outgoing = l.Kind == otf2.Send || l.Kind == otf2.Isend; e.outgoing {
-		e.from, e.to = e.to, e.from
+// postRequest posts an endpoint under the event's request id.
+func (l *location) postRequest() *endpoint {
+	// If the id is still in use, its earlier request has ended without a record.
+	if earlier := l.takeRequest(); earlier != nil {
+		earlier.final = true
+		if !earlier.outgoing {
+			l.warnings.incomplete++
+		}
 	}
-	e.physical, e.size, e.thread, e.cpu = l.now, int64(l.Bytes), int32(l.row), l.cpu
-	if e.known = peer >= 0; !e.known {
-		l.flaws.strangers++
+	if l.requests == nil {
+		l.requests = map[uint64]*endpoint{}
+	}
+	e := l.post()
+	l.requests[l.Request] = e
+	return e
+}
+
+// takeRequest removes the open request with the event's id, and returns it or nil.
+func (l *location) takeRequest() *endpoint {
+	e := l.requests[l.Request]
+	delete(l.requests, l.Request)
+	return e
+}
+
+func (l *location) completeReceive() {
+	e := l.takeRequest()
+	if e == nil || e.outgoing { // The receive was posted while measurement was off.
+		e = l.post()
+	}
+	l.describe(e)
+	e.final = true
+	if e.overtaken {
+		l.match(e)
 	}
 }
 
-// release matches ends in the order in which they were posted, as MPI does,
-// and leaves no more than some waiting.
-func (p *process) release(keep int) {
-	for len(p.posted) > 0 && (p.posted[0].settled || len(p.posted) > keep) {
+// describe fills an endpoint in from the event.
+func (l *location) describe(e *endpoint) {
+	self, peer := noMember, noMember
+	if c := l.communicators[l.ID]; c != nil {
+		self = c.memberFor(l.thread)
+		peer = c.peer(self, l.Peer)
+	}
+	e.outgoing = l.Kind == otf2.Send || l.Kind == otf2.Isend
+	e.channel = channel{communicator: l.ID, tag: l.Tag, from: int32(peer), to: int32(self)}
+	if e.outgoing {
+		e.from, e.to = e.to, e.from
+	}
+	e.physical = l.now
+	e.size = int64(l.Bytes)
+	e.thread = int32(l.row)
+	e.cpu = l.cpu
+	e.hasChannel = peer != noMember
+	if !e.hasChannel {
+		l.warnings.unknownPeers++
+	}
+}
+
+// matchPosted matches endpoints in the order in which they were posted, as MPI
+// does. It stops at an open request, unless more than maxWaiting would then wait.
+func (p *process) matchPosted(maxWaiting int) {
+	for len(p.posted) > 0 && (p.posted[0].final || len(p.posted) > maxWaiting) {
 		e := p.posted[0]
-		p.posted[0], p.posted, e.passed = nil, p.posted[1:], true
+		p.posted[0] = nil
+		p.posted = p.posted[1:]
+		e.overtaken = true
 		p.match(e)
 	}
 }
 
-// A matcher holds the ends that wait for their other one. Those of a channel are all of one side.
-type matcher map[channel][]*end
-
-func (t *translation) match(e *end) {
-	if !e.known {
+// match writes the message of an endpoint, or keeps the endpoint until its other one comes.
+func (t *translation) match(e *endpoint) {
+	if !e.hasChannel {
 		return
 	}
-	queue := t.matcher[e.channel]
+	queue := t.unmatched[e.channel]
 	if len(queue) == 0 || queue[0].outgoing == e.outgoing {
-		t.matcher[e.channel] = append(queue, e)
+		t.unmatched[e.channel] = append(queue, e)
 		return
 	}
 	if len(queue) == 1 {
-		delete(t.matcher, e.channel)
+		delete(t.unmatched, e.channel)
 	} else {
-		t.matcher[e.channel] = queue[1:]
+		t.unmatched[e.channel] = queue[1:]
 	}
 	send, receive := queue[0], e
 	if e.outgoing {

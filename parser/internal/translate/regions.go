@@ -13,50 +13,88 @@ import (
 	"github.com/prvlens/prvlens/trace"
 )
 
-// A region says what entering one means.
+// A region says which state and events a visit to it becomes.
 type region struct {
-	name             string
-	state            uint32
-	eventType, value int64 // the value is 0 on leaving
-	line             int64 // a value, or 0
-	lockType         int64 // of the lock that it asks for, or 0
-	isCall           bool  // to MPI
+	name  string
+	kind  regionKind
+	state uint32
+
+	// These events are written on entry, and again with the value 0 on exit.
+	function  event // It names the region as a function.
+	line      event
+	construct event // It says which call or construct the region is.
+
+	lockType int64   // It is the type of the lock that the region asks for, or 0.
+	onStream *region // It replaces the region on an accelerator's stream, unless it is nil.
 }
 
-// These stand on a thread's stack from a fork to its join, and within a team.
-var (
-	forked = &region{name: "\x00fork", state: forkJoin, eventType: extrae.Region, value: extrae.ParallelRegion}
-	inTeam = &region{name: "\x00team", state: forkJoin}
+// An event is a type and a value. The zero event is none.
+type event struct{ eventType, value int64 }
+
+// A regionKind marks the regions that a thread treats in a way of their own.
+type regionKind byte
+
+const (
+	plainRegion regionKind = iota
+	mpiRegion
+	parallelRegion
+	implicitBarrier
+	taskRegion
+	measurementOff
 )
 
-// firstFunction leaves free the values by which Extrae says that it found no name.
-const firstFunction = 3
+// These regions have no definition in an archive. The names are such as no archive has.
+var (
+	// forkRegion lasts from a master's fork to its join.
+	forkRegion = &region{name: "\x00fork", state: extrae.StateForkJoin, construct: event{extrae.Region, extrae.ParallelRegion}}
+	// teamRegion lasts while a thread is a member of a team.
+	teamRegion = &region{name: "\x00team", state: extrae.StateForkJoin}
+)
+
+// functionLabels has the label of each event type whose values are functions.
+var functionLabels = map[uint32]string{
+	extrae.UserFunction:   "User function",
+	extrae.RegionFunction: "Executed OpenMP parallel function",
+	extrae.TaskFunction:   "Executed OpenMP task function",
+}
 
 func (p *Plan) addRegions() {
-	a, calls := p.archive, newNumbering(firstOwnCall)
-	p.functions, p.lines, p.regions = newNumbering(firstFunction), newNumbering(firstFunction), map[uint32]*region{}
-	alike := map[otf2.Region]*region{} // EZTrace defines a region for each process
-	for _, id := range slices.Sorted(maps.Keys(a.Regions)) {
-		defined := a.Regions[id]
-		if alike[defined] == nil {
-			if name := p.regionName(id); isMPI(name, defined.Paradigm == otf2.MPI) {
-				alike[defined] = p.mpiCall(name, calls)
-			} else {
-				alike[defined] = p.function(name, defined)
-			}
+	p.functions = newNumbering(extrae.FirstFunction)
+	p.lines = newNumbering(extrae.FirstFunction)
+	p.regions = map[uint32]*region{}
+	unlistedCalls := newNumbering(extrae.FirstUnlistedCall)
+	byDefinition := map[otf2.Region]*region{} // EZTrace defines a region again for each process.
+	for _, id := range slices.Sorted(maps.Keys(p.archive.Regions)) {
+		defined := p.archive.Regions[id]
+		if byDefinition[defined] == nil {
+			name := cmp.Or(p.archive.Strings[defined.Name], fmt.Sprint("region ", id))
+			byDefinition[defined] = p.newRegion(name, defined, unlistedCalls)
 		}
-		p.regions[id] = alike[defined]
+		p.regions[id] = byDefinition[defined]
 	}
-	for eventType, label := range map[uint32]string{
-		extrae.UserFunction: "User function", extrae.RegionFunction: "Executed OpenMP parallel function", extrae.TaskFunction: "Executed OpenMP task function",
-	} {
+	for eventType, label := range functionLabels {
 		p.Info.Labels.Types[eventType] = trace.EventType{Label: label, Values: p.functions.labels}
 		p.Info.Labels.Types[eventType+extrae.ToLine] = trace.EventType{Label: label + " line", Values: p.lines.labels}
 	}
 }
 
-func (p *Plan) regionName(id uint32) string {
-	return cmp.Or(p.archive.Strings[p.archive.Regions[id].Name], fmt.Sprint("region ", id))
+func (p *Plan) newRegion(name string, defined otf2.Region, unlistedCalls *numbering) *region {
+	if isMPI(name, defined.Paradigm == otf2.MPI) {
+		return p.mpiCall(name, unlistedCalls)
+	}
+	r, functionType := classify(name, defined)
+	r.name = name
+	if functionType == 0 {
+		return &r
+	}
+	r.function = event{functionType, p.functions.of(name)}
+	if line := p.line(defined.Source); line != 0 {
+		r.line = event{functionType + extrae.ToLine, line}
+	}
+	if r.construct.eventType == extrae.DeviceCall || copiesMemory(name, defined) {
+		r.onStream = &region{name: name, state: streamState(name, defined), function: r.function, line: r.line}
+	}
+	return &r
 }
 
 // line returns the value of a line, labelled as "24 (solve.c)", or 0 if it is unknown.
@@ -68,84 +106,81 @@ func (p *Plan) line(s otf2.Source) int64 {
 	return p.lines.of(fmt.Sprintf("%d (%s)", s.Line, file))
 }
 
+// classify says what a region means that is no MPI call. It also returns the
+// event type that names the region as a function, or 0 if it is not one.
+func classify(name string, defined otf2.Region) (r region, functionType int64) {
+	isArtificial := defined.Role == otf2.Artificial
+	switch {
+	case name == "TRACE BUFFER FLUSH", isArtificial && name == "BUFFER FLUSH":
+		return region{state: extrae.StateIO, construct: event{extrae.Flush, extrae.Begin}}, 0
+	case name == "MEASUREMENT OFF":
+		return region{kind: measurementOff, state: extrae.StateTracingDisabled}, 0
+	case name == "COMPUTE IDLE", isArtificial && idleName.MatchString(name):
+		return region{state: extrae.StateIdle}, 0
+	case isDeviceCall(name, defined):
+		return deviceCall(name, defined), extrae.UserFunction
+	case defined.Paradigm == otf2.OpenMP || strings.HasPrefix(name, "!$omp "):
+		return classifyOpenMP(name, defined.Role)
+	}
+	return classifyFunction(name, defined), extrae.UserFunction
+}
+
 var (
-	openMPLock   = regexp.MustCompile(`^omp_set_(nest_)?lock$`)
-	pthreadWaits = regexp.MustCompile(`^pthread_(join|mutex_lock|cond_(timed)?wait|barrier_wait|spin_lock|rwlock_..lock)$`)
+	idleName       = regexp.MustCompile(`(?i)\bidle\b`)
+	openMPSetLock  = regexp.MustCompile(`^omp_set_(nest_)?lock$`)
+	openMPTestLock = regexp.MustCompile(`^omp_(unset|test)_(nest_)?lock$`)
+	pthreadWait    = regexp.MustCompile(`^pthread_(join|mutex_lock|cond_(timed)?wait|barrier_wait|spin_lock|rwlock_..lock)$`)
 )
 
-// function serves any region that is no MPI call.
-func (p *Plan) function(name string, defined otf2.Region) *region {
-	r := &region{name: name, state: running, eventType: extrae.UserFunction}
-	switch paradigm, role := defined.Paradigm, defined.Role; {
-	case paradigm == otf2.OpenMP && role == otf2.Barrier:
-		return &region{name: name, state: synchronizing, eventType: extrae.Barrier, value: 1}
-	case paradigm == otf2.OpenMP && role == otf2.ImplicitBarrier:
-		return &region{name: name, state: synchronizing, eventType: extrae.Join, value: 1}
-	case paradigm == otf2.OpenMP && role == otf2.Parallel:
-		r.eventType = extrae.RegionFunction
-	case paradigm == otf2.OpenMP && role == otf2.Task:
-		r.eventType = extrae.TaskFunction
-	case paradigm == otf2.OpenMP && role == otf2.Critical:
-		r.state, r.lockType = synchronizing, extrae.UnnamedLock
-	case openMPLock.MatchString(name):
-		r.state, r.lockType = synchronizing, extrae.NamedLock
-	case role == otf2.Barrier, role == otf2.TaskWait, role == otf2.Ordered, pthreadWaits.MatchString(name):
-		r.state = synchronizing
-	case name == "pthread_create":
-		r.state = forkJoin
-	case role == otf2.FileIO:
-		r.state = inputOutput
-	case paradigm == otf2.SHMEM:
-		r.state = remoteAccess
-	case role == otf2.Wrapper && (paradigm == otf2.CUDA || paradigm == otf2.HIP || paradigm == otf2.OpenCL):
-		r.state = acceleratorCall(name)
-	}
-	r.value, r.line = p.functions.of(name), p.line(defined.Source)
-	return r
-}
-
-func acceleratorCall(name string) uint32 {
+// classifyOpenMP is classify for OpenMP's constructs. Score-P may give a
+// taskwait or a taskgroup the role of a barrier, so their names come first.
+func classifyOpenMP(name string, role otf2.Role) (r region, functionType int64) {
+	const waits = extrae.StateSynchronization
 	switch {
-	case strings.Contains(name, "Synchronize") || name == "clFinish":
-		return synchronizing
-	case strings.Contains(name, "Memcpy"):
-		return memoryTransfer
+	case strings.HasPrefix(name, "!$omp taskgroup"):
+		return region{state: waits, construct: event{extrae.TaskGroup, extrae.TaskGroupEnd}}, extrae.UserFunction
+	case strings.HasPrefix(name, "!$omp taskwait"), role == otf2.TaskWait:
+		return region{state: waits, construct: event{extrae.TaskWait, extrae.Begin}}, extrae.UserFunction
 	}
-	return others
+	switch role {
+	case otf2.Barrier:
+		return region{state: waits, construct: event{extrae.Barrier, extrae.Begin}}, 0
+	case otf2.ImplicitBarrier:
+		return region{kind: implicitBarrier, state: waits, construct: event{extrae.Join, extrae.JoinWithWait}}, 0
+	case otf2.Parallel:
+		return region{kind: parallelRegion, state: extrae.StateRunning}, extrae.RegionFunction
+	case otf2.Task, otf2.UntiedTask:
+		return region{kind: taskRegion, state: extrae.StateRunning}, extrae.TaskFunction
+	case otf2.Critical:
+		return region{state: waits, lockType: extrae.UnnamedLock}, extrae.UserFunction
+	case otf2.Ordered:
+		return region{state: waits, construct: event{extrae.Ordered, extrae.OrderedWaiting}}, extrae.UserFunction
+	case otf2.OrderedBlock:
+		return region{state: extrae.StateRunning, construct: event{extrae.Ordered, extrae.OrderedInside}}, extrae.UserFunction
+	}
+	return classifyFunction(name, otf2.Region{Paradigm: otf2.OpenMP, Role: role}), extrae.UserFunction
 }
 
-// A frameLabel is a frame of an unwound stack.
-type frameLabel struct {
-	region         *region
-	function, line int64
-	parent         *frameLabel
+// synchronizingRoles are those in which a thread does no work of its own.
+var synchronizingRoles = []otf2.Role{
+	otf2.Barrier, otf2.ImplicitBarrier, otf2.TaskWait, otf2.ThreadWait, otf2.Critical, otf2.Ordered, otf2.Atomic, otf2.MemoryFlush,
 }
 
-// stackLevels is how many frames of a stack become events.
-const stackLevels = 32
-
-func (p *Plan) addContexts() {
-	a := p.archive
-	p.contexts = map[uint32]*frameLabel{}
-	for _, id := range slices.Sorted(maps.Keys(a.Contexts)) {
-		if c := a.Contexts[id]; p.regions[c.Region] != nil {
-			r := p.regions[c.Region]
-			p.contexts[id] = &frameLabel{region: r, function: p.functions.of(r.name), line: p.line(a.Sources[c.Source])}
-		}
+// classifyFunction is classify for the regions that Extrae would know only as user functions.
+func classifyFunction(name string, defined otf2.Region) region {
+	switch role := defined.Role; {
+	case openMPSetLock.MatchString(name):
+		return region{state: extrae.StateSynchronization, lockType: extrae.NamedLock}
+	case slices.Contains(synchronizingRoles, role), openMPTestLock.MatchString(name), pthreadWait.MatchString(name):
+		return region{state: extrae.StateSynchronization}
+	case role == otf2.ThreadCreate, role == otf2.TaskCreate, name == "pthread_create":
+		return region{state: extrae.StateForkJoin}
+	case role == otf2.FileIO, role == otf2.FileMetadata:
+		return region{state: extrae.StateIO}
+	case defined.Paradigm == otf2.SHMEM:
+		return region{state: extrae.StateRemoteAccess}
+	case role == otf2.Task, role == otf2.UntiedTask:
+		return region{kind: taskRegion, state: extrae.StateRunning}
 	}
-	for id, f := range p.contexts {
-		f.parent = p.contexts[a.Contexts[id].Parent]
-	}
-	types := p.Info.Labels.Types
-	for _, f := range p.contexts {
-		for level := uint32(0); f != nil && level < stackLevels; f, level = f.parent, level+1 {
-			if _, labelled := types[extrae.Sample+level]; labelled {
-				continue
-			}
-			types[extrae.Sample+level] = trace.EventType{Label: fmt.Sprintf("Sampled functions (depth %d)", level), Values: p.functions.labels}
-			types[extrae.SampleLine+level] = trace.EventType{Label: fmt.Sprintf("Sampled line functions (depth %d)", level), Values: p.lines.labels}
-			types[extrae.Caller+level] = trace.EventType{Label: fmt.Sprint("Caller at level ", level+1), Values: p.functions.labels}
-			types[extrae.CallerLine+level] = trace.EventType{Label: fmt.Sprint("Caller line at level ", level+1), Values: p.lines.labels}
-		}
-	}
+	return region{state: extrae.StateRunning}
 }

@@ -9,58 +9,82 @@ import (
 // A thread writes the states and event lines of one row.
 type thread struct {
 	*process
-	row int
-	cpu uint32
+	row  int
+	cpu  uint32
+	kind rowKind
 
-	now                 int64
-	started, alive, off bool
-	stack               []frame
-	inCall              bool
-	callEntry           int64
-	releasing           int64 // the type of a lock that is free once the region is left
+	now     int64
+	started bool
+	start   int64 // It is the time of the first event.
+	// runsOutsideRegions is set for a main thread and for a created one, which
+	// compute between their regions. A runtime's worker is idle there.
+	runsOutsideRegions bool
+	measurementIsOff   bool
+
+	stack        []frame
+	inCall       bool // The thread is in an MPI call, since callEntry.
+	callEntry    int64
+	releasedLock int64 // It is the type of a lock that is free at the next exit, or 0.
 
 	state      uint32
-	since      int64
-	flushUntil int64
+	stateBegin int64
+	flushEnd   int64
 
-	line     []int64 // types and values that more may join
+	line     []int64 // It has the types and values at lineTime that are not yet written.
 	lineTime int64
 }
 
+// A frame is a visit to a region that is on a thread's stack.
 type frame struct {
 	*region
-	left   bool // before those above it
-	hidden bool // a call within a call
+	state  uint32
+	left   bool // The region was left before those above it.
+	silent bool // Its exit writes no events.
 }
 
-func (t *thread) isMaster() bool { return t == &t.threads[0] }
+// isMaster reports whether the thread is the first host thread of its process.
+func (t *thread) isMaster() bool { return t == &t.threads[0] && t.kind == hostRow }
 
 // advance moves to the time of an event, but never back.
-func (t *thread) advance(time int64) int64 {
+func (t *thread) advance(time int64) {
 	if time < t.now {
-		t.flaws.backward++
-		return t.now
+		t.warnings.backward++
+		return
 	}
-	if t.now = time; !t.started {
-		t.started, t.state = true, notCreated
-		if t.settle(); t.isMaster() {
-			t.event(time, applicationType, 1)
-		}
+	t.now = time
+	if !t.started {
+		t.begin()
 	}
-	return time
 }
 
-// event adds to the line of its time. A type that comes again starts another.
-func (t *thread) event(time, eventType, value int64) {
-	const longest = 2 * 128
-	ends := time != t.lineTime || len(t.line) == longest
-	for i := 0; i < len(t.line) && !ends; i += 2 {
-		ends = t.line[i] == eventType
+func (t *thread) begin() {
+	t.started = true
+	t.start = t.now
+	t.state = extrae.StateNotCreated
+	t.runsOutsideRegions = t.isMaster()
+	t.updateState()
+	if t.isMaster() {
+		t.event(t.now, extrae.Application, extrae.Begin)
 	}
-	if ends {
+}
+
+// event adds an event to the line of its time. A type that the line has already starts another line.
+func (t *thread) event(time, eventType, value int64) {
+	const maxEvents = 128
+	if time != t.lineTime || len(t.line) == 2*maxEvents || t.lineHas(eventType) {
 		t.endLine()
 	}
-	t.line, t.lineTime = append(t.line, eventType, value), time
+	t.line = append(t.line, eventType, value)
+	t.lineTime = time
+}
+
+func (t *thread) lineHas(eventType int64) bool {
+	for i := 0; i < len(t.line); i += 2 {
+		if t.line[i] == eventType {
+			return true
+		}
+	}
+	return false
 }
 
 func (t *thread) endLine() {
@@ -70,19 +94,16 @@ func (t *thread) endLine() {
 	}
 }
 
-// settle makes the state that of the innermost region.
-func (t *thread) settle() {
-	state := idle
+// updateState makes the state that of the innermost region.
+func (t *thread) updateState() {
+	state := uint32(extrae.StateIdle)
 	switch {
-	case t.off:
-		state = tracingDisabled
+	case t.measurementIsOff:
+		state = extrae.StateTracingDisabled
 	case len(t.stack) > 0:
 		state = t.stack[len(t.stack)-1].state
-		if t.stack[len(t.stack)-1].hidden {
-			return
-		}
-	case t.alive || t.isMaster():
-		state = running
+	case t.runsOutsideRegions:
+		state = extrae.StateRunning
 	}
 	if state != t.state {
 		t.endState()
@@ -90,90 +111,142 @@ func (t *thread) settle() {
 	}
 }
 
-// endState writes the state up to now, but for what a flush has taken of it.
+// endState writes the state up to now, less the part that a flush has taken.
+// An idle thread gets no record, since Paraver reads a gap as Idle.
 func (t *thread) endState() {
-	if begin := max(t.since, t.flushUntil); begin < t.now && t.state != idle {
+	begin := max(t.stateBegin, t.flushEnd)
+	if begin < t.now && t.state != extrae.StateIdle {
 		t.out.State(t.row, t.cpu, begin, t.now, t.state)
 	}
-	t.since = t.now
+	t.stateBegin = t.now
 }
 
-// flush is the tracer writing its buffer out. The event that filled the buffer
-// comes after it, with a time from before.
-func (t *thread) flush(until int64) {
-	if begin := max(t.now, t.flushUntil); begin < until {
-		t.endState()
-		t.out.State(t.row, t.cpu, begin, until, inputOutput)
-		t.event(begin, flushType, 1)
-		t.event(until, flushType, 0)
-		t.flushUntil = until
+// flush records that the tracer writes its buffer out until a time. The event
+// that filled the buffer comes after the flush, with a time from before it.
+func (t *thread) flush(end int64) {
+	begin := max(t.now, t.flushEnd)
+	if begin >= end {
+		return
 	}
+	t.endState()
+	t.out.State(t.row, t.cpu, begin, end, extrae.StateIO)
+	t.event(begin, extrae.Flush, extrae.Begin)
+	t.event(end, extrae.Flush, 0)
+	t.flushEnd = end
+}
+
+func (t *thread) switchMeasurement(off bool) {
+	if off == t.measurementIsOff {
+		return
+	}
+	t.measurementIsOff = off
+	if off {
+		t.event(t.now, extrae.Tracing, extrae.TracingDisabled)
+	} else {
+		t.event(t.now, extrae.Tracing, extrae.TracingEnabled)
+	}
+	t.updateState()
 }
 
 func (t *thread) enter(r *region) {
-	f := frame{region: r, hidden: r.isCall && t.inCall}
-	if r.isCall && !t.inCall {
-		t.inCall, t.callEntry = true, t.now
+	f := frame{region: r, state: r.state}
+	switch {
+	case r.kind == mpiRegion && t.inCall: // A call within a call belongs to the outer one.
+		f.silent = true
+		f.state = t.stack[len(t.stack)-1].state
+	case r.kind == mpiRegion:
+		t.inCall = true
+		t.callEntry = t.now
+	case r.kind == taskRegion && len(t.stack) == 0: // Only a runtime's worker takes a task outside all regions.
+		t.runsOutsideRegions = false
 	}
 	t.stack = append(t.stack, f)
-	t.mark(f, r.value, r.line)
+	if !f.silent {
+		t.writeEntry(r)
+	}
+	t.updateState()
+}
+
+func (t *thread) writeEntry(r *region) {
+	for _, e := range [...]event{r.function, r.line, r.construct} {
+		if e.eventType != 0 {
+			t.event(t.now, e.eventType, e.value)
+		}
+	}
 	if r.lockType != 0 {
 		t.event(t.now, r.lockType, extrae.LockAsked)
 	}
-	t.settle()
 }
 
-func (t *thread) mark(f frame, value, line int64) {
-	if f.eventType != 0 && !f.hidden {
-		t.event(t.now, f.eventType, value)
-	}
-	if f.line != 0 {
-		t.event(t.now, f.eventType+extrae.ToLine, line)
-	}
-}
-
-// leave ends a region. An exit in Paraver names none and means the innermost,
-// so a function that is left out of turn ends with those above it.
-func (t *thread) leave(r *region) {
-	const reach = 256
-	near := t.stack[max(0, len(t.stack)-reach):]
-	i := len(near) - 1
-	for i >= 0 && (near[i].left || near[i].region != r && near[i].name != r.name) {
-		i--
-	}
-	if i < 0 {
-		t.flaws.neverEntered++
+// writeExit writes the events that end a visit, unless they are written already.
+func (t *thread) writeExit(f *frame) {
+	if f.silent {
 		return
 	}
-	if near[i].left = true; near[i].isCall && !near[i].hidden {
-		t.mark(near[i], 0, 0)
-		t.inCall, near[i].hidden = false, true
+	f.silent = true
+	for _, e := range [...]event{f.function, f.line, f.construct} {
+		if e.eventType != 0 {
+			t.event(t.now, e.eventType, 0)
+		}
 	}
-	for len(t.stack) > 0 && t.stack[len(t.stack)-1].left {
-		t.mark(t.stack[len(t.stack)-1], 0, 0)
-		t.stack = t.stack[:len(t.stack)-1]
+	if f.kind == mpiRegion {
+		t.inCall = false
 	}
-	if t.releasing != 0 {
-		t.event(t.now, t.releasing, 0)
-		t.releasing = 0
-	}
-	t.settle()
 }
 
-func (t *thread) lock(acquires bool) {
-	lockType := int64(extrae.NamedLock)
+// leave ends a region. An exit in Paraver names no function and means the
+// innermost, so a function that is left out of turn ends with those above it.
+func (t *thread) leave(r *region) {
+	f := t.openFrame(r)
+	if f == nil {
+		t.warnings.neverEntered++
+		return
+	}
+	f.left = true
+	if f.kind == mpiRegion {
+		t.writeExit(f)
+	}
+	for top := len(t.stack) - 1; top >= 0 && t.stack[top].left; top-- {
+		t.writeExit(&t.stack[top])
+		t.stack = t.stack[:top]
+	}
+	if t.releasedLock != 0 {
+		t.event(t.now, t.releasedLock, 0)
+		t.releasedLock = 0
+	}
+	t.updateState()
+}
+
+// openFrame returns the innermost visit to a region that has not been left, or nil.
+func (t *thread) openFrame(r *region) *frame {
+	const maxSearched = 256
+	for i := len(t.stack) - 1; i >= max(0, len(t.stack)-maxSearched); i-- {
+		f := &t.stack[i]
+		if !f.left && (f.region == r || f.name == r.name) {
+			return f
+		}
+	}
+	return nil
+}
+
+// lockType returns the event type of the lock that the innermost region asks for.
+func (t *thread) lockType() int64 {
 	if n := len(t.stack); n > 0 && t.stack[n-1].lockType != 0 {
-		lockType = t.stack[n-1].lockType
+		return t.stack[n-1].lockType
 	}
-	if acquires {
-		t.event(t.now, lockType, extrae.LockHeld)
-	} else {
-		t.event(t.now, lockType, extrae.LockReleased)
-		t.releasing = lockType
-	}
+	return extrae.NamedLock
 }
 
-// callTime returns when the MPI call was entered, if the thread is in one.
+func (t *thread) acquireLock() {
+	t.event(t.now, t.lockType(), extrae.LockHeld)
+}
+
+func (t *thread) releaseLock() {
+	t.releasedLock = t.lockType()
+	t.event(t.now, t.releasedLock, extrae.LockReleased)
+}
+
+// callTime returns when the MPI call was entered, or the present time outside a call.
 func (t *thread) callTime() int64 {
 	if t.inCall {
 		return t.callEntry
@@ -181,17 +254,17 @@ func (t *thread) callTime() int64 {
 	return t.now
 }
 
-// finish invents no exits: a run that hung shows in the call that it hung in.
+// finish ends the row. It invents no exits, so a run that hung shows in the call that it hung in.
 func (t *thread) finish() {
-	for _, f := range slices.Backward(t.stack) {
-		if f.left {
-			t.mark(f, 0, 0)
+	for i := range slices.Backward(t.stack) {
+		if t.stack[i].left {
+			t.writeExit(&t.stack[i])
 		} else {
-			t.flaws.neverLeft++
+			t.warnings.neverLeft++
 		}
 	}
 	if t.started && t.isMaster() {
-		t.event(t.now, applicationType, 0)
+		t.event(t.now, extrae.Application, 0)
 	}
 	t.endState()
 	t.endLine()
