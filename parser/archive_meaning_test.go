@@ -173,7 +173,7 @@ func TestStateAndEventOfEachKindOfRegion(t *testing.T) {
 func TestTaskInABarrierRuns(t *testing.T) {
 	tr := openTestArchive(t, "task-barrier")
 	wantLines(t, statesOf(t, tr, 0), "0-10000000 Running", "10000000-20000000 Running", "20000000-80000000 Running", "80000000-100000000 Running")
-	wantLines(t, statesOf(t, tr, 1), "0-40000000 Running", "40000000-100000000 Synchronization")
+	wantLines(t, statesOf(t, tr, 1), "0-10000000 Running", "10000000-40000000 Running", "40000000-100000000 Synchronization")
 	wantLines(t, eventsOf(t, tr, 1, 60000001, 60000099),
 		"0 60000018=!$omp parallel @a.c:1", "10000000 60000018=0", "10000000 60000023=!$omp task @a.c:5", "40000000 60000023=0")
 }
