@@ -6,25 +6,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
-	"github.com/prvlens/prvlens/internal/base/tracefile"
+	"github.com/prvlens/prvlens/parser/internal/archive"
+	"github.com/prvlens/prvlens/parser/internal/importer"
 )
-
-var (
-	traceName = regexp.MustCompile(`(?i)\.(prv(\.gz|\.zst)?|otf2)$`)
-	// besideName matches the files that come with a trace.
-	besideName = regexp.MustCompile(`(?i)\.((pcf|row)(\.gz|\.zst)?|def)$`)
-)
-
-// IsTrace reports whether a file's name is that of a trace: a .prv file, plain
-// or compressed, or the anchor file of an OTF2 archive.
-func IsTrace(name string) bool { return traceName.MatchString(name) }
-
-func isArchive(name string) bool { return strings.EqualFold(filepath.Ext(name), ".otf2") }
 
 // disk is the operating system's files. Unlike [os.DirFS], it takes any path.
 type disk struct{}
@@ -33,41 +20,71 @@ func (disk) Open(name string) (fs.File, error)          { return os.Open(name) }
 func (disk) Stat(name string) (fs.FileInfo, error)      { return os.Stat(name) }
 func (disk) ReadDir(name string) ([]fs.DirEntry, error) { return os.ReadDir(name) }
 
-// find returns the trace that a path stands for.
-func find(fsys fs.FS, path string) (string, error) {
+// find returns the path and the format of the trace that a name stands for.
+func find(fsys fs.FS, name string) (string, *importer.Format, error) {
+	path, err := resolve(fsys, name)
+	if err != nil {
+		return "", nil, err
+	}
+	format := recognize(fsys, path)
+	if format == nil {
+		return "", nil, fmt.Errorf("%s: is no trace in a known format", path)
+	}
+	return path, format, nil
+}
+
+// resolve follows a folder, a companion or an incomplete name to its trace. It
+// returns any other path as it is, and opening that will say what is wrong.
+func resolve(fsys fs.FS, path string) (string, error) {
 	stat, err := fs.Stat(fsys, path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		if found := namesakes(fsys, path); len(found) == 1 { // as the shell completes it, up to the suffix
+	if errors.Is(err, fs.ErrNotExist) {
+		// The shell completes a name only up to the suffix.
+		if found := tracesWithStem(fsys, path); len(found) == 1 {
 			return found[0], nil
 		}
+	}
+	stem, isCompanion := cutCompanionSuffix(path)
+	switch {
 	case err != nil:
+		return path, nil
 	case stat.IsDir():
-		return findIn(fsys, path)
-	case besideName.MatchString(path):
-		return only(namesakes(fsys, besideName.ReplaceAllString(path, "")), path, "is no trace, and none of its name lies beside it")
+		return resolveFolder(fsys, path)
+	case isCompanion:
+		return only(tracesWithStem(fsys, stem), path, "is no trace, and none of its name lies beside it")
 	case strings.EqualFold(filepath.Ext(path), ".cubex"):
 		return "", fmt.Errorf("%s: is a Cube profile, which has no events in time; prvlens profile reads it", path)
 	}
-	return path, nil // opening it will say what is wrong
+	return path, nil
 }
 
-func findIn(fsys fs.FS, folder string) (string, error) {
-	isSeparator := func(r rune) bool { return r < utf8.RuneSelf && os.IsPathSeparator(byte(r)) }
-	prefix := strings.TrimRightFunc(folder, isSeparator) + string(filepath.Separator)
-	if _, onDisk := fsys.(disk); !onDisk {
-		prefix = strings.TrimPrefix(folder+"/", "./")
+func resolveFolder(fsys fs.FS, folder string) (string, error) {
+	if recognize(fsys, folder) != nil {
+		return folder, nil
 	}
+	prefix := prefixOf(fsys, folder)
 	found, err := tracesIn(fsys, prefix)
 	if err != nil {
 		return "", err
 	}
-	if len(found) == 0 { // an archive's folder of events has its anchor's name
-		found = slices.DeleteFunc(namesakes(fsys, prefix[:max(0, len(prefix)-1)]), func(name string) bool { return !isArchive(name) })
+	if len(found) == 0 && prefix != "" {
+		// An archive's folder of events has the name of its anchor.
+		beside := tracesWithStem(fsys, prefix[:len(prefix)-1])
+		found = slices.DeleteFunc(beside, func(path string) bool { return !archive.Format.Recognize(fsys, path) })
 	}
 	return only(found, folder, "is a folder with no .prv or .otf2 file in it")
 }
 
+// prefixOf returns what the paths of a folder's files start with. Unlike
+// [filepath.Join], it keeps the folder as the user wrote it.
+func prefixOf(fsys fs.FS, folder string) string {
+	if _, onDisk := fsys.(disk); !onDisk {
+		return strings.TrimPrefix(folder+"/", "./")
+	}
+	const separator = string(filepath.Separator)
+	return strings.TrimRight(folder, "/"+separator) + separator
+}
+
+// only returns the one trace that was found for a path.
 func only(found []string, path, ifNone string) (string, error) {
 	switch len(found) {
 	case 0:
@@ -78,31 +95,41 @@ func only(found []string, path, ifNone string) (string, error) {
 	return "", fmt.Errorf("%s: stands for %d traces; name one, such as %s or %s", path, len(found), found[0], found[1])
 }
 
-// namesakes returns the traces whose path is stem and a suffix.
-func namesakes(fsys fs.FS, stem string) []string {
+// tracesWithStem returns the traces whose path is stem and a suffix. The stem
+// may have the suffix's dot.
+func tracesWithStem(fsys fs.FS, stem string) []string {
 	prefix, _ := filepath.Split(stem)
-	found, _ := tracesIn(fsys, prefix) // a folder that cannot be listed shows none
+	found, _ := tracesIn(fsys, prefix) // A folder that cannot be listed shows none.
 	return slices.DeleteFunc(found, func(path string) bool {
-		own := traceName.ReplaceAllString(path, "")
+		own, _ := cutTraceSuffix(path)
 		return own != stem && own+"." != stem
 	})
 }
 
 // tracesIn lists the traces in the folder that prefix starts paths with. A
 // compressed copy of one does not count again.
-func tracesIn(fsys fs.FS, prefix string) (paths []string, err error) {
+func tracesIn(fsys fs.FS, prefix string) ([]string, error) {
 	folder := prefix
 	if _, onDisk := fsys.(disk); !onDisk || prefix == "" {
 		folder = filepath.ToSlash(filepath.Clean(prefix))
 	}
 	entries, err := fs.ReadDir(fsys, folder)
-	seen := map[string]bool{}
+
+	type key struct {
+		stem   string
+		format *importer.Format
+	}
+	seen := map[key]bool{}
+	var paths []string
 	for _, entry := range entries {
 		name := entry.Name()
-		// macOS leaves a file "._NAME" beside each that it copies.
-		if stem := tracefile.Stem(name); IsTrace(name) && !entry.IsDir() && !strings.HasPrefix(name, "._") && !seen[stem] {
-			paths, seen[stem] = append(paths, prefix+name), true
+		stem, format := cutTraceSuffix(name)
+		isMetadata := strings.HasPrefix(name, "._") // macOS leaves one beside each file that it copies.
+		if format == nil || entry.IsDir() || isMetadata || seen[key{stem, format}] {
+			continue
 		}
+		seen[key{stem, format}] = true
+		paths = append(paths, prefix+name)
 	}
 	return paths, err
 }

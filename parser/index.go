@@ -1,7 +1,9 @@
 package parser
 
 import (
+	"bytes"
 	"context"
+	"encoding/gob"
 	"errors"
 	"fmt"
 	"os"
@@ -10,51 +12,106 @@ import (
 
 	"github.com/prvlens/prvlens/internal/base/store"
 	"github.com/prvlens/prvlens/internal/base/store/cache"
+	"github.com/prvlens/prvlens/parser/internal/importer"
+	"github.com/prvlens/prvlens/trace"
 )
 
-// indexAbove is the size of text from which an index file pays. Smaller traces
-// parse in a few hundredths of a second.
-const indexAbove = 8 << 20
-
-// An input is a trace's records in some format.
-type input interface {
-	onDisk() bool
-	// textSize estimates their size as the text of a .prv file.
-	textSize() int64
-	// identity is what an index must have been made from to stand for them.
-	identity() string
-	// parse reads them into blocks in file, and returns warnings that lack the path.
-	parse(ctx context.Context, file store.File) (*store.Store, []string, error)
-	// restart allows another parse, if they are rereadable.
-	restart(ctx context.Context) error
-	rereadable() bool
-	// unchanged reports whether they stayed the same during the parse.
-	unchanged() bool
+// An index is the cache entry that a trace has or would have.
+type index struct {
+	*loader
+	key   string // the trace's absolute path, without symbolic links
+	limit int64  // of a cache folder
 }
 
-// load returns the trace's records and the warnings about them: from an index
-// of the same input if there is one, else by parsing it.
-func load(ctx context.Context, path string, in input) (*store.Store, []string, error) {
-	if !in.onDisk() || in.textSize() < indexAbove {
-		return in.parse(ctx, new(store.Memory))
-	}
-	ix, err := newIndex(path)
+// findings is what an index keeps of a reading, beside the records.
+type findings struct {
+	Warnings []importer.Warning
+	Info     *trace.Info // nil unless the format discovers it
+}
+
+// readIndexed returns the reading from an index of the same files if there is
+// one. Otherwise it builds one, in the first cache folder that has room.
+func (l *loader) readIndexed(ctx context.Context) (reading, error) {
+	ix, err := newIndex(l)
 	if err != nil {
-		return nil, nil, err
+		return reading{}, err
 	}
 	folders := cache.Folders()
 	for _, folder := range folders {
-		if records, warnings, ok := ix.find(ctx, folder, in.identity()); ok {
-			return records, warnings, nil
+		if r, ok := ix.find(ctx, folder); ok {
+			return r, nil
 		}
 	}
-	if err := ctx.Err(); err != nil { // before room is made for an index that may be there
-		return nil, nil, err
+	// A cancelled search may have missed the index, which making room could evict.
+	if err := ctx.Err(); err != nil {
+		return reading{}, err
 	}
-	if indexSize(in) > ix.limit && !folders[0].Chosen {
-		slices.Reverse(folders) // it could not stay, so spare the user's quota
+	if ix.expectedSize() > ix.limit && !folders[0].Chosen {
+		slices.Reverse(folders) // The index could not stay, so spare the user's quota.
 	}
+	return ix.buildInAny(ctx, folders)
+}
 
+func newIndex(l *loader) (index, error) {
+	key, err := filepath.Abs(l.path)
+	if err != nil {
+		return index{}, err
+	}
+	if target, err := filepath.EvalSymlinks(key); err == nil {
+		key = target
+	}
+	limit, err := cache.Limit()
+	return index{loader: l, key: key, limit: limit}, err
+}
+
+func (ix index) identity() string { return ix.input.Source().Identity }
+func (ix index) rereadable() bool { return ix.identity() != "" }
+
+func (ix index) expectedSize() int64 {
+	const typicalRatio = 6
+	return ix.input.Source().TextSize / typicalRatio
+}
+
+// find opens the entry in a folder, if it is sound and of the same files.
+func (ix index) find(ctx context.Context, folder cache.Folder) (_ reading, ok bool) {
+	if !ix.rereadable() {
+		return reading{}, false
+	}
+	file, err := folder.Open(ix.key)
+	if err != nil {
+		return reading{}, false
+	}
+	r, ok := ix.decode(ctx, file)
+	if !ok {
+		_ = file.Close() // It was only read.
+		return reading{}, false
+	}
+	ix.removeOnDamage(r.records, folder)
+	return r, true
+}
+
+func (ix index) decode(ctx context.Context, file *os.File) (_ reading, ok bool) {
+	stat, err := file.Stat()
+	if err != nil {
+		return reading{}, false
+	}
+	records, label, err := store.OpenIndex(ctx, file, stat.Size())
+	if err != nil || label.Identity != ix.identity() {
+		return reading{}, false
+	}
+	var found findings
+	if err := gob.NewDecoder(bytes.NewReader(label.Description)).Decode(&found); err != nil {
+		return reading{}, false
+	}
+	r := reading{records: records, warnings: found.Warnings, info: ix.input.Describe().Info}
+	if found.Info != nil {
+		r.info = *found.Info
+	}
+	return r, threadsOf(&r.info) == len(records.Threads)
+}
+
+// buildInAny builds the index, and starts over in the next folder if one fills up.
+func (ix index) buildInAny(ctx context.Context, folders []cache.Folder) (reading, error) {
 	var refusals error
 	for _, folder := range folders {
 		draft, err := folder.Create()
@@ -62,98 +119,92 @@ func load(ctx context.Context, path string, in input) (*store.Store, []string, e
 			refusals = errors.Join(refusals, err)
 			continue
 		}
-		records, warnings, err := ix.build(ctx, in, folder, draft)
+		r, err := ix.build(ctx, folder, draft)
 		if err == nil {
-			return records, warnings, nil
+			return r, nil
 		}
-		draft.Detach()
-		if ctx.Err() != nil {
-			go draft.Close() // freeing gigabytes takes longer than a cancellation may
-			return nil, nil, err
-		}
-		_ = draft.Close() // err says more
+		discard(ctx, draft)
 		if _, refused := errors.AsType[*store.WriteError](err); !refused {
-			return nil, nil, err
+			return reading{}, err
 		}
 		refusals = errors.Join(refusals, err)
-		if !in.rereadable() {
+		if !ix.rereadable() {
 			break
 		}
-		if err := in.restart(ctx); err != nil {
-			return nil, nil, err
+		if err := ix.open(ctx); err != nil {
+			return reading{}, err
 		}
 	}
-	return nil, nil, fmt.Errorf("%s: no folder takes the index; set PRVLENS_CACHE to one that has room: %w", path, refusals)
+	return reading{}, fmt.Errorf("%s: no folder takes the index; set PRVLENS_CACHE to one that has room: %w", ix.path, refusals)
 }
 
-// indexSize estimates the size of the index.
-func indexSize(in input) int64 { return in.textSize() / 6 }
+func discard(ctx context.Context, draft *cache.Draft) {
+	draft.Detach()
+	if ctx.Err() != nil {
+		go draft.Close() // Freeing gigabytes takes longer than a cancellation may.
+		return
+	}
+	_ = draft.Close() // The error of the build says more.
+}
 
-// build parses the records into a draft, and publishes it if it will serve again.
-func (ix index) build(ctx context.Context, in input, folder cache.Folder, draft *cache.Draft) (*store.Store, []string, error) {
+// build reads the records into a draft, and publishes it if it will serve again.
+func (ix index) build(ctx context.Context, folder cache.Folder, draft *cache.Draft) (reading, error) {
 	room := ix.limit
-	if size := indexSize(in); size <= ix.limit && in.rereadable() {
+	if size := ix.expectedSize(); size <= ix.limit && ix.rereadable() {
 		room -= size
 	}
 	folder.Trim(room)
-	records, warnings, err := in.parse(ctx, draft)
+	r, err := ix.read(ctx, draft)
 	if err != nil {
-		return nil, nil, err
+		return reading{}, err
 	}
-	if !in.rereadable() || !in.unchanged() {
+	if !ix.rereadable() || r.changed {
 		draft.Detach()
-		return records, warnings, nil
+		return r, nil
 	}
-	if err := records.WriteDirectory(ctx, draft, store.Label{Identity: in.identity(), Warnings: warnings}); err != nil {
-		return nil, nil, err
+	if err := ix.complete(ctx, draft, r); err != nil {
+		return reading{}, err
 	}
-	if written, err := draft.Stat(); err != nil || written.Size() > ix.limit || draft.Publish(ix.key) != nil {
-		draft.Detach() // it serves this time only
+	if err := ix.publish(draft); err != nil {
+		draft.Detach() // The index serves this time only.
 	}
 	folder.Trim(ix.limit)
-	ix.watch(records, folder)
-	return records, warnings, nil
+	ix.removeOnDamage(r.records, folder)
+	return r, nil
 }
 
-// An index is the cache entry that a trace file has or would have.
-type index struct {
-	key   string // the file's one true path
-	limit int64
-}
-
-func newIndex(path string) (ix index, err error) {
-	if ix.key, err = filepath.Abs(path); err != nil {
-		return ix, err
+// complete writes all that an index has after its blocks.
+func (ix index) complete(ctx context.Context, draft *cache.Draft, r reading) error {
+	found := findings{Warnings: r.warnings}
+	if ix.format.Discovers {
+		found.Info = &r.info
 	}
-	if target, err := filepath.EvalSymlinks(ix.key); err == nil {
-		ix.key = target
+	var encoded bytes.Buffer
+	if err := gob.NewEncoder(&encoded).Encode(found); err != nil {
+		return err
 	}
-	ix.limit, err = cache.Limit()
-	return ix, err
+	return r.records.WriteDirectory(ctx, draft, store.Label{Identity: ix.identity(), Description: encoded.Bytes()})
 }
 
-// find opens the entry in a folder, unless there is any doubt about it.
-func (ix index) find(ctx context.Context, folder cache.Folder, identity string) (records *store.Store, warnings []string, ok bool) {
-	file, err := folder.Open(ix.key)
+func (ix index) publish(draft *cache.Draft) error {
+	stat, err := draft.Stat()
 	if err != nil {
-		return nil, nil, false
+		return err
 	}
-	if stat, err := file.Stat(); err == nil {
-		if records, label, err := store.OpenIndex(ctx, file, stat.Size()); err == nil && label.Identity == identity {
-			ix.watch(records, folder)
-			return records, label.Warnings, true
-		}
+	if stat.Size() > ix.limit {
+		return errors.New("the index is larger than the cache")
 	}
-	_ = file.Close()
-	return nil, nil, false
+	return draft.Publish(ix.key)
 }
 
-// watch arranges that a damaged block, which shows only when it is read, is met once.
-func (ix index) watch(records *store.Store, folder cache.Folder) {
+// removeOnDamage arranges that a damaged block, which shows only when it is
+// read, does not fail the next open too.
+func (ix index) removeOnDamage(records *store.Store, folder cache.Folder) {
+	key := ix.key // The records outlive the loader.
 	records.OnDamage = func(damaged error) error {
-		if err := folder.Remove(ix.key); err != nil && !errors.Is(err, os.ErrNotExist) {
-			return fmt.Errorf("%s: %w and cannot be removed: %w", ix.key, damaged, err)
+		if err := folder.Remove(key); err != nil && !errors.Is(err, os.ErrNotExist) {
+			return fmt.Errorf("%s: %w and cannot be removed: %w", key, damaged, err)
 		}
-		return fmt.Errorf("%s: %w and has been removed; open the trace again", ix.key, damaged)
+		return fmt.Errorf("%s: %w and has been removed; open the trace again", key, damaged)
 	}
 }

@@ -2,8 +2,8 @@
 // gzip or zstd, and the .pcf and .row files beside it. It opens OTF2 archives
 // too, as the trace that Extrae would have written of the same run.
 //
-// The text is never held. It is cut at line ends into pieces that all cores
-// parse at once, with no allocation per record, into the blocks of an index.
+// Each format has an importer, which is a row of one table (see formats.go) and
+// a package under internal. It streams the records into the blocks of an index.
 // The index of a large trace is a file in the cache folder ($PRVLENS_CACHE, or
 // the user's cache directory), so the trace need not fit in memory and opens at
 // once the next time.
@@ -16,11 +16,8 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
-	"strings"
 
 	"github.com/prvlens/prvlens/internal/base/store"
-	"github.com/prvlens/prvlens/internal/base/tracefile"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -48,15 +45,12 @@ func Open(ctx context.Context, path string, opts Options) (*trace.Trace, error) 
 
 // OpenFS is like [Open] for a trace in a file system such as an embedded one.
 func OpenFS(ctx context.Context, fsys fs.FS, name string, opts Options) (*trace.Trace, error) {
-	path, err := find(fsys, name)
+	path, format, err := find(fsys, name)
 	if err != nil {
 		return nil, err
 	}
-	open := openPRV
-	if isArchive(path) {
-		open = openArchive
-	}
-	tr, err := open(ctx, fsys, path, opts)
+	l := &loader{fsys: fsys, path: path, format: format, opts: opts}
+	tr, err := l.load(ctx)
 	if limit, ok := errors.AsType[store.LimitError](err); ok {
 		err = fmt.Errorf("%s: %w", path, limit)
 	}
@@ -67,132 +61,14 @@ func OpenFS(ctx context.Context, fsys fs.FS, name string, opts Options) (*trace.
 }
 
 // Files returns the files that [Open] would read for a path, as the trace's
-// Files lists them. It opens none of them.
+// Files lists them. It reads no records.
 func Files(path string) ([]string, error) {
-	path, err := find(disk{}, path)
+	path, format, err := find(disk{}, path)
 	if err != nil {
 		return nil, err
 	}
 	if _, err := os.Stat(path); err != nil {
 		return nil, err
 	}
-	return filesOf(disk{}, path), nil
-}
-
-func filesOf(fsys fs.FS, path string) []string {
-	stem := strings.TrimSuffix(path, filepath.Ext(path))
-	choices := [][]string{{stem + ".def"}, {stem}}
-	if !isArchive(path) {
-		choices = [][]string{tracefile.Companions(path, ".pcf"), tracefile.Companions(path, ".row")}
-	}
-	files := []string{path}
-	for _, names := range choices {
-		for _, name := range names {
-			if _, err := fs.Stat(fsys, name); err == nil {
-				files = append(files, name)
-				break
-			}
-		}
-	}
-	return files
-}
-
-func openPRV(ctx context.Context, fsys fs.FS, path string, opts Options) (*trace.Trace, error) {
-	l := &loader{path: path, fsys: fsys, opts: opts}
-	if err := l.start(ctx); err != nil {
-		return nil, err
-	}
-	defer func() { l.source.close() }()
-
-	records, warnings, err := load(ctx, path, l)
-	if err != nil {
-		return nil, err
-	}
-	l.info.Warnings = append(locate(path, warnings), l.info.Warnings...)
-	return trace.New(l.info, records), nil
-}
-
-// A loader is the state of one call of Open for a .prv file.
-type loader struct {
-	path string
-	fsys fs.FS
-	opts Options
-
-	source *source
-	info   trace.Info
-	damage damage // in the lines before the records
-
-	changed bool // whether the file changed during the parse
-}
-
-func (l *loader) onDisk() bool {
-	_, is := l.source.file.(*os.File)
-	return is
-}
-
-func (l *loader) textSize() int64  { return l.source.textSize() }
-func (l *loader) identity() string { return l.source.identity() }
-func (l *loader) rereadable() bool { return l.source.size >= 0 }
-func (l *loader) unchanged() bool  { return !l.changed }
-
-// start reads all but the records, and leaves the source at the first of them.
-func (l *loader) start(ctx context.Context) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	src, err := openSource(ctx, l.fsys, l.path)
-	if err != nil {
-		return err
-	}
-	l.info, l.damage = trace.Info{Path: l.path, Files: filesOf(l.fsys, l.path)}, damage{}
-	if err := readPreamble(ctx, src, &l.info, &l.damage); err != nil {
-		src.close()
-		return err
-	}
-	readCompanions(ctx, l.fsys, &l.info)
-	l.source = src
-	return nil
-}
-
-// restart goes back to the first record.
-func (l *loader) restart(ctx context.Context) error {
-	l.source.close()
-	return l.start(ctx)
-}
-
-// parse reads the records into blocks in file.
-func (l *loader) parse(ctx context.Context, file store.File) (*store.Store, []string, error) {
-	threads := l.info.Count(trace.Thread)
-	b := &body{
-		source: l.source, info: l.info, opts: l.opts, damage: l.damage,
-		builder: store.NewBuilder(file, threads, store.StageSize(threads, l.source.textSize())),
-	}
-	records, err := b.parse(ctx)
-	// A change comes before an error that it may explain.
-	changed, changeErr := l.source.changed()
-	if err := cmp.Or(ctx.Err(), changeErr, err); err != nil {
-		return nil, nil, err
-	}
-	if l.changed = changed; changed {
-		b.damage.note("the file changed while it was being read; open it again when it is complete")
-	}
-	warnings := b.damage.warnings()
-	if records.Counts == (store.Counts{}) {
-		err := fmt.Errorf("%s: the trace has a header but no usable record", l.path)
-		for _, w := range locate(l.path, warnings[:min(len(warnings), 1)]) {
-			err = errors.Join(err, errors.New(w))
-		}
-		return nil, nil, err
-	}
-	return records, warnings, nil
-}
-
-// locate puts the path before warnings, which the index keeps without it: the
-// same file may be opened by another name.
-func locate(path string, warnings []string) []string {
-	located := make([]string, len(warnings))
-	for i, w := range warnings {
-		located[i] = path + w
-	}
-	return located
+	return format.Files(disk{}, path), nil
 }

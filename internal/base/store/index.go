@@ -35,9 +35,8 @@ type contents struct {
 
 // A Label says what an index was made from.
 type Label struct {
-	Identity    string   // changes whenever the source does
-	Warnings    []string // about the source
-	Description []byte   // what was learnt by reading the source; the store does not look inside
+	Identity    string // changes whenever the source does
+	Description []byte // what was learnt by reading the source; the store does not look inside
 }
 
 // directoryPiece is how much of the directory is written between two looks at

@@ -185,7 +185,7 @@ func TestSelectionPicksItsTypes(t *testing.T) {
 	}
 }
 
-var someLabel = Label{Identity: "source", Warnings: []string{"a warning"}}
+var someLabel = Label{Identity: "source", Description: []byte("a warning")}
 
 func buildIndex(t testing.TB, lines int) (index []byte, built *Store, written []threadRecords) {
 	t.Helper()

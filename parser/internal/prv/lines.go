@@ -1,4 +1,4 @@
-package parser
+package prv
 
 import (
 	"bytes"
@@ -10,8 +10,26 @@ import (
 
 const latestTime = store.LatestTime
 
-// mostPairs bounds the events of a line, each of which takes many times its text in memory.
-const mostPairs = 1 << 18
+// The first field of a record says which kind it is.
+const (
+	stateRecord      = 1
+	eventRecord      = 2
+	messageRecord    = 3
+	collectiveRecord = 4 // is obsolete, and Paraver skips it too
+)
+
+// These count the fields of a record. An event record then has its pairs.
+const (
+	stateFields   = 8
+	eventFields   = 6
+	messageFields = 15
+)
+
+// openEnd is the end of a state that lasts until the next.
+const openEnd = -1
+
+// maxPairs bounds the events of a line, each of which takes many times its text in memory.
+const maxPairs = 1 << 18
 
 // A layout is the header's model in the form that checks a record fastest.
 type layout struct {
@@ -26,35 +44,41 @@ func newLayout(o *trace.Objects) layout {
 	for i := range l.tasks {
 		t := &l.tasks[i]
 		first, end := o.Within(trace.Task, i, trace.Thread)
-		t.firstThread, t.threads = uint32(first), uint32(end-first)
+		t.firstThread = uint32(first)
+		t.threads = uint32(end - first)
 		if o.TaskNode != nil {
 			first, end := o.Within(trace.Node, o.TaskNode[i], trace.CPU)
-			t.firstCPU, t.cpus = uint32(first+1), uint32(end-first)
+			t.firstCPU = uint32(first + 1) // Records count CPUs from 1.
+			t.cpus = uint32(end - first)
 		}
 	}
 	return l
 }
 
-// locate resolves the fields cpu:appl:task:thread. The fault is none, strayCPU
-// or unknownObject.
+// locate resolves the fields cpu:appl:task:thread. The fault is noFault, strayCPU
+// or unknownObject. As unsigned numbers, indexes that are too low are too high,
+// so one comparison checks each.
 func (l *layout) locate(f *[4]int64) (thread int, cpu uint32, _ fault) {
-	app := uint64(f[1] - 1)
-	if app >= uint64(len(l.firstTask)-1) {
+	appIndex := uint64(f[1] - 1)
+	if appIndex >= uint64(len(l.firstTask)-1) {
 		return 0, 0, unknownObject
 	}
-	tasks := l.tasks[l.firstTask[app]:l.firstTask[app+1]]
-	if uint64(f[2]-1) >= uint64(len(tasks)) {
+	tasks := l.tasks[l.firstTask[appIndex]:l.firstTask[appIndex+1]]
+	taskIndex := uint64(f[2] - 1)
+	if taskIndex >= uint64(len(tasks)) {
 		return 0, 0, unknownObject
 	}
-	task := &tasks[f[2]-1]
-	if uint64(f[3]-1) >= uint64(task.threads) {
+	task := &tasks[taskIndex]
+	threadIndex := uint64(f[3] - 1)
+	if threadIndex >= uint64(task.threads) {
 		return 0, 0, unknownObject
 	}
-	thread = int(task.firstThread) + int(f[3]-1)
-	if uint64(f[0]-int64(task.firstCPU)) >= uint64(task.cpus) && f[0] != 0 {
+	thread = int(task.firstThread) + int(threadIndex)
+	cpuIndex := uint64(f[0] - int64(task.firstCPU))
+	if cpuIndex >= uint64(task.cpus) && f[0] != 0 {
 		return thread, 0, strayCPU
 	}
-	return thread, uint32(f[0]), none
+	return thread, uint32(f[0]), noFault
 }
 
 // A lineParser turns pieces of text into records, for one goroutine.
@@ -62,18 +86,20 @@ type lineParser struct {
 	layout
 	out *store.Writer
 
-	// Of the last piece:
+	// These fields describe the last piece.
 	lines  int64
 	damage damage
 
+	// Each way of splitting a line has its own room for the fields.
 	batch batch
 	plain plainFields
-	any   []int64
+	other []int64
 }
 
 // parse parses whole lines, each by the fastest of three ways that takes it.
 func (p *lineParser) parse(text []byte) {
-	p.lines, p.damage = 0, damage{}
+	p.lines = 0
+	p.damage = damage{}
 	for len(text) > 0 {
 		lines, size := p.batch.split(text)
 		if lines == 0 {
@@ -107,38 +133,40 @@ func (p *lineParser) parseSingly(text []byte) (at int) {
 // count counts a line and its fault.
 func (p *lineParser) count(f fault) {
 	p.lines++
-	if f != none {
+	if f != noFault {
 		p.damage.add(f, p.lines)
 	}
 }
 
+// unusual parses a line that is not just numbers and colons.
 func (p *lineParser) unusual(line []byte) fault {
 	if len(line) == 0 || line[0] == '#' {
-		return none
+		return noFault
 	}
-	if line[0] < '0' || line[0] > '4' {
+	if line[0] < '0' || line[0] > '0'+collectiveRecord {
 		return unknownKind
 	}
-	if bytes.Count(line, []byte(":")) > 2*mostPairs+6 {
+	if bytes.Count(line, []byte(":")) > eventFields+2*maxPairs {
 		return tooManyFields
 	}
 	var ok bool
-	if p.any, ok = splitAny(p.any[:0], line); !ok {
+	p.other, ok = splitAny(p.other[:0], line)
+	if !ok {
 		return badNumber
 	}
-	return p.record(p.any)
+	return p.record(p.other)
 }
 
 func (p *lineParser) record(f []int64) fault {
 	switch f[0] {
-	case 1:
+	case stateRecord:
 		return p.state(f)
-	case 2:
+	case eventRecord:
 		return p.events(f)
-	case 3:
+	case messageRecord:
 		return p.message(f)
-	case 4:
-		return none // an obsolete record of collectives, which Paraver skips too
+	case collectiveRecord:
+		return noFault
 	}
 	return unknownKind
 }
@@ -147,17 +175,18 @@ func isTime(t int64) bool { return uint64(t) <= latestTime }
 
 // state reads 1:cpu:appl:task:thread:begin:end:state.
 func (p *lineParser) state(f []int64) fault {
-	if len(f) < 8 {
+	if len(f) < stateFields {
 		return tooFewFields
 	}
 	thread, cpu, located := p.locate((*[4]int64)(f[1:]))
-	begin, end, state := f[5], f[6], f[7]
+	begin, end := f[5], f[6]
+	state := f[7]
 	switch {
 	case located == unknownObject:
 		return located
 	case !isTime(begin) || end > latestTime:
 		return badTime
-	case end < begin && end != -1:
+	case end < begin && end != openEnd:
 		return backwardState
 	case uint64(state) > math.MaxUint32:
 		return badState
@@ -168,14 +197,15 @@ func (p *lineParser) state(f []int64) fault {
 
 // events reads 2:cpu:appl:task:thread:time:type:value[:type:value]...
 func (p *lineParser) events(f []int64) fault {
-	if len(f) < 6 {
+	if len(f) < eventFields {
 		return tooFewFields
 	}
 	thread, cpu, located := p.locate((*[4]int64)(f[1:]))
 	if located == unknownObject {
 		return located
 	}
-	time, pairs := f[5], f[6:len(f)&^1]
+	time := f[5]
+	pairs := f[eventFields : len(f)&^1] // A lone type at the end is left out.
 	if !isTime(time) {
 		return badTime
 	}
@@ -190,7 +220,7 @@ func (p *lineParser) events(f []int64) fault {
 
 // message reads 3:cpu:appl:task:thread:lsend:psend:cpu:appl:task:thread:lrecv:precv:size:tag.
 func (p *lineParser) message(f []int64) fault {
-	if len(f) < 15 {
+	if len(f) < messageFields {
 		return tooFewFields
 	}
 	from, fromCPU, sender := p.locate((*[4]int64)(f[1:]))
@@ -206,5 +236,8 @@ func (p *lineParser) message(f []int64) fault {
 		To: int32(to), ToCPU: toCPU, LogicalRecv: f[11], PhysicalRecv: f[12],
 		Size: f[13], Tag: f[14],
 	})
-	return max(sender, receiver)
+	if sender != noFault {
+		return sender
+	}
+	return receiver
 }

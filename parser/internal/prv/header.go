@@ -1,4 +1,4 @@
-package parser
+package prv
 
 import (
 	"fmt"
@@ -11,9 +11,9 @@ import (
 	"github.com/prvlens/prvlens/trace"
 )
 
-// mostObjects bounds the objects of a level, so that a slip in the header is
+// maxObjects bounds the objects of a level, so that a slip in the header is
 // an error and does not exhaust the memory.
-const mostObjects = 1 << 22
+const maxObjects = 1 << 22
 
 var (
 	// The date is free text with colons, so it is cut off first.
@@ -120,7 +120,7 @@ func (h *headerScanner) duration(info *trace.Info) {
 
 // resources reads 0, NNODES or NNODES(CPUS,CPUS,...).
 func (h *headerScanner) resources(o *trace.Objects) {
-	nodes := h.number(0, mostObjects, "the number of nodes")
+	nodes := h.number(0, maxObjects, "the number of nodes")
 	if nodes == 0 {
 		if h.accept("(") {
 			_, h.rest, _ = strings.Cut(h.rest, ")")
@@ -135,7 +135,7 @@ func (h *headerScanner) resources(o *trace.Objects) {
 			if node > 0 && !h.accept(",") {
 				h.fail("want the CPUs of each of the %d nodes", nodes)
 			}
-			cpus = h.number(0, mostObjects-o.FirstCPU[node], "the number of CPUs of node %d", node+1)
+			cpus = h.number(0, maxObjects-o.FirstCPU[node], "the number of CPUs of node %d", node+1)
 		}
 		o.FirstCPU = append(o.FirstCPU, o.FirstCPU[node]+cpus)
 	}
@@ -149,7 +149,7 @@ func (h *headerScanner) resources(o *trace.Objects) {
 var communicatorCount = regexp.MustCompile(`^,\d+(?:[,:]|$)`)
 
 func (h *headerScanner) applications(o *trace.Objects) (communicators int) {
-	count := h.number(1, mostObjects, "the number of applications")
+	count := h.number(1, maxObjects, "the number of applications")
 	o.FirstTask, o.FirstThread = []int{0}, []int{0}
 	for app := 0; app < count && h.err == nil; app++ {
 		if h.rest == "" {
@@ -169,7 +169,7 @@ func (h *headerScanner) applications(o *trace.Objects) (communicators int) {
 
 // tasks reads NTASKS(THREADS:NODE,...).
 func (h *headerScanner) tasks(o *trace.Objects, app int) {
-	count := h.number(1, mostObjects, "the number of tasks of application %d", app)
+	count := h.number(1, maxObjects, "the number of tasks of application %d", app)
 	h.expect("(", "the number of tasks")
 	nodes := o.Count(trace.Node)
 	for task := 1; task <= count && h.err == nil; task++ {
@@ -177,7 +177,7 @@ func (h *headerScanner) tasks(o *trace.Objects, app int) {
 			h.fail("want each of the %d tasks of application %d", count, app)
 		}
 		before := o.Count(trace.Thread)
-		o.FirstThread = append(o.FirstThread, before+h.number(1, mostObjects-before, "the number of threads of task %d.%d", app, task))
+		o.FirstThread = append(o.FirstThread, before+h.number(1, maxObjects-before, "the number of threads of task %d.%d", app, task))
 		h.expect(":", "a task's number of threads")
 		if nodes > 0 {
 			o.TaskNode = append(o.TaskNode, h.number(1, nodes, "the node of task %d.%d", app, task)-1)

@@ -1,4 +1,4 @@
-package parser
+package prv
 
 import (
 	"errors"
@@ -20,13 +20,18 @@ type stamp struct {
 
 // takeStamp samples the first size bytes of a file.
 func takeStamp(file *os.File, size int64) (s stamp, err error) {
-	const gaps, sampleSize = 8, 4 << 10
-	if s.status, err = cache.Identity(file); err != nil {
+	const (
+		gaps       = 8 // between the samples
+		sampleSize = 4 << 10
+	)
+	s.status, err = cache.Identity(file)
+	if err != nil {
 		return s, err
 	}
 	sample := make([]byte, min(size, sampleSize))
 	for i := range int64(gaps + 1) {
-		n, err := file.ReadAt(sample, (size-int64(len(sample)))*i/gaps)
+		offset := (size - int64(len(sample))) * i / gaps
+		n, err := file.ReadAt(sample, offset)
 		if err != nil && err != io.EOF {
 			return s, err
 		}
@@ -35,19 +40,17 @@ func takeStamp(file *os.File, size int64) (s stamp, err error) {
 	return s, nil
 }
 
-// identity is what an index must have been made from to stand for the source.
-func (s *source) identity() string { return fmt.Sprint(s.size, " ", s.stamp) }
+func (s *source) hasStamp() bool { return s.onDisk != nil && !s.isPipe }
 
 var errRewritten = errors.New("the file was overwritten while it was being read; open it again")
 
 // changed reports whether the file is no longer as it was opened. Growing leaves
 // what was read sound; any other change of the text is an error.
 func (s *source) changed() (bool, error) {
-	file, onDisk := s.file.(*os.File)
-	if !onDisk || s.size < 0 {
+	if !s.hasStamp() {
 		return false, nil
 	}
-	now, err := takeStamp(file, s.size)
+	now, err := takeStamp(s.onDisk, s.size)
 	if err == nil && now.samples != s.stamp.samples {
 		err = fmt.Errorf("%s: %w", s.path, errRewritten)
 	}

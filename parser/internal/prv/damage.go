@@ -1,12 +1,16 @@
-package parser
+package prv
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/prvlens/prvlens/parser/internal/importer"
+)
 
 // A fault is what can be wrong with a line.
 type fault int
 
 const (
-	none fault = iota
+	noFault fault = iota
 	unknownKind
 	badNumber
 	tooFewFields
@@ -28,7 +32,7 @@ var faults = [numFaults]struct{ reason, outcome string }{
 	unknownKind:     {"not a state, event or message record", skipped},
 	badNumber:       {"a field is not a whole number of at most 64 bits", skipped},
 	tooFewFields:    {"too few fields", skipped},
-	tooManyFields:   {fmt.Sprint("more than ", mostPairs, " events on one line"), skipped},
+	tooManyFields:   {fmt.Sprint("more than ", maxPairs, " events on one line"), skipped},
 	unknownObject:   {"the header has no such application, task or thread", skipped},
 	badTime:         {"a time is negative or too large", skipped},
 	backwardState:   {"state ends before it begins", skipped},
@@ -39,18 +43,18 @@ var faults = [numFaults]struct{ reason, outcome string }{
 	strayCPU:        {"the CPU is not on the task's node", "kept without a CPU"},
 }
 
-// examples is how many lines are named for each fault.
-const examples = 3
+// maxExamples is how many lines are named for each fault.
+const maxExamples = 3
 
-// damage counts the faulty lines of some text and remembers the first few.
+// A damage counts the faulty lines of some text and remembers the first few.
 type damage struct {
 	counts [numFaults]int64
-	first  [numFaults][examples]int64
+	first  [numFaults][maxExamples]int64
 	notes  []string // about the file as a whole
 }
 
 func (d *damage) add(f fault, line int64) {
-	if d.counts[f] < examples {
+	if d.counts[f] < maxExamples {
 		d.first[f][d.counts[f]] = line
 	}
 	d.counts[f]++
@@ -61,7 +65,7 @@ func (d *damage) note(text string) { d.notes = append(d.notes, text) }
 // merge adds the damage of a later piece, which follows the given number of lines.
 func (d *damage) merge(piece *damage, linesBefore int64) {
 	for f, count := range piece.counts {
-		named := min(count, examples)
+		named := min(count, maxExamples)
 		for _, line := range piece.first[f][:named] {
 			d.add(fault(f), linesBefore+line)
 		}
@@ -69,19 +73,20 @@ func (d *damage) merge(piece *damage, linesBefore int64) {
 	}
 }
 
-// warnings returns messages that lack only the file's name in front.
-func (d *damage) warnings() []string {
-	var warnings []string
+func (d *damage) warnings() []importer.Warning {
+	var warnings []importer.Warning
 	for f, count := range d.counts {
-		for _, line := range d.first[f][:min(count, examples)] {
-			warnings = append(warnings, fmt.Sprintf(":%d: %s; line %s", line, faults[f].reason, faults[f].outcome))
+		reason := faults[f].reason
+		outcome := faults[f].outcome
+		for _, line := range d.first[f][:min(count, maxExamples)] {
+			warnings = append(warnings, importer.Warning{Line: line, Text: fmt.Sprintf("%s; line %s", reason, outcome)})
 		}
-		if count > examples {
-			warnings = append(warnings, fmt.Sprintf(": %d lines in all were %s: %s", count, faults[f].outcome, faults[f].reason))
+		if count > maxExamples {
+			warnings = append(warnings, importer.Warning{Text: fmt.Sprintf("%d lines in all were %s: %s", count, outcome, reason)})
 		}
 	}
 	for _, note := range d.notes {
-		warnings = append(warnings, ": "+note)
+		warnings = append(warnings, importer.Warning{Text: note})
 	}
 	return warnings
 }

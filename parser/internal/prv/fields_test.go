@@ -1,4 +1,4 @@
-package parser
+package prv
 
 import (
 	"bytes"
@@ -9,13 +9,17 @@ import (
 	"testing"
 )
 
-// plainText returns lines of numbers of 1 to most digits.
-func plainText(dice *rand.Rand, size, most int) (text []byte) {
-	for fields := 1 + dice.IntN(30); len(text) < size; {
-		for range 1 + dice.IntN(most) {
-			text = append(text, byte('0'+dice.IntN(10)))
+// plainText returns lines of numbers of 1 to maxDigits digits.
+func plainText(random *rand.Rand, size, maxDigits int) (text []byte) {
+	for fields := 1 + random.IntN(30); len(text) < size; {
+		for range 1 + random.IntN(maxDigits) {
+			text = append(text, byte('0'+random.IntN(10)))
 		}
-		text = append(text, ":\n"[dice.IntN(fields+1)/fields])
+		if random.IntN(fields+1) == fields {
+			text = append(text, '\n')
+		} else {
+			text = append(text, ':')
+		}
 	}
 	return append(text, "0\n"...)
 }
@@ -29,7 +33,8 @@ func compareSplitters(t *testing.T, text []byte) (batched int) {
 	var b batch
 	var plain plainFields
 	batched, size := b.split(padded[:len(text)])
-	at, first := 0, uint16(0)
+	at := 0
+	var first uint16
 	for i, line := range slices.Collect(bytes.Lines(text)) {
 		want, ok := splitAny(nil, bytes.TrimSpace(line))
 		if count, next := splitPlain(&plain, padded, at); count > 0 && (!ok || !slices.Equal(plain[:count], want) || next != at+len(line)) {
@@ -47,12 +52,12 @@ func compareSplitters(t *testing.T, text []byte) (batched int) {
 }
 
 func TestSplittersAgree(t *testing.T) {
-	dice := rand.New(rand.NewPCG(1, 1))
-	vectors := compareSplitters(t, plainText(dice, batchSize, 1)) > 0
+	random := rand.New(rand.NewPCG(1, 1))
+	vectors := compareSplitters(t, plainText(random, batchSize, 1)) > 0
 	for range 2000 {
-		most := 1 + dice.IntN(21)
-		text := plainText(dice, dice.IntN(2*batchSize), most)
-		if compareSplitters(t, text) == 0 && vectors && most <= 16 && len(text) >= batchSize {
+		maxDigits := 1 + random.IntN(21)
+		text := plainText(random, random.IntN(2*batchSize), maxDigits)
+		if compareSplitters(t, text) == 0 && vectors && maxDigits <= 16 && len(text) >= batchSize {
 			t.Fatalf("the vectors refuse %q", text)
 		}
 	}
@@ -105,8 +110,14 @@ func BenchmarkSplit(b *testing.B) {
 	}
 	var vectors batch
 	var plain plainFields
-	run("vectors", func(at int) int { _, size := vectors.split(text[at:]); return at + size })
-	run("words", func(at int) int { _, next := splitPlain(&plain, padded, at); return next })
+	run("vectors", func(at int) int {
+		_, size := vectors.split(text[at:])
+		return at + size
+	})
+	run("words", func(at int) int {
+		_, next := splitPlain(&plain, padded, at)
+		return next
+	})
 	run("bytes", func(at int) int {
 		end := at + bytes.IndexByte(text[at:], '\n')
 		splitAny(plain[:0], text[at:end])

@@ -1,4 +1,4 @@
-package parser
+package prv
 
 const (
 	// batchSize is how much text is split at once. Its fields fit in a core's first cache.

@@ -1,6 +1,6 @@
 //go:build !purego
 
-package parser
+package prv
 
 import "golang.org/x/sys/cpu"
 
@@ -22,8 +22,10 @@ func (b *batch) split(text []byte) (lines, size int) {
 	count := int(b.lineEnds[lines-1])
 	last := b.separators[count-1]
 	// Fields go in fours. Made-up ones of one digit complete the last four.
-	b.separators[count], b.separators[count+1], b.separators[count+2] = last+2, last+4, last+6
-	_ = text[int(last)+5+15] // the last byte that they load
+	b.separators[count] = last + 2
+	b.separators[count+1] = last + 4
+	b.separators[count+2] = last + 6
+	_ = text[int(last)+5+15] // This checks the last byte that they load.
 	if !convertFields(&text[0], (count+3)/4, &b.separators[0], &b.fields[0]) {
 		return 0, 0
 	}

@@ -1,6 +1,6 @@
 //go:build !amd64 || purego
 
-package parser
+package prv
 
 // split splits no lines, which leaves them all to [splitPlain].
 func (*batch) split([]byte) (lines, size int) { return 0, 0 }

@@ -1,4 +1,4 @@
-package parser
+package prv
 
 import (
 	"fmt"
@@ -21,8 +21,8 @@ type pcfReader struct {
 	values []map[int64]string
 }
 
-// mostLabels bounds the memory and the time that a .pcf file takes.
-const mostLabels = 1 << 22
+// maxLabels bounds the memory and the time that a .pcf file takes.
+const maxLabels = 1 << 22
 
 // pcfSections gives the reader of each section's lines, which are a word and a rest.
 var pcfSections = map[string]func(r *pcfReader, word, rest string) bool{
@@ -44,7 +44,7 @@ func parsePCF(c *companion) trace.Labels {
 	}}
 	var section string
 	var hasText bool
-	for line := range c.all() {
+	for line := range c.lines() {
 		word, rest := cutWord(strings.ReplaceAll(line, "\t", " "))
 		key := strings.ToUpper(word)
 		read := pcfSections[section]
@@ -60,12 +60,14 @@ func parsePCF(c *companion) trace.Labels {
 				c.skip("not a line of the section %s; line skipped", section)
 			}
 		}
-		if r.count+len(r.labels.States)+len(r.labels.Colors) > mostLabels {
-			c.note("the file has more than %d labels; the rest is ignored", mostLabels)
+		if r.count+len(r.labels.States)+len(r.labels.Colors) > maxLabels {
+			c.warn("the file has more than %d labels; the rest is ignored", maxLabels)
 			break
 		}
 	}
-	c.wantSections(hasText, section != "", "EVENT_TYPE")
+	if hasText && section == "" {
+		c.warnOfNoSections("EVENT_TYPE")
+	}
 	return r.labels
 }
 

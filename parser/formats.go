@@ -1,0 +1,66 @@
+package parser
+
+import (
+	"io/fs"
+	"strings"
+
+	"github.com/prvlens/prvlens/parser/internal/archive"
+	"github.com/prvlens/prvlens/parser/internal/importer"
+	"github.com/prvlens/prvlens/parser/internal/prv"
+)
+
+// formats is the table of importers. The first that recognizes a path reads it.
+// That of .prv files comes last, since it takes a file of any name.
+var formats = []*importer.Format{
+	&archive.Format,
+	&prv.Format,
+}
+
+// recognize returns the format of a file or folder, or nil if it has none.
+func recognize(fsys fs.FS, path string) *importer.Format {
+	for _, format := range formats {
+		if format.Recognize(fsys, path) {
+			return format
+		}
+	}
+	return nil
+}
+
+// IsTrace reports whether a file's name is that of a trace: a .prv file, plain
+// or compressed, or the anchor file of an OTF2 archive.
+func IsTrace(name string) bool {
+	_, format := cutTraceSuffix(name)
+	return format != nil
+}
+
+// cutTraceSuffix returns the name of a trace without its suffix, and the format
+// that has that suffix. The format is nil if the name is not that of a trace.
+func cutTraceSuffix(name string) (stem string, _ *importer.Format) {
+	for _, format := range formats {
+		if stem, ok := cutSuffix(name, format.Suffixes); ok {
+			return stem, format
+		}
+	}
+	return name, nil
+}
+
+// cutCompanionSuffix returns the name of a file that comes with a trace, such
+// as a .pcf, without its suffix.
+func cutCompanionSuffix(name string) (stem string, ok bool) {
+	for _, format := range formats {
+		if stem, ok := cutSuffix(name, format.Companions); ok {
+			return stem, true
+		}
+	}
+	return name, false
+}
+
+// cutSuffix removes one of some suffixes, in any letter case.
+func cutSuffix(name string, suffixes []string) (stem string, ok bool) {
+	for _, suffix := range suffixes {
+		if end := len(name) - len(suffix); end >= 0 && strings.EqualFold(name[end:], suffix) {
+			return name[:end], true
+		}
+	}
+	return name, false
+}
