@@ -3,6 +3,7 @@ package paramedir_test
 import (
 	"bytes"
 	"compress/gzip"
+	"crypto/sha256"
 	"fmt"
 	"io"
 	"math"
@@ -25,37 +26,67 @@ const (
 	wrongColumns    = "with sorted and hidden columns, it prints one plane's columns for all"
 )
 
-var paraverIsWrong = map[string]string{
-	"ear.basic_and_gpu_5.0.ear-dgemm":                              swappedOperands,
-	"ear.basic_and_gpu_5.0.dimemas-sendrecv":                       swappedOperands,
-	"nanox.state_duration.mpi-sendrecv-extrae":                     lastGap,
-	"paraver-standard.3dh_cycperus_duration.dimemas-sendrecv":      lastGap,
-	"paraver-standard.3dh_cycperus_duration.twoapps-lulesh-uncore": lastGap,
-	"paraver-standard.receive_bandwidth_task.mpi-cgpop-24-cut":     overflow,
-	"nanox.2dp_MPItime_line.twoapps-lulesh-uncore":                 wrongColumns,
-	"nanox.3dp_MPItime_line.mpi-cgpop-24-cut":                      wrongColumns,
-	"nanox.3dp_MPItime_line.twoapps-lulesh-uncore":                 wrongColumns,
-	"paraver-standard.2dp_MPItime_line.twoapps-lulesh-uncore":      wrongColumns,
-	"paraver-standard.2dp_MPItime_line.mpi-single-message":         wrongColumns,
-	"paraver-standard.2dp_line_call.twoapps-lulesh-uncore":         wrongColumns,
+// A correction is our own answer to a case in which Paraver is wrong. The inputs
+// are other people's, so only the start of the answer's SHA-256 is kept here.
+type correction struct{ fault, digest string }
+
+var paraverIsWrong = map[string]correction{
+	"ear.basic_and_gpu_5.0.ear-dgemm":                              {swappedOperands, "c60432f9368d4bb6"},
+	"ear.basic_and_gpu_5.0.dimemas-sendrecv":                       {swappedOperands, "2c2b400c98099f86"},
+	"nanox.state_duration.mpi-sendrecv-extrae":                     {lastGap, "7934374c17a1ee3a"},
+	"paraver-standard.3dh_cycperus_duration.dimemas-sendrecv":      {lastGap, "fadd3b832714b10d"},
+	"paraver-standard.3dh_cycperus_duration.twoapps-lulesh-uncore": {lastGap, "3a23af23e0e4a1a8"},
+	"paraver-standard.receive_bandwidth_task.mpi-cgpop-24-cut":     {overflow, "90aa942f6606ed23"},
+	"nanox.2dp_MPItime_line.twoapps-lulesh-uncore":                 {wrongColumns, "7470abb8ab4859ce"},
+	"nanox.3dp_MPItime_line.mpi-cgpop-24-cut":                      {wrongColumns, "020c1802f8d1e152"},
+	"nanox.3dp_MPItime_line.twoapps-lulesh-uncore":                 {wrongColumns, "6e45440dd87f5a54"},
+	"paraver-standard.2dp_MPItime_line.twoapps-lulesh-uncore":      {wrongColumns, "7470abb8ab4859ce"},
+	"paraver-standard.2dp_MPItime_line.mpi-single-message":         {wrongColumns, "6cf1eb42822183c6"},
+	"paraver-standard.2dp_line_call.twoapps-lulesh-uncore":         {wrongColumns, "586c8e6e59e3f185"},
 }
 
 func TestSyntheticCases(t *testing.T) { runCases(t, tracetest.SyntheticCases(t)) }
 
-func TestPublicCases(t *testing.T) { runCases(t, tracetest.PublicCases(t)) }
+func TestPublicCases(t *testing.T) {
+	cases := tracetest.PublicCases(t)
+	for name := range paraverIsWrong {
+		if !slices.ContainsFunc(cases, func(c tracetest.Case) bool { return c.Name == name }) {
+			t.Errorf("the case %s is missing", name)
+		}
+	}
+	runCases(t, cases)
+}
 
 func runCases(t *testing.T, cases []tracetest.Case) {
+	if len(cases) == 0 {
+		t.Fatal("there are no cases")
+	}
 	for _, c := range cases {
 		t.Run(c.Name, func(t *testing.T) {
 			t.Parallel()
-			difference := firstDifference(read(t, c.Expected), answer(t, c))
-			switch fault, known := paraverIsWrong[c.Name]; {
-			case known && difference == "":
-				t.Errorf("we agree with Paraver, although %s", fault)
-			case !known && difference != "":
-				t.Error(difference)
-			}
+			checkAnswer(t, c.Name, read(t, c.Expected), answer(t, c))
 		})
+	}
+}
+
+func checkAnswer(t *testing.T, name, paravers, ours string) {
+	t.Helper()
+	if strings.TrimSpace(ours) == "" {
+		t.Fatal("our answer is empty")
+	}
+	difference := firstDifference(paravers, ours)
+	want, isCorrected := paraverIsWrong[name]
+	if !isCorrected {
+		if difference != "" {
+			t.Error(difference)
+		}
+		return
+	}
+	if difference == "" {
+		t.Errorf("we agree with Paraver, although %s", want.fault)
+	}
+	if digest := fmt.Sprintf("%.8x", sha256.Sum256([]byte(ours))); digest != want.digest {
+		t.Errorf("our answer has the digest %s, want %s; it begins\n%.500s", digest, want.digest, ours)
 	}
 }
 

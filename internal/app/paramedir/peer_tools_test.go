@@ -59,7 +59,11 @@ var peerToolCases = []struct{ name, args, cutter, filter, counters string }{
 func TestPeerRewritesAsWeDo(t *testing.T) {
 	peer(t)
 	traces, _ := filepath.Glob(filepath.Join(tracetest.Shared(t, "recorded"), "*", "*.prv"))
-	for _, path := range slices.DeleteFunc(traces, func(path string) bool { return strings.Contains(path, "scaling") }) {
+	traces = slices.DeleteFunc(traces, func(path string) bool { return strings.Contains(path, "scaling") })
+	if len(traces) == 0 {
+		t.Fatal("there are no recorded traces")
+	}
+	for _, path := range traces {
 		for _, c := range peerToolCases {
 			t.Run(filepath.Base(path)+"/"+c.name, func(t *testing.T) {
 				end := open(t, path).End
