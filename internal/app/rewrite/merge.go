@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/prvlens/prvlens/internal/base/minheap"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -56,14 +57,6 @@ func (l *lane) head() *record {
 
 func (l *lane) pop() { l.at++ }
 
-// A turn is a lane's place in the merge.
-type turn struct {
-	time int64
-	lane int
-}
-
-func (a turn) before(b turn) bool { return a.time < b.time || a.time == b.time && a.lane < b.lane }
-
 // merge emits the records of all lanes by time, and by thread at equal times.
 // If there is a stop, each lane waits at the first record for which that holds.
 func merge(ctx context.Context, lanes []lane, stop func(*record) bool, emit func(*record) error) error {
@@ -73,49 +66,34 @@ func merge(ctx context.Context, lanes []lane, stop func(*record) bool, emit func
 		}
 		return nil
 	}
-	var heap []turn
-	for i := range lanes {
-		if r := next(&lanes[i]); r != nil {
-			heap = append(heap, turn{r.time, i})
-		} else if err := lanes[i].err; err != nil {
-			return err
+	var heap minheap.Heap[*lane]
+	for thread := range lanes {
+		l := &lanes[thread]
+		if r := next(l); r != nil {
+			heap.Push(r.time, int64(thread), l)
+		} else if l.err != nil {
+			return l.err
 		}
 	}
-	for i := len(heap)/2 - 1; i >= 0; i-- {
-		sink(heap, i)
-	}
-	for len(heap) > 0 {
-		l := &lanes[heap[0].lane]
+	for heap.Len() > 0 {
+		first := heap.Head()
+		l := first.Value
 		r := l.head()
-		for ; r != nil && r.time == heap[0].time; r = next(l) {
+		for r != nil && r.time == first.Key {
 			if err := emit(r); err != nil {
 				return err
 			}
 			l.pop()
+			r = next(l)
 		}
 		switch {
 		case l.err != nil:
 			return cmp.Or(ctx.Err(), l.err)
 		case r != nil:
-			heap[0].time = r.time
+			heap.ReplaceHead(r.time, first.Tie)
 		default:
-			heap[0], heap = heap[len(heap)-1], heap[:len(heap)-1]
+			heap.Pop()
 		}
-		sink(heap, 0)
 	}
 	return ctx.Err()
-}
-
-// sink restores a heap whose entry i may be too late. Package container/heap
-// would spend an interface call on each comparison.
-func sink(heap []turn, i int) {
-	for child := 2*i + 1; child < len(heap); i, child = child, 2*child+1 {
-		if child+1 < len(heap) && heap[child+1].before(heap[child]) {
-			child++
-		}
-		if !heap[child].before(heap[i]) {
-			return
-		}
-		heap[i], heap[child] = heap[child], heap[i]
-	}
 }

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/prvlens/prvlens/internal/base/panics"
+	"github.com/prvlens/prvlens/internal/base/prvtext"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -44,7 +45,7 @@ func (j *job) writePrv(out io.Writer, records stream) error {
 // appendHead appends all that precedes the records.
 func (j *job) appendHead(b []byte) []byte {
 	info := &j.info
-	intercommunicators, comments := readPreamble(j.source.Path)
+	intercommunicators, comments := prvtext.Extras(j.source.Path)
 	date := strings.NewReplacer("(", "", ")", "").Replace(oneLine(info.Date))
 	b = fmt.Appendf(b, "#Paraver (%s):%d", cmp.Or(date, "01/01/1970 at 00:00"), info.End)
 	if info.Unit != trace.Microseconds {
