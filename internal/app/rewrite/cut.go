@@ -40,7 +40,7 @@ func Cut(ctx context.Context, tr *trace.Trace, path string, opts CutOptions) err
 	if err != nil {
 		return err
 	}
-	c := &cut{CutOptions: opts, chosen: chosen, lastToo: opts.To == tr.End}
+	c := &cut{CutOptions: opts, chosen: chosen, reachesEnd: opts.To == tr.End}
 	if !opts.KeepTimes {
 		c.offset = opts.From
 	}
@@ -49,7 +49,8 @@ func Cut(ctx context.Context, tr *trace.Trace, path string, opts CutOptions) err
 		return err
 	}
 	j := newJob(tr)
-	j.from, j.to, j.info.End = opts.From, opts.To, opts.To-c.offset
+	j.from, j.to = opts.From, opts.To
+	j.info.End = opts.To - c.offset
 	j.note = cutNote(tr.Path, c.offset, opts.From, opts.To)
 	j.editor = func(thread int) editor { return &cutEditor{cut: c, edges: found[thread], thread: thread} }
 	return j.write(ctx, path)
@@ -66,11 +67,12 @@ func cutNote(source string, offset, from, to int64) string {
 // A cut is what the editors of all threads share.
 type cut struct {
 	CutOptions
-	offset  int64
-	chosen  []bool // by thread
-	lastToo bool   // the range reaches the trace's end, after which messages may still arrive
+	offset     int64  // what is subtracted from every time
+	chosen     []bool // by thread
+	reachesEnd bool   // the range reaches the trace's end, after which messages may still arrive
 }
 
+// A cutEditor keeps the records of one thread that lie in a cut.
 type cutEditor struct {
 	*cut
 	edges
@@ -78,14 +80,16 @@ type cutEditor struct {
 }
 
 func (c *cutEditor) edit(r *record, out *lane) {
-	c.open(r.time, out)
+	c.putInForce(r.time, out)
 	to := c.To
 	switch {
 	case r.kind == messageKind:
-		if c.lastToo {
+		if c.reachesEnd {
 			to = never
 		}
-		if m := r.message; !c.chosen[m.From] && !c.chosen[m.To] || m.PhysicalRecv < c.From || m.PhysicalRecv > to {
+		m := r.message
+		isChosen := c.chosen[m.From] || c.chosen[m.To]
+		if !isChosen || m.PhysicalRecv < c.From || m.PhysicalRecv > to {
 			return
 		}
 	case !c.chosen[c.thread]:
@@ -110,9 +114,9 @@ func (c *cutEditor) put(r *record, to int64, out *lane) {
 	}
 }
 
-// open puts the events that are in force at the start, if they are due by a time.
+// putInForce puts the events that are in force at the start, if they are due by a time.
 // Paraver sees only the last of a type's events at time 0, so stacks begin at 1.
-func (c *cutEditor) open(time int64, out *lane) {
+func (c *cutEditor) putInForce(time int64, out *lane) {
 	if c.carried != nil {
 		c.putLines(c.carried, c.From, out)
 		c.carried = nil
@@ -123,6 +127,7 @@ func (c *cutEditor) open(time int64, out *lane) {
 	}
 }
 
+// putLines puts events at a time, with a record for each line that they came from.
 func (c *cutEditor) putLines(events []trace.Event, time int64, out *lane) {
 	for len(events) > 0 {
 		n := 1
@@ -139,6 +144,6 @@ func (c *cutEditor) isStacked(e trace.Event) bool {
 }
 
 func (c *cutEditor) finish(out *lane) {
-	c.open(never, out)
+	c.putInForce(never, out)
 	c.putLines(c.lastReading, c.To, out)
 }

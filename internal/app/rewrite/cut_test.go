@@ -48,7 +48,8 @@ func TestCut(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			must(t, rewrite.Cut(t.Context(), inFolder(t, "t.prv", toCut), "out.prv", c.opts))
-			if got, end := records(t, "out.prv"), open(t, "out.prv").End; end != c.end || !slices.Equal(got, strings.Fields(c.want)) {
+			got := records(t, "out.prv")
+			if end := open(t, "out.prv").End; end != c.end || !slices.Equal(got, strings.Fields(c.want)) {
 				t.Errorf("ends at %d, with\n%s", end, strings.Join(got, "\n"))
 			}
 		})
@@ -92,7 +93,8 @@ func seen(t *testing.T, w *semantic.Window, tr *trace.Trace, row int, from, to i
 func TestCutShowsWhatTheTraceShows(t *testing.T) {
 	window := func(function string, types ...float64) *semantic.Window {
 		w := &semantic.Window{Unit: trace.Nanoseconds}
-		if w.Functions[trace.Thread].Name = function; len(types) > 0 {
+		w.Functions[trace.Thread].Name = function
+		if len(types) > 0 {
 			w.Filter.Type = filter.Test{Op: filter.Equal, Values: types}
 		}
 		return w
@@ -105,7 +107,8 @@ func TestCutShowsWhatTheTraceShows(t *testing.T) {
 			from, to := tr.End*tenths[0]/10, tr.End*tenths[1]/10
 			must(t, rewrite.Cut(t.Context(), tr, "out.prv", rewrite.CutOptions{From: from, To: to}))
 			cut := open(t, "out.prv")
-			if records(t, "out.prv"); cut.End != to-from {
+			records(t, "out.prv") // which checks their order
+			if cut.End != to-from {
 				t.Fatalf("the cut of %d to %d ends at %d", from, to, cut.End)
 			}
 			for i, w := range windows {

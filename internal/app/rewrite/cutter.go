@@ -27,16 +27,17 @@ type Cutter struct {
 }
 
 // Write writes the cut.
-func (c Cutter) Write(ctx context.Context, tr *trace.Trace, path string) (err error) {
+func (c Cutter) Write(ctx context.Context, tr *trace.Trace, path string) error {
 	c.BreakStates = c.BreakStates && !c.OriginalTime
 	c.KeepEvents = c.KeepEvents && !c.BreakStates
 	if c.From < 0 || c.From > c.To {
 		return fmt.Errorf("the range from %d to %d is empty", c.From, c.To)
 	}
-	p := &chop{Cutter: c, labels: &tr.Labels}
-	if p.chosen, err = threadsOfTasks(&tr.Objects, c.Tasks); err != nil {
+	chosen, err := threadsOfTasks(&tr.Objects, c.Tasks)
+	if err != nil {
 		return err
 	}
+	p := &cutterPlan{Cutter: c, labels: &tr.Labels, chosen: chosen}
 	if c.MaxSize > 0 {
 		if err := p.fitSize(ctx, tr); err != nil {
 			return err
@@ -46,123 +47,151 @@ func (c Cutter) Write(ctx context.Context, tr *trace.Trace, path string) (err er
 	if err != nil {
 		return err
 	}
-	if p.closing = last; !c.RemoveLastStates {
+	p.closing = last
+	if !c.RemoveLastStates {
 		p.closing = max(last, p.To)
 	}
 	j := p.job(tr)
 	if !c.OriginalTime {
-		p.offset, j.info.End = first, last-first
+		p.offset = first
+		j.info.End = last - first
 	}
 	j.note = cutNote(tr.Path, p.offset, c.From, p.To)
 	return j.write(ctx, path)
 }
 
-// A chop is what the editors of all threads share.
-type chop struct {
+// A cutterPlan is what the editors of all threads share.
+type cutterPlan struct {
 	Cutter
 	labels *trace.Labels
-	chosen []bool
+	chosen []bool // by thread
 
-	offset  int64
+	offset  int64 // what is subtracted from every time
 	closing int64 // the time of the closing events; 0 while it is not known
 }
 
-func (p *chop) job(tr *trace.Trace) *job {
+func (p *cutterPlan) job(tr *trace.Trace) *job {
 	j := newToolJob(tr)
 	if !p.KeepEvents {
 		j.from, j.to = p.From, p.To
 	}
 	j.editor = func(thread int) editor {
-		return &chopEditor{chop: p, thread: thread, entry: -1, until: p.To, waiting: p.RemoveFirstStates}
+		return &cutterEditor{cutterPlan: p, thread: thread, entry: noTime, until: p.To, waiting: p.RemoveFirstStates}
 	}
 	return j
 }
 
-var errFull = errors.New("the size is reached")
+var errSizeReached = errors.New("the size is reached")
 
 // fitSize ends the range at the record that reaches the size.
-func (p *chop) fitSize(ctx context.Context, tr *trace.Trace) error {
+func (p *cutterPlan) fitSize(ctx context.Context, tr *trace.Trace) error {
 	var line []byte
-	lines, left, to := newFormatter(&tr.Info), p.MaxSize, p.To
+	lines := newFormatter(&tr.Info)
+	bytesLeft := p.MaxSize
+	to := p.To
 	err := merge(ctx, p.job(tr).lanes(ctx), nil, func(r *record) error {
 		time := r.time
 		if !p.OriginalTime {
 			r.move(p.From, never, -p.From)
 		}
 		line = lines.append(line[:0], r)
-		if left -= int64(len(line)); left <= 0 {
+		bytesLeft -= int64(len(line))
+		if bytesLeft <= 0 {
 			to = min(max(time, p.From), to)
-			return errFull
+			return errSizeReached
 		}
 		return nil
 	})
-	if p.To = to; err == errFull {
+	p.To = to
+	if errors.Is(err, errSizeReached) {
 		return nil
 	}
 	return err
 }
 
 // measure returns the earliest and the latest time that is kept, which the header needs.
-func (p *chop) measure(ctx context.Context, tr *trace.Trace) (first, last int64, err error) {
-	j, types := p.job(tr), tr.Select(everyType)
-	firsts, lasts := make([]int64, len(p.chosen)), make([]int64, len(p.chosen))
+func (p *cutterPlan) measure(ctx context.Context, tr *trace.Trace) (first, last int64, err error) {
+	j := p.job(tr)
+	types := tr.Select(everyType)
+	firsts := make([]int64, len(p.chosen))
+	lasts := make([]int64, len(p.chosen))
 	err = semantic.EachRow(ctx, len(p.chosen), func(ctx context.Context, thread int) error {
-		l, low, high := j.lane(ctx, thread, types), int64(never), int64(0)
+		l := j.lane(ctx, thread, types)
+		kept := period{begin: never, end: 0}
 		for r := l.head(); r != nil; r = l.head() {
 			first, last := r.extent()
-			low, high = min(low, first), max(high, last)
+			kept = period{min(kept.begin, first), max(kept.end, last)}
 			l.pop()
 		}
-		firsts[thread], lasts[thread] = low, high
+		firsts[thread] = kept.begin
+		lasts[thread] = kept.end
 		return l.err
 	})
-	if first, last = slices.Min(firsts), slices.Max(lasts); err == nil && first == never {
-		err = errNothingKept
+	if err != nil {
+		return 0, 0, err
 	}
-	return first, last, err
+	first = slices.Min(firsts)
+	if first == never {
+		return 0, 0, errNothingKept
+	}
+	return first, slices.Max(lasts), nil
 }
 
-type chopEditor struct {
-	*chop
-	thread       int
-	cpu          uint32
-	entry, until int64 // events are kept at the first time, and from the range's begin to the second
-	waiting      bool  // for the first state that is kept
+// A cutterEditor keeps the records of one thread that paramedir's cutter would.
+type cutterEditor struct {
+	*cutterPlan
+	thread int
+	cpu    uint32 // of the last event record
 
-	types []openType // by their first event
-	count int        // of openings so far
+	entry   int64 // the one time before the range at which events are kept, or noTime
+	until   int64 // the last time at which events are kept
+	waiting bool  // no events are kept until a state has been
+
+	types    []openType // in the order of their first events
+	openings int        // how often a type has left depth 0
 }
 
 // An openType follows the events of one type, in order to close them.
 type openType struct {
-	id            uint32
-	counter, mute bool // the latter is never closed
-	depth         int  // of a counter: its values other than 0
-	opened        int  // when it left depth 0
+	id          uint32
+	counter     bool
+	neverClosed bool // the .pcf lists the type, and names none of its values
+	depth       int  // how many values are open; a 0 closes none of a counter's
+	opened      int  // which of the thread's openings took it from depth 0
 }
 
-func (c *chopEditor) edit(r *record, out *lane) {
-	switch m := r.message; {
-	case r.kind == messageKind:
-		if !c.chosen[m.From] && !c.chosen[m.To] || min(r.time, m.LogicalRecv) < c.From || max(m.PhysicalSend, m.PhysicalRecv) > c.To || r.time > c.To {
-			return
-		}
-	case !c.chosen[c.thread]:
+func (c *cutterEditor) edit(r *record, out *lane) {
+	if !c.keep(r) {
 		return
-	case r.kind == stateKind:
-		if !c.keepState(r) {
-			return
-		}
-	case c.waiting || r.time < c.From && r.time != c.entry || r.time > c.until:
-		return
-	case c.closing > 0:
+	}
+	if r.kind == eventKind && c.closing > 0 {
 		c.follow(r)
 	}
 	r.move(c.offset, never, -c.offset)
 	out.put(r)
 }
 
-func (c *chopEditor) keepState(r *record) bool {
+func (c *cutterEditor) keep(r *record) bool {
+	switch r.kind {
+	case messageKind:
+		return c.keepMessage(r)
+	case stateKind:
+		return c.chosen[c.thread] && c.keepState(r)
+	}
+	hasBegun := r.time >= c.From || r.time == c.entry
+	return c.chosen[c.thread] && !c.waiting && hasBegun && r.time <= c.until
+}
+
+func (c *cutterEditor) keepMessage(r *record) bool {
+	m := r.message
+	isChosen := c.chosen[m.From] || c.chosen[m.To]
+	first := min(r.time, m.LogicalRecv)
+	last := max(r.time, m.PhysicalSend, m.PhysicalRecv)
+	return isChosen && c.From <= first && last <= c.To
+}
+
+// keepState also clips the state, and notes which events go with it.
+func (c *cutterEditor) keepState(r *record) bool {
 	switch {
 	case r.time > c.To:
 		c.until = min(c.until, c.To)
@@ -175,7 +204,8 @@ func (c *chopEditor) keepState(r *record) bool {
 	case c.BreakStates:
 		r.move(c.From, c.To, 0)
 	case c.KeepEvents:
-		c.entry, c.until = r.time, max(c.until, r.end)
+		c.entry = r.time
+		c.until = max(c.until, r.end)
 	}
 	c.waiting = false
 	return true
@@ -183,7 +213,7 @@ func (c *chopEditor) keepState(r *record) bool {
 
 // follow notes what an event record opens and closes. It sets a counter's
 // first value to 0, as that covers time before the cut.
-func (c *chopEditor) follow(r *record) {
+func (c *cutterEditor) follow(r *record) {
 	c.cpu = r.cpu
 	for i := range r.pairs {
 		e := &r.pairs[i]
@@ -193,15 +223,14 @@ func (c *chopEditor) follow(r *record) {
 		}
 		isNew := at == len(c.types)
 		if isNew {
-			label, listed := c.labels.Types[e.Type]
-			counter := listed && 42000000 <= e.Type && e.Type <= 49999999
-			c.types = append(c.types, openType{id: e.Type, counter: counter, mute: listed && !counter && len(label.Values) == 0})
+			c.types = append(c.types, c.newOpenType(e.Type))
 		}
 		t := &c.types[at]
 		switch {
 		case e.Value != 0 && t.depth == 0:
-			c.count++
-			t.depth, t.opened = 1, c.count
+			c.openings++
+			t.depth = 1
+			t.opened = c.openings
 		case e.Value != 0:
 			t.depth++
 		case t.depth > 0 && !t.counter:
@@ -213,13 +242,21 @@ func (c *chopEditor) follow(r *record) {
 	}
 }
 
-func (c *chopEditor) finish(out *lane) {
+func (c *cutterEditor) newOpenType(id uint32) openType {
+	const firstCounter, lastCounter = 42000000, 49999999 // as paramedir has them
+	label, listed := c.labels.Types[id]
+	counter := listed && firstCounter <= id && id <= lastCounter
+	return openType{id: id, counter: counter, neverClosed: listed && !counter && len(label.Values) == 0}
+}
+
+// finish closes the types that are still open, the innermost first, and then the counters.
+func (c *cutterEditor) finish(out *lane) {
 	slices.SortFunc(c.types, func(a, b openType) int { return cmp.Compare(a.opened, b.opened) })
 	var open, counters []trace.Event
 	for _, t := range c.types {
 		if t.depth > 0 && t.counter {
 			counters = append(counters, trace.Event{Type: t.id})
-		} else if t.depth > 0 && !t.mute {
+		} else if t.depth > 0 && !t.neverClosed {
 			open = append(open, trace.Event{Type: t.id})
 		}
 	}

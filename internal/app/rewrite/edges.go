@@ -10,11 +10,11 @@ import (
 	"github.com/prvlens/prvlens/trace"
 )
 
-// edges is what a cut needs to know of a thread's events outside its range.
+// An edges is what a cut needs to know of a thread's events outside its range.
 type edges struct {
-	carried     []trace.Event // in force at the start, each the only one of its type
-	stacked     []trace.Event // the others, which replace those of their types at the start
-	first       period        // of the counter reading that covers the start
+	carried     []trace.Event // the events in force at the start that are alone of their type
+	stacked     []trace.Event // the other events in force, which replace those of their types at the start
+	first       period        // the period of the counter reading that covers the start
 	lastReading []trace.Event // the range's share of the reading that covers the end
 }
 
@@ -25,8 +25,10 @@ func isHardwareCounter(id uint32) bool {
 	return 42000000 <= id && id <= 42999999 && id != activeSet
 }
 
-// A period is the time that a reading of counters covers.
+// A period is a stretch of time, such as the one that a reading of counters covers.
 type period struct{ begin, end int64 }
+
+var noPeriod = period{noTime, noTime}
 
 // divide reduces a reading to the share of its period that lies in a range.
 func (p period) divide(reading []trace.Event, from, to int64) {
@@ -34,9 +36,10 @@ func (p period) divide(reading []trace.Event, from, to int64) {
 	if inside == p.end-p.begin {
 		return
 	}
+	share := float64(inside) / float64(p.end-p.begin)
 	for i := range reading {
 		if e := &reading[i]; isHardwareCounter(e.Type) {
-			e.Value = int64(math.Round(float64(e.Value) * (float64(inside) / float64(p.end-p.begin))))
+			e.Value = int64(math.Round(float64(e.Value) * share))
 		}
 	}
 }
@@ -47,14 +50,17 @@ func findEdges(ctx context.Context, tr *trace.Trace, c *cut) ([]edges, error) {
 	all := make([]edges, len(c.chosen))
 	return all, semantic.EachRow(ctx, len(all), func(ctx context.Context, thread int) (err error) {
 		e := &all[thread]
-		if e.first.end = -1; !c.chosen[thread] || c.NoEvents {
+		e.first = noPeriod
+		if !c.chosen[thread] || c.NoEvents {
 			return nil
 		}
 		if c.From > 0 {
-			if e.carried, e.stacked, err = inForce(tr.Events(ctx, thread, 0, others), c.From); err != nil {
+			e.carried, e.stacked, err = inForce(tr.Events(ctx, thread, 0, others), c.From)
+			if err != nil {
 				return err
 			}
-			if e.first, _, err = readingAt(ctx, tr, thread, counters, c.From); err != nil {
+			e.first, _, err = readingAt(ctx, tr, thread, counters, c.From)
+			if err != nil {
 				return err
 			}
 		}
@@ -68,50 +74,54 @@ func findEdges(ctx context.Context, tr *trace.Trace, c *cut) ([]edges, error) {
 }
 
 // readingAt returns a thread's first reading of counters at or after a time.
-// Without one, the period ends at -1.
+// Without one, the period ends at noTime.
 func readingAt(ctx context.Context, tr *trace.Trace, thread int, counters trace.Selection, time int64) (p period, reading []trace.Event, err error) {
 	// The reading before it is looked for ever further back.
 	for back := tr.Stride(thread); ; back *= 2 {
 		start := max(0, time-back)
-		p = period{-1, -1}
+		p = noPeriod
 		events := feed[trace.Event]{cursor: tr.Events(ctx, thread, start, counters)}
-		for ; events.more() && events.batch[0].Time < time; events.batch = events.batch[1:] {
-			p.begin = events.batch[0].Time
+		for events.more() && events.batch[0].Time < time {
+			p.begin = events.take().Time
 		}
 		if !events.more() {
 			return p, nil, events.cursor.Err()
 		}
-		if p.begin >= 0 || start == 0 {
+		if p.begin != noTime || start == 0 {
 			p = period{max(0, p.begin), events.batch[0].Time}
 			return p, slices.DeleteFunc(slices.Clone(events.batch), func(e trace.Event) bool { return e.Time != p.end }), nil
 		}
 	}
 }
 
-// deepestStack bounds what is kept of a type whose values are never closed.
-const deepestStack = 1 << 14
+// maxStackDepth bounds what is kept of a type whose values are never closed.
+const maxStackDepth = 1 << 14
 
 // A history is what the events of one type leave at the start of a cut.
 type history struct {
 	open   []trace.Event // values that no 0 has closed, oldest first
 	closed []trace.Event // if the last event is a 0: the value that it closed, and itself
 
-	depth, lowest int // from the start on, relative to it
+	// The events after the start change the depth, which counts from 0 there.
+	depth, lowest int
 }
 
+// before notes an event up to the start.
 func (h *history) before(e *trace.Event) {
 	h.closed = h.closed[:0]
 	switch top := len(h.open) - 1; {
 	case e.Value != 0:
-		if len(h.open) == 2*deepestStack {
-			h.open = h.open[:copy(h.open, h.open[deepestStack:])]
+		if len(h.open) == 2*maxStackDepth {
+			h.open = slices.Delete(h.open, 0, maxStackDepth)
 		}
 		h.open = append(h.open, *e)
 	case top >= 0:
-		h.closed, h.open = append(h.closed, h.open[top], *e), h.open[:top]
+		h.closed = append(h.closed, h.open[top], *e)
+		h.open = h.open[:top]
 	}
 }
 
+// after notes an event after the start.
 func (h *history) after(e *trace.Event) {
 	if e.Value != 0 {
 		h.depth++
@@ -132,23 +142,28 @@ func inForce(cursor *trace.Cursor[trace.Event], time int64) (single, stacked []t
 		for i := range batch {
 			e := &batch[i]
 			h := histories[e.Type]
-			switch {
-			case e.Time <= time && h == nil:
+			if e.Time > time {
+				if h != nil {
+					h.after(e)
+				}
+				continue
+			}
+			if h == nil {
 				h = new(history)
 				histories[e.Type] = h
-				fallthrough
-			case e.Time <= time:
-				h.before(e)
-			case h != nil:
-				h.after(e)
 			}
+			h.before(e)
 		}
 	}
 	for _, h := range histories {
-		switch open := h.open[max(0, len(h.open)+h.lowest-1):]; {
-		case len(open) == 0 || len(h.closed) > 0 && h.lowest == 0:
+		// Each later 0 below the start's depth closes a value, and the last uncovers one more.
+		open := h.open[max(0, len(h.open)+h.lowest-1):]
+		staysClosed := len(h.closed) > 0 && h.lowest == 0
+		switch {
+		case len(open) == 0 || staysClosed:
 		case len(open)+len(h.closed) > 1:
-			stacked = append(append(stacked, open...), h.closed...)
+			stacked = append(stacked, open...)
+			stacked = append(stacked, h.closed...)
 		case open[0].Time < time:
 			single = append(single, open[0])
 		}

@@ -58,7 +58,7 @@ func (j *job) save(path string, records stream) error {
 		return err
 	}
 	return Save(path, labels, func(file io.Writer) error {
-		out, err := deflate(file, path)
+		out, err := compress(file, path)
 		if err != nil {
 			return err
 		}
@@ -139,17 +139,17 @@ func Labels(info *trace.Info) []LabelFile {
 	return []LabelFile{{".pcf", pcfText(&info.Labels)}, {".row", rowText(&info.Objects)}}
 }
 
-type plain struct{ io.Writer }
+type nopCloser struct{ io.Writer }
 
-func (plain) Close() error { return nil }
+func (nopCloser) Close() error { return nil }
 
-// deflate compresses as the suffix of path says.
-func deflate(out io.Writer, path string) (io.WriteCloser, error) {
+// compress compresses as the suffix of path says.
+func compress(out io.Writer, path string) (io.WriteCloser, error) {
 	switch strings.ToLower(filepath.Ext(path)) {
 	case ".gz":
 		return gzip.NewWriter(out), nil
 	case ".zst":
 		return zstd.NewWriter(out)
 	}
-	return plain{out}, nil
+	return nopCloser{out}, nil
 }

@@ -36,17 +36,32 @@ func (f Filter) Write(ctx context.Context, tr *trace.Trace, path string) error {
 
 // mayKeep reports whether some events of a type could pass.
 func (f *Filter) mayKeep(eventType uint32) bool {
-	decides := func(rule TypeRule) bool {
-		return Ranges{rule.Range}.Has(int64(eventType)) && (!f.DropTypes || len(rule.Values) == 0)
+	if f.NoEvents {
+		return false
 	}
-	return !f.NoEvents && (len(f.Types) == 0 || slices.ContainsFunc(f.Types, decides) != f.DropTypes)
+	if len(f.Types) == 0 {
+		return true
+	}
+	for _, rule := range f.Types {
+		if !rule.has(int64(eventType)) {
+			continue
+		}
+		if !f.DropTypes {
+			return true
+		}
+		if len(rule.Values) == 0 { // the rule drops every value
+			return false
+		}
+	}
+	return f.DropTypes
 }
 
-// keep also takes the unwanted pairs out of an event record.
+// keep reports whether a record passes. It also takes the unwanted pairs out of an event record.
 func (f *Filter) keep(r *record) bool {
 	switch r.kind {
 	case stateKind:
-		return !f.NoStates && r.end-r.time >= f.MinDuration && (len(f.States) == 0 || f.States.Has(int64(r.state)))
+		isListed := len(f.States) == 0 || f.States.Has(int64(r.state))
+		return !f.NoStates && isListed && r.end-r.time >= f.MinDuration
 	case messageKind:
 		return !f.NoMessages && (f.MinSize == 0 || r.message.Size >= f.MinSize)
 	}
@@ -59,7 +74,7 @@ func (f *Filter) keep(r *record) bool {
 func matches(rules []TypeRule, e *trace.Event) bool {
 	for i := range rules {
 		rule := &rules[i]
-		if id := int64(e.Type); rule.Low <= id && id <= rule.High && (len(rule.Values) == 0 || slices.Contains(rule.Values, e.Value)) {
+		if rule.has(int64(e.Type)) && (len(rule.Values) == 0 || slices.Contains(rule.Values, e.Value)) {
 			return true
 		}
 	}

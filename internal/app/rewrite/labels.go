@@ -71,14 +71,14 @@ func pcfText(labels *trace.Labels) []byte {
 
 // rowText returns a .row file, or nothing if there are no names.
 func rowText(o *trace.Objects) (b []byte) {
-	for level := trace.System; level >= trace.Thread; level-- {
+	for _, level := range []trace.Level{trace.System, trace.Node, trace.CPU, trace.Workload, trace.Application, trace.Task, trace.Thread} {
 		count := o.Count(level)
 		if len(o.Names[level]) == 0 || count == 0 {
 			continue
 		}
 		b = fmt.Appendf(b, "LEVEL %s SIZE %d\n", strings.ToUpper(level.String()), count)
 		for row := range count {
-			b = append(append(b, oneLine(o.Name(level, row))...), '\n')
+			b = fmt.Appendln(b, oneLine(o.Name(level, row)))
 		}
 		b = append(b, '\n')
 	}

@@ -8,10 +8,10 @@ import (
 	"github.com/prvlens/prvlens/trace"
 )
 
-// A lane is a thread's way from its reader, through its editor, to the merge.
+// A lane carries the records of one thread from its reader, through its editor, to the merge.
 type lane struct {
-	queue  []record // edited
-	at     int      // the head of the queue
+	queue  []record // the records that the editor has put
+	at     int      // the position in queue of the next record
 	input  record
 	reader reader
 	editor editor
@@ -38,12 +38,15 @@ func (l *lane) put(r *record) { l.queue = append(l.queue, *r) }
 // head returns the next record of the result, or nil at the end or after an error.
 func (l *lane) head() *record {
 	for l.at == len(l.queue) {
-		l.queue, l.at = l.queue[:0], 0
+		l.queue = l.queue[:0]
+		l.at = 0
 		switch {
 		case l.ended || l.err != nil:
 			return nil
 		case !l.reader.read(&l.input):
-			if l.ended, l.err = true, l.reader.err(); l.editor != nil && l.err == nil {
+			l.ended = true
+			l.err = l.reader.err()
+			if l.editor != nil && l.err == nil {
 				l.editor.finish(l)
 			}
 		case l.editor == nil:
@@ -58,7 +61,7 @@ func (l *lane) head() *record {
 func (l *lane) pop() { l.at++ }
 
 // merge emits the records of all lanes by time, and by thread at equal times.
-// If there is a stop, each lane waits at the first record for which that holds.
+// Unless stop is nil, each lane waits at the first record for which stop is true.
 func merge(ctx context.Context, lanes []lane, stop func(*record) bool, emit func(*record) error) error {
 	next := func(l *lane) *record {
 		if r := l.head(); r != nil && (stop == nil || !stop(r)) {

@@ -12,7 +12,7 @@ import (
 	"github.com/prvlens/prvlens/trace"
 )
 
-// The rows of the three tables. All integers are signed, since Spark has no
+// These are the rows of the three tables. All integers are signed, since Spark has no
 // others. An optional field that is empty becomes a null.
 type (
 	stateRow struct {
@@ -68,12 +68,14 @@ type table[Row any] struct {
 
 func newTable[Row any](out io.Writer) *table[Row] {
 	const groupRows = 1 << 20 // a group is held in memory
-	return &table[Row]{writer: parquet.NewGenericWriter[Row](out, parquet.Compression(&parquet.Zstd), parquet.MaxRowsPerRowGroup(groupRows))}
+	writer := parquet.NewGenericWriter[Row](out, parquet.Compression(&parquet.Zstd), parquet.MaxRowsPerRowGroup(groupRows))
+	return &table[Row]{writer: writer}
 }
 
 func (t *table[Row]) add(row Row) {
 	const batchRows = 4096
-	if t.batch = append(t.batch, row); len(t.batch) == batchRows {
+	t.batch = append(t.batch, row)
+	if len(t.batch) == batchRows {
 		t.flush()
 	}
 }
@@ -94,60 +96,76 @@ func (t *table[Row]) close() error {
 func (j *job) writeParquet(files []string, records stream) error {
 	return outfile.WriteAll(files, func(out []io.Writer) error {
 		t := tables{
-			info: &j.info, threads: numberThreads(&j.info.Objects),
-			states: newTable[stateRow](out[0]), events: newTable[eventRow](out[1]), messages: newTable[messageRow](out[2]),
+			info:     &j.info,
+			threads:  numberThreads(&j.info.Objects),
+			states:   newTable[stateRow](out[0]),
+			events:   newTable[eventRow](out[1]),
+			messages: newTable[messageRow](out[2]),
 		}
 		return cmp.Or(records(t.add), t.states.close(), t.events.close(), t.messages.close())
 	})
 }
 
+// A tables sorts the records of a trace into its three tables.
 type tables struct {
 	info     *trace.Info
-	threads  []numbered
+	threads  []threadID
 	states   *table[stateRow]
 	events   *table[eventRow]
 	messages *table[messageRow]
 }
 
-// A numbered is a thread as the file numbers it.
-type numbered struct {
+// A threadID is a thread as the file numbers it.
+type threadID struct {
 	application, task, thread int32
 	name                      string
 }
 
-func numberThreads(o *trace.Objects) []numbered {
-	threads := make([]numbered, o.Count(trace.Thread))
+func numberThreads(o *trace.Objects) []threadID {
+	threads := make([]threadID, o.Count(trace.Thread))
 	for row := range threads {
-		task, app := o.Containing(trace.Thread, row, trace.Task), o.Containing(trace.Thread, row, trace.Application)
-		threads[row] = numbered{int32(app + 1), int32(task - o.FirstTask[app] + 1), int32(row - o.FirstThread[task] + 1), o.Name(trace.Thread, row)}
+		task := o.Containing(trace.Thread, row, trace.Task)
+		app := o.Containing(trace.Thread, row, trace.Application)
+		threads[row] = threadID{
+			application: int32(app + 1),
+			task:        int32(task - o.FirstTask[app] + 1),
+			thread:      int32(row - o.FirstThread[task] + 1),
+			name:        o.Name(trace.Thread, row),
+		}
 	}
 	return threads
 }
 
 func (t *tables) add(r *record) error {
-	at, cpu, unit := &t.threads[r.thread], int32(r.cpu), int64(t.info.Unit)
+	at := &t.threads[r.thread]
+	unit := int64(t.info.Unit) // in nanoseconds
 	if _, last := r.extent(); unit > 1 && last > math.MaxInt64/unit {
 		return fmt.Errorf("the time %d %v does not fit in 64 bits as nanoseconds", last, t.info.Unit)
 	}
 	switch m := r.message; r.kind {
 	case stateKind:
 		t.states.add(stateRow{
-			at.application, at.task, at.thread, at.name, cpu,
-			r.time * unit, (r.end - r.time) * unit, int64(r.state), t.info.Labels.States[r.state],
+			Application: at.application, Task: at.task, Thread: at.thread, Object: at.name, CPU: int32(r.cpu),
+			Begin: r.time * unit, Duration: (r.end - r.time) * unit,
+			State: int64(r.state), Label: t.info.Labels.States[r.state],
 		})
 	case eventKind:
 		for _, e := range r.pairs {
 			labels := t.info.Labels.Types[e.Type]
 			t.events.add(eventRow{
-				at.application, at.task, at.thread, at.name, cpu,
-				r.time * unit, int64(e.Type), labels.Label, e.Value, int32(labels.Precision), labels.Values[e.Value],
+				Application: at.application, Task: at.task, Thread: at.thread, Object: at.name, CPU: int32(r.cpu),
+				Time: r.time * unit, Type: int64(e.Type), TypeLabel: labels.Label,
+				Value: e.Value, Precision: int32(labels.Precision), Label: labels.Values[e.Value],
 			})
 		}
 	case messageKind:
 		to := &t.threads[m.To]
 		t.messages.add(messageRow{
-			at.application, at.task, at.thread, at.name, cpu, to.application, to.task, to.thread, to.name, int32(m.ToCPU),
-			r.time * unit, m.PhysicalSend * unit, m.LogicalRecv * unit, m.PhysicalRecv * unit, m.Size, m.Tag,
+			FromApplication: at.application, FromTask: at.task, FromThread: at.thread, FromObject: at.name, FromCPU: int32(r.cpu),
+			ToApplication: to.application, ToTask: to.task, ToThread: to.thread, ToObject: to.name, ToCPU: int32(m.ToCPU),
+			LogicalSend: r.time * unit, PhysicalSend: m.PhysicalSend * unit,
+			LogicalRecv: m.LogicalRecv * unit, PhysicalRecv: m.PhysicalRecv * unit,
+			Size: m.Size, Tag: m.Tag,
 		})
 	}
 	return cmp.Or(t.states.err, t.events.err, t.messages.err)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -20,25 +21,29 @@ func (j *job) writePrv(out io.Writer, records stream) error {
 	const pieceSize = 1 << 20
 	writing := panics.Group{Group: new(errgroup.Group)}
 	var spare []byte
-	text, lines := j.appendHead(nil), newFormatter(&j.info)
+	text := j.appendHead(nil)
+	lines := newFormatter(&j.info)
 	err := records(func(r *record) error {
-		if text = lines.append(text, r); len(text) < pieceSize {
+		text = lines.append(text, r)
+		if len(text) < pieceSize {
 			return nil
 		}
 		if err := writing.Wait(); err != nil {
 			return err
 		}
 		full := text
-		text, spare = spare[:0], full
+		text = spare[:0]
+		spare = full
 		writing.Go(func() error {
 			_, err := out.Write(full)
 			return err
 		})
 		return nil
 	})
-	if err = cmp.Or(err, writing.Wait()); err == nil {
-		_, err = out.Write(text)
+	if err := cmp.Or(err, writing.Wait()); err != nil {
+		return err
 	}
+	_, err = out.Write(text)
 	return err
 }
 
@@ -63,11 +68,9 @@ func (j *job) appendHead(b []byte) []byte {
 		}
 		b = append(b, '\n')
 	}
-	for _, lines := range [][]string{intercommunicators, {j.note}, comments} {
-		for _, line := range lines {
-			if line != "" {
-				b = append(append(b, line...), '\n')
-			}
+	for _, line := range slices.Concat(intercommunicators, []string{j.note}, comments) {
+		if line != "" {
+			b = fmt.Appendln(b, line)
 		}
 	}
 	return b
@@ -75,19 +78,20 @@ func (j *job) appendHead(b []byte) []byte {
 
 // appendObjects appends the header's resources and applications.
 func appendObjects(b []byte, o *trace.Objects) []byte {
-	list := func(separator string, first, end int, item func(int) string) {
+	appendList := func(first, end int, item func(int) string) {
 		items := make([]string, end-first)
 		for i := range items {
 			items[i] = item(first + i)
 		}
-		if b = fmt.Appendf(b, "%s%d", separator, len(items)); len(items) > 0 {
+		b = appendField(b, int64(len(items)))
+		if len(items) > 0 {
 			b = fmt.Appendf(b, "(%s)", strings.Join(items, ","))
 		}
 	}
-	list(":", 0, o.Count(trace.Node), func(node int) string { return strconv.Itoa(o.FirstCPU[node+1] - o.FirstCPU[node]) })
+	appendList(0, o.Count(trace.Node), func(node int) string { return strconv.Itoa(o.FirstCPU[node+1] - o.FirstCPU[node]) })
 	b = appendField(b, int64(o.Count(trace.Application)))
 	for app := range o.Count(trace.Application) {
-		list(":", o.FirstTask[app], o.FirstTask[app+1], func(task int) string {
+		appendList(o.FirstTask[app], o.FirstTask[app+1], func(task int) string {
 			node := 0
 			if o.TaskNode != nil {
 				node = o.TaskNode[task] + 1
@@ -103,19 +107,26 @@ type formatter struct {
 	objects []string // ":appl:task:thread", by thread
 
 	// Most of a trace's digits are types, of which there are few, and repeated times.
-	types [256]spelled
-	time  spelled
+	types [256]cachedField // by typeSlot
+	time  cachedField
 }
 
-// A spelled is a number with its text, which starts with a colon.
-type spelled struct {
+// typeSlot spreads event types over the slots of a formatter, by Fibonacci hashing.
+func typeSlot(eventType uint32) uint8 {
+	const goldenRatio = 0x9e3779b1 // as a fraction of 2^32
+	return uint8(eventType * goldenRatio >> 24)
+}
+
+// A cachedField is a number with its text, which starts with a colon.
+type cachedField struct {
 	number int64
 	text   []byte
 }
 
-func (s *spelled) append(b []byte, number int64) []byte {
+func (s *cachedField) append(b []byte, number int64) []byte {
 	if s.number != number || s.text == nil {
-		s.number, s.text = number, appendField(s.text[:0], number)
+		s.number = number
+		s.text = appendField(s.text[:0], number)
 	}
 	return append(b, s.text...)
 }
@@ -128,26 +139,33 @@ func newFormatter(info *trace.Info) *formatter {
 	return f
 }
 
+// appendField appends a colon and a number.
 func appendField(b []byte, n int64) []byte {
-	if uint64(n) < 10 {
+	if 0 <= n && n <= 9 {
 		return append(b, ':', '0'+byte(n))
 	}
 	return strconv.AppendInt(append(b, ':'), n, 10)
 }
 
 func (f *formatter) append(b []byte, r *record) []byte {
-	b = appendField(append(b, '0'+byte(r.kind)), int64(r.cpu))
-	b = f.time.append(append(b, f.objects[r.thread]...), r.time)
+	b = append(b, '0'+byte(r.kind))
+	b = appendField(b, int64(r.cpu))
+	b = append(b, f.objects[r.thread]...)
+	b = f.time.append(b, r.time)
 	switch m := r.message; r.kind {
 	case stateKind:
-		b = appendField(appendField(b, r.end), int64(r.state))
+		b = appendField(b, r.end)
+		b = appendField(b, int64(r.state))
 	case eventKind:
 		for i := range r.pairs {
 			e := &r.pairs[i]
-			b = appendField(f.types[e.Type*0x9e3779b1>>24].append(b, int64(e.Type)), e.Value)
+			b = f.types[typeSlot(e.Type)].append(b, int64(e.Type))
+			b = appendField(b, e.Value)
 		}
 	case messageKind:
-		b = append(appendField(appendField(b, m.PhysicalSend), int64(m.ToCPU)), f.objects[m.To]...)
+		b = appendField(b, m.PhysicalSend)
+		b = appendField(b, int64(m.ToCPU))
+		b = append(b, f.objects[m.To]...)
 		for _, n := range [...]int64{m.LogicalRecv, m.PhysicalRecv, m.Size, m.Tag} {
 			b = appendField(b, n)
 		}

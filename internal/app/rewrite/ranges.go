@@ -13,18 +13,21 @@ import (
 // A Range holds the numbers from Low to High, both included.
 type Range struct{ Low, High int64 }
 
+func (r Range) has(n int64) bool { return r.Low <= n && n <= r.High }
+
 // Ranges is a set of numbers.
 type Ranges []Range
 
 // Has reports whether n is in the set.
 func (r Ranges) Has(n int64) bool {
-	return slices.ContainsFunc(r, func(r Range) bool { return r.Low <= n && n <= r.High })
+	return slices.ContainsFunc(r, func(r Range) bool { return r.has(n) })
 }
 
 // ParseRanges reads a list such as "1-4,7", of numbers that fit in 32 bits.
 func ParseRanges(list string) (ranges Ranges, err error) {
 	for item := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' || r == ';' }) {
-		if item = strings.TrimSpace(item); item == "" {
+		item = strings.TrimSpace(item)
+		if item == "" {
 			continue
 		}
 		first, last := item, item
@@ -46,20 +49,22 @@ func isDash(r rune) bool { return unicode.Is(unicode.Dash, r) }
 // threadsOfTasks marks the threads of the tasks whose numbers, from 1 in each
 // application, lie in some ranges. No range means all.
 func threadsOfTasks(o *trace.Objects, tasks Ranges) (chosen []bool, err error) {
-	chosen, most, found := make([]bool, o.Count(trace.Thread)), 0, false
+	chosen = make([]bool, o.Count(trace.Thread))
+	maxTasks := 0
 	for app := range o.Count(trace.Application) {
 		first, end := o.Within(trace.Application, app, trace.Task)
-		most = max(most, end-first)
+		maxTasks = max(maxTasks, end-first)
 		for task := first; task < end; task++ {
-			if len(tasks) == 0 || tasks.Has(int64(task-first+1)) {
-				for thread := o.FirstThread[task]; thread < o.FirstThread[task+1]; thread++ {
-					chosen[thread], found = true, true
-				}
+			if len(tasks) > 0 && !tasks.Has(int64(task-first+1)) {
+				continue
+			}
+			for thread := o.FirstThread[task]; thread < o.FirstThread[task+1]; thread++ {
+				chosen[thread] = true
 			}
 		}
 	}
-	if !found {
-		return nil, fmt.Errorf("no task is chosen: the trace has the tasks 1 to %d", most)
+	if !slices.Contains(chosen, true) {
+		return nil, fmt.Errorf("no task is chosen: the trace has the tasks 1 to %d", maxTasks)
 	}
 	return chosen, nil
 }

@@ -8,16 +8,19 @@ import (
 	"github.com/prvlens/prvlens/trace"
 )
 
-// never is later than any time.
-const never = math.MaxInt64
+const (
+	never  = math.MaxInt64 // later than any time
+	noTime = -1            // earlier than any time
+)
 
 // A kind is the first field of a record's line.
 type kind uint8
 
 const (
-	stateKind kind = iota + 1
-	eventKind
-	messageKind
+	noKind      kind = 0
+	stateKind   kind = 1
+	eventKind   kind = 2
+	messageKind kind = 3
 )
 
 // A record is one line of a trace.
@@ -44,7 +47,9 @@ func (r *record) extent() (first, last int64) {
 	case stateKind:
 		return r.time, r.end
 	case messageKind:
-		return min(r.time, m.PhysicalSend, m.LogicalRecv, m.PhysicalRecv), max(r.time, m.PhysicalSend, m.LogicalRecv, m.PhysicalRecv)
+		first = min(r.time, m.PhysicalSend, m.LogicalRecv, m.PhysicalRecv)
+		last = max(r.time, m.PhysicalSend, m.LogicalRecv, m.PhysicalRecv)
+		return first, last
 	}
 	return r.time, r.time
 }
@@ -79,6 +84,13 @@ func (f *feed[R]) more() bool {
 	return !f.done
 }
 
+// take returns the next record, which more must have reported.
+func (f *feed[R]) take() *R {
+	next := &f.batch[0]
+	f.batch = f.batch[1:]
+	return next
+}
+
 // A reader gives a thread's records by their time, and as in the file at equal times.
 type reader struct {
 	thread        int
@@ -103,49 +115,65 @@ func everyType(uint32) bool { return true }
 func (d *reader) read(r *record) bool {
 	for {
 		*r = record{thread: d.thread, time: never}
-		offer := func(k kind, time int64, order uint32) {
+		// Of the next state, event and message, r becomes the earliest.
+		consider := func(k kind, time int64, order uint32) {
 			if time < r.time || time == r.time && order < r.order {
-				r.kind, r.time, r.order = k, time, order
+				r.kind = k
+				r.time = time
+				r.order = order
 			}
 		}
 		if d.states.more() {
-			offer(stateKind, d.states.batch[0].Begin, d.states.batch[0].Order)
+			consider(stateKind, d.states.batch[0].Begin, d.states.batch[0].Order)
 		}
 		if d.events.more() {
-			offer(eventKind, d.events.batch[0].Time, d.events.batch[0].Order)
+			consider(eventKind, d.events.batch[0].Time, d.events.batch[0].Order)
 		}
 		if d.sends.more() {
-			offer(messageKind, d.sends.batch[0].Time, d.sends.batch[0].Message.Order)
+			consider(messageKind, d.sends.batch[0].Time, d.sends.batch[0].Message.Order)
 		}
 		switch {
-		case r.kind == 0 || r.time > d.to:
+		case r.kind == noKind || r.time > d.to:
 			return false
 		case r.kind == eventKind:
-			batch, n := d.events.batch, 1
-			for n < len(batch) && batch[n].Order == r.order && batch[n].Time == r.time {
-				n++
-			}
-			r.cpu, r.pairs, d.events.batch = batch[0].CPU, batch[:n:n], batch[n:]
+			d.readEvents(r)
 			return true
 		case r.kind == messageKind:
-			r.message, d.sends.batch = d.sends.batch[0].Message, d.sends.batch[1:]
+			r.message = d.sends.take().Message
 			r.cpu = r.message.FromCPU
 			return true
 		}
-		if d.readState(r); r.end >= d.from {
+		d.readState(r)
+		if r.end >= d.from {
 			return true
 		}
 	}
 }
 
-// readState gives an end to a state that lasts until the next.
+// readEvents takes the events that are on one line.
+func (d *reader) readEvents(r *record) {
+	batch := d.events.batch
+	n := 1
+	for n < len(batch) && batch[n].Order == r.order && batch[n].Time == r.time {
+		n++
+	}
+	r.cpu = batch[0].CPU
+	r.pairs = batch[:n:n]
+	d.events.batch = batch[n:]
+}
+
+// readState takes a state. One without an end lasts until the next, or to the end of the trace.
 func (d *reader) readState(r *record) {
-	s := &d.states.batch[0]
-	r.cpu, r.state, r.end, d.states.batch = s.CPU, s.Value, s.End, d.states.batch[1:]
-	if r.end < 0 {
-		if r.end = d.end; d.states.more() {
-			r.end = d.states.batch[0].Begin
-		}
+	s := d.states.take()
+	r.cpu = s.CPU
+	r.state = s.Value
+	switch {
+	case s.End >= 0:
+		r.end = s.End
+	case d.states.more():
+		r.end = d.states.batch[0].Begin
+	default:
+		r.end = d.end
 	}
 }
 

@@ -30,7 +30,7 @@ type job struct {
 
 	// Records that end before from, or begin after to, are not read.
 	from, to int64
-	// Nor are the events of other types than these.
+	// types says which event types are read.
 	types func(uint32) bool
 	// editor returns a thread's editor, or nil to copy its records.
 	editor func(thread int) editor
@@ -43,7 +43,7 @@ func newJob(tr *trace.Trace) *job {
 	return &job{source: tr, info: tr.Info, to: never, types: everyType, editor: func(int) editor { return nil }}
 }
 
-// newToolJob is for paramedir's tools.
+// newToolJob returns a job for one of paramedir's tools, which copy the label files.
 func newToolJob(tr *trace.Trace) *job {
 	j := newJob(tr)
 	j.copyLabels = true

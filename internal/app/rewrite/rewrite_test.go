@@ -70,7 +70,8 @@ func records(t *testing.T, path string) (lines []string) {
 			if time < last {
 				t.Errorf("%q comes after the time %d", line, last)
 			}
-			lines, last = append(lines, strings.TrimSpace(line)), time
+			lines = append(lines, strings.TrimSpace(line))
+			last = time
 		}
 	}
 	return lines

@@ -21,17 +21,19 @@ func Shift(ctx context.Context, tr *trace.Trace, path string, level trace.Level,
 		byThread[thread] = shifts[tr.Containing(trace.Thread, thread, level)]
 	}
 	move := func(time *int64, thread int) {
-		if *time += byThread[thread]; *time < 0 {
-			*time, clipped = 0, true
+		*time += byThread[thread]
+		if *time < 0 {
+			*time = 0
+			clipped = true
 		}
 	}
 	edit := editFunc(func(r *record) bool {
 		move(&r.time, r.thread)
 		switch m := r.message; r.kind {
 		case stateKind:
-			before := r.end+byThread[r.thread] < 0
+			endsBeforeZero := r.end+byThread[r.thread] < 0
 			move(&r.end, r.thread)
-			return !before
+			return !endsBeforeZero
 		case messageKind:
 			move(&m.PhysicalSend, r.thread)
 			move(&m.LogicalRecv, int(m.To))

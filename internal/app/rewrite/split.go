@@ -9,8 +9,8 @@ import (
 	"github.com/prvlens/prvlens/trace"
 )
 
-// mostParts stops a frequent type, given by mistake, from filling a folder.
-const mostParts = 10000
+// maxParts stops a frequent type, given by mistake, from filling a folder.
+const maxParts = 10000
 
 // A mark is the place of an event line among the records of its task.
 type mark struct {
@@ -35,7 +35,10 @@ func Split(ctx context.Context, tr *trace.Trace, eventType uint32, name func(par
 				return false
 			}
 			m := marks[r.thread][part]
-			return r.time > m.time || r.time == m.time && (r.thread != m.thread || r.order >= m.order)
+			if r.time != m.time {
+				return r.time > m.time
+			}
+			return r.thread != m.thread || r.order >= m.order
 		}
 		err := j.save(name(part+1), func(emit func(*record) error) error { return merge(ctx, lanes, stop, emit) })
 		if err != nil {
@@ -55,12 +58,13 @@ func findMarks(ctx context.Context, tr *trace.Trace, eventType uint32) (byThread
 			events := tr.Events(ctx, thread, 0, selection)
 			for batch := events.Next(); batch != nil; batch = events.Next() {
 				for _, e := range batch {
-					if m := (mark{e.Time, thread, e.Order}); len(marks) == 0 || marks[len(marks)-1] != m {
+					m := mark{time: e.Time, thread: thread, order: e.Order}
+					if len(marks) == 0 || marks[len(marks)-1] != m {
 						marks = append(marks, m)
 					}
 				}
-				if len(marks) >= mostParts {
-					return nil, 0, fmt.Errorf("the events of type %d would make more than %d parts", eventType, mostParts)
+				if len(marks) >= maxParts {
+					return nil, 0, fmt.Errorf("the events of type %d would make more than %d parts", eventType, maxParts)
 				}
 			}
 			if err := events.Err(); err != nil {
@@ -68,7 +72,10 @@ func findMarks(ctx context.Context, tr *trace.Trace, eventType uint32) (byThread
 			}
 		}
 		slices.SortStableFunc(marks, func(a, b mark) int { return cmp.Compare(a.time, b.time) })
-		byThread, parts = append(byThread, slices.Repeat([][]mark{marks}, end-first)...), max(parts, len(marks)+1)
+		for range end - first {
+			byThread = append(byThread, marks)
+		}
+		parts = max(parts, len(marks)+1)
 	}
 	if parts == 1 {
 		return nil, 0, fmt.Errorf("the trace has no event of type %d", eventType)

@@ -12,7 +12,8 @@ import (
 // in the reference. A value that must make way gets a number above all others.
 func Translate(ctx context.Context, tr *trace.Trace, path string, reference *trace.Labels) error {
 	j := newToolJob(tr)
-	j.info.Labels.Types, j.relabelled = maps.Clone(tr.Labels.Types), true
+	j.info.Labels.Types = maps.Clone(tr.Labels.Types)
+	j.relabelled = true
 	numbers := map[uint32]map[int64]int64{}
 	for id, t := range tr.Labels.Types {
 		if theirs := reference.Types[id].Values; len(t.Values) > 0 && len(theirs) > 0 {
@@ -35,25 +36,30 @@ func Translate(ctx context.Context, tr *trace.Trace, path string, reference *tra
 
 // renumber returns the values that change, and the labels afterwards.
 func renumber(ours, theirs map[int64]string) (changes map[int64]int64, labels map[int64]string) {
-	ourValues, theirValues := slices.Sorted(maps.Keys(ours)), slices.Sorted(maps.Keys(theirs))
+	ourValues := slices.Sorted(maps.Keys(ours))
+	theirValues := slices.Sorted(maps.Keys(theirs))
 	highest := max(ourValues[len(ourValues)-1], theirValues[len(theirValues)-1])
 	theirNumber := map[string]int64{}
 	for _, value := range slices.Backward(theirValues) {
 		theirNumber[theirs[value]] = value
 	}
-	changes, labels = map[int64]int64{}, map[int64]string{}
+	changes = map[int64]int64{}
+	labels = map[int64]string{}
 	give := func(value, number int64) {
-		if labels[number] = ours[value]; number != value {
+		labels[number] = ours[value]
+		if number != value {
 			changes[value] = number
 		}
 	}
 	var unshared []int64
 	for _, value := range ourValues {
-		if number, shared := theirNumber[ours[value]]; theirs[value] == ours[value] {
+		number, shared := theirNumber[ours[value]]
+		switch {
+		case theirs[value] == ours[value]:
 			give(value, value)
-		} else if shared {
+		case shared:
 			give(value, number)
-		} else {
+		default:
 			unshared = append(unshared, value)
 		}
 	}
