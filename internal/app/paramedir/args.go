@@ -23,8 +23,8 @@ type call struct {
 
 	help, version bool
 
-	manyFiles, traceUnits           bool
-	hideEmpty, onePlane, manyDigits bool
+	manyFiles, traceUnits           bool // for timelines
+	hideEmpty, onePlane, manyDigits bool // for histograms
 }
 
 // An option is one of paramedir's flags.
@@ -57,7 +57,9 @@ var options = []option{
 }
 
 func addTool(suffix string, prepare func(context.Context, *run, string) (step, error)) func(*call, string) {
-	return func(c *call, argument string) { c.tools = append(c.tools, tool{suffix, argument, prepare}) }
+	return func(c *call, argument string) {
+		c.tools = append(c.tools, tool{suffix: suffix, argument: argument, prepare: prepare})
+	}
 }
 
 func usage() string {
@@ -84,7 +86,8 @@ func parseArgs(args []string) (*call, error) {
 	c := &call{outputs: map[string]string{}, help: len(args) == 0}
 	previousCfg := ""
 	for ; len(args) > 0; args = args[1:] {
-		arg, cfg := args[0], ""
+		arg := args[0]
+		cfg := "" // arg, if that is a cfg
 		switch {
 		case strings.HasPrefix(arg, "-"):
 			i := slices.IndexFunc(options, func(o option) bool { return arg == o.short || arg == o.long })
@@ -93,7 +96,8 @@ func parseArgs(args []string) (*call, error) {
 			}
 			argument := ""
 			if name := options[i].argument; name != "" {
-				if args = args[1:]; len(args) == 0 {
+				args = args[1:]
+				if len(args) == 0 {
 					return nil, fmt.Errorf("option '%s' needs a %s", arg, name)
 				}
 				argument = args[0]
@@ -110,7 +114,8 @@ func parseArgs(args []string) (*call, error) {
 			}
 			c.xml = arg
 		case hasSuffix(arg, ".cfg"):
-			c.outputs[arg], cfg = "", arg
+			c.outputs[arg] = ""
+			cfg = arg
 		case previousCfg != "":
 			c.outputs[previousCfg] = arg
 		default:

@@ -18,7 +18,7 @@ import (
 	"github.com/prvlens/prvlens/internal/dev/tracetest"
 )
 
-// The faults of Paraver's that public cases run into; docs/paraver.md describes them.
+// These are the faults of Paraver's that public cases run into; docs/paraver.md describes them.
 const (
 	swappedOperands = "it swaps the operands when the first is the coarser"
 	lastGap         = "State Record Dur. gives the begin of the last gap for its length"
@@ -105,7 +105,8 @@ func read(t *testing.T, path string) string {
 	data, err := os.ReadFile(path)
 	if err == nil && filepath.Ext(path) == ".gz" {
 		var packed *gzip.Reader
-		if packed, err = gzip.NewReader(bytes.NewReader(data)); err == nil {
+		packed, err = gzip.NewReader(bytes.NewReader(data))
+		if err == nil {
 			data, err = io.ReadAll(packed)
 		}
 	}
@@ -136,9 +137,12 @@ var (
 )
 
 func sameField(want, got string) bool {
-	return want == got || numeric.MatchString(want) &&
-		decimal.ReplaceAllString(want, "") == decimal.ReplaceAllString(got, "") &&
-		slices.EqualFunc(decimal.FindAllString(want, -1), decimal.FindAllString(got, -1), sameNumber)
+	if want == got {
+		return true
+	}
+	sameText := decimal.ReplaceAllString(want, "") == decimal.ReplaceAllString(got, "")
+	sameNumbers := slices.EqualFunc(decimal.FindAllString(want, -1), decimal.FindAllString(got, -1), sameNumber)
+	return numeric.MatchString(want) && sameText && sameNumbers
 }
 
 func sameNumber(want, got string) bool {

@@ -8,16 +8,16 @@ import (
 	"github.com/prvlens/prvlens/trace"
 )
 
-// What paramedir says about the events of a cfg, word for word, as scripts look for it.
+// These are paramedir's messages about the events of a cfg, word for word, as scripts look for them.
 const (
 	noEvents        = "None of the events specified in the filter appear in the trace. File creation aborted."
 	someEvents      = "Some of the events specified in the filter doesn't appear in the trace."
 	ambiguousEvents = "Some of the events specified in the filter have multiple instances. All of them will be included."
 )
 
-// judgeEvents returns what there is to say about the events that a cfg names, if anything.
-func judgeEvents(views *cfg.Views, info *trace.Info) string {
-	someListed, someAbsent := false, false
+// eventsMessage returns what there is to say about the events that a cfg names, if anything.
+func eventsMessage(views *cfg.Views, info *trace.Info) string {
+	var somePresent, someAbsent bool
 	for _, t := range views.Timelines {
 		test := t.Window.Filter.Type
 		if test.Op == filter.Between && passesSome(test, info) {
@@ -25,12 +25,15 @@ func judgeEvents(views *cfg.Views, info *trace.Info) string {
 			continue
 		}
 		for _, number := range test.Values {
-			_, present := slices.BinarySearch(info.EventTypes, uint32(number))
-			someListed, someAbsent = someListed || present, someAbsent || !present
+			if _, present := slices.BinarySearch(info.EventTypes, uint32(number)); present {
+				somePresent = true
+			} else {
+				someAbsent = true
+			}
 		}
 	}
 	switch {
-	case views.NoEvents && !someListed:
+	case views.NoEvents && !somePresent:
 		return noEvents
 	case someAbsent:
 		return someEvents

@@ -31,7 +31,7 @@ func relabel(t *analyzer.Table, spec analyzer.Spec, info *trace.Info) {
 
 // labeler returns the function that labels the whole values of a window.
 func labeler(w *semantic.Window, info *trace.Info, short bool) func(float64) string {
-	// Labels come from the records, and those from the first operand.
+	// A derived window takes its labels from its first operand.
 	single := w
 	for single.Derived != nil {
 		single = single.Derived.A.Window
@@ -99,7 +99,8 @@ func objectLabel(info *trace.Info, level trace.Level, v float64) string {
 		v++
 	}
 	if v <= 0 {
-		v = 1<<16 + math.Mod(v, 1<<16) // paramedir counts objects in 16 bits
+		const wrap = 1 << 16 // paramedir counts objects in 16 bits
+		v = wrap + math.Mod(v, wrap)
 	}
 	return fmt.Sprintf("Not valid %s: %.0f", levelWords[level], v)
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/prvlens/prvlens/trace"
 )
 
-// latestTime leaves room to add times without overflow.
-const latestTime = 1 << 61
+// maxTime leaves room to add times without overflow.
+const maxTime = 1 << 61
 
 // toolOptions is what an XML file says. A tool that it does not mention is nil.
 type toolOptions struct {
@@ -27,7 +27,8 @@ func parseOptions(path, text string) (*toolOptions, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	x, o := &xmlReader{path: path}, new(toolOptions)
+	x := &xmlReader{path: path}
+	o := new(toolOptions)
 	if e := root.child("cutter"); e != nil {
 		o.cutter = x.cutter(e)
 	}
@@ -58,12 +59,18 @@ func (x *xmlReader) cutter(e *element) *cutterOptions {
 		RemoveLastStates:  x.flag(e.child("remove_last_states"), false),
 		MaxSize:           x.number(e.child("max_trace_size"), 0, math.MaxInt32) * megabyte,
 	}}
+	// Both kinds of bounds are looked up, so that neither gets a warning.
 	from, to := e.child("minimum_time"), e.child("maximum_time")
 	fromPercent, toPercent := e.child("minimum_time_percentage"), e.child("maximum_time_percentage")
 	if o.percent {
-		o.From, o.To = x.number(fromPercent, 0, 100), x.number(toPercent, 100, 100)
-	} else if o.From, o.To = x.number(from, 0, latestTime), x.number(to, 0, latestTime); to.isEmpty() {
-		x.fail(e, "<by_time> is 1, but <maximum_time> is missing")
+		o.From = x.number(fromPercent, 0, 100)
+		o.To = x.number(toPercent, 100, 100)
+	} else {
+		o.From = x.number(from, 0, maxTime)
+		o.To = x.number(to, 0, maxTime)
+		if to.isEmpty() {
+			x.fail(e, "<by_time> is 1, but <maximum_time> is missing")
+		}
 	}
 	if o.From > o.To {
 		x.fail(e, "the minimum, %d, is above the maximum, %d", o.From, o.To)
@@ -96,18 +103,20 @@ type filterOptions struct {
 }
 
 func (x *xmlReader) filter(e *element) *filterOptions {
-	states, types := e.child("states"), e.child("types")
+	states := e.child("states")
+	types := e.child("types")
 	o := &filterOptions{Filter: rewrite.Filter{
 		NoStates:    x.flag(e.child("discard_states"), false),
 		NoEvents:    x.flag(e.child("discard_events"), false),
 		NoMessages:  x.flag(e.child("discard_communications"), false),
-		MinDuration: x.number(states.child("min_state_time"), 0, latestTime),
+		MinDuration: x.number(states.child("min_state_time"), 0, maxTime),
 		MinSize:     x.number(e.child("comms"), 0, math.MaxInt64),
 		DropTypes:   types != nil && types.use == "discard",
 	}}
 	if !states.isEmpty() {
 		for label := range strings.SplitSeq(states.text, ",") {
-			if label = strings.TrimSpace(label); label != "" {
+			label = strings.TrimSpace(label)
+			if label != "" {
 				o.states = append(o.states, label)
 			}
 		}
@@ -124,16 +133,18 @@ func (x *xmlReader) filter(e *element) *filterOptions {
 	return o
 }
 
-// resolve also returns the labels that name no state. As in paramedir, a trace
+// resolve returns the filter for a trace, and the labels that name no state. As in paramedir, a trace
 // without labels keeps all states, and any other only those that are listed.
 func (o *filterOptions) resolve(info *trace.Info) (f rewrite.Filter, unknown []string) {
 	f = o.Filter
-	if f.NoStates || len(info.Labels.States) == 0 || slices.ContainsFunc(o.states, func(s string) bool { return strings.EqualFold(s, "All") }) {
+	listsAll := slices.ContainsFunc(o.states, func(s string) bool { return strings.EqualFold(s, "All") })
+	if f.NoStates || len(info.Labels.States) == 0 || listsAll {
 		return f, nil
 	}
 	for _, label := range o.states {
 		found := rewrite.Labelled(info.Labels.States, label)
-		if f.States = append(f.States, found...); len(found) == 0 {
+		f.States = append(f.States, found...)
+		if len(found) == 0 {
 			unknown = append(unknown, label)
 		}
 	}
@@ -144,17 +155,20 @@ func (o *filterOptions) resolve(info *trace.Info) (f rewrite.Filter, unknown []s
 // values reads a list of event values.
 func (x *xmlReader) values(e *element, list string) (values []int64) {
 	for item := range strings.SplitSeq(list, ",") {
-		if item = strings.TrimSpace(item); item != "" {
-			value, err := strconv.ParseInt(item, 10, 64)
-			if values = append(values, value); err != nil {
-				x.fail(e, "want an event value, found %.40q", item)
-			}
+		item = strings.TrimSpace(item)
+		if item == "" {
+			continue
 		}
+		value, err := strconv.ParseInt(item, 10, 64)
+		if err != nil {
+			x.fail(e, "want an event value, found %.40q", item)
+		}
+		values = append(values, value)
 	}
 	return values
 }
 
-// rules reads type[:value,value];type...
+// rules reads a list of the form type[:value,value];type...
 func (x *xmlReader) rules(e *element) (rules []rewrite.TypeRule) {
 	if e == nil {
 		return nil
@@ -174,11 +188,12 @@ func (x *xmlReader) rules(e *element) (rules []rewrite.TypeRule) {
 }
 
 func (x *xmlReader) counters(e *element) *rewrite.Counters {
-	span, algorithm := e.child("range"), e.child("algorithm")
+	span := e.child("range")
+	algorithm := e.child("algorithm")
 	c := &rewrite.Counters{
 		ByInterval:   x.flag(span.child("by_intervals_vs_by_states"), true),
-		Interval:     x.number(span.child("sampling_interval"), 1000000, latestTime),
-		MinBurst:     x.number(span.child("minimum_burst_time"), 1000, latestTime),
+		Interval:     x.number(span.child("sampling_interval"), 1000000, maxTime),
+		MinBurst:     x.number(span.child("minimum_burst_time"), 1000, maxTime),
 		Count:        x.rules(span.child("count_events")),
 		Sum:          x.rules(span.child("accum_events")),
 		Keep:         x.rules(algorithm.child("keep_events")),
@@ -189,7 +204,9 @@ func (x *xmlReader) counters(e *element) *rewrite.Counters {
 	}
 	// Old files have one list. Paraver's own samples misspell the element that says what it is for.
 	counted := x.flag(algorithm.child("count_events_vs_acummulate_values"), false)
-	if old := x.rules(span.child("events")); x.flag(algorithm.child("count_events_vs_accumulate_values"), counted) {
+	old := x.rules(span.child("events"))
+	counted = x.flag(algorithm.child("count_events_vs_accumulate_values"), counted)
+	if counted {
 		c.Count = append(c.Count, old...)
 	} else {
 		c.Sum = append(c.Sum, old...)
@@ -203,11 +220,12 @@ func parseShifts(path, text string) (shifts []int64, err error) {
 	for line := range strings.Lines(text) {
 		number++
 		line, _, _ = strings.Cut(line, "#")
-		if line = strings.TrimSpace(line); line == "" {
+		line = strings.TrimSpace(line)
+		if line == "" {
 			continue
 		}
 		shift, ok := wholeNumber(line)
-		if !ok || shift < -latestTime || shift > latestTime {
+		if !ok || shift < -maxTime || shift > maxTime {
 			return nil, fmt.Errorf("%s:%d: want a whole number of the trace's time units, found %.40q", path, number, line)
 		}
 		shifts = append(shifts, shift)

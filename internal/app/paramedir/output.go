@@ -120,10 +120,10 @@ func (r *run) writeRows(ctx context.Context, view *cfg.TimelineView, rows []int,
 				prefix = rowLabel(&r.trace.Objects, view.Window.Level, row) + "\t"
 			}
 			for bursts, err := range source.Bursts(ctx, row, view.Range.From, view.Range.To) {
-				if err == nil {
-					err = out.Write(prefix, bursts)
-				}
 				if err != nil {
+					return err
+				}
+				if err := out.Write(prefix, bursts); err != nil {
 					return err
 				}
 			}
@@ -144,7 +144,7 @@ func rowLabel(objects *trace.Objects, level trace.Level, row int) string {
 	return objects.ID(level, row)
 }
 
-// upTo returns 0 to n-1.
+// upTo returns the numbers from 0 to n-1.
 func upTo(n int) []int {
 	numbers := make([]int, n)
 	for i := range numbers {

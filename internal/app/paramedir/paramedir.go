@@ -31,7 +31,8 @@ const (
 func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	r := &run{stdout: stdout, stderr: stderr}
 	var err error
-	if r.call, err = parseArgs(args); err != nil {
+	r.call, err = parseArgs(args)
+	if err != nil {
 		r.complain("ERROR", "%v", err)
 		return wrongCall
 	}
@@ -52,19 +53,25 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		r.complain("ERROR", "Missing arguments.")
 		return wrongCall
 	}
+	return r.execute(ctx)
+}
 
+// execute runs the tools and then the cfgs, and returns the exit status.
+func (r *run) execute(ctx context.Context) int {
 	release := outfile.Protect(r.inputs()...)
 	defer release()
 	files := r.loadCfgs() // first, since they are quick and the trace may not be
 	path := r.call.trace
 	if len(r.tools) > 0 {
-		if path, err = r.rewrite(ctx); err != nil {
+		result, err := r.rewrite(ctx)
+		if err != nil {
 			r.complain("ERROR", "%v", err)
 			if errors.Is(err, errNoXML) {
 				return wrongCall
 			}
 			return failure
 		}
+		path = result
 	}
 	releaseResult := outfile.Protect(traceFiles(path)...) // the result of the tools is the input of the cfgs
 	defer releaseResult()
@@ -72,11 +79,13 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	if len(files) == 0 {
 		return r.status
 	}
-	if r.trace, err = r.open(ctx, path); err != nil {
+	tr, err := r.open(ctx, path)
+	if err != nil {
 		r.complain("ERROR", "%v", err)
 		return failure
 	}
-	defer func() { _ = r.trace.Close() }() // it was only read
+	defer func() { _ = tr.Close() }() // it was only read
+	r.trace = tr
 	for _, file := range files {
 		if ctx.Err() != nil {
 			return failure
@@ -147,7 +156,9 @@ func (r *run) loadCfgs() (files []*cfg.File) {
 	anyCfg := len(r.outputs) == 0
 	for _, path := range slices.Sorted(maps.Keys(r.outputs)) {
 		file, err := cfg.Load(path)
-		anyCfg = anyCfg || !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, cfg.ErrNotCfg)
+		if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, cfg.ErrNotCfg) {
+			anyCfg = true // even if it is damaged
+		}
 		if err != nil {
 			r.cannotLoad(path, err)
 			continue
@@ -185,18 +196,19 @@ func (r *run) apply(ctx context.Context, file *cfg.File) {
 		r.complain("ERROR", "%v", err)
 		r.status = failure
 		return
-	} else if err != nil {
+	}
+	if err != nil {
 		r.cannotLoad(file.Path, err)
 		return
 	}
 	for _, warning := range views.Warnings[len(file.Warnings):] {
 		r.complain("Warning", "%s", warning)
 	}
-	verdict := judgeEvents(views, &r.trace.Info)
-	if verdict != "" {
-		r.say("%s: %s\n", file.Path, verdict)
+	message := eventsMessage(views, &r.trace.Info)
+	if message != "" {
+		r.say("%s: %s\n", file.Path, message)
 	}
-	if verdict == noEvents {
+	if message == noEvents {
 		r.status = failure
 		return
 	}

@@ -31,7 +31,8 @@ func peersAnswer(t *testing.T, c tracetest.Case) (string, error) {
 	home := t.TempDir()
 	out := filepath.Join(home, "out.csv")
 	cmd := exec.CommandContext(t.Context(), peer(t), slices.Concat(c.Flags, []string{c.Trace, c.Cfg, out})...)
-	cmd.Dir, cmd.Env = home, append(os.Environ(), "HOME="+home)
+	cmd.Dir = home
+	cmd.Env = append(os.Environ(), "HOME="+home)
 	said, err := cmd.CombinedOutput()
 	if _, missing := os.Stat(out); err != nil || missing != nil {
 		return "", fmt.Errorf("paramedir: %w\n%s", cmp.Or(err, missing), said)
@@ -43,7 +44,8 @@ func peersAnswer(t *testing.T, c tracetest.Case) (string, error) {
 func answerFromSaved(t *testing.T, c tracetest.Case) string {
 	t.Helper()
 	file, err := cfg.Load(c.Cfg)
-	if c.Cfg = filepath.Join(t.TempDir(), "saved.cfg"); err == nil {
+	c.Cfg = filepath.Join(t.TempDir(), "saved.cfg")
+	if err == nil {
 		err = file.Save(c.Cfg)
 	}
 	if err != nil {

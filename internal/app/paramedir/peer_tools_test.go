@@ -98,7 +98,7 @@ func TestPeerRewritesAsWeDo(t *testing.T) {
 					t.Fatalf("wrote %q, want %q", got, want)
 				}
 				for name := range ours {
-					if difference := firstDifference(essence(c.name, theirs[name]), essence(c.name, ours[name])); difference != "" {
+					if difference := firstDifference(comparableText(c.name, theirs[name]), comparableText(c.name, ours[name])); difference != "" {
 						t.Errorf("%s: %s", name, difference)
 					}
 				}
@@ -146,9 +146,9 @@ func resultsOf(t *testing.T, files map[string]string, do func()) map[string]stri
 	return results
 }
 
-// essence sorts a trace's lines, and leaves out the date, the comments, and
+// comparableText sorts a trace's lines, and leaves out the date, the comments, and
 // what a known fault of Paraver's changes.
-func essence(name, text string) string {
+func comparableText(name, text string) string {
 	var lines []string
 	var last int64 // the time of the last event
 	totals := map[string]int64{}

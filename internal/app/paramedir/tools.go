@@ -37,7 +37,8 @@ var errNoXML = errors.New("Unable to find XML options file.") //nolint:staticche
 func (r *run) toolOptions() (*toolOptions, error) {
 	if r.options != nil {
 		return r.options, nil
-	} else if r.xml == "" {
+	}
+	if r.xml == "" {
 		return nil, errNoXML
 	}
 	text, err := readText(r.xml)
@@ -53,6 +54,7 @@ func (r *run) toolOptions() (*toolOptions, error) {
 	return r.options, nil
 }
 
+// lacks returns the error for an XML file without a tool's section.
 func (r *run) lacks(section string) error {
 	return fmt.Errorf("Parsing xml file '%s' failed.\n    it has no <%s> inside <config>", r.xml, section) //nolint:staticcheck // as above
 }
@@ -96,13 +98,16 @@ func prepareShifter(level trace.Level) func(context.Context, *run, string) (step
 			return nil, err
 		}
 		shifts, err := parseShifts(file, text)
+		if err != nil {
+			return nil, err
+		}
 		return func(ctx context.Context, tr *trace.Trace, path string) error {
 			clipped, err := rewrite.Shift(ctx, tr, path, level, shifts)
 			if err == nil && clipped {
 				r.complain("Warning", "%s moves records to before time 0; they are cut off there.", file)
 			}
 			return err
-		}, err
+		}, nil
 	}
 }
 
@@ -127,7 +132,8 @@ func prepareTranslator(ctx context.Context, _ *run, path string) (step, error) {
 		return nil, err
 	}
 	labels := reference.Labels
-	if _ = reference.Close(); len(labels.Types) == 0 {
+	_ = reference.Close() // it was only read
+	if len(labels.Types) == 0 {
 		return nil, fmt.Errorf("the reference %s has no .pcf with event labels", path)
 	}
 	return func(ctx context.Context, tr *trace.Trace, path string) error {
@@ -164,7 +170,8 @@ func (r *run) resultName() string {
 func (r *run) rewrite(ctx context.Context) (result string, err error) {
 	steps := make([]step, len(r.tools))
 	for i, t := range r.tools {
-		if steps[i], err = t.prepare(ctx, r, t.argument); err != nil {
+		steps[i], err = t.prepare(ctx, r, t.argument)
+		if err != nil {
 			return "", err
 		}
 	}
@@ -193,7 +200,8 @@ func (r *run) rewrite(ctx context.Context) (result string, err error) {
 			return "", err
 		}
 		err = step(ctx, tr, to)
-		if _ = tr.Close(); err != nil {
+		_ = tr.Close() // it was only read
+		if err != nil {
 			return "", err
 		}
 		from = to
@@ -218,20 +226,21 @@ func (r *run) checkResult(result string) error {
 	return outfile.Check(files...)
 }
 
-// checkTools refuses the calls that go on after the event cutter.
+// checkTools refuses the calls that go on after the event cutter. In a call
+// without tools, it notes the arguments that only a tool would use.
 func (c *call) checkTools() error {
-	i := slices.IndexFunc(c.tools, func(t tool) bool { return t.suffix == splitSuffix })
-	switch {
-	case i >= 0 && (i < len(c.tools)-1 || len(c.outputs) > 0):
+	split := slices.IndexFunc(c.tools, func(t tool) bool { return t.suffix == splitSuffix })
+	if split >= 0 && (split < len(c.tools)-1 || len(c.outputs) > 0) {
 		return errors.New("the event cutter writes several traces, so no tool or cfg can follow it")
-	case len(c.tools) > 0:
-	case c.result != "":
+	}
+	if len(c.tools) > 0 {
+		return nil
+	}
+	if c.result != "" {
 		c.ignored = append(c.ignored, "-o "+c.result)
-		fallthrough
-	default:
-		if c.xml != "" {
-			c.ignored = append(c.ignored, c.xml)
-		}
+	}
+	if c.xml != "" {
+		c.ignored = append(c.ignored, c.xml)
 	}
 	return nil
 }

@@ -43,7 +43,7 @@ func TestToolsGiveTheRecordedResults(t *testing.T) {
 			if r := run(t, "--"+flag, "t.prv", xml, "-o", "out.prv"); r != (result{}) {
 				t.Fatalf("%+v", r)
 			}
-			if difference := firstDifference(essence("", read(t, strings.TrimSuffix(xml, "xml")+"prv")), essence("", read(t, "out.prv"))); difference != "" {
+			if difference := firstDifference(comparableText("", read(t, strings.TrimSuffix(xml, "xml")+"prv")), comparableText("", read(t, "out.prv"))); difference != "" {
 				t.Error(difference)
 			}
 		})

@@ -15,8 +15,8 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// largestOptions is far above any file of options or shifts, but stops a trace given by mistake.
-const largestOptions = 64 << 20
+// maxOptionsSize is far above any file of options or shifts, but stops a trace given by mistake.
+const maxOptionsSize = 64 << 20
 
 // readText returns a small file as UTF-8, if it has that or a byte order mark.
 func readText(path string) (string, error) {
@@ -25,9 +25,10 @@ func readText(path string) (string, error) {
 		return "", err
 	}
 	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), largestOptions+1))
-	if len(text) > largestOptions {
-		return "", fmt.Errorf("%s: it is larger than %d MB", path, largestOptions>>20)
+	decoded := transform.NewReader(file, unicode.BOMOverride(transform.Nop))
+	text, err := io.ReadAll(io.LimitReader(decoded, maxOptionsSize+1))
+	if len(text) > maxOptionsSize {
+		return "", fmt.Errorf("%s: it is larger than %d MB", path, maxOptionsSize>>20)
 	}
 	return string(text), err
 }
@@ -39,12 +40,12 @@ type element struct {
 	text     string // without that of its children
 	use      string // the only attribute that matters
 	children []*element
-	asked    bool
+	asked    bool // an option has been read from it
 }
 
 // parseXML returns the root element.
 func parseXML(text string) (*element, error) {
-	const mostElements = 1 << 20
+	const maxElements = 1 << 20
 	decoder := xml.NewDecoder(strings.NewReader(text))
 	decoder.CharsetReader = func(name string, r io.Reader) (io.Reader, error) {
 		if strings.HasPrefix(strings.ToLower(name), "utf") {
@@ -56,37 +57,49 @@ func parseXML(text string) (*element, error) {
 		}
 		return encoding.NewDecoder().Reader(r), nil
 	}
-	open, texts := []*element{{}}, [][]byte{nil}
-	for count := 0; count < mostElements; {
+	// An openElement is one whose end tag has not come, with its text so far.
+	type openElement struct {
+		*element
+		chars []byte
+	}
+	document := new(element)
+	stack := []openElement{{element: document}}
+	for count := 0; count < maxElements; {
 		token, err := decoder.Token()
-		top := len(open) - 1
 		switch {
-		case err == io.EOF && len(open[0].children) != 1:
+		case err == io.EOF && len(document.children) != 1:
 			return nil, errors.New("want one element <config> around all others")
 		case err == io.EOF:
-			return open[0].children[0], nil
+			return document.children[0], nil
 		case err != nil:
 			return nil, err
 		}
+		top := &stack[len(stack)-1]
 		switch token := token.(type) {
 		case xml.StartElement:
-			e := &element{name: strings.ToLower(token.Name.Local)}
-			e.line, _ = decoder.InputPos()
-			for _, a := range token.Attr {
-				if strings.EqualFold(a.Name.Local, "use") {
-					e.use = strings.ToLower(strings.TrimSpace(a.Value))
-				}
-			}
-			open[top].children = append(open[top].children, e)
-			open, texts, count = append(open, e), append(texts, nil), count+1
+			line, _ := decoder.InputPos()
+			e := newElement(token, line)
+			top.children = append(top.children, e)
+			stack = append(stack, openElement{element: e})
+			count++
 		case xml.CharData:
-			texts[top] = append(texts[top], token...)
+			top.chars = append(top.chars, token...)
 		case xml.EndElement:
-			open[top].text = strings.TrimSpace(string(texts[top]))
-			open, texts = open[:top], texts[:top]
+			top.text = strings.TrimSpace(string(top.chars))
+			stack = stack[:len(stack)-1]
 		}
 	}
-	return nil, fmt.Errorf("it has more than %d elements", mostElements)
+	return nil, fmt.Errorf("it has more than %d elements", maxElements)
+}
+
+func newElement(start xml.StartElement, line int) *element {
+	e := &element{name: strings.ToLower(start.Name.Local), line: line}
+	for _, a := range start.Attr {
+		if strings.EqualFold(a.Name.Local, "use") {
+			e.use = strings.ToLower(strings.TrimSpace(a.Value))
+		}
+	}
+	return e
 }
 
 // all returns the children of a name.
@@ -96,7 +109,8 @@ func (e *element) all(name string) (found []*element) {
 	}
 	for _, child := range e.children {
 		if child.name == name {
-			child.asked, found = true, append(found, child)
+			child.asked = true
+			found = append(found, child)
 		}
 	}
 	return found
@@ -127,35 +141,37 @@ func (x *xmlReader) fail(e *element, format string, args ...any) {
 
 // warnOfUnasked names the elements that nothing has read, which may be misspelt.
 func (x *xmlReader) warnOfUnasked(e *element) {
-	const mostWarnings = 20
+	const maxWarnings = 20
 	for _, child := range e.children {
 		if child.asked {
 			x.warnOfUnasked(child)
-		} else if len(x.warnings) < mostWarnings {
+		} else if len(x.warnings) < maxWarnings {
 			x.warnings = append(x.warnings, fmt.Sprintf("%s:%d: <%s> means nothing in <%s>", x.path, child.line, child.name, e.name))
 		}
 	}
 }
 
-func (x *xmlReader) number(e *element, absent, most int64) int64 {
+// number returns an element's number, or absent if it has none.
+func (x *xmlReader) number(e *element, absent, maximum int64) int64 {
 	if e.isEmpty() {
 		return absent
 	}
 	n, ok := wholeNumber(e.text)
-	if !ok || n < 0 || n > most {
-		x.fail(e, "want a whole number from 0 to %d, found %.40q", most, e.text)
+	if !ok || n < 0 || n > maximum {
+		x.fail(e, "want a whole number from 0 to %d, found %.40q", maximum, e.text)
 	}
 	return n
 }
 
-// wholeNumber also takes 1e6 and 250.0, as scripts print them, but not 1.000,
+// wholeNumber reads an integer. It also takes 1e6 and 250.0, as scripts print them, but not 1.000,
 // which may mean a thousand.
 func wholeNumber(text string) (int64, bool) {
 	if n, err := strconv.ParseInt(text, 10, 64); err == nil {
 		return n, true
 	}
 	f, err := strconv.ParseFloat(text, 64)
-	return int64(f), err == nil && f == math.Trunc(f) && math.Abs(f) <= 1<<53 && !strings.HasSuffix(text, ".000")
+	isExact := f == math.Trunc(f) && math.Abs(f) <= 1<<53
+	return int64(f), err == nil && isExact && !strings.HasSuffix(text, ".000")
 }
 
 func (x *xmlReader) flag(e *element, absent bool) bool {
