@@ -9,8 +9,8 @@ import (
 	"strings"
 )
 
-// A host begins with no dash and has nothing that a shell would read, since
-// ssh hands it to the ProxyCommand of the user's config.
+// address matches [USER@]HOST:PATH. A host begins with no dash and has nothing
+// that a shell would read, since ssh hands it to the ProxyCommand of the user's config.
 var address = regexp.MustCompile(`(?s)^((?:\w[\w.@+-]*@)?(?:\w[\w.-]*|\[[[:xdigit:]:.]+\])):(.*)$`)
 
 // Split takes [USER@]HOST:PATH apart. Any other name, or one that a local file
@@ -60,8 +60,12 @@ func SplitName(name string) (folder, file string) {
 // ExpandHome replaces the ~ that begins a local path.
 func ExpandHome(name string) string {
 	rest, found := strings.CutPrefix(name, "~")
-	if home, err := os.UserHomeDir(); err == nil && found && (rest == "" || os.IsPathSeparator(rest[0])) {
-		return home + rest
+	if !found || rest != "" && !os.IsPathSeparator(rest[0]) {
+		return name
 	}
-	return name
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return name
+	}
+	return home + rest
 }

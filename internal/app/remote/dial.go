@@ -35,9 +35,10 @@ func (d Dialer) Dial(ctx context.Context) (*Link, error) {
 		d.Tell = func(string) {}
 	}
 	d.Tell("Connecting to " + d.Host)
-	life, kill := context.WithCancel(context.Background())
-	cmd, words := ssh(life, d.Host, inLoginShell(d.script())), &lastWords{dialer: d, terminal: d.Terminal}
-	cmd.Stderr = words
+	sshCtx, kill := context.WithCancel(context.Background())
+	stderr := &stderrLog{dialer: d}
+	cmd := ssh(sshCtx, d.Host, inLoginShell(d.script()))
+	cmd.Stderr = stderr
 	out, outErr := cmd.StdinPipe()
 	pipe, inErr := cmd.StdoutPipe()
 	if err := cmp.Or(outErr, inErr, cmd.Start()); err != nil {
@@ -47,93 +48,123 @@ func (d Dialer) Dial(ctx context.Context) (*Link, error) {
 	hangUp := sync.OnceValue(func() string {
 		defer kill()
 		_ = out.Close()
-		if !words.isLoggedIn() { // ssh reads no input yet
+		if !stderr.isLoggedIn() { // ssh reads no input yet
 			kill()
 		}
-		defer time.AfterFunc(stopTimeout, kill).Stop()
-		_ = cmd.Wait() // its words say more than its status
-		return words.String()
+		timer := time.AfterFunc(stopTimeout, kill)
+		defer timer.Stop()
+		_ = cmd.Wait() // its standard error says more than its status
+		return stderr.String()
 	})
 
 	_, _ = io.WriteString(out, replacedShellProbe) // if ssh has ended, its output says why
 	stop := context.AfterFunc(ctx, func() { hangUp() })
 	in := bufio.NewReader(pipe)
-	problem := d.awaitGreeting(in, words)
+	refused := d.awaitGreeting(in, stderr)
 	if !stop() {
 		hangUp()
 		return nil, ctx.Err()
 	}
-	if problem != nil {
-		if said := hangUp(); said != "" && problem.quotes {
-			problem.Text += ":\n" + said
-		}
-		problem.Advice = problem.advice
-		return nil, problem.Error
+	if refused != nil {
+		return nil, refused.asError(d.Host, hangUp())
 	}
-	words.forget()
+	stderr.reset()
 	session, err := newSession(in, out, yamux.Client)
 	if err != nil {
 		hangUp()
 		return nil, err
 	}
-	return &Link{d.Host, session, hangUp}, nil
+	return &Link{host: d.Host, session: session, hangUp: hangUp}, nil
 }
 
 func (d Dialer) failure(text string) *Error { return &Error{Host: d.Host, Text: text} }
 
-// A refusal is why no engine greeted.
+// A refusal is the reason why no engine greeted.
 type refusal struct {
-	*Error
-	quotes bool // the last words follow the text
-	advice string
+	text        string
+	advice      string
+	quoteStderr bool // the last lines of ssh's standard error follow the text
+	canInstall  bool
+}
+
+func (r *refusal) asError(host, stderr string) *Error {
+	e := &Error{Host: host, Text: r.text, Advice: r.advice, CanInstall: r.canInstall}
+	if r.quoteStderr && stderr != "" {
+		e.Text += ":\n" + stderr
+	}
+	return e
 }
 
 const execAdvice = "Run its exec only in an interactive shell, as in: case $- in *i*) exec zsh;; esac"
 
-func (d Dialer) awaitGreeting(in *bufio.Reader, words *lastWords) *refusal {
+// awaitGreeting reads the far end's lines until the engine greets, and then returns nil.
+func (d Dialer) awaitGreeting(in *bufio.Reader, stderr *stderrLog) *refusal {
 	var platform string
-	unfit := func(text string, quotes bool) *refusal {
-		r := &refusal{d.failure(text), quotes, "Name a fitting one with --remote-program PATH or --remote-setup 'module load prvlens'"}
-		if r.CanInstall = runsThisProgram(platform); r.CanInstall {
-			r.advice += ", or have this one copied there with --remote-install."
-		} else {
-			r.advice += fmt.Sprintf(", after installing prvlens %s for %s there.", d.Build.Version, platform)
-		}
-		return r
-	}
-	ifSilent := &refusal{d.failure("ssh could not log in and run a command"), true, ""}
+	// Each step of the start that succeeds changes what an early end would mean.
+	atEnd := &refusal{text: "ssh could not log in and run a command", quoteStderr: true}
 	for {
 		line, err := in.ReadSlice('\n')
 		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
-			return ifSilent
+			return atEnd
 		}
-		switch word, details := parseLine(string(line)); word {
+		word, details := parseLine(string(line))
+		switch word {
 		case saysReplaced:
-			return &refusal{d.failure("a start-up file there, such as ~/.bashrc, replaces the shell before it runs any command"), false, execAdvice}
+			return &refusal{
+				text:   "a start-up file there, such as ~/.bashrc, replaces the shell before it runs any command",
+				advice: execAdvice,
+			}
 		case saysLogin:
-			ifSilent = &refusal{d.failure("a start-up file there, such as ~/.bash_profile, ended or replaced the login shell"), true, execAdvice}
+			atEnd = &refusal{
+				text:        "a start-up file there, such as ~/.bash_profile, ended or replaced the login shell",
+				advice:      execAdvice,
+				quoteStderr: true,
+			}
 		case saysPlatform:
-			words.logIn()
+			stderr.setLoggedIn()
 			platform = details
-			ifSilent = unfit(d.program()+" did not start as an engine", true)
+			atEnd = d.unfitProgram(platform, "did not start as an engine")
+			atEnd.quoteStderr = true
 		case saysNoSetup:
-			return &refusal{d.failure(fmt.Sprintf("the setup %q failed", d.Setup)), true, "Change it with --remote-setup, or drop it with --remote-setup ''."}
+			return &refusal{
+				text:        fmt.Sprintf("the setup %q failed", d.Setup),
+				advice:      "Change it with --remote-setup, or drop it with --remote-setup ''.",
+				quoteStderr: true,
+			}
 		case saysMissing:
-			return unfit(d.program()+" was not found", false)
+			return d.unfitProgram(platform, "was not found")
 		case saysRelay, saysEngine:
-			if protocol, version, _ := strings.Cut(details, " "); protocol != d.Build.Protocol {
-				return unfit(fmt.Sprintf("%s is version %s (protocol %s), which does not match this one, %s (%s)",
-					d.program(), version, protocol, d.Build.Version, d.Build.Protocol), false)
-			} else if word == saysEngine {
+			protocol, version, _ := strings.Cut(details, " ")
+			if protocol != d.Build.Protocol {
+				return d.unfitProgram(platform, fmt.Sprintf("is version %s (protocol %s), which does not match this one, %s (%s)",
+					version, protocol, d.Build.Version, d.Build.Protocol))
+			}
+			if word == saysEngine {
 				return nil
 			}
-			words.launch()
-			ifSilent = &refusal{d.failure("the launcher did not start the engine"), true, ""}
+			stderr.tellLaunch()
+			atEnd = &refusal{text: "the launcher did not start the engine", quoteStderr: true}
 		}
 	}
 }
 
-// parseLine finds the mark anywhere, since noise need not end its last line.
+// unfitProgram returns the refusal for a host whose prvlens cannot be the engine.
+func (d Dialer) unfitProgram(platform, problem string) *refusal {
+	r := &refusal{
+		text:       d.program() + " " + problem,
+		advice:     "Name a fitting one with --remote-program PATH or --remote-setup 'module load prvlens'",
+		canInstall: runsThisProgram(platform),
+	}
+	if r.canInstall {
+		r.advice += ", or have this one copied there with --remote-install."
+	} else {
+		r.advice += fmt.Sprintf(", after installing prvlens %s for %s there.", d.Build.Version, platform)
+	}
+	return r
+}
+
+// parseLine splits one of the far end's own lines. The mark may be anywhere in
+// the line, since a banner need not end with a line break.
 func parseLine(line string) (word, details string) {
 	_, own, _ := strings.Cut(line, mark)
 	word, details, _ = strings.Cut(strings.TrimSpace(own), " ")

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"strings"
 )
 
 // InstallFolder is where copies of this program go.
@@ -27,13 +28,32 @@ func (d Dialer) Install(ctx context.Context) (program string, _ error) {
 		return "", err
 	}
 	program = InstallFolder + "/prvlens-" + d.Build.Protocol
-	script := fmt.Sprintf(`p=%s; t="$p.$$"; mkdir -p %s && cat >"$t" && [ $(wc -c <"$t") -eq %d ] && chmod 755 "$t" && "$t" --version && mv -f "$t" "$p" || { rm -f "$t"; exit 1; }`,
-		quotePath(program), quotePath(InstallFolder), stat.Size())
 	d.Tell = func(string) {}
-	cmd, words := ssh(ctx, d.Host, "exec sh -c "+quote(script)), &lastWords{dialer: d, terminal: d.Terminal}
-	cmd.Stdin, cmd.Stderr = self, words
-	if err := cmd.Run(); cmd.ProcessState == nil || !cmd.ProcessState.Success() {
-		return "", cmp.Or(ctx.Err(), error(d.failure("prvlens could not be copied: "+cmp.Or(words.String(), err.Error()))))
+	stderr := &stderrLog{dialer: d}
+	cmd := ssh(ctx, d.Host, "exec sh -c "+quote(installScript(program, stat.Size())))
+	cmd.Stdin = self
+	cmd.Stderr = stderr
+	err = cmd.Run()
+	if cmd.ProcessState != nil && cmd.ProcessState.Success() { // err may tell of pipes that a ControlMaster keeps open
+		return program, nil
 	}
-	return program, nil
+	if ctx.Err() != nil {
+		return "", ctx.Err()
+	}
+	return "", d.failure("prvlens could not be copied: " + cmp.Or(stderr.String(), err.Error()))
+}
+
+// installScript returns shell code that saves its input as a program of some size.
+func installScript(program string, size int64) string {
+	steps := []string{
+		"program=" + quotePath(program),
+		`draft="$program.$$"`,
+		"mkdir -p " + quotePath(InstallFolder),
+		`cat >"$draft"`,
+		fmt.Sprintf(`[ $(wc -c <"$draft") -eq %d ]`, size),
+		`chmod 755 "$draft"`,
+		`"$draft" --version`,
+		`mv -f "$draft" "$program"`,
+	}
+	return strings.Join(steps, " && ") + ` || { rm -f "$draft"; exit 1; }`
 }

@@ -19,7 +19,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -50,7 +49,7 @@ func (e *Error) Error() string { return strings.TrimSpace(e.Host + ": " + e.Text
 type Link struct {
 	host    string
 	session *yamux.Session
-	// hangUp ends what carries the link, and returns its last words.
+	// hangUp ends ssh, and returns the last lines of its standard error.
 	hangUp func() string
 }
 
@@ -68,30 +67,38 @@ func (l *Link) Call(ctx context.Context, name string, question []byte, part func
 		stop()
 		go abandon(stream)
 	}()
-	_, err = stream.Write(appendFrame(appendFrame(nil, nameFrame, []byte(name)), questionFrame, question))
-	for err == nil {
-		var kind byte
-		var data []byte
-		switch kind, data, err = readFrame(stream); {
-		case err != nil:
-		case ctx.Err() != nil:
-			return nil, ctx.Err()
+	frames := appendFrame(nil, nameFrame, []byte(name))
+	frames = appendFrame(frames, questionFrame, question)
+	if _, err := stream.Write(frames); err != nil {
+		return nil, l.interrupted(ctx)
+	}
+	for {
+		kind, data, err := readFrame(stream)
+		if err != nil || ctx.Err() != nil {
+			return nil, l.interrupted(ctx)
+		}
+		cause := int(kind) - failureFrame
+		switch {
 		case kind == answerFrame:
 			return data, nil
 		case kind == partFrame:
 			if err := part(data); err != nil {
 				return nil, err
 			}
-		case int(kind-failureFrame) < len(causes):
-			return nil, &failure{l.host, string(data), causes[kind-failureFrame]}
-		default:
-			err = errors.ErrUnsupported
+		case 0 <= cause && cause < len(causes):
+			return nil, &failure{host: l.host, text: string(data), cause: causes[cause]}
+		default: // the far end does not speak the protocol
+			return nil, l.lost()
 		}
 	}
+}
+
+// interrupted returns the error of a call whose stream has failed or was cancelled.
+func (l *Link) interrupted(ctx context.Context) error {
 	if err := ctx.Err(); err != nil {
-		return nil, err
+		return err
 	}
-	return nil, l.lost()
+	return l.lost()
 }
 
 // abandon closes a stream, and takes what is still on its way so that the far end can finish.
@@ -101,11 +108,12 @@ func abandon(stream *yamux.Stream) {
 	_, _ = io.Copy(io.Discard, stream)
 }
 
+// lost ends the link, and returns the error that tells so.
 func (l *Link) lost() error {
 	_ = l.session.Close()
 	text := "the connection was lost"
-	if words := l.hangUp(); words != "" {
-		text += ":\n" + words
+	if stderr := l.hangUp(); stderr != "" {
+		text += ":\n" + stderr
 	}
 	return &Error{Host: l.host, Text: text, Lost: true}
 }
@@ -116,7 +124,7 @@ func (l *Link) IsUp() bool { return !l.session.IsClosed() }
 // Close ends the engine, and with it any job that it runs in.
 func (l *Link) Close() { _ = l.lost() }
 
-// causes are the errors that [errors.Is] still finds after the crossing.
+// causes are the errors that [errors.Is] still finds in a failure that came over the link.
 var causes = []error{nil, fs.ErrNotExist, fs.ErrPermission, fs.ErrExist}
 
 // A failure is the error of a question.
@@ -137,13 +145,16 @@ const (
 	failureFrame // plus the index of its cause
 )
 
-const largestFrame = 1<<31 - 1
+const maxFrameSize = 1<<31 - 1
 
 func appendFrame(to []byte, kind byte, data []byte) []byte {
-	if len(data) > largestFrame {
-		kind, data = failureFrame, fmt.Appendf(nil, "%d bytes are too many to send", len(data))
+	if len(data) > maxFrameSize {
+		kind = failureFrame
+		data = fmt.Appendf(nil, "%d bytes are too many to send", len(data))
 	}
-	return append(binary.LittleEndian.AppendUint32(append(to, kind), uint32(len(data))), data...)
+	to = append(to, kind)
+	to = binary.LittleEndian.AppendUint32(to, uint32(len(data)))
+	return append(to, data...)
 }
 
 func readFrame(in io.Reader) (kind byte, _ []byte, _ error) {
@@ -156,7 +167,7 @@ func readFrame(in io.Reader) (kind byte, _ []byte, _ error) {
 	return head[0], data.Bytes(), err
 }
 
-// compressed is a pair of streams as yamux wants them.
+// A compressed joins the two directions of a link into the one stream that yamux wants.
 type compressed struct {
 	*io.PipeReader
 	out *zstd.Encoder
@@ -187,7 +198,9 @@ func newSession(in io.Reader, out io.Writer, side func(io.ReadWriteCloser, *yamu
 		}))
 	}()
 	config := yamux.DefaultConfig()
-	config.LogOutput, config.MaxStreamWindowSize = io.Discard, 1<<20
-	config.KeepAliveInterval, config.ConnectionWriteTimeout = 15*time.Second, time.Minute
+	config.LogOutput = io.Discard
+	config.MaxStreamWindowSize = 1 << 20
+	config.KeepAliveInterval = 15 * time.Second
+	config.ConnectionWriteTimeout = time.Minute
 	return side(compressed{plain, encoder}, config)
 }

@@ -13,8 +13,8 @@ import (
 	"github.com/prvlens/prvlens/internal/base/outfile"
 )
 
-// hostsFile lies beside the preferences. It is apart from sessions, which are
-// passed around, because it holds shell code.
+// A hostsFile is hosts.json, which lies beside the preferences. It holds shell
+// code, so it is kept apart from sessions, which are passed around.
 type hostsFile struct {
 	Version int                 `json:"version"`
 	Hosts   map[string]Settings `json:"hosts"`
@@ -30,7 +30,8 @@ func readHosts() (file hostsFile, path string, _ error) {
 	text, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return file, path, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return file, path, err
 	}
 	text = bytes.TrimPrefix(text, []byte("\ufeff")) // as some editors save it

@@ -81,7 +81,11 @@ func TestSplit(t *testing.T) {
 		"me@login.site:/a:b.prv": "me@login.site", "login:": "login", "me@site@gate:~/x": "me@site@gate", "[::1]:x": "[::1]", "run:2.prv": "run", "me@m:x": "me@m",
 		"run:1.prv": "", "./login:x": "", "/a/b:c": "", `C:\run.prv`: "", "-v:x": "", "me@-v:x": "", "a b:x": "", "a;b:x": "", "$(a):x": "", ":x": "",
 	} {
-		if host, path := Split(name); host != want || strings.TrimPrefix(name, host+":") != path && host != "" || host == "" && path != name {
+		wantPath := name
+		if want != "" {
+			wantPath = strings.TrimPrefix(name, want+":")
+		}
+		if host, path := Split(name); host != want || path != wantPath {
 			t.Errorf("%q splits into %q and %q", name, host, path)
 		}
 	}
@@ -268,8 +272,10 @@ func FuzzServe(f *testing.F) {
 			go func() { greeting <- protocol }()
 			_, _ = io.Copy(io.Discard, in)
 		}()
-		err := Serve(t.Context(), bytes.NewReader(data), out, build, func(_ context.Context, _ string, q []byte, _ func([]byte) error) ([]byte, error) { return q, nil })
-		if _ = out.Close(); err != nil || <-greeting != build.Protocol {
+		echo := func(_ context.Context, _ string, q []byte, _ func([]byte) error) ([]byte, error) { return q, nil }
+		err := Serve(t.Context(), bytes.NewReader(data), out, build, echo)
+		_ = out.Close()
+		if err != nil || <-greeting != build.Protocol {
 			t.Errorf("the server did not greet and end: %v", err)
 		}
 	})

@@ -85,25 +85,32 @@ func reply(ctx context.Context, stream io.ReadWriteCloser, handle Handler) {
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	go func() {
+	go func() { // the client cancels a call by closing its stream
 		_, _ = io.Copy(io.Discard, stream)
 		cancel()
 	}()
 	send := func(kind byte, data []byte) error {
-		err := ctx.Err()
-		if err == nil {
-			_, err = stream.Write(appendFrame(nil, kind, data))
+		if err := ctx.Err(); err != nil {
+			return err
 		}
+		_, err := stream.Write(appendFrame(nil, kind, data))
 		return err
 	}
-	answer, err := func() (_ []byte, err error) {
-		defer panics.Catch(&err)
-		return handle(ctx, string(name), question, func(part []byte) error { return send(partFrame, part) })
-	}()
-	kind := answerFrame
+	var answer []byte
+	err = panics.Call(func() (err error) {
+		answer, err = handle(ctx, string(name), question, func(part []byte) error { return send(partFrame, part) })
+		return err
+	})
+	// If the last frame cannot be sent, nobody is left to tell.
 	if err != nil {
-		cause := slices.IndexFunc(causes, func(cause error) bool { return errors.Is(err, cause) })
-		kind, answer = failureFrame+max(0, cause), []byte(err.Error())
+		_ = send(failureKind(err), []byte(err.Error()))
+	} else {
+		_ = send(answerFrame, answer)
 	}
-	_ = send(byte(kind), answer) // if it fails, nobody is left to tell
+}
+
+// failureKind returns the kind of the frame that carries an error.
+func failureKind(err error) byte {
+	cause := slices.IndexFunc(causes, func(cause error) bool { return errors.Is(err, cause) })
+	return byte(failureFrame + max(0, cause))
 }

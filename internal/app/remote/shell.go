@@ -23,7 +23,8 @@ type Settings struct {
 func (s Settings) Check() error {
 	if strings.ContainsAny(s.Program+s.Setup+s.Launch, "\x00\r\n") {
 		return errors.New("the remote program, setup and launcher must each be one line; join commands with ;")
-	} else if strings.HasPrefix(s.Program, "-") {
+	}
+	if strings.HasPrefix(s.Program, "-") {
 		return fmt.Errorf("the remote program cannot be %q", s.Program)
 	}
 	return nil
@@ -34,6 +35,7 @@ func quote(text string) string {
 	return "'" + strings.NewReplacer(`'`, `'\''`, `!`, `'\!'`, `\`, `'\\'`).Replace(text) + "'"
 }
 
+// quotePath is like quote, but lets a leading ~/ mean the home.
 func quotePath(path string) string {
 	if rest, found := strings.CutPrefix(path, "~/"); found {
 		return `"$HOME"/` + quote(rest)
@@ -41,21 +43,23 @@ func quotePath(path string) string {
 	return quote(path)
 }
 
-// script starts the engine. It holds no trace's path: those travel in calls.
+// script returns the shell code that starts the engine. It holds no trace's path: those travel in calls.
 func (s Settings) script() string {
-	script := `echo "` + mark + saysPlatform + ` $(uname -sm)"; `
+	orStop := func(word string) string { return " || { echo " + mark + word + "; exit 1; }" }
+	steps := []string{`echo "` + mark + saysPlatform + ` $(uname -sm)"`}
 	if s.Setup != "" {
-		script += "eval " + quote(s.Setup) + " </dev/null >&2 || { echo " + mark + saysNoSetup + "; exit 1; }; "
+		steps = append(steps, "eval "+quote(s.Setup)+" </dev/null >&2"+orStop(saysNoSetup))
 	}
 	program := quotePath(s.program())
-	script += "command -v " + program + " >/dev/null || { echo " + mark + saysMissing + "; exit 1; }; exec " + program + " serve"
+	serve := "exec " + program + " serve"
 	if s.Jobs > 0 {
-		script += fmt.Sprint(" --jobs ", s.Jobs)
+		serve += fmt.Sprint(" --jobs ", s.Jobs)
 	}
 	if s.Launch != "" {
-		script += " --launch=" + quote(s.Launch)
+		serve += " --launch=" + quote(s.Launch)
 	}
-	return script
+	steps = append(steps, "command -v "+program+" >/dev/null"+orStop(saysMissing), serve)
+	return strings.Join(steps, "; ")
 }
 
 func (s Settings) program() string {
@@ -100,5 +104,6 @@ func ssh(ctx context.Context, host, line string) *exec.Cmd {
 
 // runsThisProgram reports whether a platform, as `uname -sm` gives it, is this program's.
 func runsThisProgram(platform string) bool {
-	return strings.NewReplacer("x86_64", "amd64", "aarch64", "arm64").Replace(strings.ToLower(platform)) == runtime.GOOS+" "+runtime.GOARCH
+	goNames := strings.NewReplacer("x86_64", "amd64", "aarch64", "arm64")
+	return goNames.Replace(strings.ToLower(platform)) == runtime.GOOS+" "+runtime.GOARCH
 }

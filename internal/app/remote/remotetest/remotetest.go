@@ -20,11 +20,13 @@ const Host = "me@cluster"
 
 // ActAsEngine, called first in TestMain, serves and exits if the binary was started as prvlens.
 func ActAsEngine(serve func(context.Context, io.Reader, io.Writer) error) {
-	switch {
-	case slices.Equal(os.Args[1:], []string{"--version"}):
-	case len(os.Args) < 2 || os.Args[1] != "serve":
+	if slices.Equal(os.Args[1:], []string{"--version"}) {
+		os.Exit(0)
+	}
+	if len(os.Args) < 2 || os.Args[1] != "serve" {
 		return
-	case serve(context.Background(), os.Stdin, os.Stdout) != nil:
+	}
+	if err := serve(context.Background(), os.Stdin, os.Stdout); err != nil {
 		os.Exit(1)
 	}
 	os.Exit(0)
@@ -41,7 +43,8 @@ func Start(t testing.TB) (home string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	home, local := t.TempDir(), t.TempDir()
+	home = t.TempDir()
+	local := t.TempDir()
 	Script(t, filepath.Join(local, "ssh"), `for line; do :; done; export HOME=`+sshtest.Quote(home)+`; cd; exec /bin/sh -c "$line"`)
 	Script(t, filepath.Join(home, ".profile"), `PATH=$HOME/bin:/usr/bin:/bin; echo Welcome; echo Disk quota >&2; printf 'no line end'`)
 	Script(t, filepath.Join(home, "bin", "prvlens"), `echo $$ >"$HOME/.pid"; exec `+sshtest.Quote(self)+` "$@"`)

@@ -9,7 +9,7 @@ import (
 
 var errDamaged = errors.New("a damaged message")
 
-// expansion is more than the memory that one byte of a sound message stands for.
+// expansion is more than the memory that one byte of a valid message stands for.
 const expansion = 64
 
 // Decode returns the value of some bytes. Whatever they are, it takes memory
@@ -17,7 +17,8 @@ const expansion = 64
 func Decode[T any](data []byte) (T, error) {
 	var value, none T
 	d := decoder{data: data, room: expansion * uint64(len(data))}
-	if d.column(single(reflect.ValueOf(&value))); d.damaged || len(d.data) > 0 {
+	d.column(single(reflect.ValueOf(&value)))
+	if d.damaged || len(d.data) > 0 {
 		return none, errDamaged
 	}
 	return value, nil
@@ -25,28 +26,30 @@ func Decode[T any](data []byte) (T, error) {
 
 type decoder struct {
 	data     []byte
-	received []reflect.Value // pointers
+	received []reflect.Value // the pointers whose values are complete, by their numbers
 	room     uint64          // bytes that may still be allocated
 	depth    int
 	damaged  bool
 }
 
-// sound notes damage unless ok, and reports whether there has been none.
-func (d *decoder) sound(ok bool) bool {
+// require notes damage unless ok, and reports whether there has been none.
+func (d *decoder) require(ok bool) bool {
 	d.damaged = d.damaged || !ok
 	return !d.damaged
 }
 
-func (d *decoder) take(n uint64) (bytes []byte) {
-	if d.sound(n <= uint64(len(d.data))) {
-		bytes, d.data = d.data[:n], d.data[n:]
+func (d *decoder) take(n uint64) []byte {
+	if !d.require(n <= uint64(len(d.data))) {
+		return nil
 	}
+	bytes := d.data[:n]
+	d.data = d.data[n:]
 	return bytes
 }
 
 func (d *decoder) count() uint64 {
 	n, size := binary.Uvarint(d.data)
-	if !d.sound(size > 0) {
+	if !d.require(size > 0) {
 		return 0
 	}
 	d.data = d.data[size:]
@@ -54,13 +57,17 @@ func (d *decoder) count() uint64 {
 }
 
 func (d *decoder) signed() int64 {
-	n := d.count()
-	return int64(n>>1) ^ -int64(n&1)
+	n, size := binary.Varint(d.data)
+	if !d.require(size > 0) {
+		return 0
+	}
+	d.data = d.data[size:]
+	return n
 }
 
 // reserve reports whether there is room for n values of some size.
 func (d *decoder) reserve(n uint64, size uintptr) bool {
-	if d.sound(n <= d.room/uint64(max(1, size))) {
+	if d.require(n <= d.room/uint64(max(1, size))) {
 		d.room -= n * uint64(size)
 	}
 	return !d.damaged
@@ -72,7 +79,7 @@ func (d *decoder) column(c column) {
 	}
 	d.depth++
 	var last int64
-	for i := 0; i < c.n && d.sound(d.depth <= deepest); i++ {
+	for i := 0; i < c.n && d.require(d.depth <= maxDepth); i++ {
 		switch v := c.at(i); {
 		case v.CanInt():
 			last += d.signed()
@@ -91,7 +98,7 @@ func (d *decoder) column(c column) {
 
 func (d *decoder) float() float64 {
 	n := d.signed()
-	if i := n & (1<<divisorBits - 1); i != raw {
+	if i := n & divisorMask; i != rawFloat {
 		return float64(n>>divisorBits) / divisors[i]
 	}
 	if bytes := d.take(8); bytes != nil {
@@ -100,32 +107,60 @@ func (d *decoder) float() float64 {
 	return 0
 }
 
-// value reads the rest of a value that began with n.
+// value reads the rest of a value that began with the count n.
 func (d *decoder) value(v reflect.Value, n uint64) {
-	switch t, kind := v.Type(), v.Kind(); {
-	case n == null:
-	case kind == reflect.Bool:
+	if n == null {
+		return
+	}
+	switch v.Kind() {
+	case reflect.Bool:
 		v.SetBool(true)
-	case kind == reflect.String:
+	case reflect.String:
 		v.SetString(string(d.take(n)))
-	case kind == reflect.Slice && d.reserve(n-1, t.Elem().Size()):
-		v.Set(reflect.MakeSlice(t, int(n-1), int(n-1)))
-		d.column(elements(v))
-	case kind == reflect.Map && d.reserve(n-1, t.Key().Size()+t.Elem().Size()):
-		keys, values := newSlice(t.Key(), int(n-1)), newSlice(t.Elem(), int(n-1))
-		d.column(elements(keys))
-		d.column(elements(values))
-		v.Set(reflect.MakeMap(t))
-		for i := range keys.Len() {
-			v.SetMapIndex(keys.Index(i), values.Index(i))
-		}
-	case kind == reflect.Pointer && n == fresh && d.reserve(1, t.Elem().Size()):
-		v.Set(reflect.New(t.Elem()))
-		d.column(single(v))
-		d.received = append(d.received, v)
-	case kind == reflect.Pointer && n-earlier < uint64(len(d.received)) && d.received[n-earlier].Type() == t:
-		v.Set(d.received[n-earlier])
+	case reflect.Slice:
+		d.slice(v, n-1)
+	case reflect.Map:
+		d.entries(v, n-1)
+	case reflect.Pointer:
+		d.pointer(v, n)
 	default:
 		d.damaged = true
+	}
+}
+
+func (d *decoder) slice(v reflect.Value, length uint64) {
+	if d.reserve(length, v.Type().Elem().Size()) {
+		v.Set(reflect.MakeSlice(v.Type(), int(length), int(length)))
+		d.column(elements(v))
+	}
+}
+
+func (d *decoder) entries(v reflect.Value, length uint64) {
+	t := v.Type()
+	if !d.reserve(length, t.Key().Size()+t.Elem().Size()) {
+		return
+	}
+	keys := newSlice(t.Key(), int(length))
+	values := newSlice(t.Elem(), int(length))
+	d.column(elements(keys))
+	d.column(elements(values))
+	v.Set(reflect.MakeMap(t))
+	for i := range keys.Len() {
+		v.SetMapIndex(keys.Index(i), values.Index(i))
+	}
+}
+
+func (d *decoder) pointer(v reflect.Value, code uint64) {
+	if code >= firstReference {
+		number := code - firstReference
+		if d.require(number < uint64(len(d.received)) && d.received[number].Type() == v.Type()) {
+			v.Set(d.received[number])
+		}
+		return
+	}
+	if d.reserve(1, v.Type().Elem().Size()) {
+		v.Set(reflect.New(v.Type().Elem()))
+		d.column(single(v))
+		d.received = append(d.received, v)
 	}
 }

@@ -16,7 +16,7 @@ func Encode[T any](value T) ([]byte, error) {
 
 type encoder struct {
 	data  []byte
-	sent  map[any]int // by pointer
+	sent  map[any]int // the number of each pointer whose value has been sent
 	depth int
 	err   error
 }
@@ -28,7 +28,8 @@ func (e *encoder) column(c column) {
 	if e.err != nil || c.split(e.column) {
 		return
 	}
-	if e.depth++; e.depth > deepest {
+	e.depth++
+	if e.depth > maxDepth {
 		e.err = errors.New("the value is nested too deeply to be sent")
 	}
 	var last int64
@@ -49,15 +50,18 @@ func (e *encoder) column(c column) {
 	e.depth--
 }
 
+func sameBits(a, b float64) bool { return math.Float64bits(a) == math.Float64bits(b) }
+
 func (e *encoder) float(x float64) {
+	const maxWhole = 1 << 50
 	for i, divisor := range divisors {
 		whole := math.Round(x * divisor)
-		if math.Abs(whole) < 1<<50 && math.Float64bits(float64(int64(whole))/divisor) == math.Float64bits(x) {
+		if math.Abs(whole) < maxWhole && sameBits(float64(int64(whole))/divisor, x) {
 			e.signed(int64(whole)<<divisorBits | int64(i))
 			return
 		}
 	}
-	e.signed(raw)
+	e.signed(rawFloat)
 	e.data = binary.LittleEndian.AppendUint64(e.data, math.Float64bits(x))
 }
 
@@ -76,7 +80,8 @@ func (e *encoder) value(v reflect.Value) {
 	case kind == reflect.Map:
 		e.count(v.Len() + 1)
 		keys, values := newSlice(v.Type().Key(), v.Len()), newSlice(v.Type().Elem(), v.Len())
-		for i, entry := 0, v.MapRange(); entry.Next(); i++ {
+		entry := v.MapRange()
+		for i := 0; entry.Next(); i++ {
 			keys.Index(i).SetIterKey(entry)
 			values.Index(i).SetIterValue(entry)
 		}
@@ -84,10 +89,10 @@ func (e *encoder) value(v reflect.Value) {
 		e.column(elements(values))
 	case kind == reflect.Pointer:
 		if number, ok := e.sent[v.Interface()]; ok {
-			e.count(earlier + number)
+			e.count(firstReference + number)
 			return
 		}
-		e.count(fresh)
+		e.count(newPointer)
 		e.column(single(v))
 		e.sent[v.Interface()] = len(e.sent)
 	default:

@@ -26,30 +26,35 @@ type column struct {
 }
 
 func single(pointer reflect.Value) column {
-	return column{pointer.Type().Elem(), pointer.UnsafePointer(), 0, 1}
+	return column{of: pointer.Type().Elem(), first: pointer.UnsafePointer(), n: 1}
 }
 
 func elements(slice reflect.Value) column {
 	of := slice.Type().Elem()
-	return column{of, slice.UnsafePointer(), of.Size(), slice.Len()}
+	return column{of: of, first: slice.UnsafePointer(), stride: of.Size(), n: slice.Len()}
 }
 
 func (c column) at(i int) reflect.Value {
 	return reflect.NewAt(c.of, unsafe.Add(c.first, uintptr(i)*c.stride)).Elem()
 }
 
-// split visits the columns that one of structs or arrays is made of, and
+// part returns the column of what lies at an offset within each value.
+func (c column) part(of reflect.Type, offset uintptr) column {
+	return column{of: of, first: unsafe.Add(c.first, offset), stride: c.stride, n: c.n}
+}
+
+// split visits the parts of a column of structs or arrays, and
 // reports whether that leaves nothing to do.
 func (c column) split(visit func(column)) bool {
 	switch {
 	case c.n == 0 || c.of.Size() == 0:
 	case c.of.Kind() == reflect.Struct:
 		for f := range c.of.Fields() {
-			visit(column{f.Type, unsafe.Add(c.first, f.Offset), c.stride, c.n})
+			visit(c.part(f.Type, f.Offset))
 		}
 	case c.of.Kind() == reflect.Array:
 		for i := range c.of.Len() {
-			visit(column{c.of.Elem(), unsafe.Add(c.first, uintptr(i)*c.of.Elem().Size()), c.stride, c.n})
+			visit(c.part(c.of.Elem(), uintptr(i)*c.of.Elem().Size()))
 		}
 	default:
 		return false
@@ -57,21 +62,27 @@ func (c column) split(visit func(column)) bool {
 	return true
 }
 
-// A pointer is sent as one of these, or as earlier plus the number of a value that is complete.
+// A pointer is sent as null, as newPointer and its value, or as firstReference
+// plus the number of a value that has been sent whole. A slice or a map is sent
+// as null, or as its length plus 1 and its elements.
 const (
 	null = iota
-	fresh
-	earlier
+	newPointer
+	firstReference
 )
 
-// deepest bounds the nesting, so that neither a cycle nor bad input exhausts the stack.
-const deepest = 10_000
+// maxDepth bounds the nesting, so that neither a cycle nor bad input exhausts the stack.
+const maxDepth = 10_000
 
 // Most floats are times, with few decimals. One is sent as a whole number with
-// the index of its divisor in the low bits, or else as raw and its eight bytes.
+// the index of its divisor in the low bits, or else as rawFloat and its eight bytes.
 var divisors = [...]float64{1, 1e3, 1e6}
 
-const raw, divisorBits = 3, 2
+const (
+	divisorBits = 2
+	divisorMask = 1<<divisorBits - 1
+	rawFloat    = 3 // in place of the index of a divisor
+)
 
 // Describe returns a text that is the same for types that are sent alike. It is
 // an error if the type holds a function, a channel or an interface.

@@ -28,7 +28,8 @@ func roundTrip[T any](t interface{ Fatal(...any) }, value T) T {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if value, err = Decode[T](data); err != nil {
+	value, err = Decode[T](data)
+	if err != nil {
 		t.Fatal(err)
 	}
 	return value
