@@ -28,7 +28,8 @@ func cacheCommand() *cobra.Command {
 		folders, err := surveyCache(*clearFlag || len(args) > 0)
 		if err != nil {
 			return fail(err)
-		} else if *format == export.JSON {
+		}
+		if *format == export.JSON {
 			return fail(writeJSON(cmd.OutOrStdout(), folders))
 		}
 		size := func(bytes int64) string { return strconv.FormatInt(bytes, 10) }
@@ -44,6 +45,7 @@ func cacheCommand() *cobra.Command {
 	return cmd
 }
 
+// A cacheFolder is a line of the command's output. Scripts rely on its JSON keys.
 type cacheFolder struct {
 	Folder string `json:"folder"`
 	Files  int    `json:"files"`
@@ -51,6 +53,7 @@ type cacheFolder struct {
 	Limit  int64  `json:"limit"`
 }
 
+// surveyCache describes the folders that hold indexes.
 func surveyCache(clearFirst bool) (folders []cacheFolder, _ error) {
 	limit, err := cache.Limit()
 	if err != nil {

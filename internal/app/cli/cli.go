@@ -18,7 +18,7 @@ import (
 	"github.com/prvlens/prvlens/internal/base/outfile"
 )
 
-// Exit statuses.
+// These are the exit statuses.
 const (
 	success = iota
 	failure
@@ -28,7 +28,7 @@ const (
 // defaultJobs keeps one user from taking all cores of a shared login node.
 const defaultJobs = 8
 
-// allCores is how many the program could use: GOMAXPROCS heeds the machine,
+// allCores is how many cores the program could use: GOMAXPROCS heeds the machine,
 // its control groups and the environment.
 var allCores = runtime.GOMAXPROCS(0)
 
@@ -42,7 +42,7 @@ func Main(args []string, stdout, stderr io.Writer) int {
 
 func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	runtime.GOMAXPROCS(min(allCores, defaultJobs))
-	if name := strings.ToLower(filepath.Base(args[0])); strings.TrimSuffix(name, filepath.Ext(name)) == "paramedir" {
+	if isParamedir(args[0]) {
 		return paramedir.Run(ctx, args[1:], stdout, stderr)
 	}
 
@@ -52,10 +52,11 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	cmd, err := root.ExecuteContextC(ctx)
-	switch f, ran := errors.AsType[failed](err); {
+	f, isFailure := errors.AsType[failed](err)
+	switch {
 	case err == nil:
 		return success
-	case !ran:
+	case !isFailure:
 		root.PrintErrf("prvlens: %v\nSee '%s --help'.\n", err, cmd.CommandPath())
 		return wrongCall
 	case ctx.Err() != nil:
@@ -69,7 +70,13 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	}
 }
 
-// failed is the error of a call that was right. Any other error is a wrong call.
+// isParamedir reports whether the program was started under the name of Paraver's.
+func isParamedir(program string) bool {
+	name := strings.ToLower(filepath.Base(program))
+	return strings.TrimSuffix(name, filepath.Ext(name)) == "paramedir"
+}
+
+// A failed is the error of a call that was right. Any other error is a wrong call.
 type failed struct {
 	error  // nil if it has been reported
 	status int
@@ -85,7 +92,9 @@ func fail(err error) error {
 
 func newRoot() *cobra.Command {
 	root := windowCommand()
-	root.SilenceErrors, root.SilenceUsage, root.Version = true, true, engine.Build().Version
+	root.SilenceErrors = true
+	root.SilenceUsage = true
+	root.Version = engine.Build().Version
 	root.CompletionOptions.HiddenDefaultCmd = true
 	root.TraverseChildren = true // so that --jobs can precede paramedir, whose flags are its own
 	jobs := root.PersistentFlags().IntP("jobs", "j", defaultJobs, "use at most this many cores")
@@ -110,7 +119,8 @@ func needs(names ...string) cobra.PositionalArgs {
 	return func(_ *cobra.Command, args []string) error {
 		if len(args) < len(names) {
 			return fmt.Errorf("%s is missing", names[len(args)])
-		} else if len(args) > len(names) {
+		}
+		if len(args) > len(names) {
 			return fmt.Errorf("unexpected argument %q", args[len(names)])
 		}
 		return nil

@@ -18,12 +18,13 @@ func compareCommand() *cobra.Command {
 		Example: "  prvlens compare before/ after/ --fail-over 5%",
 		Args:    needs("A", "B"),
 	}
-	load, format := addStudyFlags(cmd), formatFlags(cmd)
+	load := addStudyFlags(cmd)
+	format := formatFlags(cmd)
 	failOver := cmd.Flags().String("fail-over", "", "exit with 1 if B is slower by more than this `percentage`, unless that is within the noise")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		limit, err := strconv.ParseFloat(strings.TrimSpace(strings.TrimSuffix(*failOver, "%")), 64)
 		checks := cmd.Flags().Changed("fail-over")
-		if checks && (err != nil || !(limit >= 0)) {
+		limit, isPercentage := parsePercentage(*failOver)
+		if checks && !isPercentage {
 			return fmt.Errorf("--fail-over: %q is not a percentage like 5%%", *failOver)
 		}
 		a, err := load(args[0])
@@ -36,10 +37,19 @@ func compareCommand() *cobra.Command {
 		}
 		study.Name(slices.Concat(a, b))
 		c := study.Compare(a, b)
-		if err := writeStudy(cmd.OutOrStdout(), *format, c, c.Verdict); err != nil || !checks || !c.Regresses(limit/100) {
+		if err := writeStudy(cmd.OutOrStdout(), *format, c, c.Verdict); err != nil {
 			return fail(err)
 		}
-		return fail(fmt.Errorf("regression: B is %.1f%% slower than A, which is over %g%%", 100*c.Change, limit))
+		if checks && c.Regresses(limit/100) {
+			return fail(fmt.Errorf("regression: B is %.1f%% slower than A, which is over %g%%", 100*c.Change, limit))
+		}
+		return nil
 	}
 	return cmd
+}
+
+// parsePercentage reads a number that is not negative, with or without a percent sign.
+func parsePercentage(text string) (percent float64, ok bool) {
+	percent, err := strconv.ParseFloat(strings.TrimSpace(strings.TrimSuffix(text, "%")), 64)
+	return percent, err == nil && percent >= 0
 }

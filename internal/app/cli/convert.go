@@ -30,17 +30,19 @@ func convertCommand() *cobra.Command {
 	return cmd
 }
 
-// addOutputFlag is for the commands that write a trace. As with cp, the file
+// addOutputFlag adds -o to a command that writes a trace. As with cp, the file
 // may also be the second argument.
 func addOutputFlag(cmd *cobra.Command) *string {
 	path := cmd.Flags().StringP("output", "o", "", "the `file` to write: .prv, .prv.gz, .prv.zst or .parquet")
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		if len(args) == 2 && *path == "" {
-			args, *path = args[:1], args[1]
+			*path = args[1]
+			args = args[:1]
 		}
 		if err := needs("TRACE")(cmd, args); err != nil {
 			return err
-		} else if *path == "" {
+		}
+		if *path == "" {
 			return errors.New("-o FILE is missing")
 		}
 		_, err := rewrite.Files(*path)

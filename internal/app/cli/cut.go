@@ -1,8 +1,9 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
+	"math"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -14,6 +15,7 @@ import (
 	"github.com/prvlens/prvlens/trace"
 )
 
+// cutFlags are the flags of cut. Those that are text are read into opts by parse and resolve.
 type cutFlags struct {
 	*rangeFlags
 	opts                            rewrite.CutOptions
@@ -30,7 +32,8 @@ func cutCommand() *cobra.Command {
 		Example: "  prvlens cut run.prv -o part.prv --from 1.5s --to 2s\n" +
 			"  prvlens cut run.prv -o mpi.prv.gz --tasks 1-64 --types 50000001-50000005 --states Running --min-size 4KiB",
 	}
-	output, f := addOutputFlag(cmd), &cutFlags{rangeFlags: addRangeFlags(cmd)}
+	output := addOutputFlag(cmd)
+	f := &cutFlags{rangeFlags: addRangeFlags(cmd)}
 	flags := cmd.Flags()
 	flags.BoolVar(&f.opts.KeepTimes, "keep-times", false, "do not move the start to time 0")
 	flags.StringVar(&f.tasks, "tasks", "", "keep this `list` of tasks, counted from 1")
@@ -60,40 +63,47 @@ func cutCommand() *cobra.Command {
 }
 
 // parse reads the flags that need no trace.
-func (f *cutFlags) parse() (err error) {
-	if f.opts.Tasks, err = rewrite.ParseRanges(f.tasks); err != nil {
+func (f *cutFlags) parse() error {
+	tasks, err := rewrite.ParseRanges(f.tasks)
+	if err != nil {
 		return fmt.Errorf("--tasks: %w", err)
-	} else if f.opts.Tasks.Has(0) {
+	}
+	if tasks.Has(0) {
 		return fmt.Errorf("--tasks %s: tasks count from 1, so rank 0 is task 1", f.tasks)
 	}
+	f.opts.Tasks = tasks
 	if f.minSize != "" {
 		size, err := humanize.ParseBytes(f.minSize)
-		if f.opts.MinSize = int64(size); err != nil || f.opts.MinSize < 0 {
+		if err != nil || size > math.MaxInt64 {
 			return fmt.Errorf("--min-size: %q is not a size such as 1024 or 4KiB", f.minSize)
 		}
+		f.opts.MinSize = int64(size)
 	}
 	return f.check()
 }
 
-// resolve reads the others.
+// resolve reads the flags that depend on the trace.
 func (f *cutFlags) resolve(info *trace.Info) error {
 	span, err := f.span(info)
-	if f.opts.From, f.opts.To = span.From, span.To; err != nil {
+	if err != nil {
 		return err
 	}
+	f.opts.From, f.opts.To = span.From, span.To
 	if f.minDuration != "" {
-		if f.opts.MinDuration, err = timeline.ParseTime(f.minDuration, info); err != nil {
+		f.opts.MinDuration, err = timeline.ParseTime(f.minDuration, info)
+		if err != nil {
 			return fmt.Errorf("--min-duration: %w", err)
 		}
 	}
-	if f.opts.States, err = numbersOrLabels(f.states, "state", info.Labels.States); err != nil {
+	f.opts.States, err = numbersOrLabels(f.states, "state", info.Labels.States)
+	if err != nil {
 		return err
 	}
 	labels := map[uint32]string{}
 	for id, t := range info.Labels.Types {
 		labels[id] = t.Label
 	}
-	types, err := numbersOrLabels(f.types+f.dropTypes, "event type", labels)
+	types, err := numbersOrLabels(cmp.Or(f.types, f.dropTypes), "event type", labels)
 	for _, r := range types {
 		f.opts.Types = append(f.opts.Types, rewrite.TypeRule{Range: r})
 	}
@@ -101,25 +111,31 @@ func (f *cutFlags) resolve(info *trace.Info) error {
 	return err
 }
 
-// numbersOrLabels reads a list. A label may be given by its first word, as
-// PAPI_TOT_INS is for "PAPI_TOT_INS [Instr completed]", if no whole label matches.
+// numbersOrLabels reads a list of numbers, ranges and labels.
 func numbersOrLabels(list, what string, labels map[uint32]string) (all rewrite.Ranges, _ error) {
 	for item := range strings.SplitSeq(list, ",") {
 		item = strings.TrimSpace(item)
 		ranges, err := rewrite.ParseRanges(item)
 		if err != nil {
-			if ranges = rewrite.Labelled(labels, item); len(ranges) == 0 {
-				for id, label := range labels {
-					if first, _, _ := strings.Cut(label, " "); strings.EqualFold(first, item) {
-						ranges = append(ranges, rewrite.Range{Low: int64(id), High: int64(id)})
-					}
-				}
-			}
+			ranges = findLabel(labels, item)
 			if len(ranges) == 0 {
 				return nil, fmt.Errorf("%q is not a number, a range or the label of any %s of this trace", item, what)
 			}
 		}
-		all = slices.Concat(all, ranges)
+		all = append(all, ranges...)
 	}
 	return all, nil
+}
+
+// findLabel returns the numbers that have a label. If no whole label matches, its
+// first word will do, as PAPI_TOT_INS does for "PAPI_TOT_INS [Instr completed]".
+func findLabel(labels map[uint32]string, name string) rewrite.Ranges {
+	if ranges := rewrite.Labelled(labels, name); len(ranges) > 0 {
+		return ranges
+	}
+	firstWords := map[uint32]string{}
+	for id, label := range labels {
+		firstWords[id], _, _ = strings.Cut(label, " ")
+	}
+	return rewrite.Labelled(firstWords, name)
 }

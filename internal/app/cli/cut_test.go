@@ -50,7 +50,8 @@ func TestWrongCallsToRewrite(t *testing.T) {
 		"cut t.prv o.prv --from 1s":       "not before the end",
 	} {
 		r := call(strings.Fields(args)...)
-		if files, _ := os.ReadDir("."); r.status != wrongCall || !strings.Contains(r.stderr, reason) || len(files) != 1 {
+		files, _ := os.ReadDir(".")
+		if r.status != wrongCall || !strings.Contains(r.stderr, reason) || len(files) != 1 {
 			t.Errorf("%s: got %+v and %v, want %q", args, r, files, reason)
 		}
 	}

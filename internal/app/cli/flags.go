@@ -31,11 +31,12 @@ func formatFlags(cmd *cobra.Command, own ...export.Format) *export.Format {
 	isJSON := cmd.Flags().Bool("json", false, "short for --format json")
 	cmd.MarkFlagsMutuallyExclusive("format", "json")
 	cmd.PreRunE = func(*cobra.Command, []string) (err error) {
-		if *format = export.Format(strings.ToLower(*name)); slices.Contains(own, *format) {
-			return nil
-		}
-		if *format, err = export.ParseFormat(*name); *isJSON {
+		*format = export.Format(strings.ToLower(*name))
+		switch {
+		case *isJSON:
 			*format = export.JSON
+		case !slices.Contains(own, *format):
+			*format, err = export.ParseFormat(*name)
 		}
 		return err
 	}
@@ -54,7 +55,7 @@ const viewHelp = `VIEW is a built-in view (see 'prvlens views'), a .cfg file, or
 // rangeFlags choose a part of a trace.
 type rangeFlags struct{ from, to string }
 
-// addViewFlags is for the commands that take TRACE and VIEW.
+// addViewFlags makes a command take TRACE, VIEW and a range.
 func addViewFlags(cmd *cobra.Command) *rangeFlags {
 	cmd.Args = needs("TRACE", "VIEW")
 	return addRangeFlags(cmd)
@@ -82,7 +83,8 @@ func (f *rangeFlags) withView(cmd *cobra.Command, args []string, use func(*engin
 		if err != nil {
 			return err
 		}
-		if warn(cmd, warnings); f.from != "" || f.to != "" {
+		warn(cmd, warnings)
+		if f.from != "" || f.to != "" {
 			v.SetRange(span.From, span.To)
 		}
 		return use(s, &v)
@@ -112,6 +114,7 @@ func (f *rangeFlags) withSpan(cmd *cobra.Command, path string, use func(*engine.
 	})
 }
 
+// check finds the mistakes that show without a trace.
 func (f *rangeFlags) check() error {
 	_, _, err := f.times(&trace.Info{Unit: trace.Nanoseconds}, 0, 0)
 	return err
@@ -120,12 +123,14 @@ func (f *rangeFlags) check() error {
 // times replaces from and to by the flags that were given.
 func (f *rangeFlags) times(info *trace.Info, from, to int64) (_, _ int64, err error) {
 	if f.from != "" {
-		if from, err = timeline.ParseTime(f.from, info); err != nil {
+		from, err = timeline.ParseTime(f.from, info)
+		if err != nil {
 			return 0, 0, fmt.Errorf("--from: %w", err)
 		}
 	}
 	if f.to != "" {
-		if to, err = timeline.ParseTime(f.to, info); err != nil {
+		to, err = timeline.ParseTime(f.to, info)
+		if err != nil {
 			return 0, 0, fmt.Errorf("--to: %w", err)
 		}
 	}
@@ -134,13 +139,15 @@ func (f *rangeFlags) times(info *trace.Info, from, to int64) (_, _ int64, err er
 
 func (f *rangeFlags) span(info *trace.Info) (run.Span, error) {
 	from, to, err := f.times(info, 0, info.End)
-	clock := timeline.Clock{Unit: info.Unit}
-	switch {
-	case err != nil:
-	case from >= info.End:
-		err = fmt.Errorf("--from %s is not before the end of the trace, %s", f.from, clock.Duration(info.End))
-	case from >= to:
-		err = fmt.Errorf("the range from %s to %s is empty", clock.Time(from, 1), clock.Time(to, 1))
+	if err != nil {
+		return run.Span{}, err
 	}
-	return run.Span{From: from, To: min(to, info.End)}, err
+	clock := timeline.Clock{Unit: info.Unit}
+	if from >= info.End {
+		return run.Span{}, fmt.Errorf("--from %s is not before the end of the trace, %s", f.from, clock.Duration(info.End))
+	}
+	if from >= to {
+		return run.Span{}, fmt.Errorf("the range from %s to %s is empty", clock.Time(from, 1), clock.Time(to, 1))
+	}
+	return run.Span{From: from, To: min(to, info.End)}, nil
 }

@@ -21,7 +21,8 @@ type hostFlags struct {
 }
 
 func addHostFlags(root *cobra.Command) *hostFlags {
-	f, flags := new(hostFlags), root.PersistentFlags()
+	f := new(hostFlags)
+	flags := root.PersistentFlags()
 	flags.StringVar(&f.Program, "remote-program", "", "for HOST:PATH, the `path` of prvlens there (remembered)")
 	flags.StringVar(&f.Setup, "remote-setup", "", "for HOST:PATH, a `command` to run there first, such as 'module load prvlens' (remembered)")
 	flags.BoolVar(&f.install, "remote-install", false, "for HOST:PATH, copy this program there if none fits")
@@ -41,14 +42,16 @@ func (f *hostFlags) apply(cmd *cobra.Command, args []string, jobs int) error {
 	isMeant := func(host string) bool { return named == nil || slices.Contains(named, host) }
 	given := func(flag string) bool { return cmd.Root().PersistentFlags().Changed(flag) }
 	isWindow := !cmd.HasParent()
-	if given("launch") && named == nil && cmd.Name() != "serve" && (!isWindow || slices.ContainsFunc(args, engine.IsTrace)) {
+	mayOpenRemote := named != nil || isWindow && !slices.ContainsFunc(args, engine.IsTrace)
+	if given("launch") && !mayOpenRemote && cmd.Name() != "serve" {
 		return errors.New("--launch needs a trace given as HOST:PATH; on the cluster itself, put srun before prvlens")
 	}
 	options := engine.HostOptions{Adjust: func(host string, s *remote.Settings) {
 		if !isMeant(host) {
 			return
 		}
-		if s.Launch = f.Launch; given("remote-program") {
+		s.Launch = f.Launch
+		if given("remote-program") {
 			s.Program = f.Program
 		}
 		if given("remote-setup") {
@@ -66,7 +69,11 @@ func (f *hostFlags) apply(cmd *cobra.Command, args []string, jobs int) error {
 		options.Tell = func(note string) { cmd.PrintErrln(harmless(note)) }
 	}
 	options.MayInstall = func(ctx context.Context, e *remote.Error) bool {
-		return f.install && isMeant(e.Host) || !isWindow && attended && isTerminal(os.Stdin) && offerInstall(ctx, cmd, e)
+		if f.install && isMeant(e.Host) {
+			return true
+		}
+		canAsk := !isWindow && attended && isTerminal(os.Stdin)
+		return canAsk && offerInstall(ctx, cmd, e)
 	}
 	engine.SetHostOptions(options)
 	return f.Check()

@@ -31,11 +31,7 @@ func imageCommand() *cobra.Command {
 	spread := cmd.Flags().Bool("spread", false, "draw the minimum, mean and maximum of the rows, in place of the rows")
 	critical := cmd.Flags().Bool("critical-path", false, "draw the critical path over the rows")
 	cmd.MarkFlagsMutuallyExclusive("stacked", "spread", "critical-path")
-	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		page := ink.Page{Theme: ink.Light}
-		if *dark {
-			page.Theme = ink.Dark
-		}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if *path == "" {
 			return errors.New("-o FILE is missing")
 		}
@@ -44,10 +40,12 @@ func imageCommand() *cobra.Command {
 			return err
 		}
 		defer release()
-		if page.Format, err = ink.FormatOf(*path); err != nil {
+		page, err := pageFor(*path, *size)
+		if err != nil {
 			return err
-		} else if page.Size, err = ink.ParseSize(*size); err != nil {
-			return err
+		}
+		if *dark {
+			page.Theme = ink.Dark
 		}
 		return flags.withView(cmd, args, func(s *engine.Snapshot, v *view.View) error {
 			for _, flag := range []string{"stacked", "spread", "critical-path"} {
@@ -57,7 +55,8 @@ func imageCommand() *cobra.Command {
 			}
 			switch {
 			case *stacked || *spread:
-				v.Stacked, v.Spread = true, *spread
+				v.Stacked = true
+				v.Spread = *spread
 			case *critical && !slices.Contains(s.Info.EventTypes, diagnosis.CriticalType):
 				return errors.New("the critical path needs a trace with MPI calls or OpenMP regions")
 			case *critical:
@@ -67,6 +66,16 @@ func imageCommand() *cobra.Command {
 		})
 	}
 	return cmd
+}
+
+// pageFor returns a light page in the format of a file, and of a size such as 1600x600.
+func pageFor(path, size string) (ink.Page, error) {
+	format, err := ink.FormatOf(path)
+	if err != nil {
+		return ink.Page{}, err
+	}
+	pixels, err := ink.ParseSize(size)
+	return ink.Page{Format: format, Size: pixels, Theme: ink.Light}, err
 }
 
 // viewInputs returns those of the arguments TRACE and VIEW that may name files.

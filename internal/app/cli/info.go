@@ -33,7 +33,8 @@ func writeFacts(out io.Writer, format export.Format, f *engine.Facts) error {
 		for _, n := range []int64{f.Duration, f.Applications, f.Tasks, f.Threads, f.Nodes, f.CPUs, f.States, f.Events, f.Messages} {
 			record = append(record, strconv.FormatInt(n, 10))
 		}
-		return export.List(out, format, []string{"duration_ns", "applications", "tasks", "threads", "nodes", "cpus", "states", "events", "messages"}, [][]string{record})
+		header := []string{"duration_ns", "applications", "tasks", "threads", "nodes", "cpus", "states", "events", "messages"}
+		return export.List(out, format, header, [][]string{record})
 	}
 	return export.List(out, format, nil, f.Lines())
 }

@@ -29,7 +29,8 @@ func TestMissingLabelsAreExplained(t *testing.T) {
 	inFolder(t, "missing.prv", read(t, tiny), "empty.prv", read(t, tiny), "empty.pcf", "")
 	for _, name := range []string{"missing.prv", "empty.prv"} {
 		r := call("table", name, "state-profile")
-		if mentions(t, r.stderr, name+": its .pcf is missing, empty"); r.status != success {
+		mentions(t, r.stderr, name+": its .pcf is missing, empty")
+		if r.status != success {
 			t.Errorf("%s: status %d", name, r.status)
 		}
 	}

@@ -36,17 +36,26 @@ func progress(out io.Writer, name string) func(engine.Status) {
 	if !isTerminal(out) {
 		return nil
 	}
+	const delay = 200 * time.Millisecond
 	var bar *progressbar.ProgressBar
 	start := time.Now()
 	return func(s engine.Status) {
-		if bar == nil && s.Loading() && s.Total > 0 && time.Since(start) > 200*time.Millisecond {
-			bar = progressbar.NewOptions64(max(1, s.Total), progressbar.OptionSetWriter(out), progressbar.OptionSetDescription(name),
-				progressbar.OptionShowBytes(true), progressbar.OptionThrottle(80*time.Millisecond), progressbar.OptionClearOnFinish())
+		if bar == nil && s.Loading() && s.Total > 0 && time.Since(start) > delay {
+			bar = progressbar.NewOptions64(s.Total,
+				progressbar.OptionSetWriter(out),
+				progressbar.OptionSetDescription(name),
+				progressbar.OptionShowBytes(true),
+				progressbar.OptionThrottle(80*time.Millisecond),
+				progressbar.OptionClearOnFinish(),
+			)
+		}
+		if bar == nil {
+			return
 		}
 		// A bar that cannot be drawn is no reason to stop.
-		if bar != nil && s.Loading() {
+		if s.Loading() {
 			_ = bar.Set64(s.Done)
-		} else if bar != nil {
+		} else {
 			_ = bar.Finish()
 		}
 	}

@@ -26,7 +26,8 @@ func profileCommand() *cobra.Command {
 			"  prvlens profile run.prv --format pprof -o run.pb.gz && go tool pprof -top run.pb.gz",
 		Args: needs("FILE"),
 	}
-	times, format := addRangeFlags(cmd), formatFlags(cmd, pprofFormat)
+	times := addRangeFlags(cmd)
+	format := formatFlags(cmd, pprofFormat)
 	metric := cmd.Flags().String("metric", "time", "the `name` of the metric, which includes those below it")
 	path := cmd.Flags().StringP("output", "o", "", "write to this `file`")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -72,7 +73,8 @@ func withCube(cmd *cobra.Command, path string, metric *string, use func(*profile
 	if err != nil {
 		return fail(err)
 	}
-	if warn(cmd, file.Notes); !cmd.Flags().Changed("metric") {
+	warn(cmd, file.Notes)
+	if !cmd.Flags().Changed("metric") {
 		*metric = file.Profile.About[0].Key
 	}
 	return fail(use(file.Profile))
@@ -94,14 +96,15 @@ func writeProfile(out io.Writer, format export.Format, p *profile.Profile, name 
 	if format == pprofFormat {
 		return p.WritePprof(out, metric)
 	}
-	about, tree := p.About[metric], p.Trees[profile.Calls]
+	about := p.About[metric]
+	tree := p.Trees[profile.Calls]
 	summaries := p.Summarize(profile.Pane{Selected: []int{metric}})
 	var records [][]string
 	switch format {
 	case export.JSON:
 		var paths []callPath
 		for _, s := range summaries {
-			paths = append(paths, callPath{tree.Path(s.Node), s.Inclusive, s.Exclusive, s.InclusiveMax})
+			paths = append(paths, callPath{Path: tree.Path(s.Node), Inclusive: s.Inclusive, Exclusive: s.Exclusive, InclusiveMax: s.InclusiveMax})
 		}
 		return writeJSON(out, map[string]any{"metric": about.Key, "unit": about.Unit, "paths": paths})
 	case export.CSV:

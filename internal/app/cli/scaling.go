@@ -22,7 +22,8 @@ func scalingCommand() *cobra.Command {
 			"  prvlens scaling p*/profile.cubex --weak --chart scaling.svg",
 		Args: func(cmd *cobra.Command, args []string) error { return needs("FILE")(cmd, args[:min(len(args), 1)]) },
 	}
-	load, format := addStudyFlags(cmd), formatFlags(cmd)
+	load := addStudyFlags(cmd)
+	format := formatFlags(cmd)
 	weak := cmd.Flags().Bool("weak", false, "the problem grows with the threads (guessed from the instructions, if counted)")
 	strong := cmd.Flags().Bool("strong", false, "the problem is the same at each size")
 	cmd.MarkFlagsMutuallyExclusive("weak", "strong")
@@ -30,7 +31,7 @@ func scalingCommand() *cobra.Command {
 	chart := cmd.Flags().String("chart", "", "also draw time, speed-up and efficiency into this `file`: .png, .svg or .pdf")
 	size := cmd.Flags().String("size", "1200x400", "`WxH` of the chart, in pixels")
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		page, kind := ink.Page{Theme: ink.Light}, study.Guess
+		kind := study.Guess
 		if *weak {
 			kind = study.Weak
 		} else if *strong {
@@ -39,10 +40,10 @@ func scalingCommand() *cobra.Command {
 		if *target < 0 {
 			return errors.New("--extrapolate needs a number of threads")
 		}
+		var page ink.Page
 		if *chart != "" {
-			if page.Format, err = ink.FormatOf(*chart); err != nil {
-				return err
-			} else if page.Size, err = ink.ParseSize(*size); err != nil {
+			page, err = pageFor(*chart, *size)
+			if err != nil {
 				return err
 			}
 			release, err := guardOutputs(cmd, slices.DeleteFunc(slices.Clone(args), isNoRun), *chart)
@@ -90,7 +91,8 @@ func addStudyFlags(cmd *cobra.Command) func(paths ...string) ([]*study.Run, erro
 		it := study.Iterations{Event: *event}
 		if err := it.ParseRange(*iterations); err != nil {
 			return nil, err
-		} else if *iterations != "" && *event == 0 {
+		}
+		if *iterations != "" && *event == 0 {
 			return nil, errors.New("--iterations needs --iteration-event")
 		}
 		runs, err := study.Load(cmd.Context(), paths, it, func(done, total int, path string) {
@@ -103,6 +105,7 @@ func addStudyFlags(cmd *cobra.Command) func(paths ...string) ([]*study.Run, erro
 	}
 }
 
+// A studyResult is a scaling study or a comparison.
 type studyResult interface {
 	Sections() []diagnosis.Section
 	Records() [][]string

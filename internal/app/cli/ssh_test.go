@@ -18,7 +18,8 @@ import (
 // TestThroughOpenSSH has the real binary at both ends.
 func TestThroughOpenSSH(t *testing.T) {
 	dir := t.TempDir()
-	banner, program := filepath.Join(dir, "banner"), filepath.Join(dir, "prvlens")
+	banner := filepath.Join(dir, "banner")
+	program := filepath.Join(dir, "prvlens")
 	remotetest.Script(t, banner, "Authorised use only")
 	server := sshtest.Start(t, "Banner "+sshtest.Quote(banner))
 	if out, err := exec.Command("go", "build", "-ldflags=-s", "-o", program, tracetest.Path(".")).CombinedOutput(); err != nil {
@@ -54,7 +55,8 @@ func TestThroughOpenSSH(t *testing.T) {
 	}
 
 	missing := run("info", host+trace)
-	if mentions(t, missing.stderr, "prvlens was not found", "--remote-program", "--remote-install"); missing.status != failure {
+	mentions(t, missing.stderr, "prvlens was not found", "--remote-program", "--remote-install")
+	if missing.status != failure {
 		t.Errorf("without a program, the status is %d", missing.status)
 	}
 	alike([]string{"--remote-setup", "module load prvlens"}, "info", "--json")
@@ -70,7 +72,8 @@ func TestThroughOpenSSH(t *testing.T) {
 	}
 	far, near := filepath.Join(dir, "far.png"), filepath.Join(dir, "near.png")
 	run("image", host+trace, "mpi-calls", "-o", far)
-	if run("image", trace, "mpi-calls", "-o", near); read(t, far) != read(t, near) {
+	run("image", trace, "mpi-calls", "-o", near)
+	if read(t, far) != read(t, near) {
 		t.Error("the pictures differ")
 	}
 
@@ -79,7 +82,8 @@ func TestThroughOpenSSH(t *testing.T) {
 		t.Errorf("the copies are %q", copies)
 	}
 	absent := run("info", host+"absent.prv")
-	if mentions(t, absent.stderr, "cluster: open absent.prv: no such file"); absent.status != failure {
+	mentions(t, absent.stderr, "cluster: open absent.prv: no such file")
+	if absent.status != failure {
 		t.Errorf("without a trace, the status is %d", absent.status)
 	}
 }
@@ -121,7 +125,8 @@ func TestABashrcThatReplacesTheShellIsNamed(t *testing.T) {
 
 func TestLaunchNeedsAHost(t *testing.T) {
 	r := call("info", tiny, "--launch", "srun")
-	if mentions(t, r.stderr, "HOST:PATH"); r.status != wrongCall {
+	mentions(t, r.stderr, "HOST:PATH")
+	if r.status != wrongCall {
 		t.Errorf("the status is %d", r.status)
 	}
 }

@@ -11,7 +11,8 @@ import (
 )
 
 func TestScalingCommand(t *testing.T) {
-	folder, chart := tracetest.Series(t), filepath.Join(t.TempDir(), "chart.svg")
+	folder := tracetest.Series(t)
+	chart := filepath.Join(t.TempDir(), "chart.svg")
 	type result struct {
 		Points []struct{ Processes, Runs, Seconds, Speedup float64 }
 	}
@@ -35,7 +36,8 @@ func TestScalingCommand(t *testing.T) {
 
 func TestCompareAsARegressionCheck(t *testing.T) {
 	folder := t.TempDir()
-	before, after := tracetest.Program{Ranks: 2}.Write(t, folder, "before"), tracetest.Program{Ranks: 2, Noise: 0.1}.Write(t, folder, "after")
+	before := tracetest.Program{Ranks: 2}.Write(t, folder, "before")
+	after := tracetest.Program{Ranks: 2, Noise: 0.1}.Write(t, folder, "after")
 	for limit, want := range map[string]int{"5%": failure, "10%": success, "much": wrongCall} {
 		if r := call("compare", before, after, "--fail-over", limit); r.status != want || want != wrongCall && !strings.Contains(r.stdout, "B is 8.7% slower") {
 			t.Errorf("%s: got %+v", limit, r)

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -19,13 +20,15 @@ func tableCommand() *cobra.Command {
 		Example: "  prvlens table run.prv mpi-profile\n  prvlens table run.prv my.cfg --from 25% --to 50% --format csv\n" +
 			"  prvlens table run.prv useful --stats 'bursts,busy=100*nonzero_time/duration'",
 	}
-	flags, format := addViewFlags(cmd), formatFlags(cmd)
+	flags := addViewFlags(cmd)
+	format := formatFlags(cmd)
 	stats := cmd.Flags().String("stats", "", "print this `list` of measures for each row, or all")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		return flags.withView(cmd, args, func(s *engine.Snapshot, v *view.View) error {
 			if cmd.Flags().Changed("stats") {
 				v.Name = cmp.Or(v.Table.ControlName, v.Name)
-				v.Kind, v.Table.Measures = view.Statistics, view.SplitMeasures(*stats)
+				v.Kind = view.Statistics
+				v.Table.Measures = view.SplitMeasures(*stats)
 			}
 			return s.WriteNumbers(cmd.Context(), cmd.OutOrStdout(), v, *format)
 		})
@@ -37,7 +40,7 @@ func measuresHelp() string {
 	var help strings.Builder
 	help.WriteString("--stats takes measures, and formulas over them as NAME=FORMULA:\n")
 	for _, m := range analyzer.Measures() {
-		help.WriteString("\n  " + m.Name + strings.Repeat(" ", max(1, 16-len(m.Name))) + m.Help)
+		fmt.Fprintf(&help, "\n  %-15s %s", m.Name, m.Help)
 	}
 	return help.String()
 }

@@ -115,7 +115,8 @@ func TestMPIStatsAreParavers(t *testing.T) {
 	}
 	var want [][]string
 	for line := range strings.Lines(string(text)) {
-		if line = strings.TrimRight(line, "\t\n"); line != "" {
+		line = strings.TrimRight(line, "\t\n")
+		if line != "" {
 			want = append(want, strings.Split(line, "\t"))
 		}
 	}

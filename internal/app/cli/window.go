@@ -28,16 +28,8 @@ func windowCommand() *cobra.Command {
 	demo := cmd.Flags().Bool("demo", false, "open the built-in trace")
 	cmd.RunE = func(cmd *cobra.Command, files []string) error {
 		for _, path := range files {
-			if remote.Host(path) != "" {
-				continue
-			}
-			_, err := os.Stat(path)
-			if similar := cmd.SuggestionsFor(path); err != nil && len(similar) > 0 {
-				return fmt.Errorf("%q is no command or file; did you mean %s?", path, similar[0])
-			} else if errors.Is(err, os.ErrNotExist) && filepath.Ext(path) == "" {
-				return fmt.Errorf("%q is no command or file", path)
-			} else if err != nil {
-				return fail(err)
+			if err := checkArgument(cmd, path); err != nil {
+				return err
 			}
 		}
 		if *demo {
@@ -46,4 +38,22 @@ func windowCommand() *cobra.Command {
 		return fail(ui.Run(cmd.Context(), files))
 	}
 	return cmd
+}
+
+// checkArgument refuses a local file that is not there, which may be a mistyped command.
+func checkArgument(cmd *cobra.Command, path string) error {
+	if remote.Host(path) != "" {
+		return nil
+	}
+	_, err := os.Stat(path)
+	if err == nil {
+		return nil
+	}
+	if similar := cmd.SuggestionsFor(path); len(similar) > 0 {
+		return fmt.Errorf("%q is no command or file; did you mean %s?", path, similar[0])
+	}
+	if errors.Is(err, os.ErrNotExist) && filepath.Ext(path) == "" {
+		return fmt.Errorf("%q is no command or file", path)
+	}
+	return fail(err)
 }

@@ -26,7 +26,8 @@ var plotSize = image.Pt(1600, 600)
 func BenchmarkRedraw(b *testing.B) {
 	const framesPerLoop = 600
 	pen := ink.OnImage(image.NewRGBA(image.Rect(0, 0, plotSize.X+120, plotSize.Y+50)), &ink.Dark, must(ink.NewFont(nil, 1)))
-	start, first := time.Now(), make(chan Status, 1)
+	start := time.Now()
+	first := make(chan Status, 1)
 	h := open(b, cmp.Or(os.Getenv("PRVLENS_BENCH_TRACE"), DemoPath), Options{Partial: true, Notify: func(s Status) {
 		if len(first) == 0 && (s.Snapshot != nil || s.Err != nil) {
 			first <- s
@@ -36,18 +37,19 @@ func BenchmarkRedraw(b *testing.B) {
 	if status.Err != nil {
 		b.Fatal(status.Err)
 	}
-	paint(pen, atRest(b, status.Snapshot, timelinesOf(status.Snapshot)[0]))
+	paint(pen, exactPicture(b, status.Snapshot, timelinesOf(status.Snapshot)[0]))
 	firstPicture := time.Since(start)
 
 	s := must(h.Wait())
 	var pictures []*timeline.Picture
-	var evaluation, rest time.Duration
+	var evaluation, exact time.Duration
 	for _, v := range timelinesOf(s) {
 		start = time.Now()
 		must(s.Draft(b.Context(), v, plotSize))
-		evaluation, start = max(evaluation, time.Since(start)), time.Now()
-		pictures = append(pictures, atRest(b, s, v))
-		rest = max(rest, time.Since(start))
+		evaluation = max(evaluation, time.Since(start))
+		start = time.Now()
+		pictures = append(pictures, exactPicture(b, s, v))
+		exact = max(exact, time.Since(start))
 	}
 
 	times := make([][]time.Duration, len(pictures))
@@ -64,10 +66,11 @@ func BenchmarkRedraw(b *testing.B) {
 	var median, slow time.Duration
 	for _, t := range times {
 		slices.Sort(t)
-		median, slow = max(median, t[len(t)/2]), max(slow, t[len(t)*99/100])
+		median = max(median, t[len(t)/2])
+		slow = max(slow, t[len(t)*99/100])
 	}
 	for unit, d := range map[string]time.Duration{
-		"median-ms": median, "p99-ms": slow, "first-picture-ms": firstPicture, "evaluate-ms": evaluation, "exact-ms": rest,
+		"median-ms": median, "p99-ms": slow, "first-picture-ms": firstPicture, "evaluate-ms": evaluation, "exact-ms": exact,
 	} {
 		b.ReportMetric(d.Seconds()*1000, unit)
 	}
@@ -83,7 +86,7 @@ func timelinesOf(s *Snapshot) (views []*timeline.View) {
 	return views
 }
 
-func atRest(b *testing.B, s *Snapshot, v *timeline.View) *timeline.Picture {
+func exactPicture(b *testing.B, s *Snapshot, v *timeline.View) *timeline.Picture {
 	x := must(s.Exact(b.Context(), v, plotSize))
 	return &timeline.Picture{Info: s.Info, View: v, Legend: x.Legend, Frame: x.Frame, Marks: must(s.Marks(b.Context(), v, plotSize))}
 }
@@ -97,14 +100,15 @@ func paint(pen ink.Pen, pic *timeline.Picture) {
 	pic.Key(pen.In(image.Rect(plot.Min.X, plot.Max.Y, plot.Max.X, pen.Area.Max.Y)))
 }
 
-// gestures yields the ranges of a hand that zooms by steps of a wheel to some
+// gestures yields the ranges of a user who zooms by steps of a wheel to some
 // depth, pans there, and goes on to another. Half the depths are above a
 // hundredfold zoom, where there is most to draw.
 func gestures(end int64, frames int) func(yield func(from, to int64) bool) {
 	const notch, pans = 1.25, 10
 	return func(yield func(from, to int64) bool) {
 		d := rand.New(rand.NewPCG(1, 2))
-		from, length := 0.0, float64(end)
+		from := 0.0
+		length := float64(end)
 		show := func() bool {
 			length = max(1, min(length, float64(end)))
 			from = max(0, min(from, float64(end)-length))
@@ -112,16 +116,21 @@ func gestures(end int64, frames int) func(yield func(from, to int64) bool) {
 			return frames >= 0 && yield(int64(from), int64(from+length))
 		}
 		for {
-			depth, pointer, drag := d.Float64(), d.Float64(), (d.Float64()-0.5)/4
+			depth := d.Float64()
+			pointer := d.Float64()
+			drag := (d.Float64() - 0.5) / 4
 			notches := math.Log(float64(end)/math.Pow(1e8, depth*depth)/length) / math.Log(notch)
 			for range int(math.Abs(notches)) {
 				next := length * math.Pow(notch, math.Copysign(1, notches))
-				if from, length = from+pointer*(length-next), next; !show() {
+				from += pointer * (length - next)
+				length = next
+				if !show() {
 					return
 				}
 			}
 			for range pans {
-				if from += drag * length; !show() {
+				from += drag * length
+				if !show() {
 					return
 				}
 			}
@@ -134,8 +143,8 @@ func gestures(end int64, frames int) func(yield func(from, to int64) bool) {
 func peakMegabytes() float64 {
 	var kilobytes float64
 	status, _ := os.ReadFile("/proc/self/status")
-	if _, rest, found := strings.Cut(string(status), "VmHWM:"); found {
-		if _, err := fmt.Sscan(rest, &kilobytes); err == nil {
+	if _, exact, found := strings.Cut(string(status), "VmHWM:"); found {
+		if _, err := fmt.Sscan(exact, &kilobytes); err == nil {
 			return kilobytes * 1024 / 1e6
 		}
 	}

@@ -71,7 +71,8 @@ func TestCancelWhileLoading(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	var last Status
 	h := Open(ctx, where+writeTrace(t, large()), Options{Partial: true, Notify: func(s Status) {
-		if last = s; s.Snapshot != nil {
+		last = s
+		if s.Snapshot != nil {
 			cancel()
 		}
 	}})
@@ -96,7 +97,9 @@ func TestAFailureToOpenIsReported(t *testing.T) {
 
 // askEverything returns the error of each question.
 func askEverything(ctx context.Context, s *Snapshot, calls, profile *view.View) map[string]error {
-	errs, v, page := map[string]error{}, &calls.View, ink.Page{Format: "svg", Size: small}
+	errs := map[string]error{}
+	v := &calls.View
+	page := ink.Page{Format: "svg", Size: small}
 	statistics := calls.As(view.Statistics)
 	_, errs["Draft"] = s.Draft(ctx, v, small)
 	_, errs["Exact"] = s.Exact(ctx, v, small)
@@ -167,7 +170,8 @@ func TestList(t *testing.T) {
 		t.Fatal(err)
 	}
 	files := must(List(t.Context(), where+folder))
-	if files[0].Size = 0; !reflect.DeepEqual(files, []File{{Name: "z", IsFolder: true}, {Name: "a.cfg"}, {Name: "B.prv", Size: 3}}) {
+	files[0].Size = 0 // that of a folder depends on the file system
+	if !reflect.DeepEqual(files, []File{{Name: "z", IsFolder: true}, {Name: "a.cfg"}, {Name: "B.prv", Size: 3}}) {
 		t.Errorf("the folder has %v", files)
 	}
 	if _, err := List(t.Context(), where+"absent"); !errors.Is(err, fs.ErrNotExist) {

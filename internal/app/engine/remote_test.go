@@ -86,9 +86,11 @@ func TestEveryQuestionIsPlain(t *testing.T) {
 
 // answers asks everything, of every view that suits a trace.
 func answers(t *testing.T, s *Snapshot) map[string]any {
-	ctx, span := t.Context(), run.Span{From: s.Info.End / 5, To: s.Info.End}
+	ctx := t.Context()
+	span := run.Span{From: s.Info.End / 5, To: s.Info.End}
 	// Call paths are numbered as the threads happen to meet them, so they are compared by name.
-	p, costs := must(s.Profile(ctx, span)), map[string]float64{}
+	p := must(s.Profile(ctx, span))
+	costs := map[string]float64{}
 	for _, c := range p.Cells {
 		costs[fmt.Sprint(c.At[profile.Metrics], p.Trees[profile.Calls].Path(int(c.At[profile.Calls])), c.At[profile.System])] += c.Value
 	}
@@ -106,7 +108,8 @@ func answers(t *testing.T, s *Snapshot) map[string]any {
 		if err := errors.Join(s.WriteNumbers(ctx, &files, &v, export.CSV), s.WritePicture(ctx, &files, &v, ink.Page{Format: "svg", Size: small.Mul(8), Theme: ink.Light})); err != nil {
 			t.Fatal(o.Name, err)
 		}
-		if all[o.Name+" files"] = files.String(); v.Kind != view.Timeline {
+		all[o.Name+" files"] = files.String()
+		if v.Kind != view.Timeline {
 			all[o.Name] = must(s.Table(ctx, &v))
 			continue
 		}
@@ -155,7 +158,8 @@ func TestFilesOnAnotherHost(t *testing.T) {
 }
 
 func TestRewritingOnAnotherHost(t *testing.T) {
-	home, here := otherHost(t), t.TempDir()
+	home := otherHost(t)
+	here := t.TempDir()
 	path := tracetest.Path("testdata/traces/late-sender.prv")
 	near, far := loaded(t, path), loaded(t, there+path)
 	cut := &rewrite.CutOptions{From: near.Info.End / 4, To: near.Info.End / 2}
@@ -234,7 +238,9 @@ func TestALostLinkIsReportedAndTheNextOpenLogsInAgain(t *testing.T) {
 // FuzzQuestions puts damaged questions to a server. An answer must be one that a client can read.
 func FuzzQuestions(f *testing.F) {
 	s := must(open(f, tiny, Options{}).Wait())
-	srv, id, v := newServer(), snapshotID{1, s.Number}, named(f, s, "states")
+	srv := newServer()
+	id := snapshotID{Trace: 1, Number: s.Number}
+	v := named(f, s, "states")
 	srv.traces[id.Trace] = []*Snapshot{s}
 	// These read no files, and their work is bounded by the trace, not by a size in the question.
 	asked := map[string]func([]byte) error{"inspect": decodes[*timeline.Details], "find": decodes[*timeline.Place], "diagnose": nil, "moment": nil, "profile": nil}

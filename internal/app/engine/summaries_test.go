@@ -30,7 +30,9 @@ func TestAWindowIsEvaluatedOnce(t *testing.T) {
 	var askers sync.WaitGroup
 	for i := range got {
 		v := times(2)
-		v.Rows, v.To, v.Name = []int{i}, int64(i), fmt.Sprint(i)
+		v.Rows = []int{i}
+		v.To = int64(i)
+		v.Name = fmt.Sprint(i)
 		askers.Go(func() { got[i] = summaryOf(t, s, v) })
 	}
 	askers.Wait()
@@ -50,7 +52,8 @@ func TestTheLeastRecentlyUsedSummariesGo(t *testing.T) {
 	s := loaded(t, tiny)
 	kept, dropped := summaryOf(t, s, times(-1)), summaryOf(t, s, times(-2))
 	for i := range 2 * keptSummaries {
-		if summaryOf(t, s, times(i)); summaryOf(t, s, times(-1)) != kept {
+		summaryOf(t, s, times(i))
+		if summaryOf(t, s, times(-1)) != kept {
 			t.Fatalf("a summary in steady use went after %d others", i+1)
 		}
 	}
@@ -60,7 +63,8 @@ func TestTheLeastRecentlyUsedSummariesGo(t *testing.T) {
 }
 
 func TestAnEvaluationOutlivesItsQuestionOnlyBriefly(t *testing.T) {
-	s, v := loaded(t, tiny), times(1)
+	s := loaded(t, tiny)
+	v := times(1)
 	synctest.Test(t, func(t *testing.T) {
 		evaluation, stop := context.WithCancel(t.Context())
 		endless := &entry{key: summaryKey{s.Number, v.Style.TimeMode, v.Window}, cancel: stop, ready: make(chan struct{})}
@@ -71,11 +75,13 @@ func TestAnEvaluationOutlivesItsQuestionOnlyBriefly(t *testing.T) {
 			ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 			_, err := s.Draft(ctx, v, small)
 			cancel()
-			if time.Sleep(shared.Grace / 2); !errors.Is(err, context.DeadlineExceeded) || evaluation.Err() != nil {
+			time.Sleep(shared.Grace / 2)
+			if !errors.Is(err, context.DeadlineExceeded) || evaluation.Err() != nil {
 				t.Fatalf("the question gives %v, and the evaluation %v", err, evaluation.Err())
 			}
 		}
-		if time.Sleep(shared.Grace); evaluation.Err() == nil {
+		time.Sleep(shared.Grace)
+		if evaluation.Err() == nil {
 			t.Error("the evaluation goes on with nobody waiting")
 		}
 	})

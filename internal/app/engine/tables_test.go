@@ -14,12 +14,15 @@ import (
 func TestLogarithmicBinsHoldEachBurstWithinTheirLimits(t *testing.T) {
 	s := loaded(t, DemoPath)
 	v := named(t, s, "useful-histogram")
-	v.Table.Statistic, v.Table.Columns.Count, v.Rows = "# Bursts", 17, []int{3}
+	v.Table.Statistic = "# Bursts"
+	v.Table.Columns.Count = 17
+	v.Rows = []int{3}
 	table := must(s.Table(t.Context(), v))
 	if len(table.Columns) != 17 {
 		t.Fatalf("%d columns", len(table.Columns))
 	}
-	bursts, total := tracetest.Bursts(t, tracetest.Bind(t, &v.Window, local(s).trace), 3, 0, s.Info.End), 0.0
+	total := 0.0
+	bursts := tracetest.Bursts(t, tracetest.Bind(t, &v.Window, local(s).trace), 3, 0, s.Info.End)
 	for column, h := range table.Columns {
 		want := 0.0
 		for _, b := range bursts {
@@ -67,7 +70,8 @@ func TestStatisticsAsATable(t *testing.T) {
 func TestExportsHaveTheUsersNames(t *testing.T) {
 	s := loaded(t, tiny)
 	states := named(t, s, "states")
-	states.RowNames, states.Names = map[int]string{1: "worker"}, map[float64]string{3: "Late"}
+	states.RowNames = map[int]string{1: "worker"}
+	states.Names = map[float64]string{3: "Late"}
 	matrix := named(t, s, "message-matrix")
 	matrix.RowNames = states.RowNames
 	for want, v := range map[string]view.View{
