@@ -23,7 +23,10 @@ func check(t *testing.T, err error) {
 }
 
 func TestEnlargedTraceIsCopiesOfItsSeed(t *testing.T) {
-	const copies, size = 3, 8e6
+	const (
+		copies = 3
+		size   = 8e6
+	)
 	for _, name := range []string{"late-sender.prv", "hybrid.prv.gz"} {
 		s, err := readSeed(t.Context(), tracetest.Path("testdata/traces/"+name))
 		check(t, err)
@@ -45,10 +48,13 @@ func TestEnlargedTraceIsCopiesOfItsSeed(t *testing.T) {
 			}
 			return all
 		}
-		first, last := states(0), states((copies-1)*s.Count(trace.Thread))
-		if !slices.EqualFunc(first, last, func(a, b trace.State) bool {
+		first := states(0)
+		last := states((copies - 1) * s.Count(trace.Thread))
+		isOnOtherCPU := func(a, b trace.State) bool {
 			return a.Begin == b.Begin && a.End == b.End && int(b.CPU-a.CPU) == (copies-1)*s.Count(trace.CPU)
-		}) || first[len(first)-1].Begin < (repeats-1)*s.End {
+		}
+		reachesLastRepeat := first[len(first)-1].Begin >= (repeats-1)*s.End
+		if !slices.EqualFunc(first, last, isOnOtherCPU) || !reachesLastRepeat {
 			t.Errorf("%s: the last copy is not the first on other CPUs, up to the last repeat", name)
 		}
 	}

@@ -29,13 +29,38 @@ type seed struct {
 // A part is some fixed text and the number that follows it.
 type part struct {
 	text   []byte
-	role   byte
+	role   role
 	number int64
 }
 
-// roles gives, by kind of record, the meaning of each field that moves: a CPU,
-// a task (rank) or a time.
-var roles = map[byte]string{'1': ".c.r.tt", '2': ".c.r.t", '3': ".c.r.ttc.r.tt"}
+// A role says how a field of a record differs between copies.
+type role int
+
+const (
+	fixed role = iota
+	cpuField
+	taskField
+	timeField
+)
+
+// rolesByKind gives the roles of the leading fields of a state, an event and a message.
+var rolesByKind = map[byte][]role{
+	'1': {fixed, cpuField, fixed, taskField, fixed, timeField, timeField},
+	'2': {fixed, cpuField, fixed, taskField, fixed, timeField},
+	'3': {fixed, cpuField, fixed, taskField, fixed, timeField, timeField, cpuField, fixed, taskField, fixed, timeField, timeField},
+}
+
+// moves reports whether a number changes between copies. CPU 0, which means
+// none, and a negative time, which means an open end, stay as they are.
+func (r role) moves(number int64) bool {
+	switch r {
+	case cpuField, taskField:
+		return number > 0
+	case timeField:
+		return number >= 0
+	}
+	return false
+}
 
 func readSeed(ctx context.Context, path string) (*seed, error) {
 	text, err := readText(path)
@@ -51,7 +76,7 @@ func readSeed(ctx context.Context, path string) (*seed, error) {
 		return nil, fmt.Errorf("%s: want an undamaged trace of one application, with nodes", path)
 	}
 	for line := range bytes.Lines(text) {
-		if roles, isRecord := roles[line[0]]; isRecord {
+		if roles, isRecord := rolesByKind[line[0]]; isRecord {
 			s.lines = append(s.lines, cutParts(bytes.TrimSpace(line), roles))
 		}
 	}
@@ -79,13 +104,16 @@ func readText(path string) ([]byte, error) {
 	return data, nil
 }
 
-func cutParts(line []byte, roles string) (parts []part) {
-	start, at := 0, 0
-	for i, field := range bytes.SplitN(line, []byte(":"), len(roles)+1)[:len(roles)] {
-		number, _ := strconv.ParseInt(string(bytes.TrimSpace(field)), 10, 64) // the parser has checked it
-		// No CPU and an open end stay as they are.
-		if roles[i] == 't' && number >= 0 || roles[i] != '.' && number > 0 {
-			parts, start = append(parts, part{line[start:at], roles[i], number}), at+len(field)
+// cutParts cuts a record at the numbers that differ between copies.
+func cutParts(line []byte, roles []role) (parts []part) {
+	start := 0 // of the text that is in no part yet
+	at := 0    // where the field begins
+	fields := bytes.SplitN(line, []byte(":"), len(roles)+1)
+	for i, field := range fields[:len(roles)] {
+		number, _ := strconv.ParseInt(string(bytes.TrimSpace(field)), 10, 64) // The parser has checked it.
+		if roles[i].moves(number) {
+			parts = append(parts, part{text: line[start:at], role: roles[i], number: number})
+			start = at + len(field)
 		}
 		at += len(field) + 1
 	}
@@ -95,7 +123,8 @@ func cutParts(line []byte, roles string) (parts []part) {
 // enlarge writes a trace of about size bytes: copies of the seed side by side,
 // each with tasks and nodes of its own, repeated in time.
 func (s *seed) enlarge(ctx context.Context, w io.Writer, copies int, size int64) error {
-	// Later repeats have longer times, so the one in the middle is the measure.
+	// Later repeats have longer times, so the one in the middle gives the mean size.
+	// Which one that is depends on their number, so the estimate is made twice.
 	repeats := int64(1)
 	for range 2 {
 		var middle int64
@@ -128,11 +157,11 @@ func (s *seed) appendLine(dst []byte, line []part, nthCopy int, repeat int64) []
 	for _, p := range line {
 		dst = append(dst, p.text...)
 		switch p.role {
-		case 'c':
+		case cpuField:
 			dst = strconv.AppendInt(dst, p.number+int64(nthCopy*s.Count(trace.CPU)), 10)
-		case 'r':
+		case taskField:
 			dst = strconv.AppendInt(dst, p.number+int64(nthCopy*s.Count(trace.Task)), 10)
-		case 't':
+		case timeField:
 			dst = strconv.AppendInt(dst, p.number+repeat*s.End, 10)
 		}
 	}
@@ -143,7 +172,8 @@ func (s *seed) header(copies int, repeats int64) string {
 	var nodes, tasks []string
 	for range copies {
 		for task, node := range s.TaskNode {
-			tasks = append(tasks, fmt.Sprintf("%d:%d", s.FirstThread[task+1]-s.FirstThread[task], len(nodes)+node+1))
+			threads := s.FirstThread[task+1] - s.FirstThread[task]
+			tasks = append(tasks, fmt.Sprintf("%d:%d", threads, len(nodes)+node+1))
 		}
 		for node := range s.Count(trace.Node) {
 			nodes = append(nodes, strconv.Itoa(s.FirstCPU[node+1]-s.FirstCPU[node]))

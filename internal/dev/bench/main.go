@@ -31,14 +31,14 @@ type bench struct {
 	countersFrom   string
 	megabytes      int64
 	runs, peerRuns int
-	peer           string // empty if there is none
+	peer           string // the path of paramedir, or empty if there is none
 
-	out     io.Writer
-	root    string // of the repository
-	scratch string
-	program string
-	peerDid map[string]result // by trace and cfgs
-	differs []string          // outputs that are not the peer's
+	out         io.Writer
+	root        string // the repository's folder
+	scratch     string
+	program     string
+	peerResults map[string]result // by trace and cfgs
+	differs     []string          // the outputs that differ from paramedir's
 }
 
 func main() {
@@ -55,9 +55,9 @@ func main() {
 	}
 }
 
-// parseArgs explains its errors on stderr.
+// parseArgs reads the command line, and explains any error on stderr.
 func parseArgs(args []string, stderr io.Writer) (*bench, error) {
-	b := &bench{peerDid: map[string]result{}}
+	b := &bench{peerResults: map[string]result{}}
 	flags := flag.NewFlagSet("bench", flag.ContinueOnError)
 	flags.SetOutput(stderr)
 	flags.Usage = func() {
@@ -81,26 +81,32 @@ func parseArgs(args []string, stderr io.Writer) (*bench, error) {
 	if err := flags.Parse(args); err != nil {
 		return nil, err
 	}
-	var err error
-	switch {
-	case flags.NArg() != 2:
-		err = errors.New("want a folder of traces and a folder of cfgs")
-	case b.runs < 1 || b.megabytes < 1:
-		err = errors.New("-runs and -mb must be at least 1")
-	case b.large != "" && !slices.Contains(shapeNames, b.large):
-		err = fmt.Errorf("-large must be one of %s", strings.Join(shapeNames, ","))
-	case b.large == "counters" && b.countersFrom == "":
-		err = errors.New("-large counters needs -counters-from")
-	default:
-		if b.traces, err = filepath.Abs(flags.Arg(0)); err == nil {
-			b.cfgs, err = filepath.Abs(flags.Arg(1))
-		}
-	}
-	if err != nil {
+	if err := b.takeFolders(flags.Args(), shapeNames); err != nil {
 		_, _ = fmt.Fprintln(stderr, err)
 		flags.Usage()
+		return nil, err
 	}
-	return b, err
+	return b, nil
+}
+
+// takeFolders checks the flags, and takes the folders from the arguments that follow them.
+func (b *bench) takeFolders(args, shapeNames []string) (err error) {
+	switch {
+	case len(args) != 2:
+		return errors.New("want a folder of traces and a folder of cfgs")
+	case b.runs < 1 || b.megabytes < 1:
+		return errors.New("-runs and -mb must be at least 1")
+	case b.large != "" && !slices.Contains(shapeNames, b.large):
+		return fmt.Errorf("-large must be one of %s", strings.Join(shapeNames, ","))
+	case b.large == "counters" && b.countersFrom == "":
+		return errors.New("-large counters needs -counters-from")
+	}
+	b.traces, err = filepath.Abs(args[0])
+	if err != nil {
+		return err
+	}
+	b.cfgs, err = filepath.Abs(args[1])
+	return err
 }
 
 // choose declares a flag that takes some of all names.
@@ -122,8 +128,9 @@ func (b *bench) run(ctx context.Context, out io.Writer) (err error) {
 	if err := os.MkdirAll(b.traces, 0o750); err != nil {
 		return err
 	}
-	// Beside the traces, since the temporary folder may lie in memory.
-	if b.scratch, err = os.MkdirTemp(b.traces, "scratch-"); err != nil {
+	// The scratch folder lies beside the traces, since the temporary folder may be in memory.
+	b.scratch, err = os.MkdirTemp(b.traces, "scratch-")
+	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(b.scratch)) }()
@@ -161,7 +168,8 @@ func (b *bench) findPrograms(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	b.root, b.program = strings.TrimSpace(module), filepath.Join(b.scratch, "prvlens.exe")
+	b.root = strings.TrimSpace(module)
+	b.program = filepath.Join(b.scratch, "prvlens.exe")
 	if _, err := output(exec.CommandContext(ctx, "go", "build", "-C", b.root, "-o", b.program, ".")); err != nil {
 		return err
 	}

@@ -26,13 +26,17 @@ type result struct {
 func measure(cmd *exec.Cmd) (result, error) {
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
-	forgetOwnPeak()
+	resetOwnPeak()
 	start := time.Now()
 	if err := cmd.Run(); err != nil {
 		return result{}, fmt.Errorf("%s: %w\n%s", cmd, err, &stderr)
 	}
 	state := cmd.ProcessState
-	return result{wall: time.Since(start).Seconds(), cpu: (state.UserTime() + state.SystemTime()).Seconds(), peak: peakBytes(state) / 1e6}, nil
+	return result{
+		wall: time.Since(start).Seconds(),
+		cpu:  (state.UserTime() + state.SystemTime()).Seconds(),
+		peak: peakBytes(state) / 1e6,
+	}, nil
 }
 
 // median gives the median times of some runs, and their highest peak.
@@ -43,14 +47,19 @@ func median(runs int, run func() (result, error)) (all result, _ error) {
 		if err != nil {
 			return all, err
 		}
-		walls, cpus, all.peak, all.outputs = append(walls, r.wall), append(cpus, r.cpu), max(all.peak, r.peak), r.outputs
+		walls = append(walls, r.wall)
+		cpus = append(cpus, r.cpu)
+		all.peak = max(all.peak, r.peak)
+		all.outputs = r.outputs
 	}
 	slices.Sort(walls)
 	slices.Sort(cpus)
-	all.wall, all.cpu = walls[runs/2], cpus[runs/2]
+	all.wall = walls[runs/2]
+	all.cpu = cpus[runs/2]
 	return all, nil
 }
 
+// output runs a command, and returns what it printed. Its error includes all of that.
 func output(cmd *exec.Cmd) (string, error) {
 	out, err := cmd.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
@@ -66,14 +75,14 @@ func (b *bench) cacheEnv() []string {
 	return append(os.Environ(), "PRVLENS_CACHE="+b.cache(), "PRVLENS_CACHE_SIZE=1TB")
 }
 
-// forget removes all indexes, and has the system keep the trace's text at hand.
-func (b *bench) forget(t traceFile) error {
+// clearIndexes removes all indexes, and reads the trace so that its text is in the page cache.
+func (b *bench) clearIndexes(t traceFile) error {
 	return errors.Join(os.RemoveAll(b.cache()), copyFile(io.Discard, t.path))
 }
 
 // apply has a program apply cfgs to a trace. It takes paramedir's arguments after its own.
 func (b *bench) apply(ctx context.Context, t traceFile, cfgs []string, program string, args ...string) (result, error) {
-	home, err := os.MkdirTemp(b.scratch, "home-") // empty, so that no preferences count
+	home, err := os.MkdirTemp(b.scratch, "home-") // An empty home has no preferences.
 	if err != nil {
 		return result{}, err
 	}
@@ -82,7 +91,8 @@ func (b *bench) apply(ctx context.Context, t traceFile, cfgs []string, program s
 		args = append(args, cfg, fmt.Sprintf("out%d.csv", i))
 	}
 	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Dir, cmd.Env = home, append(b.cacheEnv(), "HOME="+home)
+	cmd.Dir = home
+	cmd.Env = append(b.cacheEnv(), "HOME="+home)
 	r, err := measure(cmd)
 	if err != nil {
 		return r, err
@@ -100,7 +110,7 @@ func (b *bench) apply(ctx context.Context, t traceFile, cfgs []string, program s
 // fromText measures prvlens without an index.
 func (b *bench) fromText(ctx context.Context, t traceFile, cfgs ...string) (result, error) {
 	return median(b.runs, func() (result, error) {
-		if err := b.forget(t); err != nil {
+		if err := b.clearIndexes(t); err != nil {
 			return result{}, err
 		}
 		return b.apply(ctx, t, cfgs, b.program, "paramedir")
@@ -115,7 +125,7 @@ func (b *bench) fromIndex(ctx context.Context, t traceFile, cfgs ...string) (res
 // peerResult measures paramedir, once for each job. Without it, the result is zero.
 func (b *bench) peerResult(ctx context.Context, t traceFile, cfgs ...string) (result, error) {
 	key := t.path + strings.Join(cfgs, "")
-	if r, done := b.peerDid[key]; done || b.peer == "" {
+	if r, done := b.peerResults[key]; done || b.peer == "" {
 		return r, nil
 	}
 	r, err := median(b.peerRuns, func() (result, error) {
@@ -124,6 +134,6 @@ func (b *bench) peerResult(ctx context.Context, t traceFile, cfgs ...string) (re
 		}
 		return b.apply(ctx, t, cfgs, b.peer)
 	})
-	b.peerDid[key] = r
+	b.peerResults[key] = r
 	return r, err
 }

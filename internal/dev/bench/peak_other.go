@@ -4,7 +4,7 @@ package main
 
 import "os"
 
-// The peak of a process that has ended is not known here.
+// peakBytes returns 0, since this system does not tell the peak of a process that has ended.
 func peakBytes(*os.ProcessState) float64 { return 0 }
 
-func forgetOwnPeak() {}
+func resetOwnPeak() {}

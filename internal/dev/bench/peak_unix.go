@@ -9,6 +9,7 @@ import (
 	"syscall"
 )
 
+// peakBytes returns the most memory that was resident. macOS counts it in bytes, and others in KiB.
 func peakBytes(state *os.ProcessState) float64 {
 	usage, ok := state.SysUsage().(*syscall.Rusage)
 	switch {
@@ -20,9 +21,10 @@ func peakBytes(state *os.ProcessState) float64 {
 	return float64(usage.Maxrss) * 1024
 }
 
-// forgetOwnPeak keeps the memory that making a trace took out of the figures:
+// resetOwnPeak keeps the memory that making a trace took out of the figures:
 // on Linux, a child's peak starts at its parent's.
-func forgetOwnPeak() {
+func resetOwnPeak() {
 	debug.FreeOSMemory()
-	_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0) // other systems have no such file
+	const resetPeak = "5"                                           // See proc_pid_clear_refs(5).
+	_ = os.WriteFile("/proc/self/clear_refs", []byte(resetPeak), 0) // Only Linux has this file.
 }

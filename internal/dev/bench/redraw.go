@@ -10,16 +10,17 @@ import (
 	"strings"
 )
 
-// largestPeak is the memory, in MB, that a trace of any size should stay under.
-const largestPeak = 1000
+// maxPeakMB is the memory that a trace of any size should stay under.
+const maxPeakMB = 1000
 
 // redraw runs the engine's benchmark of panning and zooming.
 func (b *bench) redraw(ctx context.Context, t traceFile) error {
-	if err := b.forget(t); err != nil {
+	if err := b.clearIndexes(t); err != nil {
 		return err
 	}
 	cmd := exec.CommandContext(ctx, "go", "test", "-timeout", "0", "-run", "^$", "-bench", "Redraw", "./internal/app/engine")
-	cmd.Dir, cmd.Env = b.root, append(b.cacheEnv(), "PRVLENS_BENCH_TRACE="+t.path)
+	cmd.Dir = b.root
+	cmd.Env = append(b.cacheEnv(), "PRVLENS_BENCH_TRACE="+t.path)
 	text, err := output(cmd)
 	if err != nil {
 		return err
@@ -41,7 +42,7 @@ func (b *bench) redrawIfChosen(ctx context.Context, t traceFile) error {
 	return b.redraw(ctx, t)
 }
 
-var cores = regexp.MustCompile(`-\d+$`)
+var coresSuffix = regexp.MustCompile(`-\d+$`)
 
 // redrawRows reads the output of go test, in which each unit follows its figure.
 func redrawRows(text string, t traceFile) (rows []row) {
@@ -52,7 +53,7 @@ func redrawRows(text string, t traceFile) (rows []row) {
 		{"first-picture-ms", "First picture", "ms", 1000},
 		{"median-ms", "Pan or zoom, median", "ms", targets[t.shape].frame},
 		{"p99-ms", "Pan or zoom, 99th percentile", "ms", targets[t.shape].slowFrame},
-		{"peak-MB", "Open and zoom, memory", "MB", largestPeak},
+		{"peak-MB", "Open and zoom, memory", "MB", maxPeakMB},
 	}
 	for line := range strings.Lines(text) {
 		words := strings.Fields(line)
@@ -65,9 +66,9 @@ func redrawRows(text string, t traceFile) (rows []row) {
 			if err != nil {
 				continue
 			}
-			// A sub-benchmark is named like BenchmarkRedraw/states-2, after the cores.
+			// A sub-benchmark is named like BenchmarkRedraw/states-2, where 2 is GOMAXPROCS.
 			if _, variant, ok := strings.Cut(words[0], "/"); ok {
-				m.measure += " (" + cores.ReplaceAllString(variant, "") + ")"
+				m.measure += " (" + coresSuffix.ReplaceAllString(variant, "") + ")"
 			}
 			rows = append(rows, atMost(m.measure, t, figure, m.unit, m.target))
 		}

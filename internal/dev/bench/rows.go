@@ -27,26 +27,38 @@ var groups = []struct {
 	{"redraw", []string{"counters", "long", "wide", "huge"}, (*bench).redraw},
 }
 
-// targets gives how many times faster than paramedir a profile should be, from
-// text and from the index, and the median and 99th percentile of a redraw in ms.
-// Paramedir drops threads past 65,535, so huge has nothing to compare with.
-var targets = map[string]struct{ first, again, frame, slowFrame float64 }{
-	"counters": {10, 100, 16, 50},
-	"long":     {10, 100, 16, 50},
-	"wide":     {5, 30, 100, 100},
+// A target says how fast prvlens should be on a shape of trace.
+type target struct {
+	// A profile should be so many times faster than paramedir's.
+	fromText, fromIndex float64
+	// The median and the 99th percentile of a redraw should stay under so many ms.
+	frame, slowFrame float64
 }
 
-const memoryTarget = 10 // times less than paramedir
+// targets has none for huge, since paramedir drops the threads past 65,535.
+var targets = map[string]target{
+	"counters": {fromText: 10, fromIndex: 100, frame: 16, slowFrame: 50},
+	"long":     {fromText: 10, fromIndex: 100, frame: 16, slowFrame: 50},
+	"wide":     {fromText: 5, fromIndex: 30, frame: 100, slowFrame: 100},
+}
+
+const (
+	// memoryTarget is how many times less memory than paramedir prvlens should need.
+	memoryTarget = 10
+	// indexTarget is how many times smaller than its text an index should be.
+	indexTarget = 4
+)
 
 func (b *bench) mpiStats() string { return filepath.Join(b.cfgs, "mpi", "analysis", "mpi_stats.cfg") }
 
-// beside prints the time and the memory of a job beside paramedir's.
-func (b *bench) beside(ctx context.Context, measure string, t traceFile, ours result, target float64, cfgs ...string) (err error) {
+// printComparison prints the time and the memory of a job, with paramedir's if there is a target.
+func (b *bench) printComparison(ctx context.Context, measure string, t traceFile, ours result, target float64, cfgs ...string) (err error) {
 	var peer result
 	memory := 0.0
 	if target > 0 {
 		memory = memoryTarget
-		if peer, err = b.peerResult(ctx, t, cfgs...); err != nil {
+		peer, err = b.peerResult(ctx, t, cfgs...)
+		if err != nil {
 			return err
 		}
 	}
@@ -69,15 +81,15 @@ func (b *bench) profile(ctx context.Context, t traceFile) error {
 	if err != nil {
 		return err
 	}
-	if err := b.beside(ctx, "MPI profile from text", t, first, targets[t.shape].first, b.mpiStats()); err != nil {
+	if err := b.printComparison(ctx, "MPI profile from text", t, first, targets[t.shape].fromText, b.mpiStats()); err != nil {
 		return err
 	}
-	if err := b.beside(ctx, "MPI profile from the index", t, again, targets[t.shape].again, b.mpiStats()); err != nil {
+	if err := b.printComparison(ctx, "MPI profile from the index", t, again, targets[t.shape].fromIndex, b.mpiStats()); err != nil {
 		return err
 	}
 	entries, err := cache.Folder{Path: b.cache()}.Entries()
 	for _, e := range entries {
-		b.print(smaller("Index size", t, float64(e.Size)/1e6, "text", float64(t.size)/1e6, 4))
+		b.print(smaller("Index size", t, float64(e.Size)/1e6, "text", float64(t.size)/1e6, indexTarget))
 	}
 	return err
 }
@@ -91,7 +103,7 @@ func (b *bench) fiveCfgs(ctx context.Context, t traceFile) error {
 	if err != nil {
 		return err
 	}
-	return b.beside(ctx, "Five cfgs from text", t, ours, 10, cfgs...)
+	return b.printComparison(ctx, "Five cfgs from text", t, ours, 10, cfgs...)
 }
 
 func (b *bench) parallelism(ctx context.Context, t traceFile) error {
@@ -100,13 +112,13 @@ func (b *bench) parallelism(ctx context.Context, t traceFile) error {
 	if err != nil {
 		return err
 	}
-	return b.beside(ctx, "Parallelism from text", t, ours, 5, cfg)
+	return b.printComparison(ctx, "Parallelism from text", t, ours, 5, cfg)
 }
 
-// diagnose should take no longer for all that it says than paramedir does for one table.
+// diagnose measures a whole diagnosis, which should take no longer than paramedir's one table.
 func (b *bench) diagnose(ctx context.Context, t traceFile) error {
 	ours, err := median(b.runs, func() (result, error) {
-		if err := b.forget(t); err != nil {
+		if err := b.clearIndexes(t); err != nil {
 			return result{}, err
 		}
 		cmd := exec.CommandContext(ctx, b.program, "diagnose", t.path)
@@ -121,12 +133,12 @@ func (b *bench) diagnose(ctx context.Context, t traceFile) error {
 		return err
 	}
 	b.print(faster("Diagnosis from text", t, ours, "paramedir's MPI profile", peer, 1))
-	b.print(atMost("Diagnosis from text, memory", t, ours.peak, "MB", 1000))
+	b.print(atMost("Diagnosis from text, memory", t, ours.peak, "MB", maxPeakMB))
 	return nil
 }
 
 func (b *bench) gzip(ctx context.Context, t traceFile) error {
-	t, err := packed(t)
+	t, err := gzipped(t)
 	if err != nil {
 		return err
 	}
@@ -146,7 +158,7 @@ func (b *bench) gzip(ctx context.Context, t traceFile) error {
 // longest wait for the program's end.
 func (b *bench) cancel(ctx context.Context, t traceFile) error {
 	const moments = 8
-	if err := b.forget(t); err != nil {
+	if err := b.clearIndexes(t); err != nil {
 		return err
 	}
 	whole, err := b.apply(ctx, t, []string{b.mpiStats()}, b.program, "paramedir")
@@ -155,18 +167,20 @@ func (b *bench) cancel(ctx context.Context, t traceFile) error {
 	}
 	var longest time.Duration
 	for i := range moments {
-		if err := b.forget(t); err != nil {
+		if err := b.clearIndexes(t); err != nil {
 			return err
 		}
 		cmd := exec.CommandContext(ctx, b.program, "paramedir", t.path, b.mpiStats(), "cancelled")
-		cmd.Dir, cmd.Env = b.scratch, b.cacheEnv()
+		cmd.Dir = b.scratch
+		cmd.Env = b.cacheEnv()
 		if err := cmd.Start(); err != nil {
 			return err
 		}
-		time.Sleep(time.Duration(whole.wall * (float64(i) + 0.5) / moments * float64(time.Second)))
+		fraction := (float64(i) + 0.5) / moments
+		time.Sleep(time.Duration(fraction * whole.wall * float64(time.Second)))
 		start := time.Now()
 		err := cmd.Process.Signal(os.Interrupt)
-		_ = cmd.Wait() // an interrupted program fails
+		_ = cmd.Wait() // An interrupted program exits with a failure.
 		if err != nil && !errors.Is(err, os.ErrProcessDone) {
 			return err
 		}
@@ -196,6 +210,6 @@ func (b *bench) tenfold(ctx context.Context) error {
 		return err
 	}
 	b.print(slower("MPI profile from text", large, after, small.label, before, 11))
-	b.print(atMost("MPI profile from text, memory", large, after.peak, "MB", largestPeak))
+	b.print(atMost("MPI profile from text, memory", large, after.peak, "MB", maxPeakMB))
 	return b.redrawIfChosen(ctx, large)
 }

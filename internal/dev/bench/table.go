@@ -20,13 +20,13 @@ func (b *bench) print(r row) {
 }
 
 func (b *bench) printHead() {
-	b.print(row{"Measure", "Trace", "prvlens", "Beside", "Ratio", "Target", "Met"})
+	b.print(row{measure: "Measure", trace: "Trace", ours: "prvlens", reference: "Beside", ratio: "Ratio", target: "Target", met: "Met"})
 	b.printf("|---|---|--:|--:|--:|--:|---|\n")
 }
 
 func (b *bench) printFoot() {
 	processor := runtime.GOARCH
-	info, _ := os.ReadFile("/proc/cpuinfo") // only Linux has it
+	info, _ := os.ReadFile("/proc/cpuinfo") // Only Linux has this file.
 	if name := regexp.MustCompile(`model name\s*: (.*)`).FindSubmatch(info); name != nil {
 		processor = string(name[1])
 	}
@@ -34,13 +34,13 @@ func (b *bench) printFoot() {
 	switch {
 	case len(b.differs) > 0:
 		b.printf(" Of paramedir: %d.\nThe output differs from paramedir's for %s.", b.peerRuns, strings.Join(slices.Compact(b.differs), ", "))
-	case len(b.peerDid) > 0:
+	case len(b.peerResults) > 0:
 		b.printf(" Of paramedir: %d.\nEvery table is paramedir's, byte for byte.", b.peerRuns)
 	}
 	b.printf("\n")
 }
 
-// figure gives about three digits.
+// figure formats a number with about three digits, or returns "" for 0.
 func figure(x float64, unit string) string {
 	switch {
 	case x == 0:
@@ -70,32 +70,40 @@ func (r row) better(ours, theirs float64, reference, word string, target float64
 		r.target = fmt.Sprintf("%g x", target)
 	}
 	if ours > 0 && theirs > 0 {
-		r.reference, r.ratio, r.met = reference, figure(theirs/ours, "x "+word), verdict(theirs >= target*ours)
+		r.reference = reference
+		r.ratio = figure(theirs/ours, "x "+word)
+		r.met = verdict(theirs >= target*ours)
 	}
 	return r
 }
 
 func faster(measure string, t traceFile, ours result, other string, theirs result, target float64) row {
-	return row{measure: measure, trace: t.label, ours: ours.times()}.
-		better(ours.wall, theirs.wall, other+" "+theirs.times(), "faster", target)
+	r := row{measure: measure, trace: t.label, ours: ours.times()}
+	return r.better(ours.wall, theirs.wall, other+" "+theirs.times(), "faster", target)
 }
 
 func smaller(measure string, t traceFile, oursMB float64, other string, theirsMB, target float64) row {
-	return row{measure: measure, trace: t.label, ours: figure(oursMB, "MB")}.
-		better(oursMB, theirsMB, other+" "+figure(theirsMB, "MB"), "smaller", target)
+	r := row{measure: measure, trace: t.label, ours: figure(oursMB, "MB")}
+	return r.better(oursMB, theirsMB, other+" "+figure(theirsMB, "MB"), "smaller", target)
 }
 
 func slower(measure string, t traceFile, ours result, other string, theirs result, limit float64) row {
 	return row{
-		measure, t.label, ours.times(), other + " " + theirs.times(),
-		figure(ours.wall/theirs.wall, "x as long"), fmt.Sprintf("%g x", limit), verdict(ours.wall <= limit*theirs.wall),
+		measure:   measure,
+		trace:     t.label,
+		ours:      ours.times(),
+		reference: other + " " + theirs.times(),
+		ratio:     figure(ours.wall/theirs.wall, "x as long"),
+		target:    fmt.Sprintf("%g x", limit),
+		met:       verdict(ours.wall <= limit*theirs.wall),
 	}
 }
 
 func atMost(measure string, t traceFile, ours float64, unit string, limit float64) row {
 	r := row{measure: measure, trace: t.label, ours: figure(ours, unit)}
 	if limit > 0 && ours > 0 {
-		r.target, r.met = fmt.Sprintf("%g %s", limit, unit), verdict(ours <= limit)
+		r.target = fmt.Sprintf("%g %s", limit, unit)
+		r.met = verdict(ours <= limit)
 	}
 	return r
 }

@@ -25,25 +25,29 @@ func (b *bench) tools(ctx context.Context, t traceFile) error {
 	for _, tool := range []struct{ name, flag string }{{"Cut", "-c"}, {"Filter", "-f"}, {"Software counters", "-s"}} {
 		run := func(program string, args ...string) (result, error) {
 			cmd := exec.CommandContext(ctx, program, append(args, tool.flag, t.path, "tools.xml", "-o", "rewritten.prv")...)
-			cmd.Dir, cmd.Env = b.scratch, append(b.cacheEnv(), "HOME="+b.scratch)
+			cmd.Dir = b.scratch
+			cmd.Env = append(b.cacheEnv(), "HOME="+b.scratch)
 			r, err := measure(cmd)
 			return r, errors.Join(err, os.Remove(filepath.Join(b.scratch, "rewritten.prv")))
 		}
 		ours, err := median(b.runs, func() (result, error) {
-			if err := b.forget(t); err != nil {
+			if err := b.clearIndexes(t); err != nil {
 				return result{}, err
 			}
 			return run(b.program, "paramedir")
 		})
-		var peer result
-		if err == nil && b.peer != "" {
-			peer, err = median(b.peerRuns, func() (result, error) { return run(b.peer) })
-		}
 		if err != nil {
 			return err
 		}
+		var peer result
+		if b.peer != "" {
+			peer, err = median(b.peerRuns, func() (result, error) { return run(b.peer) })
+			if err != nil {
+				return err
+			}
+		}
 		b.print(faster(tool.name+" from text", t, ours, "paramedir", peer, 1))
-		b.print(atMost(tool.name+" from text, memory", t, ours.peak, "MB", largestPeak))
+		b.print(atMost(tool.name+" from text, memory", t, ours.peak, "MB", maxPeakMB))
 	}
 	return nil
 }

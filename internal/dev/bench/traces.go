@@ -19,7 +19,7 @@ import (
 // repeated in time.
 type shape struct {
 	name   string
-	seed   string // in the repository; empty if the user names it
+	seed   string // a path in the repository, or empty if the user names the seed
 	copies int
 }
 
@@ -42,19 +42,20 @@ func (b *bench) trace(ctx context.Context, name string) (traceFile, error) {
 }
 
 func (b *bench) traceAt(ctx context.Context, name, path string, size int64) (traceFile, error) {
-	info, err := provide(path, func(w io.Writer) error {
-		s := shapes[slices.IndexFunc(shapes, func(s shape) bool { return s.name == name })]
-		from := filepath.Join(b.root, s.seed)
-		if s.seed == "" {
-			if from = b.countersFrom; from == "" {
-				return errors.New("the folder lacks this trace: give -counters-from to make it, or -traces to leave it out")
-			}
+	s := shapes[slices.IndexFunc(shapes, func(s shape) bool { return s.name == name })]
+	info, err := writeIfAbsent(path, func(w io.Writer) error {
+		from := b.countersFrom
+		if s.seed != "" {
+			from = filepath.Join(b.root, s.seed)
+		}
+		if from == "" {
+			return errors.New("the folder lacks this trace: give -counters-from to make it, or -traces to leave it out")
 		}
 		seed, err := readSeed(ctx, from)
-		if err == nil {
-			err = copyLabels(from, path)
-		}
 		if err != nil {
+			return err
+		}
+		if err := copyLabels(from, path); err != nil {
 			return err
 		}
 		return seed.enlarge(ctx, w, s.copies, size)
@@ -62,12 +63,12 @@ func (b *bench) traceAt(ctx context.Context, name, path string, size int64) (tra
 	if err != nil {
 		return traceFile{}, err
 	}
-	return traceFile{name, name, path, info.Size()}, nil
+	return traceFile{shape: name, label: name, path: path, size: info.Size()}, nil
 }
 
-// packed returns the trace compressed with gzip.
-func packed(t traceFile) (traceFile, error) {
-	_, err := provide(t.path+".gz", func(w io.Writer) error {
+// gzipped returns the trace compressed with gzip.
+func gzipped(t traceFile) (traceFile, error) {
+	_, err := writeIfAbsent(t.path+".gz", func(w io.Writer) error {
 		z := gzip.NewWriter(w)
 		return errors.Join(copyFile(z, t.path), z.Close())
 	})
@@ -75,9 +76,9 @@ func packed(t traceFile) (traceFile, error) {
 	return t, err
 }
 
-// provide writes a file unless it exists. An interruption leaves no part of it
+// writeIfAbsent writes a file unless it exists. An interruption leaves no part of it
 // under its name.
-func provide(path string, write func(io.Writer) error) (fs.FileInfo, error) {
+func writeIfAbsent(path string, write func(io.Writer) error) (fs.FileInfo, error) {
 	if info, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
 		return info, err
 	}
@@ -86,7 +87,7 @@ func provide(path string, write func(io.Writer) error) (fs.FileInfo, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Synced, or writing it back would slow the first runs.
+	// The file is synced now, since writing it back later would slow the first runs.
 	if err := errors.Join(write(file), file.Sync(), file.Close()); err != nil {
 		return nil, errors.Join(err, os.Remove(file.Name()))
 	}
@@ -101,7 +102,8 @@ func copyLabels(from, to string) error {
 	text, err := os.ReadFile(tracefile.Stem(from) + ".pcf")
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	return os.WriteFile(tracefile.Stem(to)+".pcf", text, 0o600)

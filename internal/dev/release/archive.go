@@ -33,7 +33,8 @@ func pack(top string, files map[string][]byte, date time.Time) ([]byte, error) {
 		if err := w.WriteHeader(headers[name]); err != nil {
 			return nil, err
 		}
-		if _, err := w.Write(files[strings.TrimPrefix(name, top+"/")]); err != nil {
+		data := files[strings.TrimPrefix(name, top+"/")] // nil for a folder
+		if _, err := w.Write(data); err != nil {
 			return nil, err
 		}
 	}

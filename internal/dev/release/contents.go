@@ -45,10 +45,12 @@ func contents(source string, p program) (map[string][]byte, error) {
 
 // addManPages adds a page for cmd and for each command under it.
 func addManPages(files map[string][]byte, cmd *cobra.Command, p program) error {
-	cmd.Long, cmd.DisableAutoGenTag = markdown(cmd.Long), true
+	cmd.Long = markdown(cmd.Long)
+	cmd.DisableAutoGenTag = true
 	var page bytes.Buffer
 	err := doc.GenMan(cmd, &doc.GenManHeader{Date: &p.date, Source: "prvlens " + p.version, Manual: "prvlens"}, &page)
-	files["share/man/man1/"+strings.ReplaceAll(cmd.CommandPath(), " ", "-")+".1"] = page.Bytes()
+	name := strings.ReplaceAll(cmd.CommandPath(), " ", "-")
+	files["share/man/man1/"+name+".1"] = page.Bytes()
 	for _, child := range cmd.Commands() {
 		if child.IsAvailableCommand() {
 			err = errors.Join(err, addManPages(files, child, p))
@@ -62,7 +64,7 @@ func markdown(help string) (text string) {
 	escaper := strings.NewReplacer("*", `\*`, "_", `\_`, "<", `\<`)
 	for line := range strings.Lines(help) {
 		if strings.HasPrefix(line, "  ") {
-			text += "  " + line // a block of code
+			text += "  " + line // Four spaces make a block of code.
 		} else {
 			text += escaper.Replace(line)
 		}
@@ -70,15 +72,18 @@ func markdown(help string) (text string) {
 	return text
 }
 
-func addDocs(files map[string][]byte, source string) (err error) {
-	if files["share/doc/prvlens/THIRD-PARTY"], err = licences(source); err != nil {
+func addDocs(files map[string][]byte, source string) error {
+	thirdParty, err := licences(source)
+	if err != nil {
 		return err
 	}
+	files["share/doc/prvlens/THIRD-PARTY"] = thirdParty
 	for _, name := range []string{"README.md", "LICENSE", "docs"} {
 		err := fs.WalkDir(os.DirFS(source), name, func(path string, entry fs.DirEntry, err error) error {
-			if err == nil && !entry.IsDir() {
-				files["share/doc/prvlens/"+path], err = os.ReadFile(filepath.Join(source, path))
+			if err != nil || entry.IsDir() {
+				return err
 			}
+			files["share/doc/prvlens/"+path], err = os.ReadFile(filepath.Join(source, path))
 			return err
 		})
 		if err != nil {

@@ -9,11 +9,15 @@ import (
 	"strings"
 )
 
-// licences returns those of Go and of the modules in the program, which ask to go with every copy.
+// licencePatterns match the licence files of a module. The last matches those of Fyne's fonts.
+var licencePatterns = []string{"LICEN[CS]E*", "licen[cs]e", "licenses/*", "COPYING*", "NOTICE*", "theme/font/LICENSE*"}
+
+// licences returns the licences of Go and of the modules in the program, which must go with every copy.
 func licences(source string) ([]byte, error) {
 	const format = `{{if eq .ImportPath "runtime"}}Go {{.Root}}{{else if and .Module (not .Module.Main)}}{{.Module.Path}} {{.Module.Dir}}{{end}}`
 	cmd := exec.Command("go", "list", "-C", source, "-deps", "-f", format, ".")
-	cmd.Env, cmd.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS=linux"), os.Stderr
+	cmd.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS=linux")
+	cmd.Stderr = os.Stderr
 	out, err := cmd.Output()
 	if err != nil {
 		return nil, fmt.Errorf("listing the modules: %w", err)
@@ -22,7 +26,7 @@ func licences(source string) ([]byte, error) {
 	for _, line := range slices.Compact(slices.Sorted(strings.Lines(string(out)))) {
 		module, dir, _ := strings.Cut(strings.TrimSpace(line), " ")
 		files := os.DirFS(dir)
-		for _, pattern := range []string{"LICEN[CS]E*", "licen[cs]e", "licenses/*", "COPYING*", "NOTICE*", "theme/font/LICENSE*"} { // the last is Fyne's
+		for _, pattern := range licencePatterns {
 			names, _ := fs.Glob(files, pattern)
 			for _, name := range names {
 				text, err := fs.ReadFile(files, name)

@@ -26,7 +26,8 @@ func main() {
 	folder := flag.String("o", "dist", "the `folder` to write to")
 	archs := flag.String("arch", "amd64,arm64,ppc64le", "the `list` of processors, as GOARCH names them")
 	trim := flag.Bool("trimpath", true, "keep the builder's paths out of the program; false reuses what go build has compiled")
-	if flag.Parse(); flag.NArg() > 0 {
+	flag.Parse()
+	if flag.NArg() > 0 {
 		flag.Usage()
 		os.Exit(2)
 	}
@@ -80,7 +81,7 @@ func build(source, arch string, trim bool) (p program, err error) {
 	defer os.RemoveAll(dir)
 	path := filepath.Join(dir, "prvlens")
 	cmd := exec.Command("go", "build", "-C", source, "-buildvcs=auto", "-ldflags=-s", fmt.Sprint("-trimpath=", trim), "-o", path)
-	// The oldest processors, whatever the builder has set for its own.
+	// The program targets the oldest processors, whatever the builder has set for its own.
 	cmd.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS=linux", "GOARCH="+arch, "GOAMD64=v1", "GOARM64=v8.0", "GOPPC64=power8")
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return p, fmt.Errorf("%w: %s", err, out)
@@ -89,12 +90,21 @@ func build(source, arch string, trim bool) (p program, err error) {
 	if err != nil {
 		return p, err
 	}
-	p.version, p.date = strings.Trim(info.Main.Version, "v()"), time.Now() // "(devel)" outside git
-	for _, s := range info.Settings {
-		if date, err := time.Parse(time.RFC3339, s.Value); s.Key == "vcs.time" && err == nil {
-			p.date = date
-		}
-	}
+	p.version = strings.Trim(info.Main.Version, "v()") // Outside git, the version is "(devel)".
+	p.date = commitDate(info)
 	p.binary, err = os.ReadFile(path)
 	return p, err
+}
+
+// commitDate returns the date of the commit that was built, or outside git the present.
+func commitDate(info *buildinfo.BuildInfo) time.Time {
+	for _, s := range info.Settings {
+		if s.Key != "vcs.time" {
+			continue
+		}
+		if date, err := time.Parse(time.RFC3339, s.Value); err == nil {
+			return date
+		}
+	}
+	return time.Now()
 }

@@ -14,7 +14,7 @@ import (
 // The tests of package ui run the real program out of a real archive.
 func TestArchive(t *testing.T) {
 	archive := func() []byte {
-		p := program{[]byte("binary"), "1.2.3", time.Date(2030, 1, 2, 0, 0, 0, 0, time.UTC)}
+		p := program{binary: []byte("binary"), version: "1.2.3", date: time.Date(2030, 1, 2, 0, 0, 0, 0, time.UTC)}
 		files, errContents := contents("../../..", p)
 		packed, errPack := pack("top", files, p.date)
 		if err := errors.Join(errContents, errPack); err != nil {
@@ -46,7 +46,8 @@ func TestArchive(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for r := tar.NewReader(unzipped); len(want) > 0; {
+	r := tar.NewReader(unzipped)
+	for len(want) > 0 {
 		h, err := r.Next()
 		if err != nil {
 			t.Fatalf("%v, without %v", err, want)
@@ -55,7 +56,8 @@ func TestArchive(t *testing.T) {
 		if err != nil || !strings.Contains(string(data), want[h.Name]) {
 			t.Errorf("%s lacks %q: %v", h.Name, want[h.Name], err)
 		}
-		if runs := h.Name == "top/bin/prvlens" || h.Typeflag == tar.TypeDir; runs != (h.Mode == 0o755) {
+		executable := h.Name == "top/bin/prvlens" || h.Typeflag == tar.TypeDir
+		if executable != (h.Mode == 0o755) {
 			t.Errorf("%s has mode %o", h.Name, h.Mode)
 		}
 		delete(want, h.Name)

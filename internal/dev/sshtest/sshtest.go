@@ -23,7 +23,7 @@ const Host = "cluster"
 // A Server runs until its test ends.
 type Server struct {
 	Config string // the file to give to ssh -F
-	Home   string // HOME in a session, which starts in the user's real home all the same
+	Home   string // the value of HOME in a session, which nevertheless starts in the user's real home
 	Port   int
 
 	ssh string
@@ -36,11 +36,13 @@ func Start(t testing.TB, options ...string) *Server {
 	if runtime.GOOS == "windows" {
 		t.Skip("the test's sshd needs Unix")
 	}
-	sshd, keygen := find(t, "sshd"), find(t, "ssh-keygen")
+	sshd := find(t, "sshd")
+	keygen := find(t, "ssh-keygen")
 	dir := t.TempDir()
 	s := &Server{Config: filepath.Join(dir, "ssh_config"), Home: t.TempDir(), ssh: find(t, "ssh")}
 	for _, key := range []string{"host", "user"} {
-		if out, err := exec.Command(keygen, "-q", "-t", "ed25519", "-N", "", "-f", filepath.Join(dir, key)).CombinedOutput(); err != nil {
+		cmd := exec.Command(keygen, "-q", "-t", "ed25519", "-N", "", "-f", filepath.Join(dir, key))
+		if out, err := cmd.CombinedOutput(); err != nil {
 			t.Fatalf("ssh-keygen: %v: %s", err, out)
 		}
 	}
@@ -48,17 +50,19 @@ func Start(t testing.TB, options ...string) *Server {
 		// Root's sshd needs this empty folder, which its service would have made.
 		must(t, os.MkdirAll("/run/sshd", 0o755))
 	}
-	write(t, filepath.Join(s.Home, ".Xauthority"), "") // or xauth remarks on it
+	write(t, filepath.Join(s.Home, ".Xauthority"), "") // xauth prints a warning if the file is absent.
 	config := filepath.Join(dir, "sshd_config")
 	write(t, config, strings.Join(options, "\n")+fmt.Sprintf(serverConfig, dir, s.Home))
 
 	// Another process may take the port between our choosing it and sshd's binding it.
+	const maxTries = 3
 	for tries := 1; ; tries++ {
 		s.Port = freePort(t)
 		log, ok := listen(t, sshd, config, s.Port)
 		if ok {
 			break
-		} else if tries == 3 {
+		}
+		if tries == maxTries {
 			t.Fatalf("sshd did not start: %s", log)
 		}
 	}
@@ -84,7 +88,7 @@ X11Forwarding yes
 SetEnv "HOME=%[2]s" "XAUTHORITY=%[2]s/.Xauthority"
 `
 
-// Every name leads to our server, so a test's mistake cannot reach another.
+// clientConfig leads every name to our server, so a test's mistake cannot reach another.
 const clientConfig = `
 HostName 127.0.0.1
 Port %[3]d
@@ -126,16 +130,19 @@ func listen(t testing.TB, sshd, config string, port int) (log string, ok bool) {
 		_ = cmd.Process.Kill()
 		_ = cmd.Wait()
 	})
-	for lines := bufio.NewScanner(stderr); lines.Scan(); log += lines.Text() + "\n" {
+	lines := bufio.NewScanner(stderr)
+	for lines.Scan() {
 		if strings.HasPrefix(lines.Text(), "Server listening") {
 			go func() { _, _ = io.Copy(io.Discard, stderr) }()
 			return log, true
 		}
+		log += lines.Text() + "\n"
 	}
 	return log, false
 }
 
-// find returns the absolute path that sshd insists on. Users often lack sbin in their PATH.
+// find returns a program's absolute path, which sshd insists on. It also looks in
+// /usr/sbin, which users often lack in their PATH.
 func find(t testing.TB, program string) string {
 	t.Helper()
 	for _, name := range []string{program, "/usr/sbin/" + program} {

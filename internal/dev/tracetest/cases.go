@@ -30,12 +30,13 @@ func readCases(t testing.TB, table string) (cases []Case) {
 		t.Fatal(err)
 	}
 	beside := func(name string) string { return filepath.Join(filepath.Dir(table), filepath.FromSlash(name)) }
-	for _, line := range strings.Split(strings.TrimRight(string(text), "\r\n"), "\n")[1:] {
+	lines := strings.Split(strings.TrimRight(string(text), "\r\n"), "\n")
+	for _, line := range lines[1:] { // The first line is the header.
 		f := strings.Split(line, "\t")
 		if len(f) != 5 {
 			t.Fatalf("%s: %q does not have five fields", table, line)
 		}
-		cases = append(cases, Case{f[0], beside(f[1]), beside(f[2]), beside(f[3]), strings.Fields(f[4])})
+		cases = append(cases, Case{Name: f[0], Trace: beside(f[1]), Cfg: beside(f[2]), Expected: beside(f[3]), Flags: strings.Fields(f[4])})
 	}
 	return cases
 }

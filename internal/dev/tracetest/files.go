@@ -13,7 +13,7 @@ import (
 	"github.com/prvlens/prvlens/trace"
 )
 
-// root is found at the start, as a test may change its directory.
+// root is the repository's folder. It is found at the start, as a test may change its directory.
 var root = func() string {
 	dir, _ := os.Getwd()
 	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
@@ -28,10 +28,10 @@ var root = func() string {
 // leave no index in the user's.
 func Main(m *testing.M) {
 	cache, err := os.MkdirTemp("", "prvlens-test-")
-	if err == nil {
-		err = os.Setenv("PRVLENS_CACHE", cache)
-	}
 	if err != nil {
+		panic(err)
+	}
+	if err := os.Setenv("PRVLENS_CACHE", cache); err != nil {
 		panic(err)
 	}
 	defer func() { _ = os.RemoveAll(cache) }()
@@ -96,6 +96,7 @@ func Bursts(t Failer, source semantic.Source, row int, from, to int64) (all []se
 // SameBursts compares two rows, in which NaN equals NaN.
 func SameBursts(a, b []semantic.Burst) bool {
 	return slices.EqualFunc(a, b, func(a, b semantic.Burst) bool {
-		return a.Begin == b.Begin && a.End == b.End && (a.Value == b.Value || math.IsNaN(a.Value) && math.IsNaN(b.Value))
+		sameValue := a.Value == b.Value || (math.IsNaN(a.Value) && math.IsNaN(b.Value))
+		return a.Begin == b.Begin && a.End == b.End && sameValue
 	})
 }

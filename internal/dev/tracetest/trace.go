@@ -31,7 +31,7 @@ type line struct {
 	time    int64
 	thread  int
 	cpu     uint32
-	end     int64 // of a state
+	end     int64 // when a state ends
 	state   uint32
 	pairs   []int64
 	message *trace.Message
@@ -54,7 +54,7 @@ func (t *Trace) Open(blockSize int) *trace.Trace {
 	}
 	w.Stage()
 	if err := w.Flush(); err != nil {
-		panic(err) // memory takes every write
+		panic(err) // A write to memory cannot fail.
 	}
 	records, err := builder.Snapshot()
 	if err != nil {
@@ -84,7 +84,8 @@ func (t *Trace) String() string {
 		return fmt.Sprint(cpu, ":", strings.ReplaceAll(o.ID(trace.Thread, thread), ".", ":"))
 	}
 	for _, l := range t.lines {
-		switch m := l.message; {
+		m := l.message
+		switch {
 		case m != nil:
 			fmt.Fprintf(&b, "\n3:%s:%d:%d:%s:%d:%d:%d:%d", object(m.FromCPU, int(m.From)), m.LogicalSend, m.PhysicalSend,
 				object(m.ToCPU, int(m.To)), m.LogicalRecv, m.PhysicalRecv, m.Size, m.Tag)
@@ -104,80 +105,85 @@ func (t *Trace) sort() {
 	slices.SortStableFunc(t.lines, func(a, b line) int { return cmp.Compare(a.time, b.time) })
 }
 
-// dice makes the random choices.
-type dice struct{ *rand.Rand }
+// A random makes the random choices that follow from a seed.
+type random struct{ *rand.Rand }
 
-func newDice(seed, stream uint64) dice { return dice{rand.New(rand.NewPCG(seed, stream))} }
+func newRandom(seed, stream uint64) random { return random{rand.New(rand.NewPCG(seed, stream))} }
 
-func (d dice) oneIn(n int) bool { return d.IntN(n) == 0 }
+func (r random) oneIn(n int) bool { return r.IntN(n) == 0 }
 
-func pick[T any](d dice, choices ...T) T { return choices[d.IntN(len(choices))] }
+func pick[T any](r random, choices ...T) T { return choices[r.IntN(len(choices))] }
 
-// family returns the first child of each of n parents, which have 1 to most children.
-func (d dice) family(n, most int) []int {
+// firstChildren returns the first child of each of n parents, which have 1 to maxChildren children.
+func (r random) firstChildren(n, maxChildren int) []int {
 	first := []int{0}
 	for i := range n {
-		first = append(first, first[i]+1+d.IntN(most))
+		first = append(first, first[i]+1+r.IntN(maxChildren))
 	}
 	return first
 }
 
-// Random returns a small trace in nanoseconds with all that is awkward: uneven
+// Random returns a small trace in nanoseconds with every awkward feature: uneven
 // tasks, idle threads, migration, gaps, empty states, many records of one time,
 // records at both ends, late senders and messages that go backwards.
 func Random(seed uint64) *Trace {
-	d := newDice(seed, 1)
+	r := newRandom(seed, 1)
 	t := &Trace{Info: trace.Info{Path: "random.prv", Unit: trace.Nanoseconds, Labels: labels()}}
 	o := &t.Info.Objects
-	o.FirstTask = d.family(1+d.IntN(2), 3)
-	o.FirstThread = d.family(o.Count(trace.Task), 3)
-	o.FirstCPU = d.family(1+d.IntN(3), 3)
+	o.FirstTask = r.firstChildren(1+r.IntN(2), 3)
+	o.FirstThread = r.firstChildren(o.Count(trace.Task), 3)
+	o.FirstCPU = r.firstChildren(1+r.IntN(3), 3)
 	for range o.Count(trace.Task) {
-		o.TaskNode = append(o.TaskNode, d.IntN(o.Count(trace.Node)))
+		o.TaskNode = append(o.TaskNode, r.IntN(o.Count(trace.Node)))
 	}
-	// Few ticks make many ties.
-	ticks, tick := pick[int64](d, 12, 60, 1000), pick[int64](d, 1, 1000)
+	// With few ticks, many records fall at the same time.
+	ticks := pick[int64](r, 12, 60, 1000)
+	tick := pick[int64](r, 1, 1000)
 	t.Info.End = ticks * tick
-	moment := func() int64 { return d.Int64N(ticks+1) * tick }
-	later := func(time int64) int64 { return min(t.Info.End, time+d.Int64N(2+ticks/10)*tick) }
-	migrates := d.oneIn(2)
+	moment := func() int64 { return r.Int64N(ticks+1) * tick }
+	later := func(time int64) int64 { return min(t.Info.End, time+r.Int64N(2+ticks/10)*tick) }
+	migrates := r.oneIn(2)
 	cpuOf := func(thread int) uint32 {
-		if migrates && d.oneIn(4) {
-			return uint32(d.IntN(o.Count(trace.CPU) + 1))
+		if migrates && r.oneIn(4) {
+			return uint32(r.IntN(o.Count(trace.CPU) + 1))
 		}
 		return uint32(thread%o.Count(trace.CPU) + 1)
 	}
 
 	threads := o.Count(trace.Thread)
 	for thread := range threads {
-		if thread > 0 && d.oneIn(10) {
+		if thread > 0 && r.oneIn(10) {
 			continue
 		}
-		for time := pick(d, 0, later(0)); time < t.Info.End; {
+		for time := pick(r, 0, later(0)); time < t.Info.End; {
 			end := later(time)
-			t.lines = append(t.lines, line{time: time, thread: thread, cpu: cpuOf(thread), end: end, state: pick[uint32](d, 1, 1, 1, 0, 2, 3, 4, 5)})
-			time = pick(d, end, end, end, later(end))
+			cpu := cpuOf(thread)
+			state := pick[uint32](r, 1, 1, 1, 0, 2, 3, 4, 5)
+			t.lines = append(t.lines, line{time: time, thread: thread, cpu: cpu, end: end, state: state})
+			time = pick(r, end, end, end, later(end))
 		}
 		event := func(time int64, pairs ...int64) {
-			if d.oneIn(2) {
-				pairs = append(pairs, Counter, d.Int64N(1000)-2)
+			if r.oneIn(2) {
+				pairs = append(pairs, Counter, r.Int64N(1000)-2)
 			}
 			t.lines = append(t.lines, line{time: time, thread: thread, cpu: cpuOf(thread), pairs: pairs})
 		}
 		for time := later(0); time < t.Info.End; time = later(time + tick) {
-			event(time, Call, 1+d.Int64N(5))
+			event(time, Call, 1+r.Int64N(5))
 			time = later(time)
 			event(time, Call, 0)
 		}
-		for range d.IntN(20) {
-			event(moment(), Function, pick[int64](d, 0, 0, 1, 2, 3, 4))
+		for range r.IntN(20) {
+			event(moment(), Function, pick[int64](r, 0, 0, 1, 2, 3, 4))
 		}
-		for range d.IntN(8) {
-			to := d.IntN(threads)
+		for range r.IntN(8) {
+			to := r.IntN(threads)
 			m := &trace.Message{From: int32(thread), To: int32(to), FromCPU: cpuOf(thread), ToCPU: cpuOf(to), LogicalSend: moment()}
-			m.PhysicalSend, m.Size, m.Tag = later(m.LogicalSend), pick[int64](d, 0, 64, 512, 4096), d.Int64N(4)
-			m.PhysicalRecv = pick(d, later(m.PhysicalSend), later(m.PhysicalSend), moment())
-			m.LogicalRecv = pick(d, m.PhysicalRecv, later(m.LogicalSend), later(m.PhysicalRecv))
+			m.PhysicalSend = later(m.LogicalSend)
+			m.Size = pick[int64](r, 0, 64, 512, 4096)
+			m.Tag = r.Int64N(4)
+			m.PhysicalRecv = pick(r, later(m.PhysicalSend), later(m.PhysicalSend), moment())
+			m.LogicalRecv = pick(r, m.PhysicalRecv, later(m.LogicalSend), later(m.PhysicalRecv))
 			t.lines = append(t.lines, line{time: m.PhysicalSend, message: m})
 		}
 	}
@@ -190,21 +196,25 @@ func Random(seed uint64) *Trace {
 // Each task has one thread and one CPU.
 func Ring(tasks, steps int) *Trace {
 	const period = 100_000
-	d := newDice(0, 2)
+	r := newRandom(0, 2)
 	t := &Trace{Info: trace.Info{Path: "ring.prv", Unit: trace.Nanoseconds, End: int64(steps) * period, Labels: labels()}}
 	o := &t.Info.Objects
-	o.FirstTask, o.FirstCPU, o.TaskNode = []int{0, tasks}, []int{0, tasks}, make([]int, tasks)
+	o.FirstTask = []int{0, tasks}
+	o.FirstCPU = []int{0, tasks}
+	o.TaskNode = make([]int, tasks)
 	for task := range tasks + 1 {
 		o.FirstThread = append(o.FirstThread, task)
 	}
 	for task := range tasks {
-		cpu, next := uint32(task+1), (task+1)%tasks
+		cpu := uint32(task + 1)
+		next := (task + 1) % tasks
 		for begin := int64(0); begin < t.Info.End; begin += period {
-			call, end := begin+period/2+d.Int64N(period/3), begin+period
+			call := begin + period/2 + r.Int64N(period/3)
+			end := begin + period
 			t.lines = append(t.lines,
 				line{time: begin, thread: task, cpu: cpu, end: call, state: 1},
 				line{time: call, thread: task, cpu: cpu, end: end, state: 4},
-				line{time: call, thread: task, cpu: cpu, pairs: []int64{Call, 1 + d.Int64N(5), Counter, 2 * (call - begin)}},
+				line{time: call, thread: task, cpu: cpu, pairs: []int64{Call, 1 + r.Int64N(5), Counter, 2 * (call - begin)}},
 				line{time: call, message: &trace.Message{
 					From: int32(task), To: int32(next), FromCPU: cpu, ToCPU: uint32(next + 1), Size: 1024,
 					LogicalSend: call, PhysicalSend: call, LogicalRecv: end - 100, PhysicalRecv: end - 10,
