@@ -70,7 +70,7 @@ func newApp(id string, scale float32, inbox *queue.Queue[any]) *App {
 // until the connection is lost.
 func (a *App) Run() { a.driver.Run() }
 
-// Err returns ErrConnectionLost if that is why Run returned, else nil.
+// Err returns an error that wraps ErrConnectionLost if that is why Run returned, else nil.
 func (a *App) Err() error { return a.driver.err }
 
 // Quit makes Run return. Any goroutine may call it.

@@ -1,6 +1,7 @@
 package x11
 
 import (
+	"fmt"
 	"os"
 	"os/signal"
 	"syscall"
@@ -103,8 +104,7 @@ func (d *driver) handleWaiting() bool {
 		case func():
 			m()
 		case wire.Lost:
-			d.err = ErrConnectionLost
-			d.quit()
+			d.connectionLost(m.Err)
 		case wire.Event:
 			if w := d.windowFor(m.Target()); w != nil && !superseded(m, batch[i+1:]) {
 				w.handle(m)
@@ -112,6 +112,18 @@ func (d *driver) handleWaiting() bool {
 		}
 	}
 	return len(batch) > 0
+}
+
+// connectionLost ends Run. The first loss is the one that is reported, and its cause may be nil.
+func (d *driver) connectionLost(cause error) {
+	if d.err != nil {
+		return
+	}
+	d.err = ErrConnectionLost
+	if cause != nil {
+		d.err = fmt.Errorf("%w: %w", ErrConnectionLost, cause)
+	}
+	d.quit()
 }
 
 // superseded reports whether e is a motion or a resize that the next input makes stale.

@@ -259,6 +259,17 @@ func TestLostConnection(t *testing.T) {
 	fyne.DoAndWait(func() { t.Error("ran after the end") }) // A worker must not hang here.
 }
 
+func TestPanicWhileSendingBecomesAnError(t *testing.T) {
+	s := startServer(t, 24)
+	app, w, done := s.run(t, func() fyne.CanvasObject { return widget.NewLabel("content") })
+	brokenIcon := &image.NRGBA{Pix: []byte{1}} // It has less than a whole pixel.
+	fyne.Do(func() { w.native.SetTraits(wire.Traits{Icon: brokenIcon}) })
+	<-done
+	if err := app.Err(); !errors.Is(err, ErrConnectionLost) || !strings.Contains(err.Error(), "index out of range") {
+		t.Errorf("Err = %v; want the loss and its cause", err)
+	}
+}
+
 func TestMissingCookieIsExplained(t *testing.T) {
 	s := startServer(t, 24)
 	t.Setenv("XAUTHORITY", filepath.Join(t.TempDir(), "absent"))

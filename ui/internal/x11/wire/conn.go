@@ -20,6 +20,7 @@ import (
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xproto"
 
+	"github.com/prvlens/prvlens/internal/base/panics"
 	"github.com/prvlens/prvlens/ui/internal/x11/dial"
 	"github.com/prvlens/prvlens/ui/internal/x11/queue"
 )
@@ -112,7 +113,15 @@ func (c *Conn) start() (err error) {
 	xproto.CreateGC(c.x, c.gc, xproto.Drawable(c.screen.Root), xproto.GcGraphicsExposures, []uint32{0})
 	c.clipboard.start(c)
 	go c.sendAll()
-	go (&listener{Conn: c, keys: keys}).run()
+	go c.listen(keys)
+	return nil
+}
+
+// guarded runs work and returns its panic as an error. A bug in one of the connection's
+// goroutines so ends the program as a dropped link does, with the session saved.
+func guarded(work func()) (err error) {
+	defer panics.Catch(&err)
+	work()
 	return nil
 }
 
@@ -152,7 +161,9 @@ func (c *Conn) sendAll() {
 			return
 		case <-c.outbox.Ready():
 			for _, requests := range c.outbox.Take() {
-				requests()
+				if err := guarded(requests); err != nil {
+					c.emit(Lost{Err: err})
+				}
 			}
 		}
 	}

@@ -67,6 +67,9 @@ type (
 	Presented struct{ Source }
 	// CloseRequested is the window manager's close button.
 	CloseRequested struct{ Source }
-	// Lost is the last event of a connection, however it ended.
-	Lost struct{ Source }
+	// Lost says that the connection is of no more use, however it ended.
+	Lost struct {
+		Source
+		Err error // set if a bug of ours ended it
+	}
 )

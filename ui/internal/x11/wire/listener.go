@@ -21,9 +21,15 @@ type listener struct {
 	exposed image.Rectangle // the union of a series of Expose events so far
 }
 
+// listen emits events until the connection ends.
+func (c *Conn) listen(keys *keymap.Map) {
+	l := &listener{Conn: c, keys: keys}
+	err := guarded(l.run)
+	close(c.ended)
+	c.emit(Lost{Err: err})
+}
+
 func (l *listener) run() {
-	defer l.emit(Lost{})
-	defer close(l.ended)
 	events := make(chan xgb.Event)
 	go l.read(events)
 	for event := range events {
