@@ -46,7 +46,7 @@ func (t *Tree) showHint(line int) {
 	if t.axis == profile.Metrics {
 		t.owner.hint(row.Name, t.profile().About[row.Node].Help)
 	} else {
-		t.owner.hint(t.profile().Trees[t.axis].Path(row.Node), "Ctrl+click canAdd to the selection.")
+		t.owner.hint(t.profile().Trees[t.axis].Path(row.Node), "Ctrl+click adds to the selection.")
 	}
 }
 

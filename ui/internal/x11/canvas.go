@@ -134,7 +134,7 @@ func (c *canvas) paint() (*image.RGBA, []image.Rectangle) {
 }
 
 // release drops the pixels and content of a closed window. Fyne's cache of
-// renderers would keep them, through the menu bar, until some later expireRenderers.
+// renderers would keep them, through the menu bar, until they expire.
 func (c *canvas) release() {
 	c.driver.mu.Lock()
 	defer c.driver.mu.Unlock()

@@ -104,7 +104,7 @@ func TestCost(t *testing.T) {
 	expect := func(what string, maxCost int) {
 		t.Helper()
 		if cost := l.send(t, all); cost > maxCost {
-			t.Errorf("%s: %d bytes; want at maxCost %d", what, cost, maxCost)
+			t.Errorf("%s: %d bytes; want at most %d", what, cost, maxCost)
 		}
 	}
 

@@ -1,6 +1,6 @@
 // Package paint draws Fyne objects into an image, redrawing only what changed.
 //
-// Widgets do not say which pixels a Refresh affects, and maxRects refreshes affect
+// Widgets do not say which pixels a Refresh affects, and most refreshes affect
 // none. So each frame flattens the tree to a list of items: plain values that
 // fix their pixels completely. Items found in both the last list and this one,
 // in the same order, are unchanged. The bounds of all others are the damage,
