@@ -14,6 +14,7 @@
 //   - open.go opens a trace, and local.go and remote.go are the two backends.
 //   - question.go declares a question. The questions themselves are in
 //     timelines.go, tables.go, diagnosis.go, export.go, rewrite.go and files.go.
+//   - inputs.go and outputs.go keep the outputs away from the inputs, on every host.
 //   - server.go answers another prvlens, and protocol.go checks that the two agree.
 //   - internal/hosts keeps the connections, and internal/files reads folders and text.
 package engine

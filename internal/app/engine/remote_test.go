@@ -215,6 +215,28 @@ func TestAnOpenTraceIsProtectedOnEveryHost(t *testing.T) {
 	}
 }
 
+func TestLabelsAreCheckedBeforeTheTraceLoads(t *testing.T) {
+	otherHost(t)
+	source := writeTrace(t, large())
+	folder := filepath.Dir(source)
+	for name, text := range map[string]string{"run.pcf": "STATES\n1 Ours\n", "b.prv": "", "b.pcf": "STATES\n1 Theirs\n"} {
+		if err := os.WriteFile(filepath.Join(folder, name), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, hosts := range []struct{ trace, output string }{{"", ""}, {there, ""}, {there, there}} {
+		check := func(name string) error {
+			return CheckRewrite(t.Context(), hosts.trace+source, hosts.output+filepath.Join(folder, name))
+		}
+		if err := check("b.prv.gz"); err == nil || !strings.Contains(err.Error(), "would change the names in the trace") {
+			t.Errorf("%+v: beside another trace: %v", hosts, err)
+		}
+		if err := errors.Join(check("run.prv.gz"), check("b.prv"), check("c.prv")); err != nil {
+			t.Errorf("%+v: %v", hosts, err)
+		}
+	}
+}
+
 func TestALostLinkIsReportedAndTheNextOpenLogsInAgain(t *testing.T) {
 	home := otherHost(t)
 	lost := make(chan error, 1)

@@ -9,7 +9,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/prvlens/prvlens/internal/app/remote"
 	"github.com/prvlens/prvlens/internal/app/rewrite"
@@ -17,26 +16,6 @@ import (
 	"github.com/prvlens/prvlens/internal/base/panics"
 	"github.com/prvlens/prvlens/internal/base/tracefile"
 )
-
-// CheckRewrite returns the error with which [Snapshot.Rewrite] would refuse a
-// path, as far as that is known before the trace at tracePath has loaded.
-func CheckRewrite(ctx context.Context, tracePath, path string) error {
-	if err := checkHost(remote.Host(tracePath), path); err != nil {
-		return err
-	}
-	_, err := askCheckRewrite(ctx, path, inputsFor(path))
-	return err
-}
-
-var askCheckRewrite = aboutFile("check rewrite", func(_ context.Context, path string, inputs []outfile.Stamp) (struct{}, error) {
-	release := outfile.ProtectStamped(inputs)
-	defer release()
-	files, err := rewrite.Files(path)
-	if err != nil {
-		return struct{}{}, err
-	}
-	return struct{}{}, outfile.Check(files...)
-})
 
 // checkHost refuses an output on another host than that of the trace.
 func checkHost(traceHost, path string) error {
@@ -112,29 +91,6 @@ func (s *Snapshot) fetch(ctx context.Context, path string, cut *rewrite.CutOptio
 		return err
 	}
 	return rewrite.Save(path, labels.unshared(path), func(file io.Writer) error { return fill([]io.Writer{file}) })
-}
-
-// traceLabels are the label files of a trace that is written anew.
-type traceLabels struct {
-	Files     []rewrite.LabelFile
-	Originals []outfile.Stamp // of the files that the trace was read from
-}
-
-var askLabels = aboutTrace("labels", func(l *localTrace, _ context.Context, _ struct{}) (traceLabels, error) {
-	return traceLabels{Files: rewrite.Labels(&l.trace.Info), Originals: outfile.Stamps(l.trace.Files...)}, nil
-})
-
-// unshared leaves out the files whose original lies beside a path, as it does
-// when HOST:x.prv becomes x.prv.gz on a shared file system.
-func (l traceLabels) unshared(path string) []rewrite.LabelFile {
-	return slices.DeleteFunc(l.Files, func(file rewrite.LabelFile) bool {
-		for _, beside := range outfile.Stamps(tracefile.Companions(path, file.Suffix)...) {
-			if slices.ContainsFunc(l.Originals, beside.Matches) {
-				return true
-			}
-		}
-		return false
-	})
 }
 
 // receiveArchive copies the members of the host's archive to the files of their names.

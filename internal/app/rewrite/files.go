@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/klauspost/compress/gzip"
@@ -76,22 +77,34 @@ type LabelFile struct {
 // gets its name last, so it is never there without its labels. A label file that
 // has the right text already is left alone, since another trace may share it.
 func Save(path string, labels []LabelFile, fill func(io.Writer) error) error {
-	paths := []string{path}
-	var texts [][]byte
-	for _, file := range labels {
-		if !file.isBeside(path) {
-			paths = append(paths, tracefile.Stem(path)+file.Suffix)
-			texts = append(texts, file.Text)
-		}
-	}
-	return outfile.WriteAll(paths, func(files []io.Writer) error {
-		for i, text := range texts {
-			if _, err := files[1+i].Write(text); err != nil {
+	labels = missingLabels(path, labels)
+	return outfile.WriteAll(withLabels(path, labels), func(files []io.Writer) error {
+		for i, file := range labels {
+			if _, err := files[1+i].Write(file.Text); err != nil {
 				return err
 			}
 		}
 		return fill(files[0])
 	})
+}
+
+// CheckSave returns the error with which [Save] would refuse a path.
+func CheckSave(path string, labels []LabelFile) error {
+	return outfile.Check(withLabels(path, missingLabels(path, labels))...)
+}
+
+// missingLabels returns the label files that must be written for a trace at a path.
+func missingLabels(path string, labels []LabelFile) []LabelFile {
+	return slices.DeleteFunc(slices.Clone(labels), func(file LabelFile) bool { return file.isBeside(path) })
+}
+
+// withLabels returns the path of a trace, and after it those of its label files.
+func withLabels(path string, labels []LabelFile) []string {
+	paths := []string{path}
+	for _, file := range labels {
+		paths = append(paths, tracefile.Stem(path)+file.Suffix)
+	}
+	return paths
 }
 
 // isBeside reports whether a trace at a path would find this text without its being written.
