@@ -21,7 +21,7 @@ type List struct {
 	first          int     // the line at the top
 	hovered        int     // the line under the pointer, or -1
 	revealed       int     // the marked line that was last scrolled into sight
-	wheelRemainder float64 // the fraction of a line that the wheel has wheelRemainder beyond first
+	wheelRemainder float64 // the fraction of a line that the wheel has turned beyond first
 	centrePending  bool    // the next painting puts the marked line in the middle
 	area           image.Rectangle
 }
