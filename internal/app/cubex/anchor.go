@@ -15,14 +15,17 @@ import (
 
 const anchorName = "anchor.xml"
 
-// These bound the memory that a small compressed anchor can ask for.
+var gzipMagic = []byte{0x1f, 0x8b}
+
+// These limits bound the memory that a small compressed anchor can ask for.
 const (
-	longestAnchor = 256 << 20
-	longestToken  = 16 << 20
-	mostElements  = 1 << 22
-	deepest       = 4096
+	maxAnchorBytes = 256 << 20
+	maxTokenBytes  = 16 << 20
+	maxElements    = 1 << 22
+	maxDepth       = 4096
 )
 
+// An anchor is the XML that defines the metrics, the calls and the system.
 type anchor struct {
 	XMLName xml.Name      `xml:"cube"`
 	Metrics []*metric     `xml:"metrics>metric"`
@@ -82,7 +85,7 @@ type location struct {
 func readAnchor(ctx context.Context, member io.Reader) (*anchor, error) {
 	buffered := bufio.NewReader(member)
 	text := io.Reader(buffered)
-	if magic, _ := buffered.Peek(2); bytes.Equal(magic, []byte{0x1f, 0x8b}) {
+	if magic, _ := buffered.Peek(len(gzipMagic)); bytes.Equal(magic, gzipMagic) {
 		inflated, err := gzip.NewReader(buffered)
 		if err != nil {
 			return nil, err
@@ -90,45 +93,46 @@ func readAnchor(ctx context.Context, member io.Reader) (*anchor, error) {
 		text = inflated
 	}
 	// Names come from source files in any encoding, whatever the XML declares.
-	g := &guard{ctx: ctx, text: io.LimitedReader{R: unicode.UTF8BOM.NewDecoder().Reader(text)}}
-	g.decoder = xml.NewDecoder(&g.text)
-	g.decoder.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
+	t := &limitedTokens{ctx: ctx, text: io.LimitedReader{R: unicode.UTF8BOM.NewDecoder().Reader(text)}}
+	t.decoder = xml.NewDecoder(&t.text)
+	t.decoder.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
 	a := new(anchor)
-	err := xml.NewTokenDecoder(g).Decode(a)
+	err := xml.NewTokenDecoder(t).Decode(a)
 	if err == io.EOF {
 		err = errors.New("it has no cube element")
 	}
 	return a, err
 }
 
-// A guard passes on the tokens of a document while it stays within the limits.
-type guard struct {
+// limitedTokens passes on the tokens of a document while it stays within the limits.
+type limitedTokens struct {
 	ctx             context.Context
 	text            io.LimitedReader
 	decoder         *xml.Decoder
 	elements, depth int
 }
 
-func (g *guard) Token() (xml.Token, error) {
-	g.text.N = longestToken
-	token, err := g.decoder.RawToken()
+func (t *limitedTokens) Token() (xml.Token, error) {
+	t.text.N = maxTokenBytes
+	token, err := t.decoder.RawToken()
 	switch token.(type) {
 	case xml.StartElement:
-		g.elements, g.depth = g.elements+1, g.depth+1
+		t.elements++
+		t.depth++
 	case xml.EndElement:
-		g.depth--
+		t.depth--
 	}
 	switch {
-	case g.text.N == 0:
-		return nil, fmt.Errorf("a tag or a text is longer than %d MB", longestToken>>20)
-	case g.decoder.InputOffset() > longestAnchor:
-		return nil, fmt.Errorf("it is longer than %d MB", longestAnchor>>20)
-	case g.elements > mostElements:
-		return nil, fmt.Errorf("it has more than %d elements", mostElements)
-	case g.depth > deepest:
-		return nil, fmt.Errorf("its elements nest deeper than %d", deepest)
-	case g.ctx.Err() != nil:
-		return nil, g.ctx.Err()
+	case t.text.N == 0:
+		return nil, fmt.Errorf("a tag or a text is longer than %d MB", maxTokenBytes>>20)
+	case t.decoder.InputOffset() > maxAnchorBytes:
+		return nil, fmt.Errorf("it is longer than %d MB", maxAnchorBytes>>20)
+	case t.elements > maxElements:
+		return nil, fmt.Errorf("it has more than %d elements", maxElements)
+	case t.depth > maxDepth:
+		return nil, fmt.Errorf("its elements nest deeper than %d", maxDepth)
+	case t.ctx.Err() != nil:
+		return nil, t.ctx.Err()
 	}
 	return token, err
 }

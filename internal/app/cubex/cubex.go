@@ -24,8 +24,8 @@ type File struct {
 	Profile *profile.Profile
 	// Ranks counts the processes, and Threads the CPU threads of all of them.
 	Ranks, Threads int
-	RankNode       []string // the node of each rank
-	Notes          []string // what was left out, and why
+	RankNode       []string // It has the node of each rank.
+	Notes          []string // They say what was left out, and why.
 }
 
 // Is reports whether a name is that of a Cube profile.

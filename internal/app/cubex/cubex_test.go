@@ -60,7 +60,8 @@ func (m members) compress(name string, order binary.ByteOrder) {
 	var area bytes.Buffer
 	rows := []byte(strings.TrimPrefix(m[name], "CUBEX.DATA"))
 	for at := 0; at < len(rows); at += 16 {
-		start, w := area.Len(), zlib.NewWriter(&area)
+		start := area.Len()
+		w := zlib.NewWriter(&area)
 		_, _ = w.Write(rows[at:][:16])
 		_ = w.Close()
 		table += encode(order, uint64(at), uint64(start), uint64(area.Len()-start))
@@ -103,7 +104,7 @@ func analysed(order binary.ByteOrder) members {
 		metricXML(6, "drift", "INCLUSIVE", "INT16"),
 	)}
 	m.store(0, order, []uint32{2, 5}, []uint64{10, 20, 1, 0})
-	// In this walk: main, solve, io, step, MPI_Recv, write.
+	// The inclusive walk is main, solve, io, step, MPI_Recv, write.
 	m.store(1, order, []uint32{0, 1, 2, 3, 4, 5}, []float64{100, 100, 60, 90, 30, 0, 50, 80, 8, 40, 25, 0})
 	m.store(2, order, []uint32{3}, []float64{0, 32})
 	m.store(3, order, []uint32{3}, []float64{0, 2})
@@ -140,7 +141,7 @@ func TestTreesAndNotes(t *testing.T) {
 	check(t, os.WriteFile(path, analysed(binary.LittleEndian).archive(t), 0o600))
 	f, err := Read(t.Context(), path)
 	check(t, err)
-	var late float64 // on rank 1
+	var late float64 // It sums the late senders of rank 1.
 	for _, c := range f.Profile.Cells {
 		if f.Profile.Trees[2].Path(int(c.At[2])) == "All/beta/rank 1" && f.Profile.About[c.At[0]].Key == "mpi_latesender" {
 			late += c.Value
@@ -172,7 +173,7 @@ func TestSeveralRootsGetOne(t *testing.T) {
 
 func TestFileCutAnywhereIsAnError(t *testing.T) {
 	data := analysed(binary.LittleEndian).archive(t)
-	for size := 0; size < len(data)-blockSize; size += 16 { // one block of zeros is end enough
+	for size := 0; size < len(data)-blockSize; size += 16 { // One block of zeros suffices as the end.
 		if _, err := readBytes(t, data[:size]); err == nil || size >= blockSize && !strings.Contains(err.Error(), "cut short") {
 			t.Fatalf("the first %d bytes gave %v", size, err)
 		}
@@ -191,8 +192,8 @@ func TestDamagedProfiles(t *testing.T) {
 		"has no locations":                      edit("locationgroup", "other"),
 		"has no call paths":                     edit("cnode", "other"),
 		"no metric that can be shown":           edit("</dtype>", "X</dtype>"),
-		"nest deeper than":                      edit("<program>", "<program>"+strings.Repeat("<cnode>", deepest)),
-		"a tag or a text is longer than 16 MB":  func(m members) { m[anchorName] = gzipped("<cube>" + strings.Repeat(" ", longestToken+1<<16)) },
+		"nest deeper than":                      edit("<program>", "<program>"+strings.Repeat("<cnode>", maxDepth)),
+		"a tag or a text is longer than 16 MB":  func(m members) { m[anchorName] = gzipped("<cube>" + strings.Repeat(" ", maxTokenBytes+1<<16)) },
 		"only one of 1.index and 1.data":        func(m members) { delete(m, "1.data") },
 		"metric time: 1.data: it ends too soon": func(m members) { m["1.data"] = m["1.data"][:50] },
 		"it does not start as an index does":    func(m members) { m["1.index"] = m["1.data"] },
@@ -230,7 +231,9 @@ func FuzzMembers(f *testing.F) {
 	f.Add(gzipped(m[anchorName]), m["1.index"], m["1.data"])
 	f.Fuzz(func(t *testing.T, anchor, index, data string) {
 		m := analysed(binary.LittleEndian)
-		m[anchorName], m["1.index"], m["1.data"] = anchor, index, data
+		m[anchorName] = anchor
+		m["1.index"] = index
+		m["1.data"] = data
 		if file, err := readBytes(t, m.archive(t)); err == nil {
 			checkShape(t, file)
 		}

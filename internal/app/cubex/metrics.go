@@ -12,18 +12,18 @@ import (
 	"github.com/prvlens/prvlens/internal/app/diagnosis/profile"
 )
 
-// mostCells bounds the values of a profile that are not zero.
-const mostCells = 1 << 24
+// maxCells bounds the values of a profile that are not zero.
+const maxCells = 1 << 24
 
 // A builder makes the metric tree and the cells.
 type builder struct {
 	*File
 	values
-	leaves  []int32
-	leftOut map[string][]string // keys by the reason
+	leaves  []int32             // It has the system node of each value of a row.
+	leftOut map[string][]string // It has the keys of the metrics that are left out, by the reason.
 }
 
-func (b *builder) build(ctx context.Context, roots []*metric) (err error) {
+func (b *builder) build(ctx context.Context, roots []*metric) error {
 	b.leftOut = map[string][]string{}
 	roots = b.usable(roots)
 	for _, reason := range slices.Sorted(maps.Keys(b.leftOut)) {
@@ -36,39 +36,53 @@ func (b *builder) build(ctx context.Context, roots []*metric) (err error) {
 		roots = slices.Concat(roots[i:i+1], roots[:i], roots[i+1:])
 	}
 	if canSplit(roots) {
-		var taken [numKinds][]*metric
-		roots, taken = takeWaits(roots)
-		roots, err = roots[1:], b.addTime(ctx, roots[0], taken)
+		others, waitStates := takeWaits(roots[1:])
+		if err := b.addTime(ctx, roots[0], waitStates); err != nil {
+			return err
+		}
+		roots = others
 	}
-	if err == nil {
-		err = b.addAll(ctx, roots, -1, nil)
+	if err := b.addAll(ctx, roots, noParent, nil); err != nil {
+		return err
 	}
 	b.Profile.Cells = byLocation(b.Profile.Cells, len(b.Profile.Trees[profile.System]))
-	return err
+	return nil
 }
 
 // usable returns the metrics that a profile can hold. The children of any other take its place.
-func (b *builder) usable(metrics []*metric) (kept []*metric) {
+func (b *builder) usable(metrics []*metric) []*metric {
+	var kept []*metric
 	for _, m := range metrics {
 		m.Children = b.usable(m.Children)
-		var reason string
-		switch _, known := dataTypes[m.DataType]; {
-		case m.Shown == "GHOST":
-		case strings.Contains(m.Type, "DERIVED"):
-			reason = "the file has a formula for them and no values"
-		case m.DataType == "MINDOUBLE" || m.DataType == "MAXDOUBLE":
-			reason = "minima and maxima do not add up"
-		case !known:
-			reason = "their values are not single numbers"
+		reason := m.whyUnusable()
+		switch {
+		case m.isHidden():
+			kept = append(kept, m.Children...)
+		case reason != "":
+			kept = append(kept, m.Children...)
+			b.leftOut[reason] = append(b.leftOut[reason], m.Key)
 		default:
 			kept = append(kept, m)
-			continue
-		}
-		if kept = append(kept, m.Children...); reason != "" {
-			b.leftOut[reason] = append(b.leftOut[reason], m.Key)
 		}
 	}
 	return kept
+}
+
+func (m *metric) isHidden() bool    { return m.Shown == "GHOST" }
+func (m *metric) isInclusive() bool { return m.Type == "INCLUSIVE" }
+
+// whyUnusable returns the reason why a profile cannot hold a metric, or "".
+func (m *metric) whyUnusable() string {
+	_, known := dataTypes[m.DataType]
+	switch {
+	case strings.Contains(m.Type, "DERIVED"):
+		return "the file has a formula for them and no values"
+	case m.DataType == "MINDOUBLE" || m.DataType == "MAXDOUBLE":
+		return "minima and maxima do not add up"
+	case !known:
+		return "their values are not single numbers"
+	}
+	return ""
 }
 
 var units = map[string]profile.Unit{"sec": profile.Seconds, "s": profile.Seconds, "seconds": profile.Seconds, "bytes": profile.Bytes}
@@ -84,11 +98,13 @@ func (b *builder) addNode(m *metric, parent int) int {
 func (b *builder) addAll(ctx context.Context, metrics []*metric, parent int, whole matrix) error {
 	for _, m := range metrics {
 		own, err := b.load(ctx, m)
-		if err == nil && whole != nil {
-			err = b.subtract(whole, own)
-		}
 		if err != nil {
 			return err
+		}
+		if whole != nil {
+			if err := b.subtract(whole, own); err != nil {
+				return err
+			}
 		}
 		node := b.addNode(m, parent)
 		if err := b.addAll(ctx, m.Children, node, own); err != nil {
@@ -107,7 +123,7 @@ func (b *builder) addTime(ctx context.Context, time *metric, waits [numKinds][]*
 	if err != nil {
 		return err
 	}
-	root := b.addNode(time, -1)
+	root := b.addNode(time, noParent)
 	var nodes [numKinds]int
 	for k, part := range parts {
 		if len(waits[k]) == 0 && !slices.Contains(b.calls.kinds, kind(k)) {
@@ -122,17 +138,18 @@ func (b *builder) addTime(ctx context.Context, time *metric, waits [numKinds][]*
 	return b.addCells(own, func(call int) int { return nodes[b.calls.kinds[call]] })
 }
 
-// addCells uses a matrix up.
+// addCells turns a matrix into cells, after which it no longer counts as held.
 func (b *builder) addCells(m matrix, metricOf func(call int) int) error {
 	cells := &b.Profile.Cells
 	for _, call := range m.calls() {
 		for i, value := range m[call] {
 			if value != 0 {
-				*cells = append(*cells, profile.Cell{At: [...]int32{int32(metricOf(call)), int32(call), b.leaves[i]}, Value: value})
+				at := [...]int32{profile.Metrics: int32(metricOf(call)), profile.Calls: int32(call), profile.System: b.leaves[i]}
+				*cells = append(*cells, profile.Cell{At: at, Value: value})
 			}
 		}
-		if len(*cells) > mostCells {
-			return fmt.Errorf("the profile has more than %d values; cube_cut can prune it", mostCells)
+		if len(*cells) > maxCells {
+			return fmt.Errorf("the profile has more than %d values; cube_cut can prune it", maxCells)
 		}
 		b.held -= b.locations
 	}
@@ -140,7 +157,7 @@ func (b *builder) addCells(m matrix, metricOf func(call int) int) error {
 }
 
 // byLocation brings each location's cells together. Negative ones come first,
-// so that no running sum exceeds the final one.
+// so that no running sum exceeds the final one. It is a counting sort.
 func byLocation(cells []profile.Cell, locations int) []profile.Cell {
 	bucket := func(c profile.Cell) int32 {
 		if c.Value < 0 {

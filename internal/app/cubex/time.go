@@ -45,8 +45,8 @@ func kindOf(r *region) kind {
 	return computation
 }
 
-// waits has the results of Scalasca's analyser that it stores as roots, though
-// they are parts of time, and disjoint ones.
+// waits has the keys of Scalasca's wait states. It stores them as roots, though
+// they are disjoint parts of time.
 var waits = [numKinds][]string{
 	mpi: {
 		"mpi_finalize_wait", "mpi_init_completion", "mpi_barrier_wait", "mpi_barrier_completion",
@@ -71,7 +71,7 @@ func takeWaits(roots []*metric) (rest []*metric, taken [numKinds][]*metric) {
 }
 
 // canSplit reports whether the first root is a time without parts, and no other
-// metric has the name of one.
+// metric has the key of a part.
 func canSplit(roots []*metric) bool {
 	return roots[0].Key == "time" && len(roots[0].Children) == 0 && !hasPart(roots)
 }

@@ -1,7 +1,6 @@
 package cubex
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"encoding/binary"
@@ -11,12 +10,10 @@ import (
 	"maps"
 	"math"
 	"slices"
-
-	"github.com/klauspost/compress/zlib"
 )
 
-// mostHeld bounds the values of the matrices that are in memory at once.
-const mostHeld = 1 << 25
+// maxHeld bounds the values of the matrices that are in memory at once.
+const maxHeld = 1 << 25
 
 // A matrix has a metric's value at each location, by call. Absent rows are zero.
 type matrix map[int][]float64
@@ -28,7 +25,7 @@ type values struct {
 	members   map[string]*io.SectionReader
 	calls     *calls
 	locations int
-	held      int
+	held      int // It counts the values of the matrices that are in memory.
 }
 
 type dataType struct {
@@ -37,7 +34,7 @@ type dataType struct {
 }
 
 var dataTypes = map[string]dataType{
-	"DOUBLE": {8, true, true}, "FLOAT": {8, true, true}, "INTEGER": {size: 8, signed: true},
+	"DOUBLE": {size: 8, signed: true, float: true}, "FLOAT": {size: 8, signed: true, float: true}, "INTEGER": {size: 8, signed: true},
 	"INT8": {size: 1, signed: true}, "INT16": {size: 2, signed: true}, "INT32": {size: 4, signed: true}, "INT64": {size: 8, signed: true},
 	"UINT8": {size: 1}, "UINT16": {size: 2}, "UINT32": {size: 4}, "UINT64": {size: 8},
 }
@@ -54,12 +51,13 @@ func (t dataType) decode(b []byte, order binary.ByteOrder) float64 {
 	default:
 		bits = order.Uint64(b)
 	}
-	switch spare := 64 - 8*t.size; {
+	switch {
 	case t.float:
 		return math.Float64frombits(bits)
 	case t.signed:
-		return float64(int64(bits<<spare) >> spare)
-	case bits > math.MaxInt64: // a counter that ran backwards
+		unused := 64 - 8*t.size
+		return float64(int64(bits<<unused) >> unused) // The shifts extend the sign.
+	case bits > math.MaxInt64: // The counter has run backwards.
 		return 0
 	}
 	return float64(bits)
@@ -75,8 +73,9 @@ func (v *values) load(ctx context.Context, m *metric) (matrix, error) {
 	if index == nil || data == nil {
 		return nil, fmt.Errorf("metric %s: the archive has only one of %s and %s", m.Key, indexName, dataName)
 	}
-	walk, t := v.calls.exclusive, dataTypes[m.DataType]
-	if m.Type == "INCLUSIVE" {
+	t := dataTypes[m.DataType]
+	walk := v.calls.exclusive
+	if m.isInclusive() {
 		walk = v.calls.inclusive
 	}
 	calls, order, err := readIndex(index, walk)
@@ -87,7 +86,7 @@ func (v *values) load(ctx context.Context, m *metric) (matrix, error) {
 	if err != nil {
 		return nil, fmt.Errorf("metric %s: %s: %w", m.Key, dataName, explain(err))
 	}
-	if m.Type == "INCLUSIVE" {
+	if m.isInclusive() {
 		err = v.makeExclusive(stored, t)
 	}
 	return stored, err
@@ -103,11 +102,12 @@ func explain(err error) error {
 // readIndex returns the call of each row. The index names it by its place in a walk.
 func readIndex(member io.Reader, walk []int) (calls []int, order binary.ByteOrder, err error) {
 	const sparse, dense = 1, 3
-	var header [18]byte
+	const magicSize, formatOffset = 15, 17
+	var header [formatOffset + 1]byte
 	if _, err := io.ReadFull(member, header[:]); err != nil {
 		return nil, nil, err
 	}
-	switch string(header[:15]) {
+	switch string(header[:magicSize]) {
 	case "CUBEX.INDEX\x01\x00\x00\x00":
 		order = binary.LittleEndian
 	case "CUBEX.INDEX\x00\x00\x00\x01":
@@ -115,9 +115,11 @@ func readIndex(member io.Reader, walk []int) (calls []int, order binary.ByteOrde
 	default:
 		return nil, nil, errors.New("it does not start as an index does")
 	}
-	if format := header[17]; format == dense {
+	format := header[formatOffset]
+	if format == dense {
 		return walk, order, nil
-	} else if format != sparse {
+	}
+	if format != sparse {
 		return nil, nil, fmt.Errorf("it has the unknown format %d", format)
 	}
 	var count uint32
@@ -145,7 +147,9 @@ func (v *values) readRows(ctx context.Context, member *io.SectionReader, calls [
 	if err != nil {
 		return nil, err
 	}
-	m, raw := matrix{}, make([]byte, v.locations*t.size)
+	const maxValue = 1e200 // Sums of larger values could overflow.
+	m := matrix{}
+	raw := make([]byte, v.locations*t.size)
 	for _, call := range calls {
 		if err := ctx.Err(); err != nil {
 			return nil, err
@@ -161,12 +165,13 @@ func (v *values) readRows(ctx context.Context, member *io.SectionReader, calls [
 			return nil, err
 		}
 		for i := range row {
-			if row[i] = t.decode(raw[i*t.size:], order); math.IsNaN(row[i]) || math.Abs(row[i]) > 1e200 {
+			row[i] = t.decode(raw[i*t.size:], order)
+			if math.IsNaN(row[i]) || math.Abs(row[i]) > maxValue {
 				return nil, fmt.Errorf("it holds the value %g", row[i])
 			}
 		}
 	}
-	// A stream's checksum follows its last byte.
+	// A stream's checksum follows its last byte, so only a further read checks it.
 	if _, err := rows.Read(raw[:1]); err != nil && err != io.EOF {
 		return nil, err
 	}
@@ -176,69 +181,13 @@ func (v *values) readRows(ctx context.Context, member *io.SectionReader, calls [
 // row returns the row of a call, and makes it if need be.
 func (v *values) row(m matrix, call int) ([]float64, error) {
 	if m[call] == nil {
-		if v.held += v.locations; v.held > mostHeld {
-			return nil, fmt.Errorf("a metric has more than %d values; cube_cut can prune the profile", mostHeld)
+		v.held += v.locations
+		if v.held > maxHeld {
+			return nil, fmt.Errorf("a metric has more than %d values; cube_cut can prune the profile", maxHeld)
 		}
 		m[call] = make([]float64, v.locations)
 	}
 	return m[call], nil
-}
-
-// openRows returns the plain rows of a data member.
-func openRows(member *io.SectionReader, order binary.ByteOrder) (io.Reader, error) {
-	const plain, compressed, entrySize = "CUBEX.DATA", "ZCUBEX.DATA", 24
-	r := bufio.NewReader(member)
-	header, _ := r.Peek(len(compressed) + 8)
-	if bytes.HasPrefix(header, []byte(plain)) {
-		_, err := r.Discard(len(plain))
-		return r, err
-	}
-	if !bytes.HasPrefix(header, []byte(compressed)) || len(header) < len(compressed)+8 {
-		return nil, errors.New("it does not start as data does")
-	}
-	start, count := int64(len(header)), order.Uint64(header[len(compressed):])
-	if count > uint64(member.Size()-start)/entrySize {
-		return nil, io.ErrUnexpectedEOF
-	}
-	size := int64(count) * entrySize
-	return &inflater{
-		order: order, entries: bufio.NewReader(io.NewSectionReader(member, start, size)),
-		area: io.NewSectionReader(member, start+size, member.Size()-start-size),
-	}, nil
-}
-
-// An inflater joins the zlib streams that a table lists.
-type inflater struct {
-	order   binary.ByteOrder
-	entries io.Reader
-	area    *io.SectionReader
-	used    uint64
-	stream  io.Reader
-}
-
-func (z *inflater) Read(p []byte) (n int, err error) {
-	for n == 0 && err == nil {
-		if z.stream == nil {
-			err = z.next()
-		} else if n, err = z.stream.Read(p); err == io.EOF {
-			z.stream, err = nil, nil
-		}
-	}
-	return n, err
-}
-
-func (z *inflater) next() (err error) {
-	var entry struct{ Plain, Offset, Size uint64 }
-	if err := binary.Read(z.entries, z.order, &entry); err != nil || entry.Size == 0 {
-		return err
-	}
-	// Streams that shared their bytes could make a small file take any time.
-	limit := uint64(z.area.Size())
-	if z.used += entry.Size; entry.Offset > limit || entry.Size > limit-entry.Offset || z.used > limit {
-		return io.ErrUnexpectedEOF
-	}
-	z.stream, err = zlib.NewReader(io.NewSectionReader(z.area, int64(entry.Offset), int64(entry.Size)))
-	return err
 }
 
 // makeExclusive takes each call's values out of its caller's. They are added up
@@ -246,7 +195,7 @@ func (z *inflater) next() (err error) {
 func (v *values) makeExclusive(m matrix, t dataType) error {
 	below := matrix{}
 	for _, call := range m.calls() {
-		if parent := v.calls.tree[call].Parent; parent >= v.calls.exclusive[0] { // an added root has no values
+		if parent := v.calls.tree[call].Parent; v.calls.isStored(parent) {
 			sums, err := v.row(below, parent)
 			if err != nil {
 				return err
@@ -260,7 +209,7 @@ func (v *values) makeExclusive(m matrix, t dataType) error {
 		return err
 	}
 	v.held -= len(below) * v.locations
-	if !t.signed { // noisy counters can give a function less than those it calls
+	if !t.signed { // A noisy counter can give a function less than those that it calls.
 		for _, row := range m {
 			for i := range row {
 				row[i] = max(0, row[i])
@@ -270,6 +219,9 @@ func (v *values) makeExclusive(m matrix, t dataType) error {
 	return nil
 }
 
+// roundingError is the part of a value below which a difference from it counts as 0.
+const roundingError = 1e-13
+
 func (v *values) subtract(whole, part matrix) error {
 	for call, values := range part {
 		row, err := v.row(whole, call)
@@ -277,7 +229,8 @@ func (v *values) subtract(whole, part matrix) error {
 			return err
 		}
 		for i, value := range values {
-			if row[i] -= value; math.Abs(row[i]) < 1e-13*math.Abs(value) { // only rounding is left
+			row[i] -= value
+			if math.Abs(row[i]) < roundingError*math.Abs(value) {
 				row[i] = 0
 			}
 		}
