@@ -39,78 +39,122 @@ func (s *Scaling) WriteChart(out io.Writer, page ink.Page) error {
 	return err
 }
 
-// Chart returns them as pixels, with text and lines enlarged by a scale.
+// Chart returns the charts as pixels, with text and lines enlarged by a scale.
 func (s *Scaling) Chart(size image.Point, scale float64, theme *ink.Theme) (image.Image, error) {
-	canvas := vgimg.NewWith(vgimg.UseWH(vg.Length(float64(size.X)/scale), vg.Length(float64(size.Y)/scale)), vgimg.UseDPI(int(dotsPerInch*scale)))
+	width, height := vg.Length(float64(size.X)/scale), vg.Length(float64(size.Y)/scale)
+	canvas := vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(int(dotsPerInch*scale)))
 	return canvas.Image(), s.draw(draw.New(canvas), theme)
 }
 
-func (s *Scaling) draw(c draw.Canvas, theme *ink.Theme) error {
-	c.SetColor(theme.Page)
-	c.Fill(c.Path())
-	first := &s.Points[0]
-	times := func(p *Point) float64 { return float64(p.Threads) / float64(first.Threads) }
-	speedup := func(p *Point, seconds float64) float64 { return s.growth(p) * first.Seconds / seconds }
-	tiles := draw.Tiles{Rows: 1, Cols: 3, PadX: 24, PadTop: 8, PadBottom: 8, PadLeft: 8, PadRight: 16}
-	for i, chart := range []struct {
-		title string
-		value func(p *Point, seconds float64) float64
-	}{
-		{"Time (s)", func(_ *Point, seconds float64) float64 { return seconds }},
-		{"Speed-up", speedup},
-		{"Efficiency (%)", func(p *Point, seconds float64) float64 { return 100 * speedup(p, seconds) / times(p) }},
-	} {
-		var ideal, medians, runs plotter.XYs
-		for j := range s.Points {
-			p := &s.Points[j]
-			at := func(seconds float64) plotter.XY { return plotter.XY{X: float64(p.Threads), Y: chart.value(p, seconds)} }
-			ideal, medians = append(ideal, at(first.Seconds*s.growth(p)/times(p))), append(medians, at(p.Seconds))
-			for _, r := range p.Runs {
-				runs = append(runs, at(r.Seconds))
-			}
+// A chart plots one figure against the number of threads.
+type chart struct {
+	title     string
+	hasLegend bool
+	// value returns the figure of a run of a point's size that takes some seconds.
+	value func(p *Point, seconds float64) float64
+}
+
+func (s *Scaling) charts() []chart {
+	time := func(_ *Point, seconds float64) float64 { return seconds }
+	speedup := func(p *Point, seconds float64) float64 { return s.growth(p) * s.Points[0].Seconds / seconds }
+	efficiency := func(p *Point, seconds float64) float64 { return 100 * speedup(p, seconds) / s.threadRatio(p) }
+	return []chart{
+		{title: "Time (s)", value: time},
+		{title: "Speed-up", value: speedup, hasLegend: true},
+		{title: "Efficiency (%)", value: efficiency},
+	}
+}
+
+// series has the points that a chart shows.
+type series struct{ ideal, medians, runs plotter.XYs }
+
+func (s *Scaling) seriesOf(c chart) series {
+	var data series
+	for i := range s.Points {
+		p := &s.Points[i]
+		at := func(seconds float64) plotter.XY { return plotter.XY{X: float64(p.Threads), Y: c.value(p, seconds)} }
+		idealSeconds := s.Points[0].Seconds * s.growth(p) / s.threadRatio(p)
+		data.ideal = append(data.ideal, at(idealSeconds))
+		data.medians = append(data.medians, at(p.Seconds))
+		for _, r := range p.Runs {
+			data.runs = append(data.runs, at(r.Seconds))
 		}
-		p, err := newChart(chart.title, theme, ideal, medians, runs, i == 1)
+	}
+	return data
+}
+
+func (s *Scaling) draw(canvas draw.Canvas, theme *ink.Theme) error {
+	canvas.SetColor(theme.Page)
+	canvas.Fill(canvas.Path())
+	charts := s.charts()
+	tiles := draw.Tiles{Rows: 1, Cols: len(charts), PadX: 24, PadTop: 8, PadBottom: 8, PadLeft: 8, PadRight: 16}
+	for i, c := range charts {
+		p, err := newPlot(c, s.seriesOf(c), theme)
 		if err != nil {
 			return err
 		}
-		p.Draw(tiles.At(c, i, 0))
+		p.Draw(tiles.At(canvas, i, 0))
 	}
 	return nil
 }
 
-func newChart(title string, theme *ink.Theme, ideal, medians, runs plotter.XYs, hasLegend bool) (*plot.Plot, error) {
+func newPlot(c chart, data series, theme *ink.Theme) (*plot.Plot, error) {
 	p := plot.New()
-	style := func(text *draw.TextStyle, c color.RGBA) {
-		text.Color, text.Font.Variant, text.Font.Size = c, "Sans", ink.TextSize
-	}
-	p.Title.Text, p.BackgroundColor, p.X.Label.Text, p.X.Scale = title, theme.Page, "threads", plot.LogScale{}
-	style(&p.Title.TextStyle, theme.Text)
-	style(&p.Legend.TextStyle, theme.Text)
-	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
-		axis.Color, axis.Tick.Color = theme.Faint, theme.Faint
-		style(&axis.Label.TextStyle, theme.Faint)
-		style(&axis.Tick.Label, theme.Text)
-	}
-	var ticks plot.ConstantTicks
-	for _, xy := range slices.CompactFunc(slices.Clone(medians), func(a, b plotter.XY) bool { return a.X == b.X }) {
-		ticks = append(ticks, plot.Tick{Value: xy.X, Label: digits(&xy.X)})
-	}
-	p.X.Tick.Marker = ticks
+	p.Title.Text = c.title
+	p.X.Label.Text = "threads"
+	p.X.Scale = plot.LogScale{}
+	p.X.Tick.Marker = ticksAt(data.medians)
+	applyTheme(p, theme)
 
-	dots, err := plotter.NewScatter(runs)
+	dots, err := plotter.NewScatter(data.runs)
 	if err != nil {
 		return nil, err
 	}
 	dots.GlyphStyle = draw.GlyphStyle{Color: theme.Warning, Radius: 2.5, Shape: draw.CircleGlyph{}}
-	best := &plotter.Line{XYs: ideal, LineStyle: draw.LineStyle{Color: theme.Faint, Width: 1, Dashes: []vg.Length{4, 3}}}
-	measured := &plotter.Line{XYs: medians, LineStyle: draw.LineStyle{Color: theme.Accent, Width: 2}}
-	p.Add(&plotter.Grid{Horizontal: draw.LineStyle{Color: theme.Rule, Width: 1}}, best, measured, dots)
-	p.X.Min, p.X.Max, p.Y.Min, p.Y.Max = p.X.Min/1.1, p.X.Max*1.1, 0, p.Y.Max*1.05
-	if hasLegend {
-		p.Legend.Top, p.Legend.Left, p.Legend.XOffs, p.Legend.YOffs, p.Legend.Padding = true, true, 8, -28, 4
-		p.Legend.Add("ideal", best)
+	ideal := &plotter.Line{XYs: data.ideal, LineStyle: draw.LineStyle{Color: theme.Faint, Width: 1, Dashes: []vg.Length{4, 3}}}
+	measured := &plotter.Line{XYs: data.medians, LineStyle: draw.LineStyle{Color: theme.Accent, Width: 2}}
+	grid := &plotter.Grid{Horizontal: draw.LineStyle{Color: theme.Rule, Width: 1}}
+	p.Add(grid, ideal, measured, dots)
+
+	// The margins keep the outermost dots whole.
+	p.X.Min /= 1.1
+	p.X.Max *= 1.1
+	p.Y.Min = 0
+	p.Y.Max *= 1.05
+	if c.hasLegend {
+		p.Legend.Top = true
+		p.Legend.Left = true
+		p.Legend.XOffs, p.Legend.YOffs = 8, -28
+		p.Legend.Padding = 4
+		p.Legend.Add("ideal", ideal)
 		p.Legend.Add("median", measured)
 		p.Legend.Add("each run", dots)
 	}
 	return p, nil
+}
+
+func applyTheme(p *plot.Plot, theme *ink.Theme) {
+	style := func(text *draw.TextStyle, c color.RGBA) {
+		text.Color = c
+		text.Font.Variant = "Sans"
+		text.Font.Size = ink.TextSize
+	}
+	p.BackgroundColor = theme.Page
+	style(&p.Title.TextStyle, theme.Text)
+	style(&p.Legend.TextStyle, theme.Text)
+	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
+		axis.Color = theme.Faint
+		axis.Tick.Color = theme.Faint
+		style(&axis.Label.TextStyle, theme.Faint)
+		style(&axis.Tick.Label, theme.Text)
+	}
+}
+
+// ticksAt returns a tick for each number of threads.
+func ticksAt(points plotter.XYs) plot.ConstantTicks {
+	var ticks plot.ConstantTicks
+	for _, xy := range points {
+		ticks = append(ticks, plot.Tick{Value: xy.X, Label: digits(&xy.X)})
+	}
+	return slices.Compact(ticks)
 }

@@ -10,7 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 )
 
-// A Comparison is of the repeats of B with those of A. Scripts rely on its JSON keys.
+// A Comparison compares the repeats of B with those of A. Scripts rely on its JSON keys.
 type Comparison struct {
 	A Side `json:"a"`
 	B Side `json:"b"`
@@ -41,18 +41,18 @@ func (s Side) Typical() *Run {
 // Noise says how a difference relates to that between repeats.
 type Noise string
 
-// The answers.
+// A difference is within the noise or beyond it, unless there are no repeats to tell.
 const (
 	Unknown Noise = "unknown"
 	Within  Noise = "within"
 	Beyond  Noise = "beyond"
 )
 
-func noiseOf(known, stands bool) Noise {
+func noiseOf(known, significant bool) Noise {
 	switch {
 	case !known:
 		return Unknown
-	case stands:
+	case significant:
 		return Beyond
 	}
 	return Within
@@ -67,43 +67,60 @@ type Difference struct {
 	Noise      Noise   `json:"noise"`
 }
 
-// Compare takes at least one run of each.
+func sideOf(runs []*Run) Side { return Side{Seconds: median(lengths(runs)), Runs: runs} }
+
+// Compare compares two sets of repeats. Each needs at least one run.
 func Compare(a, b []*Run) *Comparison {
-	length := func(r *Run) float64 { return r.Seconds }
-	c := &Comparison{A: Side{median(each(a, length)), a}, B: Side{median(each(b, length)), b}, Odd: []Odd{}, Warnings: []string{}}
-	c.Change, c.Noise = c.B.Seconds/c.A.Seconds-1, Unknown
-	if i := ratio(each(a, length), each(b, length)); i != nil {
-		c.Interval, c.Noise = &Interval{i.Low - 1, i.High - 1}, noiseOf(true, i.Low > 1 || i.High < 1)
+	c := &Comparison{A: sideOf(a), B: sideOf(b), Noise: Unknown, Odd: []Odd{}, Warnings: []string{}}
+	c.Change = c.B.Seconds/c.A.Seconds - 1
+	if i := ratio(lengths(a), lengths(b)); i != nil {
+		c.Interval = &Interval{Low: i.Low - 1, High: i.High - 1}
+		c.Noise = noiseOf(true, i.Low > 1 || i.High < 1)
 	}
-	all, states := slices.Concat(a, b), map[string]float64{}
-	for _, r := range all {
-		maps.Copy(states, r.waits)
-	}
+	all := slices.Concat(a, b)
 	c.Functions = c.differences(functionNames(all), func(r *Run, name string) float64 { return sum(r.times[name]) / float64(r.Threads) })
-	c.Waits = c.differences(slices.Sorted(maps.Keys(states)), func(r *Run, name string) float64 { return r.waits[name] })
-	for i, runs := range [][]*Run{a, b} {
-		if slices.ContainsFunc(runs, func(r *Run) bool { return bySize(r, runs[0]) != 0 }) {
-			c.Warnings = append(c.Warnings, fmt.Sprintf("The runs of %c differ in size, so they are no repeats.", 'A'+i))
-		} else {
-			c.Odd = append(c.Odd, oddRuns(runs)...)
-		}
-	}
-	c.Warnings, c.Verdict = append(c.Warnings, placementWarning("The runs", all)...), c.verdict()
+	c.Waits = c.differences(waitNames(all), func(r *Run, name string) float64 { return r.waits[name] })
+	c.checkRepeats("A", a)
+	c.checkRepeats("B", b)
+	c.Warnings = append(c.Warnings, placementWarning("The runs", all)...)
+	c.Verdict = c.verdict()
 	return c
 }
 
+// waitNames lists the wait states that any of some runs has.
+func waitNames(runs []*Run) []string {
+	waits := map[string]float64{}
+	for _, r := range runs {
+		maps.Copy(waits, r.waits)
+	}
+	return slices.Sorted(maps.Keys(waits))
+}
+
+// checkRepeats notes the odd runs of a side, or that its runs are no repeats.
+func (c *Comparison) checkRepeats(side string, runs []*Run) {
+	if slices.ContainsFunc(runs, func(r *Run) bool { return compareSizes(r, runs[0]) != 0 }) {
+		c.Warnings = append(c.Warnings, fmt.Sprintf("The runs of %s differ in size, so they are no repeats.", side))
+		return
+	}
+	c.Odd = append(c.Odd, oddRuns(runs)...)
+}
+
+// differences compares a value for each name that matters, the largest difference first.
 func (c *Comparison) differences(names []string, value func(*Run, string) float64) []Difference {
-	differences, chances := []Difference{}, []float64{}
+	differences := []Difference{}
+	var pValues []float64
 	for _, name := range names {
 		of := func(r *Run) float64 { return value(r, name) }
-		a, b := each(c.A.Runs, of), each(c.B.Runs, of)
+		a, b := collect(c.A.Runs, of), collect(c.B.Runs, of)
 		d := Difference{Name: name, A: stat.Mean(a, nil), B: stat.Mean(b, nil)}
-		if d.Difference = d.B - d.A; max(d.A, d.B) >= leastShare*min(c.A.Seconds, c.B.Seconds) {
-			differences, chances = append(differences, d), append(chances, difference(a, b).chance())
+		d.Difference = d.B - d.A
+		if max(d.A, d.B) >= minShare*min(c.A.Seconds, c.B.Seconds) {
+			differences = append(differences, d)
+			pValues = append(pValues, difference(a, b).pValue())
 		}
 	}
-	for i, stands := range holm(chances) {
-		differences[i].Noise = noiseOf(c.Noise != Unknown, stands)
+	for i, significant := range holm(pValues) {
+		differences[i].Noise = noiseOf(c.Noise != Unknown, significant)
 	}
 	slices.SortStableFunc(differences, func(a, b Difference) int { return cmp.Compare(math.Abs(b.Difference), math.Abs(a.Difference)) })
 	return differences

@@ -1,7 +1,6 @@
 package study
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,26 +22,31 @@ import (
 // the number of the iteration that it begins. The zero value is the whole trace.
 type Iterations struct {
 	Event       uint32
-	First, Last int64 // 0 for the first and the last there are
+	First, Last int64 // A bound of 0 means the first or the last that there is.
 }
 
 // ParseRange reads a range such as 3-10, 3- or 5.
-func (it *Iterations) ParseRange(text string) (err error) {
-	first, last, isRange := strings.Cut(strings.ReplaceAll(text, " ", ""), "-")
+func (it *Iterations) ParseRange(text string) error {
+	firstText, lastText, isRange := strings.Cut(strings.ReplaceAll(text, " ", ""), "-")
 	if !isRange {
-		last = first
+		lastText = firstText
 	}
-	var bounds [2]int64
-	for i, number := range []string{first, last} {
-		if number != "" && err == nil {
-			bounds[i], err = strconv.ParseInt(number, 10, 64)
-		}
-	}
-	if err != nil || bounds[1] < 0 || bounds[1] != 0 && bounds[1] < bounds[0] || bounds[1] == math.MaxInt64 {
+	first, firstErr := parseBound(firstText)
+	last, lastErr := parseBound(lastText)
+	inOrder := last == 0 || first <= last
+	if firstErr != nil || lastErr != nil || last < 0 || last == math.MaxInt64 || !inOrder {
 		return fmt.Errorf("%q is not a range of iterations like 3-10", text)
 	}
-	it.First, it.Last = bounds[0], bounds[1]
+	it.First, it.Last = first, last
 	return nil
+}
+
+// parseBound reads the number of an iteration, which is 0 if it is left out.
+func parseBound(text string) (int64, error) {
+	if text == "" {
+		return 0, nil
+	}
+	return strconv.ParseInt(text, 10, 64)
 }
 
 // Span returns the time from the first iteration's earliest event to the last's end.
@@ -61,18 +65,24 @@ func (it Iterations) Span(ctx context.Context, s *engine.Snapshot) (span run.Spa
 		return s.Find(ctx, new(timeline.View), timeline.Target{IsEvent: true, Type: it.Event, Value: value, AnyValue: value == 0}, start, backward)
 	}
 	begin, err := find(it.First, false)
-	if err != nil || begin == nil {
-		return span, cmp.Or(err, fmt.Errorf("there is no iteration %d", it.First))
+	if err != nil {
+		return span, err
+	}
+	if begin == nil {
+		return span, fmt.Errorf("there is no iteration %d", it.First)
 	}
 	var end *timeline.Place
-	if it.Last != 0 { // which ends as the next begins
+	if it.Last != 0 { // An iteration ends as the next begins.
 		end, err = find(it.Last+1, false)
 	}
 	if end == nil && err == nil {
 		end, err = find(0, true)
 	}
-	if err != nil || end == nil || end.Time <= begin.Time {
-		return span, cmp.Or(err, fmt.Errorf("the events of type %d span no time", it.Event))
+	if err != nil {
+		return span, err
+	}
+	if end == nil || end.Time <= begin.Time {
+		return span, fmt.Errorf("the events of type %d span no time", it.Event)
 	}
 	return run.Span{From: begin.Time, To: end.Time}, nil
 }
@@ -82,12 +92,15 @@ func (it Iterations) Span(ctx context.Context, s *engine.Snapshot) (span run.Spa
 func Load(ctx context.Context, paths []string, it Iterations, progress func(done, total int, path string)) ([]*Run, error) {
 	var files []string
 	for _, path := range paths {
-		found, err := runsIn(ctx, path, deepest)
-		if err != nil || len(found) == 0 {
-			return nil, cmp.Or(err, fmt.Errorf("%s holds no traces or Cube profiles", path))
+		found, err := runsIn(ctx, path, maxFolderDepth)
+		if err != nil {
+			return nil, err
+		}
+		if len(found) == 0 {
+			return nil, fmt.Errorf("%s holds no traces or Cube profiles", path)
 		}
 		for _, file := range found {
-			if !slices.Contains(files, file) { // or it would count as its own repeat
+			if !slices.Contains(files, file) { // A run that is named twice is not its own repeat.
 				files = append(files, file)
 			}
 		}
@@ -95,11 +108,12 @@ func Load(ctx context.Context, paths []string, it Iterations, progress func(done
 	var runs []*Run
 	for i, path := range files {
 		progress(i, len(files), path)
-		r, read := &Run{Path: path}, (*Run).readTrace
+		r := &Run{Path: path}
+		read := r.readTrace
 		if cubex.Is(path) {
-			read = (*Run).readProfile
+			read = r.readProfile
 		}
-		if err := read(r, ctx, it); err != nil {
+		if err := read(ctx, it); err != nil {
 			return nil, err
 		}
 		runs = append(runs, r)
@@ -108,8 +122,8 @@ func Load(ctx context.Context, paths []string, it Iterations, progress func(done
 	return runs, nil
 }
 
-// deepest is how many levels of folders are searched.
-const deepest = 3
+// maxFolderDepth is how many levels of folders are searched.
+const maxFolderDepth = 3
 
 // IsRun reports whether a file is named like a trace or a Cube profile.
 func IsRun(name string) bool { return engine.IsTrace(name) || cubex.Is(name) }
@@ -131,15 +145,18 @@ func runsIn(ctx context.Context, path string, depth int) (runs []string, _ error
 	}
 	seen := map[string]bool{}
 	for _, f := range files {
-		switch below, plain := remote.Join(path, f.Name), strings.TrimSuffix(strings.TrimSuffix(f.Name, ".gz"), ".zst"); {
+		below := remote.Join(path, f.Name)
+		uncompressed := strings.TrimSuffix(strings.TrimSuffix(f.Name, ".gz"), ".zst")
+		switch {
 		case f.IsFolder && depth > 1:
 			more, err := runsIn(ctx, below, depth-1)
 			if err != nil {
 				return nil, err
 			}
 			runs = append(runs, more...)
-		case !f.IsFolder && !seen[plain] && IsRun(f.Name):
-			runs, seen[plain] = append(runs, below), true
+		case !f.IsFolder && !seen[uncompressed] && IsRun(f.Name):
+			runs = append(runs, below)
+			seen[uncompressed] = true
 		}
 	}
 	return runs, ctx.Err()
@@ -148,7 +165,8 @@ func runsIn(ctx context.Context, path string, depth int) (runs []string, _ error
 // Name names runs by as few of the last parts of their paths as tell them apart.
 func Name(runs []*Run) {
 	for parts := 1; ; parts++ {
-		paths, distinct := map[string]string{}, true
+		paths := map[string]string{}
+		distinct := true
 		for _, r := range runs {
 			all := strings.Split(filepath.ToSlash(r.Path), "/")
 			r.Name = strings.Join(all[max(0, len(all)-parts):], "/")
@@ -165,7 +183,7 @@ func Name(runs []*Run) {
 
 func (r *Run) readTrace(ctx context.Context, it Iterations) error {
 	handle := engine.Open(ctx, r.Path, engine.Options{})
-	defer func() { _ = handle.Close() }() // it was only read
+	defer func() { _ = handle.Close() }() // The trace was only read, so an error loses nothing.
 	s, err := handle.Wait()
 	if err != nil {
 		return err
@@ -178,12 +196,16 @@ func (r *Run) readTrace(ctx context.Context, it Iterations) error {
 	if err != nil {
 		return err
 	}
-	if r.Profile, err = s.Profile(ctx, span); err != nil {
+	r.Profile, err = s.Profile(ctx, span)
+	if err != nil {
 		return err
 	}
 	info := s.Info
-	r.Ranks, r.Threads, r.Seconds = info.Count(trace.Task), info.Count(trace.Thread), report.To-report.From
-	r.Efficiency, r.Notes = report.Efficiency, info.Warnings
+	r.Ranks = info.Count(trace.Task)
+	r.Threads = info.Count(trace.Thread)
+	r.Seconds = report.To - report.From
+	r.Efficiency = report.Efficiency
+	r.Notes = info.Warnings
 	for _, node := range info.TaskNode {
 		r.RankNode = append(r.RankNode, info.Name(trace.Node, node))
 	}
@@ -199,12 +221,16 @@ func (r *Run) readProfile(ctx context.Context, it Iterations) error {
 	if err != nil {
 		return err
 	}
-	r.Ranks, r.Threads, r.RankNode, r.Profile, r.Notes = file.Ranks, file.Threads, file.RankNode, file.Profile, file.Notes
+	r.Ranks = file.Ranks
+	r.Threads = file.Threads
+	r.RankNode = file.RankNode
+	r.Profile = file.Profile
+	r.Notes = file.Notes
 	if r.Threads > 0 {
 		r.measure()
 		r.estimate()
 	}
-	if !(r.Seconds > 0) {
+	if r.Seconds <= 0 {
 		return errors.New(r.Path + ": the profile has no time to study")
 	}
 	return nil

@@ -18,7 +18,13 @@ func (t term) at(p float64) float64 {
 
 // times writes a multiple of the term.
 func (t term) times(factor float64) string {
-	text := fmt.Sprintf("%.3g%s", factor, []string{"", " log2(p)", " log2(p)^2"}[t.logs])
+	text := fmt.Sprintf("%.3g", factor)
+	if t.logs > 0 {
+		text += " log2(p)"
+	}
+	if t.logs > 1 {
+		text += fmt.Sprint("^", t.logs)
+	}
 	switch n := t.numerator; {
 	case n == 0:
 		return text
@@ -33,16 +39,23 @@ func (t term) times(factor float64) string {
 }
 
 // terms is Extra-P's default family.
-var terms = func() (all []term) {
-	for mostLogs, powers := range [][][2]int{
-		{{4, 5}, {5, 3}, {7, 4}, {9, 4}, {7, 3}, {8, 3}, {11, 4}},
-		{{5, 4}, {4, 3}, {3, 1}},
-		{{0, 1}, {1, 4}, {1, 3}, {1, 2}, {2, 3}, {3, 4}, {1, 1}, {3, 2}, {2, 1}, {5, 2}},
-	} {
-		for _, power := range powers {
-			for logs := range mostLogs + 1 {
-				if power[0] != 0 || logs != 0 {
-					all = append(all, term{power[0], power[1], logs})
+var terms = func() []term {
+	type fraction struct{ numerator, denominator int }
+	families := []struct {
+		maxLogs int
+		powers  []fraction
+	}{
+		{0, []fraction{{4, 5}, {5, 3}, {7, 4}, {9, 4}, {7, 3}, {8, 3}, {11, 4}}},
+		{1, []fraction{{5, 4}, {4, 3}, {3, 1}}},
+		{2, []fraction{{0, 1}, {1, 4}, {1, 3}, {1, 2}, {2, 3}, {3, 4}, {1, 1}, {3, 2}, {2, 1}, {5, 2}}},
+	}
+	var all []term
+	for _, family := range families {
+		for _, power := range family.powers {
+			for logs := range family.maxLogs + 1 {
+				isConstant := power.numerator == 0 && logs == 0
+				if !isConstant {
+					all = append(all, term{numerator: power.numerator, denominator: power.denominator, logs: logs})
 				}
 			}
 		}
@@ -65,9 +78,11 @@ func (m model) at(p float64) float64 {
 
 // text writes the model, divided by p if perThread is set.
 func (m model) text(perThread bool) string {
-	constant, t := term{0, 1, 0}, m.term
+	constant := term{denominator: 1}
+	t := m.term
 	if perThread {
-		constant.numerator, t.numerator = -1, t.numerator-t.denominator
+		constant.numerator = -1
+		t.numerator -= t.denominator
 	}
 	var parts []string
 	if m.factor != 0 {
@@ -79,7 +94,7 @@ func (m model) text(perThread bool) string {
 	return strings.ReplaceAll(strings.Join(parts, " + "), "+ -", "- ")
 }
 
-// relativeError is the symmetric one.
+// relativeError returns the difference of two values over their mean, so it is at most 2.
 func relativeError(fitted, measured float64) float64 {
 	if fitted == measured {
 		return 0
@@ -87,8 +102,8 @@ func relativeError(fitted, measured float64) float64 {
 	return 2 * math.Abs(fitted-measured) / (math.Abs(fitted) + math.Abs(measured))
 }
 
-// error returns the mean relative error at some points.
-func (m model) error(sizes, values []float64) (mean float64) {
+// meanError returns the mean relative error at some points.
+func (m model) meanError(sizes, values []float64) (mean float64) {
 	for i, p := range sizes {
 		mean += relativeError(m.at(p), values[i]) / float64(len(sizes))
 	}
@@ -104,7 +119,8 @@ func fitTerm(t term, sizes, values []float64) model {
 		xs[i] = t.at(p)
 	}
 	m := model{term: t}
-	if m.constant, m.factor = stat.LinearRegression(xs, values, nil, false); math.Abs(m.constant) < negligible*slices.Min(values) {
+	m.constant, m.factor = stat.LinearRegression(xs, values, nil, false)
+	if math.Abs(m.constant) < negligible*slices.Min(values) {
 		m.constant = 0
 	}
 	return m
@@ -113,27 +129,50 @@ func fitTerm(t term, sizes, values []float64) model {
 // fit chooses as Extra-P does: the term that best predicts each point from the others.
 func fit(sizes, values []float64) model {
 	best := model{constant: stat.Mean(values, nil)}
-	least := best.error(sizes, values)
+	bestError := best.meanError(sizes, values)
 	for _, t := range terms {
-		m, score, matters := fitTerm(t, sizes, values), 0.0, false
-		for i, p := range sizes {
-			others := fitTerm(t, slices.Delete(slices.Clone(sizes), i, i+1), slices.Delete(slices.Clone(values), i, i+1))
-			score += relativeError(others.at(p), values[i]) / float64(len(sizes))
-			matters = matters || math.Abs(m.factor*t.at(p)) >= negligible*values[i]
-		}
-		if matters && score < least {
-			best, least = m, score
+		m := fitTerm(t, sizes, values)
+		err := crossValidate(t, sizes, values)
+		if m.termMatters(sizes, values) && err < bestError {
+			best = m
+			bestError = err
 		}
 	}
 	return best
 }
 
+// crossValidate returns the mean relative error with which a term predicts each point from the others.
+func crossValidate(t term, sizes, values []float64) (mean float64) {
+	for i, p := range sizes {
+		others := fitTerm(t, without(sizes, i), without(values, i))
+		mean += relativeError(others.at(p), values[i]) / float64(len(sizes))
+	}
+	return mean
+}
+
+// termMatters reports whether the model's term is more than noise at some point.
+func (m model) termMatters(sizes, values []float64) bool {
+	for i, p := range sizes {
+		if math.Abs(m.factor*m.term.at(p)) >= negligible*values[i] {
+			return true
+		}
+	}
+	return false
+}
+
+// without returns a copy of a slice that lacks one element.
+func without[T any](all []T, i int) []T { return slices.Concat(all[:i], all[i+1:]) }
+
 // serialFraction fits Amdahl's law, a + b/p, with errors relative to the
 // values, and returns a's share of the time on one thread.
 func serialFraction(sizes, values []float64) float64 {
-	inverses, weights := make([]float64, len(sizes)), make([]float64, len(sizes))
+	const maxRatio = 1000 // It keeps a value near 0 from taking all the weight.
+	top := largest(values)
+	inverses := make([]float64, len(sizes))
+	weights := make([]float64, len(sizes))
 	for i, p := range sizes {
-		inverses[i], weights[i] = 1/p, math.Pow(largest(values)/max(values[i], largest(values)/1000), 2)
+		inverses[i] = 1 / p
+		weights[i] = math.Pow(top/max(values[i], top/maxRatio), 2)
 	}
 	a, b := stat.LinearRegression(inverses, values, weights, false)
 	if b <= 0 {

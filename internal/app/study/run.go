@@ -20,26 +20,27 @@ import (
 type Run struct {
 	Path    string  `json:"path"`
 	Ranks   int     `json:"processes"`
-	Threads int     `json:"threads"` // in all
+	Threads int     `json:"threads"` // It counts those of all ranks.
 	Seconds float64 `json:"seconds"`
 	// Placement says how the ranks lay on nodes.
 	Placement string `json:"placement"`
 
-	Name       string             `json:"-"` // the shortest that tells it from the others
-	RankNode   []string           `json:"-"` // nil if the file does not say
+	Name       string             `json:"-"` // It is the shortest that tells the run from the others.
+	RankNode   []string           `json:"-"` // It is nil if the file does not say.
 	Efficiency *efficiency.Result `json:"-"`
 	Profile    *profile.Profile   `json:"-"`
 	Notes      []string           `json:"-"`
 
 	// times has each function's own seconds on each thread, and work those without waiting or MPI.
 	times, work map[string][]float64
-	waits       map[string]float64 // the mean seconds of a thread, by wait state
+	waits       map[string]float64 // It has the mean seconds of a thread in each wait state.
 }
 
 // measure fills in what follows from the profile.
 func (r *Run) measure() {
 	p := r.Profile
-	r.times, r.Placement = p.ByFunction(timeMetric(p, "time")), placement(r.RankNode)
+	r.Placement = placement(r.RankNode)
+	r.times = p.ByFunction(timeMetric(p, "time"))
 	r.work = p.ByFunction(timeMetric(p, "computation", "comp", "time"))
 	maps.DeleteFunc(r.work, func(function string, _ []float64) bool { return isRuntime(function) })
 	r.waits = map[string]float64{}
@@ -63,6 +64,7 @@ func isRuntime(function string) bool {
 		strings.HasPrefix(function, "!$omp") && (strings.Contains(function, "barrier") || strings.Contains(function, "taskwait"))
 }
 
+// byThread sums the times of all functions, in an order that makes the rounding repeatable.
 func byThread(functions map[string][]float64, threads int) []float64 {
 	totals := make([]float64, threads)
 	for _, name := range slices.Sorted(maps.Keys(functions)) {
@@ -75,28 +77,39 @@ func byThread(functions map[string][]float64, threads int) []float64 {
 
 // estimate gives a run that has only a profile the efficiencies that need no trace.
 func (r *Run) estimate() {
-	useful := byThread(r.work, r.Threads)
 	r.Seconds = slices.Max(byThread(r.times, r.Threads))
-	r.Efficiency = &efficiency.Result{Useful: sum(useful)}
-	if most := slices.Max(useful); most > 0 && r.Seconds > 0 {
-		mean := sum(useful) / float64(r.Threads)
-		r.Efficiency.Factors = efficiency.Factors{Parallel: new(mean / r.Seconds), LoadBalance: new(mean / most), Communication: new(most / r.Seconds)}
+	useful := byThread(r.work, r.Threads)
+	e := &efficiency.Result{Useful: sum(useful)}
+	r.Efficiency = e
+	if longest := slices.Max(useful); longest > 0 && r.Seconds > 0 {
+		mean := e.Useful / float64(r.Threads)
+		e.Parallel = new(mean / r.Seconds)
+		e.LoadBalance = new(mean / longest)
+		e.Communication = new(longest / r.Seconds)
 	}
-	counted := func(name string) (total float64) {
-		if metric, err := r.Profile.Metric(name); err == nil {
-			for function, counts := range r.Profile.ByFunction(metric) {
-				if !isRuntime(function) {
-					total += sum(counts)
-				}
-			}
+	if e.Useful <= 0 {
+		return
+	}
+	e.Instructions = r.usefulCount("PAPI_TOT_INS")
+	e.Cycles = r.usefulCount("PAPI_TOT_CYC")
+	if e.Instructions > 0 && e.Cycles > 0 {
+		e.IPC = new(e.Instructions / e.Cycles)
+		e.GHz = new(e.Cycles / e.Useful / 1e9)
+	}
+}
+
+// usefulCount returns a counter's total over the useful time, or 0 if the profile lacks it.
+func (r *Run) usefulCount(counter string) (total float64) {
+	metric, err := r.Profile.Metric(counter)
+	if err != nil {
+		return 0
+	}
+	for function, counts := range r.Profile.ByFunction(metric) {
+		if !isRuntime(function) {
+			total += sum(counts)
 		}
-		return total
 	}
-	if e := r.Efficiency; e.Useful > 0 {
-		if e.Instructions, e.Cycles = counted("PAPI_TOT_INS"), counted("PAPI_TOT_CYC"); e.Instructions > 0 && e.Cycles > 0 {
-			e.IPC, e.GHz = new(e.Instructions/e.Cycles), new(e.Cycles/e.Useful/1e9)
-		}
-	}
+	return total
 }
 
 func ranksPerNode(rankNode []string) map[string]int {
@@ -107,22 +120,24 @@ func ranksPerNode(rankNode []string) map[string]int {
 	return counts
 }
 
+// placement says in words how ranks lay on nodes.
 func placement(rankNode []string) string {
 	counts := ranksPerNode(rankNode)
 	if len(counts) == 0 {
 		return "unknown nodes"
 	}
-	const mostNames = 3
-	nodes, loads := slices.Sorted(maps.Keys(counts)), slices.Sorted(maps.Values(counts))
+	const maxNames = 3
+	nodes := slices.Sorted(maps.Keys(counts))
+	loads := slices.Sorted(maps.Values(counts))
 	text := english.Plural(loads[0], "rank", "")
-	if most := loads[len(loads)-1]; most != loads[0] {
-		text = fmt.Sprintf("%d to %d ranks", loads[0], most)
+	if highest := loads[len(loads)-1]; highest != loads[0] {
+		text = fmt.Sprintf("%d to %d ranks", loads[0], highest)
 	}
 	if len(nodes) == 1 {
 		return text + " on " + nodes[0]
 	}
-	if len(nodes) > mostNames {
-		nodes = append(nodes[:mostNames], "...")
+	if len(nodes) > maxNames {
+		nodes = append(nodes[:maxNames], "...")
 	}
 	return fmt.Sprintf("%s on each of %d nodes (%s)", text, len(counts), strings.Join(nodes, ", "))
 }
@@ -137,7 +152,7 @@ func placementWarning(what string, runs []*Run) []string {
 	return nil
 }
 
-// functionNames lists those that any of some runs has.
+// functionNames lists the functions that any of some runs has.
 func functionNames(runs []*Run) []string {
 	names := map[string]bool{}
 	for _, r := range runs {
@@ -148,7 +163,7 @@ func functionNames(runs []*Run) []string {
 	return slices.Sorted(maps.Keys(names))
 }
 
-// Notes returns those of some runs' files, each once.
+// Notes returns the notes on some runs' files, each once.
 func Notes(runs []*Run) (notes []string) {
 	for _, r := range runs {
 		for _, note := range r.Notes {
@@ -165,18 +180,25 @@ func Unite(runs []*Run) *profile.Profile {
 	var names []string
 	var profiles []*profile.Profile
 	for _, r := range runs {
-		names, profiles = append(names, r.Name), append(profiles, r.Profile)
+		names = append(names, r.Name)
+		profiles = append(profiles, r.Profile)
 	}
 	return profile.Unite(names, profiles)
 }
 
-func each(runs []*Run, value func(*Run) float64) (values []float64) {
+// collect returns a value of each run.
+func collect(runs []*Run, value func(*Run) float64) (values []float64) {
 	for _, r := range runs {
 		values = append(values, value(r))
 	}
 	return values
 }
 
-func bySize(a, b *Run) int { return cmp.Or(a.Threads-b.Threads, a.Ranks-b.Ranks) }
+// lengths returns the seconds that each run takes.
+func lengths(runs []*Run) []float64 {
+	return collect(runs, func(r *Run) float64 { return r.Seconds })
+}
+
+func compareSizes(a, b *Run) int { return cmp.Or(a.Threads-b.Threads, a.Ranks-b.Ranks) }
 
 func seconds(s float64) string { return profile.Seconds.Format(s) }

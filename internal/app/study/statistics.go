@@ -20,6 +20,7 @@ type Interval struct {
 
 func sum(values []float64) float64 { return floats.Sum(values) }
 
+// largest returns the maximum of some values, or 0 if there are none.
 func largest(values []float64) float64 { return slices.Max(append([]float64{0}, values...)) }
 
 func median(values []float64) float64 {
@@ -34,24 +35,24 @@ func logs(values []float64) (logs []float64) {
 	return logs
 }
 
-// An estimate is a mean, or a difference of two, with its standard error.
-type estimate struct{ value, err, freedom float64 }
+// An estimate is a mean, or a difference of two, with its standard error and degrees of freedom.
+type estimate struct{ value, err, degrees float64 }
 
-func (e estimate) student() distuv.StudentsT { return distuv.StudentsT{Sigma: 1, Nu: e.freedom} }
+func (e estimate) student() distuv.StudentsT { return distuv.StudentsT{Sigma: 1, Nu: e.degrees} }
 
 // interval is nil if nothing is known of the noise.
 func (e estimate) interval() *Interval {
-	if e.freedom == 0 {
+	if e.degrees == 0 {
 		return nil
 	}
 	reach := e.err * e.student().Quantile(1-significance/2)
-	return &Interval{e.value - reach, e.value + reach}
+	return &Interval{Low: e.value - reach, High: e.value + reach}
 }
 
-// chance returns how likely noise alone is to give a value as far from 0.
-func (e estimate) chance() float64 {
+// pValue returns how likely noise alone is to give a value as far from 0.
+func (e estimate) pValue() float64 {
 	switch {
-	case e.freedom == 0 || e.value == 0:
+	case e.degrees == 0 || e.value == 0:
 		return 1
 	case e.err == 0:
 		return 0
@@ -60,8 +61,8 @@ func (e estimate) chance() float64 {
 }
 
 func meanOf(values []float64) estimate {
-	e := estimate{value: stat.Mean(values, nil), freedom: float64(len(values) - 1)}
-	if e.freedom > 0 {
+	e := estimate{value: stat.Mean(values, nil), degrees: float64(len(values) - 1)}
+	if e.degrees > 0 {
 		e.err = stat.StdErr(stat.StdDev(values, nil), float64(len(values)))
 	}
 	return e
@@ -71,12 +72,12 @@ func meanOf(values []float64) estimate {
 // taken to be as noisy as the repeats on the other side.
 func difference(a, b []float64) estimate {
 	x, y := meanOf(a), meanOf(b)
-	d := estimate{value: y.value - x.value, err: math.Hypot(x.err, y.err), freedom: x.freedom + y.freedom}
+	d := estimate{value: y.value - x.value, err: math.Hypot(x.err, y.err), degrees: x.degrees + y.degrees}
 	switch {
-	case x.freedom == 0 || y.freedom == 0:
+	case x.degrees == 0 || y.degrees == 0:
 		d.err *= math.Sqrt(float64(len(a) + len(b)))
 	case d.err > 0:
-		d.freedom = math.Pow(d.err, 4) / (math.Pow(x.err, 4)/x.freedom + math.Pow(y.err, 4)/y.freedom)
+		d.degrees = math.Pow(d.err, 4) / (math.Pow(x.err, 4)/x.degrees + math.Pow(y.err, 4)/y.degrees)
 	}
 	return d
 }
@@ -87,39 +88,43 @@ func ratio(a, b []float64) *Interval {
 	if i == nil {
 		return nil
 	}
-	return &Interval{math.Exp(i.Low), math.Exp(i.High)}
+	return &Interval{Low: math.Exp(i.Low), High: math.Exp(i.High)}
 }
 
-// holm reports which of many tests stand, so that their number alone makes no claim.
-func holm(chances []float64) []bool {
-	order, stands := make([]int, len(chances)), make([]bool, len(chances))
-	sorted := slices.Clone(chances)
+// holm reports which of many tests are significant. Holm's correction keeps their number from producing a false claim.
+func holm(pValues []float64) []bool {
+	order := make([]int, len(pValues))
+	significant := make([]bool, len(pValues))
+	sorted := slices.Clone(pValues)
 	floats.Argsort(sorted, order)
 	for rank, i := range order {
 		if sorted[rank] > significance/float64(len(order)-rank) {
 			break
 		}
-		stands[i] = true
+		significant[i] = true
 	}
-	return stands
+	return significant
 }
 
 // outliers returns the positions of the values that lie far from the median.
 // The spread of few values is itself a guess, so they must lie further.
 func outliers(values []float64) (odd []int) {
-	const deviations, toSigma = 3.5, 1.4826
-	least := 0.02
+	const deviations = 3.5
+	const toSigma = 1.4826 // It turns a median absolute deviation into a standard one.
 	if len(values) < 3 {
 		return nil
-	} else if len(values) < 5 {
-		least = 0.15
 	}
-	middle, distances := median(values), make([]float64, len(values))
+	minDistance := 0.02 // It is a share of the median.
+	if len(values) < 5 {
+		minDistance = 0.15
+	}
+	middle := median(values)
+	distances := make([]float64, len(values))
 	for i, v := range values {
 		distances[i] = math.Abs(v - middle)
 	}
 	for i, d := range distances {
-		if d > max(deviations*toSigma*median(distances), least*middle) {
+		if d > max(deviations*toSigma*median(distances), minDistance*middle) {
 			odd = append(odd, i)
 		}
 	}

@@ -31,7 +31,7 @@ func load(t *testing.T, it Iterations, paths ...string) []*Run {
 
 func near(t *testing.T, what string, got, want, tolerance float64) {
 	t.Helper()
-	if !(math.Abs(got-want) <= tolerance) {
+	if math.IsNaN(got) || math.Abs(got-want) > tolerance {
 		t.Errorf("%s is %v, want %v within %v", what, got, want, tolerance)
 	}
 }
@@ -41,7 +41,8 @@ func function(s *Scaling, name string) Function {
 }
 
 func TestFitIsExtraPs(t *testing.T) {
-	sizes, values := []float64{2, 4, 8, 16, 32}, []float64{10.9, 13.1, 19.4, 36.2, 74.5}
+	sizes := []float64{2, 4, 8, 16, 32}
+	values := []float64{10.9, 13.1, 19.4, 36.2, 74.5}
 	m := fit(sizes, values)
 	if len(terms) != 42 || m.text(false) != "0.254 log2(p)^2 p^(2/3) + 10.4" {
 		t.Errorf("got %s from %d terms", m.text(false), len(terms))
@@ -57,7 +58,7 @@ func TestStatistics(t *testing.T) {
 	i := meanOf([]float64{9, 10, 11}).interval()
 	near(t, "the interval's end", i.High, 10+4.303/math.Sqrt(3), 1e-3)
 	d := difference([]float64{1, 2, 3}, []float64{2, 4, 6, 8})
-	near(t, "Welch's degrees of freedom", d.freedom, 4/(1.0/18+25.0/27), 1e-9)
+	near(t, "Welch's degrees of freedom", d.degrees, 4/(1.0/18+25.0/27), 1e-9)
 	if meanOf([]float64{1}).interval() != nil || ratio([]float64{1}, []float64{2}) != nil {
 		t.Error("single runs have an interval")
 	}
@@ -77,7 +78,8 @@ func TestScaling(t *testing.T) {
 	for i, p := range s.Points {
 		ranks := float64(p.Ranks)
 		near(t, "the median", p.Seconds, 0.08+1.28/ranks+0.008*ranks, 0.001)
-		if near(t, "the speed-up", p.Speedup, 1.368/p.Seconds, 1e-9); p.Count != []int{3, 3, 3, 4, 4}[i] {
+		near(t, "the speed-up", p.Speedup, 1.368/p.Seconds, 1e-9)
+		if p.Count != []int{3, 3, 3, 4, 4}[i] {
 			t.Errorf("size %d has %d runs", p.Ranks, p.Count)
 		}
 	}
@@ -86,7 +88,8 @@ func TestScaling(t *testing.T) {
 		seconds float64
 	}{"serial": {"serial", 0.08}, "shared": {"scales", 0.0128}, "growing": {"grows", 0.8}} {
 		f := function(s, name)
-		if near(t, name+" on 100", f.Predicted, want.seconds, 0.1*want.seconds); f.Trend != want.trend {
+		near(t, name+" on 100", f.Predicted, want.seconds, 0.1*want.seconds)
+		if f.Trend != want.trend {
 			t.Errorf("%s %s", name, f.Trend)
 		}
 	}
@@ -141,7 +144,8 @@ func TestCompare(t *testing.T) {
 	}
 	usual := repeats(nil, -0.01, 0, 0.01)
 	c := Compare(usual, repeats([]int{2}, -0.01, 0, 0.01))
-	if near(t, "the change", c.Change, 0.24/0.433, 1e-9); c.Noise != Beyond || !c.Regresses(0.05) || c.Regresses(0.6) {
+	near(t, "the change", c.Change, 0.24/0.433, 1e-9)
+	if c.Noise != Beyond || !c.Regresses(0.05) || c.Regresses(0.6) {
 		t.Errorf("got %+v", c)
 	}
 	if w, f := c.Waits[0], c.Functions[1]; w.Name != "Wait at barrier" || w.Noise != Beyond || f.Name != "shared" || math.Abs(f.Difference-0.08) > 1e-9 {
@@ -171,7 +175,8 @@ func TestPOPTableOfEPOCH(t *testing.T) {
 	folders, _ := filepath.Glob(filepath.Join(tracetest.Shared(t, "public/traces"), "mpi-epoch-*"))
 	text, _ := os.ReadFile(tracetest.Shared(t, "conformance/public/epoch-pop-table.csv"))
 	reader := csv.NewReader(bytes.NewReader(text))
-	reader.Comma, reader.FieldsPerRecord = ';', -1
+	reader.Comma = ';'
+	reader.FieldsPerRecord = -1
 	table, _ := reader.ReadAll()
 	for i, p := range Scale(load(t, Iterations{}, folders...), Guess, 0).Points {
 		f := p.POP

@@ -11,19 +11,23 @@ import (
 // Heading says in a line what was studied.
 func (s *Scaling) Heading() string {
 	last := s.Points[len(s.Points)-1]
+	kind := "Strong"
+	if s.Kind == Weak {
+		kind = "Weak"
+	}
 	text := fmt.Sprintf("%s scaling from %s to %s: speed-up %.2f, efficiency %s.",
-		map[Kind]string{Strong: "Strong", Weak: "Weak"}[s.Kind], s.Points[0].Size(), last.Size(), last.Speedup, diagnosis.Percentage(&last.Efficiency))
+		kind, s.Points[0].Size(), last.Size(), last.Speedup, diagnosis.Percentage(&last.Efficiency))
 	if s.SerialFraction != nil {
 		text += fmt.Sprintf(" Amdahl's serial fraction is %s.", diagnosis.Percentage(s.SerialFraction))
 	}
 	return text
 }
 
-// A Row is one of the POP table.
+// A Row is a line of the POP table.
 type Row struct {
 	Name         string
 	Depth        int
-	Values       []*float64 // by point
+	Values       []*float64 // It has a value for each point.
 	IsEfficiency bool
 }
 
@@ -38,7 +42,8 @@ func (r Row) Text(point int) string {
 // Table returns the rows of the POP table that some point has.
 func (s *Scaling) Table() (rows []Row) {
 	add := func(depth int, name string, isEfficiency bool, value func(*POP) *float64) {
-		row, known := Row{Name: name, Depth: depth, IsEfficiency: isEfficiency}, false
+		row := Row{Name: name, Depth: depth, IsEfficiency: isEfficiency}
+		known := false
 		for i := range s.Points {
 			row.Values = append(row.Values, value(&s.Points[i].POP))
 			known = known || row.Values[i] != nil
@@ -77,7 +82,7 @@ func (s *Scaling) Times() diagnosis.Section {
 	for _, p := range s.Points {
 		var spread *Interval
 		if p.Count > 1 {
-			spread = &Interval{p.Fastest, p.Slowest}
+			spread = &Interval{Low: p.Fastest, High: p.Slowest}
 		}
 		lines = append(lines, []string{
 			p.Size(), strconv.Itoa(p.Count), seconds(p.Seconds), spread.text(seconds), p.Interval.text(seconds),
@@ -104,9 +109,9 @@ func (s *Scaling) POP() diagnosis.Section {
 }
 
 // Models lists the first functions, under a header.
-func (s *Scaling) Models(most int) diagnosis.Section {
+func (s *Scaling) Models(limit int) diagnosis.Section {
 	section := diagnosis.Section{Title: fmt.Sprintf("Functions, by their time on %d threads (an extrapolation)", s.Target)}
-	for i, f := range s.Functions[:min(most, len(s.Functions))] {
+	for i, f := range s.Functions[:min(limit, len(s.Functions))] {
 		if i == 0 {
 			section.Lines = [][]string{{
 				"function", "trend", "on " + s.Points[len(s.Points)-1].Size(), fmt.Sprint("on ", s.Target), "model, in s", "its error", "serial fraction",
@@ -152,19 +157,19 @@ func cautions(odd []Odd, warnings []string) diagnosis.Section {
 // Cautions lists the odd runs and the warnings.
 func (s *Scaling) Cautions() diagnosis.Section { return cautions(s.Odd, s.Warnings) }
 
-// worthReading is how many lines of a ranked list go on a terminal.
-const worthReading = 12
+// maxListed is how many lines of a ranked list go on a terminal.
+const maxListed = 12
 
-// Sections words the study.
+// Sections returns the study as text.
 func (s *Scaling) Sections() []diagnosis.Section {
-	return diagnosis.Filled(s.Times(), s.Cautions(), s.POP(), s.Models(worthReading), Listing("Runs", s.Runs()))
+	return diagnosis.Filled(s.Times(), s.Cautions(), s.POP(), s.Models(maxListed), Listing("Runs", s.Runs()))
 }
 
-// Sections words the comparison.
+// Sections returns the comparison as text.
 func (c *Comparison) Sections() []diagnosis.Section {
 	table := func(what string, differences []Difference) (section diagnosis.Section) {
 		section.Title = "By " + what + ", for the mean thread"
-		for i, d := range differences[:min(len(differences), 2*worthReading)] {
+		for i, d := range differences[:min(len(differences), 2*maxListed)] {
 			if i == 0 {
 				section.Lines = [][]string{{what, "A", "B", "difference", "noise"}}
 			}
@@ -179,6 +184,7 @@ func (c *Comparison) Sections() []diagnosis.Section {
 	return diagnosis.Filled(cautions(c.Odd, c.Warnings), table("function", c.Functions), table("wait state", c.Waits), Listing("A", c.A.Runs), Listing("B", c.B.Runs))
 }
 
+// digits writes a number without rounding it, and nil as nothing.
 func digits(x *float64) string {
 	if x == nil {
 		return ""
@@ -186,14 +192,15 @@ func digits(x *float64) string {
 	return strconv.FormatFloat(*x, 'f', -1, 64)
 }
 
-// Records has a header, and a line of every digit for each point.
+// Records has a header, and a line of unrounded numbers for each point.
 func (s *Scaling) Records() [][]string {
 	records := [][]string{{
 		"processes", "threads", "runs", "seconds", "min_seconds", "max_seconds", "speedup", "efficiency", "global", "parallel", "load_balance", "communication",
 		"serialisation", "transfer", "computation_scalability", "instruction_scalability", "ipc_scalability", "frequency_scalability", "ipc", "frequency_ghz",
 	}}
 	for _, p := range s.Points {
-		record, f := []string{strconv.Itoa(p.Ranks), strconv.Itoa(p.Threads), strconv.Itoa(p.Count)}, p.POP
+		record := []string{strconv.Itoa(p.Ranks), strconv.Itoa(p.Threads), strconv.Itoa(p.Count)}
+		f := p.POP
 		for _, x := range []*float64{
 			&p.Seconds, &p.Fastest, &p.Slowest, &p.Speedup, &p.Efficiency, f.Global, f.Parallel, f.LoadBalance, f.Communication,
 			f.Serialisation, f.Transfer, f.Computation, f.Instructions, f.IPCScaling, f.Frequency, f.IPC, f.GHz,
@@ -205,7 +212,7 @@ func (s *Scaling) Records() [][]string {
 	return records
 }
 
-// Records has a header, and a line of every digit for each difference.
+// Records has a header, and a line of unrounded numbers for each difference.
 func (c *Comparison) Records() [][]string {
 	records := [][]string{{"kind", "name", "a_seconds", "b_seconds", "difference_seconds", "noise"}}
 	add := func(kind string, differences ...Difference) {
@@ -213,7 +220,7 @@ func (c *Comparison) Records() [][]string {
 			records = append(records, []string{kind, d.Name, digits(&d.A), digits(&d.B), digits(&d.Difference), string(d.Noise)})
 		}
 	}
-	add("run", Difference{"time", c.A.Seconds, c.B.Seconds, c.B.Seconds - c.A.Seconds, c.Noise})
+	add("run", Difference{Name: "time", A: c.A.Seconds, B: c.B.Seconds, Difference: c.B.Seconds - c.A.Seconds, Noise: c.Noise})
 	add("function", c.Functions...)
 	add("wait", c.Waits...)
 	return records
