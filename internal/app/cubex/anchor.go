@@ -104,7 +104,21 @@ func readAnchor(ctx context.Context, member io.Reader) (*anchor, error) {
 	return a, err
 }
 
-// limitedTokens passes on the tokens of a document while it stays within the limits.
+// currentName returns the name that Cube 4 prefers for an element of the system tree.
+func currentName(name xml.Name) xml.Name {
+	switch name.Local {
+	case "machine", "node":
+		name.Local = "systemtreenode"
+	case "process":
+		name.Local = "locationgroup"
+	case "thread":
+		name.Local = "location"
+	}
+	return name
+}
+
+// limitedTokens passes on the tokens of a document while it stays within the
+// limits. It gives elements their current names.
 type limitedTokens struct {
 	ctx             context.Context
 	text            io.LimitedReader
@@ -115,11 +129,14 @@ type limitedTokens struct {
 func (t *limitedTokens) Token() (xml.Token, error) {
 	t.text.N = maxTokenBytes
 	token, err := t.decoder.RawToken()
-	switch token.(type) {
+	switch element := token.(type) {
 	case xml.StartElement:
+		element.Name = currentName(element.Name)
+		token = element
 		t.elements++
 		t.depth++
 	case xml.EndElement:
+		token = xml.EndElement{Name: currentName(element.Name)}
 		t.depth--
 	}
 	switch {

@@ -17,6 +17,10 @@ type calls struct {
 	kinds []kind
 	// An index names a node by its place in one of these two walks, by the type of its metric.
 	exclusive, inclusive []int
+	// containers has the nodes under which Score-P gathers tasks, threads or kernels.
+	containers []int
+	// taskStubs has the nodes that mark where a task ran, whose values the container of tasks has too.
+	taskStubs []int
 
 	regions map[uint32]*region
 	nodes   map[*call]int
@@ -41,6 +45,7 @@ func newCalls(a *anchor) (*calls, error) {
 		c.inclusive = append(c.inclusive, c.nodes[root])
 		c.walkInclusive(root)
 	}
+	c.findContainers()
 	return c, nil
 }
 

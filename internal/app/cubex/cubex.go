@@ -23,9 +23,19 @@ import (
 type File struct {
 	Profile *profile.Profile
 	// Ranks counts the processes, and Threads the CPU threads of all of them.
+	// Locations of metrics and of accelerators are neither.
 	Ranks, Threads int
-	RankNode       []string // It has the node of each rank.
-	Notes          []string // They say what was left out, and why.
+	HostThreads    []Thread // It lists those threads in the order of their ranks.
+	// NotComputing names the regions in which a host thread does no useful work.
+	NotComputing []string
+	RankNode     []string // It has the node of each rank.
+	Notes        []string // They say what was left out, and why.
+}
+
+// A Thread is a CPU thread of a profile.
+type Thread struct {
+	Leaf int // It is the thread's position among the leaves of the system tree.
+	Rank int // It is an index into RankNode.
 }
 
 // Is reports whether a name is that of a Cube profile.
@@ -70,11 +80,15 @@ func read(ctx context.Context, file io.ReaderAt, size int64) (*File, error) {
 		return nil, fmt.Errorf("%s: %w", anchorName, err)
 	}
 	f.Profile.Trees[profile.Calls] = calls.tree
-	leaves, err := f.addSystem(a.System)
+	f.NotComputing = calls.notComputing()
+	if len(calls.taskStubs) > 0 {
+		f.Notes = append(f.Notes, taskNote)
+	}
+	columns, err := f.addSystem(a.System)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", anchorName, err)
 	}
-	b := &builder{File: f, values: values{members: members, calls: calls, locations: len(leaves)}, leaves: leaves}
+	b := &builder{File: f, values: values{members: members, calls: calls, locations: len(columns)}, columns: columns}
 	if err := b.build(ctx, a.Metrics); err != nil {
 		return nil, err
 	}

@@ -16,6 +16,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/prvlens/prvlens/internal/app/diagnosis/profile"
+	"github.com/prvlens/prvlens/internal/dev/tracetest"
 )
 
 func metricXML(id int, key, kind, dataType string, children ...string) string {
@@ -143,11 +146,11 @@ func TestTreesAndNotes(t *testing.T) {
 	check(t, err)
 	var late float64 // It sums the late senders of rank 1.
 	for _, c := range f.Profile.Cells {
-		if f.Profile.Trees[2].Path(int(c.At[2])) == "All/beta/rank 1" && f.Profile.About[c.At[0]].Key == "mpi_latesender" {
+		if f.Profile.Trees[profile.System].Path(int(c.At[profile.System])) == "All/beta/rank 1" && f.Profile.About[c.At[profile.Metrics]].Key == "mpi_latesender" {
 			late += c.Value
 		}
 	}
-	got := fmt.Sprint(Is(path), f.Profile.Trees[0], f.Ranks, f.Threads, f.RankNode, late, f.Notes)
+	got := fmt.Sprint(Is(path), f.Profile.Trees[profile.Metrics], f.Ranks, f.Threads, f.RankNode, late, f.Notes)
 	want := "true [{time -1} {Computation 0} {MPI 0} {mpi_latesender 2} {mpi_latesender_wo 3} {visits -1} {drift -1}] 2 2 [alpha beta] 30 " +
 		"[Left out, as minima and maxima do not add up: max_time. Left out, as the file has a formula for them and no values: ipc.]"
 	if got != want {
@@ -169,6 +172,106 @@ func TestSeveralRootsGetOne(t *testing.T) {
 	checkShape(t, f)
 	wantValues(t, f, "cycles", "program", [3]float64{33, 0, 22})
 	wantValues(t, f, "cycles", "program/step [n=3]", [3]float64{30, 30, 20})
+}
+
+func TestAliasesOfTypes(t *testing.T) {
+	for alias, values := range map[string]any{
+		"CHAR": []uint8{3, 200}, "SHORT INT": []int16{-1, 204}, "UNSIGNED SHORT INT": []uint16{3, 200}, "INT": []int32{-1, 204},
+		"UNSIGNED INT": []uint32{3, 200}, "SIGNED INTEGER": []int64{-1, 204}, "UNSIGNED INTEGER": []uint64{3, 200},
+	} {
+		m := members{anchorName: anchorXML(metricXML(0, "count", "EXCLUSIVE", alias))}
+		m.store(0, binary.BigEndian, []uint32{0}, values)
+		f, err := readBytes(t, m.archive(t))
+		check(t, err)
+		if cells := f.Profile.Cells; len(cells) != 2 || cells[0].Value+cells[1].Value != 203 {
+			t.Errorf("%s gives the cells %v", alias, cells)
+		}
+	}
+}
+
+// withSystem returns a profile with another system tree, whose locations spend some seconds in main.
+func withSystem(system string, seconds ...float64) members {
+	before, _, _ := strings.Cut(anchorXML(metricXML(0, "time", "EXCLUSIVE", "DOUBLE")), "<system>")
+	m := members{anchorName: before + "<system>" + system + "</system></cube>"}
+	m.store(0, binary.LittleEndian, []uint32{0}, seconds)
+	return m
+}
+
+func TestOldTagsOfTheSystem(t *testing.T) {
+	m := withSystem(`<machine><name>cluster</name><node><name>alpha</name><process><rank>0</rank>`+
+		`<thread Id="0"><rank>0</rank></thread><thread Id="1"><rank>1</rank></thread></process></node></machine>`, 1, 2)
+	f, err := readBytes(t, m.archive(t))
+	check(t, err)
+	got := fmt.Sprint(f.Profile.Trees[profile.System].Path(4), f.RankNode, f.HostThreads)
+	if want := "cluster/alpha/rank 0/thread 1[alpha] [{0 0} {1 0}]"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+	wantValues(t, f, "time", "main", [3]float64{3, 3, 2})
+}
+
+func TestMetricsAndAcceleratorsAreNoRanksOrThreads(t *testing.T) {
+	group := func(groupType string, rank int, locations ...string) string {
+		return fmt.Sprintf(`<locationgroup><rank>%d</rank><type>%s</type>%s</locationgroup>`, rank, groupType, strings.Join(locations, ""))
+	}
+	location := func(id int, locationType string) string {
+		return fmt.Sprintf(`<location Id="%d"><type>%s</type></location>`, id, locationType)
+	}
+	m := withSystem(`<systemtreenode><name>alpha</name>`+
+		group("metrics", 0, location(0, "metric"))+
+		group("process", 1, location(1, "metric"), location(2, "thread"))+
+		group("accelerator", 0, location(3, "accelerator stream"))+
+		group("process", 0, location(4, "thread"), location(5, "gpu"))+
+		group("process", 2, location(6, "metric"))+`</systemtreenode>`, 0, 0, 1, 1, 1, 1, 0)
+	f, err := readBytes(t, m.archive(t))
+	check(t, err)
+	if got, want := fmt.Sprint(f.Ranks, f.Threads, f.HostThreads), "2 2 [{4 0} {2 1}]"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func readTestProfile(t *testing.T, name string) *File {
+	t.Helper()
+	f, err := Read(t.Context(), tracetest.Path("testdata/cube/"+name+".cubex"))
+	check(t, err)
+	checkShape(t, f)
+	return f
+}
+
+func TestTaskTimeIsOnlyUnderTasks(t *testing.T) {
+	f := readTestProfile(t, "tasks")
+	wantValues(t, f, "time", "app", [3]float64{19, 0, 10})
+	wantValues(t, f, "time", "app/TASKS", [3]float64{16, 0, 8})
+	wantValues(t, f, "omp_time", "app", [3]float64{1, 0, 0.5})
+	if !slices.Equal(f.Notes, []string{taskNote}) {
+		t.Errorf("the notes are %q", f.Notes)
+	}
+}
+
+func TestDeviceCallsAreNoComputation(t *testing.T) {
+	f := readTestProfile(t, "cuda-2")
+	wantValues(t, f, "time", "app", [3]float64{40, 0, 10})
+	wantValues(t, f, "comp", "app/main", [3]float64{1.8, 1.8, 0.9})
+	wantValues(t, f, "comp", "app/KERNELS", [3]float64{2, 0, 1})
+	wantValues(t, f, "device_calls", "app", [3]float64{18, 0, 9})
+	wantValues(t, f, "device_idle", "app", [3]float64{18, 0, 9})
+}
+
+func TestKindsOfRegions(t *testing.T) {
+	for r, want := range map[region]kind{
+		{Name: "fwrite", Paradigm: "io", Role: "file io"}:                        inputOutput,
+		{Name: "open", Paradigm: "io", Role: "file io metadata"}:                 inputOutput,
+		{Name: "MPI_File_open", Paradigm: "mpi", Role: "file io metadata"}:       mpi,
+		{Name: "acc_wait@a.c:1", Paradigm: "openacc", Role: "wrapper"}:           deviceCalls,
+		{Name: "halo", Paradigm: "cuda", Role: "user"}:                           computation,
+		{Name: "shmem_barrier_all", Paradigm: "shmem", Role: "barrier"}:          otherWaiting,
+		{Name: "!$omp taskwait @a.c:1"}:                                          openMP,
+		{Name: "!$omp critical @a.c:1"}:                                          openMP,
+		{Name: "!$omp critical sblock @a.c:1", Paradigm: "openmp", Role: "code"}: computation,
+	} {
+		if got := kindOf(&r); got != want {
+			t.Errorf("%s is %s, want %s", r.Name, parts[got].Key, parts[want].Key)
+		}
+	}
 }
 
 func TestFileCutAnywhereIsAnError(t *testing.T) {

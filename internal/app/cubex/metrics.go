@@ -19,7 +19,7 @@ const maxCells = 1 << 24
 type builder struct {
 	*File
 	values
-	leaves  []int32             // It has the system node of each value of a row.
+	columns []column            // It has the location of each value of a row.
 	leftOut map[string][]string // It has the keys of the metrics that are left out, by the reason.
 }
 
@@ -73,7 +73,7 @@ func (m *metric) isInclusive() bool { return m.Type == "INCLUSIVE" }
 
 // whyUnusable returns the reason why a profile cannot hold a metric, or "".
 func (m *metric) whyUnusable() string {
-	_, known := dataTypes[m.DataType]
+	_, known := dataTypeOf(m.DataType)
 	switch {
 	case strings.Contains(m.Type, "DERIVED"):
 		return "the file has a formula for them and no values"
@@ -110,7 +110,7 @@ func (b *builder) addAll(ctx context.Context, metrics []*metric, parent int, who
 		if err := b.addAll(ctx, m.Children, node, own); err != nil {
 			return err
 		}
-		if err := b.addCells(own, func(int) int { return node }); err != nil {
+		if err := b.addCells(own, func(int, column) int { return node }); err != nil {
 			return err
 		}
 	}
@@ -126,7 +126,7 @@ func (b *builder) addTime(ctx context.Context, time *metric, waits [numKinds][]*
 	root := b.addNode(time, noParent)
 	var nodes [numKinds]int
 	for k, part := range parts {
-		if len(waits[k]) == 0 && !slices.Contains(b.calls.kinds, kind(k)) {
+		if kind(k) != computation && len(waits[k]) == 0 && !slices.Contains(b.calls.kinds, kind(k)) {
 			continue
 		}
 		part.Unit = time.Unit
@@ -135,16 +135,22 @@ func (b *builder) addTime(ctx context.Context, time *metric, waits [numKinds][]*
 			return err
 		}
 	}
-	return b.addCells(own, func(call int) int { return nodes[b.calls.kinds[call]] })
+	return b.addCells(own, func(call int, at column) int {
+		k := b.calls.kinds[call]
+		if k == deviceCalls && !at.isHostThread { // On the device itself, the region is a kernel.
+			k = computation
+		}
+		return nodes[k]
+	})
 }
 
 // addCells turns a matrix into cells, after which it no longer counts as held.
-func (b *builder) addCells(m matrix, metricOf func(call int) int) error {
+func (b *builder) addCells(m matrix, metricOf func(call int, at column) int) error {
 	cells := &b.Profile.Cells
 	for _, call := range m.calls() {
 		for i, value := range m[call] {
 			if value != 0 {
-				at := [...]int32{profile.Metrics: int32(metricOf(call)), profile.Calls: int32(call), profile.System: b.leaves[i]}
+				at := [...]int32{profile.Metrics: int32(metricOf(call, b.columns[i])), profile.Calls: int32(call), profile.System: int32(b.columns[i].node)}
 				*cells = append(*cells, profile.Cell{At: at, Value: value})
 			}
 		}

@@ -10,10 +10,11 @@ import (
 	"testing"
 
 	"github.com/prvlens/prvlens/internal/app/diagnosis/profile"
+	"github.com/prvlens/prvlens/internal/dev/tracetest"
 )
 
 func TestPublicProfiles(t *testing.T) {
-	const folder = "../../../../shared/public/cubex"
+	folder := tracetest.Shared(t, "public/cubex")
 	var paths []string
 	err := filepath.WalkDir(folder, func(path string, _ fs.DirEntry, err error) error {
 		if Is(path) {
@@ -21,8 +22,9 @@ func TestPublicProfiles(t *testing.T) {
 		}
 		return err
 	})
-	if err != nil || len(paths) == 0 {
-		t.Skip("no profiles in", folder)
+	check(t, err)
+	if len(paths) == 0 {
+		t.Fatal("no profiles in", folder)
 	}
 	for _, path := range paths {
 		t.Run(strings.TrimPrefix(path, folder+"/"), func(t *testing.T) {
@@ -81,6 +83,13 @@ func checkShape(t *testing.T, f *File) {
 		for i, node := range tree {
 			if node.Parent >= i || node.Parent < 0 && i > 0 && profile.Axis(axis) != profile.Metrics {
 				t.Fatalf("axis %d: node %d has the parent %d", axis, i, node.Parent)
+			}
+		}
+	}
+	for _, byLeaf := range p.ByFunction(0) {
+		for _, thread := range f.HostThreads {
+			if thread.Leaf >= len(byLeaf) || thread.Rank >= f.Ranks {
+				t.Fatalf("the thread %+v is not among %d leaves and %d ranks", thread, len(byLeaf), f.Ranks)
 			}
 		}
 	}

@@ -10,47 +10,67 @@ import (
 	"github.com/prvlens/prvlens/internal/app/diagnosis/profile"
 )
 
-// addSystem makes the system tree, and returns the leaf for each value of a row.
-func (f *File) addSystem(roots []*systemNode) ([]int32, error) {
+// A column is the location that one value of each row belongs to.
+type column struct {
+	id           uint64
+	node         int // It is the location's leaf in the system tree.
+	isHostThread bool
+}
+
+// A process is a location group that has CPU threads.
+type process struct {
+	rank    int
+	node    int
+	threads []int // These are nodes of the system tree.
+}
+
+// system is the system tree while it is being made.
+type system struct {
+	tree      profile.Tree
+	processes []process
+	columns   []column
+}
+
+// addSystem makes the system tree, and returns the location of each value of a row.
+func (f *File) addSystem(roots []*systemNode) ([]column, error) {
 	s := new(system)
 	top := noParent
 	if len(roots) > 1 {
 		top = s.add("All", noParent)
 	}
 	s.addNodes(roots, top)
-	if len(s.leaves) == 0 {
+	if len(s.columns) == 0 {
 		return nil, errors.New("the profile has no locations")
 	}
-	slices.SortStableFunc(s.ranks, byNumber)
-	for _, rank := range s.ranks {
-		f.RankNode = append(f.RankNode, s.tree[s.tree[rank.node].Parent].Name)
+	slices.SortStableFunc(s.processes, func(a, b process) int { return cmp.Compare(a.rank, b.rank) })
+	slices.SortStableFunc(s.columns, func(a, b column) int { return cmp.Compare(a.id, b.id) })
+
+	leaves := s.leafPositions()
+	for rank, p := range s.processes {
+		host := s.tree[p.node].Parent
+		f.RankNode = append(f.RankNode, s.tree[host].Name)
+		for _, thread := range p.threads {
+			f.HostThreads = append(f.HostThreads, Thread{Leaf: leaves[thread], Rank: rank})
+		}
 	}
+	f.Ranks = len(s.processes)
+	f.Threads = len(f.HostThreads)
 	f.Profile.Trees[profile.System] = s.tree
-	f.Ranks = len(s.ranks)
-	f.Threads = s.threads
+	return s.columns, nil
+}
 
-	slices.SortStableFunc(s.leaves, byNumber)
-	leaves := make([]int32, len(s.leaves))
-	for i, leaf := range s.leaves {
-		leaves[i] = int32(leaf.node)
+// leafPositions returns for each node how many leaves come before it.
+func (s *system) leafPositions() []int {
+	positions := make([]int, len(s.tree))
+	for node := 1; node < len(s.tree); node++ {
+		positions[node] = positions[node-1]
+		// The tree is listed depth first, so a node's first child follows it at once.
+		if s.tree[node].Parent != node-1 {
+			positions[node]++
+		}
 	}
-	return leaves, nil
+	return positions
 }
-
-// system is the system tree while it is being made.
-type system struct {
-	tree          profile.Tree
-	ranks, leaves []numbered
-	threads       int
-}
-
-// A numbered is a node of the system tree, with its rank or the id of its location.
-type numbered struct {
-	number uint64
-	node   int
-}
-
-func byNumber(a, b numbered) int { return cmp.Compare(a.number, b.number) }
 
 func (s *system) add(name string, parent int) int {
 	s.tree = append(s.tree, profile.Node{Name: name, Parent: parent})
@@ -69,21 +89,35 @@ func (s *system) addNodes(nodes []*systemNode, parent int) {
 
 // addGroup names ranks and threads as the profile of a trace does.
 func (s *system) addGroup(g *group, parent int) {
-	node := s.add(g.Name, parent)
-	if g.Type == "process" || g.Type == "" {
-		s.tree[node].Name = fmt.Sprint("rank ", g.Rank)
-		s.ranks = append(s.ranks, numbered{uint64(g.Rank), node})
-	}
+	p := process{rank: g.Rank, node: s.add(g.Name, parent)}
 	for _, l := range g.Locations {
+		at := column{id: l.ID, node: p.node, isHostThread: g.isProcess() && l.isThread()}
 		name := l.Name
-		leaf := node
-		if strings.HasSuffix(l.Type, "thread") || l.Type == "" {
+		if at.isHostThread {
 			name = fmt.Sprint("thread ", l.Number)
-			s.threads++
 		}
 		if len(g.Locations) > 1 {
-			leaf = s.add(name, node)
+			at.node = s.add(name, p.node)
 		}
-		s.leaves = append(s.leaves, numbered{l.ID, leaf})
+		if at.isHostThread {
+			p.threads = append(p.threads, at.node)
+		}
+		s.columns = append(s.columns, at)
 	}
+	if len(p.threads) > 0 {
+		s.tree[p.node].Name = fmt.Sprint("rank ", g.Rank)
+		s.processes = append(s.processes, p)
+	}
+}
+
+// isProcess is false for a group of metrics or of an accelerator. Old files give no type.
+func (g *group) isProcess() bool {
+	groupType := strings.ToLower(strings.TrimSpace(g.Type))
+	return groupType == "process" || groupType == ""
+}
+
+// isThread is false for a location of metrics or of an accelerator. Old files give no type.
+func (l *location) isThread() bool {
+	locationType := strings.ToLower(strings.TrimSpace(l.Type))
+	return strings.HasSuffix(locationType, "thread") || locationType == ""
 }

@@ -1,6 +1,7 @@
 package cubex
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -13,36 +14,73 @@ const (
 	mpi
 	openMP
 	pthreads
+	deviceCalls
+	inputOutput
+	otherWaiting
+	idle
 	overhead
 	numKinds
 )
 
-// parts divide a time that the file leaves whole. The keys are those of the
-// tree that Scalasca makes, so that a script need not mind which file it has.
+// parts divide a time that the file leaves whole. Where the tree that Scalasca
+// makes has a part, the key is the same, so that a script need not mind which file it has.
 var parts = [numKinds]metric{
-	computation: {Key: "comp", Name: "Computation", Help: "Time in the program's own code."},
-	mpi:         {Key: "mpi", Name: "MPI", Help: "Time in MPI calls."},
-	openMP:      {Key: "omp_time", Name: "OpenMP", Help: "Time in OpenMP's barriers, locks and calls."},
-	pthreads:    {Key: "pthread_time", Name: "POSIX threads", Help: "Time in calls to POSIX threads."},
-	overhead:    {Key: "overhead", Name: "Overhead", Help: "Time of the measurement itself."},
+	computation:  {Key: "comp", Name: "Computation", Help: "Time in the program's own code."},
+	mpi:          {Key: "mpi", Name: "MPI", Help: "Time in MPI calls."},
+	openMP:       {Key: "omp_time", Name: "OpenMP", Help: "Time in OpenMP's barriers, locks and calls."},
+	pthreads:     {Key: "pthread_time", Name: "POSIX threads", Help: "Time in calls to POSIX threads."},
+	deviceCalls:  {Key: "device_calls", Name: "Device calls", Help: "Time of the host in calls to an accelerator, which includes waiting for it."},
+	inputOutput:  {Key: "file_io", Name: "File I/O", Help: "Time in file calls other than MPI's."},
+	otherWaiting: {Key: "other_waiting", Name: "Other waiting", Help: "Time in SHMEM, and in the barriers and waits of other runtimes."},
+	idle:         {Key: "device_idle", Name: "Idle devices", Help: "Time in which an accelerator runs nothing."},
+	overhead:     {Key: "overhead", Name: "Overhead", Help: "Time of the measurement itself."},
 }
 
-var synchronizing = []string{"barrier", "implicit barrier", "critical", "atomic", "ordered", "flush", "task wait", "taskwait", "wrapper"}
+var (
+	waitingRoles = []string{"barrier", "implicit barrier", "critical", "atomic", "ordered", "flush", "task wait", "taskwait", "thread wait"}
+	// managingRoles are those in which a thread is in OpenMP's runtime without waiting.
+	managingRoles   = []string{"wrapper", "task create"}
+	deviceParadigms = []string{"cuda", "hip", "opencl", "openacc"}
+	// markedRoles are those of the ranges that a program marks, as with NVTX.
+	markedRoles = []string{"user", "code", "loop", "phase", "dynamic"}
 
-// kindOf goes by the name too, since old files have no paradigms.
+	openMPWaitName = regexp.MustCompile(`^!\$omp (implicit barrier|ibarrier|barrier|taskwait|taskgroup|atomic|flush|critical|ordered)( ?\(.*\))?( @|$)`)
+)
+
+// kindOf returns the kind of a region's own time. It goes by the name too, since old files have no paradigms.
 func kindOf(r *region) kind {
+	isWaiting := slices.Contains(waitingRoles, r.Role)
 	switch {
 	case r.Paradigm == "mpi" || strings.HasPrefix(r.Name, "MPI_"):
 		return mpi
-	case r.Paradigm == "openmp" && slices.Contains(synchronizing, r.Role),
-		strings.HasPrefix(r.Name, "!$omp ") && strings.Contains(r.Name, "barrier @"):
-		return openMP
-	case r.Paradigm == "pthread":
-		return pthreads
-	case r.Name == "TRACE BUFFER FLUSH":
+	case r.Name == "TRACE BUFFER FLUSH" || r.Name == "BUFFER FLUSH":
 		return overhead
+	case r.Name == "COMPUTE IDLE":
+		return idle
+	case slices.Contains(deviceParadigms, r.Paradigm) && !slices.Contains(markedRoles, r.Role), strings.HasPrefix(r.Name, "!$omp target"):
+		return deviceCalls
+	case r.Paradigm == "openmp" && (isWaiting || slices.Contains(managingRoles, r.Role)), openMPWaitName.MatchString(r.Name):
+		return openMP
+	case r.Paradigm == "pthread" && !r.isContainer():
+		return pthreads
+	case strings.HasPrefix(r.Role, "file io"):
+		return inputOutput
+	case r.Paradigm == "shmem" || isWaiting:
+		return otherWaiting
 	}
 	return computation
+}
+
+// notComputing returns the sorted names of the regions whose own time is no computation on a host.
+func (c *calls) notComputing() []string {
+	var names []string
+	for node, k := range c.kinds {
+		if k != computation {
+			names = append(names, c.tree[node].Name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // waits has the keys of Scalasca's wait states. It stores them as roots, though

@@ -10,6 +10,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 )
 
 // maxHeld bounds the values of the matrices that are in memory at once.
@@ -33,10 +34,29 @@ type dataType struct {
 	signed, float bool
 }
 
-var dataTypes = map[string]dataType{
-	"DOUBLE": {size: 8, signed: true, float: true}, "FLOAT": {size: 8, signed: true, float: true}, "INTEGER": {size: 8, signed: true},
-	"INT8": {size: 1, signed: true}, "INT16": {size: 2, signed: true}, "INT32": {size: 4, signed: true}, "INT64": {size: 8, signed: true},
-	"UINT8": {size: 1}, "UINT16": {size: 2}, "UINT32": {size: 4}, "UINT64": {size: 8},
+// dataTypeOf returns the type with a name or one of its aliases.
+func dataTypeOf(name string) (t dataType, known bool) {
+	switch strings.ToUpper(strings.TrimSpace(name)) {
+	case "DOUBLE", "FLOAT":
+		return dataType{size: 8, signed: true, float: true}, true
+	case "INT8":
+		return dataType{size: 1, signed: true}, true
+	case "UINT8", "CHAR":
+		return dataType{size: 1}, true
+	case "INT16", "SHORT INT", "SIGNED SHORT INT":
+		return dataType{size: 2, signed: true}, true
+	case "UINT16", "UNSIGNED SHORT INT":
+		return dataType{size: 2}, true
+	case "INT32", "INT", "SIGNED INT":
+		return dataType{size: 4, signed: true}, true
+	case "UINT32", "UNSIGNED INT":
+		return dataType{size: 4}, true
+	case "INT64", "INTEGER", "SIGNED INTEGER":
+		return dataType{size: 8, signed: true}, true
+	case "UINT64", "UNSIGNED INTEGER":
+		return dataType{size: 8}, true
+	}
+	return dataType{}, false
 }
 
 func (t dataType) decode(b []byte, order binary.ByteOrder) float64 {
@@ -65,15 +85,17 @@ func (t dataType) decode(b []byte, order binary.ByteOrder) float64 {
 
 // load returns a metric's values, exclusive along the calls, or nil if it has none.
 func (v *values) load(ctx context.Context, m *metric) (matrix, error) {
-	indexName, dataName := fmt.Sprint(m.ID, ".index"), fmt.Sprint(m.ID, ".data")
-	index, data := v.members[indexName], v.members[dataName]
+	indexName := fmt.Sprint(m.ID, ".index")
+	dataName := fmt.Sprint(m.ID, ".data")
+	index := v.members[indexName]
+	data := v.members[dataName]
 	if index == nil && data == nil {
 		return nil, nil
 	}
 	if index == nil || data == nil {
 		return nil, fmt.Errorf("metric %s: the archive has only one of %s and %s", m.Key, indexName, dataName)
 	}
-	t := dataTypes[m.DataType]
+	t, _ := dataTypeOf(m.DataType)
 	walk := v.calls.exclusive
 	if m.isInclusive() {
 		walk = v.calls.inclusive
@@ -87,9 +109,12 @@ func (v *values) load(ctx context.Context, m *metric) (matrix, error) {
 		return nil, fmt.Errorf("metric %s: %s: %w", m.Key, dataName, explain(err))
 	}
 	if m.isInclusive() {
-		err = v.makeExclusive(stored, t)
+		if err := v.makeExclusive(stored, t); err != nil {
+			return nil, err
+		}
 	}
-	return stored, err
+	v.dropTaskStubs(stored)
+	return stored, nil
 }
 
 func explain(err error) error {
@@ -193,9 +218,10 @@ func (v *values) row(m matrix, call int) ([]float64, error) {
 // makeExclusive takes each call's values out of its caller's. They are added up
 // first, so that what rounding leaves can be told from the whole.
 func (v *values) makeExclusive(m matrix, t dataType) error {
+	apart := v.calls.containersApart(m)
 	below := matrix{}
 	for _, call := range m.calls() {
-		if parent := v.calls.tree[call].Parent; v.calls.isStored(parent) {
+		if parent := v.calls.tree[call].Parent; v.calls.isStored(parent) && !apart[call] {
 			sums, err := v.row(below, parent)
 			if err != nil {
 				return err

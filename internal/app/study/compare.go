@@ -127,19 +127,38 @@ func (c *Comparison) differences(names []string, value func(*Run, string) float6
 }
 
 func (c *Comparison) verdict() string {
-	word := "slower"
-	if c.Change < 0 {
-		word = "faster"
-	}
 	times := fmt.Sprintf("%s against %s", seconds(c.B.Seconds), seconds(c.A.Seconds))
-	if c.Interval == nil {
-		return fmt.Sprintf("B is %.1f%% %s than A: %s. With one run of each, the noise is unknown.", 100*math.Abs(c.Change), word, times)
-	}
-	interval := fmt.Sprintf("95%% interval %+.1f%% to %+.1f%%", 100*c.Interval.Low, 100*c.Interval.High)
 	if c.Noise == Within {
-		return fmt.Sprintf("B is not distinguishable from A: %s (%+.1f%%) is within the noise (%s).", times, 100*c.Change, interval)
+		return fmt.Sprintf("B is not distinguishable from A: %s (%+.1f%%) is within the noise (95%% interval %+.1f%% to %+.1f%%).",
+			times, 100*c.Change, 100*c.Interval.Low, 100*c.Interval.High)
 	}
-	return fmt.Sprintf("B is %.1f%% %s than A: %s (%s).", 100*math.Abs(c.Change), word, times, interval)
+	claim, interval := c.describeChange()
+	if c.Interval == nil {
+		return fmt.Sprintf("%s: %s. With one run of each, the noise is unknown.", claim, times)
+	}
+	return fmt.Sprintf("%s: %s (95%% interval %s).", claim, times, interval)
+}
+
+// describeChange says how much faster or slower B is, and gives the interval in
+// the same terms. A large change is a factor, since "73.5% faster" is read as
+// 1.735 times as fast by some and as 3.78 times by others.
+func (c *Comparison) describeChange() (claim, interval string) {
+	const minFactor = 1.1
+	factor := 1 + c.Change
+	var low, high float64
+	if c.Interval != nil {
+		low, high = 1+c.Interval.Low, 1+c.Interval.High
+	}
+	asFactor, asPercentage := "B takes %.2f times as long as A", "B is %.1f%% slower than A"
+	if c.Change < 0 {
+		factor = 1 / factor
+		low, high = 1/high, 1/low
+		asFactor, asPercentage = "B is %.2f times as fast as A", "B is %.1f%% faster than A"
+	}
+	if factor >= minFactor {
+		return fmt.Sprintf(asFactor, factor), fmt.Sprintf("%.2f to %.2f times", low, high)
+	}
+	return fmt.Sprintf(asPercentage, 100*(factor-1)), fmt.Sprintf("%.1f%% to %.1f%%", 100*(low-1), 100*(high-1))
 }
 
 // Regresses reports whether B is slower by more than a part of A's time, unless that may be noise.

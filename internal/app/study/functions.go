@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
 	"gonum.org/v1/gonum/floats"
 )
 
@@ -17,8 +18,10 @@ type Function struct {
 	Max   []float64 `json:"max_seconds"` // It has a value for each point, as Sum has.
 	Sum   []float64 `json:"sum_seconds"`
 
-	Model          string   `json:"model"` // It gives Max for p threads.
-	Error          float64  `json:"model_error"`
+	Model string  `json:"model"` // It gives Max for p threads.
+	Error float64 `json:"model_error"`
+	// Fits is false if Error is so large that Model and Predicted say nothing.
+	Fits           bool     `json:"model_fits"`
 	Predicted      float64  `json:"extrapolated_seconds"`
 	SerialFraction *float64 `json:"serial_fraction"`
 }
@@ -28,6 +31,8 @@ const (
 	trustedSizes = 5 // With fewer sizes, the models come with a warning.
 	// minShare is the share of a run's time below which a function is not worth a model.
 	minShare = 0.001
+	// maxModelError is the largest mean relative error of a model that fits.
+	maxModelError = 0.2
 )
 
 func (s *Scaling) fitModels(runs []*Run) {
@@ -59,7 +64,29 @@ func (s *Scaling) fitModels(runs []*Run) {
 			s.Functions = append(s.Functions, f)
 		}
 	}
-	slices.SortStableFunc(s.Functions, func(a, b Function) int { return cmp.Compare(b.Predicted, a.Predicted) })
+	slices.SortStableFunc(s.Functions, func(a, b Function) int { return cmp.Compare(b.expected(), a.expected()) })
+	s.warnOfMisfits()
+}
+
+// expected returns the function's extrapolated time, or its time at the largest size if no model fits.
+func (f *Function) expected() float64 {
+	if f.Fits {
+		return f.Predicted
+	}
+	return f.Max[len(f.Max)-1]
+}
+
+func (s *Scaling) warnOfMisfits() {
+	misfits := 0
+	for _, f := range s.Functions {
+		if !f.Fits {
+			misfits++
+		}
+	}
+	if misfits > 0 {
+		s.Warnings = append(s.Warnings, fmt.Sprintf("No model fits %s within %g%%. Such a function is ranked by its time at the largest size.",
+			english.Plural(misfits, "function", ""), 100*maxModelError))
+	}
 }
 
 // model fits a function. Extra-P's terms only grow, so for strong scaling it fits p times the time.
@@ -72,6 +99,7 @@ func (s *Scaling) model(f *Function, sizes []float64) {
 	m := fit(sizes, values)
 	f.Model = m.text(isStrong)
 	f.Error = m.meanError(sizes, values)
+	f.Fits = f.Error <= maxModelError
 	f.Predicted = max(0, m.at(float64(s.Target)))
 	if isStrong {
 		f.Predicted /= float64(s.Target)

@@ -14,6 +14,7 @@ import (
 	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
 	"github.com/prvlens/prvlens/internal/app/engine"
 	"github.com/prvlens/prvlens/internal/app/remote"
+	"github.com/prvlens/prvlens/internal/base/extrae"
 	"github.com/prvlens/prvlens/timeline"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -201,16 +202,41 @@ func (r *Run) readTrace(ctx context.Context, it Iterations) error {
 		return err
 	}
 	info := s.Info
-	r.Ranks = info.Count(trace.Task)
-	r.Threads = info.Count(trace.Thread)
+	r.addHostThreads(info)
 	r.Seconds = report.To - report.From
 	r.Efficiency = report.Efficiency
 	r.Notes = info.Warnings
-	for _, node := range info.TaskNode {
-		r.RankNode = append(r.RankNode, info.Name(trace.Node, node))
+	if r.Threads == 0 {
+		return errors.New(r.Path + ": the trace has no threads of a host to study")
 	}
 	r.measure()
 	return nil
+}
+
+// addHostThreads counts a trace's ranks and threads. Streams and rows of metrics are neither.
+func (r *Run) addHostThreads(info *trace.Info) {
+	for task := range info.Count(trace.Task) {
+		before := len(r.threads)
+		first, end := info.Within(trace.Task, task, trace.Thread)
+		for thread := first; thread < end; thread++ {
+			if isHostThread(info, thread) {
+				r.threads = append(r.threads, cubex.Thread{Leaf: thread, Rank: r.Ranks})
+			}
+		}
+		if len(r.threads) == before {
+			continue
+		}
+		r.Ranks++
+		if task < len(info.TaskNode) {
+			r.RankNode = append(r.RankNode, info.Name(trace.Node, info.TaskNode[task]))
+		}
+	}
+	r.Threads = len(r.threads)
+}
+
+func isHostThread(info *trace.Info, thread int) bool {
+	name := info.Name(trace.Thread, thread)
+	return !strings.HasPrefix(name, extrae.StreamPrefix) && !strings.HasPrefix(name, extrae.MetricsPrefix)
 }
 
 func (r *Run) readProfile(ctx context.Context, it Iterations) error {
@@ -223,6 +249,8 @@ func (r *Run) readProfile(ctx context.Context, it Iterations) error {
 	}
 	r.Ranks = file.Ranks
 	r.Threads = file.Threads
+	r.threads = file.HostThreads
+	r.notComputing = file.NotComputing
 	r.RankNode = file.RankNode
 	r.Profile = file.Profile
 	r.Notes = file.Notes

@@ -12,6 +12,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/prvlens/prvlens/internal/app/cubex"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/efficiency"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/profile"
 )
@@ -20,7 +21,7 @@ import (
 type Run struct {
 	Path    string  `json:"path"`
 	Ranks   int     `json:"processes"`
-	Threads int     `json:"threads"` // It counts those of all ranks.
+	Threads int     `json:"threads"` // It counts the host threads of all ranks.
 	Seconds float64 `json:"seconds"`
 	// Placement says how the ranks lay on nodes.
 	Placement string `json:"placement"`
@@ -31,7 +32,10 @@ type Run struct {
 	Profile    *profile.Profile   `json:"-"`
 	Notes      []string           `json:"-"`
 
-	// times has each function's own seconds on each thread, and work those without waiting or MPI.
+	threads      []cubex.Thread // It lists the host threads, by rank.
+	notComputing []string       // It has the sorted names of the functions that a Cube profile marks so.
+
+	// times has each function's own seconds on each thread, and work those of useful computation.
 	times, work map[string][]float64
 	waits       map[string]float64 // It has the mean seconds of a thread in each wait state.
 }
@@ -40,12 +44,12 @@ type Run struct {
 func (r *Run) measure() {
 	p := r.Profile
 	r.Placement = placement(r.RankNode)
-	r.times = p.ByFunction(timeMetric(p, "time"))
-	r.work = p.ByFunction(timeMetric(p, "computation", "comp", "time"))
-	maps.DeleteFunc(r.work, func(function string, _ []float64) bool { return isRuntime(function) })
+	r.times = r.byFunction(timeMetric(p, "time"))
+	r.work = r.byFunction(timeMetric(p, "computation", "comp", "time"))
+	maps.DeleteFunc(r.work, func(function string, _ []float64) bool { return r.isRuntime(function) })
 	r.waits = map[string]float64{}
 	for _, metric := range p.WaitStates() {
-		r.waits[p.Trees[profile.Metrics][metric].Name] += sum(byThread(p.ByFunction(metric), r.Threads)) / float64(r.Threads)
+		r.waits[p.Trees[profile.Metrics][metric].Name] += sum(byThread(r.byFunction(metric), r.Threads)) / float64(r.Threads)
 	}
 }
 
@@ -59,8 +63,25 @@ func timeMetric(p *profile.Profile, names ...string) int {
 	return 0
 }
 
-func isRuntime(function string) bool {
-	return strings.HasPrefix(function, "MPI_") ||
+// byFunction returns a metric's value in each function itself, for each host thread.
+func (r *Run) byFunction(metric int) map[string][]float64 {
+	functions := map[string][]float64{}
+	for name, byLeaf := range r.Profile.ByFunction(metric) {
+		values := make([]float64, len(r.threads))
+		for i, thread := range r.threads {
+			values[i] = byLeaf[thread.Leaf]
+		}
+		if slices.ContainsFunc(values, func(v float64) bool { return v != 0 }) {
+			functions[name] = values
+		}
+	}
+	return functions
+}
+
+// isRuntime reports whether a function's own time is no useful computation.
+func (r *Run) isRuntime(function string) bool {
+	_, marked := slices.BinarySearch(r.notComputing, function)
+	return marked || strings.HasPrefix(function, "MPI_") ||
 		strings.HasPrefix(function, "!$omp") && (strings.Contains(function, "barrier") || strings.Contains(function, "taskwait"))
 }
 
@@ -68,7 +89,7 @@ func isRuntime(function string) bool {
 func byThread(functions map[string][]float64, threads int) []float64 {
 	totals := make([]float64, threads)
 	for _, name := range slices.Sorted(maps.Keys(functions)) {
-		for thread, seconds := range functions[name][:min(threads, len(functions[name]))] {
+		for thread, seconds := range functions[name] {
 			totals[thread] += seconds
 		}
 	}
@@ -104,8 +125,8 @@ func (r *Run) usefulCount(counter string) (total float64) {
 	if err != nil {
 		return 0
 	}
-	for function, counts := range r.Profile.ByFunction(metric) {
-		if !isRuntime(function) {
+	for function, counts := range r.byFunction(metric) {
+		if !r.isRuntime(function) {
 			total += sum(counts)
 		}
 	}

@@ -25,7 +25,7 @@ type Scaling struct {
 	Points []Point `json:"points"`
 	// SerialFraction is Amdahl's, for strong scaling.
 	SerialFraction *float64 `json:"serial_fraction"`
-	// Functions are ranked by their time at Target threads, which is an extrapolation.
+	// Functions are ranked by their time at Target threads, which is an extrapolation where a model fits.
 	Target    int        `json:"extrapolated_to"`
 	Functions []Function `json:"functions"`
 	Odd       []Odd      `json:"odd_runs"`

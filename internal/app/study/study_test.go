@@ -13,12 +13,21 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/prvlens/prvlens/internal/app/cubex"
+	"github.com/prvlens/prvlens/internal/app/diagnosis/efficiency"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/profile"
 	"github.com/prvlens/prvlens/internal/base/ink"
 	"github.com/prvlens/prvlens/internal/dev/tracetest"
 )
 
 func TestMain(m *testing.M) { tracetest.Main(m) }
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
 
 func load(t *testing.T, it Iterations, paths ...string) []*Run {
 	t.Helper()
@@ -172,21 +181,119 @@ func TestRecordedSeries(t *testing.T) {
 }
 
 func TestPOPTableOfEPOCH(t *testing.T) {
-	folders, _ := filepath.Glob(filepath.Join(tracetest.Shared(t, "public/traces"), "mpi-epoch-*"))
-	text, _ := os.ReadFile(tracetest.Shared(t, "conformance/public/epoch-pop-table.csv"))
+	folders, err := filepath.Glob(filepath.Join(tracetest.Shared(t, "public/traces"), "mpi-epoch-*"))
+	check(t, err)
+	text, err := os.ReadFile(tracetest.Shared(t, "conformance/public/epoch-pop-table.csv"))
+	check(t, err)
 	reader := csv.NewReader(bytes.NewReader(text))
 	reader.Comma = ';'
 	reader.FieldsPerRecord = -1
-	table, _ := reader.ReadAll()
-	for i, p := range Scale(load(t, Iterations{}, folders...), Guess, 0).Points {
+	table, err := reader.ReadAll()
+	check(t, err)
+	const sizes = 5 // The table has 1, 2, 4, 8 and 16 ranks.
+	if len(folders) != sizes {
+		t.Fatalf("got %d runs, want %d", len(folders), sizes)
+	}
+	points := Scale(load(t, Iterations{}, folders...), Guess, 0).Points
+	if len(points) != sizes {
+		t.Fatalf("got %d sizes, want %d", len(points), sizes)
+	}
+	for i, p := range points {
 		f := p.POP
 		for line, got := range []float64{
 			100 * *f.Parallel, 100 * *f.LoadBalance, 100 * *f.Communication, 100 * *f.Serialisation, 100 * *f.Transfer, 100 * *f.Computation,
 			100 * *f.Global, 100 * *f.IPCScaling, 100 * *f.Instructions, 100 * *f.Frequency, p.Speedup, *f.IPC, *f.GHz,
 		} {
-			want, _ := strconv.ParseFloat(table[1+line][1+i], 64)
+			want, err := strconv.ParseFloat(table[1+line][1+i], 64)
+			check(t, err)
 			near(t, table[1+line][0], got, want, 0.1)
 		}
+	}
+}
+
+func loadCube(t *testing.T, name string) *Run {
+	t.Helper()
+	return load(t, Iterations{}, tracetest.Path("testdata/cube/"+name+".cubex"))[0]
+}
+
+func TestOnlyUsefulTimeOfHostThreadsCounts(t *testing.T) {
+	for name, want := range map[string]struct {
+		ranks, threads    int
+		parallel, balance float64
+	}{
+		"plain":            {ranks: 4, threads: 4, parallel: 0.6, balance: 0.6},
+		"metric-locations": {ranks: 4, threads: 4, parallel: 0.6, balance: 0.6},
+		"cuda-2":           {ranks: 2, threads: 2, parallel: 0.09, balance: 1},
+		"tasks":            {ranks: 1, threads: 2, parallel: 0.9, balance: 9 / 9.5},
+	} {
+		r := loadCube(t, name)
+		if r.Ranks != want.ranks || r.Threads != want.threads {
+			t.Errorf("%s has %d ranks and %d threads", name, r.Ranks, r.Threads)
+		}
+		near(t, name+"'s time", r.Seconds, 10, 1e-9)
+		near(t, name+"'s parallel efficiency", *r.Efficiency.Parallel, want.parallel, 1e-9)
+		near(t, name+"'s load balance", *r.Efficiency.LoadBalance, want.balance, 1e-9)
+	}
+}
+
+func TestStreamsAreNoThreadsOfARun(t *testing.T) {
+	r := load(t, Iterations{}, tracetest.Path("testdata/otf2/gpu-idle"))[0]
+	if r.Ranks != 2 || r.Threads != 2 || r.times["kernel"] != nil {
+		t.Errorf("got %d ranks, %d threads and the times %v", r.Ranks, r.Threads, r.times)
+	}
+	near(t, "main on rank 1", r.times["main"][1], 0.997, 1e-9)
+}
+
+func TestTaskTimeCountsOnce(t *testing.T) {
+	runs := []*Run{loadCube(t, "tasks")}
+	functions := Compare(runs, runs).Functions
+	total := 0.0
+	for _, d := range functions {
+		total += d.A
+	}
+	near(t, "the time of the mean thread", total, 9.5, 1e-9)
+	near(t, "the time of the task on both threads", sum(runs[0].times["!$omp task @a.c:9"]), 16, 1e-9)
+}
+
+// runsOf returns runs of one thread that take some seconds.
+func runsOf(lengths ...float64) (runs []*Run) {
+	for _, length := range lengths {
+		runs = append(runs, &Run{Ranks: 1, Threads: 1, Seconds: length, threads: []cubex.Thread{{}}})
+	}
+	return runs
+}
+
+func TestVerdictGivesALargeChangeAsAFactor(t *testing.T) {
+	for _, test := range []struct {
+		a, b        []*Run
+		claim, tail string
+	}{
+		{runsOf(3.78), runsOf(1), "B is 3.78 times as fast as A: ", "the noise is unknown."},
+		{runsOf(1), runsOf(3.78), "B takes 3.78 times as long as A: ", "the noise is unknown."},
+		{runsOf(1.05), runsOf(1), "B is 5.0% faster than A: ", "the noise is unknown."},
+		{runsOf(1), runsOf(1.05), "B is 5.0% slower than A: ", "the noise is unknown."},
+		{runsOf(3.96, 4, 4.04), runsOf(0.99, 1, 1.01), "B is 4.00 times as fast as A: ", "(95% interval 3.91 to 4.09 times)."},
+	} {
+		got := Compare(test.a, test.b).Verdict
+		if !strings.HasPrefix(got, test.claim) || !strings.HasSuffix(got, test.tail) {
+			t.Errorf("got %q, want %q ... %q", got, test.claim, test.tail)
+		}
+	}
+}
+
+func TestModelThatDoesNotFitIsWithheld(t *testing.T) {
+	var runs []*Run
+	for i, erratic := range []float64{1, 0.01, 2, 0.02, 0.5} {
+		threads := 1 << i
+		times := map[string][]float64{"erratic": {erratic}, "steady": {1}}
+		runs = append(runs, &Run{Ranks: threads, Threads: threads, Seconds: 1 + erratic, Efficiency: new(efficiency.Result), times: times})
+	}
+	s := Scale(runs, Strong, 0)
+	if !function(s, "steady").Fits || function(s, "erratic").Fits || !strings.Contains(fmt.Sprint(s.Warnings), "No model fits 1 function within 20%") {
+		t.Errorf("got %+v and the warnings %q", s.Functions, s.Warnings)
+	}
+	if line := s.Models(2).Lines[2]; line[0] != "erratic" || line[3] != "unknown" || line[4] != "none fits" {
+		t.Errorf("the second model is shown as %q", line)
 	}
 }
 

@@ -121,7 +121,13 @@ func (s *Scaling) Models(limit int) diagnosis.Section {
 		if f.SerialFraction != nil {
 			serial = diagnosis.Percentage(f.SerialFraction)
 		}
-		section.Lines = append(section.Lines, []string{f.Name, f.Trend, seconds(f.Max[len(f.Max)-1]), seconds(f.Predicted), f.Model, diagnosis.Percentage(&f.Error), serial})
+		predicted := "unknown"
+		model := "none fits"
+		if f.Fits {
+			predicted = seconds(f.Predicted)
+			model = f.Model
+		}
+		section.Lines = append(section.Lines, []string{f.Name, f.Trend, seconds(f.Max[len(f.Max)-1]), predicted, model, diagnosis.Percentage(&f.Error), serial})
 	}
 	return section
 }

@@ -49,8 +49,6 @@ func (r *Run) workIn(function string, thread int) float64 {
 	return r.work[function][thread]
 }
 
-func (r *Run) rankOf(thread int) int { return thread * r.Ranks / r.Threads }
-
 // explain looks for the threads that worked longer than they do in the other runs.
 func (o *Odd) explain(r *Run, others []*Run, lost float64) {
 	excess := excessWork(r, others)
@@ -72,13 +70,13 @@ func (o *Odd) explain(r *Run, others []*Run, lost float64) {
 		if time <= longest/2 {
 			continue
 		}
-		rank := r.rankOf(thread)
+		rank := r.threads[thread].Rank
 		slowRanks[rank] = true
 		if rank < len(r.RankNode) {
 			slowNodes[r.RankNode[rank]] = true
 		}
 	}
-	worstRank := r.rankOf(worst)
+	worstRank := r.threads[worst].Rank
 	var who string
 	switch {
 	case len(slowRanks) == 1:
