@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/prvlens/prvlens/internal/app/diagnosis"
+	"github.com/prvlens/prvlens/internal/base/extrae"
 	"github.com/prvlens/prvlens/internal/dev/tracetest"
 	"github.com/prvlens/prvlens/parser"
 	"github.com/prvlens/prvlens/trace"
@@ -25,19 +26,23 @@ func mustOpenPath(t testing.TB, path string) *trace.Trace {
 	return tr
 }
 
-// visits counts the entries and exits of calls and functions, and the messages.
-func visits(t *testing.T, tr *trace.Trace) (counts [3]int) {
-	regions := tr.Select(func(t uint32) bool { return 50000001 <= t && t <= 50000005 || t == 60000019 })
+// visitCounts has the entries and exits of calls and functions, and the messages.
+type visitCounts struct{ entries, exits, messages int }
+
+func visits(t *testing.T, tr *trace.Trace) (counts visitCounts) {
+	regions := tr.Select(func(t uint32) bool {
+		return extrae.PointToPoint <= t && t <= extrae.FileCall || t == extrae.UserFunction
+	})
 	for thread := range tr.Count(trace.Thread) {
 		check(t, each(tr.Events(t.Context(), thread, 0, regions), func(e trace.Event) {
 			if e.Value != 0 {
-				counts[0]++
+				counts.entries++
 			} else {
-				counts[1]++
+				counts.exits++
 			}
 		}))
 	}
-	counts[2] = int(tr.Counts.Messages)
+	counts.messages = int(tr.Counts.Messages)
 	return counts
 }
 
@@ -57,7 +62,7 @@ func waited(t *testing.T, tr *trace.Trace) map[string][]float64 {
 func TestRecordedArchive(t *testing.T) {
 	tr := mustOpenPath(t, tracetest.Path("testdata/otf2/late-sender/eztrace_log.otf2"))
 	wantLines(t, tr.Warnings)
-	if got := visits(t, tr); got != [3]int{202, 202, 20} {
+	if got := visits(t, tr); got != (visitCounts{entries: 202, exits: 202, messages: 20}) {
 		t.Errorf("got %v entries, exits and messages", got)
 	}
 	if late := waited(t, tr)["late-sender"]; math.Abs(late[3]-0.5) > 0.001 || slices.Max(late[:3]) > 0.001 {
@@ -86,8 +91,8 @@ func TestArchivesCountAsOTF2PrintDoes(t *testing.T) {
 				text, err := exec.CommandContext(t.Context(), "otf2-print", anchor).Output()
 				check(t, err)
 				count := func(kind string) int { return bytes.Count(text, []byte("\n"+kind+" ")) }
-				want := [3]int{count("ENTER"), count("LEAVE"), count("MPI_RECV") + count("MPI_IRECV")}
-				if got := visits(t, mustOpenPath(t, anchor)); got != want || want[0] == 0 {
+				want := visitCounts{entries: count("ENTER"), exits: count("LEAVE"), messages: count("MPI_RECV") + count("MPI_IRECV")}
+				if got := visits(t, mustOpenPath(t, anchor)); got != want || want.entries == 0 {
 					t.Errorf("got %v entries, exits and messages, want %v", got, want)
 				}
 			})

@@ -45,7 +45,7 @@ func messagesOf(t *testing.T, tr *trace.Trace) []string {
 func TestArchiveBecomesExtraeRecords(t *testing.T) {
 	for _, big := range []bool{false, true} {
 		a := newArchive(big, 1, 1, 2)
-		solve := a.region("solve", userCode, 1, 24)
+		solve := a.region("solve", userCode, roleFunction, 24)
 		a.event(0, 0, evEnter, solve)
 		a.call(0, 300, "MPI_Send", evSend, 2, 0, 7, 1000)
 		a.event(0, 400, evLeave, solve)
@@ -67,10 +67,11 @@ func TestArchiveBecomesExtraeRecords(t *testing.T) {
 
 func TestLocalIDsAndClocks(t *testing.T) {
 	a := newArchive(false, 1)
-	first, second := a.region("first", userCode, 1, 0), a.region("second", userCode, 1, 0)
-	a.defineLocally(0, 5, byte(3), 2, byte(0), second, first)
-	a.defineLocally(0, 6, fixed(100), 1000, fixed(0))
-	a.defineLocally(0, 6, fixed(200), 1010, fixed(0))
+	first := a.region("first", userCode, roleFunction, 0)
+	second := a.region("second", userCode, roleFunction, 0)
+	a.defineLocally(0, defMapping, byte(3), 2, byte(0), second, first)
+	a.defineLocally(0, defClockOffset, fixed(100), 1000, fixed(0))
+	a.defineLocally(0, defClockOffset, fixed(200), 1010, fixed(0))
 	a.event(0, 50, evEnter, 0)
 	a.event(0, 150, evEnter, 1)
 	a.event(0, 300, evLeave, 1)
@@ -117,10 +118,10 @@ func TestRequestThatStaysOpenHoldsNothingUp(t *testing.T) {
 // communicatorArchive has a subset in reverse order, a self and an intercommunicator.
 func communicatorArchive() *archive {
 	a := newArchive(false, 1, 1, 1)
-	a.communicator(1, 5, 2, 0)
-	a.communicator(2, 6)
-	a.group(3, 5, 1)
-	a.define(43, 3, text("inter"), 1, 3, nothing, 0)
+	a.communicator(1, someRanks, 2, 0)
+	a.communicator(2, selfGroup)
+	a.group(3, someRanks, 1)
+	a.define(defInterComm, 3, text("inter"), 1, 3, nothing, 0)
 	a.call(2, 0, "MPI_Bcast", evCollective, byte(1), 1, 0, 64, 0)
 	a.call(0, 0, "MPI_Ibcast", evCollectiveRequest, 4)
 	a.call(0, 20, "MPI_Wait", evCollectiveDone, byte(1), 1, 0, 0, 64, 4)
@@ -142,8 +143,10 @@ func TestCommunicatorsOfAnArchive(t *testing.T) {
 // teamArchive has a master and a worker in one parallel region, as Score-P records it.
 func teamArchive() *archive {
 	a := newArchive(false, 2)
-	parallel, barrier := a.region("!$omp parallel @a.c:3", openMP, 5, 3), a.region("!$omp implicit barrier @a.c:9", openMP, 16, 9)
-	critical, block := a.region("!$omp critical @a.c:5", openMP, 12, 0), a.region("!$omp critical sblock @a.c:5", openMP, 13, 0)
+	parallel := a.region("!$omp parallel @a.c:3", openMP, roleParallel, 3)
+	barrier := a.region("!$omp implicit barrier @a.c:9", openMP, roleImplicitBarrier, 9)
+	critical := a.region("!$omp critical @a.c:5", openMP, roleCritical, 0)
+	block := a.region("!$omp critical sblock @a.c:5", openMP, roleCriticalBlock, 0)
 	a.event(0, 0, evFork, openMP, 2)
 	for thread, acquired := range []int{100, 300} {
 		l := locationID(0, thread)
@@ -183,22 +186,22 @@ func TestOpenMPOfAnArchive(t *testing.T) {
 // metricArchive has a counter, a temperature of two devices, a parameter and an unwound stack.
 func metricArchive() *archive {
 	a := newArchive(false, 1)
-	a.define(19, 0, text("PAPI_TOT_INS"), text("Instructions"), byte(1), byte(0), byte(4), byte(1), 0, text("#"))
-	a.define(19, 1, text("heat"), text(""), byte(0), byte(0x11), byte(10), byte(1), 0, text("K"))
-	a.define(20, 0, byte(1), 0, byte(0))
-	a.define(20, 1, byte(1), 1, byte(2))
-	a.define(23, 0, text("step"), byte(2))
+	a.define(defMember, 0, text("PAPI_TOT_INS"), text("Instructions"), byte(1), byte(0), unsignedValue, byte(1), 0, text("#"))
+	a.define(defMember, 1, text("heat"), text(""), byte(0), byte(0x11), doubleValue, byte(1), 0, text("K"))
+	a.define(defClass, 0, byte(1), 0, byte(0))
+	a.define(defClass, 1, byte(1), 1, byte(2))
+	a.define(defParameter, 0, text("step"), byte(2))
 	for device := 1; device <= 2; device++ {
-		a.define(14, locationID(0, device), text(""), byte(3), 1, 0)
-		a.define(21, 1+device, 1, locationID(0, device), byte(0), 0)
-		a.event(locationID(0, device), 15, evMetric, 1+device, byte(1), byte(10), int(math.Float64bits(300.25*float64(device))))
+		a.define(defLocation, locationID(0, device), text(""), metricsOnly, 1, 0)
+		a.define(defInstance, 1+device, 1, locationID(0, device), byte(0), 0)
+		a.event(locationID(0, device), 15, evMetric, 1+device, byte(1), doubleValue, int(math.Float64bits(300.25*float64(device))))
 	}
-	a.define(33, 0, text("a.c"), 31)
-	a.define(34, 0, a.region("main", userCode, 1, 0), 0, nothing)
-	a.define(34, 1, a.region("MPI_Barrier", mpi, 15, 0), nothing, 0)
-	a.event(0, 10, evMetric, 0, byte(1), byte(4), 1000)
+	a.define(defSource, 0, text("a.c"), 31)
+	a.define(defContext, 0, a.region("main", userCode, roleFunction, 0), 0, nothing)
+	a.define(defContext, 1, a.region("MPI_Barrier", mpi, roleBarrier, 0), nothing, 0)
+	a.event(0, 10, evMetric, 0, byte(1), unsignedValue, 1000)
 	a.event(0, 10, evSample, 0, 1, 0)
-	a.event(0, 20, evMetric, 0, byte(1), byte(4), 1700)
+	a.event(0, 20, evMetric, 0, byte(1), unsignedValue, 1700)
 	a.event(0, 20, evContextEnter, 1, 1)
 	a.event(0, 30, evContextLeave, 1)
 	a.event(0, 40, evParameter, 0, 12)
@@ -218,7 +221,8 @@ func TestMetricsAndStacksOfAnArchive(t *testing.T) {
 
 func TestIrregularEventsAreMendedAndNamed(t *testing.T) {
 	a := newArchive(false, 1)
-	outer, inner := a.region("outer", userCode, 1, 0), a.region("inner", userCode, 1, 0)
+	outer := a.region("outer", userCode, roleFunction, 0)
+	inner := a.region("inner", userCode, roleFunction, 0)
 	a.event(0, 0, evLeave, inner)
 	a.event(0, 10, evEnter, outer)
 	a.event(0, 20, evEnter, inner)
@@ -228,7 +232,7 @@ func TestIrregularEventsAreMendedAndNamed(t *testing.T) {
 	a.event(0, 40, evPut, 0, 0, 8, 1)
 	a.event(0, 70, evOnOff, byte(2))
 	a.event(0, 80, evOnOff, byte(1))
-	a.event(0, 90, evEnter, a.region("MPI_Recv", mpi, 0, 0))
+	a.event(0, 90, evEnter, a.region("MPI_Recv", mpi, roleUnknown, 0))
 	a.call(0, 95, "MPI_Send", evSend, 5, 0, 0, 0)
 	tr := a.open(t)
 	wantLines(t, statesOf(t, tr, 0), "0-40 Running", "40-60 I/O", "60-70 Running", "70-80 Tracing Disabled", "80-90 Running", "90-105 Waiting a message")
@@ -255,7 +259,8 @@ func ringArchive(ranks, steps int) *archive {
 
 func TestLargeArchiveIsIndexed(t *testing.T) {
 	const ranks, steps = 4, 9000
-	s, folder := newSite(t), filepath.Join(t.TempDir(), "run")
+	s := newSite(t)
+	folder := filepath.Join(t.TempDir(), "run")
 	check(t, os.CopyFS(folder, ringArchive(ranks, steps).fileSystem()))
 	s.path = folder
 
@@ -288,11 +293,11 @@ func TestLargeArchiveIsIndexed(t *testing.T) {
 
 func TestArchiveCutAnywhereIsAnError(t *testing.T) {
 	a := ringArchive(2, 2)
-	a.defineLocally(0, 5, byte(3), 1, byte(1), 0, 0)
+	a.defineLocally(0, defMapping, byte(3), 1, byte(1), 0, 0)
 	files := a.fileSystem()
 	for name, file := range files {
 		whole := file.Data
-		for size := range len(whole) - 1 { // the last byte says nothing
+		for size := range len(whole) - 1 { // The last byte of a file says nothing.
 			file.Data = whole[:size]
 			if _, err := parser.OpenFS(t.Context(), files, "t.otf2", parser.Options{}); err == nil || !strings.HasPrefix(err.Error(), name+": ") {
 				t.Fatalf("%s cut to %d bytes gave %v", name, size, err)
@@ -307,11 +312,11 @@ func TestDamagedArchives(t *testing.T) {
 		"t/0.evt: the file is damaged at byte 27: an event names region 9": func(a *archive) { a.event(0, 0, evEnter, 9) },
 		"t/0.evt: the file is damaged at byte 27: a record of type 14":     func(a *archive) { a.event(0, 0, evSend, byte(9), 0) },
 		"an event's time is too large":                                     func(a *archive) { a.event(0, 1<<62, evOnOff, byte(1)) },
-		"metric 3 has 1 values, and 0 are defined":                         func(a *archive) { a.event(0, 0, evMetric, 3, byte(1), byte(4), 0) },
-		"a record of type 18 is malformed":                                 func(a *archive) { a.define(18, 7, 0, byte(0), 1<<31) },
-		"t/0.def: the file is damaged at byte 18: a record of type 5":      func(a *archive) { a.defineLocally(0, 5, byte(3), 1<<60, byte(0)) },
-		"t.def: the clock's resolution is not defined":                     func(a *archive) { a.define(5, 0, 0, 0) },
-		"t/7.evt is missing":                                               func(a *archive) { a.define(14, 7, 0, byte(1), 5, 0) },
+		"metric 3 has 1 values, and 0 are defined":                         func(a *archive) { a.event(0, 0, evMetric, 3, byte(1), unsignedValue, 0) },
+		"a record of type 18 is malformed":                                 func(a *archive) { a.define(defGroup, 7, 0, byte(0), 1<<31) },
+		"t/0.def: the file is damaged at byte 18: a record of type 5":      func(a *archive) { a.defineLocally(0, defMapping, byte(3), 1<<60, byte(0)) },
+		"t.def: the clock's resolution is not defined":                     func(a *archive) { a.define(defClock, 0, 0, 0) },
+		"t/7.evt is missing":                                               func(a *archive) { a.define(defLocation, 7, 0, cpuThread, 5, 0) },
 		"t.otf2: the archive has definitions but no events":                func(*archive) {},
 	} {
 		a := newArchive(false, 1)

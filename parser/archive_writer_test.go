@@ -13,14 +13,34 @@ import (
 
 // Types of OTF2 event.
 const (
-	evFlush, evOnOff, evEnter, evLeave                    = 10, 11, 12, 13
-	evSend, evIsend, evIsendDone, evPost, evRecv, evIrecv = 14, 15, 16, 17, 18, 19
-	evCancel, evCollective, evMetric, evParameter, evPut  = 21, 23, 31, 33, 45
-	evFork, evJoin, evTeamBegin, evTeamEnd                = 53, 54, 55, 56
-	evAcquire, evRelease                                  = 57, 58
-	evThreadBegin, evThreadEnd                            = 63, 65
-	evContextEnter, evContextLeave, evSample              = 66, 67, 68
-	evCollectiveRequest, evCollectiveDone                 = 85, 86
+	evFlush             = 10
+	evOnOff             = 11
+	evEnter             = 12
+	evLeave             = 13
+	evSend              = 14
+	evIsend             = 15
+	evIsendDone         = 16
+	evPost              = 17
+	evRecv              = 18
+	evIrecv             = 19
+	evCancel            = 21
+	evCollective        = 23
+	evMetric            = 31
+	evParameter         = 33
+	evPut               = 45
+	evFork              = 53
+	evJoin              = 54
+	evTeamBegin         = 55
+	evTeamEnd           = 56
+	evAcquire           = 57
+	evRelease           = 58
+	evThreadBegin       = 63
+	evThreadEnd         = 65
+	evContextEnter      = 66
+	evContextLeave      = 67
+	evSample            = 68
+	evCollectiveRequest = 85
+	evCollectiveDone    = 86
 )
 
 // Types of global definition.
@@ -118,7 +138,7 @@ type archive struct {
 
 type recordFile struct {
 	data  []byte
-	first int // the number of the chunk's first event
+	first int // It is the number of the chunk's first event.
 	count int
 }
 
@@ -133,36 +153,37 @@ func locationID(rank, thread int) int { return thread<<32 | rank }
 // newArchive defines a process with each number of threads, two to a node.
 func newArchive(big bool, threads ...int) *archive {
 	a := &archive{big: big, defs: new(recordFile), files: map[string]*recordFile{}, texts: map[string]int{}, regions: map[string]int{}}
-	a.define(5, int(1e9), 0, 0)
+	a.define(defClock, int(1e9), 0, 0)
 	var ranks []any
 	for rank, count := range threads {
-		if ranks = append(ranks, rank); rank%2 == 0 {
-			a.define(12, rank/2, text(fmt.Sprint("node", rank/2)), text("node"), nothing)
+		ranks = append(ranks, rank)
+		if rank%2 == 0 {
+			a.define(defNode, rank/2, text(fmt.Sprint("node", rank/2)), text("node"), nothing)
 		}
-		a.define(13, rank, text(fmt.Sprint("Rank ", rank)), byte(1), rank/2)
+		a.define(defProcess, rank, text(fmt.Sprint("Rank ", rank)), byte(1), rank/2)
 		for thread := range count {
-			a.define(14, locationID(rank, thread), text(fmt.Sprint("T", thread)), byte(1), 0, rank)
+			a.define(defLocation, locationID(rank, thread), text(fmt.Sprint("T", thread)), cpuThread, 0, rank)
 		}
 	}
-	a.group(100, 4, ranks...)
-	a.communicator(0, 5, ranks...)
+	a.group(100, allRanks, ranks...)
+	a.communicator(0, someRanks, ranks...)
 	return a
 }
 
 func (a *archive) group(id int, kind byte, members ...any) {
-	a.define(18, slices.Concat([]any{id, text(""), byte(0), len(members)}, members, []any{kind, mpi, 0})...)
+	a.define(defGroup, slices.Concat([]any{id, text(""), byte(0), len(members)}, members, []any{kind, mpi, 0})...)
 }
 
 func (a *archive) communicator(id int, kind byte, members ...any) {
 	a.group(id, kind, members...)
-	a.define(22, id, text(fmt.Sprint("comm", id)), id, nothing)
+	a.define(defCommunicator, id, text(fmt.Sprint("comm", id)), id, nothing)
 }
 
-// region defines one at a line of a.c, unless it is known.
+// region defines a region at a line of a.c, unless it is known.
 func (a *archive) region(name string, paradigm, role byte, line int) int {
 	if _, known := a.regions[name]; !known {
 		a.regions[name] = len(a.regions)
-		a.define(15, a.regions[name], text(name), text(""), byte(0), text("a.c"), line, line, text(name), role, paradigm, 0)
+		a.define(defRegion, a.regions[name], text(name), text(""), byte(0), text("a.c"), line, line, text(name), role, paradigm, 0)
 	}
 	return a.regions[name]
 }
@@ -185,7 +206,7 @@ func (a *archive) encode(fields ...any) (data []byte) {
 		case text:
 			if _, known := a.texts[string(v)]; !known {
 				a.texts[string(v)] = len(a.texts)
-				a.define(10, a.texts[string(v)], string(v))
+				a.define(defString, a.texts[string(v)], string(v))
 			}
 			data = append(data, a.encode(a.texts[string(v)])...)
 		case int:
@@ -203,21 +224,31 @@ func (a *archive) encode(fields ...any) (data []byte) {
 	return data
 }
 
-func (a *archive) flag() byte { return map[bool]byte{false: 0x42, true: 0x23}[a.big] }
+// byteOrder returns the mark of the byte order.
+func (a *archive) byteOrder() byte {
+	if a.big {
+		return 0x23
+	}
+	return 0x42
+}
 
+// add appends a record to a file, and starts a chunk if it must.
 func (a *archive) add(f *recordFile, record []byte) {
 	if used := len(f.data) % chunkSize; used+len(record)+2 > chunkSize {
 		f.data = append(f.data, make([]byte, chunkSize-used)...)
 	}
 	if len(f.data)%chunkSize == 0 {
 		f.first = f.count + 1
-		f.data = append(f.data, a.encode(byte(3), a.flag(), fixed(f.first), fixed(0))...)
+		f.data = append(f.data, a.encode(byte(3), a.byteOrder(), fixed(f.first), fixed(0))...)
 	}
 	f.count++
-	copy(f.data[len(f.data)/chunkSize*chunkSize+10:], a.encode(fixed(f.count)))
+	const lastEventOffset = 10 // A chunk's header has the number of its last event here.
+	chunk := f.data[len(f.data)/chunkSize*chunkSize:]
+	copy(chunk[lastEventOffset:], a.encode(fixed(f.count)))
 	f.data = append(f.data, record...)
 }
 
+// framed returns a record with its type and length.
 func (a *archive) framed(kind byte, fields ...any) []byte {
 	payload := a.encode(fields...)
 	if len(payload) >= 255 {
@@ -243,14 +274,14 @@ func (a *archive) defineLocally(location int, kind byte, fields ...any) {
 func (a *archive) event(location, time int, kind byte, fields ...any) {
 	record := a.framed(kind, fields...)
 	if slices.Contains([]byte{evEnter, evLeave, evIsendDone, evPost, evCancel}, kind) {
-		record = slices.Delete(record, 1, 2)
+		record = slices.Delete(record, 1, 2) // These events have no length.
 	}
 	a.add(a.file(location, ".evt"), append(a.encode(byte(5), fixed(time)), record...))
 }
 
 // call writes an MPI call of 10 ns, with an event in its middle.
 func (a *archive) call(location, time int, name string, kind byte, fields ...any) {
-	region := a.region(name, mpi, 0, 0)
+	region := a.region(name, mpi, roleUnknown, 0)
 	a.event(location, time, evEnter, region)
 	a.event(location, time+5, kind, fields...)
 	a.event(location, time+10, evLeave, region)
@@ -265,7 +296,7 @@ func (a *archive) visit(location, begin, end, region int) {
 func (a *archive) fileSystem() fstest.MapFS {
 	ended := func(f *recordFile) *fstest.MapFile { return &fstest.MapFile{Data: append(slices.Clip(f.data), 2, 1)} }
 	files := fstest.MapFS{"t.def": ended(a.defs), "t.otf2": {Data: a.encode(
-		byte(3), a.flag(), "OTF2", byte(1), byte(2), byte(3), byte(0), byte(0), fixed(chunkSize), fixed(chunkSize),
+		byte(3), a.byteOrder(), "OTF2", byte(1), byte(2), byte(3), byte(0), byte(0), fixed(chunkSize), fixed(chunkSize),
 		byte(1), byte(1), fixed(0), fixed(0), "", "test", "")}}
 	for name, f := range a.files {
 		files[name] = ended(f)

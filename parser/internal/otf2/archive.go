@@ -17,14 +17,14 @@ import (
 	"strings"
 )
 
-// An Archive is all but the events.
+// An Archive has everything of an OTF2 archive but its events.
 type Archive struct {
 	Definitions
-	Path    string // of the anchor
+	Path    string // It is the path of the anchor file.
 	Creator string
 
 	fsys                 fs.FS
-	base                 string // the path without its suffix
+	base                 string // It is the path without its suffix.
 	eventChunk, defChunk int64
 }
 
@@ -36,14 +36,15 @@ func Open(ctx context.Context, fsys fs.FS, anchor string) (*Archive, error) {
 		return nil, err
 	}
 	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, 1<<20))
+	const maxAnchorBytes = 1 << 20
+	data, err := io.ReadAll(io.LimitReader(file, maxAnchorBytes))
 	if err != nil {
 		return nil, err
 	}
 	if err := a.readAnchor(data); err != nil {
 		return nil, fmt.Errorf("%s: %w", anchor, err)
 	}
-	definitions, err := a.open(a.DefinitionsFile(), a.defChunk, largestWindow)
+	definitions, err := a.open(a.DefinitionsFile(), a.defChunk, maxWindow)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s: %s is missing; an archive is its whole folder, and its files keep their names", anchor, a.DefinitionsFile())
 	}
@@ -56,25 +57,40 @@ func Open(ctx context.Context, fsys fs.FS, anchor string) (*Archive, error) {
 	return a, a.findSamplers(ctx)
 }
 
+// anchorMagic follows the two bytes with which the anchor starts like a chunk.
+const anchorMagic = "OTF2\x00"
+
 func (a *Archive) readAnchor(data []byte) error {
-	if len(data) < 7 || data[0] != chunkHeader || !bytes.HasPrefix(data[2:], []byte("OTF2\x00")) || data[1] != littleEndian && data[1] != bigEndian {
+	if !startsChunk(data) || !bytes.HasPrefix(data[2:], []byte(anchorMagic)) {
 		return errors.New("not the anchor file of an OTF2 archive")
 	}
-	f := fields{data: data[7:], big: data[1] == bigEndian}
-	f.byte() // the anchor's own format, which only ever grows
-	format, major, minor, _ := f.byte(), f.byte(), f.byte(), f.byte()
-	eventChunk, defChunk := f.fixed(8), f.fixed(8)
-	substrate, compression := f.byte(), f.byte()
-	f.take(16) // the numbers of locations and definitions, which some writers get wrong
-	f.text()   // the machine
+	f := fields{data: data[2+len(anchorMagic):], bigEndian: data[1] == bigEndian}
+	f.byte() // The anchor's own format only ever adds fields.
+	format := f.byte()
+	major := f.byte()
+	minor := f.byte()
+	f.byte() // This is the patch level.
+	eventChunk := f.fixed(8)
+	defChunk := f.fixed(8)
+	substrate := f.byte()
+	compression := f.byte()
+	f.take(16) // These are the numbers of locations and definitions, which some writers get wrong.
+	f.text()   // This is the machine.
 	a.Creator = f.text()
-	f.text() // a description
+	f.text() // This is a description.
 
-	const plainFiles, containers, uncompressed, smallestChunk, largestChunk = 1, 2, 1, 256 << 10, 16 << 20
+	const (
+		maxFormat    = 2
+		plainFiles   = 1
+		containers   = 2
+		uncompressed = 1
+		minChunk     = 256 << 10
+		maxChunk     = 16 << 20
+	)
 	switch {
-	case f.bad:
+	case f.failed:
 		return errors.New("the file is cut short")
-	case format > 2:
+	case format > maxFormat:
 		return fmt.Errorf("OTF2 %d.%d wrote it in format %d, and only 1 and 2 can be read", major, minor, format)
 	case substrate == containers:
 		return errors.New("its events are in SIONlib containers; record with SCOREP_TRACING_USE_SION=false")
@@ -82,10 +98,11 @@ func (a *Archive) readAnchor(data []byte) error {
 		return errors.New("the archive was written without files")
 	case compression != uncompressed:
 		return errors.New("the archive is compressed, which OTF2 itself has dropped")
-	case min(eventChunk, defChunk) < smallestChunk || max(eventChunk, defChunk) > largestChunk:
+	case min(eventChunk, defChunk) < minChunk || max(eventChunk, defChunk) > maxChunk:
 		return fmt.Errorf("the file is damaged: it gives chunks of %d and %d bytes", eventChunk, defChunk)
 	}
-	a.eventChunk, a.defChunk = int64(eventChunk), int64(defChunk)
+	a.eventChunk = int64(eventChunk)
+	a.defChunk = int64(defChunk)
 	return nil
 }
 

@@ -1,14 +1,9 @@
 package otf2
 
-import (
-	"context"
-	"fmt"
-)
-
-// Definitions are the global ones. Ids are sparse, and a reference may lead nowhere.
+// Definitions has the global definitions of an archive. Ids are sparse, and a reference may lead nowhere.
 type Definitions struct {
 	TicksPerSecond, Offset uint64
-	Epoch                  uint64 // nanoseconds since 1970 at the offset; 0 if unknown
+	Epoch                  uint64 // It is the nanoseconds since 1970 at the offset, or 0 if they are unknown.
 
 	Strings   map[Text]string
 	Nodes     map[uint32]Node
@@ -21,8 +16,8 @@ type Definitions struct {
 	Communicators map[uint32]Communicator
 
 	Members    map[uint32]Member
-	Classes    map[uint32][]uint32 // the members of each metric class
-	Instances  map[uint32]Instance // in the ids of classes
+	Classes    map[uint32][]uint32 // It has the members of each metric class.
+	Instances  map[uint32]Instance // Instances and classes share their ids.
 	Parameters map[uint32]Text
 	Sources    map[uint32]Source
 	Contexts   map[uint32]Context
@@ -31,7 +26,7 @@ type Definitions struct {
 // A Text is the id of a string.
 type Text uint32
 
-// A Node is one of the system tree.
+// A Node is a node of the system tree.
 type Node struct{ Name Text }
 
 // A Process is a location group: a process, or an accelerator's context.
@@ -45,7 +40,7 @@ type Location struct {
 	ID      uint64
 	Name    Text
 	Type    byte
-	Events  uint64 // only to be trusted as to whether it is 0
+	Events  uint64 // This count can be trusted only as to whether it is 0.
 	Process uint32
 	// IsSampler marks a location that is defined as a thread or a stream, yet records only metrics.
 	IsSampler bool
@@ -78,7 +73,7 @@ type Context struct{ Region, Source, Parent uint32 }
 // A Paradigm is a programming model.
 type Paradigm byte
 
-// The paradigms that matter.
+// These are the paradigms that the translation tells apart.
 const (
 	Compiler Paradigm = 2
 	OpenMP   Paradigm = 3
@@ -94,7 +89,7 @@ const (
 // A Role is what a region does in its paradigm.
 type Role byte
 
-// The roles that matter.
+// These are the roles that the translation tells apart.
 const (
 	Wrapper         Role = 2
 	Parallel        Role = 5
@@ -122,10 +117,10 @@ const (
 
 // A Group is the members of a communicator.
 type Group struct {
-	Members  []uint64 // positions among the paradigm's ranks
+	Members  []uint64 // They are positions among the paradigm's ranks, unless OfLocations is set.
 	Paradigm Paradigm
-	Self     bool // it stands for whoever uses it
-	Global   bool // events give ranks of the paradigm, not of the group
+	Self     bool // The group stands for whoever uses it.
+	Global   bool // Events give ranks of the paradigm, not of the group.
 	// OfLocations says that the members are ids of locations.
 	OfLocations bool
 }
@@ -141,7 +136,7 @@ type Member struct {
 	Name, Description, Unit Text
 	Mode                    Mode
 	Type                    byte
-	Decimal                 bool // the base of the exponent is 10, not 2
+	Decimal                 bool // The base of the exponent is 10, not 2.
 	Exponent                int64
 }
 
@@ -151,7 +146,7 @@ type Mode byte
 // A Timing is the time that a metric's value describes.
 type Timing byte
 
-// The timings.
+// A value describes the time since the start, an instant, or the time between two samples.
 const (
 	SinceStart Timing = 0
 	AtPoint    Timing = 1
@@ -182,135 +177,4 @@ const Double = 10
 type Instance struct {
 	Class    uint32
 	Recorder uint64
-}
-
-// MostLocations bounds the memory that the readers of all locations take.
-const MostLocations = 1 << 20
-
-func (d *Definitions) read(ctx context.Context, file *file) error {
-	*d = Definitions{
-		Strings: map[Text]string{}, Nodes: map[uint32]Node{}, Processes: map[uint32]Process{}, Regions: map[uint32]Region{},
-		Groups: map[uint32]Group{}, Ranks: map[Paradigm][]uint64{}, Communicators: map[uint32]Communicator{},
-		Members: map[uint32]Member{}, Classes: map[uint32][]uint32{}, Instances: map[uint32]Instance{},
-		Parameters: map[uint32]Text{}, Sources: map[uint32]Source{}, Contexts: map[uint32]Context{},
-	}
-	err := file.each(ctx, d.add)
-	switch {
-	case err != nil:
-		return err
-	case d.TicksPerSecond == 0:
-		return fmt.Errorf("%s: the clock's resolution is not defined", file.name)
-	case len(d.Locations) > MostLocations:
-		return fmt.Errorf("%s: it defines more than %d locations", file.name, MostLocations)
-	}
-	return nil
-}
-
-// each visits the records of a file of definitions.
-func (f *file) each(ctx context.Context, visit func(kind byte, payload *fields)) error {
-	var payload fields
-	for ctx.Err() == nil {
-		kind, err := f.next(&payload)
-		if err != nil || kind == endOfData {
-			return err
-		}
-		if visit(kind, &payload); payload.bad {
-			return f.malformed(kind)
-		}
-	}
-	return ctx.Err()
-}
-
-func (f *fields) name() Text { return Text(f.uint32()) }
-
-// add relies on the calls in a statement being made from left to right.
-func (d *Definitions) add(kind byte, f *fields) {
-	switch kind {
-	case 5:
-		d.TicksPerSecond, d.Offset, _ = f.uint64(), f.uint64(), f.uint64()
-		if f.more() {
-			if d.Epoch = f.uint64(); int64(d.Epoch) < 0 {
-				d.Epoch = 0
-			}
-		}
-	case 10:
-		d.Strings[f.name()] = f.text()
-	case 12:
-		d.Nodes[f.uint32()] = Node{f.name()}
-	case 13:
-		id, name, _, node, creator := f.uint32(), f.name(), f.byte(), f.uint32(), uint32(Undefined)
-		if f.more() {
-			creator = f.uint32()
-		}
-		d.Processes[id] = Process{name, node, creator}
-	case 14:
-		d.Locations = append(d.Locations, Location{ID: f.uint64(), Name: f.name(), Type: f.byte(), Events: f.uint64(), Process: f.uint32()})
-	case 15:
-		d.addRegion(f)
-	case 18:
-		d.addGroup(f)
-	case 19:
-		id, name, description, _ := f.uint32(), f.name(), f.name(), f.byte()
-		d.Members[id] = Member{
-			Name: name, Description: description,
-			Mode: Mode(f.byte()), Type: f.byte(), Decimal: f.byte() == 1, Exponent: int64(f.uint64()), Unit: f.name(),
-		}
-	case 20:
-		id, members := f.uint32(), make([]uint32, f.count(uint64(f.byte())))
-		for i := range members {
-			members[i] = f.uint32()
-		}
-		d.Classes[id] = members
-	case 21:
-		d.Instances[f.uint32()] = Instance{f.uint32(), f.uint64()}
-	case 22:
-		d.Communicators[f.uint32()] = Communicator{f.name(), f.uint32(), Undefined}
-	case 23:
-		d.Parameters[f.uint32()] = f.name()
-	case 33:
-		d.Sources[f.uint32()] = Source{f.name(), f.uint32()}
-	case 34:
-		// OTF2 1.5 laid this out otherwise, so a misfit is no damage.
-		lenient := *f
-		if id, c := lenient.uint32(), (Context{lenient.uint32(), lenient.uint32(), lenient.uint32()}); !lenient.bad {
-			d.Contexts[id] = c
-		}
-	case 43:
-		d.Communicators[f.uint32()] = Communicator{f.name(), f.uint32(), f.uint32()}
-	}
-}
-
-func (d *Definitions) addRegion(f *fields) {
-	id, name, _, _ := f.uint32(), f.name(), f.name(), f.byte()
-	r := Region{Name: name, Source: Source{f.name(), f.uint32()}}
-	if f.uint32(); f.more() {
-		_, r.Role, r.Paradigm = f.name(), Role(f.byte()), Paradigm(f.byte())
-	}
-	d.Regions[id] = r
-}
-
-func (d *Definitions) addGroup(f *fields) {
-	const locations, allRanks, members, self = 1, 4, 5, 6
-	id, _, oldType := f.uint32(), f.name(), f.byte()
-	g := Group{Members: make([]uint64, f.count(uint64(f.uint32()))), Paradigm: MPI}
-	for i := range g.Members {
-		g.Members[i] = f.uint64()
-	}
-	kind := map[byte]byte{6: allRanks, 4: members, 5: self}[oldType]
-	if f.more() {
-		kind, g.Paradigm, g.Global = f.byte(), Paradigm(f.byte()), f.uint32()&1 != 0
-	}
-	// EZTrace gives one id to a group of each of the first two kinds.
-	switch g.Self = kind == self; kind {
-	case locations, allRanks:
-		if kind == allRanks {
-			d.Ranks[g.Paradigm] = g.Members
-		}
-		if _, taken := d.Groups[id]; !taken {
-			g.OfLocations = true
-			d.Groups[id] = g
-		}
-	case members, self:
-		d.Groups[id] = g
-	}
 }

@@ -43,23 +43,40 @@ const (
 	CollectiveComplete Kind = 86
 )
 
-// replacedBy has the successors of the OpenMP events of OTF2 1.0 and 1.1.
-var replacedBy = map[Kind]Kind{24: Fork, 25: Join, 26: AcquireLock, 27: ReleaseLock}
+// The kinds of event that are only skipped or replaced.
+const (
+	requestTest     Kind = 20
+	oldFork         Kind = 24
+	oldJoin         Kind = 25
+	oldAcquireLock  Kind = 26
+	oldReleaseLock  Kind = 27
+	oldTaskCreate   Kind = 28
+	oldTaskSwitch   Kind = 29
+	oldTaskComplete Kind = 30
+	parameterText   Kind = 32
+	firstOneSided   Kind = 35
+	lastOneSided    Kind = 52
+	firstFileEvent  Kind = 69
+	lastFileEvent   Kind = 82
+)
 
-// Topic names what events of a kind that is not decoded are about, if they hold a measurement.
+// replacedBy has the successors of the OpenMP events of OTF2 1.0 and 1.1.
+var replacedBy = map[Kind]Kind{oldFork: Fork, oldJoin: Join, oldAcquireLock: AcquireLock, oldReleaseLock: ReleaseLock}
+
+// Topic names the measurement that is lost with the events of a kind that is not decoded, or is "".
 func (k Kind) Topic() string {
 	switch {
-	case k == 32:
+	case k == parameterText:
 		return "text parameters"
-	case 35 <= k && k <= 52:
+	case firstOneSided <= k && k <= lastOneSided:
 		return "one-sided transfers"
-	case 69 <= k && k <= 82:
+	case firstFileEvent <= k && k <= lastFileEvent:
 		return "file operations"
 	}
 	return ""
 }
 
-// The operations of collectives that matter.
+// These are the operations of collectives that the translation tells apart.
 const (
 	BarrierOperation = 0
 	// FirstManagingOperation and those after it create and free handles, and move no data.
@@ -72,45 +89,47 @@ const RootIsSelf = Undefined - 1
 // An Event has the fields that its kind has. Ids and times are the global ones.
 type Event struct {
 	Kind Kind
-	Time uint64 // in ticks
+	Time uint64 // It counts ticks.
 
-	ID        uint32 // of the region, context, communicator, metric or parameter
-	Peer, Tag uint32 // the peer of a collective is its root
+	ID        uint32 // It names a region, context, communicator, metric or parameter.
+	Peer, Tag uint32 // The peer of a collective is its root.
 	Request   uint64
 
 	Bytes, Received uint64
-	Operation       byte // of a collective
+	Operation       byte // It says which collective ends.
 	Paradigm        Paradigm
 	Off             bool
-	Until           uint64   // the end of a flush
-	Values          []uint64 // bit patterns
+	Until           uint64   // It is the end of a flush.
+	Values          []uint64 // They are bit patterns.
 }
 
 // A Stream reads the events of one location.
 type Stream struct {
-	Event // the last one read
+	Event // It is the event that was last read.
 
-	// HasDefinitions reports whether the location has a file of them.
+	// HasDefinitions reports whether the location has a file of local definitions.
 	HasDefinitions bool
 
 	local
-	file  *file
-	timed bool
+	file    *file
+	hasTime bool
 }
 
 // Stream reads a location's definitions and its first event.
 func (a *Archive) Stream(ctx context.Context, l *Location) (*Stream, error) {
-	const allWindows = 64 << 20
+	const allWindows = 64 << 20 // The windows of all locations share this many bytes.
 	eventsName, definitionsName := a.Files(l)
 	s := new(Stream)
-	definitions, err := a.open(definitionsName, a.defChunk, largestWindow)
-	if s.HasDefinitions = err == nil; s.HasDefinitions {
+	definitions, err := a.open(definitionsName, a.defChunk, maxWindow)
+	if err == nil {
+		s.HasDefinitions = true
 		err = definitions.each(ctx, s.add)
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	s.file, err = a.open(eventsName, a.eventChunk, max(smallestWindow, min(largestWindow, allWindows/len(a.Locations))))
+	window := max(minWindow, min(maxWindow, allWindows/len(a.Locations)))
+	s.file, err = a.open(eventsName, a.eventChunk, window)
 	switch missing := errors.Is(err, fs.ErrNotExist); {
 	case missing && l.Events == 0:
 		s.Kind = End
@@ -151,7 +170,6 @@ func (s *Stream) Damaged(format string, args ...any) error { return s.file.damag
 
 // Next reads an event. After the last comes one of the kind [End].
 func (s *Stream) Next() error {
-	const attributes = 6
 	var f fields
 	for {
 		kind, err := s.file.next(&f)
@@ -159,14 +177,17 @@ func (s *Stream) Next() error {
 		case err != nil:
 			return err
 		case kind == timestamp:
-			s.Time, s.timed = s.correct(f.fixed(8)), true
+			s.Time = s.correct(f.fixed(8))
+			s.hasTime = true
 		case kind == endOfData:
-			s.Kind, s.file.window = End, nil
+			s.Kind = End
+			s.file.window = nil
 			return nil
-		case !s.timed:
+		case !s.hasTime:
 			return s.Damaged("an event has no time")
 		case kind != attributes:
-			if s.decode(Kind(kind), &f); f.bad {
+			s.decode(Kind(kind), &f)
+			if f.failed {
 				return s.file.malformed(kind)
 			}
 			return nil
@@ -175,29 +196,39 @@ func (s *Stream) Next() error {
 }
 
 func (s *Stream) decode(kind Kind, f *fields) {
-	switch s.Kind = kind; kind {
+	s.Kind = kind
+	switch kind {
 	case Enter, Leave:
 		s.ID = s.global(regionIDs, f.uint32())
 	case Send, Recv, Isend, Irecv:
-		s.Peer, s.ID, s.Tag, s.Bytes = f.uint32(), s.global(communicatorIDs, f.uint32()), f.uint32(), f.uint64()
+		s.Peer = f.uint32()
+		s.ID = s.global(communicatorIDs, f.uint32())
+		s.Tag = f.uint32()
+		s.Bytes = f.uint64()
 		if kind == Isend || kind == Irecv {
 			s.Request = f.uint64()
 		}
 	case IsendComplete, IrecvRequest, RequestCancelled, CollectiveRequest:
 		s.Request = f.uint64()
 	case CollectiveEnd, CollectiveComplete:
-		s.Operation, s.ID, s.Peer, s.Bytes, s.Received = f.byte(), s.global(communicatorIDs, f.uint32()), f.uint32(), f.uint64(), f.uint64()
+		s.Operation = f.byte()
+		s.ID = s.global(communicatorIDs, f.uint32())
+		s.Peer = f.uint32()
+		s.Bytes = f.uint64()
+		s.Received = f.uint64()
 		if kind == CollectiveComplete {
 			s.Request = f.uint64()
 		}
 	case Metric:
-		s.ID, s.Values = s.global(metricIDs, f.uint32()), s.Values[:0]
+		s.ID = s.global(metricIDs, f.uint32())
+		s.Values = s.Values[:0]
 		for range f.byte() {
-			f.byte() // the type, which the definition has too
+			f.byte() // This is the value's type, which the definition has too.
 			s.Values = append(s.Values, f.uint64())
 		}
 	case ParameterInt, ParameterUnsigned:
-		s.ID, s.Values = s.global(parameterIDs, f.uint32()), append(s.Values[:0], f.uint64())
+		s.ID = s.global(parameterIDs, f.uint32())
+		s.Values = append(s.Values[:0], f.uint64())
 	case ContextEnter, ContextLeave, ContextSample:
 		s.ID = s.global(contextIDs, f.uint32())
 	case Fork, Join, AcquireLock, ReleaseLock:
@@ -205,10 +236,12 @@ func (s *Stream) decode(kind Kind, f *fields) {
 	case BufferFlush:
 		s.Until = s.correct(f.fixed(8))
 	case MeasurementOnOff:
-		s.Off = f.byte() == 2
+		const off = 2
+		s.Off = f.byte() == off
 	default:
 		if successor, old := replacedBy[kind]; old {
-			s.Kind, s.Paradigm = successor, OpenMP
+			s.Kind = successor
+			s.Paradigm = OpenMP
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package otf2
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"io/fs"
@@ -12,13 +13,16 @@ const (
 	padding     = 0
 	endOfData   = 2
 	chunkHeader = 3
-	timestamp   = 5 // among events
+	timestamp   = 5    // It occurs only among events.
+	attributes  = 6    // It occurs only among events.
+	longLength  = 0xff // Eight bytes of length follow it.
 
 	littleEndian = 0x42
 	bigEndian    = 0x23
 )
 
-const smallestWindow, largestWindow = 1 << 10, 256 << 10
+// A file is read through a window of a size within these bounds.
+const minWindow, maxWindow = 1 << 10, 256 << 10
 
 // A file is a sequence of records, in chunks of one size.
 type file struct {
@@ -34,7 +38,7 @@ type file struct {
 	sharesWindow bool
 
 	at, recordAt, chunkEnd int64
-	big                    bool
+	bigEndian              bool
 }
 
 func (a *Archive) open(name string, chunk int64, window int) (*file, error) {
@@ -61,13 +65,15 @@ func (f *file) cutShort() error {
 func (f *file) peek(n int64) ([]byte, error) {
 	n = min(n, f.chunkEnd-f.at)
 	if f.at+n > f.windowAt+int64(len(f.window)) {
-		if err := f.fill(int(min(max(n, int64(f.windowSize)), f.size-f.at))); err != nil {
+		wanted := max(n, int64(f.windowSize))
+		if err := f.fill(int(min(wanted, f.size-f.at))); err != nil {
 			return nil, err
 		}
 	}
 	return f.window[f.at-f.windowAt:][:n], nil
 }
 
+// fill makes the window the next bytes of the file.
 func (f *file) fill(size int) error {
 	opened, err := f.fsys.Open(f.name)
 	if err != nil {
@@ -82,18 +88,28 @@ func (f *file) fill(size int) error {
 		f.window = nil
 		f.sharesWindow = false
 	}
-	f.window, f.windowAt = slices.Grow(f.window[:0], size)[:size], f.at
-	if n, err := reader.ReadAt(f.window, f.at); n < size && err == io.EOF {
+	f.window = slices.Grow(f.window[:0], size)[:size]
+	f.windowAt = f.at
+	n, err := reader.ReadAt(f.window, f.at)
+	switch {
+	case n == size:
+		return nil
+	case err == io.EOF:
 		return fmt.Errorf("%s: the file shrank while it was being read", f.name)
-	} else if n < size {
-		return err
 	}
-	return nil
+	return err
+}
+
+// startsChunk reports whether some bytes begin with a chunk's mark and a byte order.
+func startsChunk(data []byte) bool {
+	return len(data) >= 2 && data[0] == chunkHeader && (data[1] == littleEndian || data[1] == bigEndian)
 }
 
 func (f *file) startChunk() error {
 	const headerSize = 18
-	f.at, f.recordAt, f.chunkEnd = f.chunkEnd, f.chunkEnd, min(f.chunkEnd+f.chunk, f.size)
+	f.at = f.chunkEnd
+	f.recordAt = f.at
+	f.chunkEnd = min(f.at+f.chunk, f.size)
 	if f.chunkEnd-f.at <= headerSize {
 		return f.cutShort()
 	}
@@ -101,64 +117,99 @@ func (f *file) startChunk() error {
 	if err != nil {
 		return err
 	}
-	if header[0] != chunkHeader || header[1] != littleEndian && header[1] != bigEndian {
+	if !startsChunk(header) {
 		return f.damaged("a chunk has no header")
 	}
-	f.at, f.big = f.at+headerSize, header[1] == bigEndian
+	f.at += headerSize
+	f.bigEndian = header[1] == bigEndian
 	return nil
 }
 
-// bare marks the events that are one compressed number, with no length.
-var bare = [256]bool{12: true, 13: true, 16: true, 17: true, 20: true, 21: true, 24: true, 28: true, 29: true, 30: true}
+// lacksLength marks the events that are one compressed number, with no length before it.
+var lacksLength = [256]bool{
+	Enter: true, Leave: true, IsendComplete: true, IrecvRequest: true, requestTest: true, RequestCancelled: true,
+	oldFork: true, oldTaskCreate: true, oldTaskSwitch: true, oldTaskComplete: true,
+}
+
+// maxHead is the most bytes that a record's type and length take.
+const maxHead = 10
 
 // next returns the type of a record, which is endOfData after the last, and sets
 // payload to its fields. They are valid until the next call.
 func (f *file) next(payload *fields) (kind byte, err error) {
-	const longestHead = 10
-	var head []byte
-	for {
-		if head, err = f.peek(longestHead); err != nil {
-			return 0, err
-		}
-		if len(head) > 0 && head[0] != padding {
-			break
-		}
+	head, err := f.peek(maxHead)
+	for err == nil && (len(head) == 0 || head[0] == padding) {
 		if err := f.startChunk(); err != nil {
 			return 0, err
 		}
+		head, err = f.peek(maxHead)
 	}
-	kind, f.recordAt = head[0], f.at
+	if err != nil {
+		return 0, err
+	}
+	kind = head[0]
+	f.recordAt = f.at
 	if kind == endOfData {
-		if f.chunkEnd < f.size || f.size-f.at > 2 && len(head) > 1 && head[1] != 1 {
-			return 0, f.damaged("the end mark comes before the end")
-		}
-		return kind, nil
+		return kind, f.checkEnd(head)
 	}
-	skip, length := int64(1), uint64(1)
-	switch {
-	case f.isEvents && kind == timestamp:
-		length = 8
-	case len(head) == 1:
-	case f.isEvents && bare[kind]:
-		if head[1] != 0xff {
-			length += uint64(head[1])
-		}
-	case head[1] != 0xff:
-		skip, length = 2, uint64(head[1])
-	default:
-		long := fields{data: head[2:], big: f.big}
-		skip, length = longestHead, long.fixed(8)
-	}
-	if left := f.chunkEnd - f.at - skip; left < 0 || length > uint64(left) {
+	headSize, length := f.sizes(head)
+	if left := f.chunkEnd - f.at - headSize; left < 0 || length > uint64(left) {
 		if f.chunkEnd == f.size {
 			return 0, f.cutShort()
 		}
 		return 0, f.damaged("a record is longer than its chunk")
 	}
-	f.at += skip
+	f.at += headSize
 	data, err := f.peek(int64(length))
-	f.at, *payload = f.at+int64(length), fields{data: data, big: f.big}
+	f.at += int64(length)
+	*payload = fields{data: data, bigEndian: f.bigEndian}
 	return kind, err
+}
+
+// checkEnd tells the end mark from a byte that damage has turned into one. A
+// true one is in the last chunk, and is followed by a 1 or by at most one byte.
+func (f *file) checkEnd(head []byte) error {
+	otherBytesFollow := f.size-f.at > 2 && len(head) > 1 && head[1] != 1
+	if f.chunkEnd < f.size || otherBytesFollow {
+		return f.damaged("the end mark comes before the end")
+	}
+	return nil
+}
+
+// sizes returns how many bytes of a record come before its payload, and how many that has.
+func (f *file) sizes(head []byte) (headSize int64, length uint64) {
+	kind := head[0]
+	switch {
+	case f.isEvents && kind == timestamp:
+		return 1, 8
+	case len(head) == 1: // The chunk ends here, so any length is too long.
+		return 1, 1
+	case f.isEvents && lacksLength[kind]:
+		if head[1] == undefinedSize {
+			return 1, 1
+		}
+		return 1, 1 + uint64(head[1])
+	case head[1] != longLength:
+		return 2, uint64(head[1])
+	}
+	long := fields{data: head[2:], bigEndian: f.bigEndian}
+	return maxHead, long.fixed(8)
+}
+
+// each visits the records of a file of definitions.
+func (f *file) each(ctx context.Context, visit func(kind byte, payload *fields)) error {
+	var payload fields
+	for ctx.Err() == nil {
+		kind, err := f.next(&payload)
+		if err != nil || kind == endOfData {
+			return err
+		}
+		visit(kind, &payload)
+		if payload.failed {
+			return f.malformed(kind)
+		}
+	}
+	return ctx.Err()
 }
 
 func (f *file) malformed(kind byte) error {

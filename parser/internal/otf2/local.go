@@ -14,17 +14,25 @@ const (
 	contextIDs      = 10
 )
 
+// The types of the local definitions that are read.
+const (
+	mappingRecord     = 5
+	clockOffsetRecord = 6
+)
+
 // local holds the definitions of one location.
 type local struct {
 	mappings [contextIDs + 1]*mapping
 	offsets  []clockOffset
 }
 
+// A mapping has the global id for each of a location's own.
 type mapping struct {
 	dense  []uint32
 	sparse map[uint32]uint32
 }
 
+// A clockOffset is how far the global clock is ahead of a location's at a time.
 type clockOffset struct {
 	time   uint64
 	offset int64
@@ -32,10 +40,10 @@ type clockOffset struct {
 
 func (l *local) add(kind byte, f *fields) {
 	switch kind {
-	case 5:
+	case mappingRecord:
 		l.addMapping(f)
-	case 6:
-		o := clockOffset{f.fixed(8), int64(f.uint64())}
+	case clockOffsetRecord:
+		o := clockOffset{time: f.fixed(8), offset: int64(f.uint64())}
 		if n := len(l.offsets); n == 0 || l.offsets[n-1].time < o.time {
 			l.offsets = append(l.offsets, o)
 		}
@@ -43,15 +51,19 @@ func (l *local) add(kind byte, f *fields) {
 }
 
 func (l *local) addMapping(f *fields) {
-	kind, n, isSparse := f.byte(), f.count(f.uint64()), f.byte() != 0
+	kind := f.byte()
+	n := f.count(f.uint64())
+	isSparse := f.byte() != 0
 	if int(kind) >= len(l.mappings) || kind < regionIDs {
 		return
 	}
 	m := new(mapping)
-	if l.mappings[kind] = m; isSparse {
+	l.mappings[kind] = m
+	if isSparse {
 		m.sparse = map[uint32]uint32{}
 		for range n {
-			m.sparse[uint32(f.uint64())] = uint32(f.uint64())
+			id := uint32(f.uint64())
+			m.sparse[id] = uint32(f.uint64())
 		}
 		return
 	}
@@ -87,5 +99,7 @@ func (l *local) correct(time uint64) uint64 {
 	i := sort.Search(len(l.offsets)-2, func(i int) bool { return time <= l.offsets[i+1].time })
 	a, b := l.offsets[i], l.offsets[i+1]
 	slope := float64(b.offset-a.offset) / float64(b.time-a.time)
-	return time + uint64(a.offset+int64(math.RoundToEven(slope*float64(int64(time-a.time)))))
+	elapsed := int64(time - a.time) // It is negative before the first offset.
+	drift := int64(math.RoundToEven(slope * float64(elapsed)))
+	return time + uint64(a.offset+drift)
 }

@@ -22,7 +22,7 @@ func (a *Archive) findSamplers(ctx context.Context) error {
 // cannot be read gives its error later, when its events are translated.
 func (a *Archive) recordsOnlyMetrics(ctx context.Context, l *Location) bool {
 	name, _ := a.Files(l)
-	events, err := a.open(name, a.eventChunk, smallestWindow)
+	events, err := a.open(name, a.eventChunk, minWindow)
 	if err != nil {
 		return false
 	}
@@ -40,7 +40,7 @@ func (a *Archive) recordsOnlyMetrics(ctx context.Context, l *Location) bool {
 			return false
 		}
 		// A thread is known after a few bytes, but a sampler is read to its end.
-		events.windowSize = int(min(smallestWindow+events.at, largestWindow))
+		events.windowSize = int(min(minWindow+events.at, maxWindow))
 	}
 	return false
 }
