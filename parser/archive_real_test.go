@@ -106,7 +106,8 @@ func TestPlantedWaitsOfArchives(t *testing.T) {
 	found := map[string]map[string][]float64{}
 	for line := range strings.Lines(string(table)) {
 		fields := strings.Split(line, "\t")
-		path, pattern := fields[0], fields[1]
+		path := fields[0]
+		pattern := fields[1]
 		if filepath.Ext(path) != ".otf2" {
 			continue
 		}

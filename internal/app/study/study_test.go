@@ -190,8 +190,8 @@ func TestPOPTableOfEPOCH(t *testing.T) {
 	reader.FieldsPerRecord = -1
 	table, err := reader.ReadAll()
 	check(t, err)
-	const sizes = 5 // The table has 1, 2, 4, 8 and 16 ranks.
-	if len(folders) != sizes {
+	sizes := len(table[0]) - 1
+	if sizes == 0 || len(folders) != sizes {
 		t.Fatalf("got %d runs, want %d", len(folders), sizes)
 	}
 	points := Scale(load(t, Iterations{}, folders...), Guess, 0).Points
