@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -69,10 +70,15 @@ func endProfileWith(t *testing.T, home, line string) {
 }
 
 func TestAProfileMayStartAnotherShell(t *testing.T) {
-	for _, line := range []string{"exec sh", "exec sh -i", "exec zsh", "sh", "read answer"} {
+	for line, shell := range map[string]string{
+		"exec sh": "sh", "exec sh -i": "sh", "sh": "sh", "read answer": "sh", "exec zsh -l": "zsh", "exec fish": "fish",
+	} {
 		t.Run(line, func(t *testing.T) {
+			if _, err := exec.LookPath(shell); err != nil {
+				t.Skip(err)
+			}
 			home := remotetest.Start(t)
-			endProfileWith(t, home, `command -v zsh >/dev/null || { mkdir -p bin; ln -s /bin/sh bin/zsh; }; `+line)
+			endProfileWith(t, home, line)
 			link := linked(t, Settings{Setup: "export A=1"})
 			expect(t, link, "env", "A", "1")
 		})

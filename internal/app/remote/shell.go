@@ -80,10 +80,10 @@ func inLoginShell(script string) string {
 		"read -r probe", // which is replacedShellProbe
 		"echo " + mark + saysLogin,
 		"exec 3<&0",
-		`export PRVLENS_START="exec <&3 3<&-; unset PRVLENS_START; $0; exit"`,
+		`export PRVLENS_START="exec <&3 3<&- || exit; unset PRVLENS_START; $0"`,
 		"shell=sh",
 		"command -v bash >/dev/null && shell=bash",
-		`echo 'eval "$PRVLENS_START"' | "$shell" -lc "$PRVLENS_START"`,
+		`echo exec "$shell" -c '"$PRVLENS_START"' | "$shell" -lc "$PRVLENS_START"`,
 	}
 	return "exec sh -c " + quote(strings.Join(steps, "; ")) + " " + quote(script)
 }
