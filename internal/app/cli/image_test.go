@@ -36,7 +36,8 @@ func TestPNG(t *testing.T) {
 	if size := light.Bounds().Size(); size != image.Pt(100, 40) {
 		t.Errorf("the size is %v", size)
 	}
-	running, waiting := ink.RGB(0x0000ff), ink.RGB(0xff0000)
+	running := ink.RGB(0x0000ff)
+	waiting := ink.RGB(0xff0000)
 	for _, c := range []struct {
 		img  image.Image
 		x, y int

@@ -46,6 +46,7 @@ func scalingCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			// The runs in a folder are known only once they have loaded.
 			release, err := guardOutputs(cmd, slices.DeleteFunc(slices.Clone(args), isNoRun), *chart)
 			if err != nil {
 				return err

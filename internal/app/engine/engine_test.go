@@ -115,7 +115,8 @@ func askEverything(ctx context.Context, s *Snapshot, calls, profile *view.View) 
 
 func TestQuestionsCanBeCancelledAndAskedAgain(t *testing.T) {
 	s := loaded(t, DemoPath)
-	calls, profile := named(t, s, "mpi-calls"), named(t, s, "mpi-profile")
+	calls := named(t, s, "mpi-calls")
+	profile := named(t, s, "mpi-profile")
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	for range 2 { // before and after the window has been evaluated
@@ -135,7 +136,8 @@ func TestQuestionsCanBeCancelledAndAskedAgain(t *testing.T) {
 func TestCloseAmidQuestions(t *testing.T) {
 	h := open(t, writeTrace(t, large()), Options{})
 	s := must(h.Wait())
-	calls, profile := named(t, s, "mpi-calls"), named(t, s, "mpi-profile")
+	calls := named(t, s, "mpi-calls")
+	profile := named(t, s, "mpi-profile")
 	var askers sync.WaitGroup
 	for range 3 {
 		askers.Go(func() { askEverything(t.Context(), s, calls, profile) })

@@ -28,7 +28,7 @@ const (
 	saysNoSetup  = "setup"    // the setup failed
 	saysMissing  = "missing"  // there is no such program
 	saysRelay    = "relay"    // the launcher starts, from this build
-	saysProgress = "news"     // the launcher wrote this
+	saysProgress = "progress" // the launcher wrote this
 	saysEngine   = "engine"   // the greeting of this build; calls follow
 )
 

@@ -122,6 +122,7 @@ func TestConvertLosesNothing(t *testing.T) {
 					}
 				}
 			}
+			// The files differ, and the names have been compared above.
 			got.Path = want.Path
 			got.Files = want.Files
 			got.Names = want.Names

@@ -58,7 +58,7 @@ func writeNested(paths []string, open []io.Writer, fill func([]io.Writer) error)
 	return writeError{path, withoutPath(err)}
 }
 
-// A writeError names the file that failed. Writes around that one add nothing.
+// A writeError names the file that failed. The writes that enclose that one pass it on unchanged.
 type writeError struct {
 	path string
 	err  error
