@@ -12,22 +12,33 @@ import (
 func TestHeaderForms(t *testing.T) {
 	const twoApplications = "1000 ns, tasks [0 1 3], threads [0 1 3 4], CPUs [0 4], nodes [0 0 0]"
 	const noResources = "1000 ns, tasks [0 1], threads [0 1], CPUs [], nodes []"
+	const twoNodes = "1000 ns, tasks [0 2], threads [0 2 3], CPUs [0 2 4], nodes [0 1]"
 	for form, want := range map[string]string{
-		"1000_ns:2(2,2):1:2(2:1,1:2)":          "1000 ns, tasks [0 2], threads [0 2 3], CPUs [0 2 4], nodes [0 1]",
-		"1000_ns:3:1:1(1:3)":                   "1000 ns, tasks [0 1], threads [0 1], CPUs [0 1 2 3], nodes [2]",
-		"1000_ns:0:1:1(1:0)":                   noResources,
-		"1000_ns:0():1:1(1:1)":                 noResources,
-		"1000_ns:0(0):1:1(1:0),0":              noResources,
-		"1000_ns:0:1:1(1:0),":                  noResources,
-		"1000.75_ns:0:1:1(1:0)":                noResources,
-		" 1000_NS : 0 : 1 : 1 ( 1 : 0 ) ":      noResources,
-		"1000:0:1:1(1:0)":                      strings.Replace(noResources, "ns", "us", 1),
-		"1000_us:0:1:1(1:0)":                   strings.Replace(noResources, "ns", "us", 1),
-		"1000_ms:0:1:1(1:0)":                   strings.Replace(noResources, "ns", "ms", 1),
-		"1000_ns:1(4):2:1(1:1),2(2:1,1:1)":     twoApplications,
-		"1000_ns:1(4):2:1(1:1):2(2:1,1:1),0":   twoApplications,
-		"1000_ns:1(4):2:1(1:1);2(2:1,1:1)":     twoApplications,
-		"1000_ns:1(4):2:1(1:1),0:2(2:1,1:1),0": twoApplications,
+		"1000_ns:2(2,2):1:2(2:1,1:2)":              twoNodes,
+		"1000_ns:2(2,2,):1:2(2:1,1:2),0":           twoNodes,
+		"1000_ns:2(2,2):1:2:(2:1,1:2)":             twoNodes,
+		"1000_ns:2(2,2):1:2(2:1,1:2,)":             twoNodes,
+		"1000_ns:2(2,2):1:2(2:1,1:2":               twoNodes,
+		"1000_ns:2(2,2):1:2(2:1,1:2)),0;":          twoNodes,
+		"1000_ns:2(2,2),1,:2,(2,:1:,1.:2:):":       twoNodes,
+		"1000_ns:2;(2 cpus,+2):1 app:2(2.0:1,1:2)": twoNodes,
+		"1e3_ns:0:1:1(1:-1)":                       noResources,
+		"1000,_ns:0(:1:1:(1:0)":                    noResources,
+		"1000_ns:1(4):2:1:(1:1),2:(2:1,1:1)":       twoApplications,
+		"1000_ns:3:1:1(1:3)":                       "1000 ns, tasks [0 1], threads [0 1], CPUs [0 1 2 3], nodes [2]",
+		"1000_ns:0:1:1(1:0)":                       noResources,
+		"1000_ns:0():1:1(1:1)":                     noResources,
+		"1000_ns:0(0):1:1(1:0),0":                  noResources,
+		"1000_ns:0:1:1(1:0),":                      noResources,
+		"1000.75_ns:0:1:1(1:0)":                    noResources,
+		" 1000_NS : 0 : 1 : 1 ( 1 : 0 ) ":          noResources,
+		"1000:0:1:1(1:0)":                          strings.Replace(noResources, "ns", "us", 1),
+		"1000_us:0:1:1(1:0)":                       strings.Replace(noResources, "ns", "us", 1),
+		"1000_ms:0:1:1(1:0)":                       strings.Replace(noResources, "ns", "ms", 1),
+		"1000_ns:1(4):2:1(1:1),2(2:1,1:1)":         twoApplications,
+		"1000_ns:1(4):2:1(1:1):2(2:1,1:1),0":       twoApplications,
+		"1000_ns:1(4):2:1(1:1);2(2:1,1:1)":         twoApplications,
+		"1000_ns:1(4):2:1(1:1),0:2(2:1,1:1),0":     twoApplications,
 	} {
 		t.Run(form, func(t *testing.T) {
 			tr := mustOpen(t, "#Paraver (01/02/2020 at 10:00):"+form+"\n1:0:1:1:1:0:10:1\n")
@@ -47,24 +58,19 @@ func TestDateIsFreeText(t *testing.T) {
 
 func TestHeaderErrorsNameTheField(t *testing.T) {
 	for form, want := range map[string]string{
-		"":                              `want ":" after the date`,
+		"":                              "the duration must be a number",
 		":soon:0:1:1(1:0)":              "the duration must be a number",
-		":-5:0:1:1(1:0)":                "the duration must be a number",
-		":99999999999999999999:0":       "the duration must be at most",
 		":10:x:1:1(1:0)":                "the number of nodes",
-		":10:2(4):1:1(1:1)":             "want the CPUs of each of the 2 nodes",
-		":10:1(4,4):1:1(1:1)":           `want ")" after the CPUs`,
+		":10:2(4):1:1(1:1)":             "the number of CPUs of node 2",
 		":10:1(four):1:1(1:1)":          "the number of CPUs of node 1",
 		":10:1:0":                       "the number of applications",
-		":10:1:2:1(1:1)":                "want application 2 of 2",
+		":10:1:2:1(1:1)":                "the number of tasks of application 2",
 		":10:1:1:0()":                   "the number of tasks of application 1",
-		":10:1:1:2(1:1)":                "want each of the 2 tasks",
-		":10:1:1:1(1:1,1:1)":            `want ")" after the 1 tasks`,
+		":10:1:1:2(1:1)":                "the number of threads of task 1.2",
 		":10:1:1:1(0:1)":                "the number of threads of task 1.1",
 		":10:1:1:1(4000000000:1)":       "the number of threads of task 1.1",
 		":10:1:1:1(1:0)":                "the node of task 1.1 must be a number from 1 to 1",
 		":10:2:1:2(1:1,1:3)":            "the node of task 1.2 must be a number from 1 to 2",
-		":10:1:1:1(1:1):1(1:1)":         "want the end of the line",
 		":10:1:1:1(1:1),99999999999999": "the number of communicators",
 	} {
 		t.Run(form, func(t *testing.T) {
@@ -74,10 +80,37 @@ func TestHeaderErrorsNameTheField(t *testing.T) {
 	}
 }
 
+func TestDoubtfulHeadersOpenWithAWarning(t *testing.T) {
+	const surplus = "the header has more than its counts announce; %q is ignored, as in Paraver"
+	const duration = "the header's duration %q is negative or too large; the trace ends with its last record"
+	for form, want := range map[string]string{
+		"10:1(4,4):1:1(1:1)":              fmt.Sprintf(surplus, ",4"),
+		"10:1:1:1(1:1,1:1)":               fmt.Sprintf(surplus, ",1:1"),
+		"-5:1:1:1(1:1)":                   fmt.Sprintf(duration, "-5"),
+		"18446744073709551615:1:1:1(1:1)": fmt.Sprintf(duration, "18446744073709551615"),
+		"10ns:1:1:1(1:1)":                 `the header's duration "10ns" has no _ before its unit; times are read as us, as in Paraver`,
+	} {
+		tr := mustOpen(t, "#Paraver (date):"+form+"\n"+aState)
+		got := fmt.Sprintf("%d %v, %d thread", tr.End, tr.Unit, tr.Count(trace.Thread))
+		wantLines(t, append(tr.Warnings, got), "t.prv: "+want, "10 us, 1 thread")
+	}
+}
+
+func TestPunctuationOfCommunicators(t *testing.T) {
+	want := []trace.Communicator{{ID: 7, Tasks: []int{1, 0}}}
+	for _, line := range []string{"c:1:7:2:2:1:", "c:1:7:2:2,1,", "c::1:7:2:(2 1);", "comm:1:7:2:2:1"} {
+		tr := mustOpen(t, header+line+"\n"+aState)
+		if !reflect.DeepEqual(tr.Communicators, want) || len(tr.Warnings) > 0 {
+			t.Errorf("%s: got %v and the warnings %q", line, tr.Communicators, tr.Warnings)
+		}
+	}
+}
+
 func TestFilesThatAreNoTrace(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                            "t.prv: the file is empty",
 		"\n \r\n":                     "t.prv: the file is empty",
+		"new format\n" + header:       `t.prv:1: the trace is in Paraver's experimental "new format"`,
 		"<html>\n":                    "t.prv:1: not a Paraver trace",
 		aState:                        "t.prv:1: not a Paraver trace",
 		"\x1f\x8b":                    "t.prv: reading the gzip header",

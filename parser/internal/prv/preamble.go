@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
+	"unicode"
 
 	"github.com/prvlens/prvlens/internal/base/prvtext"
 	"github.com/prvlens/prvlens/trace"
@@ -31,9 +31,6 @@ func (in *input) readPreamble(ctx context.Context) error {
 		return in.source.errorf("%w", err)
 	}
 	announced, err := parseHeader(header, &in.info)
-	if err != nil && header[0] == '#' && strings.ContainsRune(header, '\r') {
-		err = errOnlyCR
-	}
 	if err != nil {
 		return in.source.errorf("%w", err)
 	}
@@ -58,7 +55,7 @@ func (in *input) readCommunicators(ctx context.Context) (found int, _ error) {
 			continue
 		}
 		found++
-		fields := bytes.Count(line.Text, []byte(":"))
+		fields := countFields(line.Text)
 		members += fields + communicatorWeight
 		if members > maxMembers {
 			return 0, fmt.Errorf("the communicators have more than %d members in all", maxMembers)
@@ -74,10 +71,18 @@ func (in *input) readCommunicators(ctx context.Context) (found int, _ error) {
 const communicatorFields = 3
 
 // parseCommunicator reads c:APPL:ID:N:TASK..., and passes over an intercommunicator.
+// Paraver reads only the first letter of these lines, so their punctuation varies.
 func parseCommunicator(line prvtext.Line, info *trace.Info) (ok bool) {
-	_, rest, _ := bytes.Cut(line.Text, []byte(":"))
-	fields, ok := splitAny(nil, rest)
-	if !ok || len(fields) < communicatorFields {
+	var fields []int64
+	for word := range bytes.FieldsFuncSeq(line.Text, isPunctuation) {
+		number, ok := parseNumber(word)
+		if ok {
+			fields = append(fields, number)
+		} else if len(fields) > 0 {
+			return false // Only the line's first word is no number.
+		}
+	}
+	if len(fields) < communicatorFields {
 		return false
 	}
 	application := fields[0]
@@ -98,3 +103,15 @@ func parseCommunicator(line prvtext.Line, info *trace.Info) (ok bool) {
 	info.Communicators = append(info.Communicators, c)
 	return true
 }
+
+// countFields returns the most fields that a communicator's line can have after its letter.
+func countFields(line []byte) (count int) {
+	for _, c := range line {
+		if isPunctuation(rune(c)) {
+			count++
+		}
+	}
+	return count
+}
+
+func isPunctuation(r rune) bool { return r != '-' && !isDigit(r) && !unicode.IsLetter(r) }
