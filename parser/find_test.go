@@ -1,6 +1,8 @@
 package parser_test
 
 import (
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -27,7 +29,7 @@ func TestPathsThatLeadToATrace(t *testing.T) {
 	for _, name := range []string{"one/run.prv", "one/run.prv.gz", "one/._run.prv", "two/a.prv", "two/B.PRV.GZ", "none/lone.pcf", "none/profile.cubex"} {
 		files[name] = &fstest.MapFile{Data: []byte(header + aState)}
 	}
-	for _, name := range []string{"one/run.pcf", "two/B.ROW"} {
+	for _, name := range []string{"one/run.pcf", "two/B.ROW", "two/B.pcf"} {
 		files[name] = new(fstest.MapFile)
 	}
 	for name, file := range ringArchive(2, 1).fileSystem() {
@@ -61,6 +63,24 @@ func TestPathsThatLeadToATrace(t *testing.T) {
 			wantError(t, err, want)
 		}
 	}
+	for path, want := range map[string][]string{
+		"one":          {"one/run.prv", "one/run.pcf"},
+		"two/B.ROW":    {"two/B.PRV.GZ", "two/B.pcf", "two/B.ROW"},
+		"two/a":        {"two/a.prv"},
+		"scorep/t.def": {"scorep/t.otf2", "scorep/t.def", "scorep/t"},
+	} {
+		listed, err := parser.Files(path)
+		check(t, err)
+		wantLines(t, mustOpenPath(t, path).Files, listed...)
+		for i := range listed {
+			listed[i] = filepath.ToSlash(listed[i])
+		}
+		wantLines(t, listed, want...)
+	}
+	if _, err := parser.Files("absent.prv"); !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("got the error %v for an absent trace", err)
+	}
+
 	t.Chdir("scorep")
 	for _, path := range []string{".", "t/", "t.def", "../one/"} {
 		if tr := mustOpenPath(t, path); !parser.IsTrace(tr.Path) {

@@ -14,14 +14,16 @@ import (
 	"github.com/prvlens/prvlens/trace"
 )
 
-var largeCount = regexp.MustCompile(`[:,(]\d{5,}`)
+var longDuration = regexp.MustCompile(`\d+_`)
+
+var largeCount = regexp.MustCompile(`\d{5,}`)
 
 // FuzzOpen checks that any files give an error or a trace that has what it
 // counts, and whose records, written out again, are sound and read the same.
 func FuzzOpen(f *testing.F) {
 	for seed := range uint64(3) {
 		first, body, _ := strings.Cut(tracetest.Random(seed).String(), "\n")
-		f.Add(strings.Replace(first, "000_ns", "_ns", 1), body, "")
+		f.Add(longDuration.ReplaceAllString(first, "1000_"), body, "")
 	}
 	f.Add(header, "c:1:1:2:1:2\n1:9:1:1:1:5:-1:1\r\n2:1:1:1:2:5:7:-3:8\n#\n3:1:1:1:1:5:6:3:1:2:1:2:1:-1:0", "LEVEL THREAD SIZE 2\na\n")
 	f.Add("#Paraver ():1:0:2:1(1:0),0:1(2:0),1", "2:0:2:1:2:1:1:18446744073709551615\n", "EVENT_TYPE\n0 1 a\nVALUES\n1 b\nPRECISION 1\nSTATES_COLOR\n1 {1,2,3}")
@@ -102,7 +104,8 @@ func fuzzCompanion(f *testing.F, suffix string) {
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		tr := mustOpen(t, header+aState, "t"+suffix, string(data))
-		if checkLabels(t, tr); len(tr.Warnings) > 6 {
+		checkLabels(t, tr)
+		if len(tr.Warnings) > 15 {
 			t.Fatalf("got the warnings %q", tr.Warnings)
 		}
 	})

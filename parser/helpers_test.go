@@ -23,9 +23,13 @@ const header = "#Paraver (01/02/2020 at 10:00):1000_ns:2(2,2):1:2(2:1,1:2)\n"
 
 const aState = "1:1:1:1:1:0:10:1\n"
 
-// openText opens t.prv. More files follow as a name and a text each.
+// openText opens t.prv. More files follow as a name and a text each. Unless one
+// is a .pcf, there is an empty one, which spares the warning of its absence.
 func openText(t testing.TB, text string, more ...string) (*trace.Trace, error) {
 	files := fstest.MapFS{"t.prv": {Data: []byte(text)}}
+	if !slices.ContainsFunc(more, func(name string) bool { return strings.HasPrefix(name, "t.pcf") }) {
+		files["t.pcf"] = new(fstest.MapFile)
+	}
 	for file := range slices.Chunk(more, 2) {
 		files[file[0]] = &fstest.MapFile{Data: []byte(file[1])}
 	}
@@ -71,15 +75,18 @@ func readRecords(t testing.TB, tr *trace.Trace) (lines []string, err error) {
 	}
 	all := tr.Select(func(uint32) bool { return true })
 	for thread := range tr.Count(trace.Thread) {
-		err = cmp.Or(err, each(tr.States(t.Context(), thread, 0), func(s trace.State) {
+		statesErr := each(tr.States(t.Context(), thread, 0), func(s trace.State) {
 			lines = append(lines, fmt.Sprintf("1:%s:%d:%d:%d", object(s.CPU, int32(thread)), s.Begin, s.End, s.Value))
-		}), each(tr.Events(t.Context(), thread, 0, all), func(e trace.Event) {
+		})
+		eventsErr := each(tr.Events(t.Context(), thread, 0, all), func(e trace.Event) {
 			lines = append(lines, fmt.Sprintf("2:%s:%d:%d:%d", object(e.CPU, int32(thread)), e.Time, e.Type, e.Value))
-		}), each(tr.Points(t.Context(), thread, 0, trace.LogicalSend), func(p trace.Point) {
+		})
+		messagesErr := each(tr.Points(t.Context(), thread, 0, trace.LogicalSend), func(p trace.Point) {
 			m := p.Message
 			lines = append(lines, fmt.Sprintf("3:%s:%d:%d:%s:%d:%d:%d:%d", object(m.FromCPU, m.From), m.LogicalSend, m.PhysicalSend,
 				object(m.ToCPU, m.To), m.LogicalRecv, m.PhysicalRecv, m.Size, m.Tag))
-		}))
+		})
+		err = cmp.Or(err, statesErr, eventsErr, messagesErr)
 	}
 	return lines, err
 }

@@ -35,9 +35,15 @@ func newSite(t *testing.T) *site {
 	temporary := t.TempDir()
 	t.Setenv("TMPDIR", temporary)
 	t.Setenv("TMP", temporary)
-	s.cache, s.fallback = cache.Folders()[0], cache.Folders()[1]
+	s.cache = cache.Folders()[0]
+	s.fallback = cache.Folders()[1]
 	s.write(largeText())
+	s.writeBeside("large.pcf", "")
 	return s
+}
+
+func (s *site) writeBeside(name, text string) {
+	check(s, os.WriteFile(filepath.Join(filepath.Dir(s.path), name), []byte(text), 0o600))
 }
 
 func (s *site) write(text string) { check(s, os.WriteFile(s.path, []byte(text), 0o600)) }
@@ -74,7 +80,8 @@ func (s *site) want(text string, wantParsed bool) *trace.Trace {
 func (s *site) entries(folder cache.Folder, want int) []cache.Entry {
 	s.Helper()
 	entries, err := folder.Entries()
-	if check(s, err); len(entries) != want {
+	check(s, err)
+	if len(entries) != want {
 		s.Fatalf("%s has %v, want %d files", folder.Path, entries, want)
 	}
 	return entries
@@ -98,7 +105,8 @@ func wantSame(t testing.TB, tr *trace.Trace, text string) {
 	fresh := mustOpen(t, text)
 	want, _ := digest(t.Context(), fresh)
 	got, err := digest(t.Context(), tr)
-	if check(t, err); got != want || tr.Counts != fresh.Counts || tr.End != fresh.End || !slices.Equal(tr.EventTypes, fresh.EventTypes) {
+	check(t, err)
+	if got != want || tr.Counts != fresh.Counts || tr.End != fresh.End || !slices.Equal(tr.EventTypes, fresh.EventTypes) {
 		t.Fatalf("the records differ from those of the text: counted %v, want %v", tr.Counts, fresh.Counts)
 	}
 }
@@ -267,11 +275,19 @@ func TestCancellationStopsTheLoad(t *testing.T) {
 				cancel()
 			}
 		}})
-		if cancel(); !errors.Is(err, context.Canceled) || late > 0 {
+		cancel()
+		if !errors.Is(err, context.Canceled) || late > 0 {
 			t.Errorf("got the error %v, after %d more pieces", err, late)
 		}
 		s.entries(s.cache, 0)
 	}
+}
+
+func TestPanicInAWorkerIsAnError(t *testing.T) {
+	s := newSite(t)
+	_, err := s.openDuring(func() { panic("out of order") })
+	wantError(t, err, "out of order")
+	s.entries(s.cache, 0)
 }
 
 func TestProgressAndPartialTraces(t *testing.T) {
@@ -284,7 +300,8 @@ func TestProgressAndPartialTraces(t *testing.T) {
 	})
 	check(t, err)
 	defer func() { check(t, tr.Close()) }()
-	if slices.Reverse(progress); !slices.IsSorted(progress) || progress[0] != 0 || len(partials) < 2 {
+	slices.Reverse(progress)
+	if !slices.IsSorted(progress) || progress[0] != 0 || len(partials) < 2 {
 		t.Fatalf("got %d partial traces, and the bytes left were %v", len(partials), progress)
 	}
 	// Each is the trace of some first lines, even after the load has gone on.

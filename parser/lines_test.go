@@ -134,7 +134,8 @@ func TestTextGivesTheRecordsItWasMadeOf(t *testing.T) {
 	}
 	for seed := range uint64(100) {
 		made := tracetest.Random(seed)
-		made.Info.FirstCPU, made.Info.TaskNode = []int{0, made.Info.Count(trace.CPU)}, make([]int, len(made.Info.TaskNode))
+		made.Info.FirstCPU = []int{0, made.Info.Count(trace.CPU)}
+		made.Info.TaskNode = make([]int, len(made.Info.TaskNode))
 		wantLines(t, records(t, mustOpen(t, made.String())), records(t, made.Open(1))...)
 	}
 }
@@ -142,7 +143,8 @@ func TestTextGivesTheRecordsItWasMadeOf(t *testing.T) {
 func TestUnsortedRecordsAreSorted(t *testing.T) {
 	sorted := tracetest.Ring(2, 10_000).String()
 	lines := slices.Collect(strings.Lines(sorted))
-	body, want := lines[1:], records(t, mustOpen(t, sorted))
+	body := lines[1:]
+	want := records(t, mustOpen(t, sorted))
 
 	slices.Reverse(body)
 	wantLines(t, records(t, mustOpen(t, strings.Join(lines, ""))), want...)

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 
 	"github.com/prvlens/prvlens/internal/base/panics"
+	"github.com/prvlens/prvlens/internal/base/producer"
 	"github.com/prvlens/prvlens/internal/base/store"
 	"github.com/prvlens/prvlens/parser/internal/importer"
 	"github.com/prvlens/prvlens/trace"
@@ -87,7 +88,9 @@ func (l *loader) newTrace(r reading) *trace.Trace {
 	info.Path = l.path
 	info.Files = l.files
 	info.Warnings = append(warnings, info.Warnings...)
-	return trace.New(info, r.records)
+	tr := trace.New(info, r.records)
+	producer.Describe(&tr.Info)
+	return tr
 }
 
 // read reads the records into blocks in file.

@@ -49,7 +49,11 @@ func TestPublicTraces(t *testing.T) {
 	for _, path := range paths {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			if want, sound := counts[path]; sound {
-				wantCounts(t, path, want)
+				warnings := strings.Join(wantCounts(t, path, want).Warnings, "\n")
+				// COMPSs appends the records of its workers to those of Extrae.
+				if strings.Contains(warnings, unsorted) != strings.Contains(path, "compss") || strings.Contains(warnings, ".pcf:") {
+					t.Errorf("got the warnings %s", warnings)
+				}
 				return
 			}
 			_, err := parser.Open(t.Context(), path, parser.Options{})

@@ -16,6 +16,9 @@ import (
 	"github.com/prvlens/prvlens/parser"
 )
 
+// skippableFrame is a zstd frame of four bytes that are no text, as pzstd writes.
+const skippableFrame = "\x5e\x2a\x4d\x18\x04\x00\x00\x00size"
+
 func TestCompressionIsToldByContent(t *testing.T) {
 	text := tracetest.Ring(4, 2000).String()
 	want := records(t, mustOpen(t, text))
@@ -27,6 +30,7 @@ func TestCompressionIsToldByContent(t *testing.T) {
 		"t.zst":     zstded(t, text[:half]) + zstded(t, text[half:]),
 		"t.prv":     gzipped(t, text),
 		"t.gz":      text,
+		"t.PRV.zst": skippableFrame + zstded(t, text[:half]) + skippableFrame + zstded(t, text[half:]),
 	} {
 		t.Run(name, func(t *testing.T) {
 			files := fstest.MapFS{name: {Data: []byte(data)}, "t.pcf": {Data: []byte("STATES\n1 Running\n")}}
@@ -81,7 +85,8 @@ func TestFileWithoutLineEnds(t *testing.T) {
 func TestPathsThatAreNoFile(t *testing.T) {
 	_, err := parser.Open(t.Context(), t.TempDir(), parser.Options{})
 	wantError(t, err, "is a folder")
-	if _, err = parser.Open(t.Context(), filepath.Join(t.TempDir(), "absent.prv"), parser.Options{}); !errors.Is(err, fs.ErrNotExist) {
+	_, err = parser.Open(t.Context(), filepath.Join(t.TempDir(), "absent.prv"), parser.Options{})
+	if !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("got %v for an absent file", err)
 	}
 }
@@ -92,7 +97,9 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		check(t, err)
 		return string(data)
 	}
-	prv, pcf, row := read(".prv"), read(".pcf"), read(".row")
+	prv := read(".prv")
+	pcf := read(".pcf")
+	row := read(".row")
 	want := mustOpen(t, prv, "t.pcf", pcf, "t.row", row)
 	replace := func(pairs ...string) func(string) string { return strings.NewReplacer(pairs...).Replace }
 	for name, save := range map[string]func(string) string{

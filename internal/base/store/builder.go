@@ -60,11 +60,12 @@ type Builder struct {
 	unwritten sync.WaitGroup // counts the stages that are sealed and not yet written
 	stopped   atomic.Bool
 
-	mu      sync.Mutex
-	file    File
-	size    int64
-	threads []Thread
-	end     int64
+	mu       sync.Mutex
+	file     File
+	size     int64
+	threads  []Thread
+	end      int64
+	unsorted bool
 }
 
 // A stage holds the latest records of a group of threads, in file order.
@@ -169,6 +170,7 @@ func (b *Builder) write(e *encoder) error {
 			t.Messages = append(t.Messages, p.Block)
 		}
 	}
+	b.unsorted = b.unsorted || e.unsorted
 	for _, use := range e.cpus {
 		t := &b.threads[use.thread]
 		if i, found := slices.BinarySearch(t.CPUs, use.cpu); !found {
@@ -236,6 +238,28 @@ func (b *Builder) Snapshot() (*Store, error) {
 		strings: stringBlocks,
 		data:    b.file,
 	}, nil
+}
+
+// Unsorted reports whether some thread's records need sorting: its states or its
+// events were out of order in a block, or its blocks of events overlap. It takes
+// a turn like [Builder.Snapshot].
+func (b *Builder) Unsorted() (bool, error) {
+	s, err := b.Snapshot()
+	if err != nil {
+		return false, err
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.unsorted || slices.ContainsFunc(s.Threads, eventsOverlap), nil
+}
+
+func eventsOverlap(t Thread) bool {
+	for i := 1; i < len(t.Events); i++ {
+		if t.Events[i].Min < t.Events[i-1].Max {
+			return true
+		}
+	}
+	return false
 }
 
 // byMin returns blocks by their earliest time. It leaves the list itself alone, since earlier

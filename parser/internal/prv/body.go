@@ -35,6 +35,7 @@ type body struct {
 
 	// These fields belong to the worker that stages.
 	damage damage
+	order  order
 	lines  int64
 	bytes  int64
 }
@@ -130,6 +131,7 @@ func (b *body) readLines(text []byte) (_ []byte, whole int, err error) {
 func (b *body) stage(parser *lineParser, p *piece) error {
 	parser.out.Stage()
 	b.damage.merge(&parser.damage, b.lines)
+	b.order.merge(parser.order, parser.lines, b.lines)
 	b.lines += parser.lines
 
 	switch {

@@ -47,6 +47,8 @@ func readCompanions(ctx context.Context, fsys fs.FS, info *trace.Info) {
 	if path, ok := findCompanion(fsys, info.Path, ".pcf"); ok {
 		warnings := readCompanion(ctx, fsys, path, func(c *companion) { info.Labels = parsePCF(c) })
 		info.Warnings = append(info.Warnings, warnings...)
+	} else {
+		info.Warnings = append(info.Warnings, info.Path+": its .pcf is missing, so values show as numbers")
 	}
 	if path, ok := findCompanion(fsys, info.Path, ".row"); ok {
 		warnings := readCompanion(ctx, fsys, path, func(c *companion) { info.Names = parseRow(c, &info.Objects) })
@@ -62,6 +64,9 @@ func readCompanion(ctx context.Context, fsys fs.FS, path string, parse func(*com
 	defer src.close()
 	c := &companion{source: src}
 	parse(c)
+	if c.skipped > maxSkipsNamed {
+		c.warnings = append(c.warnings, fmt.Sprintf("%s: %d lines or sections in all were skipped", path, c.skipped))
+	}
 	return c.warnings
 }
 
@@ -70,11 +75,14 @@ func (c *companion) warn(format string, args ...any) {
 	c.warnings = append(c.warnings, c.errorf(format, args...).Error())
 }
 
-// skip is like warn, for what any number of lines may have wrong.
-func (c *companion) skip(format string, args ...any) {
+// maxSkipsNamed keeps a damaged file from flooding the user with warnings.
+const maxSkipsNamed = 10
+
+// skip warns of a line, for what any number of lines may have wrong.
+func (c *companion) skip(line int64, format string, args ...any) {
 	c.skipped++
-	if c.skipped <= maxExamples {
-		c.warn(format, args...)
+	if c.skipped <= maxSkipsNamed {
+		c.warnings = append(c.warnings, fmt.Sprintf("%s:%d: %s", c.path, line, fmt.Sprintf(format, args...)))
 	}
 }
 

@@ -89,6 +89,7 @@ type lineParser struct {
 	// These fields describe the last piece.
 	lines  int64
 	damage damage
+	order  order
 
 	// Each way of splitting a line has its own room for the fields.
 	batch batch
@@ -100,6 +101,7 @@ type lineParser struct {
 func (p *lineParser) parse(text []byte) {
 	p.lines = 0
 	p.damage = damage{}
+	p.order = order{}
 	for len(text) > 0 {
 		lines, size := p.batch.split(text)
 		if lines == 0 {
@@ -191,6 +193,7 @@ func (p *lineParser) state(f []int64) fault {
 	case uint64(state) > math.MaxUint32:
 		return badState
 	}
+	p.order.add(begin, p.lines)
 	p.out.State(thread, cpu, begin, end, uint32(state))
 	return located
 }
@@ -212,6 +215,7 @@ func (p *lineParser) events(f []int64) fault {
 	if len(pairs) > 0 && !p.out.Events(thread, cpu, time, pairs) {
 		return badType
 	}
+	p.order.add(time, p.lines)
 	if len(f)%2 != 0 {
 		return loneType
 	}

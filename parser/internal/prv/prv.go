@@ -28,7 +28,7 @@ var Format = importer.Format{
 
 // version changes whenever a text would give other records or warnings, so
 // that old indexes are rebuilt.
-const version = 1
+const version = 2
 
 // isFile accepts any name, since a pipe has no suffix. The header tells the rest.
 func isFile(fsys fs.FS, path string) bool {
@@ -102,5 +102,6 @@ func (in *input) Read(ctx context.Context, out importer.Output) (importer.Result
 	if changed {
 		b.damage.note("the file changed while it was being read; open it again when it is complete")
 	}
-	return importer.Result{Warnings: b.damage.warnings(), Changed: changed}, nil
+	ofOrder, err := b.order.warnings(b.lines, out.Builder)
+	return importer.Result{Warnings: append(b.damage.warnings(), ofOrder...), Changed: changed}, err
 }

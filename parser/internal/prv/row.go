@@ -26,7 +26,7 @@ func parseRow(c *companion, objects *trace.Objects) (names [trace.NumLevels][]st
 		level, known := trace.ParseLevel(strings.ToLower(words[1]))
 		size, err := strconv.Atoi(words[2])
 		if !known || err != nil {
-			c.skip("want a level such as THREAD and a number of names; block skipped")
+			c.skip(c.Line, "want a level such as THREAD and a number of names; block skipped")
 			block = new(nameBlock)
 			continue
 		}
