@@ -31,7 +31,8 @@ func BenchmarkForwarded(b *testing.B) {
 }
 
 func measure(b *testing.B, shape x11test.Shape, report func(unit string, v float64)) {
-	p, s := newProgram(b), x11test.Start(b, "1400x800x24")
+	p := newProgram(b)
+	s := x11test.Start(b, "1400x800x24")
 	link := s.Link(b, shape)
 	xdotool := func(script string) { s.Run(b, "xdotool", strings.Fields(script)...) }
 	var before x11test.Count
@@ -60,12 +61,12 @@ func measure(b *testing.B, shape x11test.Shape, report func(unit string, v float
 	// These points lie on the first timeline.
 	xdotool("mousemove 500 150")
 	report("enter-KB", rest())
-	var dearest float64
+	var maxHover float64
 	for i := range 5 {
 		xdotool(fmt.Sprint("mousemove ", 630+137*i, " ", 160+17*i))
-		dearest = max(dearest, rest())
+		maxHover = max(maxHover, rest())
 	}
-	report("hover-KB", dearest)
+	report("hover-KB", maxHover)
 
 	xdotool("mousemove 600 180")
 	rest()

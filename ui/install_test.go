@@ -31,7 +31,8 @@ func TestArchiveRunsInAnEmptyRoot(t *testing.T) {
 		t.Skip("it builds a release")
 	}
 	x11test.Need(t, "Xvfb", "sha256sum", "tar")
-	dist, root := t.TempDir(), t.TempDir()
+	dist := t.TempDir()
+	root := t.TempDir()
 	runIn(t, "..", "go", "run", "./internal/dev/release", "-o", dist, "-arch", runtime.GOARCH, "-trimpath=false")
 	archive, _, _ := strings.Cut(runIn(t, dist, "sha256sum", "--check", "SHA256SUMS"), ":")
 	runIn(t, dist, "tar", "xf", archive)
@@ -69,7 +70,8 @@ func TestInstallFromAFreshClone(t *testing.T) {
 	if _, err := os.Stat("../.git"); err != nil {
 		t.Skip("this is not a git repository")
 	}
-	clone, p := t.TempDir(), newProgram(t)
+	clone := t.TempDir()
+	p := newProgram(t)
 	runIn(t, "..", "git", "clone", "--quiet", ".", clone)
 	t.Setenv("GOBIN", p.dir)
 	runIn(t, clone, "go", "install", ".")

@@ -20,7 +20,8 @@ var binDir string
 
 func TestMain(m *testing.M) {
 	var err error
-	if binDir, err = os.MkdirTemp("", "prvlens"); err != nil {
+	binDir, err = os.MkdirTemp("", "prvlens")
+	if err != nil {
 		panic(err)
 	}
 	defer os.RemoveAll(binDir)
@@ -46,7 +47,11 @@ func newProgram(t testing.TB) program {
 		t.Fatal(err)
 	}
 	dir := t.TempDir()
-	return program{filepath.Join(binDir, "prvlens"), dir, []string{"XDG_CONFIG_HOME=" + dir, "PRVLENS_CACHE=" + dir, "FYNE_SCALE=1"}}
+	return program{
+		path: filepath.Join(binDir, "prvlens"),
+		dir:  dir,
+		env:  []string{"XDG_CONFIG_HOME=" + dir, "PRVLENS_CACHE=" + dir, "FYNE_SCALE=1"},
+	}
 }
 
 func (p program) command(display string, args ...string) *exec.Cmd {
@@ -79,13 +84,15 @@ type run struct {
 func start(t testing.TB, cmd *exec.Cmd) *run {
 	t.Helper()
 	r := &run{Cmd: cmd}
-	cmd.Stderr, cmd.WaitDelay = &r.messages, time.Second
+	cmd.Stderr = &r.messages
+	cmd.WaitDelay = time.Second
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() {
 		_ = cmd.Process.Kill()
-		if _ = cmd.Wait(); t.Failed() {
+		_ = cmd.Wait()
+		if t.Failed() {
 			t.Logf("%s said %q", cmd, &r.messages)
 		}
 	})
@@ -104,7 +111,7 @@ func (r *run) end() (status int, messages string) {
 func awaitTimeline(t testing.TB, s *x11test.Server) {
 	t.Helper()
 	x11test.Await(t, "a timeline on the screen", func() bool {
-		time.Sleep(50 * time.Millisecond) // a screenshot is dear
+		time.Sleep(50 * time.Millisecond) // a screenshot takes much CPU time
 		return s.ShowsTimeline(t)
 	})
 }

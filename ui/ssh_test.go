@@ -32,7 +32,9 @@ func TestThroughSSH(t *testing.T) {
 		"trusted":   {"-Y", "-C"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			p, s, host := newProgram(t), x11test.Start(t, screen), sshtest.Start(t)
+			p := newProgram(t)
+			s := x11test.Start(t, screen)
+			host := sshtest.Start(t)
 			zoomExportAndQuit(t, p, s, start(t, host.Command(t.Context(), append(flags, sshtest.Host, p.script("--demo"))...)))
 		})
 	}
@@ -40,7 +42,9 @@ func TestThroughSSH(t *testing.T) {
 
 func TestDroppedSSHKeepsTheSession(t *testing.T) {
 	x11test.Need(t, "xdotool", "xauth")
-	p, s, host := newProgram(t), x11test.Start(t, screen), sshtest.Start(t)
+	p := newProgram(t)
+	s := x11test.Start(t, screen)
+	host := sshtest.Start(t)
 	messages := filepath.Join(p.dir, "messages")
 	ssh := start(t, host.Command(t.Context(), "-Y", sshtest.Host, "sh -c "+sshtest.Quote(
 		"exec >"+sshtest.Quote(messages)+" 2>&1; "+p.script("--demo")+"; echo status $?")))
@@ -105,7 +109,8 @@ func TestSuddenEnd(t *testing.T) {
 			if name == "hang-up" && signal.Ignored(syscall.SIGHUP) {
 				t.Skip("the tests run under nohup")
 			}
-			p, s := newProgram(t), x11test.Start(t, screen)
+			p := newProgram(t)
+			s := x11test.Start(t, screen)
 			link := s.Link(t, x11test.Shape{})
 			r := start(t, p.command(link.Display, "--demo"))
 			x11test.Await(t, "the views", func() bool { return bytes.Contains(p.session(), []byte("MPI profile")) })

@@ -21,7 +21,8 @@ func Run(ctx context.Context, files []string) error {
 	app, err := display.NewApp("org.prvlens.prvlens")
 	if errors.Is(err, display.ErrNoDisplay) {
 		return fmt.Errorf("%w; log in with ssh -X, or use the commands info, table and image, which need none", err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	var folder string // without a home, nothing is kept

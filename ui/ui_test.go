@@ -29,7 +29,8 @@ func TestNoDisplay(t *testing.T) {
 
 func TestLocalDisplay(t *testing.T) {
 	x11test.Need(t, "xdotool")
-	p, s := newProgram(t), x11test.Start(t, screen)
+	p := newProgram(t)
+	s := x11test.Start(t, screen)
 	r := start(t, p.command(s.Display, "--demo"))
 	x11test.Await(t, "a window with an icon", func() bool { return hasIcon(t, s) })
 	zoomExportAndQuit(t, p, s, r)

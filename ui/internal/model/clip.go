@@ -1,8 +1,6 @@
 package model
 
 import (
-	"slices"
-
 	"github.com/prvlens/prvlens/timeline"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -19,8 +17,8 @@ const (
 	Filter
 )
 
-// copied is a view as it was copied. Its span is in nanoseconds, since traces differ in their units.
-type copied struct {
+// A copiedView is a view as it was copied. Its span is in nanoseconds, since traces differ in their units.
+type copiedView struct {
 	View
 	span     Span
 	min, max float64
@@ -28,25 +26,33 @@ type copied struct {
 
 // Copy remembers a view for pasting. legend, unless nil, has the values that it shows.
 func (t *Trace) Copy(v *View, legend *timeline.Legend) {
-	span, unit := t.Range(v), int64(t.Info().Unit)
-	c := &copied{*v, Span{span.From * unit, span.To * unit}, v.Style.Min, v.Style.Max}
+	span := t.Range(v)
+	unit := int64(t.Info().Unit)
+	c := &copiedView{
+		View: *v,
+		span: Span{From: span.From * unit, To: span.To * unit},
+		min:  v.Style.Min,
+		max:  v.Style.Max,
+	}
 	if v.Style.Fit && legend != nil {
 		c.min, c.max = legend.Min, legend.Max
 	}
-	t.model.copied = c
+	t.model.clipboard = c
 	t.model.Say("Copied the time, rows, scale and filter of " + v.Name)
 }
 
 // CanPaste reports whether a view has been copied.
-func (m *Model) CanPaste() bool { return m.copied != nil }
+func (m *Model) CanPaste() bool { return m.clipboard != nil }
 
 // Paste gives a view some parts of the copied one, which may be of another trace.
 func (t *Trace) Paste(id int, parts Clip) {
-	c, v, info := t.model.copied, t.View(id), t.Info()
+	c := t.model.clipboard
+	v := t.View(id)
 	if parts&(Scale|Filter) != 0 {
 		t.Edit(id, func(v *View) {
 			if parts&Scale != 0 {
-				v.Style.Min, v.Style.Max, v.Style.Fit = c.min, c.max, false
+				v.Style.Min, v.Style.Max = c.min, c.max
+				v.Style.Fit = false
 			}
 			if parts&Filter != 0 {
 				v.Window.Filter = c.Window.Filter
@@ -54,18 +60,25 @@ func (t *Trace) Paste(id int, parts Clip) {
 		})
 	}
 	z := Zoom{SetRows: parts&Rows != 0 && c.Window.Level == v.Window.Level, Rows: c.Rows}
-	if span := (Span{c.span.From / int64(info.Unit), c.span.To / int64(info.Unit)}); parts&Time != 0 {
+	unit := int64(t.Info().Unit)
+	span := Span{From: c.span.From / unit, To: c.span.To / unit}
+	switch {
+	case parts&Time != 0:
 		z.Span = span
-	} else if from := t.Range(v).From; parts&Duration != 0 {
-		z.Span = Span{from, from + span.Length()}
+	case parts&Duration != 0:
+		from := t.Range(v).From
+		z.Span = Span{From: from, To: from + span.Length()}
 	}
 	t.Zoom(id, z)
 }
 
-// existing returns the rows that a trace has, or nil for all if it has none.
+// existing returns those of some rows that a trace has. If it has none, the result is nil, which means all rows.
 func existing(rows []int, info *trace.Info, level trace.Level) []int {
-	if rows = slices.DeleteFunc(slices.Clone(rows), func(row int) bool { return row >= info.Count(level) }); len(rows) > 0 {
-		return rows
+	var kept []int
+	for _, row := range rows {
+		if row < info.Count(level) {
+			kept = append(kept, row)
+		}
 	}
-	return nil
+	return kept
 }

@@ -4,16 +4,20 @@ import "github.com/prvlens/prvlens/internal/app/view"
 
 // OpenCut opens a part of this trace, with the same views over all of it.
 func (t *Trace) OpenCut(path string) {
-	views, info, cut := t.Views, t.Info(), t.model.open(path)
-	cut.finally = append(cut.finally, func() {
+	views := t.Views
+	info := t.Info()
+	cut := t.model.open(path)
+	cut.whenComplete(func() {
 		var ported []view.View
 		for _, v := range views {
 			v.SetRange(0, 0)
-			// A short cut may lack a view's events, which is no trouble.
+			// The warnings are dropped, because a short cut may well lack a view's events.
 			p, _, err := v.Port(info, cut.Info())
-			if t.model.Report(err); err == nil {
-				ported = append(ported, p)
+			if err != nil {
+				t.model.Report(err)
+				continue
 			}
+			ported = append(ported, p)
 		}
 		cut.Add(cut.regroup(ported)...)
 		cut.history = history{}

@@ -46,7 +46,7 @@ type End struct {
 	Time int64
 }
 
-// Lines words an answer: the burst, and then its records in time order.
+// Lines returns the text of an answer: the burst, and then its records in time order.
 func (d Details) Lines(t *Trace, v *View, answer *timeline.Details) (lines []Line) {
 	if d.Events {
 		for _, e := range answer.Events {
@@ -67,11 +67,20 @@ func (d Details) Lines(t *Trace, v *View, answer *timeline.Details) (lines []Lin
 	if answer.More {
 		lines = append(lines, Line{Text: "There are more records. Zoom in, or switch off Whole burst."})
 	}
-	if b, clock := answer.Burst, t.Clock(); d.Value {
-		text := fmt.Sprintf("%s, for %s, until %s", d.value(v, t.Info(), answer), clock.Duration(b.End-b.Begin), clock.Time(b.End, 1))
-		lines = slices.Insert(lines, 0, Line{Time: clock.Time(b.Begin, 1), Name: v.RowName(t.Info(), answer.Row) + " · " + v.Name, Text: text})
+	if d.Value {
+		lines = slices.Insert(lines, 0, d.burst(t, v, answer))
 	}
 	return lines
+}
+
+func (d Details) burst(t *Trace, v *View, answer *timeline.Details) Line {
+	b := answer.Burst
+	clock := t.Clock()
+	return Line{
+		Time: clock.Time(b.Begin, 1),
+		Name: v.RowName(t.Info(), answer.Row) + " · " + v.Name,
+		Text: fmt.Sprintf("%s, for %s, until %s", d.value(v, t.Info(), answer), clock.Duration(b.End-b.Begin), clock.Time(b.End, 1)),
+	}
 }
 
 // NoData stands for a value of 0 that no event gave.
@@ -99,19 +108,22 @@ func (d Details) event(info *trace.Info, e trace.Event) Line {
 		if labels.Precision > 0 {
 			line.Text = strconv.FormatFloat(float64(e.Value)*labels.Scale(), 'f', labels.Precision, 64)
 		}
-		line.Name, line.Text = cmp.Or(labels.Label, line.Name), cmp.Or(labels.Values[e.Value], line.Text)
+		line.Name = cmp.Or(labels.Label, line.Name)
+		line.Text = cmp.Or(labels.Values[e.Value], line.Text)
 	}
 	return line
 }
 
 func message(t *Trace, v *View, p trace.Point) Line {
-	m, info, clock := p.Message, t.Info(), t.Clock()
+	m := p.Message
+	info := t.Info()
+	clock := t.Clock()
 	line := Line{at: p.Time, Name: "Message from " + info.Name(trace.Thread, int(m.From))}
-	other := End{info.RowOf(v.Window.Level, int(m.From), m.FromCPU), m.LogicalSend}
+	other := End{Row: info.RowOf(v.Window.Level, int(m.From), m.FromCPU), Time: m.LogicalSend}
 	if p.Kind == trace.LogicalSend {
 		line.Name = "Message to " + info.Name(trace.Thread, int(m.To))
-		// The burst that waited for it ends as it arrives.
-		other = End{info.RowOf(v.Window.Level, int(m.To), m.ToCPU), max(m.LogicalRecv, m.Arrival()-1)}
+		// The burst that waited for the message ends as the message arrives.
+		other = End{Row: info.RowOf(v.Window.Level, int(m.To), m.ToCPU), Time: max(m.LogicalRecv, m.Arrival()-1)}
 	}
 	if other.Row >= 0 {
 		line.Other = &other

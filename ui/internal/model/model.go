@@ -20,7 +20,7 @@ import (
 // A Model is the state of the program.
 type Model struct {
 	Traces  []*Trace
-	Current *Trace // nil if there is none
+	Current *Trace // nil if no trace is open
 	Notice  Notice
 	Layout  WindowLayout
 
@@ -38,7 +38,7 @@ type Model struct {
 	autosaver  *autosaver
 	closed     []closedTrace // the oldest first
 	closedLast bool          // no view has changed since a trace was closed
-	copied     *copied
+	clipboard  *copiedView
 	lastID     int
 }
 
@@ -90,7 +90,7 @@ func (m *Model) Report(err error) {
 
 func (m *Model) warn(warnings []string) {
 	if len(warnings) > 0 {
-		m.Notice = Notice{strings.Join(warnings, "; "), true}
+		m.Notice = Notice{Text: strings.Join(warnings, "; "), Trouble: true}
 		m.OnChange()
 	}
 }
@@ -144,24 +144,30 @@ func (m *Model) OpenFiles(paths []string) {
 	m.OnChange()
 }
 
+// absolute returns the absolute path of a local file, and any other path as it is.
 func absolute(path string) string {
-	if whole, err := filepath.Abs(path); err == nil && path != engine.DemoPath && remote.Host(path) == "" {
-		return whole
+	if path == engine.DemoPath || remote.Host(path) != "" {
+		return path
 	}
-	return path
+	whole, err := filepath.Abs(path)
+	if err != nil {
+		return path
+	}
+	return whole
 }
 
 func (m *Model) open(path string) *Trace {
 	path = absolute(path)
 	t := &Trace{
-		Path:    path,
-		Inquiry: Inquiry{Findings: WholeTrace},
-		Layout:  defaultTraceLayout,
-		model:   m,
-		host:    remote.Host(path),
+		Path:          path,
+		PanelSettings: PanelSettings{Findings: WholeTrace},
+		Layout:        defaultTraceLayout,
+		model:         m,
+		host:          remote.Host(path),
 	}
 	t.load()
-	m.Traces, m.Current = append(m.Traces, t), t
+	m.Traces = append(m.Traces, t)
+	m.Current = t
 	return t
 }
 
@@ -171,11 +177,12 @@ func (m *Model) Show(t *Trace) {
 	m.OnChange()
 }
 
-// Unload closes a trace, or stops its loading.
+// Unload drops a trace with its views, or stops its loading. [Model.CloseTrace] keeps the views.
 func (m *Model) Unload(t *Trace) {
 	m.Traces = slices.DeleteFunc(slices.Clone(m.Traces), func(other *Trace) bool { return other == t })
 	if m.Current == t {
-		if m.Current = nil; len(m.Traces) > 0 {
+		m.Current = nil
+		if len(m.Traces) > 0 {
 			m.Current = m.Traces[len(m.Traces)-1]
 		}
 	}
@@ -199,7 +206,8 @@ func (m *Model) closeInBackground(handle *engine.Handle) {
 // Close unloads all traces, and waits until their temporary files are gone.
 func (m *Model) Close() {
 	for _, t := range m.Traces {
-		_ = t.handle.Close() // it was only read
+		_ = t.handle.Close() // the trace was only read
 	}
-	m.Traces, m.Current = nil, nil
+	m.Traces = nil
+	m.Current = nil
 }

@@ -15,17 +15,18 @@ type Part struct {
 
 const thisView = "This view"
 
-// mostParts bounds the list for a window that uses its operands many times over.
-const mostParts = 64
+// maxParts bounds the list for a window that uses its operands many times over.
+const maxParts = 64
 
 // Parts lists a view's windows, each followed by its operands.
 func (v *View) Parts() (parts []Part) {
 	var add func(Part)
 	add = func(p Part) {
-		if p.Window == nil || len(parts) == mostParts {
+		if p.Window == nil || len(parts) == maxParts {
 			return
 		}
-		if parts = append(parts, p); p.Window.Derived != nil {
+		parts = append(parts, p)
+		if p.Window.Derived != nil {
 			add(p.operand("A", func(d *semantic.Derived) *semantic.Operand { return &d.A }))
 			add(p.operand("B", func(d *semantic.Derived) *semantic.Operand { return &d.B }))
 		}
@@ -34,39 +35,56 @@ func (v *View) Parts() (parts []Part) {
 	if v.Kind == view.Histogram {
 		name = "Control"
 	}
-	add(Part{name, &v.Window, func(v *View, w *semantic.Window) { v.Window, v.Formula = *w, "" }})
-	add(Part{"Data", v.Table.Data.Window, func(v *View, w *semantic.Window) { v.Table.Data.Window = w }})
-	add(Part{"Planes", v.Table.Plane.Window, func(v *View, w *semantic.Window) { v.Table.Plane.Window = w }})
+	add(Part{Name: name, Window: &v.Window, Replace: func(v *View, w *semantic.Window) {
+		v.Window = *w
+		v.Formula = "" // the formula no longer describes the window
+	}})
+	add(Part{Name: "Data", Window: v.Table.Data.Window, Replace: func(v *View, w *semantic.Window) {
+		v.Table.Data.Window = w
+	}})
+	add(Part{Name: "Planes", Window: v.Table.Plane.Window, Replace: func(v *View, w *semantic.Window) {
+		v.Table.Plane.Window = w
+	}})
 	return parts
 }
 
+// operand returns the part for one operand of a derived window. of picks that operand.
 func (p Part) operand(letter string, of func(*semantic.Derived) *semantic.Operand) Part {
 	name := p.Name + "." + letter
 	if p.Name == thisView {
 		name = "Operand " + letter
 	}
-	return Part{name, of(p.Window.Derived).Window, func(v *View, operand *semantic.Window) {
-		w, d := *p.Window, *p.Window.Derived
-		of(&d).Window, w.Derived = operand, &d
+	replace := func(v *View, operand *semantic.Window) {
+		d := *p.Window.Derived
+		of(&d).Window = operand
+		w := *p.Window
+		w.Derived = &d
 		if finer := min(d.A.Window.Level, d.B.Window.Level); !w.Level.Contains(finer) {
 			w.Level = finer
 		}
 		p.Replace(v, &w)
-	}}
+	}
+	return Part{Name: name, Window: of(p.Window.Derived).Window, Replace: replace}
 }
 
 // EditPart changes one of a view's windows. If its values then are of another
 // sort, the view gets colours and bins that suit them.
 func (t *Trace) EditPart(id int, p Part, edit func(*semantic.Window)) {
 	t.Edit(id, func(v *View) {
-		w, hadCodes := *p.Window, view.HasCodes(&v.Window, t.Info())
+		hadCodes := view.HasCodes(&v.Window, t.Info())
+		w := *p.Window
 		if w.Derived != nil {
 			w.Derived = new(*w.Derived)
 		}
 		edit(&w)
-		if p.Replace(v, &w); v.Check(t.Info()) == nil && view.HasCodes(&v.Window, t.Info()) != hadCodes {
-			v.Style.Colors, v.Style.Fit, v.Highlight = view.New("", v.Window, t.Info()).Style.Colors, true, nil
-			v.Table.Columns.Codes, v.Table.Columns.Fit = !hadCodes, v.IsTable()
+		p.Replace(v, &w)
+		if v.Check(t.Info()) != nil || view.HasCodes(&v.Window, t.Info()) == hadCodes {
+			return
 		}
+		v.Style.Colors = view.New("", v.Window, t.Info()).Style.Colors
+		v.Style.Fit = true
+		v.Highlight = nil
+		v.Table.Columns.Codes = !hadCodes
+		v.Table.Columns.Fit = v.IsTable()
 	})
 }

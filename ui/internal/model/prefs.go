@@ -35,12 +35,19 @@ type Prefs struct {
 
 // Colors returns a theme with the user's colours.
 func (p *Prefs) Colors(theme ink.Theme) ink.Theme {
-	for c, text := range map[*color.RGBA]string{&theme.Low: p.GradientLow, &theme.High: p.GradientHigh, &theme.Message: p.Messages} {
-		if own, err := ink.ParseHex(text); err == nil {
-			*c = own
-		}
-	}
+	theme.Low = colorOr(p.GradientLow, theme.Low)
+	theme.High = colorOr(p.GradientHigh, theme.High)
+	theme.Message = colorOr(p.Messages, theme.Message)
 	return theme
+}
+
+// colorOr returns the colour that hex names, or fallback if it names none.
+func colorOr(hex string, fallback color.RGBA) color.RGBA {
+	c, err := ink.ParseHex(hex)
+	if err != nil {
+		return fallback
+	}
+	return c
 }
 
 // TimeUnits lists the choices for [Prefs.Unit].

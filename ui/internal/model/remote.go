@@ -23,15 +23,18 @@ func (t *Trace) load() {
 	old := t.handle
 	t.attempt++
 	attempt := t.attempt
-	// Old pictures are better than a part of the new ones.
-	t.handle = engine.Open(context.Background(), t.Path, engine.Options{Partial: t.snapshot == nil, Notify: func(s engine.Status) {
+	notify := func(s engine.Status) {
 		t.model.post(func() {
 			if t.attempt == attempt {
-				t.advance(s)
+				t.setStatus(s)
 			}
 		})
-	}})
-	if t.Status = (engine.Status{}); old != nil {
+	}
+	// After a reconnection, the old pictures are better than a part of the new ones.
+	partial := t.snapshot == nil
+	t.handle = engine.Open(context.Background(), t.Path, engine.Options{Partial: partial, Notify: notify})
+	t.Status = engine.Status{}
+	if old != nil {
 		t.model.closeInBackground(old)
 	}
 }
@@ -70,8 +73,12 @@ func (t *Trace) StopLoading() {
 // isOtherRun reports whether the file was replaced by one that the views' rows or times do not fit.
 func (t *Trace) isOtherRun(s *engine.Snapshot) bool {
 	old := t.snapshot
-	return t.attempt > 1 && old != nil && s != nil &&
-		(!reflect.DeepEqual(old.Info.Objects, s.Info.Objects) || old.Info.Unit != s.Info.Unit || old.Info.End > s.Info.End)
+	if t.attempt == 1 || old == nil || s == nil {
+		return false
+	}
+	sameRows := reflect.DeepEqual(old.Info.Objects, s.Info.Objects)
+	timesFit := old.Info.Unit == s.Info.Unit && old.Info.End <= s.Info.End
+	return !sameRows || !timesFit
 }
 
 // startOver carries the views to the new file as a session would.
@@ -95,7 +102,7 @@ func (m *Model) SourceFolder(t *Trace) string {
 	return cmp.Or(m.Prefs.HostSources[t.host], m.Prefs.SourceFolder)
 }
 
-// SetSourceFolder sets it for all traces of the same host.
+// SetSourceFolder sets the source folder for all traces on the host of t.
 func (m *Model) SetSourceFolder(t *Trace, folder string) {
 	m.EditPrefs(func(p *Prefs) {
 		if t == nil || t.host == "" {
@@ -104,6 +111,7 @@ func (m *Model) SetSourceFolder(t *Trace, folder string) {
 		}
 		sources := map[string]string{}
 		maps.Copy(sources, p.HostSources)
-		sources[t.host], p.HostSources = folder, sources
+		sources[t.host] = folder
+		p.HostSources = sources
 	})
 }

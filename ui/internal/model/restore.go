@@ -95,9 +95,9 @@ func (t *Trace) restore() {
 	saved := t.saved
 	t.saved = nil
 	t.Region = Span{From: max(0, saved.Region[0]), To: min(saved.Region[1], t.Info().End)}
-	t.Inquiry.Findings = scopeOfKey(saved.DiagnosisOver, t.Inquiry.Findings)
-	t.Inquiry.Profile = scopeOfKey(saved.ProfileOver, t.Inquiry.Profile)
-	t.Inquiry.Line = run.Line{File: saved.SourceFile, Number: saved.SourceLine}
+	t.PanelSettings.Findings = scopeOfKey(saved.DiagnosisOver, t.PanelSettings.Findings)
+	t.PanelSettings.Profile = scopeOfKey(saved.ProfileOver, t.PanelSettings.Profile)
+	t.PanelSettings.Line = run.Line{File: saved.SourceFile, Number: saved.SourceLine}
 	t.Panel = saved.Panel
 
 	t.restoreViews(append([]savedViews{saved.savedViews}, saved.Unrestored...))

@@ -28,23 +28,24 @@ func (v *View) Position(row int) int {
 // that rows zoom and pan as time does.
 func (t *Trace) RowSpan(v *View) Span {
 	if len(v.Rows) <= len(v.Pinned) {
-		return Span{0, int64(t.Info().Count(v.Window.Level))}
+		return Span{From: 0, To: int64(t.Info().Count(v.Window.Level))}
 	}
 	free := v.Rows[len(v.Pinned):]
-	return Span{int64(slices.Min(free)), int64(slices.Max(free)) + 1}
+	return Span{From: int64(slices.Min(free)), To: int64(slices.Max(free)) + 1}
 }
 
 // RowsIn returns the objects of a span that is moved to lie among a view's.
 func (t *Trace) RowsIn(v *View, s Span) (rows []int) {
 	count := int64(t.Info().Count(v.Window.Level))
 	length := max(1, min(s.Length(), count))
-	for first := max(0, min(s.From, count-length)); int64(len(rows)) < length; {
-		rows = append(rows, int(first)+len(rows))
+	first := max(0, min(s.From, count-length))
+	for row := first; row < first+length; row++ {
+		rows = append(rows, int(row))
 	}
 	return rows
 }
 
-// ShowRows chooses the objects of a view and its group. None means all.
+// ShowRows chooses the objects of a view and its group. An empty list means all objects.
 func (t *Trace) ShowRows(id int, rows []int) {
 	if len(rows) == 0 {
 		rows = nil
@@ -58,7 +59,7 @@ func (t *Trace) pinnedFirst(v *View, rows []int) []int {
 	count := t.Info().Count(v.Window.Level)
 	if len(v.Pinned) > 0 {
 		if rows == nil {
-			rows = t.RowsIn(v, Span{0, int64(count)})
+			rows = t.RowsIn(v, Span{From: 0, To: int64(count)})
 		}
 		rows = slices.Concat(v.Pinned, without(rows, v.Pinned...))
 	}
@@ -76,8 +77,10 @@ func without(rows []int, unwanted ...int) []int {
 func (t *Trace) TogglePin(id, row int) {
 	rows := t.View(id).Rows
 	t.change("pin", func() {
-		if v := t.View(id); slices.Contains(v.Pinned, row) {
-			v.Pinned, rows = without(v.Pinned, row), slices.Sorted(slices.Values(rows))
+		v := t.View(id)
+		if slices.Contains(v.Pinned, row) {
+			v.Pinned = without(v.Pinned, row)
+			rows = slices.Sorted(slices.Values(rows))
 		} else {
 			v.Pinned = append(slices.Clip(v.Pinned), row)
 		}
@@ -88,11 +91,15 @@ func (t *Trace) TogglePin(id, row int) {
 // Neighbour returns the nearest level above (1) or below (-1) a view's that has
 // another number of objects, if the view can be shown there.
 func (t *Trace) Neighbour(v *View, direction trace.Level) (_ trace.Level, ok bool) {
-	w, info := v.Window, t.Info()
-	for w.Level += direction; w.Level >= 0 && int(w.Level) < trace.NumLevels; w.Level += direction {
-		if w.Level.IsResource() == v.Window.Level.IsResource() && info.Count(w.Level) != info.Count(v.Window.Level) {
-			return w.Level, w.Check(&info.Objects) == nil
+	info := t.Info()
+	own := v.Window.Level
+	for level := own + direction; 0 <= level && int(level) < trace.NumLevels; level += direction {
+		if level.IsResource() != own.IsResource() || info.Count(level) == info.Count(own) {
+			continue
 		}
+		moved := v.Window
+		moved.Level = level
+		return level, moved.Check(&info.Objects) == nil
 	}
 	return 0, false
 }

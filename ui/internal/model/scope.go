@@ -13,8 +13,18 @@ const (
 	OwnRange
 )
 
-// ScopeNames has the name of each scope.
-var ScopeNames = []string{"visible range", "whole trace", "measured interval", "its own range"}
+// CommonScopes returns the scopes that the user can give any table or panel.
+func CommonScopes() []Scope { return []Scope{VisibleRange, WholeTrace, MeasuredRegion} }
+
+var scopeNames = map[Scope]string{
+	VisibleRange:   "visible range",
+	WholeTrace:     "whole trace",
+	MeasuredRegion: "measured interval",
+	OwnRange:       "its own range",
+}
+
+// String returns the scope's name on screen.
+func (s Scope) String() string { return scopeNames[s] }
 
 // scopeKeys has the word that a session stores for each scope of a panel.
 var scopeKeys = map[Scope]string{VisibleRange: "visible", WholeTrace: "whole", MeasuredRegion: "measured"}
@@ -29,7 +39,7 @@ func scopeOfKey(key string, fallback Scope) Scope {
 	return fallback
 }
 
-// Scope returns that of a table.
+// Scope returns the scope of a table.
 func (v *View) Scope() Scope {
 	switch {
 	case v.Group != 0:
@@ -45,10 +55,12 @@ func (v *View) Scope() Scope {
 // SetScope changes the time that a table covers.
 func (t *Trace) SetScope(id int, scope Scope) {
 	t.Edit(id, func(v *View) {
-		v.Group, v.OnRegion = 0, scope == MeasuredRegion
+		v.Group = 0
+		v.OnRegion = scope == MeasuredRegion
 		switch scope {
 		case VisibleRange:
-			if v.Group = MainGroup; t.Timeline() != nil {
+			v.Group = MainGroup
+			if t.Timeline() != nil {
 				v.Group = cmp.Or(t.Timeline().Group, MainGroup)
 			}
 		case WholeTrace:

@@ -129,10 +129,10 @@ func (t *Trace) save() (savedTrace, error) {
 		Region:        [2]int64{t.Region.From, t.Region.To},
 		Layout:        t.Layout,
 		Panel:         t.Panel,
-		DiagnosisOver: scopeKeys[t.Inquiry.Findings],
-		ProfileOver:   scopeKeys[t.Inquiry.Profile],
-		SourceFile:    t.Inquiry.Line.File,
-		SourceLine:    t.Inquiry.Line.Number,
+		DiagnosisOver: scopeKeys[t.PanelSettings.Findings],
+		ProfileOver:   scopeKeys[t.PanelSettings.Profile],
+		SourceFile:    t.PanelSettings.Line.File,
+		SourceLine:    t.PanelSettings.Line.Number,
 		Untouched:     !t.IsEdited(),
 	}, nil
 }
@@ -142,16 +142,8 @@ func (t *Trace) saveViews() (savedViews, error) {
 	if len(t.Views) == 0 {
 		return saved, nil
 	}
-	var timelines, tables []View
-	for _, v := range t.Views {
-		if v.IsTable() {
-			tables = append(tables, v)
-		} else {
-			timelines = append(timelines, v)
-		}
-	}
 	var views []view.View
-	for _, v := range slices.Concat(timelines, tables) {
+	for _, v := range timelinesFirst(t.Views) {
 		views = append(views, v.View)
 		saved.Views = append(saved.Views, savedView{
 			Range:        [2]int64{v.From, v.To},

@@ -155,8 +155,13 @@ func checkViewsOfVersion1(t *testing.T, tr *Trace) {
 	if !slices.Equal(got, want) {
 		t.Fatalf("the views are\n%s", strings.Join(got, "\n"))
 	}
-	useful, calls, formula, profile, histogram, statistics := tr.Views[0], tr.Views[1], tr.Views[2], tr.Views[3], tr.Views[4], tr.Views[5]
-	equal(t, "measured", tr.Region, Span{2e6, 3e6})
+	useful := tr.Views[0]
+	calls := tr.Views[1]
+	formula := tr.Views[2]
+	profile := tr.Views[3]
+	histogram := tr.Views[4]
+	statistics := tr.Views[5]
+	equal(t, "measured", tr.Region, Span{From: 2e6, To: 3e6})
 	equal(t, "selected, in front and aside", []int{tr.Selected, tr.Tab, tr.Aside}, []int{calls.ID, profile.ID, histogram.ID})
 	equal(t, "rows", []any{useful.Pinned, useful.RowNames}, []any{[]int{2}, map[int]string{0: "master"}})
 	equal(t, "dots", []any{useful.IsTinted(), useful.Style.Min, useful.Style.Max, useful.Style.Fit}, []any{true, 10.0, 500.0, false})

@@ -38,20 +38,21 @@ type Trace struct {
 	Panel  Panel
 	Layout TraceLayout
 
-	Inquiry Inquiry
-	Pick    Pick
-	Region  Span // the measured interval
+	PanelSettings PanelSettings
+	Pick          Pick
+	Region        Span // the measured interval
 
 	model    *Model
 	handle   *engine.Handle
 	host     string
 	attempt  int              // counts the times that the file was opened
-	snapshot *engine.Snapshot // the latest, which outlives a lost link
+	snapshot *engine.Snapshot // the latest snapshot, which outlives a lost link
 	history  history
-	timeline int             // the one that was selected last
-	waiting  []func()        // for the first snapshot
-	finally  []func()        // for the complete one
-	offered  map[string]bool // the default views added so far; nil if none are wanted
+	timeline int // the ID of the timeline that was selected last
+
+	onReady       []func()        // jobs that wait for the first snapshot
+	onComplete    []func()        // jobs that wait for the complete snapshot
+	addedDefaults map[string]bool // the default views added so far; nil if none are wanted
 
 	saved         *savedTrace  // what the session says of the trace, until that is restored
 	unrestored    []savedViews // holds the views of Unrestored
@@ -70,10 +71,10 @@ type Pick struct {
 	View, Row int
 	Span
 	Pixel int64 // the time that one pixel covered
-	// Shown and IsShown tell the value that was drawn there, as in a probe.
+	// Shown is the value that was drawn at the place, if IsShown is set.
 	Shown   float64
 	IsShown bool
-	Burst   Span // the one that is there, once it has been found
+	Burst   Span // the burst at the place, once it has been found
 }
 
 // Name returns the name of the trace's file, or of its folder if it has the
@@ -94,7 +95,7 @@ func (t *Trace) IsEdited() bool { return t.editedEarlier || t.CanUndo() || t.Can
 // Snapshot returns what has loaded, which is nil at first.
 func (t *Trace) Snapshot() *engine.Snapshot { return t.snapshot }
 
-// Info describes a trace that has a snapshot, as one with views does.
+// Info describes the trace. It needs a snapshot, which every trace with views has.
 func (t *Trace) Info() *trace.Info { return t.snapshot.Info }
 
 // Clock writes times as the user prefers them.
@@ -102,8 +103,8 @@ func (t *Trace) Clock() timeline.Clock {
 	return timeline.Clock{Unit: t.Info().Unit, Shown: t.model.Prefs.Unit}
 }
 
-// advance takes in the news of the loading.
-func (t *Trace) advance(s engine.Status) {
+// setStatus takes in the progress of the loading.
+func (t *Trace) setStatus(s engine.Status) {
 	m := t.model
 	if !slices.Contains(m.Traces, t) {
 		return
@@ -120,22 +121,28 @@ func (t *Trace) advance(s engine.Status) {
 	if s.Err != nil && t.saved != nil {
 		m.addWarning(t.Name() + " did not open, and stays in the session with its views")
 	}
-	isNew := s.Snapshot != nil && s.Snapshot != t.snapshot
-	if t.Status = s; isNew {
-		t.snapshot = s.Snapshot
-		h := t.history
-		runAll(&t.waiting)
-		t.addDefaults()
-		t.history = h // loading is not for undoing
-	}
-	if isNew && s.Snapshot.Complete {
-		m.remember(t.Path)
-		if !m.Notice.Trouble {
-			m.warn(t.firstWarning())
-		}
-		runAll(&t.finally)
+	t.Status = s
+	if s.Snapshot != nil && s.Snapshot != t.snapshot {
+		t.setSnapshot(s.Snapshot)
 	}
 	m.OnChange()
+}
+
+// setSnapshot takes a new snapshot, and runs the jobs that have waited for it.
+func (t *Trace) setSnapshot(s *engine.Snapshot) {
+	t.snapshot = s
+	before := t.history
+	runAll(&t.onReady)
+	t.addDefaults()
+	t.history = before // the user cannot undo what loading adds
+	if !s.Complete {
+		return
+	}
+	t.model.remember(t.Path)
+	if !t.model.Notice.Trouble {
+		t.model.warn(t.firstWarning())
+	}
+	runAll(&t.onComplete)
 }
 
 func (t *Trace) firstWarning() []string {
@@ -161,40 +168,48 @@ func runAll(queue *[]func()) {
 
 // whenReady runs a job as soon as the trace has a snapshot.
 func (t *Trace) whenReady(job func()) {
-	if t.waiting = append(t.waiting, job); t.Snapshot() != nil {
-		runAll(&t.waiting)
+	t.onReady = append(t.onReady, job)
+	if t.snapshot != nil {
+		runAll(&t.onReady)
 	}
 }
 
 // whenComplete runs a job as soon as the whole trace has loaded.
 func (t *Trace) whenComplete(job func()) {
-	t.finally = append(t.finally, job)
+	t.onComplete = append(t.onComplete, job)
 	if t.snapshot != nil && t.snapshot.Complete {
-		runAll(&t.finally)
+		runAll(&t.onComplete)
 	}
 }
 
 // wantDefaults makes the trace open with the views that suit it.
-func (t *Trace) wantDefaults() { t.offered = map[string]bool{} }
+func (t *Trace) wantDefaults() { t.addedDefaults = map[string]bool{} }
 
-// addDefaults adds the default views that the trace has newly given cause for.
-// What a runtime does may first show late in a trace.
+// addDefaults makes the default views match what has loaded so far. A runtime's
+// first event may come late in a trace.
 func (t *Trace) addDefaults() {
-	if t.offered == nil {
+	if t.addedDefaults == nil {
 		return
 	}
 	defaults := view.Defaults(t.Info())
-	t.Views = slices.DeleteFunc(slices.Clone(t.Views), func(v View) bool {
-		return v.stopgap != "" && !slices.ContainsFunc(defaults, func(o view.Offer) bool { return o.Name == v.stopgap })
-	})
-	for _, o := range defaults {
-		if v, _, err := o.View(t.Info()); err == nil && !t.offered[o.Name] {
-			t.offered[o.Name] = true
-			t.Views = append(t.Views, t.adopt(View{View: v, stopgap: o.Name}))
-		}
+	isOutdated := func(v View) bool {
+		isItsOffer := func(o view.Offer) bool { return o.Name == v.defaultName }
+		return v.defaultName != "" && !slices.ContainsFunc(defaults, isItsOffer)
 	}
-	if !t.CanUndo() { // a timeline that comes late joins the others
-		slices.SortStableFunc(t.Views, func(a, b View) int { return cmp.Compare(a.Kind, b.Kind) })
+	t.Views = slices.DeleteFunc(slices.Clone(t.Views), isOutdated)
+	for _, o := range defaults {
+		if t.addedDefaults[o.Name] {
+			continue
+		}
+		v, _, err := o.View(t.Info())
+		if err != nil {
+			continue
+		}
+		t.addedDefaults[o.Name] = true
+		t.Views = append(t.Views, t.adopt(View{View: v, defaultName: o.Name}))
+	}
+	if !t.CanUndo() { // a timeline that comes late joins the other timelines
+		t.Views = timelinesFirst(t.Views)
 	}
 	t.mendSelection()
 	t.showTables()
@@ -202,23 +217,30 @@ func (t *Trace) addDefaults() {
 
 // showTables puts the first table beside the last, unless the user has begun to work.
 func (t *Trace) showTables() {
-	if tables := t.Docked(true); len(tables) > 0 && t.Pick.View == 0 && !t.CanUndo() && t.Panel == "" {
-		if t.Tab, t.Aside = tables[0].ID, 0; len(tables) > 1 {
-			t.Aside = tables[len(tables)-1].ID
-		}
+	tables := t.DockedTables()
+	hasBegun := t.Pick.View != 0 || t.CanUndo() || t.Panel != ""
+	if len(tables) == 0 || hasBegun {
+		return
+	}
+	t.Tab = tables[0].ID
+	t.Aside = 0
+	if len(tables) > 1 {
+		t.Aside = tables[len(tables)-1].ID
 	}
 }
 
 // AddOffer adds a ready-made view.
 func (t *Trace) AddOffer(o view.Offer) { t.WithOffer(o, func(v view.View) { t.Add(v) }) }
 
-// WithOffer makes a ready-made view, and hands it on unless that fails.
+// WithOffer makes a ready-made view and passes it to use, or reports why it cannot.
 func (t *Trace) WithOffer(o view.Offer, use func(view.View)) {
 	v, warnings, err := o.View(t.Info())
-	if t.model.Report(err); err == nil {
-		use(v)
-		t.model.warn(warnings)
+	if err != nil {
+		t.model.Report(err)
+		return
 	}
+	use(v)
+	t.model.warn(warnings)
 }
 
 // FromFormula returns the timeline of a formula, which may name the open timelines.
@@ -233,10 +255,12 @@ func (t *Trace) FromFormula(text string) (view.View, error) {
 // AddEventType adds the timeline of the values of one type.
 func (t *Trace) AddEventType(eventType uint32) {
 	v, err := view.FromFormula(formula.Name(eventType, t.Info()), t.Info(), nil)
-	if t.model.Report(err); err == nil {
-		v.Name = cmp.Or(t.Info().Labels.Types[eventType].Label, v.Name)
-		t.Add(v)
+	if err != nil {
+		t.model.Report(err)
+		return
 	}
+	v.Name = cmp.Or(t.Info().Labels.Types[eventType].Label, v.Name)
+	t.Add(v)
 }
 
 // LoadCfg adds the views of a cfg.
@@ -245,7 +269,7 @@ func (t *Trace) LoadCfg(path string) {
 		t.addCfg(cfg.Load(path))
 		return
 	}
-	t.whenReady(func() { // by then, there is a link
+	t.whenReady(func() { // a trace with a snapshot has a link to its host
 		go func() {
 			var file *cfg.File
 			err := panics.Call(func() (err error) {
@@ -264,12 +288,14 @@ func (t *Trace) addCfg(file *cfg.File, err error) {
 	}
 	t.whenReady(func() {
 		views, _, err := view.FromCfg(file, t.Info())
-		if t.model.Report(err); err == nil {
-			t.Add(t.regroup(views)...)
+		if err != nil {
+			t.model.Report(err)
+			return
 		}
+		t.Add(t.regroup(views)...)
 		// Only the whole trace tells which events it lacks.
 		t.whenComplete(func() {
-			_, warnings, _ := view.FromCfg(file, t.Info()) // its error has been reported
+			_, warnings, _ := view.FromCfg(file, t.Info()) // the cfg has applied once already
 			t.model.warn(warnings)
 		})
 	})
@@ -290,14 +316,17 @@ func (t *Trace) SaveCfg(path, description string, ids []int) error {
 
 // ApplyTo adds a view to another trace.
 func (t *Trace) ApplyTo(other *Trace, id int) {
-	v, info := t.View(id).View, t.Info()
+	v := t.View(id).View
+	v.Group = 0
+	info := t.Info()
 	other.whenReady(func() {
-		v.Group = 0
 		ported, warnings, err := v.Port(info, other.Info())
-		if t.model.Report(err); err == nil {
-			t.model.Current = other
-			other.Add(other.regroup([]view.View{ported})...)
-			t.model.warn(warnings)
+		if err != nil {
+			t.model.Report(err)
+			return
 		}
+		t.model.Current = other
+		other.Add(other.regroup([]view.View{ported})...)
+		t.model.warn(warnings)
 	})
 }

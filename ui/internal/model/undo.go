@@ -7,30 +7,40 @@ import (
 )
 
 const (
-	mostUndos = 500
-	// gesturePause is the rest after which a turn of the wheel is a new step.
+	maxUndos = 500
+	// gesturePause is the pause after which a turn of the wheel is a new step to undo.
 	gesturePause = 600 * time.Millisecond
 )
 
 // history holds earlier and later lists of views.
 type history struct {
 	undo, redo [][]View
-	gesture    string
-	at         time.Time
+	gesture    string    // names the gesture of the last change, if any
+	changedAt  time.Time // when the last change was made
 }
 
-// change lets edit work on a fresh copy of the views, as one step that can be
-// undone. Quick changes that name the same gesture make one step.
+// record notes the views as they were before a change. Quick changes that name
+// the same gesture make one step.
+func (h *history) record(before []View, gesture string) {
+	continues := gesture != "" && gesture == h.gesture && time.Since(h.changedAt) <= gesturePause
+	if !continues {
+		kept := h.undo[max(0, len(h.undo)-maxUndos):]
+		h.undo = append(kept, before)
+	}
+	h.redo = nil
+	h.gesture = gesture
+	h.changedAt = time.Now()
+}
+
+// change lets edit work on a fresh copy of the views, as a step that can be undone.
 func (t *Trace) change(gesture string, edit func()) {
-	h, before := &t.history, t.Views
+	before := t.Views
 	t.Views = slices.Clone(before)
-	if edit(); reflect.DeepEqual(before, t.Views) {
+	edit()
+	if reflect.DeepEqual(before, t.Views) {
 		t.Views = before
 	} else {
-		if gesture == "" || gesture != h.gesture || time.Since(h.at) > gesturePause {
-			h.undo = append(h.undo[max(0, len(h.undo)-mostUndos):], before)
-		}
-		h.redo, h.gesture, h.at = nil, gesture, time.Now()
+		t.history.record(before, gesture)
 		t.model.closedLast = false
 	}
 	t.mendSelection()
@@ -38,22 +48,27 @@ func (t *Trace) change(gesture string, edit func()) {
 }
 
 // Undo takes back the last change to the views.
-func (t *Trace) Undo() { t.travel(&t.history.undo, &t.history.redo) }
+func (t *Trace) Undo() { t.step(&t.history.undo, &t.history.redo) }
 
-// Redo makes it again.
-func (t *Trace) Redo() { t.travel(&t.history.redo, &t.history.undo) }
+// Redo repeats the change that was last undone.
+func (t *Trace) Redo() { t.step(&t.history.redo, &t.history.undo) }
 
 // CanUndo reports whether there is a change to take back.
 func (t *Trace) CanUndo() bool { return len(t.history.undo) > 0 }
 
-// CanRedo reports whether there is one to make again.
+// CanRedo reports whether there is an undone change to repeat.
 func (t *Trace) CanRedo() bool { return len(t.history.redo) > 0 }
 
-func (t *Trace) travel(from, to *[][]View) {
-	if last := len(*from) - 1; last >= 0 {
-		*to, t.Views, *from = append(*to, t.Views), (*from)[last], (*from)[:last]
-		t.history.gesture = ""
-		t.mendSelection()
-		t.model.OnChange()
+// step takes the views from the top of one stack, and pushes the present views on the other.
+func (t *Trace) step(from, to *[][]View) {
+	if len(*from) == 0 {
+		return
 	}
+	last := len(*from) - 1
+	*to = append(*to, t.Views)
+	t.Views = (*from)[last]
+	*from = (*from)[:last]
+	t.history.gesture = ""
+	t.mendSelection()
+	t.model.OnChange()
 }

@@ -20,8 +20,8 @@ type View struct {
 	// OnRegion makes a table follow the measured interval.
 	OnRegion bool
 
-	shows   int    // the table whose selected cells it shows
-	stopgap string // the name of a default view, until the user changes it
+	selectionOf int    // the ID of the table whose selected cells the view shows, or 0
+	defaultName string // the name of the default view that this is, until the user changes it
 }
 
 // IsTable reports whether the view is an analyzer.
@@ -45,8 +45,26 @@ func (t *Trace) index(id int) int {
 // Timeline returns the timeline that was selected last, or nil if none is shown.
 func (t *Trace) Timeline() *View { return t.View(t.timeline) }
 
-// Docked returns the timelines, or the tables, of the main window.
-func (t *Trace) Docked(tables bool) (views []*View) {
+// timelinesFirst returns a copy of some views, with the tables after the timelines.
+func timelinesFirst(views []View) []View {
+	var timelines, tables []View
+	for _, v := range views {
+		if v.IsTable() {
+			tables = append(tables, v)
+		} else {
+			timelines = append(timelines, v)
+		}
+	}
+	return append(timelines, tables...)
+}
+
+// DockedTimelines returns the timelines of the main window.
+func (t *Trace) DockedTimelines() []*View { return t.docked(false) }
+
+// DockedTables returns the tables of the main window.
+func (t *Trace) DockedTables() []*View { return t.docked(true) }
+
+func (t *Trace) docked(tables bool) (views []*View) {
 	for i := range t.Views {
 		if v := &t.Views[i]; !v.Hidden && !v.Detached && v.IsTable() == tables {
 			views = append(views, v)
@@ -81,9 +99,16 @@ func (t *Trace) focus(id int) {
 func (t *Trace) ToggleAside(id int) {
 	if t.Aside == id {
 		t.Aside = 0
-	} else if t.Tab, t.Aside = t.Aside, id; t.Tab == 0 {
-		others := slices.DeleteFunc(t.Docked(true), func(v *View) bool { return v.ID == id })
-		t.Tab = append(others, new(View))[0].ID
+		t.Select(id)
+		return
+	}
+	// The table that was aside comes to the front, or else the first other table.
+	t.Tab = t.Aside
+	t.Aside = id
+	t.Panel = ""
+	others := slices.DeleteFunc(t.DockedTables(), func(v *View) bool { return v.ID == id })
+	if t.Tab == WhatWhereTab && len(others) > 0 {
+		t.Tab = others[0].ID
 	}
 	t.Select(id)
 }
@@ -99,17 +124,23 @@ func (t *Trace) mendSelection() {
 	if t.View(t.Selected) == nil {
 		t.Selected = t.timeline
 	}
-	for _, id := range []*int{&t.Tab, &t.Aside} {
-		if v := t.View(*id); *id > 0 && (v == nil || v.Hidden || v.Detached || !v.IsTable()) {
-			*id = 0
-		}
+	if !t.isDockedTable(t.Tab) {
+		t.Tab = WhatWhereTab
+	}
+	if !t.isDockedTable(t.Aside) {
+		t.Aside = 0
 	}
 	if v := t.View(t.Pick.View); v == nil || t.Pick.Row >= t.Info().Count(v.Window.Level) {
 		t.Pick = Pick{}
 	}
 }
 
-// adopt gives a view its ID and the user's names of rows. One without a range joins the main group.
+func (t *Trace) isDockedTable(id int) bool {
+	v := t.View(id)
+	return v != nil && v.IsTable() && !v.Hidden && !v.Detached
+}
+
+// adopt gives a view its ID and the user's names of rows. A view without a range joins the main group.
 func (t *Trace) adopt(v View) View {
 	v.ID = t.model.newID()
 	if v.Group == 0 && v.From >= v.To {
@@ -131,7 +162,8 @@ func (t *Trace) join(v *View) {
 			continue
 		}
 		v.SetRange(peer.From, peer.To)
-		if v.Rows == nil && peer.shows == 0 && !peer.IsTable() && peer.Window.Level == v.Window.Level {
+		sharesRows := peer.selectionOf == 0 && !peer.IsTable() && peer.Window.Level == v.Window.Level
+		if v.Rows == nil && sharesRows {
 			v.SetRows(peer.Rows)
 			v.Pinned = peer.Pinned
 			return
@@ -153,7 +185,7 @@ func (t *Trace) FreeGroup() int {
 func (t *Trace) regroup(views []view.View) []view.View {
 	groups := map[Span]int{{}: MainGroup}
 	for i := range views {
-		span := Span{views[i].From, views[i].To}
+		span := Span{From: views[i].From, To: views[i].To}
 		if groups[span] == 0 {
 			groups[span] = t.FreeGroup() + len(groups) - 1
 		}
@@ -167,8 +199,9 @@ func (t *Trace) Add(views ...view.View) {
 	t.change("", func() {
 		for _, v := range views {
 			v.Name = t.freeName(v.Name)
-			t.Views = append(t.Views, t.adopt(View{View: v}))
-			t.focus(t.model.lastID)
+			added := t.adopt(View{View: v})
+			t.Views = append(t.Views, added)
+			t.focus(added.ID)
 		}
 	})
 }
@@ -184,17 +217,23 @@ func (t *Trace) freeName(name string) string {
 // ShowSelection adds the timeline of a table's selected cells, in place of the one before.
 func (t *Trace) ShowSelection(table int, v view.View) {
 	t.change("", func() {
-		if v.Group = t.View(table).Group; v.Group == 0 && v.From >= v.To {
+		v.Group = t.View(table).Group
+		if v.Group == 0 && v.From >= v.To {
 			v.Group = MainGroup
 		}
-		i := slices.IndexFunc(t.Views, func(v View) bool { return v.shows == table })
-		if i >= 0 {
-			t.Views[i].View, t.Views[i].Pinned, t.Views[i].Highlight = v, nil, nil
-			t.join(&t.Views[i])
-		} else {
-			i, t.Views = len(t.Views), append(t.Views, t.adopt(View{View: v, shows: table}))
+		i := slices.IndexFunc(t.Views, func(v View) bool { return v.selectionOf == table })
+		if i < 0 {
+			added := t.adopt(View{View: v, selectionOf: table})
+			t.Views = append(t.Views, added)
+			t.timeline = added.ID
+			return
 		}
-		t.timeline = t.Views[i].ID
+		reused := &t.Views[i]
+		reused.View = v
+		reused.Pinned = nil
+		reused.Highlight = nil
+		t.join(reused)
+		t.timeline = reused.ID
 	})
 }
 
@@ -203,7 +242,7 @@ func (t *Trace) Delete(id int) {
 	t.change("", func() { t.Views = slices.DeleteFunc(t.Views, func(v View) bool { return v.ID == id }) })
 }
 
-// Move swaps a view with the next of its sort, up (-1) or down (1).
+// Move swaps a timeline with the next timeline, or a table with the next table, up (-1) or down (1).
 func (t *Trace) Move(id, direction int) {
 	i := t.index(id)
 	for j := i + direction; 0 <= j && j < len(t.Views); j += direction {
@@ -226,9 +265,11 @@ func (t *Trace) Edit(id int, edit func(*View)) {
 		t.model.Report(err)
 		return
 	}
-	if v.stopgap = ""; v.Window.Level != old.Window.Level {
+	v.defaultName = ""
+	if v.Window.Level != old.Window.Level {
 		v.SetRows(nil)
-		v.RowNames, v.Pinned = nil, nil
+		v.RowNames = nil
+		v.Pinned = nil
 		if t.Pick.View == id {
 			t.Pick = Pick{}
 		}
@@ -250,7 +291,7 @@ func (t *Trace) ToggleHighlight(id int, value float64) {
 	})
 }
 
-// RenameRow names an object in every view. No name brings back the trace's.
+// RenameRow names an object in every view. An empty name brings back the trace's name.
 func (t *Trace) RenameRow(level trace.Level, row int, name string) {
 	t.change("", func() {
 		for i := range t.Views {
@@ -265,8 +306,11 @@ func (t *Trace) RenameRow(level trace.Level, row int, name string) {
 func With[K, V comparable](m map[K]V, key K, value V) map[K]V {
 	changed := map[K]V{}
 	maps.Copy(changed, m)
-	if changed[key] = value; value == *new(V) {
+	var zero V
+	if value == zero {
 		delete(changed, key)
+	} else {
+		changed[key] = value
 	}
 	return changed
 }

@@ -2,13 +2,17 @@ package model
 
 import "math"
 
-// shortestSpan is the least time that a view shows, in the trace's unit.
-const shortestSpan = 4
+const (
+	// minSpan is the least time that a view shows, in the trace's unit.
+	minSpan = 4
+	// maxSpan keeps the ends of a stretched span within an int64.
+	maxSpan = 1 << 61
+)
 
 // Range returns the time that a view shows.
 func (t *Trace) Range(v *View) Span {
 	from, to := v.Range(t.Info())
-	return Span{from, to}
+	return Span{From: from, To: to}
 }
 
 // Length returns the time that a span covers.
@@ -20,30 +24,30 @@ func (s Span) At(part float64) int64 { return s.From + int64(math.Floor(part*flo
 // Shifted returns the span moved by a part of its length.
 func (s Span) Shifted(part float64) Span {
 	by := int64(math.Round(part * float64(s.Length())))
-	return Span{s.From + by, s.To + by}
+	return Span{From: s.From + by, To: s.To + by}
 }
 
 // Scaled returns the span stretched about the time that lies a part of the way through it.
 func (s Span) Scaled(factor, part float64) Span {
 	length := float64(s.Length())
-	scaled := min(math.Round(length*factor), 1<<61)
+	scaled := min(math.Round(length*factor), maxSpan)
 	if factor > 1 { // rounding must not keep a short span from growing
 		scaled = max(scaled, length+1)
 	}
 	from := s.From + int64(math.Round(part*(length-scaled)))
-	return Span{from, from + int64(scaled)}
+	return Span{From: from, To: from + int64(scaled)}
 }
 
 // Within returns the span moved, and if need be cut, to lie between 0 and end.
 func (s Span) Within(end int64) Span {
-	length := min(max(s.Length(), shortestSpan), end)
+	length := min(max(s.Length(), minSpan), end)
 	from := max(0, min(s.From, end-length))
-	return Span{from, from + length}
+	return Span{From: from, To: from + length}
 }
 
 // A Zoom is a change to what a view shows.
 type Zoom struct {
-	Span // an empty one leaves the time as it is
+	Span // an empty span leaves the time as it is
 	// Rows, if SetRows is set, lists the objects to show; nil means all.
 	Rows    []int
 	SetRows bool
@@ -51,14 +55,15 @@ type Zoom struct {
 	Gesture string
 }
 
-// Zoom changes what a view shows, and so do the views that are linked to it.
+// Zoom changes what a view shows, and what the views that are linked to it show.
 func (t *Trace) Zoom(id int, z Zoom) {
-	origin, end := t.View(id), t.Info().End
+	origin := t.View(id)
 	if origin == nil {
 		return
 	}
-	span := z.Within(end)
-	if span.Length() == end { // and so it stays, as the trace grows
+	end := t.Info().End
+	span := z.Span.Within(end)
+	if span.Length() == end { // no range means the whole trace, even as that grows
 		span = Span{}
 	}
 	if z.SetRows {
@@ -67,7 +72,8 @@ func (t *Trace) Zoom(id int, z Zoom) {
 	t.change(z.Gesture, func() {
 		for i := range t.Views {
 			v := &t.Views[i]
-			if v.ID != id && (origin.Group == 0 || v.Group != origin.Group) {
+			isLinked := origin.Group != 0 && v.Group == origin.Group
+			if v.ID != id && !isLinked {
 				continue
 			}
 			if !z.Empty() {
@@ -83,19 +89,23 @@ func (t *Trace) Zoom(id int, z Zoom) {
 
 // ZoomIntoNew adds a copy of a view that is zoomed, and linked to no other.
 func (t *Trace) ZoomIntoNew(id int, z Zoom) {
-	v, span := t.View(id).View, t.Range(t.View(id))
+	origin := t.View(id)
+	span := t.Range(origin)
 	if !z.Empty() {
-		span = z.Within(t.Info().End)
+		span = z.Span.Within(t.Info().End)
 	}
-	if v.SetRange(span.From, span.To); z.SetRows {
+	v := origin.View
+	v.SetRange(span.From, span.To)
+	if z.SetRows {
 		v.SetRows(z.Rows)
 	}
-	v.Name, v.Group = v.Name+" zoomed", 0
+	v.Name += " zoomed"
+	v.Group = 0
 	t.Add(v)
 }
 
 // Whole returns the span of the whole trace.
-func (t *Trace) Whole() Span { return Span{0, t.Info().End} }
+func (t *Trace) Whole() Span { return Span{From: 0, To: t.Info().End} }
 
 // Measure sets the measured interval, and with it the range of the tables that follow it.
 func (t *Trace) Measure(region Span) {
@@ -109,9 +119,11 @@ func (t *Trace) Measure(region Span) {
 	})
 }
 
-// Inspect picks a place, and brings What/Where to the front unless the moment there is shown.
+// Inspect picks a place, and brings What/Where to the front unless the Moment panel is there.
 func (t *Trace) Inspect(p Pick) {
-	if p.Burst = t.Pick.Burst; p != t.Pick {
+	// The burst stays known only if the same place is picked again.
+	p.Burst = t.Pick.Burst
+	if p != t.Pick {
 		p.Burst = Span{}
 	}
 	t.Pick = p
@@ -131,14 +143,15 @@ func (t *Trace) Picked(burst Span) {
 // GoTo picks the moment of an object, and moves a view to have it in sight.
 func (t *Trace) GoTo(id, row int, time int64) {
 	v := t.View(id)
-	if v == nil || row >= t.Info().Count(v.Window.Level) { // it has changed since the row was offered
+	if v == nil || row >= t.Info().Count(v.Window.Level) { // the view has changed since the row was offered
 		return
 	}
 	z := Zoom{Span: t.Range(v), SetRows: v.Position(row) < 0}
 	if time < z.From || time >= z.To {
-		z.Span = Span{time - z.Length()/2, time - z.Length()/2 + z.Length()}
+		from := time - z.Length()/2
+		z.Span = Span{From: from, To: from + z.Length()}
 	}
 	t.Zoom(id, z)
 	time = max(0, min(time, t.Info().End-1))
-	t.Inspect(Pick{View: id, Row: row, Span: Span{time, time + 1}})
+	t.Inspect(Pick{View: id, Row: row, Span: Span{From: time, To: time + 1}})
 }

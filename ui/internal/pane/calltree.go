@@ -16,7 +16,7 @@ type CallTree struct {
 
 // NewCallTree returns the tab of a trace.
 func (e *Env) NewCallTree(t *model.Trace) *CallTree {
-	c := &CallTree{Browser: calltree.New(&t.Inquiry.Browser, func() { e.Model.OnChange() }, e.hint)}
+	c := &CallTree{Browser: calltree.New(&t.PanelSettings.Browser, func() { e.Model.OnChange() }, e.hint)}
 	c.init(e, t, c.Browser.Split, (*engine.Snapshot).Profile, c.Sync)
 	return c
 }
@@ -27,6 +27,6 @@ func (c *CallTree) Busy() bool { return c.panel.Busy() || c.Browser.Busy() }
 // Sync implements [Pane].
 func (c *CallTree) Sync() {
 	c.Bar.Set(append([]kit.Field{c.scopeField(profileScope)}, c.Browser.Fields()...))
-	c.Browser.Show(c.ask(c.trace.Covered(c.trace.Inquiry.Profile)))
-	c.tell(calltree.Rule + " · " + c.covered())
+	c.Browser.Show(c.ask(c.trace.Covered(c.trace.PanelSettings.Profile)))
+	c.setCaption(calltree.Rule + " · " + c.covered())
 }

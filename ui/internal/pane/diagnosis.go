@@ -41,15 +41,18 @@ func (e *Env) NewDiagnosis(t *model.Trace) *Diagnosis {
 func (d *Diagnosis) Sync() {
 	t := d.trace
 	d.Bar.Set([]kit.Field{
-		d.scopeField(func(q *model.Inquiry) *model.Scope { return &q.Findings }),
+		d.scopeField(func(s *model.PanelSettings) *model.Scope { return &s.Findings }),
 		kit.Check("Draw the critical path", t.ShowsCriticalPath(), func(bool) { t.ToggleCriticalPath() }).If(t.CanWait()),
 		kit.Button("", "Show the waits", t.ShowWaits).If(t.CanWait()),
 	})
-	report, missing := d.ask(t.Covered(t.Inquiry.Findings))
-	if d.tell(d.covered()); report == nil {
+	report, missing := d.ask(t.Covered(t.PanelSettings.Findings))
+	d.setCaption(d.covered())
+	if report == nil {
 		d.Findings.set(nil, missing)
 	} else if report != d.Report {
-		d.Report, d.factors, d.visits = report, report.Factors(), map[int]int{}
+		d.Report = report
+		d.factors = report.Factors()
+		d.visits = map[int]int{}
 		d.list.Length = len(d.factors)
 		d.list.Refresh()
 		d.Findings.set(d.paragraphs(), "")
@@ -57,17 +60,23 @@ func (d *Diagnosis) Sync() {
 }
 
 func (d *Diagnosis) paragraphs() []Paragraph {
-	r, seconds := d.Report, profile.Seconds.Format
+	r := d.Report
+	seconds := profile.Seconds.Format
 	var findings, causes, critical, notes []Paragraph
 	for i, f := range r.Findings {
-		findings = append(findings, Paragraph{Lead: seconds(f.Seconds), Text: f.Title + ": " + f.Text + ".",
-			hint: "Click to zoom to the worst instance, and again for the next.", do: func() { d.visit(i) }})
+		what := Paragraph{
+			Lead:    seconds(f.Seconds),
+			Text:    f.Title + ": " + f.Text + ".",
+			hint:    "Click to zoom to the worst instance, and again for the next.",
+			onClick: func() { d.visit(i) },
+		}
 		why := Paragraph{Lead: " ", Text: cmp.Or(f.Why, "In "+f.Path+"."), Faint: true}
 		if f.File != "" {
-			why.Lead, why.hint = "source", fmt.Sprintf("Click to see line %d of %s.", f.Line, f.File)
-			why.do = func() { d.trace.ShowSource(run.Line{File: f.File, Number: f.Line}) }
+			why.Lead = "source"
+			why.hint = fmt.Sprintf("Click to see line %d of %s.", f.Line, f.File)
+			why.onClick = func() { d.trace.ShowSource(run.Line{File: f.File, Number: f.Line}) }
 		}
-		findings = append(findings, why)
+		findings = append(findings, what, why)
 	}
 	for _, c := range r.Causes {
 		causes = append(causes, Paragraph{Lead: seconds(c.Seconds), Text: c.Who + " in " + c.Path})
@@ -78,8 +87,13 @@ func (d *Diagnosis) paragraphs() []Paragraph {
 	for _, note := range r.Notes {
 		notes = append(notes, Paragraph{Text: note, Faint: true})
 	}
-	return slices.Concat([]Paragraph{{Text: r.Verdict}}, section("Findings, by time lost", findings), section(diagnosis.CausesTitle, causes),
-		section(diagnosis.CriticalTitle, critical), section("Notes", notes))
+	return slices.Concat(
+		[]Paragraph{{Text: r.Verdict}},
+		section("Findings, by time lost", findings),
+		section(diagnosis.CausesTitle, causes),
+		section(diagnosis.CriticalTitle, critical),
+		section("Notes", notes),
+	)
 }
 
 // visit goes to the worst instances of a finding in turn.
@@ -92,15 +106,19 @@ func (d *Diagnosis) visit(finding int) {
 }
 
 func (d *Diagnosis) paintFactor(pen ink.Pen, i int) {
-	f, right, c := d.factors[i], pen.Area.Max.X-pen.Px(12), pen.Theme.Text
-	bar := pen.Theme.Accent
+	f := d.factors[i]
+	textColor := pen.Theme.Text
+	barColor := pen.Theme.Accent
 	if f.Value != nil && *f.Value < diagnosis.Attention {
-		c, bar = pen.Theme.Warning, pen.Theme.Warning
+		textColor = pen.Theme.Warning
+		barColor = pen.Theme.Warning
 	}
-	pen.Text(pen.Px(8+12*f.Depth), pen.Middle(), c, f.Name)
-	if pen.TextBefore(right, pen.Middle(), c, f.Text); f.Value != nil {
+	right := pen.Area.Max.X - pen.Px(12)
+	pen.Text(pen.Px(8+12*f.Depth), pen.Middle(), textColor, f.Name)
+	pen.TextBefore(right, pen.Middle(), textColor, f.Text)
+	if f.Value != nil {
 		area := strip(pen, right-pen.Px(112), right-pen.Px(48))
 		pen.Fill(area, pen.Theme.Rule)
-		kit.ShareBar(pen, area, *f.Value, bar)
+		kit.ShareBar(pen, area, *f.Value, barColor)
 	}
 }

@@ -15,8 +15,8 @@ import (
 	"github.com/prvlens/prvlens/ui/internal/kit"
 )
 
-// rest is how long the hand must be still before a slow computation starts.
-const rest = 120 * time.Millisecond
+// debounce is how long a view must stay unchanged before a slow computation starts.
+const debounce = 120 * time.Millisecond
 
 // frames keeps the best picture of a timeline that has been computed: a draft
 // at once, and the exact frame and the marks when there is time.
@@ -45,47 +45,75 @@ func newFrames(changed func()) *frames {
 	f.draft.Keep = func(running, next question) bool {
 		return running.Snapshot == next.Snapshot && sameValues(running, next)
 	}
-	f.exact.Rest, f.marks.Rest = rest, rest
+	f.exact.Rest = debounce
+	f.marks.Rest = debounce
 	f.draft.Done = func() {
-		if q := f.draft.Question; f.draft.Err == nil && sameValues(q, f.asked) && !f.isExact() {
-			f.Frame, f.reach = f.draft.Answer, q.Snapshot.Reach
-		}
+		f.takeDraft()
 		changed()
 	}
 	f.exact.Done = func() {
-		if x := f.exact.Answer; f.exact.Err == nil && sameValues(f.exact.Question, f.asked) {
-			if f.Legend, f.Stack = x.Legend, x.Stack; f.isExact() || f.Frame == nil {
-				f.Frame, f.reach = x.Frame, x.Reach
-			}
-		}
+		f.takeExact()
 		changed()
 	}
 	f.marks.Done = func() {
-		if f.marks.Err == nil && slices.Equal(f.marks.Question.View.Rows, f.asked.View.Rows) && sameValues(f.marks.Question, f.asked) {
-			f.Marks = f.marks.Answer
-		}
+		f.takeMarks()
 		changed()
 	}
 	return f
 }
 
-// sameValues reports whether the answer to one question can stand in for the other's.
-func sameValues(a, b question) bool {
-	return reflect.DeepEqual(&a.View.Window, &b.View.Window) && a.View.Stacked == b.View.Stacked && a.View.Spread == b.View.Spread &&
-		(a.View.Style.Colors == timeline.Punctual) == (b.View.Style.Colors == timeline.Punctual)
+func (f *frames) takeDraft() {
+	q := f.draft.Question
+	if f.draft.Err != nil || !sameValues(q, f.asked) || f.isExact() {
+		return
+	}
+	f.Frame = f.draft.Answer
+	f.reach = q.Snapshot.Reach
 }
 
+func (f *frames) takeExact() {
+	if f.exact.Err != nil || !sameValues(f.exact.Question, f.asked) {
+		return
+	}
+	answer := f.exact.Answer
+	f.Legend = answer.Legend
+	f.Stack = answer.Stack
+	// A draft of the present range is better than the exact frame of an earlier one.
+	if f.isExact() || f.Frame == nil {
+		f.Frame = answer.Frame
+		f.reach = answer.Reach
+	}
+}
+
+func (f *frames) takeMarks() {
+	q := f.marks.Question
+	if f.marks.Err == nil && slices.Equal(q.View.Rows, f.asked.View.Rows) && sameValues(q, f.asked) {
+		f.Marks = f.marks.Answer
+	}
+}
+
+// sameValues reports whether the answer to one question can stand in for the other's.
+func sameValues(a, b question) bool {
+	hasDots := func(q question) bool { return q.View.Style.Colors == timeline.Punctual }
+	sameSummary := a.View.Stacked == b.View.Stacked && a.View.Spread == b.View.Spread
+	return sameSummary && hasDots(a) == hasDots(b) && reflect.DeepEqual(&a.View.Window, &b.View.Window)
+}
+
+// isExact reports whether the exact frame answers the latest question.
 func (f *frames) isExact() bool { return f.exact.Ready && reflect.DeepEqual(f.exact.Question, f.asked) }
 
 // show asks for a view at a size, and brings the picture up to date.
 func (f *frames) show(latest *engine.Snapshot, v *timeline.View, size image.Point) {
-	q := ask(nextSnapshot(f.asked.Snapshot, latest, f.busy()), *v, size)
+	snapshot := nextSnapshot(f.asked.Snapshot, latest, f.busy())
+	q := newQuestion(snapshot, *v, size)
 	if !sameValues(q, f.asked) {
 		f.Picture = timeline.Picture{}
 	} else if !slices.Equal(q.View.Rows, f.asked.View.Rows) {
 		f.Marks = nil
 	}
-	f.asked, f.Info, f.View = q, latest.Info, v
+	f.asked = q
+	f.Info = latest.Info
+	f.View = v
 	f.exact.Ask(q)
 	if v.Stacked {
 		return
@@ -103,7 +131,11 @@ func (f *frames) ready() bool {
 
 // hidesAll reports whether the view has values, of which its draw mode shows none.
 func (f *frames) hidesAll() bool {
-	if !f.isExact() || f.Frame == nil || f.Legend == nil || len(f.Legend.Values) == 0 || f.View.Style.Colors >= timeline.FunctionLine {
+	if !f.isExact() || f.Frame == nil || f.Legend == nil || len(f.Legend.Values) == 0 {
+		return false
+	}
+	switch f.View.Style.Colors {
+	case timeline.FunctionLine, timeline.FusedLines, timeline.Punctual:
 		return false
 	}
 	return !slices.ContainsFunc(f.Frame.Runs, func(runs []timeline.Run) bool {
@@ -116,7 +148,8 @@ func (f *frames) err() error {
 		return nil
 	}
 	err := cmp.Or(f.exact.Err, f.marks.Err)
-	if _, ofLink := errors.AsType[*remote.Error](err); ofLink && f.ready() { // the window says so once, above the last pictures
+	// The window tells of a lost link once, above the last pictures.
+	if _, ofLink := errors.AsType[*remote.Error](err); ofLink && f.ready() {
 		return nil
 	}
 	return err

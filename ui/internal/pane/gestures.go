@@ -13,35 +13,44 @@ import (
 
 // A gesture is a drag over a timeline.
 type gesture struct {
-	start axis       // as it was at the press
-	rows  model.Span // likewise
-	area  image.Rectangle
-	moved bool // it has panned the view
+	start axis            // the axis at the press
+	rows  model.Span      // the rows in sight at the press
+	area  image.Rectangle // what the drag has marked
+	moved bool            // the drag has panned the view
 }
 
 func (p *Timeline) listen() {
-	p.hover.Compute, p.hover.Done = inspect, p.showHover
+	p.hover.Compute = inspect
+	p.hover.Done = p.showHover
 	p.OnPress = func(image.Point) { p.trace.Select(p.id) }
-	p.OnHover, p.OnClick, p.OnMenu, p.OnDrag, p.OnWheel = p.onHover, p.onClick, p.onMenu, p.onDrag, p.onWheel
+	p.OnHover = p.onHover
+	p.OnClick = p.onClick
+	p.OnMenu = p.onMenu
+	p.OnDrag = p.onDrag
+	p.OnWheel = p.onWheel
 }
 
 func (p *Timeline) onClick(at image.Point) {
 	switch value := p.valueAt(at); {
 	case value != nil:
 		p.trace.ToggleHighlight(p.id, *value)
-	case at.In(p.key):
+	case at.In(p.legend):
 		p.env.Legend(p.Surface)
 	case at.In(p.Plot) && p.hasRows():
 		place := p.probeAt(at)
 		p.trace.Inspect(model.Pick{
-			View: p.id, Row: place.Row, Span: model.Span{From: place.From, To: place.To}, Shown: place.Shown, IsShown: place.IsShown,
-			Pixel: p.axis().between(at.X, at.X+1).Length(),
+			View:    p.id,
+			Row:     place.Row,
+			Span:    model.Span{From: place.From, To: place.To},
+			Shown:   place.Shown,
+			IsShown: place.IsShown,
+			Pixel:   p.axis().between(at.X, at.X+1).Length(),
 		})
 	}
 }
 
 func (p *Timeline) onMenu(at image.Point) {
-	spot := Spot{Row: -1, Value: p.valueAt(at)}
+	spot := Spot{Row: NoRow, Value: p.valueAt(at)}
 	if at.In(p.Labels) && p.hasRows() {
 		spot.Row = p.view().Row(p.position(at.Y))
 	}
@@ -52,26 +61,37 @@ func (p *Timeline) onMenu(at image.Point) {
 // onWheel zooms time at the pointer: with Ctrl also the rows, and over the
 // labels only those. Sideways, it pans.
 func (p *Timeline) onWheel(at image.Point, right, up float64) {
-	speed, a := p.env.Model.Prefs.ScrollSpeed, p.axis()
-	factor, onLabels := math.Pow(0.8, up*speed), at.In(p.Labels)
+	speed := p.env.Model.Prefs.ScrollSpeed
+	factor := math.Pow(wheelZoom, up*speed)
+	onLabels := at.In(p.Labels)
 	z := model.Zoom{Gesture: "wheel"}
 	if !onLabels {
-		z.Span = a.Scaled(factor, a.part(at.X)).Shifted(right * speed / 10)
+		a := p.axis()
+		scaled := a.Span.Scaled(factor, a.part(at.X))
+		z.Span = scaled.Shifted(right * speed * wheelPan)
 	}
-	if z.SetRows = up != 0 && p.hasRows() && (onLabels || holds(kit.Mods(), control)); z.SetRows {
+	z.SetRows = up != 0 && p.movesRows(at, kit.Mods())
+	if z.SetRows {
 		rows := p.trace.RowSpan(p.view())
 		if factor < 1 { // rounding must not keep a few rows from shrinking
 			factor = min(factor, 1-1/float64(rows.Length()))
 		}
-		z.Rows = p.trace.RowsIn(p.view(), rows.Scaled(factor, (float64(p.position(at.Y))+0.5)/float64(p.numRows())))
+		middleOfRow := (float64(p.position(at.Y)) + 0.5) / float64(p.numRows())
+		z.Rows = p.trace.RowsIn(p.view(), rows.Scaled(factor, middleOfRow))
 	}
 	p.trace.Zoom(p.id, z)
 	p.SetTag("", at)
 }
 
+// movesRows reports whether a gesture acts on the rows. It does over the labels, and with Ctrl.
+func (p *Timeline) movesRows(at image.Point, mods fyne.KeyModifier) bool {
+	return p.hasRows() && (at.In(p.Labels) || holds(mods, control))
+}
+
 func (p *Timeline) onDrag(d kit.Drag) {
 	if p.gesture == nil {
-		p.gesture, p.env.dragged = &gesture{start: p.axis(), rows: p.trace.RowSpan(p.view())}, p
+		p.gesture = &gesture{start: p.axis(), rows: p.trace.RowSpan(p.view())}
+		p.env.dragged = p
 		p.env.moveCursor(cursor{})
 	}
 	g := p.gesture
@@ -80,7 +100,8 @@ func (p *Timeline) onDrag(d kit.Drag) {
 	}
 	switch {
 	case d.From.In(p.Header) || isClick(p.Surface, d) && !g.moved:
-		if g.area = (image.Rectangle{}); d.Ended && isClick(p.Surface, d) {
+		g.area = image.Rectangle{}
+		if d.Ended && isClick(p.Surface, d) {
 			p.onClick(d.From)
 		}
 	case holds(d.Mods, fyne.KeyModifierShift):
@@ -92,12 +113,14 @@ func (p *Timeline) onDrag(d kit.Drag) {
 }
 
 func (p *Timeline) endGesture() {
-	p.gesture, p.env.dragged = nil, nil
+	p.gesture = nil
+	p.env.dragged = nil
 	p.SetTag("", kit.Outside)
 }
 
 func (p *Timeline) abandon() {
-	if p.Abandon(); p.gesture.moved {
+	p.Abandon()
+	if p.gesture.moved {
 		p.trace.Zoom(p.id, model.Zoom{Span: p.gesture.start.Span, Gesture: "pan"})
 	}
 	p.endGesture()
@@ -106,12 +129,12 @@ func (p *Timeline) abandon() {
 
 // pan moves time with the pointer, and with Ctrl or over the labels the rows.
 func (p *Timeline) pan(g *gesture, d kit.Drag) {
-	by, onLabels := d.From.Sub(d.To), d.From.In(p.Labels)
-	z := model.Zoom{Gesture: "pan"}
-	if !onLabels {
-		z.Span = g.start.Shifted(float64(by.X) / float64(p.Plot.Dx()))
+	by := d.From.Sub(d.To)
+	z := model.Zoom{Gesture: "pan", SetRows: p.movesRows(d.From, d.Mods)}
+	if !d.From.In(p.Labels) {
+		z.Span = g.start.Span.Shifted(float64(by.X) / float64(p.Plot.Dx()))
 	}
-	if z.SetRows = p.hasRows() && (onLabels || holds(d.Mods, control)); z.SetRows {
+	if z.SetRows {
 		z.Rows = p.trace.RowsIn(p.view(), g.rows.Shifted(float64(by.Y)/float64(p.Plot.Dy())))
 	}
 	g.moved = true
@@ -121,21 +144,25 @@ func (p *Timeline) pan(g *gesture, d kit.Drag) {
 // sweep marks the time and rows that a drag covers, and at its end applies the tool to them.
 func (p *Timeline) sweep(g *gesture, d kit.Drag) {
 	var z model.Zoom
-	var what string
-	onLabels, tool := d.From.In(p.Labels), p.env.Tool
+	var tag string
+	tool := p.env.Tool
 	if d.From.In(p.Ruler) {
 		tool = Measure
 	}
-	if g.area = p.Plot; !onLabels {
+	g.area = p.Plot
+	if !d.From.In(p.Labels) {
 		z.Span = g.start.between(d.From.X, d.To.X)
-		g.area, what = g.start.area(z.Span), p.trace.Clock().Duration(z.Length())
+		g.area = g.start.area(z.Span)
+		tag = p.trace.Clock().Duration(z.Length())
 	}
 	first, end := p.position(min(d.From.Y, d.To.Y)), p.position(max(d.From.Y, d.To.Y))+1
-	if z.SetRows = tool != Measure && p.hasRows() && (onLabels || holds(d.Mods, control)); z.SetRows {
-		g.area, what = g.area.Intersect(p.lanes(first, end)), fmt.Sprintf("%s  %d rows", what, end-first)
+	z.SetRows = tool != Measure && p.movesRows(d.From, d.Mods)
+	if z.SetRows {
+		g.area = g.area.Intersect(p.lanes(first, end))
+		tag = fmt.Sprintf("%s  %d rows", tag, end-first)
 	}
 	if !d.Ended {
-		p.SetTag(what, d.To)
+		p.SetTag(tag, d.To)
 		return
 	}
 	if z.SetRows {

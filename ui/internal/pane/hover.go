@@ -35,23 +35,30 @@ func (p *Timeline) onHover(at image.Point) {
 		return
 	}
 	pixel := p.axis().between(at.X, at.X+1)
-	p.env.moveCursor(cursor{p.trace, pixel.At(0.5)})
+	p.env.moveCursor(cursor{trace: p.trace, time: pixel.At(0.5)})
 	if !p.hasRows() || !p.frames.ready() || pixel.From >= p.frames.reach {
-		p.env.hint(append([]string{p.trace.Clock().Time(pixel.From, pixel.Length())}, p.layers(at.X)...)...)
+		time := p.trace.Clock().Time(pixel.From, pixel.Length())
+		p.env.hint(append([]string{time}, p.layers(at.X)...)...)
 		p.SetTag("", at)
 		return
 	}
 	place := p.probeAt(at)
 	place.NoRecords = true
-	if p.hover.Ask(probe{place, p.frames.asked}); !p.hover.Busy() {
+	p.hover.Ask(probe{Place: place, Of: p.frames.asked})
+	if !p.hover.Busy() {
 		p.showHover()
 	}
 }
 
 // probeAt returns the probe for a pixel of the plot, as it is drawn.
 func (p *Timeline) probeAt(at image.Point) timeline.Probe {
-	v, position, pixel := p.view(), p.position(at.Y), p.axis().between(at.X, at.X+1)
-	if f := p.frames.Frame; f != nil && f.Rows == p.numRows() && (model.Span{From: f.From, To: f.To}) == p.axis().Span {
+	v := p.view()
+	a := p.axis()
+	position := p.position(at.Y)
+	pixel := a.between(at.X, at.X+1)
+	f := p.frames.Frame
+	isCurrent := f != nil && f.Rows == p.numRows() && f.From == a.From && f.To == a.To
+	if isCurrent {
 		return f.Probe(&v.View.View, position, pixel.At(0.5))
 	}
 	return timeline.Probe{Row: v.Row(position), From: pixel.From, To: pixel.To}
@@ -61,9 +68,11 @@ func (p *Timeline) showHover() {
 	if p.hover.Err != nil || !p.pointer.In(p.Plot) || p.gesture != nil {
 		return
 	}
-	v, info, clock := p.view(), p.trace.Info(), p.trace.Clock()
-	place, burst := p.hover.Question.Place, p.hover.Answer.Burst
-	value, length := v.Describer(info)(burst.Value), clock.Duration(burst.End-burst.Begin)
+	clock := p.trace.Clock()
+	place := p.hover.Question.Place
+	burst := p.hover.Answer.Burst
+	value := p.describe(burst.Value)
+	length := clock.Duration(burst.End - burst.Begin)
 	if p.hover.Answer.NoData {
 		value = model.NoData
 	}
@@ -74,9 +83,17 @@ func (p *Timeline) showHover() {
 	p.SetTag(value, p.pointer)
 }
 
-// rowName adds the rank, by which the diagnosis knows a row: Paraver's names count from 1, and ranks from 0.
+// describe returns the name or the quantity that a value of the view stands for.
+func (p *Timeline) describe(value float64) string {
+	describe := p.view().Describer(p.trace.Info())
+	return describe(value)
+}
+
+// rowName returns a row's name with its rank, by which the diagnosis knows it.
+// Paraver's names count from 1, and ranks from 0.
 func (p *Timeline) rowName(row int) string {
-	v, info := p.view(), p.trace.Info()
+	v := p.view()
+	info := p.trace.Info()
 	if level := v.Window.Level; (level == trace.Thread || level == trace.Task) && info.Count(trace.Task) > 1 {
 		return fmt.Sprintf("%s (rank %d)", v.RowName(info, row), info.Containing(level, row, trace.Task))
 	}
@@ -91,7 +108,7 @@ func (p *Timeline) explain(at image.Point) string {
 	case at.In(p.Labels) && p.hasRows():
 		return p.rowName(p.view().Row(p.position(at.Y))) + "  ·  Drag over the labels to zoom to rows."
 	case p.valueAt(at) != nil:
-		return p.view().Describer(p.trace.Info())(*p.valueAt(at)) + "  ·  Click to highlight it; right-click to change its name or colour."
+		return p.describe(*p.valueAt(at)) + "  ·  Click to highlight it; right-click to change its name or colour."
 	}
 	return ""
 }
@@ -102,7 +119,7 @@ func (p *Timeline) layers(x int) (texts []string) {
 	if s == nil {
 		return nil
 	}
-	column, describe := min(int(p.axis().part(x)*float64(s.Columns)), s.Columns-1), p.view().Describer(p.trace.Info())
+	column := min(int(p.axis().part(x)*float64(s.Columns)), s.Columns-1)
 	if s.Spread != nil {
 		quantity := func(values []float64) string { return p.view().Quantity(p.trace.Info(), values[column]) }
 		return []string{"minimum " + quantity(s.Spread.Min), "mean " + quantity(s.Spread.Mean), "maximum " + quantity(s.Spread.Max)}
@@ -112,12 +129,15 @@ func (p *Timeline) layers(x int) (texts []string) {
 		order[layer] = layer
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(s.Counts[b][column], s.Counts[a][column]) })
-	for _, layer := range order[:min(len(order), 4)] {
+	const maxLayers = 4
+	const minRows = 0.05 // fewer rows would print as 0.0
+	describe := p.view().Describer(p.trace.Info())
+	for _, layer := range order[:min(len(order), maxLayers)] {
 		name := "others"
 		if !math.IsNaN(s.Values[layer]) {
 			name = describe(s.Values[layer])
 		}
-		if rows := s.Counts[layer][column]; rows >= 0.05 {
+		if rows := s.Counts[layer][column]; rows >= minRows {
 			texts = append(texts, fmt.Sprintf("%s: %.1f rows", name, rows))
 		}
 	}

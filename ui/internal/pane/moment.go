@@ -13,8 +13,8 @@ import (
 	"github.com/prvlens/prvlens/ui/internal/model"
 )
 
-// Moment is the tab that tells where every thread is at one time: that under
-// the pointer, or else the picked one, or else the last in sight.
+// Moment is the tab that tells where every thread is at one time. That is the
+// time under the pointer, or else the picked time, or else the last time in sight.
 type Moment struct {
 	panel[diagnosis.Moment]
 	Prose *Prose
@@ -48,7 +48,8 @@ func (m *Moment) Sync() {
 	m.Bar.Set([]kit.Field{kit.Button("", "Go to the end of the trace", func() { t.Reveal(0, model.Span{From: t.Info().End - 1}) })})
 	time, which := m.time()
 	moment, missing := m.ask(model.Span{From: time, To: time + 1})
-	if m.tell(t.Clock().Time(time, 1) + ", " + which); moment == nil {
+	m.setCaption(t.Clock().Time(time, 1) + ", " + which)
+	if moment == nil {
 		m.Prose.set(nil, missing)
 	} else if moment != m.shown {
 		m.shown = moment
@@ -60,7 +61,7 @@ func (m *Moment) paragraphs(time int64) []Paragraph {
 	goTo := func(thread int) func() { return func() { m.trace.Reveal(thread, model.Span{From: time}) } }
 	remarks := func(all []diagnosis.Remark, hint string) (paragraphs []Paragraph) {
 		for _, r := range all {
-			paragraphs = append(paragraphs, Paragraph{Text: r.Text, hint: hint, do: goTo(r.Thread)})
+			paragraphs = append(paragraphs, Paragraph{Text: r.Text, hint: hint, onClick: goTo(r.Thread)})
 		}
 		return paragraphs
 	}
@@ -70,7 +71,7 @@ func (m *Moment) paragraphs(time int64) []Paragraph {
 		if len(s.Frames) > 0 {
 			text += ": " + strings.Join(s.Frames, " > ")
 		}
-		stacks = append(stacks, Paragraph{Lead: s.Who, Text: text, hint: "Click to mark the first of them.", do: goTo(s.Threads[0])})
+		stacks = append(stacks, Paragraph{Lead: s.Who, Text: text, hint: "Click to mark the first of them.", onClick: goTo(s.Threads[0])})
 	}
 	return slices.Concat(section("Where each is", stacks),
 		section("Who waits for whom", remarks(m.shown.Waiting, "Click to mark the one that is waited for.")),

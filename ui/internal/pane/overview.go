@@ -3,7 +3,6 @@ package pane
 import (
 	"image"
 	"math"
-	"slices"
 
 	"fyne.io/fyne/v2"
 
@@ -33,15 +32,23 @@ func (e *Env) NewOverview(t *model.Trace) *Overview {
 	o.Least = fyne.NewSize(200, 34)
 	o.frames = newFrames(o.Refresh)
 	o.OnPress = func(image.Point) { o.start = o.visible() }
-	o.OnClick = func(at image.Point) {
-		o.zoom(o.start.Shifted(float64(o.axis().time(at.X)-o.start.At(0.5))/float64(o.start.Length())), "")
-	}
-	o.OnDrag, o.OnHover = o.onDrag, o.onHover
-	o.OnWheel = func(_ image.Point, right, up float64) {
-		speed := e.Model.Prefs.ScrollSpeed
-		o.zoom(o.visible().Scaled(math.Pow(0.8, up*speed), 0.5).Shifted(right*speed/10), "wheel")
-	}
+	o.OnClick = o.onClick
+	o.OnDrag = o.onDrag
+	o.OnHover = o.onHover
+	o.OnWheel = o.onWheel
 	return o
+}
+
+// onClick centres the marked range on the time that was clicked.
+func (o *Overview) onClick(at image.Point) {
+	distance := o.axis().time(at.X) - o.start.At(0.5)
+	o.zoom(o.start.Shifted(float64(distance)/float64(o.start.Length())), "")
+}
+
+func (o *Overview) onWheel(_ image.Point, right, up float64) {
+	speed := o.env.Model.Prefs.ScrollSpeed
+	scaled := o.visible().Scaled(math.Pow(wheelZoom, up*speed), 0.5)
+	o.zoom(scaled.Shifted(right*speed*wheelPan), "wheel")
 }
 
 // Sync follows a change of the model.
@@ -58,16 +65,10 @@ func (o *Overview) Busy() bool { return o.frames.busy() }
 // Stop abandons the questions of an overview that is no longer wanted.
 func (o *Overview) Stop() { o.frames.stop() }
 
-// source returns the timeline that tells most at a glance: the first with named values.
-func (o *Overview) source() *model.View {
-	views := o.trace.Docked(false)
-	if len(views) == 0 {
-		return nil
-	}
-	return views[max(0, slices.IndexFunc(views, func(v *model.View) bool { return v.Style.Colors == timeline.Code }))]
-}
+// source returns the timeline that the overview sums up, or nil if none is shown.
+func (o *Overview) source() *model.View { return model.MostTelling(o.trace.DockedTimelines()) }
 
-func (o *Overview) axis() axis { return axis{o.trace.Whole(), o.Plot} }
+func (o *Overview) axis() axis { return axis{Span: o.trace.Whole(), plot: o.Plot} }
 
 func (o *Overview) visible() model.Span {
 	if v := o.trace.Timeline(); v != nil {
@@ -85,9 +86,12 @@ func (o *Overview) zoom(span model.Span, gesture string) {
 // onDrag moves the marked range if it starts there, and else marks a new one.
 func (o *Overview) onDrag(d kit.Drag) {
 	a := o.axis()
-	if grip := a.area(o.start).Inset(-o.Px(4)); o.start != a.Span && d.From.In(grip) {
-		o.zoom(o.start.Shifted(float64(d.To.X-d.From.X)/float64(o.Plot.Dx())*float64(a.Length())/float64(o.start.Length())), "overview")
-	} else if !isClick(o.Surface, d) {
+	grip := a.area(o.start).Inset(-o.Px(4))
+	switch {
+	case o.start != a.Span && d.From.In(grip):
+		distance := float64(d.To.X-d.From.X) / float64(o.Plot.Dx()) * float64(a.Length())
+		o.zoom(o.start.Shifted(distance/float64(o.start.Length())), "overview")
+	case !isClick(o.Surface, d):
 		o.zoom(a.between(d.From.X, d.To.X), "overview")
 	}
 }
@@ -106,10 +110,11 @@ func (o *Overview) paint(pen ink.Pen) {
 	if source == nil {
 		return
 	}
-	left := gutter(pen, o.trace, o.trace.Docked(false)...)
+	left := gutter(pen, o.trace, o.trace.DockedTimelines()...)
 	o.Plot = image.Rect(left, pen.Px(4), pen.Area.Max.X-pen.Px(rightMargin), pen.Area.Max.Y-pen.Px(4))
 	v := timeline.View{Window: source.Window, Style: source.Style, Stacked: source.Style.Colors == timeline.Code}
-	v.Style.Messages, v.Style.Flags = false, false
+	v.Style.Messages = false
+	v.Style.Flags = false
 	o.frames.show(o.trace.Snapshot(), &v, o.Plot.Size())
 	pen.TextBefore(left-pen.Px(8), pen.Middle(), pen.Theme.Faint, pen.Fit("Whole run", left-pen.Px(10)))
 	paintPlot(pen.In(o.Plot), o.frames, o.axis())
@@ -121,9 +126,12 @@ func (o *Overview) mark() {
 		o.SetBoxes(nil)
 		return
 	}
-	area, dim := o.axis().area(o.visible()), kit.Veil(kit.Colors().Page, 0.6)
-	before, after := o.Plot, o.Plot
-	before.Max.X, after.Min.X = area.Min.X, area.Max.X
-	o.SetBoxes(append([]kit.Box{{Area: before, Fill: dim}, {Area: after, Fill: dim}},
-		frame(area, o.Px(2), kit.Box{Fill: kit.Veil(kit.Colors().Accent, 1)})...))
+	area := o.axis().area(o.visible())
+	before := o.Plot
+	before.Max.X = area.Min.X
+	after := o.Plot
+	after.Min.X = area.Max.X
+	dim := kit.Veil(kit.Colors().Page, 0.6)
+	boxes := []kit.Box{{Area: before, Fill: dim}, {Area: after, Fill: dim}}
+	o.SetBoxes(append(boxes, outline(area, o.Px(2), kit.Colors().Accent)...))
 }

@@ -41,11 +41,20 @@ const (
 	ZoomIntoNew
 )
 
+// toolHints tells the user what to do with each tool that has been chosen.
+var toolHints = map[Tool]string{
+	Measure:     "Drag over a timeline to measure an interval. Esc cancels.",
+	ZoomIntoNew: "Drag over a timeline to open that time in a new view. Esc cancels.",
+}
+
 // A Spot is what a right click has hit.
 type Spot struct {
-	Row   int      // -1 for none
-	Value *float64 // of an entry of the legend
+	Row   int      // the object whose label was hit, or NoRow
+	Value *float64 // the value whose entry in the legend was hit, or nil
 }
+
+// NoRow is the row of a spot that is on no label.
+const NoRow = -1
 
 // An Env is what the panes share, and their way to the window around them.
 type Env struct {
@@ -85,10 +94,7 @@ func (e *Env) New(t *model.Trace, v *model.View) Pane {
 // Arm chooses the tool.
 func (e *Env) Arm(tool Tool) {
 	e.Tool = tool
-	e.Model.Say([...]string{
-		Measure:     "Drag over a timeline to measure an interval. Esc cancels.",
-		ZoomIntoNew: "Drag over a timeline to open that time in a new view. Esc cancels.",
-	}[tool])
+	e.Model.Say(toolHints[tool])
 }
 
 // Abandon gives up the drag or else the tool, and reports whether there was one.
@@ -118,16 +124,19 @@ func (e *Env) markAll() {
 }
 
 func (e *Env) hint(parts ...string) {
-	e.Hint(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "  ·  "))
+	parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" })
+	e.Hint(strings.Join(parts, "  ·  "))
 }
 
 // gutter returns the width of the row labels, which is the same for all the
 // timelines of the main window so that their times line up.
 func gutter(pen ink.Pen, t *model.Trace, views ...*model.View) (width int) {
 	for _, v := range views {
-		width = max(width, (&timeline.Picture{Info: t.Info(), View: &v.View.View}).LabelWidth(pen.Font))
+		picture := timeline.Picture{Info: t.Info(), View: &v.View.View}
+		width = max(width, picture.LabelWidth(pen.Font))
 	}
-	return min(max(width, pen.Px(70)), pen.Area.Dx()/4)
+	const minWidth = 70
+	return min(max(width, pen.Px(minWidth)), pen.Area.Dx()/4)
 }
 
 // rightMargin leaves room for the last label of a ruler.
@@ -140,14 +149,18 @@ type question struct {
 	View     timeline.View
 }
 
-// ask leaves out what only the painting needs, so that a change of it computes nothing.
-func ask(s *engine.Snapshot, v timeline.View, size image.Point) question {
-	v.Name, v.Names, v.RowNames, v.Style.Custom = "", nil, nil, nil
-	return question{s, size, v}
+// newQuestion leaves out of the view what only the painting needs, so that a
+// new name or colour computes nothing.
+func newQuestion(s *engine.Snapshot, v timeline.View, size image.Point) question {
+	v.Name = ""
+	v.Names = nil
+	v.RowNames = nil
+	v.Style.Custom = nil
+	return question{Snapshot: s, Size: size, View: v}
 }
 
-// nextSnapshot returns the snapshot to ask. While a trace loads, each
-// computation is let finish, or none would.
+// nextSnapshot returns the snapshot to ask. While a trace loads, a computation
+// keeps its snapshot, or each new snapshot would cancel it.
 func nextSnapshot(held, latest *engine.Snapshot, busy bool) *engine.Snapshot {
 	if busy && held != nil && !latest.Complete {
 		return held
@@ -155,62 +168,21 @@ func nextSnapshot(held, latest *engine.Snapshot, busy bool) *engine.Snapshot {
 	return latest
 }
 
-// An axis converts between times and the pixels of a plot.
-type axis struct {
-	model.Span
-	plot image.Rectangle
-}
-
-func (a axis) part(x int) float64 {
-	return max(0, min(1, float64(x-a.plot.Min.X)/float64(max(1, a.plot.Dx()))))
-}
-
-func (a axis) time(x int) int64 { return a.At(a.part(x)) }
-
-// between returns the time from one pixel to another, which is never none.
-func (a axis) between(x0, x1 int) model.Span {
-	from := min(a.time(min(x0, x1)), a.To-1)
-	return model.Span{From: from, To: max(from+1, a.time(max(x0, x1)))}
-}
-
-func (a axis) x(t int64) int {
-	part := float64(t-a.From) / float64(max(1, a.Length()))
-	return a.plot.Min.X + int(max(-1, min(part, 2))*float64(a.plot.Dx()))
-}
-
-// area returns the part of the plot that a span covers, at least one pixel wide.
-func (a axis) area(s model.Span) image.Rectangle {
-	left := a.x(s.From)
-	return image.Rect(left, a.plot.Min.Y, max(left+1, a.x(s.To)), a.plot.Max.Y).Intersect(a.plot)
-}
-
-// frame returns the boxes that outline an area.
-func frame(area image.Rectangle, thickness int, box kit.Box) (boxes []kit.Box) {
-	if area.Empty() {
-		return nil
-	}
-	outer := area.Inset(-thickness)
-	for _, box.Area = range []image.Rectangle{
-		{outer.Min, image.Pt(outer.Max.X, area.Min.Y)}, {image.Pt(outer.Min.X, area.Max.Y), outer.Max},
-		{outer.Min, image.Pt(area.Min.X, outer.Max.Y)}, {image.Pt(area.Max.X, outer.Min.Y), outer.Max},
-	} {
-		boxes = append(boxes, box)
-	}
-	return boxes
-}
-
-// band returns the boxes that mark a chosen area.
-func band(area image.Rectangle, thickness int) []kit.Box {
-	accent := kit.Colors().Accent
-	return append(frame(area, thickness, kit.Box{Fill: kit.Veil(accent, 1)}), kit.Box{Area: area, Fill: kit.Veil(accent, 0.22)})
-}
-
-// isClick reports whether a drag was only a click with a shaky hand.
+// isClick reports whether a drag was so short that the user meant a click.
 func isClick(s *kit.Surface, d kit.Drag) bool {
-	return image.Rectangle{d.From, d.To}.Canon().Size().In(image.Rect(0, 0, s.Px(4), s.Px(4)))
+	const maxSlip = 4
+	moved := image.Rectangle{Min: d.From, Max: d.To}.Canon()
+	return moved.Dx() < s.Px(maxSlip) && moved.Dy() < s.Px(maxSlip)
 }
 
 func holds(mods, key fyne.KeyModifier) bool { return mods&key != 0 }
 
 // control is Ctrl, or on a Mac also Command.
 const control = fyne.KeyModifierControl | fyne.KeyModifierShortcutDefault
+
+const (
+	// wheelZoom scales a span for each step of the wheel.
+	wheelZoom = 0.8
+	// wheelPan is the part of a span that a sideways step of the wheel moves it by.
+	wheelPan = 0.1
+)

@@ -24,7 +24,7 @@ type panel[A any] struct {
 	trace   *model.Trace
 	whole   *fyne.Container
 	caption *kit.Surface
-	note    string // in the caption
+	note    string // the text of the caption
 	future  kit.Future[spanQuestion, *A]
 }
 
@@ -33,14 +33,18 @@ type spanQuestion struct {
 	Span     run.Span
 }
 
+// init sets up a panel that shows body. ask computes an answer, and done is called with each new one.
 func (p *panel[A]) init(e *Env, t *model.Trace, body fyne.CanvasObject, ask func(*engine.Snapshot, context.Context, run.Span) (*A, error), done func()) {
-	p.env, p.trace, p.Bar = e, t, kit.NewBar(e.Model.Report)
+	p.env = e
+	p.trace = t
+	p.Bar = kit.NewBar(e.Model.Report)
 	p.caption = kit.NewSurface(func(pen ink.Pen) {
 		right := pen.Area.Max.X - pen.Px(rightMargin)
 		pen.TextBefore(right, pen.Middle(), pen.Theme.Faint, pen.FitStart(p.note, right-pen.Px(int(p.Bar.End())+8)))
 	})
 	p.whole = container.NewBorder(container.NewStack(p.caption, p.Bar.Container), nil, nil, nil, body)
-	p.future.Rest, p.future.Done = rest, done
+	p.future.Rest = debounce
+	p.future.Done = done
 	p.future.Compute = func(ctx context.Context, q spanQuestion) (*A, error) { return ask(q.Snapshot, ctx, q.Span) }
 }
 
@@ -58,7 +62,8 @@ func (p *panel[A]) ask(s model.Span) (_ *A, missing string) {
 	if !p.trace.Snapshot().Complete {
 		return nil, "The diagnosis follows once the trace has loaded."
 	}
-	switch p.future.Ask(spanQuestion{p.trace.Snapshot(), run.Span(s)}); {
+	p.future.Ask(spanQuestion{Snapshot: p.trace.Snapshot(), Span: run.Span(s)})
+	switch {
 	case p.future.Ready && p.future.Err == nil:
 		return p.future.Answer, ""
 	case p.future.Busy():
@@ -67,8 +72,8 @@ func (p *panel[A]) ask(s model.Span) (_ *A, missing string) {
 	return nil, p.future.Err.Error()
 }
 
-// tell sets the caption, and says there if the answer is out of date.
-func (p *panel[A]) tell(note string) {
+// setCaption sets the caption, and says there if the answer is out of date.
+func (p *panel[A]) setCaption(note string) {
 	if p.future.Slow() {
 		note = "updating… · " + note
 	}
@@ -87,16 +92,17 @@ func (p *panel[A]) covered() string {
 	return p.trace.Clock().Span(s.From, s.To)
 }
 
-// scopeField chooses the time that a part of the inquiry covers.
-func (p *panel[A]) scopeField(setting func(*model.Inquiry) *model.Scope) kit.Field {
-	return kit.Choice("Over", model.ScopeNames[:model.OwnRange], *setting(&p.trace.Inquiry), func(scope model.Scope) {
-		if p.trace.Inquire(func(q *model.Inquiry) { *setting(q) = scope }); scope == model.MeasuredRegion && p.trace.Region.Empty() {
+// scopeField returns the field that chooses the time which a panel covers.
+func (p *panel[A]) scopeField(setting func(*model.PanelSettings) *model.Scope) kit.Field {
+	return kit.OneOf("Over", model.CommonScopes(), model.Scope.String, *setting(&p.trace.PanelSettings), func(scope model.Scope) {
+		p.trace.EditPanels(func(s *model.PanelSettings) { *setting(s) = scope })
+		if scope == model.MeasuredRegion && p.trace.Region.Empty() {
 			p.env.Arm(Measure)
 		}
 	})
 }
 
-func profileScope(q *model.Inquiry) *model.Scope { return &q.Profile }
+func profileScope(s *model.PanelSettings) *model.Scope { return &s.Profile }
 
 // strip returns a low rectangle in the middle of a line.
 func strip(pen ink.Pen, left, right int) image.Rectangle {

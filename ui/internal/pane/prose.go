@@ -14,8 +14,8 @@ type Paragraph struct {
 	Heading    bool
 	Faint      bool
 
-	hint string
-	do   func() // at a click; may be nil
+	hint    string
+	onClick func() // may be nil
 }
 
 // Prose is a list of paragraphs, wrapped to its width.
@@ -37,33 +37,42 @@ type proseLine struct {
 func newProse(env *Env) *Prose {
 	p := new(Prose)
 	p.List = kit.NewList(p.paintLine)
-	paint, hover := p.Paint, p.OnHover
+	paintList := p.Paint
 	p.Paint = func(pen ink.Pen) {
 		p.wrap(pen)
-		paint(pen)
+		paintList(pen)
 	}
+	hoverList := p.OnHover
 	p.OnHover = func(at image.Point) {
-		if hover(at); p.LineAt(at) >= 0 {
-			env.hint(p.Paragraphs[p.lines[p.LineAt(at)].paragraph].hint)
+		hoverList(at)
+		if line := p.LineAt(at); line >= 0 {
+			env.hint(p.paragraphOf(line).hint)
 		} else {
 			env.hint()
 		}
 	}
 	p.OnLine = func(line int, _ image.Point) {
-		if do := p.Paragraphs[p.lines[line].paragraph].do; do != nil {
-			do()
+		if onClick := p.paragraphOf(line).onClick; onClick != nil {
+			onClick()
 		}
 	}
 	return p
 }
 
-// set replaces the paragraphs, or with none shows a remark.
+func (p *Prose) paragraphOf(line int) Paragraph { return p.Paragraphs[p.lines[line].paragraph] }
+
+// set replaces the paragraphs. If there are none, the list shows the remark.
 func (p *Prose) set(paragraphs []Paragraph, remark string) {
 	same := slices.EqualFunc(paragraphs, p.Paragraphs, func(a, b Paragraph) bool { return a.Lead == b.Lead && a.Text == b.Text })
-	if p.Paragraphs = paragraphs; !same || remark != p.Empty {
-		p.Empty, p.lines, p.Length, p.wrapped = remark, nil, 0, 0
-		p.Refresh()
+	p.Paragraphs = paragraphs
+	if same && remark == p.Empty {
+		return
 	}
+	p.Empty = remark
+	p.lines = nil
+	p.Length = 0
+	p.wrapped = 0
+	p.Refresh()
 }
 
 // Area returns the pixels of a paragraph's first line.
@@ -75,13 +84,15 @@ func (p *Prose) wrap(pen ink.Pen) {
 	if p.wrapped == pen.Area.Dx() {
 		return
 	}
-	p.wrapped, p.lines, p.margin = pen.Area.Dx(), nil, 0
+	p.wrapped = pen.Area.Dx()
+	p.lines = nil
+	p.margin = 0
 	for _, para := range p.Paragraphs {
 		p.margin = max(p.margin, min(pen.Width(para.Lead), pen.Area.Dx()/3)+pen.Px(20))
 	}
 	for i, para := range p.Paragraphs {
 		for n, text := range kit.Wrap(pen.Font, para.Text, pen.Area.Dx()-p.indent(pen, para)-pen.Px(12)) {
-			p.lines = append(p.lines, proseLine{i, text, n == 0})
+			p.lines = append(p.lines, proseLine{paragraph: i, text: text, first: n == 0})
 		}
 	}
 	p.Length = len(p.lines)
@@ -96,15 +107,17 @@ func (p *Prose) indent(pen ink.Pen, para Paragraph) int {
 
 func (p *Prose) paintLine(pen ink.Pen, i int) {
 	line := p.lines[i]
-	para, c := p.Paragraphs[line.paragraph], pen.Theme.Text
+	para := p.paragraphOf(i)
+	c := pen.Theme.Text
 	switch {
 	case para.Heading:
 		pen.Fill(pen.Area, ink.Mix(pen.Theme.Page, pen.Theme.Text, 0.07))
 	case para.Faint:
 		c = pen.Theme.Faint
 	}
-	if lead := pen.Theme.Text; line.first {
-		if para.do != nil {
+	if line.first {
+		lead := pen.Theme.Text
+		if para.onClick != nil {
 			lead = pen.Theme.Accent
 		}
 		pen.TextBefore(p.margin-pen.Px(12), pen.Middle(), lead, pen.Fit(para.Lead, p.margin-pen.Px(20)))

@@ -28,7 +28,7 @@ type Source struct {
 	chooseFolder func()
 	file         kit.Future[sourceQuestion, *engine.Source]
 	shown        shownSource
-	most         float64 // the largest time of a line
+	maxTime      float64 // the largest time of a line
 }
 
 // A SourceLine is a line on screen.
@@ -69,37 +69,52 @@ func (s *Source) Stop() {
 	s.file.Stop()
 }
 
-// files lists those that have time, the one with the costliest line first.
+// files lists the source files that have time, the file with the costliest line first.
 func files(p *profile.Profile) []string {
-	most := map[string]float64{}
+	maxTime := map[string]float64{}
 	for _, l := range p.Lines {
-		most[l.File] = max(most[l.File], l.Time)
+		maxTime[l.File] = max(maxTime[l.File], l.Time)
 	}
-	return slices.SortedFunc(maps.Keys(most), func(a, b string) int { return cmp.Or(cmp.Compare(most[b], most[a]), cmp.Compare(a, b)) })
+	return slices.SortedFunc(maps.Keys(maxTime), func(a, b string) int {
+		return cmp.Or(cmp.Compare(maxTime[b], maxTime[a]), cmp.Compare(a, b))
+	})
 }
 
 // Sync implements [Pane].
 func (s *Source) Sync() {
-	t, fields := s.trace, []kit.Field{s.scopeField(profileScope)}
-	p, missing := s.ask(t.Covered(t.Inquiry.Profile))
-	now, note := shownSource{profile: p, line: t.Inquiry.Line}, s.covered()
-	if p != nil && len(p.Lines) == 0 {
+	t := s.trace
+	fields := []kit.Field{s.scopeField(profileScope)}
+	p, missing := s.ask(t.Covered(t.PanelSettings.Profile))
+	now := shownSource{profile: p, line: t.PanelSettings.Line}
+	caption := s.covered()
+	switch {
+	case p == nil:
+	case len(p.Lines) == 0:
 		missing = "The trace has no source lines here. They come from callers, samples and user functions."
-	} else if p != nil {
+	default:
 		names := files(p)
-		if now.line.File = cmp.Or(now.line.File, names[0]); !slices.Contains(names, now.line.File) {
-			names = append(names, now.line.File)
-		}
-		fields = append(fields, kit.Choice("File", names, slices.Index(names, now.line.File), func(i int) { t.ShowSource(run.Line{File: names[i]}) }))
-		var remark string
-		now.text, remark = s.read(now.line.File)
-		note = remark + " · " + note
+		now.line.File = cmp.Or(now.line.File, names[0])
+		fields = append(fields, s.fileField(names, now.line.File))
+		text, remark := s.read(now.line.File)
+		now.text = text
+		caption = remark + " · " + caption
 	}
 	s.Bar.Set(append(fields, kit.Button("", "Source folder…", s.chooseFolder)))
-	if s.tell(note); now != s.shown || missing != s.List.Empty {
+	s.setCaption(caption)
+	if now != s.shown || missing != s.List.Empty {
 		s.List.Empty = missing
 		s.show(now)
 	}
+}
+
+// fileField returns the choice among some files and the current file.
+func (s *Source) fileField(names []string, current string) kit.Field {
+	if !slices.Contains(names, current) {
+		names = append(names, current)
+	}
+	return kit.Choice("File", names, slices.Index(names, current), func(i int) {
+		s.trace.ShowSource(run.Line{File: names[i]})
+	})
 }
 
 // read returns a file's text once it has been found, and else says why not.
@@ -107,10 +122,12 @@ func (s *Source) read(name string) (_ *engine.Source, remark string) {
 	folder := s.env.Model.SourceFolder(s.trace)
 	if folder == "" {
 		return nil, "choose the source folder to see the text"
-	} else if host := remote.Host(folder); host != "" && !engine.HostNamed(host).IsConnected() {
+	}
+	if host := remote.Host(folder); host != "" && !engine.HostNamed(host).IsConnected() {
 		return nil, "the source folder is on " + host + ", which is not connected"
 	}
-	switch s.file.Ask(sourceQuestion{folder, name, s.trace.Snapshot().Number}); {
+	s.file.Ask(sourceQuestion{Folder: folder, Name: name, Snapshot: s.trace.Snapshot().Number})
+	switch {
 	case s.file.Busy():
 		return nil, "looking for " + name
 	case s.file.Err != nil:
@@ -121,14 +138,23 @@ func (s *Source) read(name string) (_ *engine.Source, remark string) {
 
 func (s *Source) show(now shownSource) {
 	moved := now.line != s.shown.line || now.text != s.shown.text || s.shown.profile == nil
-	s.shown, s.Lines, s.most = now, nil, 0
+	s.shown = now
+	s.Lines = nil
+	s.maxTime = 0
 	if now.text != nil {
 		for i, text := range now.text.Lines {
-			s.Lines = append(s.Lines, SourceLine{profile.LineTime{Line: run.Line{Number: i + 1}}, strings.ReplaceAll(text, "\t", "    ")})
+			line := SourceLine{Text: strings.ReplaceAll(text, "\t", "    ")}
+			line.Number = i + 1
+			s.Lines = append(s.Lines, line)
 		}
 	}
-	inText, marked := len(s.Lines), now.line.Number
-	for _, l := range cmp.Or(now.profile, new(profile.Profile)).Lines {
+	var timed []profile.LineTime
+	if now.profile != nil {
+		timed = now.profile.Lines
+	}
+	inText := len(s.Lines)
+	marked := now.line.Number
+	for _, l := range timed {
 		if l.File != now.line.File {
 			continue
 		}
@@ -137,23 +163,27 @@ func (s *Source) show(now shownSource) {
 		} else {
 			s.Lines = append(s.Lines, SourceLine{LineTime: l})
 		}
-		if l.Time > s.most && now.line.Number == 0 {
+		if l.Time > s.maxTime && now.line.Number == 0 {
 			marked = l.Number
 		}
-		s.most = max(s.most, l.Time)
+		s.maxTime = max(s.maxTime, l.Time)
 	}
-	if s.List.Length = len(s.Lines); moved {
+	s.List.Length = len(s.Lines)
+	if moved {
 		s.List.Centre(slices.IndexFunc(s.Lines, func(l SourceLine) bool { return l.Number == marked }))
 	}
 	s.List.Refresh()
 }
 
 func (s *Source) paintLine(pen ink.Pen, i int) {
-	l, y := s.Lines[i], pen.Middle()
-	if bar := strip(pen, pen.Px(150), pen.Px(240)); l.Time > 0 {
+	l := s.Lines[i]
+	y := pen.Middle()
+	if l.Time > 0 {
+		bar := strip(pen, pen.Px(150), pen.Px(240))
 		pen.TextBefore(pen.Px(70), y, pen.Theme.Text, profile.Seconds.Format(l.Time))
-		kit.ShareBar(pen, bar, l.Time/s.most, pen.Theme.Accent)
-		if kit.ShareBar(pen, bar, l.Waiting/s.most, pen.Theme.Warning); l.Waiting > 0 {
+		kit.ShareBar(pen, bar, l.Time/s.maxTime, pen.Theme.Accent)
+		kit.ShareBar(pen, bar, l.Waiting/s.maxTime, pen.Theme.Warning)
+		if l.Waiting > 0 {
 			pen.TextBefore(pen.Px(140), y, pen.Theme.Warning, profile.Seconds.Format(l.Waiting))
 		}
 	}

@@ -35,10 +35,10 @@ type Table struct {
 	caption *kit.Surface
 	table   kit.Future[tableQuestion, *analyzer.Table]
 
-	first             image.Point
-	turned            [2]float64      // what the wheel has added to first, below a cell
-	selected, hovered image.Rectangle // cells
-	dragSelects       bool            // on a heat map, where it would zoom
+	first                   image.Point     // the first cell in sight
+	wheelColumns, wheelRows float64         // the fractions of a cell that the wheel has not yet scrolled
+	selected, hovered       image.Rectangle // in cells, not in pixels
+	dragSelects             bool            // a drag on a heat map selects cells, and does not zoom
 }
 
 type tableQuestion struct {
@@ -48,17 +48,21 @@ type tableQuestion struct {
 
 func newTable(env *Env, t *model.Trace, id int) *Table {
 	p := &Table{env: env, trace: t, id: id, Bar: kit.NewBar(env.Model.Report)}
-	p.Surface, p.caption = kit.NewSurface(p.paint), kit.NewSurface(p.paintCaption)
+	p.Surface = kit.NewSurface(p.paint)
+	p.caption = kit.NewSurface(p.paintCaption)
 	p.Least = fyne.NewSize(200, 60)
 	p.whole = container.NewBorder(container.NewStack(p.caption, p.Bar.Container), nil, nil, nil, p.Surface)
-	p.table.Rest = rest
+	p.table.Rest = debounce
 	p.table.Compute = func(ctx context.Context, q tableQuestion) (*analyzer.Table, error) {
 		return q.Snapshot.Table(ctx, &q.View)
 	}
 	p.table.Done = p.update
 	p.OnPress = func(image.Point) { t.Select(id) }
-	p.OnMenu = func(at image.Point) { env.Menu(p.Surface, at, Spot{Row: -1}) }
-	p.OnHover, p.OnClick, p.OnDrag, p.OnWheel = p.onHover, p.onClick, p.onDrag, p.onWheel
+	p.OnMenu = func(at image.Point) { env.Menu(p.Surface, at, Spot{Row: NoRow}) }
+	p.OnHover = p.onHover
+	p.OnClick = p.onClick
+	p.OnDrag = p.onDrag
+	p.OnWheel = p.onWheel
 	return p
 }
 
@@ -81,16 +85,21 @@ func (p *Table) Stop() { p.table.Stop() }
 // update arranges the last table as the view now wants it.
 func (p *Table) update() {
 	before := p.Chart
-	if v := p.table.Question.View; !p.table.Ready || p.table.Err != nil {
-		p.Chart = nil
-	} else {
-		v.Name, v.Table.Look = p.shown.view.Name, p.shown.view.Table.Look
-		if p.Chart == nil || p.Chart.Table != p.table.Answer || !reflect.DeepEqual(p.Chart.View, &v) {
-			p.Chart, p.selected = chart.New(p.trace.Info(), &v, p.table.Answer), image.Rectangle{}
+	if p.table.Ready && p.table.Err == nil {
+		v := p.table.Question.View
+		v.Name = p.shown.view.Name
+		v.Table.Look = p.shown.view.Table.Look
+		isCurrent := p.Chart != nil && p.Chart.Table == p.table.Answer && reflect.DeepEqual(p.Chart.View, &v)
+		if !isCurrent {
+			p.Chart = chart.New(p.trace.Info(), &v, p.table.Answer)
+			p.selected = image.Rectangle{}
 		}
+	} else {
+		p.Chart = nil
 	}
 	if p.Chart != before { // the pointer may move before the next painting
-		p.Layout, p.hovered = chart.Layout{}, image.Rectangle{}
+		p.Layout = chart.Layout{}
+		p.hovered = image.Rectangle{}
 	}
 	p.Bar.Set(p.fields())
 	p.caption.Refresh()
@@ -104,8 +113,12 @@ func (p *Table) paint(pen ink.Pen) {
 		return
 	}
 	v := p.shown.view.View
-	v.Name, v.Group, v.Table.Look = "", 0, view.Look{}
-	switch p.table.Ask(tableQuestion{p.trace.Snapshot(), v}); {
+	// These settings do not change the numbers, so they stay out of the question.
+	v.Name = ""
+	v.Group = 0
+	v.Table.Look = view.Look{}
+	p.table.Ask(tableQuestion{Snapshot: p.trace.Snapshot(), View: v})
+	switch {
 	case p.Chart != nil:
 		area := pen.Area
 		area.Min.X += pen.Px(4)
@@ -141,7 +154,7 @@ func (p *Table) mark() {
 }
 
 func cellsBetween(a, b image.Point) image.Rectangle {
-	r := image.Rectangle{a, b}.Canon()
+	r := image.Rectangle{Min: a, Max: b}.Canon()
 	r.Max = r.Max.Add(image.Pt(1, 1))
 	return r
 }
@@ -172,16 +185,18 @@ func (p *Table) onClick(at image.Point) {
 	}
 }
 
-// sortBy goes round: falling, rising, and the trace's own order.
+// sortBy moves to the next order of the rows: falling, rising, and then the trace's own.
 func (p *Table) sortBy(column string) {
 	p.trace.Edit(p.id, func(v *model.View) {
 		switch look := &v.Table.Look; {
 		case look.OrderBy != column:
-			look.OrderBy, look.Ascending = column, false
+			look.OrderBy = column
+			look.Ascending = false
 		case !look.Ascending:
 			look.Ascending = true
 		default:
-			look.OrderBy, look.Ascending = "", false
+			look.OrderBy = ""
+			look.Ascending = false
 		}
 	})
 }
@@ -195,7 +210,8 @@ func (p *Table) showBursts(cells image.Rectangle) {
 func (p *Table) onDrag(d kit.Drag) {
 	from, inside := p.Layout.At(d.From)
 	to, _ := p.Layout.At(d.To)
-	if p.env.dragged = nil; isClick(p.Surface, d) && d.Ended {
+	p.env.dragged = nil
+	if isClick(p.Surface, d) && d.Ended {
 		p.onClick(d.From)
 		return
 	}
@@ -207,11 +223,13 @@ func (p *Table) onDrag(d kit.Drag) {
 	_, _, hasLimits := p.Chart.Limits(cells)
 	zooms := hasLimits && p.Chart.IsMap() && !p.dragSelects && !holds(d.Mods, fyne.KeyModifierShift)
 	if zooms && !holds(d.Mods, control) && !p.Chart.View.Table.Look.Vertical {
-		cells.Min.Y, cells.Max.Y = 0, p.Chart.Size().Y
+		cells.Min.Y = 0
+		cells.Max.Y = p.Chart.Size().Y
 	}
 	switch {
 	case !d.Ended:
-		p.selected, p.env.dragged = cells, p
+		p.selected = cells
+		p.env.dragged = p
 		p.mark()
 	case zooms:
 		p.zoom(cells)
@@ -230,35 +248,42 @@ func (p *Table) abandon() {
 func (p *Table) zoom(cells image.Rectangle) {
 	const bins = 200
 	low, high, _ := p.Chart.Limits(cells)
-	rows, someRows := p.Chart.Bursts(cells).Rows, cells.Dy() < p.Chart.Size().Y
+	rows := p.Chart.Bursts(cells).Rows
+	someRows := cells.Dy() < p.Chart.Size().Y
 	p.trace.Edit(p.id, func(v *model.View) {
-		if v.Table.Columns = (analyzer.Scale{Min: low, Max: high, Count: bins}); someRows {
+		v.Table.Columns = analyzer.Scale{Min: low, Max: high, Count: bins}
+		if someRows {
 			v.SetRows(rows)
 		}
 	})
 }
 
 func (p *Table) dragScrollBar(d kit.Drag) {
-	cells, last := p.Layout.Cells, p.Layout.Last
+	cells := p.Layout.Cells
+	last := p.Layout.Last
 	switch {
 	case cells.Empty():
 	case d.From.X >= cells.Max.X:
-		p.Scroll(image.Pt(0, (d.To.Y-cells.Min.Y)*(last.Y+1)/cells.Dy()-p.first.Y))
+		row := (d.To.Y - cells.Min.Y) * (last.Y + 1) / cells.Dy()
+		p.Scroll(image.Pt(0, row-p.first.Y))
 	case d.From.Y >= cells.Max.Y:
-		p.Scroll(image.Pt((d.To.X-cells.Min.X)*(last.X+1)/cells.Dx()-p.first.X, 0))
+		column := (d.To.X - cells.Min.X) * (last.X + 1) / cells.Dx()
+		p.Scroll(image.Pt(column-p.first.X, 0))
 	}
 }
 
 func (p *Table) onWheel(_ image.Point, right, up float64) {
+	const rowsPerStep = 3
 	speed := p.env.Model.Prefs.ScrollSpeed
-	columns, x := math.Modf(p.turned[0] + right*speed)
-	rows, y := math.Modf(p.turned[1] - 3*up*speed)
-	p.turned = [2]float64{x, y}
+	var columns, rows float64
+	columns, p.wheelColumns = math.Modf(p.wheelColumns + right*speed)
+	rows, p.wheelRows = math.Modf(p.wheelRows - rowsPerStep*up*speed)
 	p.Scroll(image.Pt(int(columns), int(rows)))
 }
 
 // Scroll moves a grid by some columns and rows, as far as it goes.
 func (p *Table) Scroll(by image.Point) {
-	p.first, p.hovered = p.first.Add(by), image.Rectangle{}
+	p.first = p.first.Add(by)
+	p.hovered = image.Rectangle{}
 	p.Refresh()
 }

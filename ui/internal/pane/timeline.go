@@ -15,13 +15,13 @@ import (
 	"github.com/prvlens/prvlens/ui/internal/model"
 )
 
-// LeastHeight is that of a timeline.
+// LeastHeight is the least height of a timeline.
 const LeastHeight = 84
 
 // A Timeline is the pane of a timeline.
 type Timeline struct {
 	*kit.Surface
-	// The parts, as they were last painted.
+	// These fields tell where the parts were last painted.
 	Header, Ruler, Labels, Plot image.Rectangle
 	Swatches                    []timeline.Swatch
 
@@ -30,8 +30,8 @@ type Timeline struct {
 	id     int
 	frames *frames
 	shown  shown
-	key    image.Rectangle
-	leads  bool
+	legend image.Rectangle
+	leads  bool // the pane is the first in sight
 
 	hover   kit.Future[probe, *timeline.Details]
 	pointer image.Point
@@ -49,7 +49,7 @@ type shown struct {
 // update reports whether the painting is out of date.
 func (s *shown) update(env *Env, t *model.Trace, id int) bool {
 	before := *s
-	*s = shown{t.View(id), t.Snapshot(), t.Selected == id, env.Model.Prefs.Unit}
+	*s = shown{view: t.View(id), snapshot: t.Snapshot(), selected: t.Selected == id, unit: env.Model.Prefs.Unit}
 	return *s != before
 }
 
@@ -102,27 +102,47 @@ func (p *Timeline) Picture() *timeline.Picture { return &p.frames.Picture }
 
 func (p *Timeline) view() *model.View { return p.shown.view }
 
-func (p *Timeline) axis() axis { return axis{p.trace.Range(p.view()), p.Plot} }
+func (p *Timeline) axis() axis { return axis{Span: p.trace.Range(p.view()), plot: p.Plot} }
 
 func (p *Timeline) paint(pen ink.Pen) {
-	v, f := p.view(), p.frames
-	if p.layOut(pen); p.Plot.Empty() {
+	p.layOut(pen)
+	if p.Plot.Empty() {
 		return
 	}
+	v := p.view()
+	f := p.frames
 	f.show(p.trace.Snapshot(), &v.View.View, p.Plot.Size())
 	f.Highlight = v.Highlight
 	p.paintHeader(pen)
 	f.Ruler(pen.In(p.Ruler), p.trace.Clock())
 	f.Labels(pen.In(p.Labels))
-	if n := len(v.Pinned); n > 0 && p.hasRows() {
-		pen.Fill(image.Rect(p.Plot.Min.X-pen.Px(4), p.Plot.Min.Y, p.Plot.Min.X-pen.Px(2), p.lanes(0, n).Max.Y), pen.Theme.Accent)
+	if len(v.Pinned) > 0 && p.hasRows() {
+		pinned := p.lanes(0, len(v.Pinned))
+		pen.Fill(image.Rect(pinned.Min.X-pen.Px(4), pinned.Min.Y, pinned.Min.X-pen.Px(2), pinned.Max.Y), pen.Theme.Accent)
 	}
-	if paintPlot(pen.In(p.Plot), f, p.axis()); f.hidesAll() && (!v.Style.Messages || f.Marks != nil && len(f.Marks.Lines) == 0) {
-		pen.In(p.Plot).Remark(pen.Theme.Faint, "The values are too sparse to show in this draw mode. Zoom in, or choose Timeline > Drawmode > maximum.")
-	} else if lack := view.Lacks(&v.Window, p.trace.Info()); lack != "" && f.ready() && f.Legend != nil && len(f.Legend.Values) == 0 && p.trace.Snapshot().Complete {
-		pen.In(p.Plot).Remark(pen.Theme.Faint, "This is empty: "+lack+".")
+	paintPlot(pen.In(p.Plot), f, p.axis())
+	if reason := p.whyBlank(); reason != "" {
+		pen.In(p.Plot).Remark(pen.Theme.Faint, reason)
 	}
 	p.mark()
+}
+
+// whyBlank explains a plot that shows nothing. For any other plot it returns "".
+func (p *Timeline) whyBlank() string {
+	v := p.view()
+	f := p.frames
+	hasNoLines := !v.Style.Messages || f.Marks != nil && len(f.Marks.Lines) == 0
+	if f.hidesAll() && hasNoLines {
+		return "The values are too sparse to show in this draw mode. Zoom in, or choose Timeline > Drawmode > maximum."
+	}
+	hasNoValues := f.ready() && f.Legend != nil && len(f.Legend.Values) == 0
+	if !hasNoValues || !p.trace.Snapshot().Complete {
+		return ""
+	}
+	if lack := view.Lacks(&v.Window, p.trace.Info()); lack != "" {
+		return "This is empty: " + lack + "."
+	}
+	return ""
 }
 
 // paintPlot paints the data as far as it has loaded, or says why there is none.
@@ -134,36 +154,42 @@ func paintPlot(pen ink.Pen, f *frames, a axis) {
 	case !f.ready():
 		pen.Remark(pen.Theme.Faint, "Computing…")
 	default:
-		if f.Plot(pen); f.reach < f.Info.End {
-			pen.Fill(a.area(model.Span{From: f.reach, To: f.Info.End}), ink.Mix(pen.Theme.Page, pen.Theme.Rule, 0.4))
+		f.Plot(pen)
+		if f.reach < f.Info.End {
+			unloaded := a.area(model.Span{From: f.reach, To: f.Info.End})
+			pen.Fill(unloaded, ink.Mix(pen.Theme.Page, pen.Theme.Rule, 0.4))
 		}
 	}
 }
 
-// layOut gives the pane a ruler, unless the one in sight above it has the same range.
+// layOut places the parts. The pane gets no ruler if the timeline in sight above it has the same range.
 func (p *Timeline) layOut(pen ink.Pen) {
-	v, beside := p.view(), p.trace.Docked(false)
+	v := p.view()
+	stack := p.trace.DockedTimelines()
 	if v.Detached {
-		beside = []*model.View{v}
+		stack = []*model.View{v}
 	}
-	left, right := gutter(pen, p.trace, beside...), pen.Area.Max.X-pen.Px(rightMargin)
+	left, right := gutter(pen, p.trace, stack...), pen.Area.Max.X-pen.Px(rightMargin)
 	p.Header = image.Rect(0, 0, right, pen.LineHeight()+pen.Px(6))
 	top := p.Header.Max.Y
-	if i := slices.Index(beside, v); i <= 0 || p.leads || p.trace.Range(beside[i-1]) != p.trace.Range(v) {
+	i := slices.Index(stack, v)
+	sharesRuler := i > 0 && !p.leads && p.trace.Range(stack[i-1]) == p.trace.Range(v)
+	if !sharesRuler {
 		top += pen.AxisHeight()
 	}
 	p.Ruler = image.Rect(left, p.Header.Max.Y, right, top)
-	p.Plot = image.Rectangle{image.Pt(left, top), image.Pt(right, pen.Area.Max.Y-pen.Px(4))}
+	p.Plot = image.Rectangle{Min: image.Pt(left, top), Max: image.Pt(right, pen.Area.Max.Y-pen.Px(4))}
 	p.Labels = image.Rect(0, top, left, p.Plot.Max.Y)
 }
 
+// paintHeader paints the view's name, its legend and its caption in one line.
 func (p *Timeline) paintHeader(pen ink.Pen) {
-	v, head, c := p.view(), pen.In(p.Header), pen.Theme.Text
+	v := p.view()
+	nameColor := pen.Theme.Text
 	if p.shown.selected && !v.Detached {
-		c = pen.Theme.Accent
-		pen.Fill(image.Rect(0, pen.Px(4), pen.Px(2), p.Plot.Max.Y), c)
+		nameColor = pen.Theme.Accent
+		pen.Fill(image.Rect(0, pen.Px(4), pen.Px(2), p.Plot.Max.Y), nameColor)
 	}
-	left := head.Text(pen.Px(8), head.Middle(), c, pen.Fit(v.Name, p.Header.Dx()/3)) + pen.Px(18)
 	caption := p.frames.Caption()
 	if v.Group == 0 {
 		caption = "not linked · " + caption
@@ -171,9 +197,11 @@ func (p *Timeline) paintHeader(pen ink.Pen) {
 	if p.frames.exact.Slow() {
 		caption = "refining… · " + caption
 	}
-	right := head.TextBefore(p.Header.Max.X, head.Middle(), pen.Theme.Faint, pen.FitStart(caption, p.Header.Dx()*2/5)) - pen.Px(12)
-	p.key = image.Rectangle{image.Pt(max(left, p.Plot.Min.X), 0), image.Pt(right, p.Header.Max.Y)}
-	p.Swatches = p.frames.Key(pen.In(p.key))
+	header := pen.In(p.Header)
+	left := header.Text(pen.Px(8), header.Middle(), nameColor, pen.Fit(v.Name, p.Header.Dx()/3)) + pen.Px(18)
+	right := header.TextBefore(p.Header.Max.X, header.Middle(), pen.Theme.Faint, pen.FitStart(caption, p.Header.Dx()*2/5)) - pen.Px(12)
+	p.legend = image.Rectangle{Min: image.Pt(max(left, p.Plot.Min.X), 0), Max: image.Pt(right, p.Header.Max.Y)}
+	p.Swatches = p.frames.Key(pen.In(p.legend))
 }
 
 // hasRows reports whether each object has a lane of its own.
@@ -183,9 +211,10 @@ func (p *Timeline) hasRows() bool {
 
 func (p *Timeline) numRows() int { return p.view().NumRows(p.trace.Info()) }
 
-// position returns that of the row nearest to a height.
+// position returns the position of the row nearest to a height.
 func (p *Timeline) position(y int) int {
-	return max(0, min((y-p.Plot.Min.Y)*p.numRows()/max(1, p.Plot.Dy()), p.numRows()-1))
+	position := (y - p.Plot.Min.Y) * p.numRows() / max(1, p.Plot.Dy())
+	return max(0, min(position, p.numRows()-1))
 }
 
 // lanes returns the part of the plot that some rows take.
@@ -196,25 +225,38 @@ func (p *Timeline) lanes(first, end int) image.Rectangle {
 
 // mark lays over the painting the measured interval, the picked burst, the drag and the cursor.
 func (p *Timeline) mark() {
-	v, t := p.view(), p.trace
-	if v == nil || p.Plot.Empty() {
+	if p.view() == nil || p.Plot.Empty() {
 		return
 	}
-	a, text := p.axis(), kit.Colors().Text
-	var boxes []kit.Box
-	if !t.Region.Empty() {
-		area := a.area(t.Region)
-		area.Min.Y = p.Ruler.Min.Y
-		boxes = append(frame(area, p.Px(1), kit.Box{Fill: kit.Veil(kit.Colors().Warning, 1)}), kit.Box{Area: area, Fill: kit.Veil(kit.Colors().Warning, 0.12)})
-	}
-	if position := v.Position(t.Pick.Row); t.Pick.View == p.id && position >= 0 && !t.Pick.Burst.Empty() && p.hasRows() {
-		area := a.area(t.Pick.Burst).Intersect(p.lanes(position, position+1))
-		boxes = slices.Concat(boxes, frame(area, p.Px(3), kit.Box{Fill: kit.Veil(kit.Colors().Page, 1)}), frame(area, p.Px(2), kit.Box{Fill: kit.Veil(text, 1)}))
-	}
-	if p.gesture != nil {
+	boxes := append(p.regionBoxes(), p.pickBoxes()...)
+	switch cursor := p.env.cursor; {
+	case p.gesture != nil:
 		boxes = append(boxes, band(p.gesture.area, p.Px(1))...)
-	} else if c := p.env.cursor; c.trace == t {
-		boxes = append(boxes, kit.Box{Area: a.area(model.Span{From: c.time, To: c.time}), Fill: kit.Veil(text, 0.55)})
+	case cursor.trace == p.trace:
+		line := p.axis().area(model.Span{From: cursor.time, To: cursor.time})
+		boxes = append(boxes, kit.Box{Area: line, Fill: kit.Veil(kit.Colors().Text, 0.55)})
 	}
 	p.SetBoxes(boxes)
+}
+
+// regionBoxes returns the boxes that mark the measured interval.
+func (p *Timeline) regionBoxes() []kit.Box {
+	if p.trace.Region.Empty() {
+		return nil
+	}
+	area := p.axis().area(p.trace.Region)
+	area.Min.Y = p.Ruler.Min.Y
+	c := kit.Colors().Warning
+	return append(outline(area, p.Px(1), c), kit.Box{Area: area, Fill: kit.Veil(c, 0.12)})
+}
+
+// pickBoxes returns the boxes that mark the picked burst. Two colours make the mark show on any burst.
+func (p *Timeline) pickBoxes() []kit.Box {
+	pick := p.trace.Pick
+	position := p.view().Position(pick.Row)
+	if pick.View != p.id || position < 0 || pick.Burst.Empty() || !p.hasRows() {
+		return nil
+	}
+	area := p.axis().area(pick.Burst).Intersect(p.lanes(position, position+1))
+	return append(outline(area, p.Px(3), kit.Colors().Page), outline(area, p.Px(2), kit.Colors().Text)...)
 }

@@ -26,8 +26,11 @@ type WhatWhere struct {
 	trace   *model.Trace
 	buttons []kit.Field
 	details kit.Future[probe, *timeline.Details]
-	columns [2]int // the widths of times and names; 0 until they are measured
+	widths  *columnWidths // nil until the lines are measured
 }
+
+// columnWidths holds the widths of the longest time and the longest name.
+type columnWidths struct{ time, name int }
 
 // NewWhatWhere returns the panel of a trace, with some buttons after its own settings.
 func (e *Env) NewWhatWhere(t *model.Trace, buttons ...kit.Field) *WhatWhere {
@@ -58,7 +61,8 @@ func (w *WhatWhere) Stop() { w.details.Stop() }
 
 // Sync follows a change of the model.
 func (w *WhatWhere) Sync() {
-	t, settings := w.trace, w.env.Model.Prefs.Details
+	t := w.trace
+	settings := w.env.Model.Prefs.Details
 	w.Bar.Set(append(w.fields(settings), w.buttons...))
 	var lines []model.Line
 	empty := "Click a timeline to see what happened there."
@@ -66,17 +70,22 @@ func (w *WhatWhere) Sync() {
 		w.details.Stop()
 	} else {
 		values := timeline.View{Window: v.Window, Style: timeline.Style{Colors: v.Style.Colors, TimeMode: v.Style.TimeMode}}
-		switch w.details.Ask(probe{settings.Probe(t.Pick), ask(t.Snapshot(), values, image.Point{})}); {
+		w.details.Ask(probe{Place: settings.Probe(t.Pick), Of: newQuestion(t.Snapshot(), values, image.Point{})})
+		switch {
 		case w.details.Busy():
 			return
 		case w.details.Err != nil:
 			empty = w.details.Err.Error()
 		default:
-			lines, empty = settings.Lines(t, v, w.details.Answer), "There is nothing of what is switched on above."
+			lines = settings.Lines(t, v, w.details.Answer)
+			empty = "There is nothing of what is switched on above."
 		}
 	}
 	if !reflect.DeepEqual(lines, w.Lines) || empty != w.List.Empty {
-		w.Lines, w.List.Length, w.List.Empty, w.columns = lines, len(lines), empty, [2]int{}
+		w.Lines = lines
+		w.widths = nil
+		w.List.Length = len(lines)
+		w.List.Empty = empty
 		w.List.Refresh()
 	}
 }
@@ -84,31 +93,49 @@ func (w *WhatWhere) Sync() {
 func (w *WhatWhere) fields(d model.Details) []kit.Field {
 	save := func() { w.env.Model.EditPrefs(func(p *model.Prefs) { p.Details = d }) }
 	check := func(label string, on *bool) kit.Field {
-		return kit.Check(label, *on, func(checked bool) { *on = checked; save() })
+		return kit.Check(label, *on, func(checked bool) {
+			*on = checked
+			save()
+		})
 	}
+	widthName := func(pixels int) string { return fmt.Sprint(pixels, " px") }
+	within := kit.OneOf("Within", []int{0, 1, 2, 5, 10, 25}, widthName, d.Width, func(pixels int) {
+		d.Width = pixels
+		save()
+	})
+	formatName := func(format string) string { return cmp.Or(format, "labels") }
+	as := kit.OneOf("As", []string{"", "numbers", "hex"}, formatName, d.Format, func(format string) {
+		d.Format = format
+		save()
+	})
 	return []kit.Field{
-		check("Value", &d.Value), check("Events", &d.Events), check("Messages", &d.Messages), check("Whole burst", &d.WholeBurst),
-		kit.OneOf("Within", []int{0, 1, 2, 5, 10, 25}, func(n int) string { return fmt.Sprint(n, " px") }, d.Width,
-			func(n int) { d.Width = n; save() }).If(!d.WholeBurst),
-		kit.OneOf("As", []string{"", "numbers", "hex"}, func(f string) string { return cmp.Or(f, "labels") },
-			d.Format, func(f string) { d.Format = f; save() }),
+		check("Value", &d.Value),
+		check("Events", &d.Events),
+		check("Messages", &d.Messages),
+		check("Whole burst", &d.WholeBurst),
+		within.If(!d.WholeBurst),
+		as,
 	}
 }
 
 func (w *WhatWhere) paintLine(pen ink.Pen, i int) {
-	if w.columns[1] == 0 {
+	if w.widths == nil {
+		w.widths = new(columnWidths)
 		for _, l := range w.Lines {
-			w.columns = [2]int{max(w.columns[0], pen.Width(l.Time)), max(w.columns[1], pen.Width(l.Name))}
+			w.widths.time = max(w.widths.time, pen.Width(l.Time))
+			w.widths.name = max(w.widths.name, pen.Width(l.Name))
 		}
 	}
-	line, y, c := w.Lines[i], pen.Middle(), pen.Theme.Text
+	line := w.Lines[i]
+	nameColor := pen.Theme.Text
 	if line.Other != nil {
-		c = pen.Theme.Accent
+		nameColor = pen.Theme.Accent
 	}
-	x, nameWidth := pen.Px(8)+w.columns[0], min(w.columns[1], pen.Area.Dx()/3)
+	nameWidth := min(w.widths.name, pen.Area.Dx()/3)
+	x, y := pen.Px(8)+w.widths.time, pen.Middle()
 	pen.TextBefore(x, y, pen.Theme.Faint, line.Time)
 	x += pen.Px(14)
-	pen.Text(x, y, c, pen.Fit(line.Name, nameWidth))
+	pen.Text(x, y, nameColor, pen.Fit(line.Name, nameWidth))
 	x += nameWidth + pen.Px(14)
 	pen.Text(x, y, pen.Theme.Text, pen.FitStart(line.Text, pen.Area.Max.X-x-pen.Px(8)))
 }

@@ -15,9 +15,9 @@ import (
 type action struct {
 	name  string
 	keys  string      // such as "Ctrl+U Ctrl+Z"
-	needs func() bool // nil means nothing
+	needs func() bool // reports whether the action is possible; nil means always
 	run   func()
-	on    func() bool // nil unless it is a switch
+	on    func() bool // reports whether a switch is on; nil for other actions
 	items []*action
 }
 
@@ -35,7 +35,7 @@ func (a *action) shows(on func() bool) *action {
 func (a *action) isPossible() bool { return a.needs == nil || a.needs() }
 func (a *action) isOn() bool       { return a.on != nil && a.isPossible() && a.on() }
 
-// What actions need.
+// These methods are the conditions that actions need.
 func (w *Workbench) anyTrace() bool    { return w.trace() != nil }
 func (w *Workbench) hasTrace() bool    { return w.anyTrace() && w.trace().Snapshot() != nil }
 func (w *Workbench) isLoaded() bool    { return w.hasTrace() && w.trace().Snapshot().Complete }
@@ -134,7 +134,10 @@ func (w *Workbench) viewsMenu() *action {
 }
 
 func (w *Workbench) timelineMenu() *action {
-	paint, draw, levels, units := menu("Paint As"), menu("Drawmode"), menu("Level"), menu("Time Unit")
+	paint := menu("Paint As")
+	draw := menu("Drawmode")
+	levels := menu("Level")
+	units := menu("Time Unit")
 	for mode, name := range editor.ColorModes {
 		paint.items = append(paint.items, option(w, name, timeline.ColorMode(mode), func(s *timeline.Style) []*timeline.ColorMode {
 			return []*timeline.ColorMode{&s.Colors}
@@ -229,7 +232,11 @@ func (w *Workbench) diagnoseMenu() *action {
 func (w *Workbench) summary(name, keys string, spread bool) *action {
 	on := func() bool { return w.timeline().Stacked && w.timeline().Spread == spread }
 	return do(name, keys, w.hasTimeline, func() {
-		w.trace().Edit(w.timeline().ID, func(v *model.View) { v.Stacked, v.Spread = !on(), spread && !on() })
+		turnOn := !on()
+		w.trace().Edit(w.timeline().ID, func(v *model.View) {
+			v.Stacked = turnOn
+			v.Spread = turnOn && spread
+		})
 	}).shows(on)
 }
 

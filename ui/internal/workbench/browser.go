@@ -50,8 +50,9 @@ func newBrowser(w *Workbench) *browser {
 	}
 	b.OnLineMenu = func(line int, at image.Point) {
 		e := b.lines[line]
-		if b.choose(e); e.view != 0 {
-			w.viewMenu(b.Surface, at, pane.Spot{Row: -1})
+		b.choose(e)
+		if e.view != 0 {
+			w.viewMenu(b.Surface, at, pane.Spot{Row: pane.NoRow})
 		} else {
 			w.popUp(b.Surface, at, w.menus.named("Add View…", "Load Cfg…", "Save Cfg…", "", "Trace Information", "Unload Trace"))
 		}
@@ -69,7 +70,8 @@ func (b *browser) choose(e entry) {
 
 func (b *browser) sync() {
 	var lines []entry
-	marked, m := -1, b.bench.model
+	marked := -1
+	m := b.bench.model
 	for _, t := range m.Traces {
 		lines = append(lines, entry{trace: t, name: t.Name(), aside: traceRemark(t), on: t == m.Current})
 		for i := range t.Views {
@@ -84,7 +86,9 @@ func (b *browser) sync() {
 		}
 	}
 	if marked != b.Marked || !slices.Equal(lines, b.lines) {
-		b.lines, b.Length, b.Marked = lines, len(lines), marked
+		b.lines = lines
+		b.Length = len(lines)
+		b.Marked = marked
 		b.Refresh()
 	}
 }

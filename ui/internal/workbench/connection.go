@@ -67,7 +67,7 @@ func (o *offline) sync() bool {
 	return true
 }
 
-// explain words an error for the window, which has buttons where the commands have flags.
+// explain returns the text of an error for the window, which has buttons where the commands have flags.
 func explain(err error) (text string, canInstall bool) {
 	e, ok := errors.AsType[*remote.Error](err)
 	switch {
@@ -104,13 +104,16 @@ func (w *Workbench) openRemote() {
 
 // askHost asks how to reach a host, perhaps after a problem, and connects.
 func (w *Workbench) askHost(name string, problem error, then func(home string)) {
-	host, program, setup, launch := kit.NewEntry("user@host, or a name in ~/.ssh/config"), kit.NewEntry("prvlens"),
-		kit.NewEntry("none, or like: module load prvlens"), kit.NewEntry("none, or like: srun -p debug -c 32")
+	host := kit.NewEntry("user@host, or a name in ~/.ssh/config")
+	program := kit.NewEntry("prvlens")
+	setup := kit.NewEntry("none, or like: module load prvlens")
+	launch := kit.NewEntry("none, or like: srun -p debug -c 32")
 	var d *kit.Dialog
 	var recalled remote.Settings
 	host.OnChanged = func(name string) {
 		s, _ := engine.HostNamed(strings.TrimSpace(name)).Settings() // connecting reports a file that cannot be read
-		if program.Text == recalled.Program && setup.Text == recalled.Setup && launch.Text == recalled.Launch {
+		untouched := program.Text == recalled.Program && setup.Text == recalled.Setup && launch.Text == recalled.Launch
+		if untouched {
 			program.Replace(s.Program)
 			setup.Replace(s.Setup)
 			launch.Replace(s.Launch)
@@ -122,23 +125,30 @@ func (w *Workbench) askHost(name string, problem error, then func(home string)) 
 		s := remote.Settings{Program: strings.TrimSpace(program.Text), Setup: setup.Text, Launch: strings.TrimSpace(launch.Text), Jobs: recalled.Jobs}
 		if name == "" || remote.Host(name+":") != name {
 			d.Report(fmt.Errorf("%q is no host; ports and options belong in ~/.ssh/config", name))
-		} else if err := s.Check(); err != nil {
-			d.Report(err)
-		} else {
-			d.Close()
-			engine.HostNamed(name).SetSettings(s)
-			w.connect(name, install, then)
+			return
 		}
+		if err := s.Check(); err != nil {
+			d.Report(err)
+			return
+		}
+		d.Close()
+		engine.HostNamed(name).SetSettings(s)
+		w.connect(name, install, then)
 	}
 	form := container.New(layout.NewFormLayout())
-	for i, entry := range []*kit.Entry{host, program, setup, launch} {
+	addRow := func(label string, entry *kit.Entry) {
 		entry.OnKey = kit.DialogKeys(w.canvas, func() { confirm(false) })
-		form.Objects = append(form.Objects, widget.NewLabel([]string{"Host", "Program", "Setup", "Launch"}[i]), entry)
+		form.Objects = append(form.Objects, widget.NewLabel(label), entry)
 	}
+	addRow("Host", host)
+	addRow("Program", program)
+	addRow("Setup", setup)
+	addRow("Launch", launch)
 	answers := []kit.Answer{{Text: "Cancel", Do: func() { d.Close() }}, {Text: "Connect", Do: func() { confirm(false) }}}
 	if problem != nil {
 		text, canInstall := explain(problem)
-		if problem = errors.New(text); canInstall {
+		problem = errors.New(text)
+		if canInstall {
 			answers = slices.Insert(answers, 1, kit.Answer{Text: installLabel, Do: func() { confirm(true) }})
 		}
 	}
@@ -150,29 +160,31 @@ func (w *Workbench) askHost(name string, problem error, then func(home string)) 
 	host.TypedShortcut(&fyne.ShortcutSelectAll{})
 }
 
-// connect logs in, revives the host's traces, and calls then, unless it is nil.
+// connect logs in and opens the host's offline traces again. It calls then, if that is not nil, with the user's home there.
 func (w *Workbench) connect(name string, install bool, then func(home string)) {
 	var home engine.File
-	w.startJob("Connecting to "+name, func(ctx context.Context, tell func(string)) (err error) {
+	w.startJob("Connecting to "+name, func(ctx context.Context, setTitle func(string)) (err error) {
 		host := engine.HostNamed(name)
 		if install {
-			tell("Copying prvlens to " + name)
-			err = host.Install(ctx)
+			setTitle("Copying prvlens to " + name)
+			if err := host.Install(ctx); err != nil {
+				return err
+			}
 		}
-		if err == nil {
-			err = host.Connect(ctx, tell)
+		if err := host.Connect(ctx, setTitle); err != nil {
+			return err
 		}
-		if err == nil {
-			home, err = engine.Stat(ctx, name+":")
-		}
+		home, err = engine.Stat(ctx, name+":")
 		return err
 	}, func(err error) {
-		if w.canvas = w.window.Canvas(); err != nil {
+		w.canvas = w.window.Canvas()
+		if err != nil {
 			w.endInput()
 			w.askHost(name, err, then)
 			return
 		}
-		if w.model.Reconnect(name); then != nil {
+		w.model.Reconnect(name)
+		if then != nil {
 			then(name + ":" + home.Name)
 		}
 	})

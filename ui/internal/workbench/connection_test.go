@@ -71,7 +71,9 @@ func TestALostLinkKeepsTheViews(t *testing.T) {
 	home := otherHost(t)
 	r := start(t, t.TempDir(), 1, there+"runs/run.prv")
 	r.zoomTo(useful, 0.25, 0.5)
-	span, names, before := r.span(useful), r.names(), r.pixels(calls)
+	span := r.span(useful)
+	names := r.names()
+	before := r.pixels(calls)
 	drop := func() {
 		remotetest.Crash(t, home)
 		r.await("the loss", r.isOffline)

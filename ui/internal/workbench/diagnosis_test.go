@@ -16,10 +16,10 @@ import (
 
 // tab clicks the tab of a panel, and returns its pane.
 func (r *rig) tab(id model.Panel) pane.Pane {
-	front := r.desk().front
+	front := r.workspace().front
 	i := slices.IndexFunc(front.tabs, func(t tab) bool { return t.panel == id })
 	r.click(middle(front.strip.Surface, front.strip.Area(i)))
-	return r.desk().panels[id]
+	return r.workspace().panels[id]
 }
 
 func (r *rig) clickParagraph(p *pane.Prose, part string) {
@@ -37,7 +37,8 @@ func TestFindingLeadsToItsWorstInstances(t *testing.T) {
 	report := d.Report
 	for _, want := range report.Findings[0].Worst[:2] {
 		r.clickParagraph(d.Findings, "rank 3 waits 499.6 ms in MPI_Recv (late-sender.c:24) for rank 2")
-		pick, span := r.trace().Pick, r.span(useful)
+		pick := r.trace().Pick
+		span := r.span(useful)
 		equal(t, "marked", [2]int64{int64(pick.Row), pick.Burst.From}, [2]int64{3, want.From})
 		equal(t, "zoomed around it", span.From < want.From && want.To < span.To && span.Length() < 4*want.Length(), true)
 	}
@@ -74,7 +75,8 @@ func TestCallTree(t *testing.T) {
 	choose := func(axis profile.Axis, name string) {
 		r.click(within(c.Trees[axis].Surface, c.Trees[axis].Line(line(axis, name)), 0.9, 0.5))
 	}
-	metrics, all := c.Trees[profile.Metrics], value(profile.Metrics, "Time")
+	metrics := c.Trees[profile.Metrics]
+	all := value(profile.Metrics, "Time")
 	r.click(middle(metrics.Surface, metrics.Handle(0)))
 	equal(t, "exclusive time", value(profile.Metrics, "Time"), 0)
 	choose(profile.Metrics, "MPI")
@@ -89,7 +91,7 @@ func TestCallTree(t *testing.T) {
 	i := slices.IndexFunc(c.Flame.Bars, func(b calltree.FlameBar) bool { return b.Name == "MPI_Recv" })
 	bar := c.Flame.Bars[i]
 	r.click(middle(c.Flame.Surface, bar.Area))
-	equal(t, "selected by the flame graph", r.trace().Inquiry.Browser.Panes[profile.Calls].Selected, []int{bar.Node})
+	equal(t, "selected by the flame graph", r.trace().PanelSettings.Browser.Panes[profile.Calls].Selected, []int{bar.Node})
 	equal(t, "widened", c.Flame.Bars[len(c.Flame.Bars)-1].Area.Dx() > bar.Area.Dx(), true)
 
 	r.zoomTo(calls, 0.25, 0.5)
@@ -99,7 +101,7 @@ func TestCallTree(t *testing.T) {
 func TestSource(t *testing.T) {
 	r := start(t, t.TempDir(), 1, lateSender)
 	r.clickParagraph(r.tab("diagnosis").(*pane.Diagnosis).Findings, "source")
-	s := r.desk().panels[model.SourcePanel].(*pane.Source)
+	s := r.workspace().panels[model.SourcePanel].(*pane.Source)
 	marked := s.Lines[s.List.Marked]
 	equal(t, "the line that waits", marked.Number == 24 && marked.Waiting > 0.49 && marked.Text == "", true)
 

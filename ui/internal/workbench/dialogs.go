@@ -18,20 +18,23 @@ type subject struct {
 // syncDialogs closes the dialogs once their subject has changed under them, as
 // another window or the loading of a trace can make it.
 func (w *Workbench) syncDialogs() {
-	old, t := w.subject, w.trace()
-	if w.subject = (subject{trace: t}); t != nil {
+	old := w.subject
+	t := w.trace()
+	w.subject = subject{trace: t}
+	if t != nil {
 		w.subject.views = t.Views
 	}
-	if old.trace != t || slices.ContainsFunc(old.views, func(v model.View) bool { return t.View(v.ID) == nil }) {
+	hasGone := func(v model.View) bool { return t.View(v.ID) == nil }
+	if old.trace != t || slices.ContainsFunc(old.views, hasGone) {
 		w.endInput()
 	}
 }
 
-// endInput takes what has been typed in a field, and closes the dialogs, of all windows.
+// endInput applies what has been typed in a field and closes the dialogs, in all windows.
 func (w *Workbench) endInput() {
 	canvases := []fyne.Canvas{w.window.Canvas()}
-	for _, d := range w.desks {
-		for _, p := range d.panes {
+	for _, ws := range w.workspaces {
+		for _, p := range ws.panes {
 			if p.window != nil {
 				canvases = append(canvases, p.window.Canvas())
 			}

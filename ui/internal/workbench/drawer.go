@@ -28,13 +28,13 @@ type tab struct {
 	panel   model.Panel
 }
 
-func newDrawer(d *desk) *drawer {
-	r := &drawer{trace: d.trace, content: container.NewStack()}
+func newDrawer(ws *workspace) *drawer {
+	r := &drawer{trace: ws.trace, content: container.NewStack()}
 	r.strip = kit.NewTabs(r.choose)
 	r.strip.OnTabMenu = func(i int, at image.Point) {
 		r.choose(i)
 		if r.tabs[i].table != 0 {
-			d.bench.viewMenu(r.strip.Surface, at, pane.Spot{Row: -1})
+			ws.bench.viewMenu(r.strip.Surface, at, pane.Spot{Row: pane.NoRow})
 		}
 	}
 	r.Container = tight(r.strip.Surface, nil, r.content)
@@ -60,38 +60,38 @@ func (r *drawer) set(tabs []tab, front int) {
 	kit.SetObjects(r.content, tabs[front].content)
 }
 
-func (d *desk) tableTab(v *model.View) tab {
-	return tab{title: v.Name, content: d.pane(v.ID).Object(), table: v.ID}
+func (ws *workspace) tableTab(v *model.View) tab {
+	return tab{title: v.Name, content: ws.pane(v.ID).Object(), table: v.ID}
 }
 
 // syncDrawers shows the tab in front and the table aside. A panel gets the whole width.
-func (d *desk) syncDrawers() {
-	t := d.trace
-	tabs := []tab{{title: "What/Where", content: d.whatWhere.Container}}
+func (ws *workspace) syncDrawers() {
+	t := ws.trace
+	tabs := []tab{{title: "What/Where", content: ws.whatWhere.Container}}
 	front := 0
-	for _, v := range t.Docked(true) {
+	for _, v := range t.DockedTables() {
 		if v.ID == t.Aside {
 			continue
 		}
 		if v.ID == t.Tab {
 			front = len(tabs)
 		}
-		tabs = append(tabs, d.tableTab(v))
+		tabs = append(tabs, ws.tableTab(v))
 	}
 	for _, p := range panels() {
 		if p.id == t.Panel {
 			front = len(tabs)
-			d.panels[p.id].Sync()
+			ws.panels[p.id].Sync()
 		}
-		tabs = append(tabs, tab{title: p.title, content: d.panels[p.id].Object(), panel: p.id})
+		tabs = append(tabs, tab{title: p.title, content: ws.panels[p.id].Object(), panel: p.id})
 	}
-	d.front.set(tabs, front)
+	ws.front.set(tabs, front)
 
 	if t.Aside == 0 || tabs[front].panel != "" {
-		kit.SetObjects(d.aside.content)
-		kit.SetObjects(d.drawers, d.front.Container)
+		kit.SetObjects(ws.aside.content)
+		kit.SetObjects(ws.drawers, ws.front.Container)
 		return
 	}
-	d.aside.set([]tab{d.tableTab(t.View(t.Aside))}, 0)
-	kit.SetObjects(d.drawers, d.sideBySide)
+	ws.aside.set([]tab{ws.tableTab(t.View(t.Aside))}, 0)
+	kit.SetObjects(ws.drawers, ws.sideBySide)
 }

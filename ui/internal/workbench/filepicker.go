@@ -44,7 +44,7 @@ type filePicker struct {
 
 const separator = string(filepath.Separator)
 
-// startFolder is that of the current trace, or else the working one.
+// startFolder returns the folder of the current trace, or else the working folder.
 func (w *Workbench) startFolder() string {
 	if t := w.trace(); t != nil && t.Path != engine.DemoPath {
 		folder, _ := remote.SplitName(t.Path)
@@ -59,7 +59,8 @@ func workingFolder() string {
 }
 
 func (w *Workbench) showPicker(p *filePicker, name string) {
-	p.bench, p.folder = w, cmp.Or(p.folder, w.startFolder())
+	p.bench = w
+	p.folder = cmp.Or(p.folder, w.startFolder())
 	if p.saves && remote.Host(p.folder) != "" { // what the window saves stays on this machine
 		p.folder = workingFolder()
 	}
@@ -76,7 +77,7 @@ func (w *Workbench) showPicker(p *filePicker, name string) {
 	p.dialog = kit.NewDialog(w.canvas, p.title, container.NewBorder(nil, p.extra, nil, nil, p.search.Container), fyne.NewSize(720, 500),
 		kit.Answer{Text: "Cancel", Do: func() { p.dialog.Close() }},
 		kit.Answer{Text: p.verb, Do: func() {
-			w.canvas.Focus(p.search.Entry) // which sets a field that was being typed in
+			w.canvas.Focus(p.search.Entry) // another field applies its text as it loses the focus
 			confirm(p.search.Marked())
 		}})
 	p.search.Entry.OnChanged = func(string) {
@@ -88,7 +89,7 @@ func (w *Workbench) showPicker(p *filePicker, name string) {
 	p.search.Entry.TypedShortcut(&fyne.ShortcutSelectAll{})
 }
 
-// typed returns the path in the field, made absolute. That of a folder may end in a separator.
+// typed returns the path in the field, made absolute. A folder's path may end in a separator.
 func (p *filePicker) typed() string {
 	text := remote.ExpandHome(strings.TrimSpace(p.search.Entry.Text))
 	if filepath.IsAbs(text) || !p.saves && remote.Host(text) != "" {
@@ -126,25 +127,35 @@ func (p *filePicker) list() {
 			items = append(items, &kit.Item{Text: name, Detail: remote.Join(at, ""), Aside: "recent", Do: func() { p.choose(path) }})
 		}
 	}
-	p.search.List.Empty = "No such files here."
-	if host := needsLogin(folder); host != "" {
-		p.search.List.Empty = "Enter connects to " + host + "."
-	} else if p.listing.Ask(folder); p.listing.Busy() {
-		p.search.List.Empty = ""
-	} else if p.listing.Err != nil {
-		p.search.List.Empty = p.listing.Err.Error()
-	} else {
-		items = append(items, p.files(folder, start)...)
-	}
+	files, remark := p.filesOrRemark(folder, start)
+	items = append(items, files...)
+	p.search.List.Empty = remark
 	marked := -1
 	if start != "" && !p.saves {
-		marked = max(0, slices.IndexFunc(items, func(item *kit.Item) bool { return strings.TrimSuffix(item.Text, separator) == start }))
+		isTyped := func(item *kit.Item) bool { return strings.TrimSuffix(item.Text, separator) == start }
+		marked = max(0, slices.IndexFunc(items, isTyped))
 	}
 	p.search.SetItems(items, marked)
 }
 
+// filesOrRemark returns the files of a folder once they are known, and what to say if there are none.
+func (p *filePicker) filesOrRemark(folder, start string) (_ []*kit.Item, remark string) {
+	if host := needsLogin(folder); host != "" {
+		return nil, "Enter connects to " + host + "."
+	}
+	p.listing.Ask(folder)
+	switch {
+	case p.listing.Busy():
+		return nil, ""
+	case p.listing.Err != nil:
+		return nil, p.listing.Err.Error()
+	}
+	return p.files(folder, start), "No such files here."
+}
+
+// files lists the wanted files of a folder whose names hold start, which the user has typed.
 func (p *filePicker) files(folder, start string) (items []*kit.Item) {
-	var kept string // in the field, on entering a folder
+	var kept string // the name that stays in the field when the user enters a folder
 	if p.saves {
 		kept = start
 	}
@@ -156,9 +167,10 @@ func (p *filePicker) files(folder, start string) (items []*kit.Item) {
 			items = append(items, &kit.Item{Text: f.Name + separator, Do: func() { p.enter(path, kept) }})
 		case p.wanted(f.Name) || f.Name == start:
 			item := &kit.Item{Text: f.Name, Aside: humanize.Bytes(uint64(f.Size)), Do: func() { p.choose(path) }}
-			if items = append(items, item); p.saves {
+			if p.saves {
 				item.Do = func() { p.enter(folder, f.Name) }
 			}
+			items = append(items, item)
 		}
 	}
 	return items
@@ -169,49 +181,67 @@ func (p *filePicker) enter(folder, name string) {
 	p.list()
 }
 
+// choose acts on a path that the user has confirmed. Only its host can tell whether a remote path is a folder.
 func (p *filePicker) choose(path string) {
-	if host := needsLogin(path); host != "" && !p.wanted(path) {
-		p.dialog.Close()
-		p.bench.connect(host, false, func(home string) {
-			if p.folder = remote.Join(path, ""); path == host+":" {
-				p.folder = home
-			}
-			p.bench.showPicker(p, "")
-		})
-	} else if remote.Host(path) != "" && !p.wanted(path) {
-		var found engine.File
-		p.bench.startJob("Looking for "+path, func(ctx context.Context, _ func(string)) (err error) {
-			found, err = engine.Stat(ctx, path)
-			return err
-		}, func(err error) {
-			if p.dialog.Report(err); err == nil {
-				p.take(path, found.IsFolder)
-			}
-		})
-	} else {
+	if remote.Host(path) == "" || p.wanted(path) {
 		info, err := os.Stat(path)
 		p.take(path, err == nil && info.IsDir())
+		return
 	}
+	if host := needsLogin(path); host != "" {
+		p.reopenAfterLogin(host, path)
+		return
+	}
+	var found engine.File
+	p.bench.startJob("Looking for "+path, func(ctx context.Context, _ func(string)) (err error) {
+		found, err = engine.Stat(ctx, path)
+		return err
+	}, func(err error) {
+		p.dialog.Report(err)
+		if err == nil {
+			p.take(path, found.IsFolder)
+		}
+	})
 }
 
+// reopenAfterLogin closes the picker, connects to a host, and opens the picker again in a folder there.
+func (p *filePicker) reopenAfterLogin(host, folder string) {
+	p.dialog.Close()
+	p.bench.connect(host, false, func(home string) {
+		p.folder = remote.Join(folder, "")
+		if folder == host+":" {
+			p.folder = home
+		}
+		p.bench.showPicker(p, "")
+	})
+}
+
+// take enters a folder, or else gives the path as the picker's answer.
 func (p *filePicker) take(path string, isFolder bool) {
-	if path = remote.Join(path, ""); isFolder && !p.takesFolders {
+	path = remote.Join(path, "")
+	if isFolder && !p.takesFolders {
 		p.enter(path, "")
-	} else if err := p.accept(path); err != nil {
+		return
+	}
+	if err := p.accept(path); err != nil {
 		p.dialog.Report(err)
-	} else if p.dialog.Close(); p.then != nil {
+		return
+	}
+	p.dialog.Close()
+	if p.then != nil {
 		p.then(path)
 	}
 }
 
 func canOpen(name string) bool { return study.IsRun(name) || view.IsCfg(name) || model.IsSession(name) }
 
-// exists checks a local path. A host tells of its own once it is asked.
+// exists checks a local path. A remote path is checked by its host, when it is opened.
 func exists(path string) error {
-	if _, err := os.Stat(path); remote.Host(path) == "" {
-		return err
+	if remote.Host(path) != "" {
+		return nil
 	}
-	return nil
+	_, err := os.Stat(path)
+	return err
 }
 
 func (w *Workbench) open(title string, wanted func(name string) bool) {
@@ -250,7 +280,7 @@ func (w *Workbench) askWhere(title, name string, suffixes []string, extra fyne.C
 	}}, fileName(name)+suffixes[0])
 }
 
-// fileName makes one of a view's name, which may come from a trace.
+// fileName makes a safe file name of a view's name, which may come from a trace.
 func fileName(name string) string {
 	words := strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' })
 	return strings.Join(words, "-")

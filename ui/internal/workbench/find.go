@@ -19,11 +19,13 @@ type search struct {
 
 // find offers the timeline's values, the trace's events and the rows.
 func (w *Workbench) find() {
-	t, v := w.trace(), w.timeline()
+	t := w.trace()
+	v := w.timeline()
 	info := t.Info()
 	values, items := w.swatches(v)
 	for i, item := range items {
-		item.Detail, item.Do = "burst", func() { w.startSearch(item.Text, timeline.Target{Burst: values[i]}) }
+		item.Detail = "burst"
+		item.Do = func() { w.startSearch(item.Text, timeline.Target{Burst: values[i]}) }
 	}
 	items = append(items, &kit.Item{Text: "By number…", Detail: "a value of this view, or an event", Do: w.findNumber})
 	names := editor.EventTypes(info)
@@ -34,7 +36,8 @@ func (w *Workbench) find() {
 		}})
 		values, named := editor.EventValues(info, eventType).Items()
 		for i, item := range named {
-			item.Detail, item.Aside = "event: "+name, fmt.Sprint(eventType, ":", item.Aside)
+			item.Detail = "event: " + name
+			item.Aside = fmt.Sprint(eventType, ":", item.Aside)
 			item.Do = func() {
 				w.startSearch(item.Text, timeline.Target{IsEvent: true, Type: eventType, Value: int64(values[i])})
 			}
@@ -59,7 +62,9 @@ func (w *Workbench) findNumber() {
 }
 
 func parseTarget(text string) (target timeline.Target, err error) {
-	if target.IsEvent = strings.Contains(text, ":"); target.IsEvent {
+	target.IsEvent = strings.Contains(text, ":")
+	if target.IsEvent {
+		// The newline makes Sscanf refuse anything after the value.
 		_, err = fmt.Sscanf(strings.ReplaceAll(text, " ", "")+"\n", "%d:%v\n", &target.Type, &target.Value)
 	} else {
 		target.Burst, err = strconv.ParseFloat(strings.TrimSpace(text), 64)
@@ -68,7 +73,7 @@ func parseTarget(text string) (target timeline.Target, err error) {
 }
 
 func (w *Workbench) startSearch(name string, target timeline.Target) {
-	w.search = &search{name, target}
+	w.search = &search{name: name, target: target}
 	w.findAgain(false)
 }
 
@@ -76,8 +81,11 @@ func (w *Workbench) canFindAgain() bool { return w.search != nil && w.hasTimelin
 
 // findAgain searches from the picked place, or else from the start of what is in sight.
 func (w *Workbench) findAgain(backward bool) {
-	t, v, s := w.trace(), w.timeline(), w.search
-	start, snapshot := timeline.Place{Time: t.Range(v).From, Position: -1}, t.Snapshot()
+	t := w.trace()
+	v := w.timeline()
+	s := w.search
+	snapshot := t.Snapshot()
+	start := timeline.Place{Time: t.Range(v).From, Position: -1}
 	if t.Pick.View == v.ID {
 		start = timeline.Place{Time: t.Pick.From, Position: v.Position(t.Pick.Row)}
 	}

@@ -13,7 +13,8 @@ func (w *Workbench) items(wanted func(*action) bool) (items []*kit.Item) {
 		if a.run != nil && wanted(a) {
 			item := &kit.Item{Text: a.name, Detail: parent.name, Aside: a.keyNames(), Do: func() { w.run(a, c) }}
 			if !slices.Contains(w.menus.top, parent) {
-				item.Text, item.Detail = parent.name+": "+a.name, ""
+				item.Text = parent.name + ": " + a.name
+				item.Detail = ""
 			}
 			items = append(items, item)
 		}
@@ -33,7 +34,8 @@ func (w *Workbench) palette() {
 	kit.Pick(w.canvas, "Commands", items)
 }
 
-var gestures = [][2]string{
+// gestures lists what the pointer can do, for the shortcut sheet.
+var gestures = []struct{ effect, input string }{
 	{"Zoom to a time", "Drag"},
 	{"Zoom to a time and rows", "Ctrl+drag"},
 	{"Zoom to rows", "Drag over the labels"},
@@ -52,8 +54,9 @@ var gestures = [][2]string{
 func (w *Workbench) shortcutSheet() {
 	var items []*kit.Item
 	for _, g := range gestures {
-		items = append(items, &kit.Item{Text: g[0], Aside: g[1], Do: func() {}})
+		items = append(items, &kit.Item{Text: g.effect, Aside: g.input, Do: func() {}})
 	}
-	kit.Pick(w.canvas, "Shortcuts", slices.Concat(items,
-		w.items(func(a *action) bool { return a.keys != "" }), w.items(func(a *action) bool { return a.keys == "" })))
+	withKeys := w.items(func(a *action) bool { return a.keys != "" })
+	withoutKeys := w.items(func(a *action) bool { return a.keys == "" })
+	kit.Pick(w.canvas, "Shortcuts", slices.Concat(items, withKeys, withoutKeys))
 }

@@ -26,12 +26,13 @@ func (w *Workbench) traceInformation() {
 	var text strings.Builder
 	grid := container.New(layout.NewFormLayout())
 	for _, line := range lines {
-		name := &widget.Label{Text: line[0], TextStyle: fyne.TextStyle{Bold: true}}
-		if line[0] == "Warning" {
-			name.Importance = widget.WarningImportance
+		name, value := line[0], line[1]
+		nameLabel := &widget.Label{Text: name, TextStyle: fyne.TextStyle{Bold: true}}
+		if name == "Warning" {
+			nameLabel.Importance = widget.WarningImportance
 		}
-		grid.Objects = append(grid.Objects, name, &widget.Label{Text: line[1], Wrapping: fyne.TextWrapWord})
-		fmt.Fprintf(&text, "%s\t%s\n", line[0], line[1])
+		grid.Objects = append(grid.Objects, nameLabel, &widget.Label{Text: value, Wrapping: fyne.TextWrapWord})
+		fmt.Fprintf(&text, "%s\t%s\n", name, value)
 	}
 	w.showText(t.Name(), container.NewVScroll(grid), fyne.NewSize(720, 440), text.String())
 }

@@ -20,7 +20,8 @@ var modifiers = map[string]fyne.KeyModifier{
 func parseKey(text string) (s desktop.CustomShortcut) {
 	for prefix, modifier := range modifiers {
 		if strings.Contains(text, prefix) {
-			text, s.Modifier = strings.Replace(text, prefix, "", 1), s.Modifier|modifier
+			text = strings.Replace(text, prefix, "", 1)
+			s.Modifier |= modifier
 		}
 	}
 	s.KeyName = fyne.KeyName(text)
@@ -31,7 +32,7 @@ var keyWords = strings.NewReplacer(" ", "  or  ", "Prior", "PgUp", "Next", "PgDn
 
 func (a *action) keyNames() string { return keyWords.Replace(a.keys) }
 
-// editChords are those that Fyne reports as shortcuts of their own types.
+// editChords holds the key chords that Fyne reports as shortcuts of their own types.
 var editChords = map[string]fyne.Shortcut{
 	"Ctrl+C": &fyne.ShortcutCopy{}, "Ctrl+V": &fyne.ShortcutPaste{}, "Ctrl+X": &fyne.ShortcutCut{},
 	"Ctrl+Z": &fyne.ShortcutUndo{}, "Ctrl+Y": &fyne.ShortcutRedo{},
@@ -59,7 +60,7 @@ func (w *Workbench) listen(window fyne.Window, choose func()) {
 			}
 		}
 	}
-	// What has a character is known by that, so it works on any keyboard layout.
+	// A key that types a character is known by that character, so it works on any keyboard layout.
 	c.SetOnTypedRune(func(r rune) {
 		if c.Overlays().Top() == nil {
 			run(plain[desktop.CustomShortcut{KeyName: fyne.KeyName(unicode.ToUpper(r))}])

@@ -30,8 +30,8 @@ func (w *Workbench) noteLayout() (moved bool) {
 	}
 	moved = w.layout != w.model.Layout
 	w.model.Layout = w.layout
-	for t, d := range w.desks {
-		l := model.TraceLayout{Timelines: d.Offset, Tabs: d.sideBySide.Offset}
+	for t, ws := range w.workspaces {
+		l := model.TraceLayout{Timelines: ws.Offset, Tabs: ws.sideBySide.Offset}
 		moved = moved || l != t.Layout
 		t.Layout = l
 	}

@@ -21,7 +21,8 @@ import (
 func (w *Workbench) swatches(v *model.View) (values []float64, items []*kit.Item) {
 	for _, s := range w.picture(v).Swatches(kit.Colors()) {
 		if s.Color != ink.Blank {
-			values, items = append(values, s.Value), append(items, &kit.Item{Text: s.Label, Aside: fmt.Sprint(s.Value), Color: s.Color})
+			values = append(values, s.Value)
+			items = append(items, &kit.Item{Text: s.Label, Aside: fmt.Sprint(s.Value), Color: s.Color})
 		}
 	}
 	return values, items
@@ -30,7 +31,8 @@ func (w *Workbench) swatches(v *model.View) (values []float64, items []*kit.Item
 // listLegend lists all of the timeline's legend, of which its header may have
 // only a part. The legend of a gradient is its scale, which is among the settings.
 func (w *Workbench) listLegend() {
-	t, v := w.trace(), w.timeline()
+	t := w.trace()
+	v := w.timeline()
 	if v.Style.Colors != timeline.Code {
 		t.Select(v.ID)
 		w.settings.open(editor.Look)
@@ -38,7 +40,8 @@ func (w *Workbench) listLegend() {
 	}
 	values, items := w.swatches(v)
 	for i, item := range items {
-		if item.Do = func() { w.editValue(values[i]) }; slices.Contains(v.Highlight, values[i]) {
+		item.Do = func() { w.editValue(values[i]) }
+		if slices.Contains(v.Highlight, values[i]) {
 			item.Detail = "highlighted"
 		}
 	}
@@ -47,7 +50,8 @@ func (w *Workbench) listLegend() {
 
 // valueActions lists what can be done to one entry of the timeline's legend.
 func (w *Workbench) valueActions(value float64) []*action {
-	t, v := w.trace(), w.timeline()
+	t := w.trace()
+	v := w.timeline()
 	return []*action{
 		do("Highlight", "", nil, func() { t.ToggleHighlight(v.ID, value) }).shows(func() bool { return slices.Contains(v.Highlight, value) }),
 		do("Find Next", "", nil, func() { w.startSearch(v.Describer(t.Info())(value), timeline.Target{Burst: value}) }),
@@ -56,7 +60,8 @@ func (w *Workbench) valueActions(value float64) []*action {
 }
 
 func (w *Workbench) editValue(value float64) {
-	t, id := w.trace(), w.timeline().ID
+	t := w.trace()
+	id := w.timeline().ID
 	var d *kit.Dialog
 	form := kit.NewForm(70, func(err error) { d.Report(err) })
 	var fill func()
@@ -69,7 +74,7 @@ func (w *Workbench) editValue(value float64) {
 	}
 	fill = func() {
 		v := t.View(id)
-		if v == nil { // a field is left as the dialog goes with its view
+		if v == nil { // the view has gone, and the closing dialog still applies its field
 			return
 		}
 		picture := timeline.Picture{Info: t.Info(), View: &v.View.View}
@@ -99,9 +104,10 @@ func (w *Workbench) editValue(value float64) {
 	}})
 }
 
-// parseColor reads a colour, or none from no text.
+// parseColor reads a colour. A blank text gives [ink.Blank].
 func parseColor(text string) (color.RGBA, error) {
-	if text = strings.TrimSpace(text); text == "" {
+	text = strings.TrimSpace(text)
+	if text == "" {
 		return ink.Blank, nil
 	}
 	return ink.ParseHex(text)

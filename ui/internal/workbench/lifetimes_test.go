@@ -22,7 +22,7 @@ func (r *rig) typeIn(label, text string) {
 func (r *rig) detach(name string) *x11.User {
 	r.selectView(name)
 	r.press("View", "Own Window")
-	return r.driver.User(r.desk().panes[r.view().ID].window)
+	return r.driver.User(r.workspace().panes[r.view().ID].window)
 }
 
 func TestAnActionFirstTakesWhatHasBeenTyped(t *testing.T) {

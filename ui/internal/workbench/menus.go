@@ -23,21 +23,23 @@ type menus struct {
 
 func newMenus(w *Workbench) *menus {
 	m := &menus{bench: w, top: w.actions(), bar: fyne.NewMainMenu(), items: map[*fyne.MenuItem]*action{}}
-	var note func(*fyne.Menu, []*action)
-	note = func(menu *fyne.Menu, actions []*action) {
-		for i, a := range actions {
-			if item := menu.Items[i]; a != nil {
-				m.items[item] = a
-				note(item.ChildMenu, a.items)
-			}
-		}
-	}
 	for _, a := range m.top {
 		menu := m.menu(a.name, a.items, nil)
-		note(menu, a.items)
+		m.track(menu, a.items)
 		m.bar.Items = append(m.bar.Items, menu)
 	}
 	return m
+}
+
+// track notes the action of each item in a menu and its submenus, so that sync can update the items.
+func (m *menus) track(menu *fyne.Menu, actions []*action) {
+	for i, a := range actions {
+		if a != nil {
+			item := menu.Items[i]
+			m.items[item] = a
+			m.track(item.ChildMenu, a.items)
+		}
+	}
 }
 
 // all yields every action and submenu, with the menu that it is in.
@@ -73,7 +75,7 @@ func (m *menus) named(names ...string) (actions []*action) {
 	return actions
 }
 
-// menu makes the menu of some actions, for a window or for nil the main one.
+// menu makes a menu of some actions. They run in the window of c, or in the main window if c is nil.
 func (m *menus) menu(title string, actions []*action, c fyne.Canvas) *fyne.Menu {
 	menu := fyne.NewMenu(title)
 	for _, a := range actions {
@@ -104,8 +106,12 @@ func (m *menus) item(a *action, c fyne.Canvas) *fyne.MenuItem {
 func (m *menus) sync() {
 	changed := false
 	for item, a := range m.items {
-		if disabled, on := !a.isPossible(), a.isOn(); disabled != item.Disabled || on != item.Checked {
-			item.Disabled, item.Checked, changed = disabled, on, true
+		disabled := !a.isPossible()
+		checked := a.isOn()
+		if disabled != item.Disabled || checked != item.Checked {
+			item.Disabled = disabled
+			item.Checked = checked
+			changed = true
 		}
 	}
 	if changed {
@@ -113,9 +119,10 @@ func (m *menus) sync() {
 	}
 }
 
-// run does an action, if it is possible, in a window or for nil the main one.
+// run does an action if it is possible. Its dialogs open on c, or in the main window if c is nil.
 func (w *Workbench) run(a *action, c fyne.Canvas) {
-	if w.canvas = c; c == nil {
+	w.canvas = c
+	if c == nil {
 		w.canvas = w.window.Canvas()
 	}
 	if !a.isPossible() {
@@ -123,7 +130,8 @@ func (w *Workbench) run(a *action, c fyne.Canvas) {
 	}
 	w.noteLayout() // the action may save the layout
 	w.model.Say("")
-	if w.endInput(); a.isPossible() { // what was typed may have changed that
+	w.endInput()
+	if a.isPossible() { // what was typed may have made the action impossible
 		a.run()
 	}
 	w.sync()

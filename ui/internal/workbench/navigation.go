@@ -11,7 +11,7 @@ import (
 
 const (
 	zoomStep = 1.5
-	panStep  = 0.15 // of what is in sight
+	panStep  = 0.15 // the part of the time in sight that one key pans by
 )
 
 // showTime moves the timeline, and those that are linked to it.
@@ -23,7 +23,9 @@ func (w *Workbench) visibleTime() model.Span { return w.trace().Range(w.timeline
 
 // zoom keeps the picked place where it is, if it is in sight, and else the middle.
 func (w *Workbench) zoom(factor float64) {
-	span, pick, part := w.visibleTime(), w.trace().Pick, 0.5
+	span := w.visibleTime()
+	pick := w.trace().Pick
+	part := 0.5
 	if pick.View != 0 && span.From <= pick.From && pick.From < span.To {
 		part = float64(pick.From-span.From) / float64(span.Length())
 	}
@@ -45,7 +47,7 @@ func (w *Workbench) fitSelection() {
 
 // table returns the pane of the selected view, or nil if that is no table on screen.
 func (w *Workbench) table() *pane.Table {
-	table, _ := w.desks[w.trace()].pane(w.view().ID).(*pane.Table)
+	table, _ := w.workspaces[w.trace()].pane(w.view().ID).(*pane.Table)
 	return table
 }
 
@@ -71,7 +73,8 @@ func (w *Workbench) page(direction int) {
 }
 
 func (w *Workbench) moveRows(by int) {
-	t, v := w.trace(), w.timeline()
+	t := w.trace()
+	v := w.timeline()
 	rows := t.RowSpan(v)
 	rows.From, rows.To = rows.From+int64(by), rows.To+int64(by)
 	t.Zoom(v.ID, model.Zoom{Rows: t.RowsIn(v, rows), SetRows: true, Gesture: "keys"})
@@ -100,12 +103,14 @@ func (w *Workbench) stepBurst(direction int) {
 func (w *Workbench) selectNeighbour(direction int) {
 	t := w.trace()
 	i := slices.IndexFunc(t.Views, func(v model.View) bool { return v.ID == t.Selected })
-	t.Select(t.Views[(i+direction+len(t.Views))%len(t.Views)].ID)
+	next := (i + direction + len(t.Views)) % len(t.Views)
+	t.Select(t.Views[next].ID)
 }
 
 func (w *Workbench) hasOtherTrace() bool { return len(w.model.Traces) > 1 }
 
 func (w *Workbench) nextTrace() {
 	traces := w.model.Traces
-	w.model.Show(traces[(slices.Index(traces, w.trace())+1)%len(traces)])
+	next := (slices.Index(traces, w.trace()) + 1) % len(traces)
+	w.model.Show(traces[next])
 }

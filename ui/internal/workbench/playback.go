@@ -63,16 +63,19 @@ func (w *Workbench) playOn(t *model.Trace, since time.Time) {
 		if p.timer != timer {
 			return
 		}
-		if p.timer = nil; w.trace() == t && w.hasTimeline() && w.visibleTime().To < t.Info().End {
-			next := w.visibleTime().Shifted(p.speed * float64(time.Since(since)) / float64(passingTime))
-			if next != w.visibleTime() { // else a short range would round every move away
-				since = time.Now()
-			}
-			w.playOn(t, since)
-			w.showTime(next, "play")
-		} else {
+		p.timer = nil
+		canGoOn := w.trace() == t && w.hasTimeline() && w.visibleTime().To < t.Info().End
+		if !canGoOn {
 			w.sync()
+			return
 		}
+		passed := float64(time.Since(since)) / float64(passingTime)
+		next := w.visibleTime().Shifted(p.speed * passed)
+		if next != w.visibleTime() { // in a short range, time must add up until a move survives the rounding
+			since = time.Now()
+		}
+		w.playOn(t, since)
+		w.showTime(next, "play")
 	}
 	timer = time.AfterFunc(frameTime, func() { fyne.Do(tick) })
 	p.timer = timer
@@ -80,7 +83,8 @@ func (w *Workbench) playOn(t *model.Trace, since time.Time) {
 
 // step moves by all that is in sight.
 func (w *Workbench) step(direction float64) {
-	if w.player.pause(); !w.makeRoom() {
+	w.player.pause()
+	if !w.makeRoom() {
 		w.showTime(w.visibleTime().Shifted(direction), "")
 	}
 }

@@ -100,23 +100,29 @@ func parseFolders(list string) (folders []string, _ error) {
 }
 
 func (w *Workbench) chooseSourceFolder() {
-	kit.Ask(w.canvas, "Source folder", "Files are looked for by name, anywhere below it.", cmp.Or(w.model.SourceFolder(w.trace()), w.startFolder()), "Use",
-		func(text string) error {
-			folder, err := strings.TrimSpace(text), error(nil)
-			if remote.Host(folder) == "" {
-				folder, err = parseFolder(text)
+	current := cmp.Or(w.model.SourceFolder(w.trace()), w.startFolder())
+	kit.Ask(w.canvas, "Source folder", "Files are looked for by name, anywhere below it.", current, "Use", func(text string) error {
+		folder := strings.TrimSpace(text)
+		if remote.Host(folder) == "" {
+			local, err := parseFolder(folder)
+			if err != nil {
+				return err
 			}
-			if err == nil {
-				w.model.SetSourceFolder(w.trace(), folder)
-			}
-			return err
-		})
+			folder = local
+		}
+		w.model.SetSourceFolder(w.trace(), folder)
+		return nil
+	})
 }
 
+// parseFolder returns the absolute path of a local folder that exists.
 func parseFolder(text string) (string, error) {
 	folder, err := filepath.Abs(remote.ExpandHome(strings.TrimSpace(text)))
-	if err == nil {
-		_, err = os.Stat(folder)
+	if err != nil {
+		return "", err
 	}
-	return folder, err
+	if _, err := os.Stat(folder); err != nil {
+		return "", err
+	}
+	return folder, nil
 }

@@ -4,6 +4,7 @@ package workbench
 
 import (
 	"image"
+	"math"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -74,16 +75,16 @@ func (r *rig) quit(cutShort bool) {
 }
 
 func (r *rig) busy() bool {
-	for _, d := range r.desks {
-		for _, p := range d.panes {
+	for _, ws := range r.workspaces {
+		for _, p := range ws.panes {
 			if p.Busy() {
 				return true
 			}
 		}
-		if p := d.panels[d.trace.Panel]; p != nil && p.Busy() {
+		if p := ws.panels[ws.trace.Panel]; p != nil && p.Busy() {
 			return true
 		}
-		if d.overview.Busy() || d.whatWhere.Busy() {
+		if ws.overview.Busy() || ws.whatWhere.Busy() {
 			return true
 		}
 	}
@@ -208,14 +209,14 @@ func (r *rig) line(name string) image.Rectangle {
 
 func (r *rig) selectView(name string) { r.click(middle(r.browser.Surface, r.line(name))) }
 
-func (r *rig) desk() *desk { return r.desks[r.trace()] }
+func (r *rig) workspace() *workspace { return r.workspaces[r.trace()] }
 
 func (r *rig) timelinePane(name string) *pane.Timeline {
-	return r.desk().pane(r.named(name).ID).(*pane.Timeline)
+	return r.workspace().pane(r.named(name).ID).(*pane.Timeline)
 }
 
 func (r *rig) tablePane(name string) *pane.Table {
-	return r.desk().pane(r.named(name).ID).(*pane.Table)
+	return r.workspace().pane(r.named(name).ID).(*pane.Table)
 }
 
 // plot returns the place that lies some parts of the way across and down a timeline.
@@ -241,8 +242,10 @@ func (r *rig) zoomTo(name string, from, to float64) {
 func (r *rig) shows(span model.Span, from, to float64) {
 	r.t.Helper()
 	end := float64(r.trace().Info().End)
-	if a, b := float64(span.From)/end, float64(span.To)/end; max(a-from, from-a, b-to, to-b) > 0.004 {
-		r.t.Errorf("the span is from %.3f to %.3f of the trace, want %.3f to %.3f", a, b, from, to)
+	gotFrom := float64(span.From) / end
+	gotTo := float64(span.To) / end
+	if max(math.Abs(gotFrom-from), math.Abs(gotTo-to)) > 0.004 {
+		r.t.Errorf("the span is from %.3f to %.3f of the trace, want %.3f to %.3f", gotFrom, gotTo, from, to)
 	}
 }
 
@@ -250,7 +253,8 @@ func (r *rig) shows(span model.Span, from, to float64) {
 func (r *rig) pixels(name string) []byte {
 	r.user.Leave()
 	from, to := r.plot(name, 0, 0), r.plot(name, 1, 1)
-	img, pixels := r.user.Capture(), []byte{}
+	img := r.user.Capture()
+	pixels := []byte{}
 	for y := int(from.Y); y < int(to.Y); y++ {
 		pixels = append(pixels, img.Pix[img.PixOffset(int(from.X), y):img.PixOffset(int(to.X), y)]...)
 	}
@@ -261,7 +265,8 @@ func (r *rig) pixels(name string) []byte {
 func (r *rig) repaints(name, what string, act func()) {
 	r.t.Helper()
 	before := r.pixels(name)
-	if act(); slices.Equal(before, r.pixels(name)) {
+	act()
+	if slices.Equal(before, r.pixels(name)) {
 		r.t.Errorf("%s left the picture as it was", what)
 	}
 }

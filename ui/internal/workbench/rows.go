@@ -13,14 +13,16 @@ import (
 	"github.com/prvlens/prvlens/internal/app/view"
 	"github.com/prvlens/prvlens/trace"
 	"github.com/prvlens/prvlens/ui/internal/kit"
+	"github.com/prvlens/prvlens/ui/internal/model"
 )
 
 // fold returns the action that shows the selected view one level up (1) or down (-1).
 func (w *Workbench) fold(name, keys string, direction trace.Level) *action {
-	possible := func() (ok bool) {
-		if w.hasView() {
-			_, ok = w.trace().Neighbour(w.view(), direction)
+	possible := func() bool {
+		if !w.hasView() {
+			return false
 		}
+		_, ok := w.trace().Neighbour(w.view(), direction)
 		return ok
 	}
 	return do(name, keys, possible, func() {
@@ -31,7 +33,8 @@ func (w *Workbench) fold(name, keys string, direction trace.Level) *action {
 
 // rowActions lists what can be done to one object of the selected view.
 func (w *Workbench) rowActions(row int) []*action {
-	t, v := w.trace(), w.view()
+	t := w.trace()
+	v := w.view()
 	name := v.RowName(t.Info(), row)
 	return []*action{
 		do("Pin to the Top", "", nil, func() { t.TogglePin(v.ID, row) }).shows(func() bool { return slices.Contains(v.Pinned, row) }),
@@ -47,39 +50,53 @@ func (w *Workbench) rowActions(row int) []*action {
 
 // sortRows orders the timeline's rows by name, or by a statistic of what is in sight.
 func (w *Workbench) sortRows() {
-	t, v := w.trace(), w.timeline()
+	t := w.trace()
+	v := w.timeline()
 	rows := t.RowsAt(v, 0, v.NumRows(t.Info()))
-	by := func(compare func(a, b int) int) func() {
-		return func() { t.ShowRows(v.ID, slices.SortedStableFunc(slices.Values(rows), compare)) }
+	show := func(compare func(a, b int) int) {
+		t.ShowRows(v.ID, slices.SortedStableFunc(slices.Values(rows), compare))
 	}
 	natural := collate.New(language.Und, collate.Numeric)
+	byName := func(a, b int) int { return natural.CompareString(v.RowName(t.Info(), a), v.RowName(t.Info(), b)) }
 	items := []*kit.Item{
-		{Text: "The trace's order", Do: by(cmp.Compare)},
-		{Text: "Name", Do: by(func(a, b int) int { return natural.CompareString(v.RowName(t.Info(), a), v.RowName(t.Info(), b)) })},
+		{Text: "The trace's order", Do: func() { show(cmp.Compare) }},
+		{Text: "Name", Do: func() { show(byName) }},
 		{Text: "Reverse", Do: func() {
 			slices.Reverse(rows)
 			t.ShowRows(v.ID, rows)
 		}},
 	}
 	for _, m := range analyzer.Measures() {
-		items = append(items, &kit.Item{Text: m.Name, Detail: m.Help, Aside: "largest first", Do: func() {
-			table, snapshot, values := v.As(view.Statistics), t.Snapshot(), map[int]float64{}
-			table.Table.Measures = []string{m.Name}
-			w.inBackground("Sorting the rows", func(ctx context.Context) error {
-				result, err := snapshot.Table(ctx, &table)
-				if err == nil {
-					sheet := result.Sheet(0, analyzer.Layout{})
-					for i, row := range sheet.Rows {
-						values[int(row.Index)], _ = sheet.At(i, 0)
-					}
-				}
-				return err
-			}, func() {
-				if now := t.View(v.ID); now != nil && now.Window.Level == v.Window.Level {
-					by(func(a, b int) int { return cmp.Compare(values[b], values[a]) })()
-				}
+		sortByMeasure := func() {
+			w.measureRows(t, v, m.Name, func(values map[int]float64) {
+				show(func(a, b int) int { return cmp.Compare(values[b], values[a]) })
 			})
-		}})
+		}
+		items = append(items, &kit.Item{Text: m.Name, Detail: m.Help, Aside: "largest first", Do: sortByMeasure})
 	}
 	kit.Pick(w.canvas, "Sort the rows of "+v.Name+" by…", items)
+}
+
+// measureRows computes a statistic for each row of a view. It passes the values
+// to use, unless the view has gone or changed its level meanwhile.
+func (w *Workbench) measureRows(t *model.Trace, v *model.View, measure string, use func(values map[int]float64)) {
+	table := v.As(view.Statistics)
+	table.Table.Measures = []string{measure}
+	snapshot := t.Snapshot()
+	values := map[int]float64{}
+	w.inBackground("Sorting the rows", func(ctx context.Context) error {
+		result, err := snapshot.Table(ctx, &table)
+		if err != nil {
+			return err
+		}
+		sheet := result.Sheet(0, analyzer.Layout{})
+		for i, row := range sheet.Rows {
+			values[int(row.Index)], _ = sheet.At(i, 0)
+		}
+		return nil
+	}, func() {
+		if now := t.View(v.ID); now != nil && now.Window.Level == v.Window.Level {
+			use(values)
+		}
+	})
 }

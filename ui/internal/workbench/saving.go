@@ -30,7 +30,8 @@ func (w *Workbench) saved(path string, err error) error {
 
 // saveCfg asks for the views, and then for the file.
 func (w *Workbench) saveCfg() {
-	t, views := w.trace(), w.trace().Views
+	t := w.trace()
+	views := t.Views
 	var items []*kit.Item
 	for i := range views {
 		v := &views[i]
@@ -62,15 +63,18 @@ func stem(t *model.Trace) string { return strings.TrimSuffix(tracefile.Stem(t.Na
 
 // cut saves what the timeline shows as a trace, and opens that.
 func (w *Workbench) cut() {
-	t, open := w.trace(), widget.NewCheck("Open it, with these views", nil)
-	span, snapshot := t.Range(w.timeline()), t.Snapshot()
+	t := w.trace()
+	span := t.Range(w.timeline())
+	snapshot := t.Snapshot()
+	open := widget.NewCheck("Open it, with these views", nil)
 	open.Checked = true
 	title := "Cut " + t.Clock().Span(span.From, span.To) + " of " + t.Name()
 	w.askWhere(title, stem(t)+" cut", []string{".prv", ".prv.gz", ".prv.zst"}, open, func(path string) error {
 		w.inBackground("Writing "+path, func(ctx context.Context) error {
 			return snapshot.Rewrite(ctx, path, &rewrite.CutOptions{From: span.From, To: span.To})
 		}, func() {
-			if w.model.Say("Saved " + path); open.Checked {
+			w.model.Say("Saved " + path)
+			if open.Checked {
 				t.OpenCut(path)
 			}
 		})
@@ -79,28 +83,42 @@ func (w *Workbench) cut() {
 }
 
 func (w *Workbench) exportPicture() {
-	snapshot, v := w.trace().Snapshot(), w.view().View
-	size, dark := kit.NewEntry("width x height"), widget.NewCheck("Dark", nil)
+	snapshot := w.trace().Snapshot()
+	v := w.view().View
+	size := kit.NewEntry("width x height")
 	size.SetText("1600x600")
+	dark := widget.NewCheck("Dark", nil)
 	options := container.NewBorder(nil, nil, nil, dark, labelled("Size in pixels", size))
-	w.askWhere("Export "+v.Name+" as .png, .svg or .pdf", v.Name, []string{".png", ".svg", ".pdf"}, options, func(path string) (err error) {
-		theme := ink.Light
-		if dark.Checked {
-			theme = ink.Dark
+	w.askWhere("Export "+v.Name+" as .png, .svg or .pdf", v.Name, []string{".png", ".svg", ".pdf"}, options, func(path string) error {
+		page, err := w.picturePage(path, size.Text, dark.Checked)
+		if err != nil {
+			return err
 		}
-		page := ink.Page{Theme: w.model.Prefs.Colors(theme)}
-		if page.Format, err = ink.FormatOf(path); err == nil {
-			page.Size, err = ink.ParseSize(size.Text)
-		}
-		if err == nil {
-			w.export(path, func(ctx context.Context, out io.Writer) error { return snapshot.WritePicture(ctx, out, &v, page) })
-		}
-		return err
+		w.export(path, func(ctx context.Context, out io.Writer) error { return snapshot.WritePicture(ctx, out, &v, page) })
+		return nil
 	})
 }
 
+// picturePage returns the page that the answers of the export dialog describe.
+func (w *Workbench) picturePage(path, sizeText string, dark bool) (ink.Page, error) {
+	format, err := ink.FormatOf(path)
+	if err != nil {
+		return ink.Page{}, err
+	}
+	size, err := ink.ParseSize(sizeText)
+	if err != nil {
+		return ink.Page{}, err
+	}
+	theme := ink.Light
+	if dark {
+		theme = ink.Dark
+	}
+	return ink.Page{Format: format, Size: size, Theme: w.model.Prefs.Colors(theme)}, nil
+}
+
 func (w *Workbench) exportNumbers() {
-	snapshot, v := w.trace().Snapshot(), w.view().View
+	snapshot := w.trace().Snapshot()
+	v := w.view().View
 	what := "intervals"
 	if w.hasTable() {
 		what = "numbers"
@@ -117,7 +135,9 @@ func (w *Workbench) export(path string, write func(context.Context, io.Writer) e
 	}, func() { w.model.Say("Saved " + path) })
 }
 
-func (w *Workbench) whatWhereText() string { return model.Text(w.desks[w.trace()].whatWhere.Lines) }
+func (w *Workbench) whatWhereText() string {
+	return model.Text(w.workspaces[w.trace()].whatWhere.Lines)
+}
 
 func (w *Workbench) copyWhatWhere() {
 	w.app.Clipboard().SetContent(w.whatWhereText())

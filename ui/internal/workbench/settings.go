@@ -19,7 +19,7 @@ type settings struct {
 
 	page editor.Page
 	part int
-	view *model.View // the one that the form is of
+	view *model.View // the view that the form edits
 }
 
 func newSettings(w *Workbench) *settings {
@@ -31,7 +31,7 @@ func newSettings(w *Workbench) *settings {
 	return s
 }
 
-// editor returns that of a view of the current trace.
+// editor returns the editor of a view of the current trace.
 func (w *Workbench) editor(v *model.View) editor.Editor {
 	e := editor.Editor{Trace: w.trace(), View: v, Canvas: w.canvas}
 	if v != nil {
@@ -57,14 +57,16 @@ func (s *settings) sync() {
 func (s *settings) fill() {
 	s.view = s.bench.view()
 	e := s.bench.editor(s.view)
-	e.Canvas, e.Part = s.bench.window.Canvas(), s.part
+	e.Canvas = s.bench.window.Canvas()
+	e.Part = s.part
 	e.SetPart = func(part int) {
 		s.part = part
 		s.fill()
 	}
 	s.tabs.Set(e.PageNames(), int(s.page))
 	height := s.form.MinSize().Height
-	if s.form.Set(e.Fields(s.page)); s.form.MinSize().Height != height {
+	s.form.Set(e.Fields(s.page))
+	if s.form.MinSize().Height != height {
 		s.scroll.Refresh()
 	}
 }

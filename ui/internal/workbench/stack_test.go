@@ -13,7 +13,8 @@ import (
 
 // inSight reports whether all of a timeline shows among those that scroll.
 func (r *rig) inSight(name string) bool {
-	p, scroll := r.timelinePane(name), r.desk().scroll
+	p := r.timelinePane(name)
+	scroll := r.workspace().scroll
 	top := p.Position().Y - scroll.Offset.Y
 	return top >= 0 && top+p.Size().Height <= scroll.Size().Height+1
 }

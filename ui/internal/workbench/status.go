@@ -1,11 +1,8 @@
 package workbench
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"image"
-	"slices"
 	"strings"
 	"sync"
 
@@ -15,13 +12,12 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/prvlens/prvlens/internal/base/ink"
-	"github.com/prvlens/prvlens/internal/base/panics"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 	"github.com/prvlens/prvlens/ui/internal/model"
 )
 
-// The status bar has what is under the pointer at its left, and at its right
-// the work in hand or else the latest notice.
+// status is the status bar. Its left side tells what is under the pointer, and
+// its right side the latest notice and the work in progress.
 type status struct {
 	*fyne.Container
 	bench  *Workbench
@@ -42,12 +38,6 @@ type status struct {
 type task struct {
 	title string
 	done  float64 // from 0 to 1, or 0 if that is not known
-}
-
-// A job is slow work that an action has started.
-type job struct {
-	title  string
-	cancel context.CancelFunc
 }
 
 func newStatus(w *Workbench) *status {
@@ -74,37 +64,54 @@ func (s *status) setUnsaved(text string) {
 	}
 }
 
+// loading returns a trace that is loading, the current one by preference, or nil.
 func (s *status) loading() *model.Trace {
-	for _, t := range append([]*model.Trace{s.bench.trace()}, s.bench.model.Traces...) {
-		if t != nil && t.Status.Loading() {
+	if t := s.bench.trace(); t != nil && t.Status.Loading() {
+		return t
+	}
+	for _, t := range s.bench.model.Traces {
+		if t.Status.Loading() {
 			return t
 		}
 	}
 	return nil
 }
 
-func (s *status) sync() {
-	var now task
+// currentTask returns the latest job, or else the loading of a trace, or else the zero task.
+func (s *status) currentTask() task {
 	if len(s.jobs) > 0 {
-		now.title = s.jobs[len(s.jobs)-1].title
-	} else if t := s.loading(); t != nil && t.Status.Note != "" {
-		now.title = t.Status.Note
-	} else if t != nil {
-		now.title = fmt.Sprintf("Loading %s: %s of %s", t.Name(), humanize.Bytes(uint64(t.Status.Done)), humanize.Bytes(uint64(t.Status.Total)))
-		now.done = float64(t.Status.Done) / float64(max(1, t.Status.Total))
+		return task{title: s.jobs[len(s.jobs)-1].title}
 	}
+	t := s.loading()
+	if t == nil {
+		return task{}
+	}
+	if t.Status.Note != "" {
+		return task{title: t.Status.Note}
+	}
+	done, total := t.Status.Done, t.Status.Total
+	return task{
+		title: fmt.Sprintf("Loading %s: %s of %s", t.Name(), humanize.Bytes(uint64(done)), humanize.Bytes(uint64(total))),
+		done:  float64(done) / float64(max(1, total)),
+	}
+}
+
+func (s *status) sync() {
+	now := s.currentTask()
 	if busy := now.title != ""; busy != s.cancel.Visible() {
 		kit.SetVisible(s.cancel, busy)
 		s.Refresh()
 	}
 	if now != s.task || s.notice != s.bench.model.Notice {
-		s.task, s.notice = now, s.bench.model.Notice
+		s.task = now
+		s.notice = s.bench.model.Notice
 		s.text.Refresh()
 	}
 }
 
 func (s *status) paint(pen ink.Pen) {
-	area, y := pen.Area, pen.Middle()
+	area := pen.Area
+	y := pen.Middle()
 	pen.Fill(image.Rect(0, 0, area.Max.X, pen.Px(1)), pen.Theme.Rule)
 	left, right := pen.Px(8), area.Max.X-pen.Px(8)
 	if s.task.done > 0 {
@@ -144,53 +151,4 @@ func (s *status) cancelTask() {
 	} else if t := s.loading(); t != nil {
 		t.StopLoading()
 	}
-}
-
-// cancelJobs waits for them too, so that none leaves a temporary file.
-func (s *status) cancelJobs() {
-	for _, j := range s.jobs {
-		j.cancel()
-	}
-	s.running.Wait()
-}
-
-// inBackground does some work on the current trace, and then, unless it failed
-// or the trace has gone, calls done on the UI goroutine.
-func (w *Workbench) inBackground(title string, work func(context.Context) error, done func()) {
-	t := w.trace()
-	w.startJob(title, func(ctx context.Context, _ func(string)) error { return work(ctx) }, func(err error) {
-		switch {
-		case w.desks[t] == nil:
-		case err != nil:
-			w.model.Report(err)
-		default:
-			done()
-		}
-	})
-}
-
-// startJob does some work, which may tell a new title. Unless it was
-// cancelled, done is then called on the UI goroutine.
-func (w *Workbench) startJob(title string, work func(_ context.Context, tell func(string)) error, done func(error)) {
-	ctx, cancel := context.WithCancel(context.Background())
-	s, j := w.status, &job{title, cancel}
-	s.jobs = append(s.jobs, j)
-	s.sync()
-	s.running.Go(func() {
-		defer cancel()
-		var err error
-		defer fyne.Do(func() {
-			s.jobs = slices.DeleteFunc(s.jobs, func(other *job) bool { return other == j })
-			if s.sync(); !errors.Is(err, context.Canceled) {
-				done(err)
-			}
-		})
-		defer panics.Catch(&err)
-		err = work(ctx, func(title string) {
-			fyne.Do(func() {
-				j.title = title
-				s.sync()
-			})
-		})
-	})
 }

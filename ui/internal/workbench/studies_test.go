@@ -19,7 +19,8 @@ func (r *rig) titles() (titles []string) {
 }
 
 func TestStudiesOpenInTheirOwnWindows(t *testing.T) {
-	r, series := start(t, t.TempDir(), 1), tracetest.Series(t)
+	r := start(t, t.TempDir(), 1)
+	series := tracetest.Series(t)
 	r.command("Scaling Study")
 	r.enter(series + separator)
 	r.command("Compare Runs")

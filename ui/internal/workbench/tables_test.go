@@ -72,7 +72,8 @@ func TestCellsShowTheirBursts(t *testing.T) {
 	p := r.tablePane(histogram)
 	from, to := within(p.Surface, p.Layout.Cells, 0.6, 0.01), within(p.Surface, p.Layout.Cells, 0.99, 0.99)
 	r.drag(shift, from, to)
-	all, chosen := r.picture(r.named(useful)).Legend, r.picture(r.named(r.names()[5])).Legend
+	all := r.picture(r.named(useful)).Legend
+	chosen := r.picture(r.named(r.names()[5])).Legend
 	equal(t, "only long bursts", chosen.Min > all.Min && chosen.Max > chosen.Min, true)
 	r.drag(shift, from.AddXY(10, 0), to)
 	equal(t, "views after another selection", len(r.names()), 6)

@@ -66,7 +66,7 @@ func TestKeyboardNavigation(t *testing.T) {
 
 func TestOverviewMovesTheRange(t *testing.T) {
 	r := demo(t)
-	o := r.desk().overview
+	o := r.workspace().overview
 	r.drag(0, within(o.Surface, o.Plot, 0.1, 0.5), within(o.Surface, o.Plot, 0.3, 0.5))
 	r.shows(r.span(calls), 0.1, 0.3)
 	r.drag(0, within(o.Surface, o.Plot, 0.2, 0.5), within(o.Surface, o.Plot, 0.7, 0.5))
@@ -265,9 +265,9 @@ func TestFind(t *testing.T) {
 	r.keys("Ctrl+F")
 	r.enter("MPI_Allreduce")
 	first := r.trace().Pick
-	contains(t, "What/Where", r.desk().whatWhere.Lines[0].Text, "MPI_Allreduce")
+	contains(t, "What/Where", r.workspace().whatWhere.Lines[0].Text, "MPI_Allreduce")
 	r.keys("F3")
-	contains(t, "What/Where", r.desk().whatWhere.Lines[0].Text, "MPI_Allreduce")
+	contains(t, "What/Where", r.workspace().whatWhere.Lines[0].Text, "MPI_Allreduce")
 	equal(t, "the next is later", r.trace().Pick.From > first.From, true)
 	r.keys("Shift+F3")
 	equal(t, "the one before", r.trace().Pick, first)
@@ -278,7 +278,7 @@ func TestFind(t *testing.T) {
 	r.enter("By number")
 	r.enter("1000:7")
 	isIt := func(l model.Line) bool { return l.Name == "Iteration" && l.Text == "7" }
-	equal(t, "the event is listed", slices.ContainsFunc(r.desk().whatWhere.Lines, isIt), true)
+	equal(t, "the event is listed", slices.ContainsFunc(r.workspace().whatWhere.Lines, isIt), true)
 }
 
 func TestABlankPictureOfValuesSaysWhy(t *testing.T) {
@@ -286,7 +286,9 @@ func TestABlankPictureOfValuesSaysWhy(t *testing.T) {
 	lit := func(formula string) bool {
 		r.keys("=")
 		r.enter(formula)
-		img, from, to := r.user.Capture(), r.plot(formula, 0.1, 0.5), r.plot(formula, 0.9, 0.5)
+		img := r.user.Capture()
+		from := r.plot(formula, 0.1, 0.5)
+		to := r.plot(formula, 0.9, 0.5)
 		line := img.Pix[img.PixOffset(int(from.X), int(from.Y)):img.PixOffset(int(to.X), int(from.Y))]
 		return !slices.Equal(line[4:], line[:len(line)-4])
 	}

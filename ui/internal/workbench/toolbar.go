@@ -72,7 +72,8 @@ func (b *toolbar) sync() {
 	for a, tool := range b.tools {
 		icon := tool.Icon
 		if a.name == "Play" {
-			if icon = theme.MediaPlayIcon(); a.isOn() {
+			icon = theme.MediaPlayIcon()
+			if a.isOn() {
 				icon = theme.MediaPauseIcon()
 			}
 		}
@@ -82,21 +83,31 @@ func (b *toolbar) sync() {
 	if text := speedName(w.player.speed); b.speed.Text != text {
 		b.speed.SetText(text)
 	}
-	var visible, measured string
-	if t, v := w.trace(), w.timeline(); v != nil {
-		span := t.Range(v)
-		if visible = t.Clock().Span(span.From, span.To); span == t.Whole() {
-			visible = "whole trace"
-		}
-		visible = fmt.Sprintf("%s  (%s)", visible, t.Clock().Duration(span.Length()))
-		if !t.Region.Empty() {
-			measured = "measured " + t.Clock().Duration(t.Region.Length())
-		}
-	}
+	visible, measured := b.describeTimes()
 	if visible != b.visible || measured != b.measured {
-		b.visible, b.measured = visible, measured
+		b.visible = visible
+		b.measured = measured
 		b.times.Refresh()
 	}
+}
+
+// describeTimes returns the texts for the range in sight and for the measured interval. Either may be empty.
+func (b *toolbar) describeTimes() (visible, measured string) {
+	v := b.bench.timeline()
+	if v == nil {
+		return "", ""
+	}
+	t := b.bench.trace()
+	span := t.Range(v)
+	name := t.Clock().Span(span.From, span.To)
+	if span == t.Whole() {
+		name = "whole trace"
+	}
+	visible = fmt.Sprintf("%s  (%s)", name, t.Clock().Duration(span.Length()))
+	if !t.Region.Empty() {
+		measured = "measured " + t.Clock().Duration(t.Region.Length())
+	}
+	return visible, measured
 }
 
 func (b *toolbar) paintTimes(pen ink.Pen) {

@@ -25,7 +25,7 @@ func TestTraceOpensWithFourLinkedViews(t *testing.T) {
 		for _, name := range []string{useful, calls} {
 			p := r.timelinePane(name)
 			equal(t, name+" columns", p.Picture().Frame.Columns, p.Plot.Dx())
-			equal(t, name+" left edge", p.Plot.Min.X, r.desk().overview.Plot.Min.X)
+			equal(t, name+" left edge", p.Plot.Min.X, r.workspace().overview.Plot.Min.X)
 		}
 		for _, name := range []string{mpiProfile, histogram} {
 			equal(t, name+" rows", len(r.tablePane(name).Chart.Sheet.Rows), 16)
@@ -110,7 +110,7 @@ func TestBrowserActions(t *testing.T) {
 	equal(t, "order", r.names(), []string{useful, "Mine", mpiProfile, histogram, calls})
 
 	r.click(within(r.browser.Surface, r.line("Mine"), 0.07, 0.5))
-	equal(t, "timelines on screen", len(r.desk().timelines.Objects), 2)
+	equal(t, "timelines on screen", len(r.workspace().timelines.Objects), 2)
 	r.user.RightClick(middle(r.browser.Surface, r.line("Mine")))
 	r.press("Delete")
 	equal(t, "views", len(r.names()), 4)
@@ -122,13 +122,13 @@ func TestOwnWindowStaysLinked(t *testing.T) {
 	r := demo(t)
 	r.selectView(calls)
 	r.press("View", "Own Window")
-	other := r.driver.User(r.desk().panes[r.view().ID].window)
+	other := r.driver.User(r.workspace().panes[r.view().ID].window)
 	other.Drag(r.plot(calls, 0.25, 0.5), r.plot(calls, 0.5, 0.5))
 	r.shows(r.span(useful), 0.25, 0.5)
 	other.Key(fyne.KeyU, fyne.KeyModifierControl)
 	r.shows(r.span(useful), 0, 1)
 	other.Close()
-	equal(t, "timelines back in the main window", len(r.desk().timelines.Objects), 2)
+	equal(t, "timelines back in the main window", len(r.workspace().timelines.Objects), 2)
 	equal(t, "stopped", r.driver.Stopped(), false)
 }
 
@@ -200,7 +200,8 @@ func TestEveryActionRunsInEveryState(t *testing.T) {
 				r.run(a, nil)
 				r.user.Key(fyne.KeyEscape, 0)
 				equal(t, "trouble after "+a.name, r.model.Notice.Trouble, false)
-				r.trace().Views, r.trace().Selected = saved.Views, saved.Selected
+				r.trace().Views = saved.Views
+				r.trace().Selected = saved.Selected
 				r.trace().Inspect(saved.Pick)
 				r.trace().Select(saved.Selected)
 			}
@@ -210,7 +211,8 @@ func TestEveryActionRunsInEveryState(t *testing.T) {
 
 func TestNoKeyOrNameServesTwoActions(t *testing.T) {
 	r := start(t, t.TempDir(), 1)
-	taken, count := map[string]string{}, 0
+	taken := map[string]string{}
+	count := 0
 	for a, parent := range r.menus.all() {
 		for _, key := range append(strings.Fields(a.keys), filepath.Join(parent.name, a.name)) {
 			if taken[key] != "" {

@@ -30,7 +30,10 @@ func (w *Workbench) offers() (items []*kit.Item) {
 
 // addView offers the built-in views and, after them, the cfgs of the user's folders.
 func (w *Workbench) addView() {
-	t, c, items, folders := w.trace(), w.canvas, w.offers(), w.model.Prefs.CfgFolders
+	t := w.trace()
+	c := w.canvas
+	items := w.offers()
+	folders := w.model.Prefs.CfgFolders
 	pick := func() { kit.Pick(c, "Add a view", items) }
 	if len(folders) == 0 {
 		pick()
@@ -40,7 +43,8 @@ func (w *Workbench) addView() {
 	w.inBackground("Listing the cfg folders", func(ctx context.Context) error {
 		for _, folder := range folders {
 			own, err := cfgsIn(ctx, remote.ExpandHome(folder), t.LoadCfg)
-			items, missing = append(items, own...), cmp.Or(missing, err)
+			items = append(items, own...)
+			missing = cmp.Or(missing, err)
 		}
 		return ctx.Err()
 	}, func() {
@@ -74,21 +78,25 @@ func (w *Workbench) addFormula() {
 			counters = append(counters, formula.Name(eventType, t.Info()))
 		}
 	}
-	if most := 24; len(counters) > 0 {
-		hint += "\n\nCounters in this trace: " + strings.Join(counters[:min(len(counters), most)], ", ")
+	const maxCounters = 24
+	if len(counters) > 0 {
+		hint += "\n\nCounters in this trace: " + strings.Join(counters[:min(len(counters), maxCounters)], ", ")
 	}
 	kit.Ask(w.canvas, "New view from a formula, such as PAPI_TOT_INS / PAPI_TOT_CYC * useful", hint, "", "Add", func(text string) error {
 		v, err := t.FromFormula(text)
-		if err == nil {
-			t.Add(v)
+		if err != nil {
+			return err
 		}
-		return err
+		t.Add(v)
+		return nil
 	})
 }
 
 // derive joins the selected view with another, by an operation.
 func (w *Workbench) derive() {
-	t, c, a := w.trace(), w.canvas, w.view().View
+	t := w.trace()
+	c := w.canvas
+	a := w.view().View
 	kit.Pick(c, "Derive from "+a.Name+" and…", editor.Timelines(t, func(b view.View) {
 		var items []*kit.Item
 		for _, f := range semantic.Functions(semantic.DerivedSlot) {
@@ -110,7 +118,8 @@ func (w *Workbench) rename() {
 }
 
 func (w *Workbench) applyElsewhere() {
-	t, v := w.trace(), w.view()
+	t := w.trace()
+	v := w.view()
 	var items []*kit.Item
 	for _, other := range w.model.Traces {
 		if other != t {
@@ -122,7 +131,8 @@ func (w *Workbench) applyElsewhere() {
 
 func (w *Workbench) toggleLink() {
 	w.trace().Edit(w.view().ID, func(v *model.View) {
-		if v.OnRegion = false; v.Group == 0 {
+		v.OnRegion = false
+		if v.Group == 0 {
 			v.Group = model.MainGroup
 		} else {
 			v.Group = 0

@@ -45,19 +45,19 @@ func TestWhatWhere(t *testing.T) {
 	contains(t, "What/Where", r.whatWhereText(), "0x20000000000001")
 	for i, option := range []string{"Value", "Events", "Messages"} {
 		r.press(option)
-		equal(t, "lines without "+option, len(r.desk().whatWhere.Lines), 2-i)
+		equal(t, "lines without "+option, len(r.workspace().whatWhere.Lines), 2-i)
 	}
 	r.press("Events", "Whole burst")
-	equal(t, "events near the click", len(r.desk().whatWhere.Lines), 0)
+	equal(t, "events near the click", len(r.workspace().whatWhere.Lines), 0)
 	r.click(r.plot(useful, 0.115, 0.25))
 	r.press("2 px", "25 px")
-	equal(t, "events near a wider click", len(r.desk().whatWhere.Lines), 1)
+	equal(t, "events near a wider click", len(r.workspace().whatWhere.Lines), 1)
 }
 
 func TestFollowAMessageAndStep(t *testing.T) {
 	r := openTwoTasks(t)
 	r.click(r.plot(useful, 0.3, 0.25))
-	panel := r.desk().whatWhere
+	panel := r.workspace().whatWhere
 	line := slices.IndexFunc(panel.Lines, func(l model.Line) bool { return strings.HasPrefix(l.Name, "Message") })
 	r.click(middle(panel.List.Surface, panel.List.Line(line)))
 	equal(t, "row", r.trace().Pick.Row, 1)

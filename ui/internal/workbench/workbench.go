@@ -35,18 +35,18 @@ type Workbench struct {
 	window fyne.Window
 	model  *model.Model
 	env    *pane.Env
-	// canvas is that of the window where the user last acted, and gets the dialogs.
+	// canvas belongs to the window where the user last acted. Dialogs open on it.
 	canvas fyne.Canvas
 
-	menus    *menus
-	browser  *browser
-	settings *settings
-	toolbar  *toolbar
-	status   *status
-	welcome  *welcome
-	offline  *offline
-	studies  *studies.Host
-	desks    map[*model.Trace]*desk
+	menus      *menus
+	browser    *browser
+	settings   *settings
+	toolbar    *toolbar
+	status     *status
+	welcome    *welcome
+	offline    *offline
+	studies    *studies.Host
+	workspaces map[*model.Trace]*workspace
 
 	body, main, centre *fyne.Container
 	split, sidebar     *container.Split
@@ -55,24 +55,35 @@ type Workbench struct {
 	player   player
 	autosave autosave
 	search   *search
-	subject  subject
+	subject  subject // what the open dialogs may be about
 
-	theme          kit.Theme
-	syncing, stale bool
+	theme   kit.Theme
+	syncing bool // a call of sync is under way
+	stale   bool // the model has changed since that call began its round
 }
 
 // New makes the window of a model.
 func New(app fyne.App, m *model.Model) *Workbench {
-	w := &Workbench{app: app, model: m, desks: map[*model.Trace]*desk{}, player: player{speed: 1}}
+	w := &Workbench{app: app, model: m, workspaces: map[*model.Trace]*workspace{}, player: player{speed: 1}}
 	w.syncTheme()
 	w.window = app.NewWindow("prvlens")
-	w.canvas, w.status = w.window.Canvas(), newStatus(w)
-	w.env = &pane.Env{Model: m, Hint: w.status.setHint, Menu: w.viewMenu, CursorMoved: w.followCursor, Legend: func(on *kit.Surface) {
-		w.canvas = on.Canvas()
-		w.listLegend()
-	}}
+	w.canvas = w.window.Canvas()
+	w.status = newStatus(w)
+	w.env = &pane.Env{
+		Model:       m,
+		Hint:        w.status.setHint,
+		Menu:        w.viewMenu,
+		CursorMoved: w.followCursor,
+		Legend: func(on *kit.Surface) {
+			w.canvas = on.Canvas()
+			w.listLegend()
+		},
+	}
 	w.menus = newMenus(w)
-	w.browser, w.settings, w.toolbar, w.welcome = newBrowser(w), newSettings(w), newToolbar(w), newWelcome(w)
+	w.browser = newBrowser(w)
+	w.settings = newSettings(w)
+	w.toolbar = newToolbar(w)
+	w.welcome = newWelcome(w)
 
 	w.sidebar = container.NewVSplit(w.browser.Surface, w.settings.Container)
 	w.sidebar.Offset = 0.28
@@ -80,7 +91,7 @@ func New(app fyne.App, m *model.Model) *Workbench {
 	w.offline = newOffline(w)
 	w.main = tight(w.offline.Container, nil, w.centre)
 	w.split = container.NewHSplit(w.sidebar, tight(w.toolbar.Container, nil, w.main))
-	w.split.Offset = 0
+	w.split.Offset = 0 // the sidebar gets only its least width
 	w.body = container.NewStack()
 
 	w.window.SetPadded(false)
@@ -94,11 +105,12 @@ func New(app fyne.App, m *model.Model) *Workbench {
 	w.window.Resize(fyne.NewSize(1440, 900))
 	w.listen(w.window, func() {})
 	w.studies = newStudies(w)
-	m.OnChange, m.OnProfile = w.sync, func(path string) { w.studies.OpenCube(path) }
+	m.OnChange = w.sync
+	m.OnProfile = func(path string) { w.studies.OpenCube(path) }
 	return w
 }
 
-// tight stacks up to three objects with no gaps, the last in the middle.
+// tight puts an object between a top and a bottom, with no gaps. Either of those may be nil.
 func tight(top, bottom, middle fyne.CanvasObject) *fyne.Container {
 	objects := slices.DeleteFunc([]fyne.CanvasObject{middle, top, bottom}, func(o fyne.CanvasObject) bool { return o == nil })
 	return container.New(layout.NewBorderLayout(top, bottom, nil, nil), objects...)
@@ -122,24 +134,26 @@ func (w *Workbench) Close(cutShort bool) error {
 	w.player.pause()
 	w.status.cancelJobs()
 	w.studies.Stop()
-	for _, d := range w.desks {
-		d.stop()
+	for _, ws := range w.workspaces {
+		ws.stop()
 	}
 	w.model.Close()
 	return err
 }
 
 // sync makes the window look like the model. A part may change the model as it
-// follows it, and then all go round again.
+// follows it, and then all parts are synced again.
 func (w *Workbench) sync() {
-	if w.stale = true; w.syncing {
+	w.stale = true
+	if w.syncing {
 		return
 	}
-	for w.syncing = true; w.stale; {
+	w.syncing = true
+	for w.stale {
 		w.stale = false
 		w.syncDialogs()
 		w.syncTheme()
-		w.syncDesks()
+		w.syncWorkspaces()
 		w.syncLayout()
 		w.welcome.sync()
 		w.syncBody()
@@ -154,36 +168,48 @@ func (w *Workbench) sync() {
 }
 
 func (w *Workbench) syncTheme() {
-	prefs, t := &w.model.Prefs, kit.Theme{Ink: ink.Light}
-	if t.Dark = prefs.Theme == "dark" || prefs.Theme != "light" && w.app.Settings().ThemeVariant() == theme.VariantDark; t.Dark {
+	t := kit.Theme{Ink: ink.Light, Dark: w.wantsDark()}
+	if t.Dark {
 		t.Ink = ink.Dark
 	}
-	if t.Ink = prefs.Colors(t.Ink); t != w.theme {
+	t.Ink = w.model.Prefs.Colors(t.Ink)
+	if t != w.theme {
 		w.theme = t
 		w.app.Settings().SetTheme(&t)
 	}
 }
 
-func (w *Workbench) syncDesks() {
-	for t, d := range w.desks {
+// wantsDark reports whether the preferences, or else the desktop, ask for the dark theme.
+func (w *Workbench) wantsDark() bool {
+	switch w.model.Prefs.Theme {
+	case "dark":
+		return true
+	case "light":
+		return false
+	}
+	return w.app.Settings().ThemeVariant() == theme.VariantDark
+}
+
+func (w *Workbench) syncWorkspaces() {
+	for t, ws := range w.workspaces {
 		if !slices.Contains(w.model.Traces, t) {
-			d.close()
-			delete(w.desks, t)
+			ws.close()
+			delete(w.workspaces, t)
 		}
 	}
 	for _, t := range w.model.Traces {
 		if t.Snapshot() != nil {
-			if w.desks[t] == nil {
-				w.desks[t] = newDesk(w, t)
+			if w.workspaces[t] == nil {
+				w.workspaces[t] = newWorkspace(w, t)
 			}
-			w.desks[t].sync()
+			w.workspaces[t].sync()
 		}
 	}
 }
 
 func (w *Workbench) followCursor() {
-	if d := w.desks[w.trace()]; d != nil && d.trace.Panel == model.MomentPanel {
-		d.panels[model.MomentPanel].Sync()
+	if ws := w.workspaces[w.trace()]; ws != nil && ws.trace.Panel == model.MomentPanel {
+		ws.panels[model.MomentPanel].Sync()
 	}
 }
 
@@ -200,10 +226,11 @@ func (w *Workbench) syncBody() {
 		kit.SetObjects(w.centre, remark(text))
 		kit.SetObjects(w.body, w.split)
 	default:
-		if title = t.Name() + " – prvlens"; t.Host() != "" {
+		title = t.Name() + " – prvlens"
+		if t.Host() != "" {
 			title = t.Name() + " on " + t.Host() + " – prvlens"
 		}
-		kit.SetObjects(w.centre, w.desks[t].Split)
+		kit.SetObjects(w.centre, w.workspaces[t].Split)
 		kit.SetObjects(w.body, w.split)
 	}
 	if w.offline.sync() {
@@ -219,9 +246,10 @@ func remark(text string) *kit.Surface {
 	return kit.NewSurface(func(pen ink.Pen) { pen.Remark(pen.Theme.Faint, text) })
 }
 
-// trace, view and timeline return what actions work on, which may be nil.
+// trace returns the trace that actions work on, or nil.
 func (w *Workbench) trace() *model.Trace { return w.model.Current }
 
+// view returns the view that actions work on, or nil.
 func (w *Workbench) view() *model.View {
 	if t := w.trace(); t != nil {
 		return t.View(t.Selected)
@@ -229,6 +257,7 @@ func (w *Workbench) view() *model.View {
 	return nil
 }
 
+// timeline returns the timeline that actions work on, or nil.
 func (w *Workbench) timeline() *model.View {
 	if t := w.trace(); t != nil {
 		return t.Timeline()
@@ -239,7 +268,7 @@ func (w *Workbench) timeline() *model.View {
 // picture returns what a timeline of the current trace shows. Its results are
 // missing until they have been computed.
 func (w *Workbench) picture(v *model.View) *timeline.Picture {
-	if p, ok := w.desks[w.trace()].pane(v.ID).(*pane.Timeline); ok && p.Picture().View != nil {
+	if p, ok := w.workspaces[w.trace()].pane(v.ID).(*pane.Timeline); ok && p.Picture().View != nil {
 		return p.Picture()
 	}
 	return &timeline.Picture{Info: w.trace().Info(), View: &v.View.View}

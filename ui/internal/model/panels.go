@@ -23,8 +23,8 @@ const (
 	MomentPanel Panel = "moment"
 )
 
-// An Inquiry is what the tabs of the diagnosis are set to show.
-type Inquiry struct {
+// PanelSettings holds what the panels are set to show.
+type PanelSettings struct {
 	// Findings is the scope of the diagnosis. It starts as the whole trace, so that
 	// zooming to a finding leaves the list as it is. Profile is that of the call tree and the source.
 	Findings, Profile Scope
@@ -33,9 +33,9 @@ type Inquiry struct {
 	Line    run.Line // the place in the source; with no number, the file's costliest
 }
 
-// Inquire changes the inquiry.
-func (t *Trace) Inquire(change func(*Inquiry)) {
-	change(&t.Inquiry)
+// EditPanels changes the settings of the panels.
+func (t *Trace) EditPanels(change func(*PanelSettings)) {
+	change(&t.PanelSettings)
 	t.model.OnChange()
 }
 
@@ -48,7 +48,7 @@ func (t *Trace) ShowPanel(panel Panel) {
 
 // ShowSource brings a line of the source to the front.
 func (t *Trace) ShowSource(line run.Line) {
-	t.Inquiry.Line = line
+	t.PanelSettings.Line = line
 	t.ShowPanel(SourcePanel)
 }
 
@@ -64,13 +64,27 @@ func (t *Trace) Covered(scope Scope) Span {
 }
 
 // threadTimeline returns the timeline that best shows what a thread does: the
-// first with named values, or nil if none shows threads.
+// first with named values. If no timeline shows threads, it returns the selected timeline.
 func (t *Trace) threadTimeline() *View {
-	views := slices.DeleteFunc(t.Docked(false), func(v *View) bool { return v.Window.Level != trace.Thread || v.Stacked })
+	views := slices.DeleteFunc(t.DockedTimelines(), func(v *View) bool { return v.Window.Level != trace.Thread || v.Stacked })
 	if len(views) == 0 {
 		return t.Timeline()
 	}
-	return views[max(0, slices.IndexFunc(views, func(v *View) bool { return v.Style.Colors == timeline.Code }))]
+	return MostTelling(views)
+}
+
+// MostTelling returns the first of some timelines that has named values, or else
+// the first of all. It returns nil for an empty list.
+func MostTelling(timelines []*View) *View {
+	for _, v := range timelines {
+		if v.Style.Colors == timeline.Code {
+			return v
+		}
+	}
+	if len(timelines) == 0 {
+		return nil
+	}
+	return timelines[0]
 }
 
 // Reveal marks a thread's burst at the start of a span, and zooms to that
@@ -82,7 +96,9 @@ func (t *Trace) Reveal(thread int, s Span) {
 		return
 	}
 	if !s.Empty() {
-		t.Zoom(v.ID, Zoom{Span: s.Scaled(3, 0.6)})
+		// The view shows a little more of what led to the span than of what followed.
+		const widening, centre = 3, 0.6
+		t.Zoom(v.ID, Zoom{Span: s.Scaled(widening, centre)})
 	}
 	tab, panel := t.Tab, t.Panel
 	t.GoTo(v.ID, t.Info().Containing(trace.Thread, thread, v.Window.Level), s.From)
@@ -93,12 +109,12 @@ func (t *Trace) Reveal(thread int, s Span) {
 // CanWait reports whether the trace has what waits and a critical path are found from.
 func (t *Trace) CanWait() bool { return slices.Contains(t.Info().EventTypes, diagnosis.CriticalType) }
 
-// ShowsCriticalPath reports whether some timeline has it drawn over.
+// ShowsCriticalPath reports whether the critical path is drawn over some timeline.
 func (t *Trace) ShowsCriticalPath() bool {
 	return slices.ContainsFunc(t.Views, func(v View) bool { return v.Trail != 0 })
 }
 
-// ToggleCriticalPath draws it over all timelines, or over none.
+// ToggleCriticalPath draws the critical path over all timelines, or over none.
 func (t *Trace) ToggleCriticalPath() {
 	var trail uint32
 	if !t.ShowsCriticalPath() {
@@ -116,7 +132,8 @@ func (t *Trace) ToggleCriticalPath() {
 // ShowWaits selects the timeline of the wait states, which it adds if there is none.
 func (t *Trace) ShowWaits() {
 	offers := view.Builtins()
-	o := offers[slices.IndexFunc(offers, func(o view.Offer) bool { return o.Name == "waits" })]
+	waits := slices.IndexFunc(offers, func(o view.Offer) bool { return o.Name == "waits" })
+	o := offers[waits]
 	if i := slices.IndexFunc(t.Views, func(v View) bool { return v.Name == o.Title && !v.Hidden }); i >= 0 {
 		t.Select(t.Views[i].ID)
 	} else {
