@@ -25,8 +25,8 @@ func (e Editor) general() []kit.Field {
 		kit.Text("Formula", v.Formula, e.setFormula),
 		kit.OneOf("Level", e.levels(), LevelName, v.Window.Level, func(l trace.Level) { t.Fold(v.ID, l) }),
 		kit.Button("Rows", rows, e.PickRows),
-		e.timeField("From", span.From, func(time int64) model.Span { return model.Span{From: time, To: span.To} }),
-		e.timeField("To", span.To, func(time int64) model.Span { return model.Span{From: span.From, To: time} }),
+		e.timeField("From", span.From, func(time int64) trace.Span { return trace.Span{From: time, To: span.To} }),
+		e.timeField("To", span.To, func(time int64) trace.Span { return trace.Span{From: span.From, To: time} }),
 		kit.OneOf("Linked", upTo(t.FreeGroup()), groupName, v.Group, func(group int) {
 			e.edit(func(v *model.View) {
 				v.Group = group
@@ -98,15 +98,15 @@ func (e Editor) setFormula(text string) error {
 }
 
 // timeField returns the field of one end of the range. with returns the range with that end moved.
-func (e Editor) timeField(label string, time int64, with func(int64) model.Span) kit.Field {
+func (e Editor) timeField(label string, time int64, with func(int64) trace.Span) kit.Field {
 	const steps = 10_000 // No screen shows the range in finer steps.
-	precision := max(1, with(time).Length()/steps)
+	precision := max(1, with(time).Duration()/steps)
 	return kit.Text(label, e.Trace.Clock().Time(time, precision), func(text string) error {
 		time, err := timeline.ParseTime(text, e.info())
 		if err != nil {
 			return err
 		}
-		if with(time).Empty() {
+		if model.IsEmpty(with(time)) {
 			return errors.New("the range must begin before it ends")
 		}
 		e.Trace.Zoom(e.View.ID, model.Zoom{Span: with(time)})

@@ -20,7 +20,7 @@ const (
 // A copiedView is a view as it was copied. Its span is in nanoseconds, since traces differ in their units.
 type copiedView struct {
 	View
-	span     Span
+	span     trace.Span
 	min, max float64
 }
 
@@ -30,7 +30,7 @@ func (t *Trace) Copy(v *View, legend *timeline.Legend) {
 	unit := int64(t.Info().Unit)
 	c := &copiedView{
 		View: *v,
-		span: Span{From: span.From * unit, To: span.To * unit},
+		span: trace.Span{From: span.From * unit, To: span.To * unit},
 		min:  v.Style.Min,
 		max:  v.Style.Max,
 	}
@@ -61,13 +61,13 @@ func (t *Trace) Paste(id int, parts Clip) {
 	}
 	z := Zoom{SetRows: parts&Rows != 0 && c.Window.Level == v.Window.Level, Rows: c.Rows}
 	unit := int64(t.Info().Unit)
-	span := Span{From: c.span.From / unit, To: c.span.To / unit}
+	span := trace.Span{From: c.span.From / unit, To: c.span.To / unit}
 	switch {
 	case parts&Time != 0:
 		z.Span = span
 	case parts&Duration != 0:
 		from := t.Range(v).From
-		z.Span = Span{From: from, To: from + span.Length()}
+		z.Span = trace.Span{From: from, To: from + span.Duration()}
 	}
 	t.Zoom(id, z)
 }

@@ -53,9 +53,9 @@ func (t *Trace) ShowSource(line run.Line) {
 }
 
 // Covered returns the time of a scope.
-func (t *Trace) Covered(scope Scope) Span {
+func (t *Trace) Covered(scope Scope) trace.Span {
 	switch {
-	case scope == MeasuredRegion && !t.Region.Empty():
+	case scope == MeasuredRegion && !IsEmpty(t.Region):
 		return t.Region
 	case scope != WholeTrace && t.Timeline() != nil:
 		return t.Range(t.Timeline())
@@ -89,16 +89,16 @@ func MostTelling(timelines []*View) *View {
 
 // Reveal marks a thread's burst at the start of a span, and zooms to that
 // unless it is empty. It leaves the tabs as they are.
-func (t *Trace) Reveal(thread int, s Span) {
+func (t *Trace) Reveal(thread int, s trace.Span) {
 	v := t.threadTimeline()
 	if v == nil || v.Window.Level.IsResource() {
 		t.model.Say("No timeline of threads or tasks is shown.")
 		return
 	}
-	if !s.Empty() {
+	if !IsEmpty(s) {
 		// The view shows a little more of what led to the span than of what followed.
 		const widening, centre = 3, 0.6
-		t.Zoom(v.ID, Zoom{Span: s.Scaled(widening, centre)})
+		t.Zoom(v.ID, Zoom{Span: Scaled(s, widening, centre)})
 	}
 	tab, panel := t.Tab, t.Panel
 	t.GoTo(v.ID, t.Info().Containing(trace.Thread, thread, v.Window.Level), s.From)

@@ -37,7 +37,7 @@ func TestReleasedSession(t *testing.T) {
 	equal(t, "views of the demo", len(w.Traces[0].Views), 4)
 	tr := w.Current
 	checkReleasedViews(t, tr)
-	equal(t, "measured", tr.Region, Span{From: 242382506, To: 293292639})
+	equal(t, "measured", tr.Region, trace.Span{From: 242382506, To: 293292639})
 	equal(t, "selected", tr.View(tr.Selected).Name, "Compute bursts")
 	equal(t, "in front", tr.View(tr.Tab).Name, "Message matrix")
 	equal(t, "aside", tr.View(tr.Aside).Name, "Duration histogram")

@@ -12,6 +12,7 @@ import (
 	"github.com/prvlens/prvlens/internal/app/engine"
 	"github.com/prvlens/prvlens/internal/app/remote"
 	"github.com/prvlens/prvlens/internal/app/view"
+	"github.com/prvlens/prvlens/trace"
 )
 
 // An UnrestoredView is a view of a session that does not fit its trace. It is
@@ -94,7 +95,7 @@ func (m *Model) openSaved(saved savedTrace) *Trace {
 func (t *Trace) restore() {
 	saved := t.saved
 	t.saved = nil
-	t.Region = Span{From: max(0, saved.Region[0]), To: min(saved.Region[1], t.Info().End)}
+	t.Region = trace.Span{From: max(0, saved.Region[0]), To: min(saved.Region[1], t.Info().End)}
 	t.PanelSettings.Findings = scopeOfKey(saved.DiagnosisOver, t.PanelSettings.Findings)
 	t.PanelSettings.Profile = scopeOfKey(saved.ProfileOver, t.PanelSettings.Profile)
 	t.PanelSettings.Line = run.Line{File: saved.SourceFile, Number: saved.SourceLine}

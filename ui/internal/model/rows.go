@@ -26,18 +26,18 @@ func (v *View) Position(row int) int {
 
 // RowSpan returns the objects from a view's first to its last, as a span, so
 // that rows zoom and pan as time does.
-func (t *Trace) RowSpan(v *View) Span {
+func (t *Trace) RowSpan(v *View) trace.Span {
 	if len(v.Rows) <= len(v.Pinned) {
-		return Span{From: 0, To: int64(t.Info().Count(v.Window.Level))}
+		return trace.Span{From: 0, To: int64(t.Info().Count(v.Window.Level))}
 	}
 	free := v.Rows[len(v.Pinned):]
-	return Span{From: int64(slices.Min(free)), To: int64(slices.Max(free)) + 1}
+	return trace.Span{From: int64(slices.Min(free)), To: int64(slices.Max(free)) + 1}
 }
 
 // RowsIn returns the objects of a span that is moved to lie among a view's.
-func (t *Trace) RowsIn(v *View, s Span) (rows []int) {
+func (t *Trace) RowsIn(v *View, s trace.Span) (rows []int) {
 	count := int64(t.Info().Count(v.Window.Level))
-	length := max(1, min(s.Length(), count))
+	length := max(1, min(s.Duration(), count))
 	first := max(0, min(s.From, count-length))
 	for row := first; row < first+length; row++ {
 		rows = append(rows, int(row))
@@ -59,7 +59,7 @@ func (t *Trace) pinnedFirst(v *View, rows []int) []int {
 	count := t.Info().Count(v.Window.Level)
 	if len(v.Pinned) > 0 {
 		if rows == nil {
-			rows = t.RowsIn(v, Span{From: 0, To: int64(count)})
+			rows = t.RowsIn(v, trace.Span{From: 0, To: int64(count)})
 		}
 		rows = slices.Concat(v.Pinned, without(rows, v.Pinned...))
 	}

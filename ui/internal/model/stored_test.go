@@ -161,7 +161,7 @@ func checkViewsOfVersion1(t *testing.T, tr *Trace) {
 	profile := tr.Views[3]
 	histogram := tr.Views[4]
 	statistics := tr.Views[5]
-	equal(t, "measured", tr.Region, Span{From: 2e6, To: 3e6})
+	equal(t, "measured", tr.Region, trace.Span{From: 2e6, To: 3e6})
 	equal(t, "selected, in front and aside", []int{tr.Selected, tr.Tab, tr.Aside}, []int{calls.ID, profile.ID, histogram.ID})
 	equal(t, "rows", []any{useful.Pinned, useful.RowNames}, []any{[]int{2}, map[int]string{0: "master"}})
 	equal(t, "dots", []any{useful.IsTinted(), useful.Style.Min, useful.Style.Max, useful.Style.Fit}, []any{true, 10.0, 500.0, false})

@@ -40,7 +40,7 @@ type Trace struct {
 
 	PanelSettings PanelSettings
 	Pick          Pick
-	Region        Span // the measured interval
+	Region        trace.Span // the measured interval
 
 	model    *Model
 	handle   *engine.Handle
@@ -60,21 +60,15 @@ type Trace struct {
 	editedEarlier bool // the user had changed the views before the session was saved
 }
 
-// A Span is a stretch of time. It is none unless From is less than To.
-type Span struct{ From, To int64 }
-
-// Empty reports whether the span is none.
-func (s Span) Empty() bool { return s.From >= s.To }
-
 // A Pick is the place that What/Where tells about. It is none if View is 0.
 type Pick struct {
 	View, Row int
-	Span
+	trace.Span
 	Pixel int64 // the time that one pixel covered
 	// Shown is the value that was drawn at the place, if IsShown is set.
 	Shown   float64
 	IsShown bool
-	Burst   Span // the burst at the place, once it has been found
+	Burst   trace.Span // the burst at the place, once it has been found
 }
 
 // Name returns the name of the trace's file, or of its folder if it has the

@@ -183,9 +183,9 @@ func (t *Trace) FreeGroup() int {
 // regroup links the views of a cfg: those of the whole trace to the main group,
 // and the others to those that have the same range.
 func (t *Trace) regroup(views []view.View) []view.View {
-	groups := map[Span]int{{}: MainGroup}
+	groups := map[trace.Span]int{{}: MainGroup}
 	for i := range views {
-		span := Span{From: views[i].From, To: views[i].To}
+		span := trace.Span{From: views[i].From, To: views[i].To}
 		if groups[span] == 0 {
 			groups[span] = t.FreeGroup() + len(groups) - 1
 		}

@@ -1,53 +1,16 @@
 package model
 
-import "math"
-
-const (
-	// minSpan is the least time that a view shows, in the trace's unit.
-	minSpan = 4
-	// maxSpan keeps the ends of a stretched span within an int64.
-	maxSpan = 1 << 61
-)
+import "github.com/prvlens/prvlens/trace"
 
 // Range returns the time that a view shows.
-func (t *Trace) Range(v *View) Span {
+func (t *Trace) Range(v *View) trace.Span {
 	from, to := v.Range(t.Info())
-	return Span{From: from, To: to}
-}
-
-// Length returns the time that a span covers.
-func (s Span) Length() int64 { return s.To - s.From }
-
-// At returns the time that lies a part of the way through a span.
-func (s Span) At(part float64) int64 { return s.From + int64(math.Floor(part*float64(s.Length()))) }
-
-// Shifted returns the span moved by a part of its length.
-func (s Span) Shifted(part float64) Span {
-	by := int64(math.Round(part * float64(s.Length())))
-	return Span{From: s.From + by, To: s.To + by}
-}
-
-// Scaled returns the span stretched about the time that lies a part of the way through it.
-func (s Span) Scaled(factor, part float64) Span {
-	length := float64(s.Length())
-	scaled := min(math.Round(length*factor), maxSpan)
-	if factor > 1 { // rounding must not keep a short span from growing
-		scaled = max(scaled, length+1)
-	}
-	from := s.From + int64(math.Round(part*(length-scaled)))
-	return Span{From: from, To: from + int64(scaled)}
-}
-
-// Within returns the span moved, and if need be cut, to lie between 0 and end.
-func (s Span) Within(end int64) Span {
-	length := min(max(s.Length(), minSpan), end)
-	from := max(0, min(s.From, end-length))
-	return Span{From: from, To: from + length}
+	return trace.Span{From: from, To: to}
 }
 
 // A Zoom is a change to what a view shows.
 type Zoom struct {
-	Span // an empty span leaves the time as it is
+	trace.Span // an empty span leaves the time as it is
 	// Rows, if SetRows is set, lists the objects to show; nil means all.
 	Rows    []int
 	SetRows bool
@@ -62,9 +25,9 @@ func (t *Trace) Zoom(id int, z Zoom) {
 		return
 	}
 	end := t.Info().End
-	span := z.Span.Within(end)
-	if span.Length() == end { // no range means the whole trace, even as that grows
-		span = Span{}
+	span := Within(z.Span, end)
+	if span.Duration() == end { // no range means the whole trace, even as that grows
+		span = trace.Span{}
 	}
 	if z.SetRows {
 		z.Rows = t.pinnedFirst(origin, existing(z.Rows, t.Info(), origin.Window.Level))
@@ -76,7 +39,7 @@ func (t *Trace) Zoom(id int, z Zoom) {
 			if v.ID != id && !isLinked {
 				continue
 			}
-			if !z.Empty() {
+			if !IsEmpty(z.Span) {
 				v.SetRange(span.From, span.To)
 			}
 			if z.SetRows && v.Window.Level == origin.Window.Level {
@@ -91,8 +54,8 @@ func (t *Trace) Zoom(id int, z Zoom) {
 func (t *Trace) ZoomIntoNew(id int, z Zoom) {
 	origin := t.View(id)
 	span := t.Range(origin)
-	if !z.Empty() {
-		span = z.Span.Within(t.Info().End)
+	if !IsEmpty(z.Span) {
+		span = Within(z.Span, t.Info().End)
 	}
 	v := origin.View
 	v.SetRange(span.From, span.To)
@@ -105,14 +68,14 @@ func (t *Trace) ZoomIntoNew(id int, z Zoom) {
 }
 
 // Whole returns the span of the whole trace.
-func (t *Trace) Whole() Span { return Span{From: 0, To: t.Info().End} }
+func (t *Trace) Whole() trace.Span { return trace.Span{From: 0, To: t.Info().End} }
 
 // Measure sets the measured interval, and with it the range of the tables that follow it.
-func (t *Trace) Measure(region Span) {
+func (t *Trace) Measure(region trace.Span) {
 	t.Region = region
 	t.change("measure", func() {
 		for i := range t.Views {
-			if t.Views[i].OnRegion && !region.Empty() {
+			if t.Views[i].OnRegion && !IsEmpty(region) {
 				t.Views[i].SetRange(region.From, region.To)
 			}
 		}
@@ -124,7 +87,7 @@ func (t *Trace) Inspect(p Pick) {
 	// The burst stays known only if the same place is picked again.
 	p.Burst = t.Pick.Burst
 	if p != t.Pick {
-		p.Burst = Span{}
+		p.Burst = trace.Span{}
 	}
 	t.Pick = p
 	if t.Panel != MomentPanel {
@@ -135,7 +98,7 @@ func (t *Trace) Inspect(p Pick) {
 }
 
 // Picked notes the burst that the pick has hit.
-func (t *Trace) Picked(burst Span) {
+func (t *Trace) Picked(burst trace.Span) {
 	t.Pick.Burst = burst
 	t.model.OnChange()
 }
@@ -148,10 +111,10 @@ func (t *Trace) GoTo(id, row int, time int64) {
 	}
 	z := Zoom{Span: t.Range(v), SetRows: v.Position(row) < 0}
 	if time < z.From || time >= z.To {
-		from := time - z.Length()/2
-		z.Span = Span{From: from, To: from + z.Length()}
+		from := time - z.Duration()/2
+		z.Span = trace.Span{From: from, To: from + z.Duration()}
 	}
 	t.Zoom(id, z)
 	time = max(0, min(time, t.Info().End-1))
-	t.Inspect(Pick{View: id, Row: row, Span: Span{From: time, To: time + 1}})
+	t.Inspect(Pick{View: id, Row: row, Span: trace.Span{From: time, To: time + 1}})
 }

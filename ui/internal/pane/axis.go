@@ -4,13 +4,14 @@ import (
 	"image"
 	"image/color"
 
+	"github.com/prvlens/prvlens/trace"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 	"github.com/prvlens/prvlens/ui/internal/model"
 )
 
 // An axis converts between times and the pixels of a plot.
 type axis struct {
-	model.Span
+	trace.Span
 	plot image.Rectangle
 }
 
@@ -20,23 +21,23 @@ func (a axis) part(x int) float64 {
 	return max(0, min(part, 1))
 }
 
-func (a axis) time(x int) int64 { return a.Span.At(a.part(x)) }
+func (a axis) time(x int) int64 { return model.TimeAt(a.Span, a.part(x)) }
 
 // between returns the time from one pixel to another, which is never empty.
-func (a axis) between(x0, x1 int) model.Span {
+func (a axis) between(x0, x1 int) trace.Span {
 	from := min(a.time(min(x0, x1)), a.To-1)
 	to := max(a.time(max(x0, x1)), from+1)
-	return model.Span{From: from, To: to}
+	return trace.Span{From: from, To: to}
 }
 
 func (a axis) x(t int64) int {
-	part := float64(t-a.From) / float64(max(1, a.Length()))
+	part := float64(t-a.From) / float64(max(1, a.Duration()))
 	part = max(-1, min(part, 2)) // a time far outside the plot must not overflow an int
 	return a.plot.Min.X + int(part*float64(a.plot.Dx()))
 }
 
 // area returns the part of the plot that a span covers, at least one pixel wide.
-func (a axis) area(s model.Span) image.Rectangle {
+func (a axis) area(s trace.Span) image.Rectangle {
 	left := a.x(s.From)
 	right := max(left+1, a.x(s.To))
 	return image.Rect(left, a.plot.Min.Y, right, a.plot.Max.Y).Intersect(a.plot)

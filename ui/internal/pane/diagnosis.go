@@ -13,6 +13,7 @@ import (
 	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
 	"github.com/prvlens/prvlens/internal/app/engine"
 	"github.com/prvlens/prvlens/internal/base/ink"
+	"github.com/prvlens/prvlens/trace"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 	"github.com/prvlens/prvlens/ui/internal/model"
 )
@@ -101,7 +102,7 @@ func (d *Diagnosis) visit(finding int) {
 	worst := d.Report.Findings[finding].Worst
 	n := d.visits[finding] % len(worst)
 	d.visits[finding]++
-	d.trace.Reveal(worst[n].Thread, model.Span(worst[n].Span))
+	d.trace.Reveal(worst[n].Thread, trace.Span(worst[n].Span))
 	d.env.Model.Say(fmt.Sprintf("Instance %d of the %d worst: %s on rank %d", n+1, len(worst), profile.Seconds.Format(worst[n].Seconds), worst[n].Rank))
 }
 

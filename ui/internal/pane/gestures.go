@@ -7,6 +7,7 @@ import (
 
 	"fyne.io/fyne/v2"
 
+	"github.com/prvlens/prvlens/trace"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 	"github.com/prvlens/prvlens/ui/internal/model"
 )
@@ -14,7 +15,7 @@ import (
 // A gesture is a drag over a timeline.
 type gesture struct {
 	start axis            // the axis at the press
-	rows  model.Span      // the rows in sight at the press
+	rows  trace.Span      // the rows in sight at the press
 	area  image.Rectangle // what the drag has marked
 	moved bool            // the drag has panned the view
 }
@@ -41,10 +42,10 @@ func (p *Timeline) onClick(at image.Point) {
 		p.trace.Inspect(model.Pick{
 			View:    p.id,
 			Row:     place.Row,
-			Span:    model.Span{From: place.From, To: place.To},
+			Span:    trace.Span{From: place.From, To: place.To},
 			Shown:   place.Shown,
 			IsShown: place.IsShown,
-			Pixel:   p.axis().between(at.X, at.X+1).Length(),
+			Pixel:   p.axis().between(at.X, at.X+1).Duration(),
 		})
 	}
 }
@@ -67,17 +68,17 @@ func (p *Timeline) onWheel(at image.Point, right, up float64) {
 	z := model.Zoom{Gesture: "wheel"}
 	if !onLabels {
 		a := p.axis()
-		scaled := a.Span.Scaled(factor, a.part(at.X))
-		z.Span = scaled.Shifted(right * speed * wheelPan)
+		scaled := model.Scaled(a.Span, factor, a.part(at.X))
+		z.Span = model.Shifted(scaled, right*speed*wheelPan)
 	}
 	z.SetRows = up != 0 && p.movesRows(at, kit.Mods())
 	if z.SetRows {
 		rows := p.trace.RowSpan(p.view())
 		if factor < 1 { // rounding must not keep a few rows from shrinking
-			factor = min(factor, 1-1/float64(rows.Length()))
+			factor = min(factor, 1-1/float64(rows.Duration()))
 		}
 		middleOfRow := (float64(p.position(at.Y)) + 0.5) / float64(p.numRows())
-		z.Rows = p.trace.RowsIn(p.view(), rows.Scaled(factor, middleOfRow))
+		z.Rows = p.trace.RowsIn(p.view(), model.Scaled(rows, factor, middleOfRow))
 	}
 	p.trace.Zoom(p.id, z)
 	p.SetTag("", at)
@@ -132,10 +133,10 @@ func (p *Timeline) pan(g *gesture, d kit.Drag) {
 	by := d.From.Sub(d.To)
 	z := model.Zoom{Gesture: "pan", SetRows: p.movesRows(d.From, d.Mods)}
 	if !d.From.In(p.Labels) {
-		z.Span = g.start.Span.Shifted(float64(by.X) / float64(p.Plot.Dx()))
+		z.Span = model.Shifted(g.start.Span, float64(by.X)/float64(p.Plot.Dx()))
 	}
 	if z.SetRows {
-		z.Rows = p.trace.RowsIn(p.view(), g.rows.Shifted(float64(by.Y)/float64(p.Plot.Dy())))
+		z.Rows = p.trace.RowsIn(p.view(), model.Shifted(g.rows, float64(by.Y)/float64(p.Plot.Dy())))
 	}
 	g.moved = true
 	p.trace.Zoom(p.id, z)
@@ -153,7 +154,7 @@ func (p *Timeline) sweep(g *gesture, d kit.Drag) {
 	if !d.From.In(p.Labels) {
 		z.Span = g.start.between(d.From.X, d.To.X)
 		g.area = g.start.area(z.Span)
-		tag = p.trace.Clock().Duration(z.Length())
+		tag = p.trace.Clock().Duration(z.Duration())
 	}
 	first, end := p.position(min(d.From.Y, d.To.Y)), p.position(max(d.From.Y, d.To.Y))+1
 	z.SetRows = tool != Measure && p.movesRows(d.From, d.Mods)

@@ -35,9 +35,9 @@ func (p *Timeline) onHover(at image.Point) {
 		return
 	}
 	pixel := p.axis().between(at.X, at.X+1)
-	p.env.moveCursor(cursor{trace: p.trace, time: pixel.At(0.5)})
+	p.env.moveCursor(cursor{trace: p.trace, time: model.TimeAt(pixel, 0.5)})
 	if !p.hasRows() || !p.frames.ready() || pixel.From >= p.frames.reach {
-		time := p.trace.Clock().Time(pixel.From, pixel.Length())
+		time := p.trace.Clock().Time(pixel.From, pixel.Duration())
 		p.env.hint(append([]string{time}, p.layers(at.X)...)...)
 		p.SetTag("", at)
 		return
@@ -59,7 +59,7 @@ func (p *Timeline) probeAt(at image.Point) timeline.Probe {
 	f := p.frames.Frame
 	isCurrent := f != nil && f.Rows == p.numRows() && f.From == a.From && f.To == a.To
 	if isCurrent {
-		return f.Probe(&v.View.View, position, pixel.At(0.5))
+		return f.Probe(&v.View.View, position, model.TimeAt(pixel, 0.5))
 	}
 	return timeline.Probe{Row: v.Row(position), From: pixel.From, To: pixel.To}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/prvlens/prvlens/internal/app/diagnosis"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
 	"github.com/prvlens/prvlens/internal/app/engine"
+	"github.com/prvlens/prvlens/trace"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 	"github.com/prvlens/prvlens/ui/internal/model"
 )
@@ -45,9 +46,9 @@ func (m *Moment) time() (time int64, which string) {
 // Sync implements [Pane].
 func (m *Moment) Sync() {
 	t := m.trace
-	m.Bar.Set([]kit.Field{kit.Button("", "Go to the end of the trace", func() { t.Reveal(0, model.Span{From: t.Info().End - 1}) })})
+	m.Bar.Set([]kit.Field{kit.Button("", "Go to the end of the trace", func() { t.Reveal(0, trace.Span{From: t.Info().End - 1}) })})
 	time, which := m.time()
-	moment, missing := m.ask(model.Span{From: time, To: time + 1})
+	moment, missing := m.ask(trace.Span{From: time, To: time + 1})
 	m.setCaption(t.Clock().Time(time, 1) + ", " + which)
 	if moment == nil {
 		m.Prose.set(nil, missing)
@@ -58,7 +59,7 @@ func (m *Moment) Sync() {
 }
 
 func (m *Moment) paragraphs(time int64) []Paragraph {
-	goTo := func(thread int) func() { return func() { m.trace.Reveal(thread, model.Span{From: time}) } }
+	goTo := func(thread int) func() { return func() { m.trace.Reveal(thread, trace.Span{From: time}) } }
 	remarks := func(all []diagnosis.Remark, hint string) (paragraphs []Paragraph) {
 		for _, r := range all {
 			paragraphs = append(paragraphs, Paragraph{Text: r.Text, hint: hint, onClick: goTo(r.Thread)})

@@ -8,6 +8,7 @@ import (
 
 	"github.com/prvlens/prvlens/internal/base/ink"
 	"github.com/prvlens/prvlens/timeline"
+	"github.com/prvlens/prvlens/trace"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 	"github.com/prvlens/prvlens/ui/internal/model"
 )
@@ -22,7 +23,7 @@ type Overview struct {
 	trace  *model.Trace
 	frames *frames
 	shown  shown
-	start  model.Span // the range at the press
+	start  trace.Span // the range at the press
 }
 
 // NewOverview returns the overview of a trace.
@@ -41,14 +42,14 @@ func (e *Env) NewOverview(t *model.Trace) *Overview {
 
 // onClick centres the marked range on the time that was clicked.
 func (o *Overview) onClick(at image.Point) {
-	distance := o.axis().time(at.X) - o.start.At(0.5)
-	o.zoom(o.start.Shifted(float64(distance)/float64(o.start.Length())), "")
+	distance := o.axis().time(at.X) - model.TimeAt(o.start, 0.5)
+	o.zoom(model.Shifted(o.start, float64(distance)/float64(o.start.Duration())), "")
 }
 
 func (o *Overview) onWheel(_ image.Point, right, up float64) {
 	speed := o.env.Model.Prefs.ScrollSpeed
-	scaled := o.visible().Scaled(math.Pow(wheelZoom, up*speed), 0.5)
-	o.zoom(scaled.Shifted(right*speed*wheelPan), "wheel")
+	scaled := model.Scaled(o.visible(), math.Pow(wheelZoom, up*speed), 0.5)
+	o.zoom(model.Shifted(scaled, right*speed*wheelPan), "wheel")
 }
 
 // Sync follows a change of the model.
@@ -70,14 +71,14 @@ func (o *Overview) source() *model.View { return model.MostTelling(o.trace.Docke
 
 func (o *Overview) axis() axis { return axis{Span: o.trace.Whole(), plot: o.Plot} }
 
-func (o *Overview) visible() model.Span {
+func (o *Overview) visible() trace.Span {
 	if v := o.trace.Timeline(); v != nil {
 		return o.trace.Range(v)
 	}
 	return o.trace.Whole()
 }
 
-func (o *Overview) zoom(span model.Span, gesture string) {
+func (o *Overview) zoom(span trace.Span, gesture string) {
 	if v := o.trace.Timeline(); v != nil {
 		o.trace.Zoom(v.ID, model.Zoom{Span: span, Gesture: gesture})
 	}
@@ -89,8 +90,8 @@ func (o *Overview) onDrag(d kit.Drag) {
 	grip := a.area(o.start).Inset(-o.Px(4))
 	switch {
 	case o.start != a.Span && d.From.In(grip):
-		distance := float64(d.To.X-d.From.X) / float64(o.Plot.Dx()) * float64(a.Length())
-		o.zoom(o.start.Shifted(distance/float64(o.start.Length())), "overview")
+		distance := float64(d.To.X-d.From.X) / float64(o.Plot.Dx()) * float64(a.Duration())
+		o.zoom(model.Shifted(o.start, distance/float64(o.start.Duration())), "overview")
 	case !isClick(o.Surface, d):
 		o.zoom(a.between(d.From.X, d.To.X), "overview")
 	}
@@ -102,7 +103,7 @@ func (o *Overview) onHover(at image.Point) {
 		return
 	}
 	pixel := o.axis().between(at.X, at.X+1)
-	o.env.hint(o.trace.Clock().Time(pixel.From, pixel.Length()), "Drag the marked range to move it, or beside it to choose another.")
+	o.env.hint(o.trace.Clock().Time(pixel.From, pixel.Duration()), "Drag the marked range to move it, or beside it to choose another.")
 }
 
 func (o *Overview) paint(pen ink.Pen) {

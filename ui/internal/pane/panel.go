@@ -10,6 +10,7 @@ import (
 	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
 	"github.com/prvlens/prvlens/internal/app/engine"
 	"github.com/prvlens/prvlens/internal/base/ink"
+	"github.com/prvlens/prvlens/trace"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 	"github.com/prvlens/prvlens/ui/internal/model"
 )
@@ -58,7 +59,7 @@ func (p *panel[A]) Busy() bool { return p.future.Busy() }
 func (p *panel[A]) Stop() { p.future.Stop() }
 
 // ask returns the last answer, or else nil and the reason.
-func (p *panel[A]) ask(s model.Span) (_ *A, missing string) {
+func (p *panel[A]) ask(s trace.Span) (_ *A, missing string) {
 	if !p.trace.Snapshot().Complete {
 		return nil, "The diagnosis follows once the trace has loaded."
 	}
@@ -85,8 +86,8 @@ func (p *panel[A]) setCaption(note string) {
 
 // covered names the time of the last answer.
 func (p *panel[A]) covered() string {
-	s := model.Span(p.future.Question.Span)
-	if s.Empty() || s == p.trace.Whole() {
+	s := trace.Span(p.future.Question.Span)
+	if model.IsEmpty(s) || s == p.trace.Whole() {
 		return "whole trace"
 	}
 	return p.trace.Clock().Span(s.From, s.To)
@@ -96,7 +97,7 @@ func (p *panel[A]) covered() string {
 func (p *panel[A]) scopeField(setting func(*model.PanelSettings) *model.Scope) kit.Field {
 	return kit.OneOf("Over", model.CommonScopes(), model.Scope.String, *setting(&p.trace.PanelSettings), func(scope model.Scope) {
 		p.trace.EditPanels(func(s *model.PanelSettings) { *setting(s) = scope })
-		if scope == model.MeasuredRegion && p.trace.Region.Empty() {
+		if scope == model.MeasuredRegion && model.IsEmpty(p.trace.Region) {
 			p.env.Arm(Measure)
 		}
 	})

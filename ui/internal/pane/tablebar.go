@@ -87,7 +87,7 @@ func (p *Table) edit(change func(*view.Table)) {
 
 func (p *Table) setScope(scope model.Scope) {
 	p.trace.SetScope(p.id, scope)
-	if scope == model.MeasuredRegion && p.trace.Region.Empty() {
+	if scope == model.MeasuredRegion && model.IsEmpty(p.trace.Region) {
 		p.env.Arm(Measure)
 	}
 }

@@ -156,7 +156,7 @@ func paintPlot(pen ink.Pen, f *frames, a axis) {
 	default:
 		f.Plot(pen)
 		if f.reach < f.Info.End {
-			unloaded := a.area(model.Span{From: f.reach, To: f.Info.End})
+			unloaded := a.area(trace.Span{From: f.reach, To: f.Info.End})
 			pen.Fill(unloaded, ink.Mix(pen.Theme.Page, pen.Theme.Rule, 0.4))
 		}
 	}
@@ -233,7 +233,7 @@ func (p *Timeline) mark() {
 	case p.gesture != nil:
 		boxes = append(boxes, band(p.gesture.area, p.Px(1))...)
 	case cursor.trace == p.trace:
-		line := p.axis().area(model.Span{From: cursor.time, To: cursor.time})
+		line := p.axis().area(trace.Span{From: cursor.time, To: cursor.time})
 		boxes = append(boxes, kit.Box{Area: line, Fill: kit.Veil(kit.Colors().Text, 0.55)})
 	}
 	p.SetBoxes(boxes)
@@ -241,7 +241,7 @@ func (p *Timeline) mark() {
 
 // regionBoxes returns the boxes that mark the measured interval.
 func (p *Timeline) regionBoxes() []kit.Box {
-	if p.trace.Region.Empty() {
+	if model.IsEmpty(p.trace.Region) {
 		return nil
 	}
 	area := p.axis().area(p.trace.Region)
@@ -254,7 +254,7 @@ func (p *Timeline) regionBoxes() []kit.Box {
 func (p *Timeline) pickBoxes() []kit.Box {
 	pick := p.trace.Pick
 	position := p.view().Position(pick.Row)
-	if pick.View != p.id || position < 0 || pick.Burst.Empty() || !p.hasRows() {
+	if pick.View != p.id || position < 0 || model.IsEmpty(pick.Burst) || !p.hasRows() {
 		return nil
 	}
 	area := p.axis().area(pick.Burst).Intersect(p.lanes(position, position+1))

@@ -11,6 +11,7 @@ import (
 
 	"github.com/prvlens/prvlens/internal/base/ink"
 	"github.com/prvlens/prvlens/timeline"
+	"github.com/prvlens/prvlens/trace"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 	"github.com/prvlens/prvlens/ui/internal/model"
 )
@@ -44,7 +45,7 @@ func (e *Env) NewWhatWhere(t *model.Trace, buttons ...kit.Field) *WhatWhere {
 	w.details.Compute = inspect
 	w.details.Done = func() {
 		if w.details.Err == nil && !w.details.Busy() {
-			t.Picked(model.Span{From: w.details.Answer.Burst.Begin, To: w.details.Answer.Burst.End})
+			t.Picked(trace.Span{From: w.details.Answer.Burst.Begin, To: w.details.Answer.Burst.End})
 		}
 		w.Sync()
 		w.List.ScrollTo(0)

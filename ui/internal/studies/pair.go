@@ -40,16 +40,16 @@ type pair struct {
 
 	offers      []view.Offer // the timelines that suit both
 	offer       int          // the index of the one on screen
-	span        model.Span   // in nanoseconds
+	span        trace.Span   // in nanoseconds
 	plots       [2]image.Rectangle
 	pictures    kit.Future[pairQuestion, [2]timeline.Picture]
-	spanAtPress model.Span
+	spanAtPress trace.Span
 }
 
 type pairQuestion struct {
 	Traces [2]*engine.Snapshot
 	Offer  int
-	Span   model.Span
+	Span   trace.Span
 	Size   image.Point
 }
 
@@ -61,7 +61,7 @@ func newPair(w *window) *pair {
 	p.OnPress = func(image.Point) { p.spanAtPress = p.span }
 	p.OnDrag = p.onDrag
 	p.OnWheel = func(at image.Point, _, up float64) {
-		p.zoom(p.span.Scaled(math.Pow(wheelZoom, up), p.fractionAt(at.X)))
+		p.zoom(model.Scaled(p.span, math.Pow(wheelZoom, up), p.fractionAt(at.X)))
 	}
 	return p
 }
@@ -153,7 +153,7 @@ func (p *pair) pickView() {
 }
 
 // whole returns the span of the longer trace.
-func (p *pair) whole() (s model.Span) {
+func (p *pair) whole() (s trace.Span) {
 	for _, t := range p.traces {
 		s.To = max(s.To, t.Info.End*int64(t.Info.Unit))
 	}
@@ -167,9 +167,9 @@ func (p *pair) fractionAt(x int) float64 {
 	return max(0, min(1, fraction))
 }
 
-func (p *pair) zoom(s model.Span) {
+func (p *pair) zoom(s trace.Span) {
 	if len(p.offers) > 0 {
-		p.span = s.Within(p.whole().To)
+		p.span = model.Within(s, p.whole().To)
 		p.Refresh()
 	}
 }
@@ -181,19 +181,19 @@ func (p *pair) onDrag(d kit.Drag) {
 	var box kit.Box
 	switch {
 	case d.Mods&fyne.KeyModifierShift != 0:
-		p.zoom(p.spanAtPress.Shifted(p.fractionAt(d.From.X) - p.fractionAt(d.To.X)))
+		p.zoom(model.Shifted(p.spanAtPress, p.fractionAt(d.From.X)-p.fractionAt(d.To.X)))
 	case !d.Ended:
 		both := p.plots[0].Union(p.plots[1])
 		area := image.Rect(d.From.X, both.Min.Y, d.To.X, both.Max.Y).Intersect(both)
 		box = kit.Box{Area: area, Fill: kit.Veil(kit.Colors().Accent, 0.3)}
 	case to-from > minZoomDrag:
-		p.zoom(model.Span{From: p.spanAtPress.At(from), To: p.spanAtPress.At(to)})
+		p.zoom(trace.Span{From: model.TimeAt(p.spanAtPress, from), To: model.TimeAt(p.spanAtPress, to)})
 	}
 	p.SetBoxes([]kit.Box{box})
 }
 
 // setSpan gives a view a span of nanoseconds, in its trace's unit.
-func setSpan(v *timeline.View, s model.Span, unit trace.Unit) {
+func setSpan(v *timeline.View, s trace.Span, unit trace.Unit) {
 	v.From = s.From / int64(unit)
 	v.To = max(v.From+1, s.To/int64(unit))
 }

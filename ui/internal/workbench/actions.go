@@ -21,6 +21,31 @@ type action struct {
 	items []*action
 }
 
+// namedActions holds the actions that buttons and context menus offer too. Each is made with its menu.
+type namedActions struct {
+	// These are in the File menu.
+	open, openRemote, openDemo, restoreLast, loadCfg, saveCfg, exportPicture *action
+	exportCSV, information, unload, reopen, reconnect, quit                  *action
+
+	// These are in the Edit menu.
+	undo, redo, copy, paste, find, copyWhatWhere, saveWhatWhere *action
+
+	// These are in the View menu.
+	addView, formula, histogram, statistics, controlWindow, clone, rename *action
+	delete, unrestored, hide, ownWindow, aside, linked                    *action
+
+	// These are in the Timeline menu.
+	paintAs, drawMode, messageLines, eventFlags, stacked, spread, legend *action
+	level, fold, unfold, selectRows, sortRows, allRows                   *action
+
+	// These are in the Go menu.
+	fitTime, zoomIntoNew, measure, play, stepBack, stepForward, toStart *action
+	toEnd, speed                                                        *action
+
+	// These are in the Diagnose menu.
+	sourceFolder *action
+}
+
 func do(name, keys string, needs func() bool, run func()) *action {
 	return &action{name: name, keys: keys, needs: needs, run: run}
 }
@@ -42,10 +67,11 @@ func (w *Workbench) isLoaded() bool    { return w.hasTrace() && w.trace().Snapsh
 func (w *Workbench) hasView() bool     { return w.view() != nil }
 func (w *Workbench) hasTable() bool    { return w.hasView() && w.view().IsTable() }
 func (w *Workbench) hasTimeline() bool { return w.timeline() != nil }
-func (w *Workbench) hasPick() bool     { return w.hasTrace() && !w.trace().Pick.Burst.Empty() }
+func (w *Workbench) hasPick() bool     { return w.hasTrace() && !model.IsEmpty(w.trace().Pick.Burst) }
 func (w *Workbench) canExport() bool   { return w.hasView() && w.isLoaded() }
 
-func (w *Workbench) actions() []*action {
+// menuBar makes all actions, and returns the menus that hold them.
+func (w *Workbench) menuBar() []*action {
 	return []*action{w.fileMenu(), w.editMenu(), w.viewsMenu(), w.timelineMenu(), w.goMenu(), w.diagnoseMenu(), menu("Help",
 		do("Command Palette…", "Ctrl+P Ctrl+K", nil, w.palette),
 		do("Shortcuts", "F1 ?", nil, w.shortcutSheet),
@@ -53,79 +79,118 @@ func (w *Workbench) actions() []*action {
 }
 
 func (w *Workbench) fileMenu() *action {
+	a := &w.act
 	m := w.model
+	a.open = do("Open…", "Ctrl+O", nil, func() { w.open("Open a trace, cfg, profile or session", canOpen) })
+	a.openRemote = do("Open Remote…", "Ctrl+Shift+O", nil, w.openRemote)
+	a.openDemo = do("Open Demo", "", nil, func() { m.OpenFiles([]string{engine.DemoPath}) })
+	a.restoreLast = do("Restore Last Session", "", nil, w.restoreLastSession)
+	a.loadCfg = do("Load Cfg…", "Ctrl+L", w.anyTrace, func() { w.open("Load a cfg", view.IsCfg) })
+	a.saveCfg = do("Save Cfg…", "Ctrl+S", w.hasView, w.saveCfg)
+	a.exportPicture = do("Export Picture…", "Ctrl+E", w.canExport, w.exportPicture)
+	a.exportCSV = do("Export CSV…", "Ctrl+Shift+E", w.canExport, w.exportNumbers)
+	a.information = do("Trace Information", "Ctrl+I", w.hasTrace, w.traceInformation)
+	a.unload = do("Unload Trace", "Ctrl+W", w.anyTrace, func() { m.CloseTrace(w.trace()) })
+	a.reopen = do("Reopen Closed Trace", "Ctrl+Shift+T", func() bool { return m.LastClosed() != "" }, m.Reopen)
+	a.reconnect = do("Reconnect", "", w.isOffline, func() { m.Reconnect(w.trace().Host()) })
+	a.quit = do("Quit", "Ctrl+Q", nil, w.confirmQuit)
+
 	return menu("File",
-		do("Open…", "Ctrl+O", nil, func() { w.open("Open a trace, cfg, profile or session", canOpen) }),
-		do("Open Remote…", "Ctrl+Shift+O", nil, w.openRemote),
-		do("Open Demo", "", nil, func() { m.OpenFiles([]string{engine.DemoPath}) }),
-		do("Restore Last Session", "", nil, w.restoreLastSession),
+		a.open,
+		a.openRemote,
+		a.openDemo,
+		a.restoreLast,
 		do("Recent Sessions…", "Ctrl+Shift+R", nil, w.pickRecentSession),
 		nil,
-		do("Load Cfg…", "Ctrl+L", w.anyTrace, func() { w.open("Load a cfg", view.IsCfg) }),
-		do("Save Cfg…", "Ctrl+S", w.hasView, w.saveCfg),
+		a.loadCfg,
+		a.saveCfg,
 		do("Save Session…", "Ctrl+Shift+S", w.anyTrace, w.saveSession),
-		do("Export Picture…", "Ctrl+E", w.canExport, w.exportPicture),
-		do("Export CSV…", "Ctrl+Shift+E", w.canExport, w.exportNumbers),
+		a.exportPicture,
+		a.exportCSV,
 		do("Cut to the Visible Range…", "Ctrl+X", func() bool { return w.hasTimeline() && w.isLoaded() }, w.cut),
 		nil,
-		do("Trace Information", "Ctrl+I", w.hasTrace, w.traceInformation),
+		a.information,
 		do("Next Trace", "Ctrl+Next", w.hasOtherTrace, w.nextTrace),
-		do("Unload Trace", "Ctrl+W", w.anyTrace, func() { m.CloseTrace(w.trace()) }),
-		do("Reopen Closed Trace", "Ctrl+Shift+T", func() bool { return m.LastClosed() != "" }, m.Reopen),
-		do("Reconnect", "", w.isOffline, func() { m.Reconnect(w.trace().Host()) }),
+		a.unload,
+		a.reopen,
+		a.reconnect,
 		do("Disconnect", "", isConnected, w.disconnect),
 		nil,
 		do("Preferences…", "", nil, w.preferences),
-		do("Quit", "Ctrl+Q", nil, w.confirmQuit),
+		a.quit,
 	)
 }
 
 func (w *Workbench) editMenu() *action {
+	a := &w.act
 	canPaste := func() bool { return w.hasView() && w.model.CanPaste() }
 	paste := func(name, keys string, parts model.Clip) *action {
 		return do(name, keys, canPaste, func() { w.trace().Paste(w.view().ID, parts) })
 	}
+	a.undo = do("Undo", "Ctrl+U Ctrl+Z", w.model.CanUndo, w.model.Undo)
+	a.redo = do("Redo", "Ctrl+R Ctrl+Y", func() bool { return w.hasTrace() && w.trace().CanRedo() }, func() { w.trace().Redo() })
+	a.copy = do("Copy", "Ctrl+C", w.hasView, func() { w.trace().Copy(w.view(), w.picture(w.view()).Legend) })
+	a.paste = menu("Paste", paste("Time", "", model.Time), paste("Duration", "", model.Duration), paste("Rows", "", model.Rows),
+		paste("Scale", "", model.Scale), paste("Filter", "", model.Filter))
+	a.find = do("Find…", "Ctrl+F", w.hasTimeline, w.find)
+	a.copyWhatWhere = do("Copy What/Where", "Ctrl+Shift+C", w.hasPick, w.copyWhatWhere)
+	a.saveWhatWhere = do("Save What/Where…", "", w.hasPick, w.saveWhatWhere)
+
 	return menu("Edit",
-		do("Undo", "Ctrl+U Ctrl+Z", w.model.CanUndo, w.model.Undo),
-		do("Redo", "Ctrl+R Ctrl+Y", func() bool { return w.hasTrace() && w.trace().CanRedo() }, func() { w.trace().Redo() }),
+		a.undo,
+		a.redo,
 		nil,
-		do("Copy", "Ctrl+C", w.hasView, func() { w.trace().Copy(w.view(), w.picture(w.view()).Legend) }),
+		a.copy,
 		paste("Paste Time and Rows", "Ctrl+V", model.Time|model.Rows),
-		menu("Paste", paste("Time", "", model.Time), paste("Duration", "", model.Duration), paste("Rows", "", model.Rows),
-			paste("Scale", "", model.Scale), paste("Filter", "", model.Filter)),
+		a.paste,
 		nil,
-		do("Find…", "Ctrl+F", w.hasTimeline, w.find),
+		a.find,
 		do("Find Next", "F3", w.canFindAgain, func() { w.findAgain(false) }),
 		do("Find Previous", "Shift+F3", w.canFindAgain, func() { w.findAgain(true) }),
 		nil,
-		do("Copy What/Where", "Ctrl+Shift+C", w.hasPick, w.copyWhatWhere),
-		do("Save What/Where…", "", w.hasPick, w.saveWhatWhere),
+		a.copyWhatWhere,
+		a.saveWhatWhere,
 	)
 }
 
 func (w *Workbench) viewsMenu() *action {
+	a := &w.act
 	as := func(name, keys string, kind view.Kind) *action {
 		return do(name, keys, w.hasView, func() { w.trace().Add(w.view().As(kind)) })
 	}
+	a.addView = do("Add View…", "Ctrl+N", w.hasTrace, w.addView)
+	a.formula = do("Formula…", "=", w.hasTrace, w.addFormula)
+	a.histogram = as("Histogram or Profile", "H", view.Histogram)
+	a.statistics = as("Statistics", "", view.Statistics)
+	a.controlWindow = do("Control Window", "", w.hasTable, func() { w.trace().Add(w.view().As(view.Timeline)) })
+	a.clone = do("Clone", "Ctrl+D", w.hasView, func() { w.trace().Add(w.view().View) })
+	a.rename = do("Rename…", "F2", w.hasView, w.rename)
+	a.delete = do("Delete", "Ctrl+Delete", w.hasView, func() { w.trace().Delete(w.view().ID) })
+	a.unrestored = do("Views Not Restored…", "", w.hasUnrestored, w.listUnrestored)
+	a.hide = w.toggle("Hide", "", w.view, func(v *model.View) *bool { return &v.Hidden })
+	a.ownWindow = w.toggle("Own Window", "", w.view, func(v *model.View) *bool { return &v.Detached })
+	a.aside = do("Beside the Other Tables", "", w.hasTable, func() { w.trace().ToggleAside(w.view().ID) }).
+		shows(func() bool { return w.trace().Aside == w.view().ID })
+	a.linked = do("Linked", "L", w.hasView, w.toggleLink).shows(func() bool { return w.view().Group != 0 })
+
 	return menu("View",
-		do("Add View…", "Ctrl+N", w.hasTrace, w.addView),
-		do("Formula…", "=", w.hasTrace, w.addFormula),
+		a.addView,
+		a.formula,
 		do("Derive…", "", w.hasView, w.derive),
-		as("Histogram or Profile", "H", view.Histogram),
-		as("Statistics", "", view.Statistics),
-		do("Control Window", "", w.hasTable, func() { w.trace().Add(w.view().As(view.Timeline)) }),
+		a.histogram,
+		a.statistics,
+		a.controlWindow,
 		nil,
-		do("Clone", "Ctrl+D", w.hasView, func() { w.trace().Add(w.view().View) }),
-		do("Rename…", "F2", w.hasView, w.rename),
+		a.clone,
+		a.rename,
 		do("Apply to Another Trace…", "", func() bool { return w.hasView() && w.hasOtherTrace() }, w.applyElsewhere),
-		do("Delete", "Ctrl+Delete", w.hasView, func() { w.trace().Delete(w.view().ID) }),
-		do("Views Not Restored…", "", w.hasUnrestored, w.listUnrestored),
+		a.delete,
+		a.unrestored,
 		nil,
-		w.toggle("Hide", "", w.view, func(v *model.View) *bool { return &v.Hidden }),
-		w.toggle("Own Window", "", w.view, func(v *model.View) *bool { return &v.Detached }),
-		do("Beside the Other Tables", "", w.hasTable, func() { w.trace().ToggleAside(w.view().ID) }).
-			shows(func() bool { return w.trace().Aside == w.view().ID }),
-		do("Linked", "L", w.hasView, w.toggleLink).shows(func() bool { return w.view().Group != 0 }),
+		a.hide,
+		a.ownWindow,
+		a.aside,
+		a.linked,
 		do("Move Up", "Alt+Up", w.hasView, func() { w.trace().Move(w.view().ID, -1) }),
 		do("Move Down", "Alt+Down", w.hasView, func() { w.trace().Move(w.view().ID, 1) }),
 		do("Select Next View", "]", w.hasView, func() { w.selectNeighbour(1) }),
@@ -134,47 +199,60 @@ func (w *Workbench) viewsMenu() *action {
 }
 
 func (w *Workbench) timelineMenu() *action {
-	paint := menu("Paint As")
-	draw := menu("Drawmode")
-	levels := menu("Level")
+	a := &w.act
+	a.paintAs = menu("Paint As")
+	a.drawMode = menu("Drawmode")
+	a.level = menu("Level")
 	units := menu("Time Unit")
 	for mode, name := range editor.ColorModes {
-		paint.items = append(paint.items, option(w, name, timeline.ColorMode(mode), func(s *timeline.Style) []*timeline.ColorMode {
+		a.paintAs.items = append(a.paintAs.items, option(w, name, timeline.ColorMode(mode), func(s *timeline.Style) []*timeline.ColorMode {
 			return []*timeline.ColorMode{&s.Colors}
 		}))
 	}
 	for _, mode := range editor.DrawModes {
-		draw.items = append(draw.items, option(w, mode.String(), mode, func(s *timeline.Style) []*timeline.DrawMode {
+		a.drawMode.items = append(a.drawMode.items, option(w, mode.String(), mode, func(s *timeline.Style) []*timeline.DrawMode {
 			return []*timeline.DrawMode{&s.TimeMode, &s.RowMode}
 		}))
 	}
 	for l := range trace.Level(trace.NumLevels) {
 		exists := func() bool { return w.hasView() && w.trace().Info().Count(l) > 0 }
-		levels.items = append(levels.items, do(editor.LevelName(l), "", exists, func() { w.trace().Fold(w.view().ID, l) }).
+		a.level.items = append(a.level.items, do(editor.LevelName(l), "", exists, func() { w.trace().Fold(w.view().ID, l) }).
 			shows(func() bool { return w.view().Window.Level == l }))
 	}
 	for _, unit := range model.TimeUnits {
 		units.items = append(units.items, do(unitName(unit), "", nil, func() { w.model.EditPrefs(func(p *model.Prefs) { p.Unit = unit }) }).
 			shows(func() bool { return w.model.Prefs.Unit == unit }))
 	}
+	a.messageLines = w.toggle("Message Lines", "M", w.timeline, func(v *model.View) *bool { return &v.Style.Messages })
+	a.eventFlags = w.toggle("Event Flags", "E", w.timeline, func(v *model.View) *bool { return &v.Style.Flags })
+	a.stacked = w.summary("Stacked", "K", false)
+	a.spread = w.summary("Minimum, Mean and Maximum", "B", true)
+	a.legend = do("Legend…", "", w.hasTimeline, w.listLegend)
+	a.fold = w.fold("Fold Rows", "<", 1)
+	a.unfold = w.fold("Unfold Rows", ">", -1)
+	a.selectRows = do("Select Rows…", "R", w.hasView, func() { w.editor(w.view()).PickRows() })
+	a.sortRows = do("Sort Rows…", "", func() bool { return w.hasTimeline() && w.isLoaded() }, w.sortRows)
+	a.allRows = do("All Rows", "Shift+Home", w.hasView, func() { w.trace().ShowRows(w.view().ID, nil) })
+
 	return menu("Timeline",
-		paint, draw,
-		w.toggle("Message Lines", "M", w.timeline, func(v *model.View) *bool { return &v.Style.Messages }),
-		w.toggle("Event Flags", "E", w.timeline, func(v *model.View) *bool { return &v.Style.Flags }),
-		w.summary("Stacked", "K", false), w.summary("Minimum, Mean and Maximum", "B", true),
+		a.paintAs, a.drawMode,
+		a.messageLines,
+		a.eventFlags,
+		a.stacked, a.spread,
 		w.toggle("Fit Scale", "", w.timeline, func(v *model.View) *bool { return &v.Style.Fit }),
-		do("Legend…", "", w.hasTimeline, w.listLegend),
+		a.legend,
 		do("Event Types…", "", w.hasView, func() { w.editor(w.view()).ListEventTypes() }),
 		units,
 		nil,
-		levels, w.fold("Fold Rows", "<", 1), w.fold("Unfold Rows", ">", -1),
-		do("Select Rows…", "R", w.hasView, func() { w.editor(w.view()).PickRows() }),
-		do("Sort Rows…", "", func() bool { return w.hasTimeline() && w.isLoaded() }, w.sortRows),
-		do("All Rows", "Shift+Home", w.hasView, func() { w.trace().ShowRows(w.view().ID, nil) }),
+		a.level, a.fold, a.unfold,
+		a.selectRows,
+		a.sortRows,
+		a.allRows,
 	)
 }
 
 func (w *Workbench) goMenu() *action {
+	a := &w.act
 	arm := func(name, keys string, tool pane.Tool) *action {
 		on := func() bool { return w.env.Tool == tool }
 		return do(name, keys, w.hasTimeline, func() {
@@ -185,18 +263,27 @@ func (w *Workbench) goMenu() *action {
 			}
 		}).shows(on)
 	}
-	speeds := menu("Speed")
+	a.speed = menu("Speed")
 	for _, speed := range []float64{0.25, 0.5, 1, 2, 4, 8} {
-		speeds.items = append(speeds.items, do(speedName(speed), "", nil, func() { w.player.speed = speed }).
+		a.speed.items = append(a.speed.items, do(speedName(speed), "", nil, func() { w.player.speed = speed }).
 			shows(func() bool { return w.player.speed == speed }))
 	}
+	a.fitTime = do("Fit Time", "0", w.hasTimeline, func() { w.showTime(w.trace().Whole(), "") })
+	a.zoomIntoNew = arm("Zoom into New View", "N", pane.ZoomIntoNew)
+	a.measure = arm("Measure", "Ctrl+T", pane.Measure)
+	a.play = do("Play", "Space", w.hasTimeline, w.togglePlay).shows(w.player.isPlaying)
+	a.stepBack = do("Step Back", "Shift+Left", w.hasTimeline, func() { w.step(-1) })
+	a.stepForward = do("Step Forward", "Shift+Right", w.hasTimeline, func() { w.step(1) })
+	a.toStart = do("To Start", "Home", w.hasView, func() { w.toEdge(-1) })
+	a.toEnd = do("To End", "End", w.hasView, func() { w.toEdge(1) })
+
 	return menu("Go",
 		do("Zoom In", "W +", w.hasTimeline, func() { w.zoom(1 / zoomStep) }),
 		do("Zoom Out", "S -", w.hasTimeline, func() { w.zoom(zoomStep) }),
-		do("Fit Time", "0", w.hasTimeline, func() { w.showTime(w.trace().Whole(), "") }),
+		a.fitTime,
 		do("Fit Selection", "F", w.hasSelection, w.fitSelection),
-		arm("Zoom into New View", "N", pane.ZoomIntoNew),
-		arm("Measure", "Ctrl+T", pane.Measure),
+		a.zoomIntoNew,
+		a.measure,
 		nil,
 		menu("Move",
 			do("Left", "A Left", w.hasView, func() { w.move(-1, 0) }), do("Right", "D Right", w.hasView, func() { w.move(1, 0) }),
@@ -206,22 +293,25 @@ func (w *Workbench) goMenu() *action {
 		do("Previous Burst", ",", w.hasPick, func() { w.stepBurst(-1) }),
 		do("Next Burst", ".", w.hasPick, func() { w.stepBurst(1) }),
 		nil,
-		do("Play", "Space", w.hasTimeline, w.togglePlay).shows(w.player.isPlaying),
-		do("Step Back", "Shift+Left", w.hasTimeline, func() { w.step(-1) }),
-		do("Step Forward", "Shift+Right", w.hasTimeline, func() { w.step(1) }),
-		do("To Start", "Home", w.hasView, func() { w.toEdge(-1) }),
-		do("To End", "End", w.hasView, func() { w.toEdge(1) }),
-		speeds,
+		a.play,
+		a.stepBack,
+		a.stepForward,
+		a.toStart,
+		a.toEnd,
+		a.speed,
 	)
 }
 
 func (w *Workbench) diagnoseMenu() *action {
+	a := &w.act
 	canWait := func() bool { return w.hasTrace() && w.trace().CanWait() }
+	a.sourceFolder = do("Source Folder…", "", nil, w.chooseSourceFolder)
+
 	return menu("Diagnose", append(w.panelActions(),
 		nil,
 		do("Wait States", "", canWait, func() { w.trace().ShowWaits() }),
 		do("Draw the Critical Path", "C", canWait, func() { w.trace().ToggleCriticalPath() }).shows(func() bool { return w.trace().ShowsCriticalPath() }),
-		do("Source Folder…", "", nil, w.chooseSourceFolder),
+		a.sourceFolder,
 		nil,
 		do("Scaling Study…", "", nil, w.studyScaling),
 		do("Compare Runs…", "", nil, w.compare),

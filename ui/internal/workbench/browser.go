@@ -43,9 +43,9 @@ func newBrowser(w *Workbench) *browser {
 		b.choose(e)
 		switch {
 		case e.unrestored:
-			w.perform("Views Not Restored…")
+			w.perform(w.act.unrestored)
 		case e.view != 0 && at.X < b.Px(checkColumn):
-			w.perform("Hide")
+			w.perform(w.act.hide)
 		}
 	}
 	b.OnLineMenu = func(line int, at image.Point) {
@@ -54,7 +54,7 @@ func newBrowser(w *Workbench) *browser {
 		if e.view != 0 {
 			w.viewMenu(b.Surface, at, pane.Spot{Row: pane.NoRow})
 		} else {
-			w.popUp(b.Surface, at, w.menus.named("Add View…", "Load Cfg…", "Save Cfg…", "", "Trace Information", "Unload Trace"))
+			w.popUp(b.Surface, at, []*action{w.act.addView, w.act.loadCfg, w.act.saveCfg, nil, w.act.information, w.act.unload})
 		}
 	}
 	return b

@@ -31,7 +31,7 @@ type offline struct {
 func newOffline(w *Workbench) *offline {
 	o := &offline{bench: w, text: &widget.Label{Importance: widget.WarningImportance, Wrapping: fyne.TextWrapWord}}
 	o.install = widget.NewButton(installLabel, func() { w.connect(w.trace().Host(), true, nil) })
-	o.retry = widget.NewButton("", func() { w.perform("Reconnect") })
+	o.retry = widget.NewButton("", func() { w.perform(w.act.reconnect) })
 	o.retry.Importance = widget.HighImportance
 	o.settings = widget.NewButton("Connection…", func() {
 		w.canvas = w.window.Canvas()

@@ -40,7 +40,7 @@ func TestFindingLeadsToItsWorstInstances(t *testing.T) {
 		pick := r.trace().Pick
 		span := r.span(useful)
 		equal(t, "marked", [2]int64{int64(pick.Row), pick.Burst.From}, [2]int64{3, want.From})
-		equal(t, "zoomed around it", span.From < want.From && want.To < span.To && span.Length() < 4*want.Length(), true)
+		equal(t, "zoomed around it", span.From < want.From && want.To < span.To && span.Duration() < 4*(want.To-want.From), true)
 	}
 	equal(t, "the list stays", r.trace().Panel == "diagnosis" && d.Report == report, true)
 

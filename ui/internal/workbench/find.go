@@ -9,6 +9,7 @@ import (
 	"github.com/prvlens/prvlens/timeline"
 	"github.com/prvlens/prvlens/ui/internal/editor"
 	"github.com/prvlens/prvlens/ui/internal/kit"
+	"github.com/prvlens/prvlens/ui/internal/model"
 )
 
 // A search is the last thing that was looked for.
@@ -45,7 +46,7 @@ func (w *Workbench) find() {
 		items = append(items, named...)
 	}
 	for row := range info.Count(v.Window.Level) {
-		items = append(items, &kit.Item{Text: v.RowName(info, row), Detail: "row", Do: func() { t.GoTo(v.ID, row, t.Range(v).At(0.5)) }})
+		items = append(items, &kit.Item{Text: v.RowName(info, row), Detail: "row", Do: func() { t.GoTo(v.ID, row, model.TimeAt(t.Range(v), 0.5)) }})
 	}
 	kit.Pick(w.canvas, "Find a value, event or row in "+v.Name, items)
 }

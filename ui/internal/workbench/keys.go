@@ -8,6 +8,7 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
 
+	"github.com/prvlens/prvlens/trace"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 	"github.com/prvlens/prvlens/ui/internal/model"
 )
@@ -82,8 +83,8 @@ func (w *Workbench) escape(c fyne.Canvas) {
 	case kit.CloseTop(c) || w.env.Abandon():
 	case w.player.isPlaying():
 		w.player.pause()
-	case w.hasTrace() && !t.Region.Empty():
-		t.Measure(model.Span{})
+	case w.hasTrace() && !model.IsEmpty(t.Region):
+		t.Measure(trace.Span{})
 	default:
 		w.model.Say("")
 	}

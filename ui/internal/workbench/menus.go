@@ -22,7 +22,7 @@ type menus struct {
 }
 
 func newMenus(w *Workbench) *menus {
-	m := &menus{bench: w, top: w.actions(), bar: fyne.NewMainMenu(), items: map[*fyne.MenuItem]*action{}}
+	m := &menus{bench: w, top: w.menuBar(), bar: fyne.NewMainMenu(), items: map[*fyne.MenuItem]*action{}}
 	for _, a := range m.top {
 		menu := m.menu(a.name, a.items, nil)
 		m.track(menu, a.items)
@@ -58,23 +58,6 @@ func (m *menus) all() iter.Seq2[*action, *action] {
 	}
 }
 
-// find returns the action with a name, or nil for "".
-func (m *menus) find(name string) *action {
-	for a := range m.all() {
-		if a.name == name {
-			return a
-		}
-	}
-	return nil
-}
-
-func (m *menus) named(names ...string) (actions []*action) {
-	for _, name := range names {
-		actions = append(actions, m.find(name))
-	}
-	return actions
-}
-
 // menu makes a menu of some actions. They run in the window of c, or in the main window if c is nil.
 func (m *menus) menu(title string, actions []*action, c fyne.Canvas) *fyne.Menu {
 	menu := fyne.NewMenu(title)
@@ -89,7 +72,7 @@ func (m *menus) menu(title string, actions []*action, c fyne.Canvas) *fyne.Menu 
 }
 
 func (m *menus) item(a *action, c fyne.Canvas) *fyne.MenuItem {
-	item := &fyne.MenuItem{Label: a.name, Disabled: !a.isPossible(), Checked: a.isOn(), IsQuit: a.name == "Quit"}
+	item := &fyne.MenuItem{Label: a.name, Disabled: !a.isPossible(), Checked: a.isOn(), IsQuit: a == m.bench.act.quit}
 	if a.items != nil {
 		item.ChildMenu = m.menu(a.name, a.items, c)
 		return item
@@ -137,7 +120,8 @@ func (w *Workbench) run(a *action, c fyne.Canvas) {
 	w.sync()
 }
 
-func (w *Workbench) perform(name string) { w.run(w.menus.find(name), nil) }
+// perform does an action in the main window.
+func (w *Workbench) perform(a *action) { w.run(a, nil) }
 
 func (w *Workbench) popUp(on *kit.Surface, at image.Point, actions []*action) {
 	widget.ShowPopUpMenuAtPosition(w.menus.menu("", actions, on.Canvas()), on.Canvas(), on.OnCanvas(at))
@@ -145,18 +129,28 @@ func (w *Workbench) popUp(on *kit.Surface, at image.Point, actions []*action) {
 
 // viewMenu opens the menu of the selected view, or of the row or value that was hit.
 func (w *Workbench) viewMenu(on *kit.Surface, at image.Point, spot pane.Spot) {
+	a := &w.act
+	common := []*action{
+		nil, a.copy, a.paste, a.linked,
+		nil, a.clone, a.rename, a.ownWindow, a.hide, a.delete,
+		nil, a.exportPicture, a.exportCSV,
+	}
 	var actions []*action
-	common := w.menus.named("", "Copy", "Paste", "Linked", "", "Clone", "Rename…", "Own Window", "Hide", "Delete", "", "Export Picture…", "Export CSV…")
 	switch {
 	case spot.Value != nil:
-		actions = append(w.valueActions(*spot.Value), w.menus.named("Legend…")...)
-	case spot.Row >= 0:
-		actions = append(w.rowActions(spot.Row), w.menus.named("", "Select Rows…", "Sort Rows…", "All Rows", "", "Level", "Fold Rows", "Unfold Rows")...)
+		actions = append(w.valueActions(*spot.Value), a.legend)
+	case spot.Row != pane.NoRow:
+		actions = append(w.rowActions(spot.Row),
+			nil, a.selectRows, a.sortRows, a.allRows,
+			nil, a.level, a.fold, a.unfold)
 	case w.hasTable():
-		actions = append(w.menus.named("Control Window", "Select Rows…", "Beside the Other Tables"), common...)
+		actions = append([]*action{a.controlWindow, a.selectRows, a.aside}, common...)
 	default:
-		actions = append(w.menus.named("Fit Time", "Zoom into New View", "Select Rows…", "", "Paint As", "Drawmode", "Message Lines", "Event Flags",
-			"Stacked", "Minimum, Mean and Maximum", "", "Histogram or Profile", "Statistics"), common...)
+		actions = append([]*action{
+			a.fitTime, a.zoomIntoNew, a.selectRows,
+			nil, a.paintAs, a.drawMode, a.messageLines, a.eventFlags, a.stacked, a.spread,
+			nil, a.histogram, a.statistics,
+		}, common...)
 	}
 	w.popUp(on, at, actions)
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/prvlens/prvlens/trace"
 	"github.com/prvlens/prvlens/ui/internal/model"
 	"github.com/prvlens/prvlens/ui/internal/pane"
 )
@@ -15,11 +16,11 @@ const (
 )
 
 // showTime moves the timeline, and those that are linked to it.
-func (w *Workbench) showTime(span model.Span, gesture string) {
+func (w *Workbench) showTime(span trace.Span, gesture string) {
 	w.trace().Zoom(w.timeline().ID, model.Zoom{Span: span, Gesture: gesture})
 }
 
-func (w *Workbench) visibleTime() model.Span { return w.trace().Range(w.timeline()) }
+func (w *Workbench) visibleTime() trace.Span { return w.trace().Range(w.timeline()) }
 
 // zoom keeps the picked place where it is, if it is in sight, and else the middle.
 func (w *Workbench) zoom(factor float64) {
@@ -27,22 +28,22 @@ func (w *Workbench) zoom(factor float64) {
 	pick := w.trace().Pick
 	part := 0.5
 	if pick.View != 0 && span.From <= pick.From && pick.From < span.To {
-		part = float64(pick.From-span.From) / float64(span.Length())
+		part = float64(pick.From-span.From) / float64(span.Duration())
 	}
-	w.showTime(span.Scaled(factor, part), "keys")
+	w.showTime(model.Scaled(span, factor, part), "keys")
 }
 
 func (w *Workbench) hasSelection() bool {
-	return w.hasTimeline() && (w.hasPick() || !w.trace().Region.Empty())
+	return w.hasTimeline() && (w.hasPick() || !model.IsEmpty(w.trace().Region))
 }
 
 // fitSelection shows the measured interval, or else the picked burst, with a margin.
 func (w *Workbench) fitSelection() {
 	span := w.trace().Region
-	if span.Empty() {
+	if model.IsEmpty(span) {
 		span = w.trace().Pick.Burst
 	}
-	w.showTime(span.Scaled(1.2, 0.5), "")
+	w.showTime(model.Scaled(span, 1.2, 0.5), "")
 }
 
 // table returns the pane of the selected view, or nil if that is no table on screen.
@@ -58,7 +59,7 @@ func (w *Workbench) move(right, down int) {
 		table.Scroll(image.Pt(right, down))
 	case !w.hasTimeline():
 	case right != 0:
-		w.showTime(w.visibleTime().Shifted(panStep*float64(right)), "keys")
+		w.showTime(model.Shifted(w.visibleTime(), panStep*float64(right)), "keys")
 	default:
 		w.moveRows(down)
 	}
@@ -68,7 +69,7 @@ func (w *Workbench) page(direction int) {
 	if table := w.table(); table != nil {
 		table.Scroll(image.Pt(0, direction*max(1, table.Layout.Sight.Dy()-1)))
 	} else if w.hasTimeline() {
-		w.moveRows(direction * int(w.trace().RowSpan(w.timeline()).Length()))
+		w.moveRows(direction * int(w.trace().RowSpan(w.timeline()).Duration()))
 	}
 }
 
@@ -86,7 +87,7 @@ func (w *Workbench) toEdge(direction int) {
 		table.Scroll(image.Pt(0, direction*math.MaxInt32/2))
 	} else if w.hasTimeline() {
 		from := int64(max(0, direction)) * w.trace().Info().End
-		w.showTime(model.Span{From: from, To: from + w.visibleTime().Length()}, "")
+		w.showTime(trace.Span{From: from, To: from + w.visibleTime().Duration()}, "")
 	}
 }
 

@@ -21,7 +21,7 @@ func panels() []panel {
 		{"diagnosis", "Diagnosis", func(w *Workbench, t *model.Trace) pane.Pane { return w.env.NewDiagnosis(t) }},
 		{"callTree", "Call Tree", func(w *Workbench, t *model.Trace) pane.Pane { return w.env.NewCallTree(t) }},
 		{model.SourcePanel, "Source", func(w *Workbench, t *model.Trace) pane.Pane {
-			return w.env.NewSource(t, func() { w.perform("Source Folder…") })
+			return w.env.NewSource(t, func() { w.perform(w.act.sourceFolder) })
 		}},
 		{model.MomentPanel, "Moment", func(w *Workbench, t *model.Trace) pane.Pane { return w.env.NewMoment(t) }},
 	}

@@ -6,6 +6,7 @@ import (
 
 	"fyne.io/fyne/v2"
 
+	"github.com/prvlens/prvlens/trace"
 	"github.com/prvlens/prvlens/ui/internal/model"
 )
 
@@ -40,7 +41,7 @@ func (w *Workbench) togglePlay() {
 		return
 	}
 	if !w.makeRoom() && w.visibleTime().To >= w.trace().Info().End {
-		w.showTime(model.Span{To: w.visibleTime().Length()}, "play")
+		w.showTime(trace.Span{To: w.visibleTime().Duration()}, "play")
 	}
 	w.playOn(w.trace(), time.Now())
 }
@@ -51,7 +52,7 @@ func (w *Workbench) makeRoom() bool {
 	if w.visibleTime() != whole {
 		return false
 	}
-	w.showTime(whole.Scaled(playedPart, 0), "play")
+	w.showTime(model.Scaled(whole, playedPart, 0), "play")
 	return true
 }
 
@@ -70,7 +71,7 @@ func (w *Workbench) playOn(t *model.Trace, since time.Time) {
 			return
 		}
 		passed := float64(time.Since(since)) / float64(passingTime)
-		next := w.visibleTime().Shifted(p.speed * passed)
+		next := model.Shifted(w.visibleTime(), p.speed*passed)
 		if next != w.visibleTime() { // in a short range, time must add up until a move survives the rounding
 			since = time.Now()
 		}
@@ -85,6 +86,6 @@ func (w *Workbench) playOn(t *model.Trace, since time.Time) {
 func (w *Workbench) step(direction float64) {
 	w.player.pause()
 	if !w.makeRoom() {
-		w.showTime(w.visibleTime().Shifted(direction), "")
+		w.showTime(model.Shifted(w.visibleTime(), direction), "")
 	}
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/prvlens/prvlens/internal/app/engine"
 	"github.com/prvlens/prvlens/internal/app/remote/remotetest"
 	"github.com/prvlens/prvlens/internal/dev/tracetest"
+	"github.com/prvlens/prvlens/trace"
 	_ "github.com/prvlens/prvlens/ui/internal/display/locale"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 	"github.com/prvlens/prvlens/ui/internal/model"
@@ -231,7 +232,7 @@ func within(s *kit.Surface, area image.Rectangle, x, y float64) fyne.Position {
 
 func middle(s *kit.Surface, area image.Rectangle) fyne.Position { return within(s, area, 0.5, 0.5) }
 
-func (r *rig) span(name string) model.Span { return r.trace().Range(r.named(name)) }
+func (r *rig) span(name string) trace.Span { return r.trace().Range(r.named(name)) }
 
 // zoomTo drags over a timeline.
 func (r *rig) zoomTo(name string, from, to float64) {
@@ -239,7 +240,7 @@ func (r *rig) zoomTo(name string, from, to float64) {
 }
 
 // shows checks a span against two parts of the whole trace, to within a few pixels.
-func (r *rig) shows(span model.Span, from, to float64) {
+func (r *rig) shows(span trace.Span, from, to float64) {
 	r.t.Helper()
 	end := float64(r.trace().Info().End)
 	gotFrom := float64(span.From) / end

@@ -105,7 +105,7 @@ func TestCutOpensWithTheSameViews(t *testing.T) {
 	r.keys("Ctrl+X")
 	r.enter(r.path("part.prv.zst"))
 	equal(t, "trace", r.trace().Path, r.path("part.prv.zst"))
-	equal(t, "its length", r.trace().Info().End, span.Length())
+	equal(t, "its length", r.trace().Info().End, span.Duration())
 	equal(t, "views", r.names(), names)
 	r.shows(r.span(calls), 0, 1)
 }

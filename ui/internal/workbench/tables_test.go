@@ -9,7 +9,7 @@ import (
 
 	"fyne.io/fyne/v2"
 
-	"github.com/prvlens/prvlens/ui/internal/model"
+	"github.com/prvlens/prvlens/trace"
 )
 
 func (r *rig) cell(name string, column, row int) fyne.Position {
@@ -22,9 +22,9 @@ func (r *rig) bar(name, label string) {
 	r.click(r.user.Centre(r.tablePane(name).Bar.Control(label)))
 }
 
-func (r *rig) covered(name string) model.Span {
+func (r *rig) covered(name string) trace.Span {
 	span := r.tablePane(name).Chart.Table.Range
-	return model.Span{From: span.From, To: span.To}
+	return trace.Span{From: span.From, To: span.To}
 }
 
 func TestScopes(t *testing.T) {

@@ -26,7 +26,7 @@ func TestZoomPanUndo(t *testing.T) {
 	r.repaints(calls, "zooming a linked view", func() { r.zoomTo(useful, 0.2, 0.6) })
 	r.shows(r.span(calls), 0.2, 0.6)
 	covered := r.tablePane(mpiProfile).Chart.Table.Range
-	equal(t, "range of the profile", model.Span{From: covered.From, To: covered.To}, r.span(calls))
+	equal(t, "range of the profile", trace.Span{From: covered.From, To: covered.To}, r.span(calls))
 
 	r.drag(shift, r.plot(calls, 0.75, 0.5), r.plot(calls, 0.25, 0.5))
 	r.shows(r.span(useful), 0.4, 0.8)
@@ -114,7 +114,7 @@ func TestMeasure(t *testing.T) {
 	r.zoomTo(calls, 0.25, 0.5)
 	r.shows(r.trace().Region, 0.25, 0.5)
 	r.shows(r.span(calls), 0, 1)
-	contains(t, "toolbar", r.toolbar.measured, r.trace().Clock().Duration(r.trace().Region.Length()))
+	contains(t, "toolbar", r.toolbar.measured, r.trace().Clock().Duration(r.trace().Region.Duration()))
 	r.keys("F")
 	r.shows(r.span(calls), 0.225, 0.525)
 	r.keys("Escape")
@@ -125,7 +125,7 @@ func TestTypedRangeAndUnits(t *testing.T) {
 	r := demo(t)
 	r.fill(r.field("From"), "500ms")
 	r.fill(r.field("To"), "1.5 s")
-	equal(t, "range", r.span(calls), model.Span{From: 500e6, To: 1500e6})
+	equal(t, "range", r.span(calls), trace.Span{From: 500e6, To: 1500e6})
 	r.fill(r.field("To"), "soon")
 	contains(t, "notice", r.model.Notice.Text, "soon")
 	r.command("Time Unit: ms")
@@ -134,14 +134,14 @@ func TestTypedRangeAndUnits(t *testing.T) {
 
 func TestPlayback(t *testing.T) {
 	r := demo(t)
-	tool := func(name string) { r.click(r.user.Centre(r.toolbar.tools[r.menus.find(name)])) }
-	tool("Step Forward")
-	tool("Step Forward")
+	tool := func(a *action) { r.click(r.user.Centre(r.toolbar.tools[a])) }
+	tool(r.act.stepForward)
+	tool(r.act.stepForward)
 	r.shows(r.span(calls), 0.1, 0.2)
-	tool("To End")
-	tool("Step Back")
+	tool(r.act.toEnd)
+	tool(r.act.stepBack)
 	r.shows(r.span(calls), 0.8, 0.9)
-	tool("To Start")
+	tool(r.act.toStart)
 	r.user.Type(" ")
 	r.await("motion", func() bool { return r.span(calls).From > 0 })
 	r.user.Type(" ")

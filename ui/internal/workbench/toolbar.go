@@ -12,6 +12,7 @@ import (
 
 	"github.com/prvlens/prvlens/internal/base/ink"
 	"github.com/prvlens/prvlens/ui/internal/kit"
+	"github.com/prvlens/prvlens/ui/internal/model"
 )
 
 // The toolbar has the commonest actions, and tells the range in sight.
@@ -30,30 +31,29 @@ func newToolbar(w *Workbench) *toolbar {
 	b.times = kit.NewSurface(b.paintTimes)
 	b.speed = kit.NewTool(nil, "", func() {
 		at := w.app.Driver().AbsolutePositionForObject(b.speed).AddXY(0, b.speed.Size().Height)
-		widget.ShowPopUpMenuAtPosition(w.menus.menu("", w.menus.find("Speed").items, nil), w.window.Canvas(), at)
+		widget.ShowPopUpMenuAtPosition(w.menus.menu("", w.act.speed.items, nil), w.window.Canvas(), at)
 	}, b.hint("Playback speed"))
 	row := container.NewHBox(
-		b.tool("Open…", theme.FolderOpenIcon(), ""), b.tool("Add View…", theme.ContentAddIcon(), "Add View"), b.tool("Formula…", nil, "Formula"),
+		b.tool(w.act.open, theme.FolderOpenIcon(), ""), b.tool(w.act.addView, theme.ContentAddIcon(), "Add View"), b.tool(w.act.formula, nil, "Formula"),
 		widget.NewSeparator(),
-		b.tool("Undo", theme.ContentUndoIcon(), ""), b.tool("Redo", theme.ContentRedoIcon(), ""), b.tool("Fit Time", theme.ZoomFitIcon(), ""),
-		b.tool("Find…", theme.SearchIcon(), ""), b.tool("Measure", nil, "Measure"),
+		b.tool(w.act.undo, theme.ContentUndoIcon(), ""), b.tool(w.act.redo, theme.ContentRedoIcon(), ""), b.tool(w.act.fitTime, theme.ZoomFitIcon(), ""),
+		b.tool(w.act.find, theme.SearchIcon(), ""), b.tool(w.act.measure, nil, "Measure"),
 		widget.NewSeparator(),
-		b.tool("To Start", theme.MediaSkipPreviousIcon(), ""), b.tool("Step Back", theme.MediaFastRewindIcon(), ""),
-		b.tool("Play", theme.MediaPlayIcon(), ""),
-		b.tool("Step Forward", theme.MediaFastForwardIcon(), ""), b.tool("To End", theme.MediaSkipNextIcon(), ""), b.speed,
+		b.tool(w.act.toStart, theme.MediaSkipPreviousIcon(), ""), b.tool(w.act.stepBack, theme.MediaFastRewindIcon(), ""),
+		b.tool(w.act.play, theme.MediaPlayIcon(), ""),
+		b.tool(w.act.stepForward, theme.MediaFastForwardIcon(), ""), b.tool(w.act.toEnd, theme.MediaSkipNextIcon(), ""), b.speed,
 	)
 	padded := container.New(layout.NewCustomPaddedLayout(2, 0, 4, 0), container.NewBorder(nil, nil, row, nil, b.times))
 	b.Container = tight(nil, widget.NewSeparator(), padded)
 	return b
 }
 
-func (b *toolbar) tool(name string, icon fyne.Resource, text string) *kit.Tool {
-	a := b.bench.menus.find(name)
-	hint := strings.TrimSuffix(name, "…")
+func (b *toolbar) tool(a *action, icon fyne.Resource, text string) *kit.Tool {
+	hint := strings.TrimSuffix(a.name, "…")
 	if a.keys != "" {
 		hint += "  ·  shortcut: " + a.keyNames()
 	}
-	b.tools[a] = kit.NewTool(icon, text, func() { b.bench.perform(name) }, b.hint(hint))
+	b.tools[a] = kit.NewTool(icon, text, func() { b.bench.perform(a) }, b.hint(hint))
 	return b.tools[a]
 }
 
@@ -71,7 +71,7 @@ func (b *toolbar) sync() {
 	w := b.bench
 	for a, tool := range b.tools {
 		icon := tool.Icon
-		if a.name == "Play" {
+		if a == w.act.play {
 			icon = theme.MediaPlayIcon()
 			if a.isOn() {
 				icon = theme.MediaPauseIcon()
@@ -103,9 +103,9 @@ func (b *toolbar) describeTimes() (visible, measured string) {
 	if span == t.Whole() {
 		name = "whole trace"
 	}
-	visible = fmt.Sprintf("%s  (%s)", name, t.Clock().Duration(span.Length()))
-	if !t.Region.Empty() {
-		measured = "measured " + t.Clock().Duration(t.Region.Length())
+	visible = fmt.Sprintf("%s  (%s)", name, t.Clock().Duration(span.Duration()))
+	if !model.IsEmpty(t.Region) {
+		measured = "measured " + t.Clock().Duration(t.Region.Duration())
 	}
 	return visible, measured
 }

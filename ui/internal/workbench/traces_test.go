@@ -5,6 +5,7 @@ package workbench
 import (
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"syscall"
@@ -196,7 +197,7 @@ func TestEveryActionRunsInEveryState(t *testing.T) {
 		state()
 		saved := *r.trace()
 		for a := range r.menus.all() {
-			if a.run != nil && !slices.Contains([]string{"Quit", "Unload Trace", "Open Demo"}, a.name) {
+			if a.run != nil && !slices.Contains([]*action{r.act.quit, r.act.unload, r.act.openDemo}, a) {
 				r.run(a, nil)
 				r.user.Key(fyne.KeyEscape, 0)
 				equal(t, "trouble after "+a.name, r.model.Notice.Trouble, false)
@@ -205,6 +206,15 @@ func TestEveryActionRunsInEveryState(t *testing.T) {
 				r.trace().Inspect(saved.Pick)
 				r.trace().Select(saved.Selected)
 			}
+		}
+	}
+}
+
+func TestEveryNamedActionIsMade(t *testing.T) {
+	named := reflect.ValueOf(start(t, t.TempDir(), 1).act)
+	for i := range named.NumField() {
+		if named.Field(i).IsNil() {
+			t.Errorf("no menu makes the action %s", named.Type().Field(i).Name)
 		}
 	}
 }

@@ -53,14 +53,14 @@ func (l *titledList) setLength(length int) {
 
 func newWelcome(w *Workbench) *welcome {
 	p := &welcome{bench: w, trouble: &widget.Label{Importance: widget.WarningImportance, Wrapping: fyne.TextWrapWord}}
-	button := func(text, action string) *widget.Button {
-		return widget.NewButton("  "+text+"  ", func() { w.perform(action) })
+	button := func(text string, a *action) *widget.Button {
+		return widget.NewButton("  "+text+"  ", func() { w.perform(a) })
 	}
-	open := button("Open a trace…", "Open…")
+	open := button("Open a trace…", w.act.open)
 	open.Importance = widget.HighImportance
-	p.restore = button("Restore the last session", "Restore Last Session")
-	p.reopen = button("Reopen the closed trace", "Reopen Closed Trace")
-	buttons := container.NewHBox(open, button("Open on a cluster…", "Open Remote…"), button("Open the demo", "Open Demo"), p.restore, p.reopen)
+	p.restore = button("Restore the last session", w.act.restoreLast)
+	p.reopen = button("Reopen the closed trace", w.act.reopen)
+	buttons := container.NewHBox(open, button("Open on a cluster…", w.act.openRemote), button("Open the demo", w.act.openDemo), p.restore, p.reopen)
 
 	p.sessionList = newTitledList("Recent sessions", p.paintSession, func(line int) {
 		w.model.Say("")

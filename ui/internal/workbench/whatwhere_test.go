@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/prvlens/prvlens/trace"
 	"github.com/prvlens/prvlens/ui/internal/model"
 )
 
@@ -37,7 +38,7 @@ func TestHoverNamesTheValue(t *testing.T) {
 func TestWhatWhere(t *testing.T) {
 	r := openTwoTasks(t)
 	r.click(r.plot(useful, 0.3, 0.25))
-	equal(t, "burst", r.trace().Pick.Burst, model.Span{From: 0, To: 1000})
+	equal(t, "burst", r.trace().Pick.Burst, trace.Span{From: 0, To: 1000})
 	contains(t, "What/Where", r.whatWhereText(), "9007199254740993", "Message to THREAD 1.2.1", "4,096 bytes, tag 42",
 		"logical 600 ns to 400 ns", "physical 610 ns to 800 ns")
 
@@ -61,11 +62,11 @@ func TestFollowAMessageAndStep(t *testing.T) {
 	line := slices.IndexFunc(panel.Lines, func(l model.Line) bool { return strings.HasPrefix(l.Name, "Message") })
 	r.click(middle(panel.List.Surface, panel.List.Line(line)))
 	equal(t, "row", r.trace().Pick.Row, 1)
-	equal(t, "the burst that waited", r.trace().Pick.Burst, model.Span{From: 400, To: 800})
+	equal(t, "the burst that waited", r.trace().Pick.Burst, trace.Span{From: 400, To: 800})
 	r.keys(".")
-	equal(t, "the next burst", r.trace().Pick.Burst, model.Span{From: 800, To: 1000})
+	equal(t, "the next burst", r.trace().Pick.Burst, trace.Span{From: 800, To: 1000})
 	r.keys(",", ",")
-	equal(t, "the first burst", r.trace().Pick.Burst, model.Span{From: 0, To: 400})
+	equal(t, "the first burst", r.trace().Pick.Burst, trace.Span{From: 0, To: 400})
 }
 
 func TestCopyAndSaveWhatWhere(t *testing.T) {

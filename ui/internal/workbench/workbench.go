@@ -38,6 +38,7 @@ type Workbench struct {
 	// canvas belongs to the window where the user last acted. Dialogs open on it.
 	canvas fyne.Canvas
 
+	act        namedActions
 	menus      *menus
 	browser    *browser
 	settings   *settings

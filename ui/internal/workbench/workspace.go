@@ -42,8 +42,8 @@ type placedPane struct {
 func newWorkspace(w *Workbench, t *model.Trace) *workspace {
 	ws := &workspace{bench: w, trace: t, panes: map[int]placedPane{}, stack: new(stack), overview: w.env.NewOverview(t)}
 	ws.whatWhere = w.env.NewWhatWhere(t,
-		kit.Button("", "Copy", func() { w.perform("Copy What/Where") }),
-		kit.Button("", "Save…", func() { w.perform("Save What/Where…") }))
+		kit.Button("", "Copy", func() { w.perform(w.act.copyWhatWhere) }),
+		kit.Button("", "Save…", func() { w.perform(w.act.saveWhatWhere) }))
 	ws.panels = map[model.Panel]pane.Pane{}
 	for _, p := range panels() {
 		ws.panels[p.id] = p.newPane(w, t)
