@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
 	"path/filepath"
+	"syscall"
 
 	"fyne.io/fyne/v2"
 
@@ -16,7 +18,8 @@ import (
 )
 
 // Run opens the window with some traces, cfgs and sessions. It returns when the
-// user quits or ctx ends, and must be called from the main goroutine.
+// user quits or ctx ends, and must be called from the main goroutine. If ctx
+// ends, the session comes back at the next start.
 func Run(ctx context.Context, files []string) error {
 	app, err := display.NewApp("org.prvlens.prvlens")
 	if errors.Is(err, display.ErrNoDisplay) {
@@ -32,9 +35,25 @@ func Run(ctx context.Context, files []string) error {
 	w := workbench.New(app, model.New(folder, fyne.Do))
 	w.Start(files)
 
-	defer context.AfterFunc(ctx, func() { fyne.Do(app.Quit) })()
+	// A hang-up may end ctx before the display notices it.
+	hangUp := make(chan os.Signal, 1)
+	if !signal.Ignored(syscall.SIGHUP) {
+		signal.Notify(hangUp, syscall.SIGHUP)
+	}
+	stopWatching := context.AfterFunc(ctx, func() { fyne.Do(app.Quit) })
+	defer stopWatching()
 	app.Run()
+
+	cutShort := display.Err(app) != nil || ctx.Err() != nil
+	saveErr := w.Close(cutShort)
+	signal.Stop(hangUp)
 	err = display.Err(app)
-	cutShort := err != nil || ctx.Err() != nil
-	return errors.Join(err, w.Close(cutShort))
+	if err == nil && len(hangUp) > 0 {
+		err = errors.New("lost the connection: the login has hung up")
+	}
+	err = errors.Join(err, saveErr)
+	if err != nil && ctx.Err() != nil {
+		fmt.Fprintln(os.Stderr, "prvlens:", err) // the caller will say only that it was interrupted
+	}
+	return err
 }

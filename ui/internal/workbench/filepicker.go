@@ -266,8 +266,13 @@ func (w *Workbench) askWhere(title, name string, suffixes []string, extra fyne.C
 		if !wanted(path) {
 			path += suffixes[0]
 		}
-		if slices.ContainsFunc(w.model.Traces, func(t *model.Trace) bool { return outfile.Same(t.Path, path) }) {
+		isOpen := func(t *model.Trace) bool { return outfile.Same(t.Path, path) }
+		if slices.ContainsFunc(w.model.Traces, isOpen) {
 			return errors.New("that is an open trace")
+		}
+		// The write checks this too, but an export would fail only after the dialog has closed.
+		if err := outfile.Check(path); err != nil {
+			return err
 		}
 		if _, err := os.Stat(path); err == nil && path != warned {
 			warned = path

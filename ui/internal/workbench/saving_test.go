@@ -4,6 +4,7 @@ package workbench
 
 import (
 	"image/png"
+	"os"
 	"strings"
 	"testing"
 
@@ -52,6 +53,32 @@ func TestReplacingAFileTakesTwoPresses(t *testing.T) {
 	equal(t, "after one", r.read("old.csv"), "precious")
 	r.keys("Return")
 	contains(t, "after two", r.read("old.csv"), "object,begin_ns,duration_ns,value,label")
+}
+
+func TestNoDialogSavesOverAFileOfAnOpenTrace(t *testing.T) {
+	r := start(t, t.TempDir(), 1)
+	r.keys("Ctrl+O")
+	r.enter(r.copyTrace("testdata/traces/late-sender"))
+	labels := r.read("run.pcf")
+	for name, open := range map[string]func(){
+		"link.prvlens": func() { r.keys("Ctrl+Shift+S") },
+		"link.csv":     func() { r.keys("Ctrl+Shift+E") },
+		"link.png":     func() { r.keys("Ctrl+E") },
+		"link.cfg": func() {
+			r.keys("Ctrl+S")
+			r.press("  Done  ")
+		},
+	} {
+		if err := os.Symlink("run.pcf", r.path(name)); err != nil {
+			t.Fatal(err)
+		}
+		open()
+		r.enter(r.path(name))
+		r.keys("Return")
+		equal(t, "the dialog stays for "+name, r.canvas.Overlays().Top() != nil, true)
+		r.keys("Escape")
+		equal(t, "labels after saving "+name, r.read("run.pcf"), labels)
+	}
 }
 
 func TestExports(t *testing.T) {
