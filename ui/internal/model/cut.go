@@ -6,7 +6,7 @@ import "github.com/prvlens/prvlens/internal/app/view"
 func (t *Trace) OpenCut(path string) {
 	views := t.Views
 	info := t.Info()
-	cut := t.model.open(path)
+	cut := t.model.Open(path)
 	cut.whenComplete(func() {
 		var ported []view.View
 		for _, v := range views {

@@ -122,7 +122,7 @@ func (m *Model) OpenFiles(paths []string) {
 			m.remember(path)
 			m.OnProfile(path)
 		default:
-			opened = append(opened, m.open(path))
+			opened = append(opened, m.Open(path))
 		}
 	}
 	if len(cfgs) == 0 { // cfgs take the place of the default views
@@ -156,7 +156,8 @@ func absolute(path string) string {
 	return whole
 }
 
-func (m *Model) open(path string) *Trace {
+// Open starts to load a trace, which gets no views, and makes it the current one.
+func (m *Model) Open(path string) *Trace {
 	path = absolute(path)
 	t := &Trace{
 		Path:          path,

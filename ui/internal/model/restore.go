@@ -78,7 +78,7 @@ func (m *Model) restore(s *session) {
 // openSaved opens one trace of a session. Until the trace has a snapshot, which
 // may be never, it is saved just as it was read.
 func (m *Model) openSaved(saved savedTrace) *Trace {
-	t := m.open(saved.Path)
+	t := m.Open(saved.Path)
 	t.saved = &saved
 	t.fromSession = true
 	t.editedEarlier = !saved.Untouched

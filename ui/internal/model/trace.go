@@ -42,6 +42,9 @@ type Trace struct {
 	Pick          Pick
 	Region        trace.Span // the measured interval
 
+	// MinEnd lets the views reach past the trace's end, to line up with those of a longer trace.
+	MinEnd int64
+
 	model    *Model
 	handle   *engine.Handle
 	host     string

@@ -24,9 +24,8 @@ func (t *Trace) Zoom(id int, z Zoom) {
 	if origin == nil {
 		return
 	}
-	end := t.Info().End
-	span := Within(z.Span, end)
-	if span.Duration() == end { // no range means the whole trace, even as that grows
+	span := Within(z.Span, t.Whole().To)
+	if span == (trace.Span{To: t.Info().End}) { // no range means the whole trace, even as that grows
 		span = trace.Span{}
 	}
 	if z.SetRows {
@@ -67,8 +66,8 @@ func (t *Trace) ZoomIntoNew(id int, z Zoom) {
 	t.Add(v)
 }
 
-// Whole returns the span of the whole trace.
-func (t *Trace) Whole() trace.Span { return trace.Span{From: 0, To: t.Info().End} }
+// Whole returns the time that the views can show: the whole trace, and any time up to MinEnd.
+func (t *Trace) Whole() trace.Span { return trace.Span{To: max(t.Info().End, t.MinEnd)} }
 
 // Measure sets the measured interval, and with it the range of the tables that follow it.
 func (t *Trace) Measure(region trace.Span) {

@@ -26,7 +26,9 @@ func (p *Timeline) listen() {
 	p.OnPress = func(image.Point) { p.trace.Select(p.id) }
 	p.OnHover = p.onHover
 	p.OnClick = p.onClick
-	p.OnMenu = p.onMenu
+	if p.env.Menu != nil {
+		p.OnMenu = p.onMenu
+	}
 	p.OnDrag = p.onDrag
 	p.OnWheel = p.onWheel
 }
@@ -35,7 +37,7 @@ func (p *Timeline) onClick(at image.Point) {
 	switch value := p.valueAt(at); {
 	case value != nil:
 		p.trace.ToggleHighlight(p.id, *value)
-	case at.In(p.legend):
+	case at.In(p.legend) && p.env.Legend != nil:
 		p.env.Legend(p.Surface)
 	case at.In(p.Plot) && p.hasRows():
 		place := p.probeAt(at)

@@ -36,6 +36,7 @@ func (p *Timeline) onHover(at image.Point) {
 	}
 	pixel := p.axis().between(at.X, at.X+1)
 	p.env.moveCursor(cursor{trace: p.trace, time: model.TimeAt(pixel, 0.5)})
+	// Nothing is known of a time that has not loaded, or that lies past the trace's end.
 	if !p.hasRows() || !p.frames.ready() || pixel.From >= p.frames.reach {
 		time := p.trace.Clock().Time(pixel.From, pixel.Duration())
 		p.env.hint(append([]string{time}, p.layers(at.X)...)...)
@@ -107,6 +108,8 @@ func (p *Timeline) explain(at image.Point) string {
 		return "Drag along the ruler to measure an interval."
 	case at.In(p.Labels) && p.hasRows():
 		return p.rowName(p.view().Row(p.position(at.Y))) + "  ·  Drag over the labels to zoom to rows."
+	case p.valueAt(at) != nil && p.env.Menu == nil:
+		return p.describe(*p.valueAt(at)) + "  ·  Click to highlight it."
 	case p.valueAt(at) != nil:
 		return p.describe(*p.valueAt(at)) + "  ·  Click to highlight it; right-click to change its name or colour."
 	}

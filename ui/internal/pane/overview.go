@@ -111,7 +111,7 @@ func (o *Overview) paint(pen ink.Pen) {
 	if source == nil {
 		return
 	}
-	left := gutter(pen, o.trace, o.trace.DockedTimelines()...)
+	left := o.env.gutter(pen, o.trace, o.trace.DockedTimelines()...)
 	o.Plot = image.Rect(left, pen.Px(4), pen.Area.Max.X-pen.Px(rightMargin), pen.Area.Max.Y-pen.Px(4))
 	v := timeline.View{Window: source.Window, Style: source.Style, Stacked: source.Style.Colors == timeline.Code}
 	v.Style.Messages = false

@@ -63,12 +63,21 @@ type Env struct {
 
 	// Hint shows what is under the pointer.
 	Hint func(string)
-	// Menu opens the menu of the selected view.
+	// Menu opens the menu of the selected view. It may be nil if there are only timelines.
 	Menu func(on *kit.Surface, at image.Point, spot Spot)
-	// CursorMoved is told when the time under the pointer changes.
+
+	// The remaining exported fields are optional.
+
+	// CursorMoved is called when the time under the pointer changes.
 	CursorMoved func()
 	// Legend lists the whole legend of the selected view.
 	Legend func(on *kit.Surface)
+	// LabelWidth fixes the width of the timelines' row labels, at scale 1.
+	LabelWidth int
+	// Restyle may change the colours that a timeline is painted in. That computes nothing anew.
+	Restyle func(*Timeline, *timeline.Style)
+	// PictureChanged is called when a timeline has a new answer.
+	PictureChanged func()
 
 	timelines []*Timeline
 	cursor    cursor
@@ -86,9 +95,7 @@ func (e *Env) New(t *model.Trace, v *model.View) Pane {
 	if v.IsTable() {
 		return newTable(e, t, v.ID)
 	}
-	p := newTimeline(e, t, v.ID)
-	e.timelines = append(e.timelines, p)
-	return p
+	return e.NewTimeline(t, v.ID)
 }
 
 // Arm chooses the tool.
@@ -114,7 +121,9 @@ func (e *Env) Abandon() bool {
 func (e *Env) moveCursor(c cursor) {
 	e.cursor = c
 	e.markAll()
-	e.CursorMoved()
+	if e.CursorMoved != nil {
+		e.CursorMoved()
+	}
 }
 
 func (e *Env) markAll() {
@@ -130,7 +139,10 @@ func (e *Env) hint(parts ...string) {
 
 // gutter returns the width of the row labels, which is the same for all the
 // timelines of the main window so that their times line up.
-func gutter(pen ink.Pen, t *model.Trace, views ...*model.View) (width int) {
+func (e *Env) gutter(pen ink.Pen, t *model.Trace, views ...*model.View) (width int) {
+	if e.LabelWidth > 0 {
+		return pen.Px(e.LabelWidth)
+	}
 	for _, v := range views {
 		picture := timeline.Picture{Info: t.Info(), View: &v.View.View}
 		width = max(width, picture.LabelWidth(pen.Font))

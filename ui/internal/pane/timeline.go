@@ -53,12 +53,19 @@ func (s *shown) update(env *Env, t *model.Trace, id int) bool {
 	return *s != before
 }
 
-func newTimeline(env *Env, t *model.Trace, id int) *Timeline {
-	p := &Timeline{env: env, trace: t, id: id, pointer: kit.Outside}
+// NewTimeline returns the pane of the timeline with an ID. It must be synced before it is shown.
+func (e *Env) NewTimeline(t *model.Trace, id int) *Timeline {
+	p := &Timeline{env: e, trace: t, id: id, pointer: kit.Outside}
 	p.Surface = kit.NewSurface(p.paint)
 	p.Least = fyne.NewSize(200, LeastHeight)
-	p.frames = newFrames(p.Refresh)
+	p.frames = newFrames(func() {
+		p.Refresh()
+		if e.PictureChanged != nil {
+			e.PictureChanged()
+		}
+	})
 	p.listen()
+	e.timelines = append(e.timelines, p)
 	return p
 }
 
@@ -113,6 +120,11 @@ func (p *Timeline) paint(pen ink.Pen) {
 	f := p.frames
 	f.show(p.trace.Snapshot(), &v.View.View, p.Plot.Size())
 	f.Highlight = v.Highlight
+	if p.env.Restyle != nil {
+		restyled := *f.View
+		p.env.Restyle(p, &restyled.Style)
+		f.View = &restyled
+	}
 	p.paintHeader(pen)
 	f.Ruler(pen.In(p.Ruler), p.trace.Clock())
 	f.Labels(pen.In(p.Labels))
@@ -169,7 +181,7 @@ func (p *Timeline) layOut(pen ink.Pen) {
 	if v.Detached {
 		stack = []*model.View{v}
 	}
-	left, right := gutter(pen, p.trace, stack...), pen.Area.Max.X-pen.Px(rightMargin)
+	left, right := p.env.gutter(pen, p.trace, stack...), pen.Area.Max.X-pen.Px(rightMargin)
 	p.Header = image.Rect(0, 0, right, pen.LineHeight()+pen.Px(6))
 	top := p.Header.Max.Y
 	i := slices.Index(stack, v)

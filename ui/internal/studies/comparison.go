@@ -33,6 +33,7 @@ const (
 func (h *Host) OpenComparison(a, b string) *Comparison {
 	c := &Comparison{differences: newSheet()}
 	c.pair = newPair(&c.window)
+	c.onEscape = c.pair.escape
 	c.browser = calltree.New(&c.state, c.update, c.hint)
 	c.loader.start(&c.window, []string{a}, []string{b})
 	c.open(h, "Comparison", c.update, func() {
@@ -43,7 +44,7 @@ func (h *Host) OpenComparison(a, b string) *Comparison {
 }
 
 func (c *Comparison) update() {
-	c.show(page{"Differences", c.differences.Surface}, page{"Timelines", c.pair.Surface}, page{"Call Tree", c.browser.Split})
+	c.show(page{"Differences", c.differences.Surface}, page{"Timelines", c.pair.Container}, page{"Call Tree", c.browser.Split})
 	c.compare()
 	switch {
 	case c.tab == differencesTab || c.shown == nil:

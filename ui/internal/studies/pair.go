@@ -1,132 +1,229 @@
 package studies
 
 import (
-	"context"
 	"errors"
-	"image"
 	"math"
 	"slices"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
 
 	"github.com/prvlens/prvlens/internal/app/cubex"
-	"github.com/prvlens/prvlens/internal/app/engine"
 	"github.com/prvlens/prvlens/internal/app/study"
 	"github.com/prvlens/prvlens/internal/app/view"
 	"github.com/prvlens/prvlens/internal/base/ink"
-	"github.com/prvlens/prvlens/internal/base/panics"
 	"github.com/prvlens/prvlens/timeline"
 	"github.com/prvlens/prvlens/trace"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 	"github.com/prvlens/prvlens/ui/internal/model"
+	"github.com/prvlens/prvlens/ui/internal/pane"
 )
 
-const (
-	// wheelZoom scales the span for each step of the wheel.
-	wheelZoom = 0.8
-	// minZoomDrag is the fraction of the plot's width below which a drag counts as a slip.
-	minZoomDrag = 0.004
-)
+// labelWidth is the width of the row labels. It is fixed, so that the times of both traces line up.
+const labelWidth = 130
 
-// A pair shows the same timeline of two traces, under one scale of time and of values.
+// A pair shows the same timeline of two traces, under one scale of time and of
+// values. The timelines are the main window's panes, on a model of the pair's own.
 type pair struct {
-	*kit.Surface
+	*fyne.Container
 	window *window
+	model  *model.Model
+	env    *pane.Env
+	remark *kit.Surface // shown while there are no timelines
 
-	runs    [2]*study.Run
-	handles [2]*engine.Handle
-	traces  [2]*engine.Snapshot
+	a, b    side
+	opened  bool
 	failure error
+	syncing bool
 
-	offers      []view.Offer // the timelines that suit both
-	offer       int          // the index of the one on screen
-	span        trace.Span   // in nanoseconds
-	plots       [2]image.Rectangle
-	pictures    kit.Future[pairQuestion, [2]timeline.Picture]
-	spanAtPress trace.Span
+	offers []view.Offer // the timelines that suit both traces
+	offer  int          // the index of the offer on screen
+	span   trace.Span   // the time in sight, in nanoseconds
 }
 
-type pairQuestion struct {
-	Traces [2]*engine.Snapshot
-	Offer  int
-	Span   trace.Span
-	Size   image.Point
+// A side is one of the two runs.
+type side struct {
+	title string
+	trace *model.Trace
+	pane  *pane.Timeline // nil until both traces have loaded
+	shown trace.Span     // the range that the pair last gave the timeline, in the trace's unit
 }
 
 func newPair(w *window) *pair {
-	p := &pair{window: w}
-	p.Surface = kit.NewSurface(p.paint)
-	p.pictures.Compute = p.compute
-	p.pictures.Done = p.Refresh
-	p.OnPress = func(image.Point) { p.spanAtPress = p.span }
-	p.OnDrag = p.onDrag
-	p.OnWheel = func(at image.Point, _, up float64) {
-		p.zoom(model.Scaled(p.span, math.Pow(wheelZoom, up), p.fractionAt(at.X)))
+	p := &pair{window: w, model: model.New("", fyne.Do)}
+	p.remark = kit.NewSurface(p.paintRemark)
+	p.Container = container.NewGridWithColumns(1, p.remark)
+	p.model.OnChange = p.sync
+	p.env = &pane.Env{
+		Model:          p.model,
+		Hint:           func(text string) { w.hint(text) },
+		LabelWidth:     labelWidth,
+		Restyle:        p.shareColors,
+		PictureChanged: p.repaint,
 	}
 	return p
 }
 
+func (p *pair) sides() []*side { return []*side{&p.a, &p.b} }
+
 // open starts to load two runs. Later calls do nothing.
 func (p *pair) open(a, b *study.Run) {
-	if p.runs[0] != nil {
+	if p.opened {
 		return
 	}
-	p.runs = [2]*study.Run{a, b}
+	p.opened = true
 	if cubex.Is(a.Path) || cubex.Is(b.Path) {
 		p.failure = errors.New("a Cube profile has no timeline")
 		return
 	}
-	for i, r := range p.runs {
-		p.handles[i] = engine.Open(context.Background(), r.Path, engine.Options{})
-		go func() {
-			var snapshot *engine.Snapshot
-			err := panics.Call(func() (err error) {
-				snapshot, err = p.handles[i].Wait()
-				return err
-			})
-			fyne.Do(func() { p.loaded(i, snapshot, err) })
-		}()
-	}
-}
-
-// loaded takes the result of loading trace i.
-func (p *pair) loaded(i int, s *engine.Snapshot, err error) {
-	p.traces[i] = s
-	p.failure = errors.Join(p.failure, err)
-	if p.bothLoaded() {
-		p.chooseView()
-		p.span = p.whole()
-		p.window.sync()
-	}
-	p.Refresh()
-}
-
-func (p *pair) bothLoaded() bool { return p.traces[0] != nil && p.traces[1] != nil }
-
-// chooseView finds the timelines that suit both traces, and picks the first to show.
-func (p *pair) chooseView() {
-	suitsSecond := map[string]bool{}
-	for _, o := range view.Offers(p.traces[1].Info) {
-		suitsSecond[o.Name] = true
-	}
-	p.offers = slices.DeleteFunc(view.Offers(p.traces[0].Info), func(o view.Offer) bool {
-		return o.IsTable || !suitsSecond[o.Name]
-	})
-	if len(p.offers) == 0 {
-		p.failure = errors.New("no view suits both traces")
-	}
-	preferred := slices.IndexFunc(p.offers, func(o view.Offer) bool { return o.Name == "useful-duration" })
-	p.offer = max(0, preferred)
+	p.a = side{title: "A: " + a.Name, trace: p.model.Open(a.Path)}
+	p.b = side{title: "B: " + b.Name, trace: p.model.Open(b.Path)}
 }
 
 func (p *pair) close() {
-	p.pictures.Stop()
-	for _, handle := range p.handles {
-		if handle != nil {
-			// The trace was only read, so a failure to close it loses nothing.
-			go func() { _ = panics.Call(handle.Close) }()
+	p.model.OnChange = func() {}
+	p.stopPanes()
+	for _, t := range p.model.Traces {
+		p.model.Unload(t)
+	}
+}
+
+func (p *pair) stopPanes() {
+	for _, s := range p.sides() {
+		if s.pane != nil {
+			s.pane.Stop()
+			s.pane = nil
 		}
 	}
+}
+
+// sync follows a change of the model.
+func (p *pair) sync() {
+	if p.syncing || p.failure != nil {
+		return
+	}
+	p.syncing = true
+	defer func() { p.syncing = false }()
+
+	if p.a.pane == nil {
+		p.startWhenLoaded()
+		return
+	}
+	for _, s := range p.sides() {
+		if now := s.trace.Range(s.trace.Timeline()); now != s.shown { // the user has moved this timeline
+			p.showSpan(s.toNanoseconds(now))
+			break
+		}
+	}
+	p.a.pane.Sync()
+	p.b.pane.Sync()
+}
+
+// startWhenLoaded shows the first view once both traces have loaded, or else why one has failed.
+func (p *pair) startWhenLoaded() {
+	for _, s := range p.sides() {
+		if !slices.Contains(p.model.Traces, s.trace) { // the model drops a trace that cannot be read
+			p.fail(errors.New(p.model.Notice.Text))
+			return
+		}
+		if err := s.trace.Offline(); err != nil {
+			p.fail(err)
+			return
+		}
+	}
+	if p.a.trace.Status.Loading() || p.b.trace.Status.Loading() {
+		return
+	}
+	p.offers = commonOffers(p.a.trace.Info(), p.b.trace.Info())
+	if len(p.offers) == 0 {
+		p.fail(errors.New("no view suits both traces"))
+		return
+	}
+	p.span = p.whole()
+	for _, s := range p.sides() {
+		s.trace.MinEnd = s.fromNanoseconds(p.span).To
+	}
+	preferred := slices.IndexFunc(p.offers, func(o view.Offer) bool { return o.Name == "useful-duration" })
+	p.showOffer(max(0, preferred))
+}
+
+func (p *pair) fail(err error) {
+	p.failure = err
+	kit.SetObjects(p.Container, p.remark)
+	p.remark.Refresh()
+}
+
+func (p *pair) paintRemark(pen ink.Pen) {
+	if p.failure != nil {
+		pen.Remark(pen.Theme.Warning, p.failure.Error())
+	} else {
+		pen.Remark(pen.Theme.Faint, "Opening both traces…")
+	}
+}
+
+// commonOffers returns the timelines that suit both of two traces.
+func commonOffers(a, b *trace.Info) []view.Offer {
+	suitsB := map[string]bool{}
+	for _, o := range view.Offers(b) {
+		suitsB[o.Name] = true
+	}
+	return slices.DeleteFunc(view.Offers(a), func(o view.Offer) bool { return o.IsTable || !suitsB[o.Name] })
+}
+
+// showOffer replaces both timelines by those of an offer. The caller must have set p.syncing.
+func (p *pair) showOffer(offer int) {
+	p.offer = offer
+	p.failure = nil
+	p.stopPanes()
+	defer p.window.sync()
+	for _, s := range p.sides() {
+		v, _, err := p.offers[offer].View(s.trace.Info())
+		if err != nil {
+			p.fail(err)
+			return
+		}
+		v.Name = s.title
+		v.Style.Messages = false
+		v.Style.Flags = false
+		if old := s.trace.Timeline(); old != nil {
+			s.trace.Delete(old.ID)
+		}
+		s.trace.Add(v)
+		s.pane = p.env.NewTimeline(s.trace, s.trace.Timeline().ID)
+	}
+	p.showSpan(p.span)
+	p.a.pane.Sync()
+	p.b.pane.Sync()
+	kit.SetObjects(p.Container, p.a.pane.Object(), p.b.pane.Object())
+}
+
+// showSpan moves both timelines to a span of nanoseconds. The caller must have set p.syncing.
+func (p *pair) showSpan(span trace.Span) {
+	p.span = span
+	for _, s := range p.sides() {
+		s.trace.Zoom(s.trace.Timeline().ID, model.Zoom{Span: s.fromNanoseconds(span)})
+		s.shown = s.trace.Range(s.trace.Timeline())
+	}
+}
+
+// whole returns the span of the longer trace, in nanoseconds.
+func (p *pair) whole() trace.Span {
+	var end int64
+	for _, s := range p.sides() {
+		end = max(end, s.toNanoseconds(s.trace.Whole()).To)
+	}
+	return trace.Span{To: end}
+}
+
+func (s *side) toNanoseconds(span trace.Span) trace.Span {
+	unit := int64(s.trace.Info().Unit)
+	return trace.Span{From: span.From * unit, To: span.To * unit}
+}
+
+func (s *side) fromNanoseconds(span trace.Span) trace.Span {
+	unit := int64(s.trace.Info().Unit)
+	from := span.From / unit
+	return trace.Span{From: from, To: max(from+1, span.To/unit)}
 }
 
 func (p *pair) fields() []kit.Field {
@@ -135,7 +232,7 @@ func (p *pair) fields() []kit.Field {
 	}
 	return []kit.Field{
 		kit.Button("View", p.offers[p.offer].Title, p.pickView),
-		kit.Button("", "Fit Time", func() { p.zoom(p.whole()) }),
+		kit.Button("", "Fit Time and Rows", p.fit).If(p.failure == nil),
 	}
 }
 
@@ -143,161 +240,62 @@ func (p *pair) pickView() {
 	var items []*kit.Item
 	for i, o := range p.offers {
 		choose := func() {
-			p.offer = i
-			p.Refresh()
-			p.window.sync()
+			p.syncing = true
+			p.showOffer(i)
+			p.syncing = false
 		}
 		items = append(items, &kit.Item{Text: o.Title, Detail: o.Description, Aside: o.Category, Checked: i == p.offer, Do: choose})
 	}
 	kit.Pick(p.window.Canvas(), "The view of both", items)
 }
 
-// whole returns the span of the longer trace.
-func (p *pair) whole() (s trace.Span) {
-	for _, t := range p.traces {
-		s.To = max(s.To, t.Info.End*int64(t.Info.Unit))
-	}
-	return s
-}
-
-// fractionAt returns how far across the plots pixel x lies, from 0 to 1.
-func (p *pair) fractionAt(x int) float64 {
-	plot := p.plots[0]
-	fraction := float64(x-plot.Min.X) / float64(max(1, plot.Dx()))
-	return max(0, min(1, fraction))
-}
-
-func (p *pair) zoom(s trace.Span) {
-	if len(p.offers) > 0 {
-		p.span = model.Within(s, p.whole().To)
-		p.Refresh()
+func (p *pair) fit() {
+	for _, s := range p.sides() {
+		s.trace.Zoom(s.trace.Timeline().ID, model.Zoom{Span: s.trace.Whole(), SetRows: true})
 	}
 }
 
-// onDrag zooms, or with Shift pans.
-func (p *pair) onDrag(d kit.Drag) {
-	from := p.fractionAt(min(d.From.X, d.To.X))
-	to := p.fractionAt(max(d.From.X, d.To.X))
-	var box kit.Box
-	switch {
-	case d.Mods&fyne.KeyModifierShift != 0:
-		p.zoom(model.Shifted(p.spanAtPress, p.fractionAt(d.From.X)-p.fractionAt(d.To.X)))
-	case !d.Ended:
-		both := p.plots[0].Union(p.plots[1])
-		area := image.Rect(d.From.X, both.Min.Y, d.To.X, both.Max.Y).Intersect(both)
-		box = kit.Box{Area: area, Fill: kit.Veil(kit.Colors().Accent, 0.3)}
-	case to-from > minZoomDrag:
-		p.zoom(trace.Span{From: model.TimeAt(p.spanAtPress, from), To: model.TimeAt(p.spanAtPress, to)})
+// escape gives up a drag, or else clears the measured intervals.
+func (p *pair) escape() {
+	if p.env.Abandon() || p.b.pane == nil {
+		return
 	}
-	p.SetBoxes([]kit.Box{box})
+	p.a.trace.Measure(trace.Span{})
+	p.b.trace.Measure(trace.Span{})
 }
 
-// setSpan gives a view a span of nanoseconds, in its trace's unit.
-func setSpan(v *timeline.View, s trace.Span, unit trace.Unit) {
-	v.From = s.From / int64(unit)
-	v.To = max(v.From+1, s.To/int64(unit))
+// repaint paints both timelines again, because the colours of each depend on the values of the other.
+func (p *pair) repaint() {
+	p.a.pane.Refresh()
+	p.b.pane.Refresh()
 }
 
-func (p *pair) compute(ctx context.Context, q pairQuestion) (pictures [2]timeline.Picture, _ error) {
+// shareColors gives a timeline a scale that covers the values of both, and gives B the colours of A.
+func (p *pair) shareColors(of *pane.Timeline, style *timeline.Style) {
+	a, b := p.a.pane.Picture(), p.b.pane.Picture()
 	low, high := math.Inf(1), math.Inf(-1)
-	for i, s := range q.Traces {
-		v, _, err := p.offers[q.Offer].View(s.Info)
-		if err != nil {
-			return pictures, err
-		}
-		v.Style.Messages = false
-		v.Style.Flags = false
-		setSpan(&v.View, q.Span, s.Info.Unit)
-		exact, err := s.Exact(ctx, &v.View, q.Size)
-		if err != nil {
-			return pictures, err
-		}
-		pictures[i] = timeline.Picture{Info: s.Info, View: &v.View, Legend: exact.Legend, Frame: exact.Frame, Stack: exact.Stack}
-		if len(exact.Legend.Values) > 0 {
-			low, high = min(low, exact.Legend.Min), max(high, exact.Legend.Max)
+	for _, legend := range []*timeline.Legend{a.Legend, b.Legend} {
+		if legend != nil && len(legend.Values) > 0 {
+			low, high = min(low, legend.Min), max(high, legend.Max)
 		}
 	}
 	if low <= high {
-		for _, picture := range pictures {
-			style := &picture.View.Style
-			style.Min, style.Max = low, high
-			style.Fit = false
-		}
+		style.Min, style.Max = low, high
+		style.Fit = false
 	}
-	matchColors(&pictures[0], &pictures[1])
-	return pictures, nil
+	if of == p.b.pane && style.Colors == timeline.Code && a.Legend != nil && b.Legend != nil {
+		matchColors(a, b, style)
+	}
 }
 
-// matchColors gives b's values the colours of a's values with the same names,
-// since each trace numbers its functions in its own way.
-func matchColors(a, b *timeline.Picture) {
-	theirs := a.Swatches(&ink.Dark)
-	for _, own := range b.Swatches(&ink.Dark) {
+// matchColors makes style give b's values the colours of a's values with the
+// same names, since each trace numbers its functions in its own way.
+func matchColors(a, b *timeline.Picture, style *timeline.Style) {
+	theirs := a.Swatches(kit.Colors())
+	for _, own := range b.Swatches(kit.Colors()) {
 		i := slices.IndexFunc(theirs, func(s timeline.Swatch) bool { return s.Label == own.Label })
 		if i >= 0 && theirs[i].Value != own.Value {
-			b.View.Style.Custom = model.With(b.View.Style.Custom, own.Value, theirs[i].Color)
+			style.Custom = model.With(style.Custom, own.Value, theirs[i].Color)
 		}
 	}
-}
-
-func (p *pair) paint(pen ink.Pen) {
-	switch {
-	case p.failure != nil:
-		pen.Remark(pen.Theme.Warning, p.failure.Error())
-		return
-	case len(p.offers) == 0:
-		pen.Remark(pen.Theme.Faint, "Opening both traces…")
-		return
-	}
-	p.layOut(pen)
-	if p.plots[0].Empty() {
-		return
-	}
-	p.pictures.Ask(pairQuestion{Traces: p.traces, Offer: p.offer, Span: p.span, Size: p.plots[0].Size()})
-	if !p.pictures.Ready {
-		return
-	}
-	if p.pictures.Err != nil {
-		pen.Remark(pen.Theme.Warning, p.pictures.Err.Error())
-		return
-	}
-	for i, picture := range p.pictures.Answer {
-		// The last answer is stretched to the present span until the next has come.
-		picture.View = new(*picture.View)
-		setSpan(picture.View, p.span, picture.Info.Unit)
-		plot := p.plots[i]
-		if i == 0 {
-			ruler := image.Rect(plot.Min.X, 0, plot.Max.X, pen.AxisHeight())
-			picture.Ruler(pen.In(ruler), timeline.Clock{Unit: picture.Info.Unit})
-		}
-		header := image.Rect(0, plot.Min.Y-headerHeight(pen), plot.Max.X, plot.Min.Y)
-		paintHeader(pen.In(header), runLetters[i]+": "+p.runs[i].Name, &picture)
-		picture.Labels(pen.In(image.Rect(0, plot.Min.Y, plot.Min.X, plot.Max.Y)))
-		picture.Plot(pen.In(plot))
-	}
-}
-
-var runLetters = [2]string{"A", "B"}
-
-func headerHeight(pen ink.Pen) int { return pen.LineHeight() + pen.Px(8) }
-
-// layOut places the two plots below the ruler, each under its header.
-func (p *pair) layOut(pen ink.Pen) {
-	left, right := pen.Px(130), pen.Area.Max.X-pen.Px(12)
-	top := pen.AxisHeight()
-	header := headerHeight(pen)
-	height := (pen.Area.Dy()-top)/2 - header
-	for i := range p.plots {
-		y := top + header + i*(height+header)
-		p.plots[i] = image.Rectangle{Min: image.Pt(left, y), Max: image.Pt(right, y+height)}
-	}
-}
-
-// paintHeader paints a run's name, its legend and its caption in one line.
-func paintHeader(pen ink.Pen, name string, picture *timeline.Picture) {
-	right := pen.Area.Max.X
-	legend := pen.Area
-	legend.Min.X = pen.Text(pen.Px(8), pen.Middle(), pen.Theme.Text, pen.Fit(name, right/3)) + pen.Px(18)
-	legend.Max.X = pen.TextBefore(right, pen.Middle(), pen.Theme.Faint, picture.Caption()) - pen.Px(12)
-	picture.Key(pen.In(legend))
 }

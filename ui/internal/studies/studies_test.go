@@ -148,17 +148,29 @@ func TestComparison(t *testing.T) {
 
 	r.tab(timelinesTab)
 	p := c.pair
-	r.await("the timelines", func() bool { return p.pictures.Ready })
-	a, b := p.pictures.Answer[0], p.pictures.Answer[1]
+	painted := func() bool {
+		if p.b.pane == nil {
+			return false
+		}
+		r.user.Capture()
+		return !p.a.pane.Busy() && !p.b.pane.Busy()
+	}
+	r.await("the timelines", painted)
+	a, b := p.a.pane.Picture(), p.b.pane.Picture()
 	if a.View.Style.Max != b.Legend.Max || a.Legend.Max >= b.Legend.Max || a.View.To != b.Info.End {
 		t.Errorf("A has the scale %+v up to %d, and B the values %+v up to %d", a.View.Style, a.View.To, b.Legend, b.Info.End)
 	}
-	from := middle(p.Surface, p.plots[1])
-	r.user.Drag(from, from.AddXY(float32(p.plots[1].Dx())/4, 0))
-	r.await("the zoom", func() bool { return !p.pictures.Busy() })
-	a, b = p.pictures.Answer[0], p.pictures.Answer[1]
+	plot := p.b.pane.Plot
+	from := middle(p.b.pane.Surface, plot)
+	r.user.Drag(from, from.AddXY(float32(plot.Dx())/4, 0))
+	r.await("the zoom", painted)
 	if a.Frame.From != b.Frame.From || math.Abs(float64(a.Frame.From)/673_000-0.5) > 0.01 {
 		t.Errorf("the timelines begin at %d and %d", a.Frame.From, b.Frame.From)
+	}
+	r.press("Fit Time and Rows")
+	r.await("the whole runs", painted)
+	if a.Frame.From != 0 || a.Frame.To != b.Info.End {
+		t.Errorf("A shows %d to %d, want all of the longer run", a.Frame.From, a.Frame.To)
 	}
 }
 

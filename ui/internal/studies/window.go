@@ -46,6 +46,7 @@ type window struct {
 	statusText    string // on its right
 	statusIsError bool
 	sync          func()
+	onEscape      func() // gets Escape when no dialog is open; may be nil
 }
 
 // A page is what a tab shows.
@@ -80,8 +81,12 @@ func (w *window) open(h *Host, title string, sync, stop func()) {
 		stop()
 	})
 	w.Canvas().SetOnTypedKey(func(e *fyne.KeyEvent) {
-		if e.Name == fyne.KeyEscape {
-			kit.CloseTop(w.Canvas())
+		if e.Name != fyne.KeyEscape {
+			return
+		}
+		closed := kit.CloseTop(w.Canvas())
+		if !closed && w.onEscape != nil {
+			w.onEscape()
 		}
 	})
 	w.addShortcut(fyne.KeyW, w.Close)
