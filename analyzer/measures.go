@@ -19,7 +19,7 @@ type Measure struct {
 func Measures() []Measure {
 	list := make([]Measure, len(measures))
 	for i, m := range measures {
-		list[i] = Measure{m.name, m.help}
+		list[i] = Measure{Name: m.name, Help: m.help}
 	}
 	return list
 }
@@ -36,31 +36,31 @@ const (
 var measures = []struct {
 	name, help, unit string
 	needs            reading
-	value            func(*facts) float64
+	value            func(*rowTotals) float64
 }{
-	{"sends", "Number of messages sent.", "", readMessages, func(f *facts) float64 { return f.sent.weight }},
-	{"receives", "Number of messages received.", "", readMessages, func(f *facts) float64 { return f.received.weight }},
-	{"events", "Number of events.", "", readEvents, func(f *facts) float64 { return float64(f.events) }},
-	{"bytes_sent", "Bytes sent.", "bytes", readMessages, func(f *facts) float64 { return f.sent.sum }},
-	{"bytes_received", "Bytes received.", "bytes", readMessages, func(f *facts) float64 { return f.received.sum }},
-	{"message_size", "Mean size of the messages sent and received.", "bytes", readMessages, func(f *facts) float64 {
+	{"sends", "Number of messages sent.", "", readMessages, func(f *rowTotals) float64 { return f.sent.weight }},
+	{"receives", "Number of messages received.", "", readMessages, func(f *rowTotals) float64 { return f.received.weight }},
+	{"events", "Number of events.", "", readEvents, func(f *rowTotals) float64 { return float64(f.events) }},
+	{"bytes_sent", "Bytes sent.", "bytes", readMessages, func(f *rowTotals) float64 { return f.sent.sum }},
+	{"bytes_received", "Bytes received.", "bytes", readMessages, func(f *rowTotals) float64 { return f.received.sum }},
+	{"message_size", "Mean size of the messages sent and received.", "bytes", readMessages, func(f *rowTotals) float64 {
 		return divide(f.sent.sum+f.received.sum, f.sent.weight+f.received.weight)
 	}},
-	{"mean", "Mean of the value, weighted by time.", "", readBursts, func(f *facts) float64 { return f.area / f.span.length() }},
-	{"minimum", "Smallest value.", "", readBursts, func(f *facts) float64 { return f.low }},
-	{"maximum", "Largest value.", "", readBursts, func(f *facts) float64 { return f.high }},
-	{"integral", "Sum of each value, with its sign, times its duration.", "", readBursts, func(f *facts) float64 { return f.toUnit.of(f.area) }},
-	{"bursts", "Number of bursts.", "", readBursts, func(f *facts) float64 { return f.bursts }},
-	{"burst_mean", "Mean duration of a burst.", timeUnit, readBursts, func(f *facts) float64 {
+	{"mean", "Mean of the value, weighted by time.", "", readBursts, func(f *rowTotals) float64 { return f.area / f.span.length() }},
+	{"minimum", "Smallest value.", "", readBursts, func(f *rowTotals) float64 { return f.low }},
+	{"maximum", "Largest value.", "", readBursts, func(f *rowTotals) float64 { return f.high }},
+	{"integral", "Sum of each value, with its sign, times its duration.", "", readBursts, func(f *rowTotals) float64 { return f.toUnit.of(f.area) }},
+	{"bursts", "Number of bursts.", "", readBursts, func(f *rowTotals) float64 { return f.bursts }},
+	{"burst_mean", "Mean duration of a burst.", timeUnit, readBursts, func(f *rowTotals) float64 {
 		return divide(f.toUnit.of(f.span.length()), f.bursts)
 	}},
-	{"burst_stdev", "Standard deviation of the duration of a burst.", timeUnit, readBursts, (*facts).burstDeviation},
-	{"nonzero_time", "Time with a value other than 0.", timeUnit, readBursts, func(f *facts) float64 { return f.toUnit.of(f.nonzero) }},
-	{"duration", "Length of the time range.", timeUnit, 0, func(f *facts) float64 { return f.toUnit.of(f.span.length()) }},
+	{"burst_stdev", "Standard deviation of the duration of a burst.", timeUnit, readBursts, (*rowTotals).burstDeviation},
+	{"nonzero_time", "Time with a value other than 0.", timeUnit, readBursts, func(f *rowTotals) float64 { return f.toUnit.of(f.nonzero) }},
+	{"duration", "Length of the time range.", timeUnit, 0, func(f *rowTotals) float64 { return f.toUnit.of(f.span.length()) }},
 }
 
-// facts is what the measures of one row are made from. Times are in the trace's unit.
-type facts struct {
+// rowTotals holds what the measures of one row are made from. Times are in the trace's unit.
+type rowTotals struct {
 	span   Range
 	toUnit conversion
 
@@ -74,7 +74,7 @@ type facts struct {
 	first, squares float64
 }
 
-func (f *facts) gather(ctx context.Context, needs reading, source semantic.Source, r *records, row int) (err error) {
+func (f *rowTotals) gather(ctx context.Context, needs reading, source semantic.Source, r *records, row int) (err error) {
 	if needs&readBursts != 0 {
 		for bursts, err := range source.Bursts(ctx, row, f.span.From, f.span.To) {
 			if err != nil {
@@ -85,7 +85,7 @@ func (f *facts) gather(ctx context.Context, needs reading, source semantic.Sourc
 	}
 	if needs&readMessages != 0 {
 		// With both kinds of record passing, the logical ones stand for the message.
-		err := r.messages(ctx, row, func(p passing) {
+		err := r.messages(ctx, row, func(p passingRecord) {
 			if p.logical || p.physical && !p.alsoLogical {
 				f.addMessage(p.Message)
 			}
@@ -100,7 +100,7 @@ func (f *facts) gather(ctx context.Context, needs reading, source semantic.Sourc
 	return err
 }
 
-func (f *facts) addMessage(m *trace.Message) {
+func (f *rowTotals) addMessage(m *trace.Message) {
 	side := &f.received
 	if m.Outgoing {
 		side = &f.sent
@@ -109,14 +109,17 @@ func (f *facts) addMessage(m *trace.Message) {
 	side.weight++
 }
 
-func (f *facts) addBursts(bursts []semantic.Burst) {
+func (f *rowTotals) addBursts(bursts []semantic.Burst) {
 	for i := range bursts {
-		length, value := f.span.overlap(bursts[i].Begin, bursts[i].End), bursts[i].Value
+		length := f.span.overlap(bursts[i].Begin, bursts[i].End)
+		value := bursts[i].Value
 		if length <= 0 {
 			continue
 		}
-		if f.bursts++; f.bursts == 1 {
-			f.low, f.high, f.first = value, value, length
+		f.bursts++
+		if f.bursts == 1 {
+			f.low, f.high = value, value
+			f.first = length
 		}
 		f.low, f.high = min(f.low, value), max(f.high, value)
 		f.area += float64(value * length)
@@ -127,7 +130,8 @@ func (f *facts) addBursts(bursts []semantic.Burst) {
 	}
 }
 
-func (f *facts) burstDeviation() float64 {
+func (f *rowTotals) burstDeviation() float64 {
 	offset := divide(f.span.length(), f.bursts) - f.first
-	return f.toUnit.of(math.Sqrt(max(0, divide(f.squares, f.bursts)-float64(offset*offset))))
+	variance := divide(f.squares, f.bursts) - float64(offset*offset)
+	return f.toUnit.of(math.Sqrt(max(0, variance)))
 }

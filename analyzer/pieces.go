@@ -13,9 +13,10 @@ import (
 	"github.com/prvlens/prvlens/trace"
 )
 
-// bookBursts cuts a row into pieces and books those that are within the limits.
-func (j *job) bookBursts(ctx context.Context, row int, l *ledger) error {
-	data, plane := follow(ctx, j.data, row, j.span), follow(ctx, j.plane, row, j.span)
+// addBursts cuts a row into pieces and adds those that are within the limits.
+func (j *job) addBursts(ctx context.Context, row int, acc *accumulator) error {
+	data := follow(ctx, j.data, row, j.span)
+	plane := follow(ctx, j.plane, row, j.span)
 	defer data.stop()
 	defer plane.stop()
 	if j.planeIsData {
@@ -26,9 +27,9 @@ func (j *job) bookBursts(ctx context.Context, row int, l *ledger) error {
 		case err != nil:
 			return err
 		case data.absent && plane.absent:
-			j.bookWhole(bursts, l)
+			j.addWhole(bursts, acc)
 		default:
-			j.bookCut(bursts, data, plane, l)
+			j.addCut(bursts, data, plane, acc)
 		}
 		if err := cmp.Or(data.err, plane.err, ctx.Err()); err != nil {
 			return err
@@ -37,22 +38,22 @@ func (j *job) bookBursts(ctx context.Context, row int, l *ledger) error {
 	return nil
 }
 
-// bookWhole books control bursts that no other window cuts.
-func (j *job) bookWhole(bursts []semantic.Burst, l *ledger) {
+// addWhole adds control bursts that no other window cuts.
+func (j *job) addWhole(bursts []semantic.Burst, acc *accumulator) {
 	for i := range bursts {
 		b := &bursts[i]
 		at := address{column: j.columns.index(b.Value)}
 		if j.planes.Count > 0 {
 			at.plane = j.planes.index(b.Value)
 		}
-		if length := j.span.overlap(b.Begin, b.End); length > 0 && at.column|at.plane >= 0 {
-			l.add(at, length, b.Value)
+		if length := j.span.overlap(b.Begin, b.End); length > 0 && at.column >= 0 && at.plane >= 0 {
+			acc.add(at, length, b.Value)
 		}
 	}
 }
 
-// bookCut books control bursts, cut at the edges of the other windows.
-func (j *job) bookCut(bursts []semantic.Burst, data, plane *follower, l *ledger) {
+// addCut adds control bursts, cut at the edges of the other windows.
+func (j *job) addCut(bursts []semantic.Burst, data, plane *follower, acc *accumulator) {
 	for i := range bursts {
 		b := &bursts[i]
 		at := address{column: j.columns.index(b.Value)}
@@ -65,7 +66,8 @@ func (j *job) bookCut(bursts []semantic.Burst, data, plane *follower, l *ledger)
 		if plane.absent {
 			plane.value = b.Value
 		}
-		for t, stop := max(b.Begin, j.span.From), min(b.End, j.span.To); t < stop; {
+		stop := min(b.End, j.span.To)
+		for t := max(b.Begin, j.span.From); t < stop; {
 			if data.end <= t {
 				data.reach(t)
 			}
@@ -77,7 +79,7 @@ func (j *job) bookCut(bursts []semantic.Burst, data, plane *follower, l *ledger)
 			}
 			end := min(stop, data.end, plane.end)
 			if at.plane >= 0 {
-				l.add(at, j.span.overlap(t, end), data.value)
+				acc.add(at, j.span.overlap(t, end), data.value)
 			}
 			t = end
 		}
@@ -111,23 +113,27 @@ func (f *follower) reach(t int64) {
 	for {
 		for i := range f.bursts {
 			if b := &f.bursts[i]; b.End > t {
-				f.end, f.value, f.bursts = b.End, b.Value, f.bursts[i+1:]
+				f.end = b.End
+				f.value = b.Value
+				f.bursts = f.bursts[i+1:]
 				return
 			}
 		}
 		var more bool
 		f.bursts, f.err, more = f.next()
-		if f.err = cmp.Or(f.err, f.ctx.Err()); f.err != nil || !more {
-			f.end, f.value = math.MaxInt64, 0
+		f.err = cmp.Or(f.err, f.ctx.Err())
+		if f.err != nil || !more {
+			f.end = math.MaxInt64
+			f.value = 0
 			return
 		}
 	}
 }
 
-// A spread presents a source at a finer level: each object has the row of the
+// A finerSource presents a source at a finer level: each object has the row of the
 // one that contains it. Siblings share one evaluation, without which a workload
 // row would be computed from all threads once for each of them.
-type spread struct {
+type finerSource struct {
 	semantic.Source
 	level   trace.Level
 	objects *trace.Objects
@@ -141,10 +147,10 @@ type sharedRow struct {
 	bursts func() ([][]semantic.Burst, error)
 }
 
-func (s *spread) Level() trace.Level { return s.level }
+func (s *finerSource) Level() trace.Level { return s.level }
 
 // Bursts must be given the same range at every call.
-func (s *spread) Bursts(ctx context.Context, row int, from, to int64) iter.Seq2[[]semantic.Burst, error] {
+func (s *finerSource) Bursts(ctx context.Context, row int, from, to int64) iter.Seq2[[]semantic.Burst, error] {
 	row = s.objects.Containing(s.level, row, s.Source.Level())
 	if first, end := s.objects.Within(s.Source.Level(), row, s.level); end-first == 1 {
 		return s.Source.Bursts(ctx, row, from, to)
@@ -163,13 +169,14 @@ func (s *spread) Bursts(ctx context.Context, row int, from, to int64) iter.Seq2[
 	}
 }
 
-func (s *spread) share(ctx context.Context, row int, from, to int64) sharedRow {
+// share returns the one evaluation of a row of the coarse source.
+func (s *finerSource) share(ctx context.Context, row int, from, to int64) sharedRow {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if i := slices.IndexFunc(s.recent, func(r sharedRow) bool { return r.row == row }); i >= 0 {
 		return s.recent[i]
 	}
-	shared := sharedRow{row, sync.OnceValues(func() (batches [][]semantic.Burst, _ error) {
+	shared := sharedRow{row: row, bursts: sync.OnceValues(func() (batches [][]semantic.Burst, _ error) {
 		for batch, err := range s.Source.Bursts(ctx, row, from, to) {
 			if err != nil {
 				return nil, err

@@ -59,8 +59,8 @@ func (r *records) belongs(row int, cpu uint32) bool {
 	return !r.level.IsResource() || r.trace.RowOf(r.level, 0, cpu) == row
 }
 
-// A passing is a message record that a window sees.
-type passing struct {
+// A passingRecord is a message record that a window sees.
+type passingRecord struct {
 	trace.Point
 	// logical and physical say as which kind of send or receive the record
 	// counts. An arrival may be both at once.
@@ -70,7 +70,7 @@ type passing struct {
 }
 
 // messages visits the message records of a row that lie in the range, in no order.
-func (r *records) messages(ctx context.Context, row int, visit func(passing)) error {
+func (r *records) messages(ctx context.Context, row int, visit func(passingRecord)) error {
 	for _, thread := range r.threads(row) {
 		for batch, err := range r.trace.MessagesNear(ctx, thread, r.span.From, r.span.To) {
 			if err != nil {
@@ -86,19 +86,22 @@ func (r *records) messages(ctx context.Context, row int, visit func(passing)) er
 	return nil
 }
 
-func (r *records) visitMessage(m *trace.Message, visit func(passing)) {
+// visitMessage visits the record of a message's call, and that of its data, if they pass.
+func (r *records) visitMessage(m *trace.Message, visit func(passingRecord)) {
 	var logical, physical bool
 	for _, f := range r.filters {
 		if f.Message(m) {
-			logical, physical = logical || f.Logical(), physical || f.Physical()
+			logical = logical || f.Logical()
+			physical = physical || f.Physical()
 		}
 	}
-	call := passing{Point: trace.Point{Time: m.LogicalSend, Message: m, Kind: trace.LogicalSend}, logical: true}
-	data := passing{Point: trace.Point{Time: m.PhysicalSend, Message: m, Kind: trace.PhysicalSend}, physical: physical, alsoLogical: logical}
+	call := passingRecord{Point: trace.Point{Time: m.LogicalSend, Message: m, Kind: trace.LogicalSend}, logical: true}
+	data := passingRecord{Point: trace.Point{Time: m.PhysicalSend, Message: m, Kind: trace.PhysicalSend}, physical: physical, alsoLogical: logical}
 	if !m.Outgoing {
 		call.Time, call.Kind = m.LogicalRecv, trace.LogicalRecv
 		data.Time, data.Kind = m.PhysicalRecv, trace.PhysicalRecv
-		call.logical, data.logical = call.IsArrival(), logical && data.IsArrival()
+		call.logical = call.IsArrival()
+		data.logical = logical && data.IsArrival()
 	}
 	if logical && call.logical && r.span.holds(call.Time) {
 		visit(call)

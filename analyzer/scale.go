@@ -55,7 +55,7 @@ func (b Bins) Whole() bool { return b.Delta == 1 && b.Min == math.Floor(b.Min) }
 
 // index returns the bin of a value, or -1 for a value out of limits.
 func (b *Bins) index(value float64) int64 {
-	if !(value >= b.Min && value <= b.Max) {
+	if !(value >= b.Min && value <= b.Max) { // This form also refuses NaN.
 		return -1
 	}
 	return min(int64((value-b.Min)/b.Delta), b.Count-1)
@@ -69,7 +69,9 @@ func (s Scale) bins() (Bins, error) {
 		return b, fmt.Errorf("cannot divide the values from %g to %g", s.Min, s.Max)
 	}
 	if s.Count > 0 && !s.KeepDelta {
-		if b.Delta, b.Count = spread/float64(s.Count), int64(s.Count); b.Delta == 0 {
+		b.Delta = spread / float64(s.Count)
+		b.Count = int64(s.Count)
+		if b.Delta == 0 {
 			b.Delta, b.Count = 1, 1
 		}
 		return b, nil
@@ -79,7 +81,7 @@ func (s Scale) bins() (Bins, error) {
 	}
 	count := math.Ceil(spread / s.Delta)
 	if s.Delta == 1 && s.Min+count <= s.Max {
-		count++ // whole values each get a bin, the maximum too
+		count++ // Each whole value gets a bin, the maximum too.
 	}
 	if count > maxBins {
 		return b, fmt.Errorf("a delta of %g is too small for the values from %g to %g", s.Delta, s.Min, s.Max)
@@ -137,7 +139,7 @@ func (s Scale) apply(ctx context.Context, info *trace.Info, source semantic.Sour
 	}
 	all := extent{low: math.Inf(1)}
 	for _, e := range extents {
-		all = extent{min(all.low, e.low), max(all.high, e.high), all.zero || e.zero}
+		all = extent{low: min(all.low, e.low), high: max(all.high, e.high), zero: all.zero || e.zero}
 	}
 	if math.IsInf(all.low, 1) || s.FitZero && all.zero && all.low > 0 {
 		all.low = 0
@@ -166,7 +168,8 @@ func scan(ctx context.Context, source semantic.Source, row int, r Range, traceEn
 				e.zero = true
 			case v < e.low || v > e.high:
 				if !math.IsInf(v, 0) {
-					e.low, e.high = min(e.low, v), max(e.high, v)
+					e.low = min(e.low, v)
+					e.high = max(e.high, v)
 				}
 			}
 			if bursts[i].Begin >= r.To {

@@ -81,12 +81,14 @@ func (t *Table) Sheet(plane int, layout Layout) *Sheet {
 		s.Totals = append(s.Totals, totals[column])
 	}
 	for _, c := range cells {
-		if c.Column = position[c.Column]; c.Column >= 0 {
-			if layout.Vertical {
-				c.Row, c.Column = c.Column, c.Row
-			}
-			s.cells = append(s.cells, c)
+		c.Column = position[c.Column]
+		if c.Column < 0 {
+			continue
 		}
+		if layout.Vertical {
+			c.Row, c.Column = c.Column, c.Row
+		}
+		s.cells = append(s.cells, c)
 	}
 	if layout.Vertical {
 		s.Rows, s.Columns = s.Columns, s.Rows
@@ -114,7 +116,7 @@ func (l Layout) order(totals [][NumTotals]float64) (columns []int) {
 	}
 	if l.Sort && l.SortBy >= 0 && int(l.SortBy) < NumTotals {
 		slices.SortFunc(columns, func(a, b int) int {
-			return cmp.Or(cmp.Compare(totals[b][l.SortBy], totals[a][l.SortBy]), b-a) // ties as in Paraver
+			return cmp.Or(cmp.Compare(totals[b][l.SortBy], totals[a][l.SortBy]), b-a) // Ties are ordered as in Paraver.
 		})
 	}
 	if l.Reverse {
@@ -125,13 +127,17 @@ func (l Layout) order(totals [][NumTotals]float64) (columns []int) {
 
 // sumUp returns the totals of n groups of cells.
 func sumUp(cells []Cell, n int, group func(Cell) int32) [][NumTotals]float64 {
-	totals, counts := make([][NumTotals]float64, n), make([]float64, n)
+	totals := make([][NumTotals]float64, n)
+	counts := make([]float64, n)
+	squares := make([]float64, n)
 	for _, c := range cells {
-		i, v := group(c), c.Value
+		i := group(c)
+		v := c.Value
 		t := &totals[i]
 		t[Sum] += v
-		t[StDev] += float64(v * v)
-		if counts[i]++; counts[i] == 1 || v > t[Maximum] {
+		squares[i] += float64(v * v)
+		counts[i]++
+		if counts[i] == 1 || v > t[Maximum] {
 			t[Maximum] = v
 		}
 		if v != 0 && (t[Minimum] == 0 || v < t[Minimum]) {
@@ -142,7 +148,8 @@ func sumUp(cells []Cell, n int, group func(Cell) int32) [][NumTotals]float64 {
 		t := &totals[i]
 		t[Average] = divide(t[Sum], count)
 		// For nearly equal cells this is mostly rounding error, so the order of operations is Paraver's.
-		t[StDev] = math.Sqrt(divide(math.Abs(t[StDev]-float64(t[Average]*t[Average]*count)), count))
+		deviations := squares[i] - float64(t[Average]*t[Average]*count)
+		t[StDev] = math.Sqrt(divide(math.Abs(deviations), count))
 		t[AverageOverMaximum] = t[Average] / t[Maximum]
 	}
 	return totals

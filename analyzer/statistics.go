@@ -18,7 +18,7 @@ type Statistic struct {
 func Statistics() []Statistic {
 	list := make([]Statistic, len(statistics))
 	for i, s := range statistics {
-		list[i] = Statistic{Name: s.name, Help: s.help, Messages: s.input >= sends}
+		list[i] = Statistic{Name: s.name, Help: s.help, Messages: s.input.isMessages()}
 	}
 	return list
 }
@@ -64,6 +64,8 @@ const (
 	sends
 	receives
 )
+
+func (i input) isMessages() bool { return i == sends || i == receives }
 
 // timeUnit stands for the control window's unit of time.
 const timeUnit = "time"
@@ -174,7 +176,8 @@ func addWeightedNotZero(cells []tally, pieces []piece, _ *units) {
 
 func addSquares(cells []tally, pieces []piece, u *units) {
 	for _, p := range pieces {
-		c, t := &cells[p.cell], u.control.of(p.length)
+		c := &cells[p.cell]
+		t := u.control.of(p.length)
 		c.sum += p.length
 		c.squares += float64(t * t)
 		c.weight++
@@ -184,7 +187,8 @@ func addSquares(cells []tally, pieces []piece, u *units) {
 func keepLargest(cells []tally, pieces []piece, _ *units) {
 	for _, p := range pieces {
 		if c := &cells[p.cell]; c.weight == 0 || p.value > c.sum {
-			c.sum, c.weight = p.value, 1
+			c.sum = p.value
+			c.weight = 1
 		}
 	}
 }
@@ -192,7 +196,8 @@ func keepLargest(cells []tally, pieces []piece, _ *units) {
 func keepSmallest(cells []tally, pieces []piece, _ *units) {
 	for _, p := range pieces {
 		if c := &cells[p.cell]; c.weight == 0 || p.value < c.sum {
-			c.sum, c.weight = p.value, 1
+			c.sum = p.value
+			c.weight = 1
 		}
 	}
 }

@@ -75,7 +75,7 @@ func Summarize(ctx context.Context, tr *trace.Trace, spec SummarySpec) (*Summary
 	}
 	records := newRecords(tr, spec.Window, span)
 	err = semantic.EachRow(ctx, len(rows), func(ctx context.Context, i int) error {
-		f := facts{span: span, toUnit: convert(tr.Unit, source.Unit())}
+		f := rowTotals{span: span, toUnit: convert(tr.Unit, source.Unit())}
 		if err := f.gather(ctx, p.needs, source, records, rows[i]); err != nil {
 			return err
 		}
@@ -118,7 +118,8 @@ func plan(columns []string, unit trace.Unit) (*summaryPlan, error) {
 	for _, column := range columns {
 		name, text, named := strings.Cut(column, "=")
 		name = strings.TrimSpace(name)
-		if text = strings.TrimSpace(text); !named {
+		text = strings.TrimSpace(text)
+		if !named {
 			text = name
 		} else if slices.Contains(names, name) {
 			return nil, fmt.Errorf("column %q: the name %s is taken", column, name)
@@ -129,16 +130,19 @@ func plan(columns []string, unit trace.Unit) (*summaryPlan, error) {
 		}
 		head := SummaryColumn{Name: cmp.Or(name, text)}
 		if i := slices.Index(names[:len(measures)], text); i >= 0 {
-			if head.Unit = measures[i].unit; head.Unit == timeUnit {
+			head.Unit = measures[i].unit
+			if head.Unit == timeUnit {
 				head.Unit = unit.String()
 			}
 		}
-		p.columns, p.formulas, names = append(p.columns, head), append(p.formulas, f), append(names, name)
+		p.columns = append(p.columns, head)
+		p.formulas = append(p.formulas, f)
+		names = append(names, name)
 	}
 	return p, nil
 }
 
-func (p *summaryPlan) evaluate(f *facts) []float64 {
+func (p *summaryPlan) evaluate(f *rowTotals) []float64 {
 	values := make([]float64, 0, len(measures)+len(p.formulas))
 	for _, m := range measures {
 		values = append(values, m.value(f))

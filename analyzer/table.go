@@ -37,8 +37,8 @@ const maxListedColumns = 250_000
 
 // These limits keep a slip in a delta from exhausting the memory.
 const (
-	mostCells = 20_000_000
-	mostInRow = 1_000_000 // also the most columns, and the most planes, with data
+	maxCells = 20_000_000
+	maxInRow = 1_000_000 // also the most columns, and the most planes, with data
 )
 
 func tooLarge(limit int, what string) error {
@@ -96,8 +96,8 @@ func (j *job) assemble(ctx context.Context, rows [][]finished) (*Table, error) {
 	}
 
 	columns := j.listColumns(rows)
-	if len(columns) > mostInRow && !t.Partners {
-		return nil, tooLarge(mostInRow, "columns with data")
+	if len(columns) > maxInRow && !t.Partners {
+		return nil, tooLarge(maxInRow, "columns with data")
 	}
 	if !j.columns.PerValue {
 		var err error
@@ -168,8 +168,8 @@ func (j *job) cellsByPlane(ctx context.Context, rows [][]finished, columns []int
 			planes[index] = plane
 		}
 		rows[row] = nil // The table may fill much of the memory.
-		if len(planes) > mostInRow {
-			return nil, tooLarge(mostInRow, "planes with data")
+		if len(planes) > maxInRow {
+			return nil, tooLarge(maxInRow, "planes with data")
 		}
 	}
 	return planes, nil
@@ -187,10 +187,11 @@ func (j *job) listColumns(rows [][]finished) (columns []int64) {
 		for _, c := range cells {
 			columns = append(columns, c.column)
 		}
-		if len(columns) > 4*mostInRow && j.records == nil {
+		if len(columns) > 4*maxInRow && j.records == nil {
 			slices.Sort(columns)
-			if columns = slices.Compact(columns); len(columns) > mostInRow {
-				break // the table is refused
+			columns = slices.Compact(columns)
+			if len(columns) > maxInRow {
+				break // The caller refuses the table.
 			}
 		}
 	}

@@ -130,7 +130,8 @@ func TestPlanes(t *testing.T) {
 
 func TestCoarserDataGivesTheRowThatContainsTheObject(t *testing.T) {
 	task := with(at(trace.Task, states()), func(w *semantic.Window) {
-		w.Functions[trace.Thread].Name, w.Functions[trace.Task].Name = "TaskID", "Maximum"
+		w.Functions[trace.Thread].Name = "TaskID"
+		w.Functions[trace.Task].Name = "Maximum"
 	})
 	tr := tracetest.Conformance(t, "mixed")
 	table := tabulate(t, tr, analyzer.Spec{Control: states(), Data: task, Statistic: "Maximum", Columns: zeroToFour})
@@ -205,13 +206,14 @@ func drawSpec(t *rapid.T) analyzer.Spec {
 func TestBlockSizeAndCoresChangeNothing(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	rapid.Check(t, func(t *rapid.T) {
-		records, spec := tracetest.Random(rapid.Uint64().Draw(t, "trace")), drawSpec(t)
+		records := tracetest.Random(rapid.Uint64().Draw(t, "trace"))
+		spec := drawSpec(t)
 		answer := func(blockSize, cores int) string {
 			runtime.GOMAXPROCS(cores)
 			tr := records.Open(blockSize)
 			table, tableErr := analyzer.Tabulate(context.Background(), tr, spec)
 			summary, summaryErr := analyzer.Summarize(context.Background(), tr, analyzer.SummarySpec{Window: spec.Control})
-			return fmt.Sprint(table, tableErr, summary, summaryErr) // as text, NaN equals NaN
+			return fmt.Sprint(table, tableErr, summary, summaryErr) // As text, NaN equals NaN.
 		}
 		if got, want := answer(rapid.IntRange(1, 64).Draw(t, "block"), 7), answer(4096, 1); got != want {
 			t.Fatalf("got  %.2000s\nwant %.2000s", got, want)
@@ -223,7 +225,10 @@ func TestTimeOfTwoRangesAddsUpToTheWhole(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		tr := tracetest.Random(rapid.Uint64().Draw(t, "trace")).Open(24)
 		spec := drawSpec(t)
-		spec.Statistic, spec.Columns, spec.Planes, spec.Control.Unit = "Time", zeroToFour, zeroToFour, trace.Nanoseconds
+		spec.Statistic = "Time"
+		spec.Columns = zeroToFour
+		spec.Planes = zeroToFour
+		spec.Control.Unit = trace.Nanoseconds
 		cut := rapid.Int64Range(1, tr.End-1).Draw(t, "cut")
 		balance := map[[3]int64]float64{}
 		for span, sign := range map[analyzer.Range]float64{{To: cut}: 1, {From: cut}: 1, {}: -1} {
@@ -244,7 +249,8 @@ func TestTimeOfTwoRangesAddsUpToTheWhole(t *testing.T) {
 
 func TestTinyDeltaIsRefused(t *testing.T) {
 	times := with(states(), func(w *semantic.Window) {
-		w.Functions[trace.Thread].Name, w.Top = "Last Evt Type", []semantic.Call{{Name: "Begin Time"}}
+		w.Functions[trace.Thread].Name = "Last Evt Type"
+		w.Top = []semantic.Call{{Name: "Begin Time"}}
 	})
 	tr := tracetest.Ring(1, 600_000).Open(1 << 16)
 	for want, delta := range map[string]float64{"a delta of 1e-300 is too small": 1e-300, "more than 1,000,000 cells with data in a row": 0.5} {

@@ -54,7 +54,7 @@ func tabulate(ctx context.Context, tr *trace.Trace, spec Spec) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	if j.statistic.input >= sends {
+	if j.statistic.input.isMessages() {
 		j.records = newRecords(tr, spec.Control, j.span)
 	}
 	return j.run(ctx)
@@ -155,7 +155,7 @@ type job struct {
 	span      Range
 	units     units
 
-	// The sources to evaluate, at the control's level. Data and plane are nil
+	// These are the sources to evaluate, at the control's level. Data and plane are nil
 	// where an earlier one already has their values.
 	control, data, plane semantic.Source
 	planeIsData          bool
@@ -169,21 +169,26 @@ func newJob(info *trace.Info, sources bound, spec Spec) (_ *job, err error) {
 		return nil, errors.New("the table has no control window")
 	}
 	j := &job{info: info, spec: spec, sources: sources, control: sources.Control}
-	if j.statistic, err = findStatistic(spec.Statistic); err != nil {
+	j.statistic, err = findStatistic(spec.Statistic)
+	if err != nil {
 		return nil, err
 	}
-	if j.span, err = spec.Range.within(info); err != nil {
+	j.span, err = spec.Range.within(info)
+	if err != nil {
 		return nil, err
 	}
-	if j.rows, err = chooseRows(info, j.control.Level(), spec.Rows); err != nil {
+	j.rows, err = chooseRows(info, j.control.Level(), spec.Rows)
+	if err != nil {
 		return nil, err
 	}
 	j.units = units{control: convert(info.Unit, j.control.Unit()), span: j.span.length()}
 	j.units.data = j.units.control
-	if j.data, err = j.beside(sources.Data, "data"); err != nil {
+	j.data, err = j.beside(sources.Data, "data")
+	if err != nil {
 		return nil, err
 	}
-	if j.plane, err = j.beside(sources.Plane, "plane"); err != nil {
+	j.plane, err = j.beside(sources.Plane, "plane")
+	if err != nil {
 		return nil, err
 	}
 	if j.statistic.input != dataPieces {
@@ -191,7 +196,8 @@ func newJob(info *trace.Info, sources bound, spec Spec) (_ *job, err error) {
 	}
 	if j.data != nil {
 		j.units.data = convert(info.Unit, j.data.Unit())
-		if j.planeIsData = same(sources.Plane, sources.Data); j.planeIsData {
+		j.planeIsData = same(sources.Plane, sources.Data)
+		if j.planeIsData {
 			j.plane = nil
 		}
 	}
@@ -207,7 +213,7 @@ func (j *job) beside(source semantic.Source, role string) (semantic.Source, erro
 	case source.Level() == level:
 		return source, nil
 	case source.Level().Contains(level):
-		return &spread{Source: source, level: level, objects: &j.info.Objects}, nil
+		return &finerSource{Source: source, level: level, objects: &j.info.Objects}, nil
 	default:
 		return nil, fmt.Errorf("the %s window is at %v level, which does not contain the control window's %v level", role, source.Level(), level)
 	}
@@ -216,33 +222,49 @@ func (j *job) beside(source semantic.Source, role string) (semantic.Source, erro
 // same reports whether two sources are known to be one.
 func same(a, b semantic.Source) bool { return reflect.ValueOf(a).Comparable() && a == b }
 
-func (j *job) run(ctx context.Context) (_ *Table, err error) {
-	book := j.bookBursts
+// applyScales finds the bins of the columns and the planes.
+func (j *job) applyScales(ctx context.Context) (err error) {
 	if j.records != nil {
-		book, j.columns.Count = j.bookMessages, int64(j.info.Count(j.control.Level()))
-	} else if j.columns, err = j.spec.Columns.apply(ctx, j.info, j.control, j.span, Scale.asColumns); err != nil {
-		return nil, fmt.Errorf("columns: %w", err)
+		j.columns.Count = int64(j.info.Count(j.control.Level()))
+	} else {
+		j.columns, err = j.spec.Columns.apply(ctx, j.info, j.control, j.span, Scale.asColumns)
+		if err != nil {
+			return fmt.Errorf("columns: %w", err)
+		}
 	}
 	if j.sources.Plane != nil {
-		if j.planes, err = j.spec.Planes.apply(ctx, j.info, j.sources.Plane, j.span, Scale.asPlanes); err != nil {
-			return nil, fmt.Errorf("planes: %w", err)
+		j.planes, err = j.spec.Planes.apply(ctx, j.info, j.sources.Plane, j.span, Scale.asPlanes)
+		if err != nil {
+			return fmt.Errorf("planes: %w", err)
 		}
 	}
-	ledgers := sync.Pool{New: func() any { return newLedger(j.statistic, &j.units) }}
+	return nil
+}
+
+func (j *job) run(ctx context.Context) (*Table, error) {
+	if err := j.applyScales(ctx); err != nil {
+		return nil, err
+	}
+	addRow := j.addBursts
+	if j.records != nil {
+		addRow = j.addMessages
+	}
+	accumulators := sync.Pool{New: func() any { return newAccumulator(j.statistic, &j.units) }}
 	cells := make([][]finished, len(j.rows))
 	var count atomic.Int64
-	err = semantic.EachRow(ctx, len(j.rows), func(ctx context.Context, i int) error {
-		l := ledgers.Get().(*ledger)
-		if err := book(ctx, j.rows[i], l); err != nil {
+	err := semantic.EachRow(ctx, len(j.rows), func(ctx context.Context, i int) error {
+		acc := accumulators.Get().(*accumulator)
+		if err := addRow(ctx, j.rows[i], acc); err != nil {
 			return err
 		}
-		if l.full {
-			return tooLarge(mostInRow, "cells with data in a row")
-		} else if count.Add(int64(len(l.cells))) > mostCells {
-			return tooLarge(mostCells, "cells with data")
+		if acc.full {
+			return tooLarge(maxInRow, "cells with data in a row")
 		}
-		cells[i] = l.close()
-		ledgers.Put(l)
+		if count.Add(int64(len(acc.cells))) > maxCells {
+			return tooLarge(maxCells, "cells with data")
+		}
+		cells[i] = acc.close()
+		accumulators.Put(acc)
 		return nil
 	})
 	if err != nil {

@@ -24,7 +24,7 @@ type tally struct {
 
 // A piece is a stretch of a row over which no window changes, or a message.
 type piece struct {
-	cell          int // among the ledger's
+	cell          int // the position among the accumulator's cells
 	length, value float64
 }
 
@@ -34,18 +34,18 @@ type finished struct {
 	value float64
 }
 
-// A ledger gathers the cells of one row after another.
+// An accumulator gathers the cells of one row after another.
 //
 // A scale may have a billion bins of which a row touches ten, so cells are found
 // by hashing. This happens once for each piece, where a Go map would cost more
 // than all the rest together; hence the small open-addressed index.
-type ledger struct {
+type accumulator struct {
 	statistic *statistic
 	units     *units
 
 	cells  []tally
-	index  []int32 // positions in cells, plus 1; its length is a power of two
-	shift  uint8   // leaves of a hash the bits that index needs
+	index  []int32 // positions in cells, or noCell; its length is a power of two
+	shift  uint8   // reduces a hash to the bits that index needs
 	pieces []piece // not yet gathered
 	full   bool    // a cell was refused, so the others are wrong
 }
@@ -53,87 +53,93 @@ type ledger struct {
 const (
 	pieceBatch = 512 // stays in the fastest cache
 	minIndex   = 256
+	noCell     = -1
 )
 
-func newLedger(s *statistic, u *units) *ledger {
-	l := &ledger{statistic: s, units: u, pieces: make([]piece, 0, pieceBatch)}
-	l.reindex(minIndex)
-	return l
+func newAccumulator(s *statistic, u *units) *accumulator {
+	acc := &accumulator{statistic: s, units: u, pieces: make([]piece, 0, pieceBatch)}
+	acc.reindex(minIndex)
+	return acc
 }
 
-// add books a piece to the cell at an address.
-func (l *ledger) add(a address, length, value float64) {
-	cell := int(l.index[l.hash(a)]) - 1
-	if cell < 0 || l.cells[cell].address != a {
-		cell = l.cell(a)
+// add adds a piece to the cell at an address.
+func (acc *accumulator) add(a address, length, value float64) {
+	cell := int(acc.index[acc.hash(a)])
+	if cell == noCell || acc.cells[cell].address != a {
+		cell = acc.cell(a)
 	}
-	if l.pieces = append(l.pieces, piece{cell, length, value}); len(l.pieces) == pieceBatch {
-		l.flush()
+	acc.pieces = append(acc.pieces, piece{cell: cell, length: length, value: value})
+	if len(acc.pieces) == pieceBatch {
+		acc.flush()
 	}
 }
 
 // hash multiplies by the golden ratio, which spreads consecutive bins evenly.
-func (l *ledger) hash(a address) uint64 {
-	return (uint64(a.column)*0x9E3779B97F4A7C15 + uint64(a.plane)*0xC13FA9A902A6328F) >> (l.shift & 63)
+func (acc *accumulator) hash(a address) uint64 {
+	return (uint64(a.column)*0x9E3779B97F4A7C15 + uint64(a.plane)*0xC13FA9A902A6328F) >> (acc.shift & 63)
 }
 
 // cell returns the position of the cell at an address, which from now on exists.
-func (l *ledger) cell(a address) int {
-	slot := l.slot(a)
-	if *slot != 0 {
-		return int(*slot) - 1
+func (acc *accumulator) cell(a address) int {
+	slot := acc.slot(a)
+	if *slot != noCell {
+		return int(*slot)
 	}
-	if len(l.cells) == mostInRow {
-		l.full = true
+	if len(acc.cells) == maxInRow {
+		acc.full = true
 		return 0
 	}
-	l.cells = append(l.cells, tally{address: a})
-	if *slot = int32(len(l.cells)); 4*len(l.cells) > len(l.index) {
-		l.reindex(2 * len(l.index))
+	*slot = int32(len(acc.cells))
+	acc.cells = append(acc.cells, tally{address: a})
+	if 4*len(acc.cells) > len(acc.index) {
+		acc.reindex(2 * len(acc.index))
 	}
-	return len(l.cells) - 1
+	return len(acc.cells) - 1
 }
 
 // slot returns the entry of the index that has an address, or is free for it.
-func (l *ledger) slot(a address) *int32 {
-	for i := l.hash(a); ; i = (i + 1) & uint64(len(l.index)-1) {
-		if slot := &l.index[i]; *slot == 0 || l.cells[*slot-1].address == a {
+func (acc *accumulator) slot(a address) *int32 {
+	for i := acc.hash(a); ; i = (i + 1) & uint64(len(acc.index)-1) {
+		if slot := &acc.index[i]; *slot == noCell || acc.cells[*slot].address == a {
 			return slot
 		}
 	}
 }
 
-func (l *ledger) reindex(size int) {
-	l.index = slices.Grow(l.index[:0], size)[:size]
-	clear(l.index)
-	l.shift = uint8(64 - bits.TrailingZeros(uint(size)))
-	for i := range l.cells {
-		*l.slot(l.cells[i].address) = int32(i + 1)
+func (acc *accumulator) reindex(size int) {
+	acc.index = slices.Grow(acc.index[:0], size)[:size]
+	for i := range acc.index {
+		acc.index[i] = noCell
+	}
+	acc.shift = uint8(64 - bits.TrailingZeros(uint(size)))
+	for i := range acc.cells {
+		*acc.slot(acc.cells[i].address) = int32(i)
 	}
 }
 
-func (l *ledger) flush() {
-	l.statistic.gather(l.cells, l.pieces, l.units)
-	l.pieces = l.pieces[:0]
+func (acc *accumulator) flush() {
+	acc.statistic.gather(acc.cells, acc.pieces, acc.units)
+	acc.pieces = acc.pieces[:0]
 }
 
 // close returns the row's cells by plane and column, and starts the next row.
-func (l *ledger) close() []finished {
-	l.flush()
-	slices.SortFunc(l.cells, func(a, b tally) int { return a.compare(b.address) })
-	done := make([]finished, 0, len(l.cells))
-	for rest := l.cells; len(rest) > 0; {
+func (acc *accumulator) close() []finished {
+	acc.flush()
+	slices.SortFunc(acc.cells, func(a, b tally) int { return a.compare(b.address) })
+	done := make([]finished, 0, len(acc.cells))
+	for rest := acc.cells; len(rest) > 0; {
 		var row sums // of one plane
 		n := 0
 		for ; n < len(rest) && rest[n].plane == rest[0].plane; n++ {
 			row.sum += rest[n].sum
 		}
 		for i := range rest[:n] {
-			done = append(done, finished{rest[i].address, l.statistic.value(rest[i].sums, row, l.units)})
+			value := acc.statistic.value(rest[i].sums, row, acc.units)
+			done = append(done, finished{address: rest[i].address, value: value})
 		}
 		rest = rest[n:]
 	}
-	l.cells = l.cells[:0]
-	l.reindex(minIndex)
+	acc.cells = acc.cells[:0]
+	acc.reindex(minIndex)
 	return done
 }

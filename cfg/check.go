@@ -3,12 +3,13 @@ package cfg
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/prvlens/prvlens/semantic"
 )
 
-// fault returns an error about a view.
-func (f *File) fault(v *View, err error) error {
+// viewError returns an error about a view.
+func (f *File) viewError(v *View, err error) error {
 	return f.errorAt(v.line, fmt.Errorf("view %s: %w", quote(v.Name), err))
 }
 
@@ -19,12 +20,12 @@ func (f *File) check() error {
 	}
 	for _, t := range f.Timelines {
 		if err := t.check(); err != nil {
-			return f.fault(&t.View, err)
+			return f.viewError(&t.View, err)
 		}
 	}
 	for _, h := range f.Histograms {
 		if err := h.check(); err != nil {
-			return f.fault(&h.View, err)
+			return f.viewError(&h.View, err)
 		}
 	}
 	return nil
@@ -59,15 +60,14 @@ func (h *Histogram) check() error {
 }
 
 // ordered returns the file's timelines and all that its views refer to, each
-// after those that it refers to. An operand that is no timeline's window is
-// given one, which the map finds as it does the others.
+// after those that it refers to, and the timeline of each window. An operand
+// that is no timeline's window is given a timeline.
 func (f *File) ordered() (numbering, map[*semantic.Window]*Timeline, error) {
 	o := orderer{owners: map[*semantic.Window]*Timeline{}, done: map[*Timeline]bool{}}
-	var roots []*Timeline
+	roots := slices.Clone(f.Timelines)
 	for _, h := range f.Histograms {
 		roots = append(roots, h.Control, h.Data, h.Plane)
 	}
-	roots = append(f.Timelines[:len(f.Timelines):len(f.Timelines)], roots...)
 	for _, t := range roots {
 		if t != nil {
 			o.owners[&t.Window] = t
@@ -75,12 +75,13 @@ func (f *File) ordered() (numbering, map[*semantic.Window]*Timeline, error) {
 	}
 	for _, t := range roots {
 		if !o.visit(t) {
-			return nil, nil, f.fault(&t.View, errors.New("it depends on itself"))
+			return nil, nil, f.viewError(&t.View, errors.New("it depends on itself"))
 		}
 	}
 	return o.order, o.owners, nil
 }
 
+// An orderer sorts timelines topologically.
 type orderer struct {
 	order  numbering
 	owners map[*semantic.Window]*Timeline
@@ -89,22 +90,30 @@ type orderer struct {
 
 // visit appends a timeline after those that it needs. It returns false on a cycle.
 func (o *orderer) visit(t *Timeline) bool {
-	if done, seen := o.done[t]; seen || t == nil {
-		return done || t == nil
+	if t == nil {
+		return true
+	}
+	if done, seen := o.done[t]; seen {
+		return done
 	}
 	o.done[t] = false
 	if d := t.Window.Derived; d != nil {
-		if !o.visit(o.owner(d.A.Window, t.Name+" (A)")) || !o.visit(o.owner(d.B.Window, t.Name+" (B)")) {
+		if !o.visit(o.owner(d.A.Window, t.Name+" (A)")) {
+			return false
+		}
+		if !o.visit(o.owner(d.B.Window, t.Name+" (B)")) {
 			return false
 		}
 	}
 	if !o.visit(t.DotColors) {
 		return false
 	}
-	o.done[t], o.order = true, append(o.order, t)
+	o.done[t] = true
+	o.order = append(o.order, t)
 	return true
 }
 
+// owner returns the timeline of a window, and makes a closed one if it has none.
 func (o *orderer) owner(w *semantic.Window, name string) *Timeline {
 	if w != nil && o.owners[w] == nil {
 		o.owners[w] = NewTimeline(name, *w)

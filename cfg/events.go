@@ -19,13 +19,13 @@ func (t *Timeline) LabelEvents(info *trace.Info) {
 	for _, number := range t.Window.Filter.Type.Values {
 		label := info.Labels.Types[uint32(number)].Label
 		if !slices.Equal(typesLabelled(&info.Labels, label), []int64{int64(number)}) {
-			label = "" // it would lead to another type
+			label = "" // The label would lead to another type.
 		}
 		t.TypeLabels = append(t.TypeLabels, label)
 	}
 }
 
-// byLabel returns what each label finds, or its number if it finds nothing.
+// byLabel returns a test in which each number is replaced by what its label finds, if anything.
 func byLabel(test filter.Test, labels []string, find func(label string) []int64) filter.Test {
 	given := numberList{values: test.Values, exact: test.Exact}
 	var resolved numberList
@@ -47,7 +47,8 @@ func byLabel(test filter.Test, labels []string, find func(label string) []int64)
 // typesLabelled returns the highest type that has a label, or if the label has
 // a wildcard every type that matches it.
 func typesLabelled(labels *trace.Labels, label string) (types []int64) {
-	matches, wild := func(s string) bool { return s == label }, strings.Contains(label, "*")
+	matches := func(s string) bool { return s == label }
+	wild := strings.Contains(label, "*")
 	if wild {
 		parts := formatAll(strings.Split(strings.ToValidUTF8(label, "\ufffd"), "*"), regexp.QuoteMeta)
 		if pattern, err := regexp.Compile("^" + strings.Join(parts, ".*") + "$"); err == nil {

@@ -22,10 +22,10 @@ type field struct {
 	write func() []string
 }
 
-// A doubt is a complaint about a value that does not fail the file.
-type doubt string
+// A warning is an error about a value that does not fail the file.
+type warning string
 
-func (d doubt) Error() string { return string(d) }
+func (w warning) Error() string { return string(w) }
 
 // when writes f only if the condition holds.
 func (f field) when(condition bool) field {
@@ -56,12 +56,12 @@ func (f field) then(action func()) field {
 	return f
 }
 
-// lenient turns the errors of f into doubts, for values that Paraver skips.
+// lenient turns the errors of f into warnings, for values that Paraver skips.
 func (f field) lenient() field {
 	read := f.read
 	f.read = func(value string) error {
 		if err := read(value); err != nil {
-			return doubt(err.Error() + "; the line is ignored")
+			return warning(err.Error() + "; the line is ignored")
 		}
 		return nil
 	}
@@ -198,7 +198,7 @@ func formatAll[T any](values []T, format func(T) string) []string {
 }
 
 // counted returns the items that a count announces. Like Paraver, it drops
-// further ones, but then returns a doubt along with the rest.
+// further ones, but then returns a warning along with the rest.
 func counted[T any](count string, items []T) ([]T, error) {
 	n, err := parseNatural(count)
 	switch {
@@ -207,15 +207,15 @@ func counted[T any](count string, items []T) ([]T, error) {
 	case n > len(items):
 		return nil, fmt.Errorf("the count is %d, but the list has %d", n, len(items))
 	case n < len(items):
-		return items[:n], doubt(fmt.Sprintf("the count is %d, so the rest of the list's %d are ignored", n, len(items)))
+		return items[:n], warning(fmt.Sprintf("the count is %d, so the rest of the list's %d are ignored", n, len(items)))
 	}
 	return items, nil
 }
 
-// fatal reports whether err is more than a doubt.
-func fatal(err error) bool {
-	_, isDoubt := err.(doubt)
-	return err != nil && !isDoubt
+// isFatal reports whether err is more than a warning.
+func isFatal(err error) bool {
+	_, isWarning := err.(warning)
+	return err != nil && !isWarning
 }
 
 // cutWord splits a line at its first space.
@@ -229,9 +229,9 @@ func splitList(s string) []string { return strings.Fields(strings.ReplaceAll(s, 
 
 // quote quotes a value for a message, cutting a long one short.
 func quote(s string) string {
-	const longest = 60
-	if len(s) > longest {
-		return strconv.Quote(s[:longest]) + "..."
+	const maxLength = 60
+	if len(s) > maxLength {
+		return strconv.Quote(s[:maxLength]) + "..."
 	}
 	return strconv.Quote(s)
 }

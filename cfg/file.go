@@ -36,7 +36,7 @@ type File struct {
 	// Other holds the lines before the first view that this package does not act on.
 	Other []string
 
-	// Warnings tells what was read with doubt, or otherwise than Paraver would.
+	// Warnings tells which lines were ignored, or read otherwise than Paraver would.
 	Warnings []string
 }
 

@@ -18,7 +18,7 @@ var operators = func() (names []name[filter.Op]) {
 // noLabel stands in a file for the label of an event that has none.
 const noLabel = "Unknown"
 
-func (t *tl) filterTests() []name[*filter.Test] {
+func (t *timelineCodec) filterTests() []name[*filter.Test] {
 	f := &t.Window.Filter
 	return []name[*filter.Test]{
 		{"from_obj", &f.From}, {"to_obj", &f.To}, {"tag_msg", &f.Tag}, {"size_msg", &f.Size},
@@ -33,7 +33,7 @@ func findTest(tests []name[*filter.Test], slot string) (*filter.Test, bool) {
 
 // filterLists is the field of the lists that the filter's tests compare with.
 // Each line adds to its list.
-func (t *tl) filterLists() field {
+func (t *timelineCodec) filterLists() field {
 	labels := map[string]*[]string{"evt_type_label": &t.TypeLabels, "evt_value_label": &t.ValueLabels}
 	return field{
 		read: func(value string) error {
@@ -59,7 +59,8 @@ func (t *tl) filterLists() field {
 					lines = append(lines, test.text+" "+numbers.String())
 				}
 				if p, ok := labels[test.text+"_label"]; ok && len(*p) > 0 {
-					lines = append(lines, fmt.Sprintf("%s_label %d %s", test.text, len(*p), strings.Join(formatAll(*p, formatLabel), " ")))
+					quoted := strings.Join(formatAll(*p, formatLabel), " ")
+					lines = append(lines, fmt.Sprintf("%s_label %d %s", test.text, len(*p), quoted))
 				}
 			}
 			return lines
@@ -79,7 +80,8 @@ func parseLabels(s string) ([]string, error) {
 		if label == noLabel {
 			label = ""
 		}
-		labels, rest = append(labels, label), strings.TrimSpace(after)
+		labels = append(labels, label)
+		rest = strings.TrimSpace(after)
 	}
 	return counted(count, labels)
 }

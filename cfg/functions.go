@@ -33,16 +33,19 @@ const (
 // listedLevels has the levels in the order of Paraver's lists.
 var listedLevels = []trace.Level{trace.CPU, trace.Application, trace.Task, trace.Thread, trace.Node, trace.System, trace.Workload}
 
-func (t *tl) levelSlots() (slots []slot) {
+func (t *timelineCodec) levelSlots() (slots []slot) {
 	for _, level := range listedLevels {
-		slots = append(slots, slot{level.String(), semantic.SlotOf(level), &t.Window.Functions[level], semantic.Default(level)})
+		slots = append(slots, slot{
+			name: level.String(), family: semantic.SlotOf(level),
+			call: &t.Window.Functions[level], usual: semantic.Default(level),
+		})
 	}
 	return slots
 }
 
-func (t *tl) composeSlots() (slots []slot) {
+func (t *timelineCodec) composeSlots() (slots []slot) {
 	add := func(name string, call *semantic.Call) {
-		slots = append(slots, slot{name, semantic.ComposeSlot, call, asIs})
+		slots = append(slots, slot{name: name, family: semantic.ComposeSlot, call: call, usual: asIs})
 	}
 	for _, level := range listedLevels {
 		add("compose_"+level.String(), &t.Window.Composes[level])
@@ -68,6 +71,7 @@ func trimTops(top []semantic.Call) []semantic.Call {
 	return append([]semantic.Call(nil), top...)
 }
 
+// oldSlots gives today's name for each slot that old files name otherwise.
 var oldSlots = map[string]string{
 	"compose1": "topcompose1", "compose2": "topcompose2", "topcompose": "topcompose2",
 	"ptask": "appl", "compose_ptask": "compose_appl",
@@ -96,7 +100,8 @@ func (s slot) set(name string) error {
 	if !ok {
 		return fmt.Errorf("unknown %s function %s", s.name, quote(name))
 	}
-	if *s.call = (semantic.Call{}); f.Name != s.usual {
+	*s.call = semantic.Call{}
+	if f.Name != s.usual {
 		s.call.Name = f.Name
 	}
 	return nil
@@ -116,8 +121,9 @@ func operation(p *string) field {
 }
 
 // functions is the field of the level functions and the filter's operators.
-func (t *tl) functions() field {
-	slots, tests := t.levelSlots(), t.filterTests()
+func (t *timelineCodec) functions() field {
+	slots := t.levelSlots()
+	tests := t.filterTests()
 	set := func(e entry) error {
 		if s, ok := findSlot(slots, e.slot); ok {
 			return s.set(e.name)
@@ -146,7 +152,7 @@ func (t *tl) functions() field {
 	})
 }
 
-func (t *tl) composes() field {
+func (t *timelineCodec) composes() field {
 	set := func(e entry) error {
 		if e.slot == extraSlot {
 			t.Window.Top = append(t.Window.Top, semantic.Call{})
@@ -188,7 +194,8 @@ func entries(set func(entry) error, list func() []entry) field {
 			}
 			items, err := counted(m[1], bracedEntry.FindAllStringSubmatch(m[2], -1))
 			for _, item := range items {
-				if err := set(entry{strings.ToLower(strings.TrimSpace(item[1])), strings.TrimSpace(item[2])}); err != nil {
+				e := entry{slot: strings.ToLower(strings.TrimSpace(item[1])), name: strings.TrimSpace(item[2])}
+				if err := set(e); err != nil {
 					return err
 				}
 			}
@@ -206,11 +213,12 @@ func braced(lead string, items []string) string {
 }
 
 // parameters is the field of lines like: thread In State { 1, { 2 1 4 } }.
-func (t *tl) parameters() field {
+func (t *timelineCodec) parameters() field {
 	return field{read: t.readParameters, write: func() (lines []string) {
 		composes := t.composeSlots()
-		n := len(listedLevels)
-		for _, s := range slices.Concat(composes[n+fixedTops:], composes[n:n+fixedTops], t.levelSlots(), composes[:n]) {
+		ofLevels, tops := composes[:len(listedLevels)], composes[len(listedLevels):]
+		// This is the order in which Paraver writes them.
+		for _, s := range slices.Concat(tops[fixedTops:], tops[:fixedTops], t.levelSlots(), ofLevels) {
 			f := s.function()
 			params := slices.Clone(s.call.Params[:min(len(s.call.Params), len(f.Params))])
 			// The lines of extra composes go by position, so none may be missing.
@@ -233,20 +241,21 @@ func (t *tl) parameters() field {
 	}}
 }
 
-func (t *tl) readParameters(value string) error {
+func (t *timelineCodec) readParameters(value string) error {
 	slotName, rest := cutWord(value)
 	function, list, _ := strings.Cut(rest, "{")
 	s, err := t.slotHolding(strings.ToLower(slotName), function)
 	if s.call == nil {
-		return err // old files list the parameters of many functions that are not in use
+		return err // Old files list the parameters of many functions that are not in use.
 	}
 	m := bracedList.FindStringSubmatch("{" + list)
 	if m == nil {
 		return errNotBraced
 	}
-	lists, unsure := counted(m[1], slices.DeleteFunc(strings.Split(m[2], ","), func(s string) bool { return strings.TrimSpace(s) == "" }))
-	if fatal(unsure) {
-		return unsure
+	items := slices.DeleteFunc(strings.Split(m[2], ","), func(s string) bool { return strings.TrimSpace(s) == "" })
+	lists, warn := counted(m[1], items)
+	if isFatal(warn) {
+		return warn
 	}
 	if f := s.function(); len(lists) > len(f.Params) {
 		return fmt.Errorf("%s takes %d parameters, not %d", f.Name, len(f.Params), len(lists))
@@ -255,22 +264,22 @@ func (t *tl) readParameters(value string) error {
 	for i, list := range lists {
 		var numbers numberList
 		err := numbers.read(list)
-		if fatal(err) {
+		if isFatal(err) {
 			return err
 		}
-		unsure = cmp.Or(unsure, err)
+		warn = cmp.Or(warn, err)
 		s.call.Params = append(s.call.Params, numbers.values)
 		if numbers.exact != nil {
 			s.call.Exact = append(s.call.Exact, make([][]int64, i-len(s.call.Exact))...)
 			s.call.Exact = append(s.call.Exact, numbers.exact)
 		}
 	}
-	return unsure
+	return warn
 }
 
 // slotHolding returns the slot of a name if it holds a function, or else the
 // zero slot. Extra composes share a name, and are taken in order.
-func (t *tl) slotHolding(name, function string) (slot, error) {
+func (t *timelineCodec) slotHolding(name, function string) (slot, error) {
 	composes := t.composeSlots()
 	if name == extraSlot {
 		for i, s := range composes[len(listedLevels)+fixedTops+t.extrasSet:] {

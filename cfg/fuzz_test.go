@@ -16,7 +16,7 @@ func FuzzParse(f *testing.F) {
 	f.Add(first + "window_object thread { 0, 0, 2, { 0, 1 } }\nwindow_semantic_module thread State As Is { 0, { } }\n" + histogram)
 	f.Add(first + composed + "window_operation add\nwindow_identifiers 1 1\nwindow_compose_functions { 1, { {extratopcompose1, Abs} } }")
 	paths, _ := filepath.Glob(tracetest.Path("testdata/conformance/functions/*.cfg"))
-	for i := 0; i < len(paths); i += 8 { // neighbours are much alike
+	for i := 0; i < len(paths); i += 8 { // Neighbours are much alike.
 		text, err := os.ReadFile(paths[i])
 		if err != nil {
 			f.Fatal(err)

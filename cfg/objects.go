@@ -20,7 +20,7 @@ var parentsOf = map[trace.Level][]trace.Level{
 }
 
 // selections is the field of lines like: thread { 0, 2, 3, { 1, 0, 1 } }.
-func (t *tl) selections() field {
+func (t *timelineCodec) selections() field {
 	return field{read: t.readSelection, write: func() []string {
 		return formatAll(t.Selections, func(s Selection) string {
 			yes, no := "All", "None"
@@ -31,13 +31,18 @@ func (t *tl) selections() field {
 			for _, parent := range s.Parent {
 				lead += strconv.Itoa(parent) + ", "
 			}
-			words := map[bool]string{true: yes, false: no}
-			return s.Level.String() + " " + braced(lead, formatAll(s.Selected, func(on bool) string { return words[on] }))
+			words := formatAll(s.Selected, func(isSelected bool) string {
+				if isSelected {
+					return yes
+				}
+				return no
+			})
+			return s.Level.String() + " " + braced(lead, words)
 		})
 	}}
 }
 
-func (t *tl) readSelection(value string) error {
+func (t *timelineCodec) readSelection(value string) error {
 	levelName, list, _ := strings.Cut(value, "{")
 	level, err := choose(levelName, levels)
 	if err != nil {
@@ -45,7 +50,7 @@ func (t *tl) readSelection(value string) error {
 	}
 	parents, ok := parentsOf[level]
 	if !ok {
-		return nil // the only object of its level
+		return nil // The level has only one object.
 	}
 	m := bracedList.FindStringSubmatch("{" + list)
 	if m == nil {
@@ -56,22 +61,24 @@ func (t *tl) readSelection(value string) error {
 		return fmt.Errorf("expected %d numbers before the list of a %v line, found %d", len(parents)+1, level, len(lead))
 	}
 	s := Selection{Level: level}
-	if s.Parent, err = parseAll(lead[:len(parents)], parseNatural); err != nil {
+	s.Parent, err = parseAll(lead[:len(parents)], parseNatural)
+	if err != nil {
 		return err
 	}
-	words, unsure := counted(lead[len(parents)], splitList(m[2]))
-	if fatal(unsure) {
-		return unsure
+	words, warn := counted(lead[len(parents)], splitList(m[2]))
+	if isFatal(warn) {
+		return warn
 	}
 	// At the other levels, Paraver takes a 0 for "some".
 	marks := []name[bool]{{"1", true}, {"0", level != t.Window.Level}, {"All", true}, {"Some", true}, {"None", false}}
-	if s.Selected, err = parseAll(words, func(word string) (bool, error) { return choose(word, marks) }); err != nil {
+	s.Selected, err = parseAll(words, func(word string) (bool, error) { return choose(word, marks) })
+	if err != nil {
 		return err
 	}
 	if slices.Contains(s.Selected, false) || slices.ContainsFunc(t.Selections, func(old Selection) bool { return old.Level == level }) {
 		t.Selections = append(t.Selections, s)
 	}
-	return unsure
+	return warn
 }
 
 // first returns the row of the first object that a selection mentions, or false
@@ -121,7 +128,8 @@ func (t *Timeline) ownRows(objects *trace.Objects) (rows []int) {
 
 // shownRows returns those of ownRows whose ancestors are selected too.
 func (t *Timeline) shownRows(objects *trace.Objects) []int {
-	level, rows := t.Window.Level, t.ownRows(objects)
+	level := t.Window.Level
+	rows := t.ownRows(objects)
 	for _, above := range parentsOf[level] {
 		selected := t.selected(objects, above)
 		rows = slices.DeleteFunc(rows, func(row int) bool { return !selected[objects.Containing(level, row, above)] })
@@ -131,7 +139,8 @@ func (t *Timeline) shownRows(objects *trace.Objects) []int {
 
 // Select replaces the timeline's selection by some rows of its level on a trace.
 func (t *Timeline) Select(objects *trace.Objects, rows []int) {
-	t.Selections, t.Zoom = nil, nil
+	t.Selections = nil
+	t.Zoom = nil
 	level := t.Window.Level
 	selected := make([]bool, objects.Count(level))
 	for _, row := range rows {
@@ -143,7 +152,7 @@ func (t *Timeline) Select(objects *trace.Objects, rows []int) {
 	walk = func(parent []int, path []trace.Level, first, end int) {
 		if len(path) == 1 {
 			if slices.Contains(selected[first:end], false) {
-				t.Selections = append(t.Selections, Selection{level, slices.Clone(parent), selected[first:end:end]})
+				t.Selections = append(t.Selections, Selection{Level: level, Parent: slices.Clone(parent), Selected: selected[first:end:end]})
 			}
 			return
 		}

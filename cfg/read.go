@@ -20,7 +20,7 @@ func Load(path string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = f.Close() }() // it was only read
+	defer func() { _ = f.Close() }() // The file was only read.
 	return Parse(path, f)
 }
 
@@ -33,9 +33,11 @@ func Parse(path string, r io.Reader) (*File, error) {
 	p := &reader{file: &File{Path: path}, lines: lines}
 	for p.next < len(lines) {
 		p.next++
-		if err := p.readLine(lines[p.next-1]); fatal(err) {
+		err := p.readLine(lines[p.next-1])
+		if isFatal(err) {
 			return nil, p.file.errorAt(p.next, err)
-		} else if err != nil {
+		}
+		if err != nil {
 			p.warn(err.Error())
 		}
 	}
@@ -60,20 +62,20 @@ func (f *File) errorAt(line int, err error) error {
 type reader struct {
 	file  *File
 	lines []string
-	next  int // of the lines; it is also the number, from 1, of the current one
+	next  int // the position of the next line, which is also the number of the current one
 
-	timelines []*tl
-	histogram *hg
+	timelines []*timelineCodec
+	histogram *histogramCodec
 	view      *View // the latest of either kind
 
-	toldLoose bool
+	warnedOfSpelling bool
 }
 
 const (
 	signature      = "#ParaverCFG"
 	basicMode      = "CFG4D_ENABLED"
 	histogramStart = "< NEW ANALYZER2D >"
-	mostWarnings   = 20
+	maxWarnings    = 20
 )
 
 var (
@@ -99,7 +101,8 @@ func cutKey(line string) (key, value string) {
 	if end < 0 {
 		return line, ""
 	}
-	key, value = line[:end], strings.TrimSpace(line[end:])
+	key = line[:end]
+	value = strings.TrimSpace(line[end:])
 	if line[end] == ':' || strings.Contains(key, ".") {
 		if rest, ok := strings.CutPrefix(value, ":"); ok {
 			return key + ":", strings.TrimSpace(rest)
@@ -109,7 +112,7 @@ func cutKey(line string) (key, value string) {
 }
 
 func (p *reader) warn(text string) {
-	if len(p.file.Warnings) < mostWarnings {
+	if len(p.file.Warnings) < maxWarnings {
 		p.file.Warnings = append(p.file.Warnings, p.file.errorAt(p.next, errors.New(text)).Error())
 	}
 }
@@ -138,13 +141,15 @@ func (p *reader) readKey(line, name, value string) error {
 	var proper string
 	switch {
 	case ofHistogram && p.histogram != nil && (!ofTimeline || p.view == &p.histogram.View):
-		proper, f = histogramKey.name, histogramKey.field(p.histogram)
+		proper = histogramKey.name
+		f = histogramKey.field(p.histogram)
 	case ofTimeline:
 		t, err := p.timelineFor(timelineKey.name)
 		if err != nil {
 			return err
 		}
-		proper, f = timelineKey.name, timelineKey.field(t)
+		proper = timelineKey.name
+		f = timelineKey.field(t)
 	case ofHistogram:
 		return fmt.Errorf("%s comes before the line %s", name, histogramStart)
 	default:
@@ -155,31 +160,34 @@ func (p *reader) readKey(line, name, value string) error {
 		*other = append(*other, strings.TrimRight(line, " "))
 		return nil
 	}
-	if !p.toldLoose && !strings.HasPrefix(line+" ", proper+" ") {
-		p.toldLoose = true
+	if !p.warnedOfSpelling && !strings.HasPrefix(line+" ", proper+" ") {
+		p.warnedOfSpelling = true
 		p.warn(fmt.Sprintf("this is read as %s, but Paraver skips a key that is indented or spelt otherwise", proper))
 	}
 	err := f.read(value)
-	if fatal(err) {
+	if isFatal(err) {
 		return fmt.Errorf("%s: %w", strings.TrimSuffix(proper, ":"), err)
-	} else if err != nil {
-		return doubt(strings.TrimSuffix(proper, ":") + ": " + err.Error())
+	}
+	if err != nil {
+		return warning(strings.TrimSuffix(proper, ":") + ": " + err.Error())
 	}
 	return nil
 }
 
 // timelineFor returns the timeline that a key acts on, starting one if the key does.
-func (p *reader) timelineFor(key string) (*tl, error) {
-	var t *tl
+func (p *reader) timelineFor(key string) (*timelineCodec, error) {
+	var t *timelineCodec
 	if n := len(p.timelines); n > 0 {
 		t = p.timelines[n-1]
 	}
-	untyped := t != nil && !t.typed
+	untyped := t != nil && !t.hasType
 	switch {
 	case key == "window_name" && !untyped, key == "window_type" && !untyped:
-		t = &tl{Timeline: NewTimeline("", semantic.Window{Top: padTops(nil)}), earlier: p.file.Timelines}
-		t.line, p.view = p.next, &t.View
-		p.timelines, p.file.Timelines = append(p.timelines, t), append(p.file.Timelines, t.Timeline)
+		t = &timelineCodec{Timeline: NewTimeline("", semantic.Window{Top: padTops(nil)}), earlier: p.file.Timelines}
+		t.line = p.next
+		p.view = &t.View
+		p.timelines = append(p.timelines, t)
+		p.file.Timelines = append(p.file.Timelines, t.Timeline)
 	case key != "window_type" && (t == nil || untyped):
 		return nil, fmt.Errorf("%s comes before the timeline's window_type", key)
 	}
@@ -188,8 +196,10 @@ func (p *reader) timelineFor(key string) (*tl, error) {
 
 func (p *reader) startHistogram() {
 	h := NewHistogram("", nil)
-	h.line, h.Statistic = p.next, ""
-	p.histogram, p.view = &hg{Histogram: h, earlier: p.file.Timelines}, &h.View
+	h.line = p.next
+	h.Statistic = ""
+	p.histogram = &histogramCodec{Histogram: h, earlier: p.file.Timelines}
+	p.view = &h.View
 	p.file.Histograms = append(p.file.Histograms, h)
 }
 
@@ -202,8 +212,8 @@ func (p *reader) finish() error {
 		} else if len(t.custom) > 0 {
 			t.SpareColors = t.custom
 		}
-		if !t.typed {
-			return p.file.fault(&t.View, errors.New("it has no window_type"))
+		if !t.hasType {
+			return p.file.viewError(&t.View, errors.New("it has no window_type"))
 		}
 	}
 	return p.file.check()

@@ -92,8 +92,9 @@ func (f *File) resolve(info *trace.Info, exact bool) (*Views, error) {
 		resolved: map[*Timeline]*TimelineView{}, groups: map[int]analyzer.Range{},
 	}
 	for _, t := range timelines {
-		if r.resolved[t], err = r.timeline(t); err != nil {
-			return nil, f.fault(&t.View, err)
+		r.resolved[t], err = r.timeline(t)
+		if err != nil {
+			return nil, f.viewError(&t.View, err)
 		}
 	}
 	for _, t := range f.Timelines {
@@ -114,6 +115,7 @@ func (f *File) resolve(info *trace.Info, exact bool) (*Views, error) {
 	return r.views, nil
 }
 
+// A resolver applies one file to one trace.
 type resolver struct {
 	file  *File
 	info  *trace.Info
@@ -166,15 +168,15 @@ func (r *resolver) timeRange(t *Timeline) analyzer.Range {
 	}
 	from, to := max(0, at(t.Begin)), min(at(t.End), end)
 	if from >= end {
-		from = 0 // the file was made for a longer trace
+		from = 0 // The file was made for a longer trace.
 	}
 	if !(from < to) {
-		r.warn(r.file.fault(&t.View, errors.New("its time range is empty, so the whole trace is used")))
+		r.warn(r.file.viewError(&t.View, errors.New("its time range is empty, so the whole trace is used")))
 		from, to = 0, end
 	}
 	span := analyzer.RangeOf(from, to)
 	if to == end {
-		span.To = r.info.End // exactly, even beyond 2^53
+		span.To = r.info.End // A float64 rounds an end beyond 2^53.
 	}
 	return span
 }
@@ -195,7 +197,8 @@ func (r *resolver) table(h *Histogram) TableView {
 		Range: analyzer.Range{To: r.info.End}, ShortLabels: h.ShortLabels,
 	}
 	if h.Plane != nil {
-		spec.Plane, spec.Planes = r.resolved[h.Plane].Window, r.scale(h.Planes, h.Plane)
+		spec.Plane = r.resolved[h.Plane].Window
+		spec.Planes = r.scale(h.Planes, h.Plane)
 	}
 	if h.WindowRange {
 		spec.Range = control.Range
@@ -206,7 +209,7 @@ func (r *resolver) table(h *Histogram) TableView {
 	case len(h.Rows) > 0:
 		spec.Rows = slices.DeleteFunc(ascending(h.Rows), func(row int) bool { return row < 0 || row >= count })
 		if len(spec.Rows) == 0 {
-			r.warn(r.file.fault(&h.View, errors.New("the trace has none of its Analyzer2D.Objects, so all rows are used")))
+			r.warn(r.file.viewError(&h.View, errors.New("the trace has none of its Analyzer2D.Objects, so all rows are used")))
 		}
 	case !h.AllRows || !h.Columns.Fit:
 		spec.Rows = spec.Columns.FitRows
@@ -216,6 +219,7 @@ func (r *resolver) table(h *Histogram) TableView {
 
 // scale completes a scale with what follows from its timeline.
 func (r *resolver) scale(s analyzer.Scale, t *Timeline) analyzer.Scale {
-	s.Codes, s.FitRows = t.Style.Colors == timeline.Code, t.ownRows(&r.info.Objects)
+	s.Codes = t.Style.Colors == timeline.Code
+	s.FitRows = t.ownRows(&r.info.Objects)
 	return s
 }

@@ -45,7 +45,8 @@ func TestLabelsWinOverNumbers(t *testing.T) {
 			lines := "window_selected_functions { 1, { {SLOT, =} } }\nwindow_filter_module SLOT 1 99\nwindow_filter_module SLOT_label 1 "
 			views := resolve(t, parse(t, first+strings.ReplaceAll(lines, "SLOT", c.slot)+`"`+c.label+`"`), machine())
 			f := views.Timelines[0].Window.Filter
-			got, warning := append(f.Type.Values, f.Value.Values...), strings.Join(views.Warnings, "\n")
+			got := append(f.Type.Values, f.Value.Values...)
+			warning := strings.Join(views.Warnings, "\n")
 			if !slices.Equal(got, c.want) || warning != c.warning {
 				t.Errorf("got %v with %q, want %v with %q", got, warning, c.want, c.warning)
 			}
@@ -86,7 +87,9 @@ func TestObjectsOfALargerTrace(t *testing.T) {
 }
 
 func TestSelectSurvivesSaving(t *testing.T) {
-	f, info, rows := parse(t, first), machine(), []int{1, 4}
+	f := parse(t, first)
+	info := machine()
+	rows := []int{1, 4}
 	f.Timelines[0].Select(&info.Objects, rows)
 	if got := resolve(t, parse(t, written(t, f)), info).Timelines[0].Rows; !slices.Equal(got, rows) {
 		t.Errorf("got %v, want %v", got, rows)
@@ -133,7 +136,7 @@ func TestViewsThatDoNotFitTheTrace(t *testing.T) {
 
 func TestDerivationIsBounded(t *testing.T) {
 	text := first
-	for i := range 200 { // each doubles the windows that it stands for
+	for i := range 200 { // Each step doubles the windows that it stands for.
 		text += composed + fmt.Sprintf("window_operation add\nwindow_identifiers %[1]d %[1]d\n", i+1)
 	}
 	if _, err := parse(t, text).Resolve(machine()); err == nil || !strings.Contains(err.Error(), "more than 4096 others") {

@@ -158,12 +158,13 @@ func TestUntidyTextIsReadAsClean(t *testing.T) {
 	info := &tracetest.Conformance(t, "mixed").Info
 	count := 0
 	eachCfg(t, tracetest.Path("testdata/conformance/functions"), func(t *testing.T, text string) {
-		if count++; count%5 != 0 { // the files are much alike
+		count++
+		if count%5 != 0 { // The files are much alike.
 			return
 		}
 		want, err := parse(t, text).Resolve(info)
 		if err != nil {
-			return // it is for another trace
+			return // The file is for another trace.
 		}
 		for name, mangle := range manglings {
 			t.Run(name, func(t *testing.T) {

@@ -10,12 +10,14 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// largestFile is far above any real file, but stops a trace given by mistake.
-const largestFile = 32 << 20
+// maxFileSize is far above any real file, but stops a trace given by mistake.
+const maxFileSize = 32 << 20
 
-// Keys as fold returns them, each in its new and its old form.
+// These keys are spelt as fold returns them, each in its new and its old form.
 var (
-	headerKeys        = []string{"configfile.version", "configfile.numwindows", "version", "number_of_windows"}
+	newHeaderKeys     = []string{"configfile.version", "configfile.numwindows"}
+	oldHeaderKeys     = []string{"version", "number_of_windows"}
+	headerKeys        = slices.Concat(newHeaderKeys, oldHeaderKeys)
 	descriptionStarts = []string{"configfile.begindescription", "begin_description"}
 	descriptionEnds   = []string{"configfile.enddescription", "end_description"}
 )
@@ -25,7 +27,8 @@ var tidy = strings.NewReplacer("\ufeff", "", "\r\n", "\n", "\r", "\n", "\t", " "
 
 // readLines returns the lines of a configuration, once it is sure to be one.
 func readLines(r io.Reader) ([]string, error) {
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), largestFile+1))
+	decoded := transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+	data, err := io.ReadAll(io.LimitReader(decoded, maxFileSize+1))
 	if err != nil {
 		return nil, err
 	}
@@ -33,6 +36,9 @@ func readLines(r io.Reader) ([]string, error) {
 	lines := strings.Split(text, "\n")
 	has := func(key string) bool {
 		return slices.ContainsFunc(lines, func(line string) bool { return keyOf(line) == key })
+	}
+	hasAll := func(keys []string) bool {
+		return !slices.ContainsFunc(keys, func(key string) bool { return !has(key) })
 	}
 	var reason string
 	switch {
@@ -44,9 +50,9 @@ func readLines(r io.Reader) ([]string, error) {
 		reason = "it is a trace"
 	case strings.Contains(text, "\x00"):
 		reason = "it is not text"
-	case len(data) > largestFile:
-		reason = fmt.Sprintf("it is larger than %d MB", largestFile>>20)
-	case has(fold(signature)), has(headerKeys[0]) && has(headerKeys[1]), has(headerKeys[2]) && has(headerKeys[3]):
+	case len(data) > maxFileSize:
+		reason = fmt.Sprintf("it is larger than %d MB", maxFileSize>>20)
+	case has(fold(signature)), hasAll(newHeaderKeys), hasAll(oldHeaderKeys):
 		return lines, nil
 	default:
 		reason = "it has no line " + signature
@@ -74,19 +80,24 @@ func (p *reader) readDescription() {
 	taken := end + 1
 	if end < 0 {
 		p.warn("the description has no end")
-		end = slices.IndexFunc(append(rest, "#"), func(line string) bool { return isActive(line) || strings.IndexAny(line, "#<") == 0 })
+		end = slices.IndexFunc(rest, func(line string) bool { return isActive(line) || strings.IndexAny(line, "#<") == 0 })
+		if end < 0 {
+			end = len(rest)
+		}
 		taken = end
 	}
 	var lines []string
 	for _, line := range rest[:end] {
 		if isActive(line) {
-			line = strings.TrimPrefix(line, " ") // see writeDescription
+			line = strings.TrimPrefix(line, " ") // writeDescription has indented it.
 		}
-		if line = strings.TrimRight(line, " "); line != "" {
+		line = strings.TrimRight(line, " ")
+		if line != "" {
 			lines = append(lines, line)
 		}
 	}
-	p.file.Description, p.next = strings.Join(lines, "\n"), p.next+taken
+	p.file.Description = strings.Join(lines, "\n")
+	p.next += taken
 }
 
 // writeDescription indents the lines that look like keys, since Paraver acts on

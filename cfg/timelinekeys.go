@@ -15,73 +15,80 @@ import (
 	"github.com/prvlens/prvlens/trace"
 )
 
-// A tl is a timeline that is being read or written.
-type tl struct {
+// A timelineCodec is a timeline with the state that reading or writing it needs.
+type timelineCodec struct {
 	*Timeline
 	earlier numbering // the timelines that it may refer to
 
 	custom   map[float64]color.RGBA // the palette, whether in use or not
 	customOn bool
 
-	typed, leveled bool // whether its type and its level have been read
-	extrasSet      int  // how many extra composes have been given parameters, or passed over
+	hasType, hasLevel bool // whether its type and its level have been read
+	extrasSet         int  // how many extra composes have been given parameters, or passed over
 }
 
 // timelineKeys lists the keys of a timeline, in the order that Paraver needs.
-var timelineKeys = append([]key[*tl]{
-	{"window_name", func(t *tl) field { return text(&t.Name) }},
-	{"window_type", (*tl).kind},
-	{"window_id", func(t *tl) field { return constant(strconv.Itoa(len(t.earlier) + 1)) }},
-	{"window_factors", derived(func(_ *tl, d *semantic.Derived) field { return pair(number(&d.A.Factor), number(&d.B.Factor)) })},
-	{"window_shifts", derived(func(_ *tl, d *semantic.Derived) field { return pair(integer(&d.A.Shift), integer(&d.B.Shift)) })},
-	{"window_operation", derived(func(_ *tl, d *semantic.Derived) field { return operation(&d.Operation) })},
-	{"window_identifiers", derived((*tl).operands)},
-	{"window_position_x", func(t *tl) field { return pixels(&t.X) }},
-	{"window_position_y", func(t *tl) field { return pixels(&t.Y) }},
-	{"window_width", func(t *tl) field { return pixels(&t.Width) }},
-	{"window_height", func(t *tl) field { return pixels(&t.Height) }},
-	{"window_comm_lines_enabled", func(t *tl) field { return flag(&t.Style.Messages) }},
-	{"window_flags_enabled", func(t *tl) field { return flag(&t.Style.Flags) }},
-	{"window_noncolor_mode", (*tl).functionLine},
-	{"window_color_mode", func(t *tl) field {
+var timelineKeys = append([]key[*timelineCodec]{
+	{"window_name", func(t *timelineCodec) field { return text(&t.Name) }},
+	{"window_type", (*timelineCodec).kind},
+	{"window_id", func(t *timelineCodec) field { return constant(strconv.Itoa(len(t.earlier) + 1)) }},
+	{"window_factors", derived(func(_ *timelineCodec, d *semantic.Derived) field {
+		return pair(number(&d.A.Factor), number(&d.B.Factor))
+	})},
+	{"window_shifts", derived(func(_ *timelineCodec, d *semantic.Derived) field {
+		return pair(integer(&d.A.Shift), integer(&d.B.Shift))
+	})},
+	{"window_operation", derived(func(_ *timelineCodec, d *semantic.Derived) field { return operation(&d.Operation) })},
+	{"window_identifiers", derived((*timelineCodec).operands)},
+	{"window_position_x", func(t *timelineCodec) field { return pixels(&t.X) }},
+	{"window_position_y", func(t *timelineCodec) field { return pixels(&t.Y) }},
+	{"window_width", func(t *timelineCodec) field { return pixels(&t.Width) }},
+	{"window_height", func(t *timelineCodec) field { return pixels(&t.Height) }},
+	{"window_comm_lines_enabled", func(t *timelineCodec) field { return flag(&t.Style.Messages) }},
+	{"window_flags_enabled", func(t *timelineCodec) field { return flag(&t.Style.Flags) }},
+	{"window_noncolor_mode", (*timelineCodec).functionLine},
+	{"window_color_mode", func(t *timelineCodec) field {
 		return choice(&t.Style.Colors, colorModes).lenient().only(t.Style.Colors != timeline.FunctionLine)
 	}},
-	{"window_gradient_function", func(t *tl) field { return choice(&t.Style.Gradient, gradients).lenient() }},
-	{"window_custom_color_enabled", func(t *tl) field { return flag(&t.customOn) }},
-	{"window_custom_color_palette", func(t *tl) field { return palette(&t.custom).when(len(t.custom) > 0) }},
-	{"window_semantic_scale_min_at_zero", func(t *tl) field { return flag(&t.Style.MinAtZero) }},
-	{"window_punctual_color_window", func(t *tl) field { return t.earlier.reference(&t.DotColors) }},
-	{"window_logical_filtered", func(t *tl) field { return notFlag(&t.Window.Filter.NoLogical).only(t.single()) }},
-	{"window_physical_filtered", func(t *tl) field { return flag(&t.Window.Filter.Physical).only(t.single()) }},
-	{"window_intracomms_enabled", func(t *tl) field { return notFlag(&t.Window.Filter.NoIntraNode).only(t.single()) }},
-	{"window_intercomms_enabled", func(t *tl) field { return notFlag(&t.Window.Filter.NoInterNode).only(t.single()) }},
-	{"window_comm_fromto", func(t *tl) field { return notFlag(&t.Window.Filter.FromOrTo).only(t.single()) }},
-	{"window_comm_tagsize", func(t *tl) field { return notFlag(&t.Window.Filter.TagOrSize).only(t.single()) }},
-	{"window_comm_typeval", func(t *tl) field { return notFlag(&t.Window.Filter.TypeOrValue).only(t.single()) }},
-	{"window_units", func(t *tl) field { return choice(&t.Window.Unit, units).lenient() }},
-	{"window_maximum_y", func(t *tl) field { return number(&t.Style.Max) }},
-	{"window_minimum_y", func(t *tl) field { return number(&t.Style.Min) }},
-	{"window_compute_y_max", func(t *tl) field { return choice(&t.Style.Fit, trueIfEmpty) }},
-	{"window_level", func(t *tl) field {
-		return choice(&t.Window.Level, levels).then(func() { t.leveled, t.Zoom = true, nil })
+	{"window_gradient_function", func(t *timelineCodec) field { return choice(&t.Style.Gradient, gradients).lenient() }},
+	{"window_custom_color_enabled", func(t *timelineCodec) field { return flag(&t.customOn) }},
+	{"window_custom_color_palette", func(t *timelineCodec) field { return palette(&t.custom).when(len(t.custom) > 0) }},
+	{"window_semantic_scale_min_at_zero", func(t *timelineCodec) field { return flag(&t.Style.MinAtZero) }},
+	{"window_punctual_color_window", func(t *timelineCodec) field { return t.earlier.reference(&t.DotColors) }},
+	{"window_logical_filtered", func(t *timelineCodec) field { return notFlag(&t.Window.Filter.NoLogical).only(t.single()) }},
+	{"window_physical_filtered", func(t *timelineCodec) field { return flag(&t.Window.Filter.Physical).only(t.single()) }},
+	{"window_intracomms_enabled", func(t *timelineCodec) field { return notFlag(&t.Window.Filter.NoIntraNode).only(t.single()) }},
+	{"window_intercomms_enabled", func(t *timelineCodec) field { return notFlag(&t.Window.Filter.NoInterNode).only(t.single()) }},
+	{"window_comm_fromto", func(t *timelineCodec) field { return notFlag(&t.Window.Filter.FromOrTo).only(t.single()) }},
+	{"window_comm_tagsize", func(t *timelineCodec) field { return notFlag(&t.Window.Filter.TagOrSize).only(t.single()) }},
+	{"window_comm_typeval", func(t *timelineCodec) field { return notFlag(&t.Window.Filter.TypeOrValue).only(t.single()) }},
+	{"window_units", func(t *timelineCodec) field { return choice(&t.Window.Unit, units).lenient() }},
+	{"window_maximum_y", func(t *timelineCodec) field { return number(&t.Style.Max) }},
+	{"window_minimum_y", func(t *timelineCodec) field { return number(&t.Style.Min) }},
+	{"window_compute_y_max", func(t *timelineCodec) field { return choice(&t.Style.Fit, trueIfEmpty) }},
+	{"window_level", func(t *timelineCodec) field {
+		return choice(&t.Window.Level, levels).then(func() {
+			t.hasLevel = true
+			t.Zoom = nil
+		})
 	}},
-	{"window_zoom_objects", (*tl).zoom},
-	{"window_scale_relative", func(t *tl) field { return moment(&t.End, false) }},
-	{"window_end_time_relative", func(t *tl) field { return moment(&t.End, false) }},
-	{"window_object", (*tl).selections},
-	{"window_begin_time", func(t *tl) field { return moment(&t.Begin, true) }},
-	{"window_stop_time", func(t *tl) field { return moment(&t.End, true) }},
-	{"window_begin_time_relative", func(t *tl) field { return moment(&t.Begin, false) }},
-	{"window_open", func(t *tl) field { return flag(&t.Open) }},
-	{"window_drawmode", func(t *tl) field { return choice(&t.Style.TimeMode, drawModes).lenient() }},
-	{"window_drawmode_rows", func(t *tl) field { return choice(&t.Style.RowMode, drawModes).lenient() }},
-	{"window_pixel_size", func(t *tl) field { return pixelSize(&t.Style.PixelSize) }},
-	{"window_selected_functions", (*tl).functions},
-	{"window_compose_functions", (*tl).composes},
-	{"window_semantic_module", (*tl).parameters},
-	{"window_filter_module", func(t *tl) field { return t.filterLists().only(t.single()) }},
-	{"window_synchronize", func(t *tl) field { return group(&t.Group) }},
-}, exposedKeys(func(t *tl) *Exposed { return &t.Exposed })...)
+	{"window_zoom_objects", (*timelineCodec).zoom},
+	{"window_scale_relative", func(t *timelineCodec) field { return moment(&t.End, false) }},
+	{"window_end_time_relative", func(t *timelineCodec) field { return moment(&t.End, false) }},
+	{"window_object", (*timelineCodec).selections},
+	{"window_begin_time", func(t *timelineCodec) field { return moment(&t.Begin, true) }},
+	{"window_stop_time", func(t *timelineCodec) field { return moment(&t.End, true) }},
+	{"window_begin_time_relative", func(t *timelineCodec) field { return moment(&t.Begin, false) }},
+	{"window_open", func(t *timelineCodec) field { return flag(&t.Open) }},
+	{"window_drawmode", func(t *timelineCodec) field { return choice(&t.Style.TimeMode, drawModes).lenient() }},
+	{"window_drawmode_rows", func(t *timelineCodec) field { return choice(&t.Style.RowMode, drawModes).lenient() }},
+	{"window_pixel_size", func(t *timelineCodec) field { return pixelSize(&t.Style.PixelSize) }},
+	{"window_selected_functions", (*timelineCodec).functions},
+	{"window_compose_functions", (*timelineCodec).composes},
+	{"window_semantic_module", (*timelineCodec).parameters},
+	{"window_filter_module", func(t *timelineCodec) field { return t.filterLists().only(t.single()) }},
+	{"window_synchronize", func(t *timelineCodec) field { return group(&t.Group) }},
+}, exposedKeys(func(t *timelineCodec) *Exposed { return &t.Exposed })...)
 
 var (
 	trueIfEmpty = []name[bool]{{"true", true}, {"false", false}, {"", true}}
@@ -94,14 +101,16 @@ var (
 		{"Nanoseconds", trace.Nanoseconds}, {"Microseconds", trace.Microseconds}, {"Milliseconds", trace.Milliseconds},
 		{"Seconds", trace.Seconds}, {"Minutes", trace.Minutes}, {"Hours", trace.Hours}, {"Days", trace.Days},
 	}
-	colorModes = []name[timeline.ColorMode]{
+	cellColorModes = []name[timeline.ColorMode]{
 		{"window_in_code_mode", timeline.Code},
 		{"window_in_gradient_mode", timeline.FullGradient},
 		{"window_in_null_gradient_mode", timeline.NotNullGradient},
 		{"window_in_alternative_gradient_mode", timeline.AlternativeGradient},
+	}
+	colorModes = slices.Concat(cellColorModes, []name[timeline.ColorMode]{
 		{"window_in_punctual_mode", timeline.Punctual},
 		{"window_in_fused_lines_mode", timeline.FusedLines},
-	}
+	})
 	gradients = []name[timeline.Gradient]{
 		{"gradient_function_linear", timeline.Linear}, {"gradient_function_steps", timeline.Steps},
 		{"gradient_function_log", timeline.Logarithmic}, {"gradient_function_exp", timeline.Exponential},
@@ -117,24 +126,25 @@ var (
 		{"draw_mode", timeline.MostFrequent}, {"7", timeline.MostFrequent},
 		{"draw_absolute_maximum", timeline.AbsoluteMaximum},
 		{"draw_absolute_minimum", timeline.AbsoluteMinimum},
-		{"draw_dominant", timeline.Dominant}, // ours; Paraver skips it
+		{"draw_dominant", timeline.Dominant}, // Paraver does not know this mode, and skips it.
 	}
 )
 
-func (t *tl) single() bool { return t.Window.Derived == nil }
+func (t *timelineCodec) single() bool { return t.Window.Derived == nil }
 
-func (t *tl) kind() field {
+func (t *timelineCodec) kind() field {
 	composed := !t.single()
 	return either(&composed, "composed", "single").then(func() {
-		if t.typed = true; composed {
+		t.hasType = true
+		if composed {
 			t.Window.Derived = &semantic.Derived{A: semantic.Operand{Factor: 1}, B: semantic.Operand{Factor: 1}}
 		}
 	})
 }
 
 // derived makes a field that only a derived window has.
-func derived(f func(*tl, *semantic.Derived) field) func(*tl) field {
-	return func(t *tl) field {
+func derived(f func(*timelineCodec, *semantic.Derived) field) func(*timelineCodec) field {
+	return func(t *timelineCodec) field {
 		if t.single() {
 			return field{}.only(false)
 		}
@@ -142,16 +152,17 @@ func derived(f func(*tl, *semantic.Derived) field) func(*tl) field {
 	}
 }
 
-func (t *tl) operands(d *semantic.Derived) field {
+func (t *timelineCodec) operands(d *semantic.Derived) field {
 	a, b := t.earlier.of(d.A.Window), t.earlier.of(d.B.Window)
 	return pair(t.earlier.reference(&a), t.earlier.reference(&b)).then(func() {
-		if d.A.Window, d.B.Window = &a.Window, &b.Window; !t.leveled {
+		d.A.Window, d.B.Window = &a.Window, &b.Window
+		if !t.hasLevel {
 			t.Window.Level = min(a.Window.Level, b.Window.Level)
 		}
 	})
 }
 
-func (t *tl) functionLine() field {
+func (t *timelineCodec) functionLine() field {
 	line := t.Style.Colors == timeline.FunctionLine
 	return notFlag(&line).then(func() {
 		if line {
@@ -160,7 +171,7 @@ func (t *tl) functionLine() field {
 	})
 }
 
-func (t *tl) zoom() field {
+func (t *timelineCodec) zoom() field {
 	var rows [2]int
 	if t.Zoom != nil {
 		rows = *t.Zoom
@@ -196,14 +207,16 @@ func palette(p *map[float64]color.RGBA) field {
 			if m == nil {
 				return nil, fmt.Errorf("expected {value:red,green,blue}, found %s", quote(s))
 			}
-			v, err := parseAll(m[1:], parseNumber)
+			numbers, err := parseAll(m[1:], parseNumber)
 			if err != nil {
 				return nil, err
 			}
-			if slices.Max(v[1:]) > 255 {
+			value, rgb := numbers[0], numbers[1:]
+			if slices.Max(rgb) > 255 {
 				return nil, errors.New("a colour has a part above 255")
 			}
-			colors[v[0]], s = color.RGBA{R: uint8(v[1]), G: uint8(v[2]), B: uint8(v[3]), A: 255}, s[len(m[0]):]
+			colors[value] = color.RGBA{R: uint8(rgb[0]), G: uint8(rgb[1]), B: uint8(rgb[2]), A: 255}
+			s = s[len(m[0]):]
 		}
 		return colors, nil
 	}

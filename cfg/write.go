@@ -46,7 +46,7 @@ func (f *File) Write(out io.Writer) error {
 	}
 	for _, h := range separated.Histograms {
 		w.line("", histogramStart)
-		writeKeys(&w, histogramKeys, &hg{Histogram: h, earlier: timelines})
+		writeKeys(&w, histogramKeys, &histogramCodec{Histogram: h, earlier: timelines})
 		w.line(h.Other...)
 	}
 
@@ -77,7 +77,7 @@ func writeKeys[V any](w *writer, keys []key[V], view V) {
 }
 
 // forWriting returns a copy of a timeline in the form that the keys work on.
-func forWriting(original *Timeline, earlier numbering, owners map[*semantic.Window]*Timeline) *tl {
+func forWriting(original *Timeline, earlier numbering, owners map[*semantic.Window]*Timeline) *timelineCodec {
 	t := *original
 	t.Window.Top = padTops(t.Window.Top)
 	if t.Window.Derived != nil {
@@ -90,28 +90,29 @@ func forWriting(original *Timeline, earlier numbering, owners map[*semantic.Wind
 		t.Window.Derived = &d
 	}
 	if len(t.Style.Custom) > 0 {
-		return &tl{Timeline: &t, earlier: earlier, custom: t.Style.Custom, customOn: true}
+		return &timelineCodec{Timeline: &t, earlier: earlier, custom: t.Style.Custom, customOn: true}
 	}
-	return &tl{Timeline: &t, earlier: earlier, custom: t.SpareColors}
+	return &timelineCodec{Timeline: &t, earlier: earlier, custom: t.SpareColors}
 }
 
 // separated returns a copy of a histogram that Paraver accepts. It refuses one
-// in which a window is derived from another, so that other is replaced by a twin.
+// in which a window is derived from another, so that other is replaced by a duplicate.
 func (h *Histogram) separated() *Histogram {
 	c := *h
 	c.Data = cmp.Or(h.Data, h.Control)
 	windows := []*Timeline{h.Control, h.Data, h.Plane}
-	twins := map[*Timeline]*Timeline{}
+	duplicates := map[*Timeline]*Timeline{}
 	for _, p := range []**Timeline{&c.Control, &c.Data, &c.Plane} {
 		t := *p
 		usesIt := func(user *Timeline) bool {
 			return user != nil && derivesFrom(&user.Window, &t.Window, map[*semantic.Window]bool{})
 		}
-		if t != nil && twins[t] == nil && slices.ContainsFunc(windows, usesIt) {
-			twin := *t
-			twin.Open, twins[t] = false, &twin
+		if t != nil && duplicates[t] == nil && slices.ContainsFunc(windows, usesIt) {
+			duplicate := *t
+			duplicate.Open = false
+			duplicates[t] = &duplicate
 		}
-		*p = cmp.Or(twins[t], t)
+		*p = cmp.Or(duplicates[t], t)
 	}
 	return &c
 }

@@ -13,7 +13,7 @@ type Bound struct {
 	level     trace.Level
 	toUnit    trace.Conversion
 	selection trace.Selection
-	scales    map[uint32]float64 // of the types that have a precision
+	scales    map[uint32]float64 // the factors of the types that have a precision
 }
 
 // Bind prepares f for a window of the given level and time unit on a trace.
@@ -47,7 +47,7 @@ func (b *Bound) Value(e *trace.Event) float64 {
 func (b *Bound) Event(e *trace.Event) bool {
 	f := &b.filter
 	typePasses := f.Type.Passes(float64(e.Type))
-	if len(f.Value.Values) == 0 || typePasses == f.TypeOrValue {
+	if len(f.Value.Values) == 0 || decides(typePasses, f.TypeOrValue) {
 		return typePasses
 	}
 	if len(f.Value.Exact) > 0 && b.scales[e.Type] == 0 {
@@ -70,7 +70,7 @@ func (b *Bound) Logical() bool { return !b.filter.NoLogical }
 // Physical reports whether physical message records pass.
 func (b *Bound) Physical() bool { return b.filter.Physical }
 
-// An echo goes with the record that it mirrors.
+// These sets group the kinds of message record. An echo goes with the record that it mirrors.
 const (
 	logicalKinds = trace.LogicalSend | trace.LogicalRecv | trace.LogicalSendEcho | trace.LogicalRecvEcho
 	dataArrives  = trace.PhysicalRecv | trace.PhysicalRecvEcho
@@ -101,22 +101,30 @@ func (b *Bound) Point(p trace.Point) bool {
 func (b *Bound) Message(m *trace.Message) bool {
 	f := &b.filter
 	if f.NoIntraNode || f.NoInterNode {
-		if intra := b.node(m.FromCPU) == b.node(m.ToCPU); intra && f.NoIntraNode || !intra && f.NoInterNode {
+		withinNode := b.node(m.FromCPU) == b.node(m.ToCPU)
+		if withinNode && f.NoIntraNode || !withinNode && f.NoInterNode {
 			return false
 		}
 	}
-	if from := b.partnerPasses(f.From, m.From, m.FromCPU); from == f.FromOrTo {
+	if from := b.partnerPasses(f.From, m.From, m.FromCPU); decides(from, f.FromOrTo) {
 		return from
 	}
 	if !b.partnerPasses(f.To, m.To, m.ToCPU) {
 		return false
 	}
-	if tag := f.Tag.Passes(float64(m.Tag)); tag == f.TagOrSize {
+	if tag := f.Tag.Passes(float64(m.Tag)); decides(tag, f.TagOrSize) {
 		return tag
 	}
-	return f.Size.Passes(float64(m.Size)) &&
-		(f.Bandwidth.Op == All || f.Bandwidth.Passes(float64(m.Size)/b.toUnit.Of(b.FlightTime(m))))
+	size := float64(m.Size)
+	if !f.Size.Passes(size) {
+		return false
+	}
+	return f.Bandwidth.Op == All || f.Bandwidth.Passes(size/b.toUnit.Of(b.FlightTime(m)))
 }
+
+// decides reports whether the first of two tests makes the second needless: it
+// passes and they are joined by "or", or it fails and they are joined by "and".
+func decides(firstPasses, joinedByOr bool) bool { return firstPasses == joinedByOr }
 
 // FlightTime returns how long a message travels, between the records that
 // pass. It may be zero or negative.

@@ -72,7 +72,8 @@ var message = trace.Message{
 
 func TestMessages(t *testing.T) {
 	tr := tracetest.Conformance(t, "tiny")
-	is, none := func(v float64) filter.Test { return test(filter.Equal, v) }, test(filter.None)
+	is := func(v float64) filter.Test { return test(filter.Equal, v) }
+	none := test(filter.None)
 	for _, c := range []struct {
 		name   string
 		filter filter.Filter

@@ -19,15 +19,17 @@ type fold struct {
 }
 
 var (
-	largest  = fold{slices.Max[[]float64], math.Inf(-1)}
-	smallest = fold{slices.Min[[]float64], math.Inf(1)}
-	sum      = fold{reduce: func(values []float64) (total float64) {
-		for _, v := range values {
-			total += v
-		}
-		return total
-	}}
+	largest  = fold{reduce: slices.Max[[]float64], neutral: math.Inf(-1)}
+	smallest = fold{reduce: slices.Min[[]float64], neutral: math.Inf(1)}
+	sum      = fold{reduce: sumOf}
 )
+
+func sumOf(values []float64) (total float64) {
+	for _, v := range values {
+		total += v
+	}
+	return total
+}
 
 // A tree keeps a fold up to date. Unlike a running total it gathers no rounding
 // errors, so its value depends on the children's present values alone. Up to
@@ -37,15 +39,19 @@ type tree struct {
 	levels [][]float64 // the children first
 }
 
-const treeFanOut, treeTop = 8, 64
+const (
+	treeFanOut = 8
+	treeTop    = 64
+)
 
 func newTree(f fold, n int) *tree {
 	t := &tree{fold: f}
-	for ; ; n = (n + treeFanOut - 1) / treeFanOut {
+	for {
 		t.levels = append(t.levels, slices.Repeat([]float64{f.neutral}, n))
 		if n <= treeTop {
 			return t
 		}
+		n = (n + treeFanOut - 1) / treeFanOut
 	}
 }
 
@@ -54,7 +60,9 @@ func (t *tree) set(i int, value float64) {
 	below[i] = value
 	for _, level := range t.levels[1:] {
 		i /= treeFanOut
-		level[i] = t.reduce(below[i*treeFanOut : min(len(below), (i+1)*treeFanOut)])
+		first := i * treeFanOut
+		end := min(len(below), first+treeFanOut)
+		level[i] = t.reduce(below[first:end])
 		below = level
 	}
 }
@@ -69,6 +77,7 @@ func isPositive(x float64, _ int) float64  { return when(x > 0, 1) }
 func atLeastZero(x float64, _ int) float64 { return when(x > 0, x) }
 func mean(x float64, n int) float64        { return x / float64(n) }
 
+// A finishedTree is the aggregate that applies a finish to the fold of a tree.
 type finishedTree struct {
 	*tree
 	finish finish
@@ -80,8 +89,8 @@ func folding(f fold, finish finish) groupFunction {
 	return func(_ *setting, n int) aggregate { return finishedTree{newTree(f, n), finish} }
 }
 
-// A total is a sum that runs while that is exact, which it is for small whole
-// numbers, and changes to a tree at the first other value.
+// A total is a running sum while that is exact, which it is for small whole
+// numbers. It changes to a tree at the first other value.
 type total struct {
 	children []float64
 	sum      float64
@@ -99,7 +108,8 @@ func adding(finish finish) groupFunction {
 func (t *total) set(i int, value float64) {
 	if t.tree == nil {
 		if math.Abs(value) <= largestWhole && value == float64(int64(value)) {
-			t.sum, t.children[i] = t.sum+(value-t.children[i]), value
+			t.sum += value - t.children[i]
+			t.children[i] = value
 			return
 		}
 		t.tree = newTree(sum, len(t.children))
@@ -120,7 +130,7 @@ func (t *total) value() float64 {
 	return t.finish(t.sum, len(t.children))
 }
 
-// agreement finds the value that all children have.
+// An agreement finds the value that all children have.
 type agreement struct {
 	low, high *tree
 	setting   *setting
@@ -129,7 +139,7 @@ type agreement struct {
 
 func agreeing(finish func(common float64) float64) groupFunction {
 	return func(s *setting, n int) aggregate {
-		return agreement{newTree(smallest, n), newTree(largest, n), s, finish}
+		return agreement{low: newTree(smallest, n), high: newTree(largest, n), setting: s, finish: finish}
 	}
 }
 
@@ -143,7 +153,7 @@ func (a agreement) value() float64 {
 	return when(low == a.high.value() && a.setting.listed(low), a.finish(low))
 }
 
-// picker looks at a few children only.
+// A picker is an aggregate that looks at a few children only.
 type picker struct {
 	children []float64
 	setting  *setting
@@ -151,23 +161,26 @@ type picker struct {
 }
 
 func picking(pick func(*setting, []float64) float64) groupFunction {
-	return func(s *setting, n int) aggregate { return &picker{make([]float64, n), s, pick} }
+	return func(s *setting, n int) aggregate {
+		return &picker{children: make([]float64, n), setting: s, pick: pick}
+	}
 }
 
 func (p *picker) set(i int, value float64) { p.children[i] = value }
 func (p *picker) value() float64           { return p.pick(p.setting, p.children) }
 
+// latest is the aggregate that has the value of the child that changed last.
 type latest float64
 
 func (l *latest) set(_ int, value float64) { *l = latest(value) }
 func (l *latest) value() float64           { return float64(*l) }
 
-// mode finds the most frequent value, and among equals the one that reaches its
+// A mode finds the most frequent value, and among equals the one that reaches its
 // count first from the left: the one whose last holder is leftmost. That holder
 // carries the value's score, in a tree that knows the highest.
 type mode struct {
 	children []float64
-	holders  map[uint64][]int32 // by the bits of a value, ascending
+	holders  map[uint64][]int32 // the children that have a value, ascending, by the value's bits
 	scores   *tree
 }
 
@@ -199,21 +212,30 @@ func (m *mode) set(child int, value float64) {
 
 // update changes the holders of a value and moves its score.
 func (m *mode) update(value float64, change func([]int32) []int32) {
-	key := math.Float64bits(when(value != 0, value)) // -0 is 0
-	holders, n := m.holders[key], len(m.children)
+	key := math.Float64bits(when(value != 0, value)) // This makes -0 count as 0.
+	holders := m.holders[key]
 	if len(holders) > 0 {
 		m.scores.set(int(holders[len(holders)-1]), 0)
 	}
-	if holders = change(holders); len(holders) == 0 {
+	holders = change(holders)
+	if len(holders) == 0 {
 		delete(m.holders, key)
 		return
 	}
 	m.holders[key] = holders
 	last := int(holders[len(holders)-1])
-	m.scores.set(last, float64(len(holders)*n+n-1-last))
+	m.scores.set(last, m.score(len(holders), last))
+}
+
+// score ranks a value by its number of holders, and then by how far left the last of them is.
+func (m *mode) score(holders, last int) float64 {
+	n := len(m.children)
+	fromRight := n - 1 - last
+	return float64(holders*n + fromRight)
 }
 
 func (m *mode) value() float64 {
 	n := len(m.children)
-	return m.children[n-1-int(m.scores.value())%n]
+	fromRight := int(m.scores.value()) % n
+	return m.children[n-1-fromRight]
 }

@@ -67,7 +67,8 @@ func BenchmarkManyThreads(b *testing.B) {
 // The time for a burst should grow in step with the depth.
 func BenchmarkDerivedDepth(b *testing.B) {
 	tr := tracetest.Ring(1, 10_000).Open(largeBlocks)
-	w, depth := window("Useful"), 0
+	w := window("Useful")
+	depth := 0
 	for _, wanted := range []int{1, 10, 100} {
 		for ; depth < wanted; depth++ {
 			w = derive("add", w, window("Useful"))

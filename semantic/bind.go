@@ -15,8 +15,8 @@ type Rows struct {
 	level trace.Level
 	unit  trace.Unit
 	plan  plan
-	batch int
-	keep  int
+	batch int // see [run]
+	keep  int // see [run]
 }
 
 // Bind prepares a window for a trace.
@@ -39,7 +39,9 @@ func Bind(w *Window, tr *trace.Trace) (*Rows, error) {
 // row holds a batch, so many threads get small ones.
 func batchFor(tr *trace.Trace, level trace.Level) int {
 	const heldBursts = 320_000 // 10 MB for each stage
-	return max(8, min(128, heldBursts/max(1, tr.Count(trace.Thread)/tr.Count(level))))
+	const minBatch, maxBatch = 8, 128
+	threadsPerRow := max(1, tr.Count(trace.Thread)/tr.Count(level))
+	return max(minBatch, min(maxBatch, heldBursts/threadsPerRow))
 }
 
 // Level returns the level of the rows.
@@ -61,7 +63,8 @@ func (r *Rows) Bursts(ctx context.Context, row int, from, to int64) iter.Seq2[[]
 		}
 		isLast := func(b Burst) bool { return b.End >= to || b.Begin >= end }
 		run := &run{ctx: ctx, trace: r.trace, batch: r.batch, keep: r.keep}
-		for s := r.plan(run, row, max(from, 0)); ; {
+		s := r.plan(run, row, max(from, 0))
+		for {
 			batch := s.next()
 			if run.stopped() {
 				yield(nil, run.err)
@@ -81,7 +84,7 @@ func (r *Rows) Bursts(ctx context.Context, row int, from, to int64) iter.Seq2[[]
 // A step is one function of a window.
 type step struct {
 	slot  Slot
-	level trace.Level // that it computes or composes
+	level trace.Level // the level that it computes or composes
 	call  Call
 }
 
@@ -99,23 +102,24 @@ func (d *Derived) level() trace.Level { return min(d.A.Window.Level, d.B.Window.
 // steps lists a window's functions in the order in which they run.
 func (w *Window) steps() []step {
 	level := trace.Thread
-	steps := []step{{ThreadSlot, level, w.Functions[level]}}
+	steps := []step{{slot: ThreadSlot, level: level, call: w.Functions[level]}}
 	if w.Derived != nil {
 		level = w.Derived.level()
-		steps[0] = step{DerivedSlot, level, Call{Name: w.Derived.Operation}}
+		steps[0] = step{slot: DerivedSlot, level: level, call: Call{Name: w.Derived.Operation}}
 	}
 	for {
-		steps = append(steps, step{ComposeSlot, level, w.Composes[level]})
+		steps = append(steps, step{slot: ComposeSlot, level: level, call: w.Composes[level]})
 		if level == w.Level {
 			break
 		}
-		if level++; w.Level.IsResource() {
+		level++
+		if w.Level.IsResource() { // Resources are computed from threads, without the levels of processes.
 			level = max(level, trace.CPU)
 		}
-		steps = append(steps, step{SlotOf(level), level, w.Functions[level]})
+		steps = append(steps, step{slot: SlotOf(level), level: level, call: w.Functions[level]})
 	}
 	for _, call := range w.Top {
-		steps = append(steps, step{ComposeSlot, level, call})
+		steps = append(steps, step{slot: ComposeSlot, level: level, call: call})
 	}
 	return steps
 }
@@ -152,7 +156,8 @@ func (w *Window) plan(tr *trace.Trace, book *codebook) (p plan) {
 		s := base.bind(catalog[step.slot][i], step.call)
 		switch step.slot {
 		case ThreadSlot:
-			p, cuts = threadPlan(threadFunctions[i], s), threadFunctions[i].impl.cuts
+			p = threadPlan(threadFunctions[i], s)
+			cuts = threadFunctions[i].impl.cuts
 		case DerivedSlot:
 			p = w.Derived.plan(operations[i], tr, book)
 		case CPUSlot:
@@ -181,9 +186,12 @@ func (d *Derived) plan(op entry[operation], tr *trace.Trace, book *codebook) pla
 		}
 		return func(r *run, row int) operand {
 			row = tr.Containing(level, row, own)
-			return operand{func(from int64) stream { return p(r, row, from) }, o.Factor}
+			open := func(from int64) stream { return p(r, row, from) }
+			return operand{open: open, factor: o.Factor}
 		}
 	}
 	a, b := bind(d.A, book), bind(d.B, nil)
-	return fromStart(op.history, func(r *run, row int, from int64) stream { return op.impl(r, a(r, row), b(r, row), from) })
+	return fromStart(op.history, func(r *run, row int, from int64) stream {
+		return op.impl(r, a(r, row), b(r, row), from)
+	})
 }

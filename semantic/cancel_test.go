@@ -19,7 +19,8 @@ type fuse struct {
 }
 
 func (f *fuse) Err() error {
-	if f.left--; f.left < 0 {
+	f.left--
+	if f.left < 0 {
 		return context.Canceled
 	}
 	return nil
@@ -40,7 +41,8 @@ func drain(ctx context.Context, rows *semantic.Rows, row int, from, to int64) (a
 // the next evaluation is none the worse.
 func TestCancellationAtAnyPoint(t *testing.T) {
 	for seed := range uint64(150) {
-		tr, w := tracetest.Random(seed).Open(24), tracetest.Window(seed)
+		tr := tracetest.Random(seed).Open(24)
+		w := tracetest.Window(seed)
 		from := tr.End * int64(seed%3) / 3
 		want := tracetest.Bursts(t, tracetest.Bind(t, w, tr), 0, from, tr.End)
 		rows := tracetest.Bind(t, w, tr)
@@ -81,7 +83,8 @@ func TestEachRowStopsAtAnError(t *testing.T) {
 	failure := errors.New("bad row")
 	var calls atomic.Int64
 	err := semantic.EachRow(t.Context(), rows, func(ctx context.Context, i int) error {
-		if calls.Add(1); i == bad {
+		calls.Add(1)
+		if i == bad {
 			return failure
 		} else if i > bad {
 			<-ctx.Done()

@@ -60,16 +60,16 @@ var composeFunctions = []entry[composeFunction]{
 	def("Begin Time", TimeKind, "The time at which the burst begins.", mapping(func(s *setting, b *Burst) float64 { return s.toUnit.Of(b.Begin) })),
 	def("End Time", TimeKind, "The time at which the burst ends.", mapping(func(s *setting, b *Burst) float64 { return s.toUnit.Of(b.End) })),
 
-	def("Stacked Val", keptKind, "The top of a stack, on which a value is pushed and from which 0 pops.", remembering((*memory).stack)).passing().withHistory(),
+	def("Stacked Val", keptKind, "The top of a stack, on which a value is pushed and from which 0 pops.", stateful((*composeState).stack)).passing().withHistory(),
 	def("In Stacked Val", NumberKind, "The top of that stack, if it is a given value.",
-		remembering(func(m *memory, x float64) float64 { return when(m.stack(x) == m.first, m.first) }), byOne).withHistory(),
-	def("Nesting level", NumberKind, "The depth of that stack.", remembering((*memory).depth)).withHistory(),
+		stateful(func(m *composeState, x float64) float64 { return when(m.stack(x) == m.first, m.first) }), byOne).withHistory(),
+	def("Nesting level", NumberKind, "The depth of that stack.", stateful((*composeState).depth)).withHistory(),
 	def("LRU Depth", NumberKind, "How many distinct values ago this one was last seen, from 1; one more than the size if not within it.",
-		remembering((*memory).recency), param("Size", 256)).withHistory(),
+		stateful((*composeState).recency), param("Size", 256)).withHistory(),
 	def("Enumerate", NumberKind, "How many bursts so far were not 0.",
-		remembering(func(m *memory, x float64) float64 { return m.add(when(x != 0, 1)) })).withHistory(),
-	def("Accumulate", NumberKind, "The sum of the values so far.", remembering((*memory).add)).withHistory(),
-	def("Delta", NumberKind, "The value minus the one before.", remembering((*memory).delta)).withHistory(),
+		stateful(func(m *composeState, x float64) float64 { return m.add(when(x != 0, 1)) })).withHistory(),
+	def("Accumulate", NumberKind, "The sum of the values so far.", stateful((*composeState).add)).withHistory(),
+	def("Delta", NumberKind, "The value minus the one before.", stateful((*composeState).delta)).withHistory(),
 	def("Join Bursts", keptKind, "Merges neighbours of equal value.", composeFunction(joinBursts)).passing().withHistory(),
 	def("Timer", keptKind, "Sets the value to 0 once it has been non-zero for a time, given in the trace's unit.",
 		composeFunction(timer), param("Time", 1)).passing().withHistory(),
@@ -82,9 +82,10 @@ func composePlan(f entry[composeFunction], s *setting, in plan) plan {
 	return fromStart(f.history, func(r *run, row int, from int64) stream { return f.impl(r, s, in(r, row, from)) })
 }
 
+// mapping makes a function that gives each burst a new value.
 func mapping(value func(*setting, *Burst) float64) composeFunction {
 	return func(_ *run, s *setting, in stream) stream {
-		return &mapper{in, func(b *Burst) float64 { return value(s, b) }}
+		return &mapper{in: in, value: func(b *Burst) float64 { return value(s, b) }}
 	}
 }
 
@@ -115,6 +116,8 @@ func power(x, base float64) float64 {
 	return when(!math.IsNaN(y) && (base != 0 || x > 0), y)
 }
 
+// inRange reports whether x lies in one of the ranges that the parameters give.
+// A closed range includes its maximum.
 func (s *setting) inRange(x float64, closed bool) bool {
 	maxima, minima := s.params[0], s.params[1]
 	n, isEvent := s.integer(x)
@@ -140,31 +143,34 @@ func translate(s *setting, b *Burst) float64 {
 	return b.Value
 }
 
-// A memory is what a compose function keeps along one row.
-type memory struct {
+// A composeState is what a compose function keeps along one row.
+type composeState struct {
 	*setting
-	total  float64
-	values []float64
+	total    float64 // the sum, or the depth of the stack
+	previous float64
+	values   []float64 // the stack, or the recent values with the latest first
 }
 
-func remembering(value func(m *memory, x float64) float64) composeFunction {
+// stateful makes a function of the value and of those before it in the row.
+func stateful(value func(m *composeState, x float64) float64) composeFunction {
 	return func(_ *run, s *setting, in stream) stream {
-		m := &memory{setting: s}
-		return &mapper{in, func(b *Burst) float64 { return value(m, b.Value) }}
+		m := &composeState{setting: s}
+		return &mapper{in: in, value: func(b *Burst) float64 { return value(m, b.Value) }}
 	}
 }
 
-func (m *memory) add(x float64) float64 {
+func (m *composeState) add(x float64) float64 {
 	m.total += x
 	return m.total
 }
 
-func (m *memory) delta(x float64) (change float64) {
-	change, m.total = x-m.total, x
+func (m *composeState) delta(x float64) float64 {
+	change := x - m.previous
+	m.previous = x
 	return change
 }
 
-func (m *memory) stack(x float64) (top float64) {
+func (m *composeState) stack(x float64) (top float64) {
 	if x != 0 {
 		m.values = append(m.values, x)
 	} else if len(m.values) > 0 {
@@ -176,12 +182,17 @@ func (m *memory) stack(x float64) (top float64) {
 	return m.values[len(m.values)-1]
 }
 
-func (m *memory) depth(x float64) float64 {
-	m.total = max(0, m.total+when(x != 0, 2)-1)
+func (m *composeState) depth(x float64) float64 {
+	if x != 0 {
+		m.total++
+	} else if m.total > 0 {
+		m.total--
+	}
 	return m.total
 }
 
-func (m *memory) recency(x float64) float64 {
+// recency returns the position of x among the recent values, from 1, and moves it to the front.
+func (m *composeState) recency(x float64) float64 {
 	if x == 0 {
 		return 0
 	}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/prvlens/prvlens/internal/base/minheap"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -54,9 +55,11 @@ func cpuPlan(f entry[cpuFunction], s *setting, cuts cutSet, threadRows plan) pla
 		if f.impl.ofActive == nil {
 			return foldResidents(r, f.impl, cpu, threads, threadRows, from)
 		}
-		types, kinds := allTypes, ^trace.PointKind(0)
-		if len(threads) == 1 { // the owner never changes, so other records do nothing
-			types, kinds = cuttingTypes, cuts.points
+		types := allTypes
+		kinds := ^trace.PointKind(0)
+		if len(threads) == 1 { // The owner never changes, so other records do nothing.
+			types = cuttingTypes
+			kinds = cuts.points
 		}
 		stride := r.trace.End
 		for _, thread := range threads {
@@ -67,12 +70,11 @@ func cpuPlan(f entry[cpuFunction], s *setting, cuts cutSet, threadRows plan) pla
 			c.rows = make([]*reader, len(threads))
 			for i, thread := range threads {
 				c.records = append(c.records, openRecords(r, s, cuts, thread, start, types, kinds))
-				c.queue = append(c.queue, waiting{time: c.nextTime(i), ticket: int64(i), member: int32(i)})
+				c.queue.Push(c.nextTime(i), int64(i), int32(i))
 			}
-			slices.SortFunc(c.queue, compareWaiting)
 			return c.cut
 		})
-		return &mapper{active, func(b *Burst) float64 { return f.impl.ofActive(s, b.Value) }}
+		return &mapper{in: active, value: func(b *Burst) float64 { return f.impl.ofActive(s, b.Value) }}
 	}
 }
 
@@ -89,17 +91,18 @@ type cpuCutter struct {
 	cpu        uint32
 	threadRows plan
 
-	// By member: each thread that is ever on the CPU.
+	// These lists have an entry for each member, which is a thread that is ever on the CPU.
 	threads []int
 	records []*records
 	rows    []*reader // opened when first needed
-	queue   queue
+
+	queue minheap.Heap[int32] // the members, by the time of their next record
 
 	owner      int
 	inMidTrace bool
 	instant    []memberRecord // the records of one time
-	taken      int            // of those
-	shown      Burst          // the owner's, at the last cut
+	taken      int            // how many of those have been handled
+	shown      Burst          // the owner's burst at the last cut
 }
 
 type memberRecord struct {
@@ -119,14 +122,16 @@ func (c *cpuCutter) nextTime(member int) int64 {
 
 // gather reads all the records of the next time, and reports whether there are any.
 func (c *cpuCutter) gather() bool {
-	if len(c.queue) == 0 || c.queue[0].time == never {
+	if c.queue.Len() == 0 || c.queue.Head().Key == never {
 		return false
 	}
-	c.instant, c.taken = c.instant[:0], 0
-	for now := c.queue[0].time; c.queue[0].time == now; {
-		member := int(c.queue[0].member)
-		c.instant = append(c.instant, memberRecord{c.records[member].record, member})
-		c.queue.requeue(c.nextTime(member), int64(member))
+	c.instant = c.instant[:0]
+	c.taken = 0
+	now := c.queue.Head().Key
+	for c.queue.Head().Key == now {
+		member := int(c.queue.Head().Value)
+		c.instant = append(c.instant, memberRecord{record: c.records[member].record, member: member})
+		c.queue.ReplaceHead(c.nextTime(member), int64(member))
 	}
 	beginFollows := false
 	for i, rec := range slices.Backward(c.instant) {
@@ -153,7 +158,8 @@ func (c *cpuCutter) cut(dst []Burst) []Burst {
 		}
 		c.taken++
 		if c.owner == nobody && (!c.inMidTrace || rec.isData) {
-			c.owner = rec.member // in mid-trace, whether this cut will show by starting earlier
+			// In mid-trace it is unknown whether this record cuts. If that matters, the row is opened earlier.
+			c.owner = rec.member
 		}
 		if rec.cuts || rec.isData && rec.member != c.owner {
 			c.owner = rec.member
@@ -199,7 +205,7 @@ func foldResidents(r *run, f cpuFunction, cpu uint32, threads []int, threadRows 
 			return &residents{tree: newTree(f.fold, n), finish: f.finish, present: make([]bool, n)}
 		},
 		func(i int, from int64) stream {
-			return &mapper{threadRows(r, threads[i], from), func(b *Burst) float64 {
+			return &mapper{in: threadRows(r, threads[i], from), value: func(b *Burst) float64 {
 				if b.cpu != cpu {
 					return math.NaN()
 				}
@@ -212,7 +218,8 @@ func (a *residents) set(i int, value float64) {
 	if a.present[i] {
 		a.count--
 	}
-	if a.present[i] = !math.IsNaN(value); a.present[i] {
+	a.present[i] = !math.IsNaN(value)
+	if a.present[i] {
 		a.count++
 	} else {
 		value = a.neutral

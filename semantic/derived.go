@@ -46,14 +46,14 @@ func scale(x, factor float64) float64 {
 
 // A pair is two rows walked side by side. It is cut wherever either is.
 type pair struct {
-	a, b   float64 // with their factors
+	a, b   float64 // the current values, times their factors
 	aBegin int64
 
-	// Of the step before:
+	// These fields describe the step before.
 	previousB      float64
 	previousABegin int64
 
-	clearedBegin int64
+	clearedBegin int64 // the begin of the last burst of A during which B fell
 	count        float64
 }
 
@@ -67,19 +67,21 @@ func (f pairFunction) open(r *run, first, second operand, from int64) stream {
 		run: r, value: f, factorA: first.factor, factorB: second.factor,
 		rowA: *read(first.open(from)), rowB: *read(second.open(from)),
 	}
-	if s.opener = *s.rowA.burst(); s.rowB.burst().Begin > s.opener.Begin {
+	s.opener = *s.rowA.burst()
+	if s.rowB.burst().Begin > s.opener.Begin {
 		s.opener = *s.rowB.burst()
 	}
 	return s
 }
 
+// A pairStream is the stream of a stepwise operation.
 type pairStream struct {
 	pair
 	run              *run
 	value            pairFunction
 	rowA, rowB       reader
 	factorA, factorB float64
-	opener           Burst // of the next step
+	opener           Burst // the burst of A or B that begins the next step
 	out              []Burst
 }
 
@@ -90,33 +92,42 @@ func (s *pairStream) next() []Burst {
 	if s.out == nil {
 		s.out = make([]Burst, s.run.batch)
 	}
-	restA, restB, opener := s.rowA.rest, s.rowB.rest, &s.opener
-	out, traceEnd := s.out, s.run.trace.End
+	// The loop works on local copies, which stay in registers.
+	restA, restB := s.rowA.rest, s.rowB.rest
+	opener := &s.opener
+	out := s.out
+	traceEnd := s.run.trace.End
 	for i := range out {
 		a, b := &restA[0], &restB[0]
 		end := min(a.End, b.End)
-		s.a, s.b, s.aBegin = scale(a.Value, s.factorA), scale(b.Value, s.factorB), a.Begin
+		s.a = scale(a.Value, s.factorA)
+		s.b = scale(b.Value, s.factorB)
+		s.aBegin = a.Begin
 		out[i] = Burst{Begin: opener.Begin, End: end, Value: s.value(&s.pair), cpu: opener.cpu, place: opener.place}
-		s.previousB, s.previousABegin = s.b, s.aBegin
+		s.previousB = s.b
+		s.previousABegin = s.aBegin
 		// Each operand moves by one burst only, so their empty bursts pair up in order.
 		if b.End == end {
-			if restB = restB[1:]; len(restB) == 0 {
+			restB = restB[1:]
+			if len(restB) == 0 {
 				restB = s.rowB.stream.next()
 			}
 			opener = &restB[0]
 		}
 		if a.End == end {
-			if restA = restA[1:]; len(restA) == 0 {
+			restA = restA[1:]
+			if len(restA) == 0 {
 				restA = s.rowA.stream.next()
 			}
 			opener = &restA[0]
 		}
-		if end >= traceEnd { // see stepper
+		if end >= traceEnd { // A step past the end is costly and rarely wanted.
 			out = out[:i+1]
 			break
 		}
 	}
-	s.rowA.rest, s.rowB.rest, s.opener = restA, restB, *opener
+	s.rowA.rest, s.rowB.rest = restA, restB
+	s.opener = *opener
 	return out
 }
 
@@ -144,8 +155,12 @@ func (p *pair) enumerate() float64 {
 type tally struct{ sum, largest, weighted, length float64 }
 
 func (t *tally) add(b *Burst, factor float64) {
-	x, length := b.Value*factor, float64(b.End-b.Begin)
-	t.sum, t.largest, t.weighted, t.length = t.sum+x, max(t.largest, x), t.weighted+x*length, t.length+length
+	x := b.Value * factor
+	length := float64(b.End - b.Begin)
+	t.sum += x
+	t.largest = max(t.largest, x)
+	t.weighted += x * length
+	t.length += length
 }
 
 // overBursts makes an operation that has exactly the bursts of B. Those of A
@@ -155,13 +170,15 @@ func overBursts(value func(*tally) float64) operation {
 		frames := read(second.open(from))
 		row := read(first.open(max(0, min(frames.burst().Begin, from))))
 		var t tally
-		return &mapper{frames, func(frame *Burst) float64 {
+		return &mapper{in: frames, value: func(frame *Burst) float64 {
 			for b := row.burst(); b.End <= frame.Begin && b.Begin < r.trace.End; b = row.burst() {
 				row.advance()
 			}
 			t = tally{}
-			for t.add(row.burst(), first.factor); row.burst().End < frame.End; t.add(row.burst(), first.factor) {
+			t.add(row.burst(), first.factor)
+			for row.burst().End < frame.End {
 				row.advance()
+				t.add(row.burst(), first.factor)
 			}
 			return value(&t)
 		}}

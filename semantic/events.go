@@ -15,9 +15,9 @@ var eventFunctions = []entry[threadFunction]{
 	def("Last Evt Val w/o Bursts", EventValueKind, "The last event value that was not 0.",
 		ofEvent(func(c *eventCall) float64 {
 			if v := c.value(); v != 0 {
-				c.kept = v
+				c.lastNotZero = v
 			}
-			return c.kept
+			return c.lastNotZero
 		})).passing().withHistory(),
 	def("Next Evt Type", EventTypeKind, "The type of the next event.",
 		ofNextEvent(func(c *eventCall) float64 { return float64(c.next.Type) })),
@@ -47,9 +47,9 @@ var eventFunctions = []entry[threadFunction]{
 // An eventCall is a function of events at work on one thread.
 type eventCall struct {
 	*setting
-	open, next *trace.Event // next is nil after the last
-	kept       float64
-	traffic    traffic
+	open, next  *trace.Event // next is nil after the last
+	lastNotZero float64
+	traffic     traffic
 }
 
 // valueOf returns the value of an event, or its code.
@@ -85,6 +85,7 @@ func ofNextEvent(value func(*eventCall) float64) threadFunction {
 	return ofEvents(eventFunction{value: value, needsNext: true, beforeFirst: true})
 }
 
+// An eventFunction is a thread function that events cut.
 type eventFunction struct {
 	value                  func(*eventCall) float64
 	needsNext, beforeFirst bool
@@ -99,7 +100,7 @@ func (f eventFunction) open(r *run, s *setting, thread int, start int64) cutter 
 		eventFunction: f,
 		call:          eventCall{setting: s, traffic: traffic{run: r, thread: thread}},
 		events:        peeker[trace.Event]{run: r, cursor: r.trace.Events(r.ctx, thread, start, s.filter.Selection()), keep: s.filter.Keep},
-		holding:       f.beforeFirst && start == 0, // a made-up event at time 0
+		holding:       f.beforeFirst && start == 0, // The zero Event stands in for one at time 0.
 	}
 	return c.cut
 }
@@ -109,7 +110,7 @@ type eventCutter struct {
 	eventFunction
 	call    eventCall
 	events  peeker[trace.Event]
-	held    trace.Event // the last one seen, whose burst is still to open
+	held    trace.Event // the last event seen, whose burst is still to open
 	holding bool
 }
 
@@ -120,27 +121,34 @@ func (c *eventCutter) cut(dst []Burst) []Burst {
 			return c.cutLast(dst)
 		}
 		if !c.holding {
-			c.held, c.holding = *c.events.peek(), true
+			c.held = *c.events.peek()
+			c.holding = true
 			c.events.drop()
 			continue
 		}
 		events := c.events.rest[:min(len(c.events.rest), cap(dst)-len(dst))]
-		bursts, open := dst[len(dst):len(dst)+len(events)], &c.held
+		bursts := dst[len(dst) : len(dst)+len(events)]
+		open := &c.held
 		for i := range events {
 			call.open, call.next = open, &events[i]
 			bursts[i] = Burst{Begin: open.Time, Value: c.value(call), cpu: open.CPU, place: trace.PlaceOf(open)}
 			open = &events[i]
 		}
-		c.held, c.events.rest, dst = *open, c.events.rest[len(events):], dst[:len(dst)+len(events)]
+		c.held = *open
+		c.events.rest = c.events.rest[len(events):]
+		dst = dst[:len(dst)+len(events)]
 	}
 	return dst
 }
 
+// cutLast opens the burst of the thread's last event.
 func (c *eventCutter) cutLast(dst []Burst) []Burst {
 	if !c.holding {
 		return dst
 	}
-	c.call.open, c.call.next, c.holding = &c.held, nil, false
+	c.call.open = &c.held
+	c.call.next = nil
+	c.holding = false
 	var value float64
 	if !c.needsNext {
 		value = c.value(&c.call)
@@ -156,7 +164,7 @@ type traffic struct {
 
 	sendsOnly bool
 
-	// The bytes that leave and arrive at the very time of the latest event.
+	// left and arrived are the bytes of the messages at the very time of the latest event.
 	time          int64
 	left, arrived float64
 }
@@ -166,7 +174,8 @@ type traffic struct {
 func (c *eventCall) bytes(kinds trace.PointKind) float64 {
 	t := &c.traffic
 	if t.points == nil {
-		t.points, t.sendsOnly = passingPoints(t.run, c.setting, t.thread, c.open.Time, kinds), kinds == trace.Sends
+		t.points = passingPoints(t.run, c.setting, t.thread, c.open.Time, kinds)
+		t.sendsOnly = kinds == trace.Sends
 		c.followTo(c.open.Time)
 	}
 	sum := t.left
@@ -180,7 +189,9 @@ func (c *eventCall) bytes(kinds trace.PointKind) float64 {
 // followTo reads the points up to a time, and returns the bytes of those before it.
 func (c *eventCall) followTo(time int64) (before float64) {
 	t := &c.traffic
-	t.time, t.left, t.arrived = time, 0, 0
+	t.time = time
+	t.left = 0
+	t.arrived = 0
 	both := c.filter.Logical() && c.filter.Physical()
 	for p := t.points.peek(); p != nil && p.Time <= time; p = t.points.peek() {
 		size := float64(p.Message.Size)

@@ -106,9 +106,9 @@ func describe[T any](table []entry[T]) []Function {
 	return functions
 }
 
-// def declares a local function.
+// def declares a function. Unless it is marked with history, its value depends only on nearby records.
 func def[T any](name string, kind Kind, help string, impl T, params ...Param) entry[T] {
-	return entry[T]{Function{Name: name, Help: help, Params: params, kind: kind}, impl}
+	return entry[T]{Function: Function{Name: name, Help: help, Params: params, kind: kind}, impl: impl}
 }
 
 // withHistory marks a function as one whose input must run from time 0.
@@ -129,7 +129,7 @@ func (e entry[T]) masking() entry[T] {
 	return e
 }
 
-func param(name string, defaults ...float64) Param { return Param{name, defaults} }
+func param(name string, defaults ...float64) Param { return Param{Name: name, Default: defaults} }
 
 // A setting is what a function knows about its place in a window.
 type setting struct {
@@ -149,7 +149,8 @@ func (s setting) bind(f Function, call Call) *setting {
 	copy(s.exact, call.Exact)
 	s.params = make([][]float64, len(f.Params))
 	for i, p := range f.Params {
-		if s.params[i] = p.Default; i < len(call.Params) {
+		s.params[i] = p.Default
+		if i < len(call.Params) {
 			s.params[i] = call.Params[i]
 		}
 	}

@@ -1,6 +1,7 @@
 package semantic
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/prvlens/prvlens/trace"
@@ -70,59 +71,71 @@ type group struct {
 	replayed *reader
 }
 
+// A queuedChild is the current burst of a child, by which it joins the queue.
+type queuedChild struct {
+	begin, end int64
+	child      int32
+}
+
+func compareQueued(a, b queuedChild) int {
+	return cmp.Or(cmp.Compare(a.end, b.end), cmp.Compare(a.begin, b.begin), cmp.Compare(a.child, b.child))
+}
+
+// openGroup opens the row that aggregates n children.
 func openGroup(r *run, from int64, n int, aggregateOf func(n int) aggregate, child func(i int, from int64) stream) stream {
 	switch n {
 	case 0:
-		return read(r.abandoned()).skipTo(from) // one burst of 0, as for a node without CPUs
+		return read(r.abandoned()).skipTo(from) // A node without CPUs has one burst of 0.
 	case 1:
 		a := aggregateOf(1)
 		if t, ok := a.(*total); ok && t.finish == nil {
-			return lone{child(0, from)}
+			return onlyChild{child(0, from)}
 		}
-		return &mapper{child(0, from), func(b *Burst) float64 {
+		return &mapper{in: child(0, from), value: func(b *Burst) float64 {
 			a.set(0, b.Value)
 			return a.value()
 		}}
 	}
 	g := &group{children: make([]reader, n), queue: newWheel(n, r.trace.End), aggregate: aggregateOf(n), end: r.trace.End}
-	order := make([]waiting, n)
-	for i := n - 1; i >= 0; i-- { // downwards, so that the first child counts as changed last
+	order := make([]queuedChild, n)
+	for i := n - 1; i >= 0; i-- { // This order makes the first child count as changed last.
 		if r.stopped() {
 			return r.abandoned()
 		}
 		g.children[i] = *read(child(i, from))
 		b := g.children[i].burst()
 		g.aggregate.set(i, b.Value)
-		order[i] = waiting{time: b.End, ticket: b.Begin, member: int32(i)}
+		order[i] = queuedChild{begin: b.Begin, end: b.End, child: int32(i)}
 		if b.Begin >= g.last.Begin {
 			g.last = *b
 		}
 	}
-	slices.SortFunc(order, compareWaiting)
+	slices.SortFunc(order, compareQueued)
 	for i := 1; i < n; i++ {
-		if a, b := order[i-1], order[i]; a.time == b.time && a.ticket == b.ticket && a.ticket > 0 {
+		if a, b := order[i-1], order[i]; a.end == b.end && a.begin == b.begin && a.begin > 0 {
 			g.replay = func() stream { return read(openGroup(r, 0, n, aggregateOf, child)).skipTo(from) }
 		}
 	}
-	for _, w := range order {
-		g.queue.add(w.member, w.time)
+	for _, queued := range order {
+		g.queue.add(queued.child, queued.end)
 	}
 	return &stepper{run: r, step: g.step}
 }
 
-// A lone stream is the sum of one child, such as the only thread of an MPI rank.
-type lone struct{ child stream }
+// An onlyChild is the stream of the sum of one child, such as the only thread of an MPI rank.
+type onlyChild struct{ child stream }
 
-func (l lone) next() []Burst {
-	batch := l.child.next()
+func (o onlyChild) next() []Burst {
+	batch := o.child.next()
 	for i := range batch {
 		if batch[i].Value == 0 {
-			batch[i].Value = 0 // as any sum, it is never -0
+			batch[i].Value = 0 // This turns -0 into 0, as a real sum would.
 		}
 	}
 	return batch
 }
 
+// step returns the group's next burst.
 func (g *group) step() Burst {
 	if g.steps > 0 && g.replayed == nil {
 		g.move()
@@ -132,10 +145,12 @@ func (g *group) step() Burst {
 		g.replayed.advance()
 		return *g.replayed.burst()
 	}
-	g.last.End, g.last.Value = g.queue.advance(), g.aggregate.value()
+	g.last.End = g.queue.advance()
+	g.last.Value = g.aggregate.value()
 	return g.last
 }
 
+// move advances the children whose bursts end now.
 func (g *group) move() {
 	var moved *Burst
 	for moves := 0; moves < len(g.children) && g.queue.hasDue(); moves++ {
@@ -148,7 +163,8 @@ func (g *group) move() {
 	now := g.last.End
 	g.last = *moved
 	if g.replay != nil && g.queue.hasDue() && now < g.end {
-		g.children, g.replayed = nil, read(g.replay())
+		g.children = nil
+		g.replayed = read(g.replay())
 		for range g.steps - 1 {
 			g.replayed.advance()
 		}

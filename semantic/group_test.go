@@ -33,10 +33,13 @@ func TestWideLevelsAgreeWithAPassOverTheChildren(t *testing.T) {
 			return 0
 		},
 		"Mode": func(values []float64) (mode float64) {
-			counts, most := map[float64]int{}, 0
+			counts := map[float64]int{}
+			maxCount := 0
 			for _, v := range values {
-				if counts[v]++; counts[v] > most {
-					mode, most = v, counts[v]
+				counts[v]++
+				if counts[v] > maxCount {
+					mode = v
+					maxCount = counts[v]
 				}
 			}
 			return mode
@@ -45,7 +48,8 @@ func TestWideLevelsAgreeWithAPassOverTheChildren(t *testing.T) {
 	for kind, compose := range map[string]semantic.Call{"whole": call("Add", 1), "sometimes fractional": call("Div", 3), "huge": call("Prod", 1e17)} {
 		w := ofType(tracetest.Call, "Last Evt Val")
 		w.Composes[trace.Thread] = compose
-		threads, children := tracetest.Bind(t, w, tr), make([][]semantic.Burst, tasks)
+		threads := tracetest.Bind(t, w, tr)
+		children := make([][]semantic.Burst, tasks)
 		edges := map[int64]bool{}
 		for i := range children {
 			children[i] = tracetest.Bursts(t, threads, i, 0, tr.End)

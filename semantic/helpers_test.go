@@ -41,7 +41,8 @@ func ofType(eventType float64, name string) *semantic.Window {
 
 // at raises a window to a level, which the given function computes.
 func at(level trace.Level, f semantic.Call, w *semantic.Window) *semantic.Window {
-	w.Level, w.Functions[level] = level, f
+	w.Level = level
+	w.Functions[level] = f
 	return w
 }
 

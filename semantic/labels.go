@@ -24,9 +24,9 @@ const (
 	BandwidthKind
 	ObjectKind
 
-	// In the tables of functions: the kind of the input, and objects of one level.
-	keptKind
-	objectKinds
+	// The remaining kinds occur only in the tables of functions.
+	keptKind        // that of the function's input
+	objectKinds     // plus a level, for the objects of that level
 	threadKind      = objectKinds + Kind(trace.Thread)
 	taskKind        = objectKinds + Kind(trace.Task)
 	applicationKind = objectKinds + Kind(trace.Application)
@@ -48,22 +48,17 @@ type Labeler struct {
 
 // NewLabeler returns the labeler of a window that has passed [Window.Check].
 func NewLabeler(w *Window, info *trace.Info) *Labeler {
-	l := &Labeler{info: info, unit: w.TimeUnit(), kind: keptKind}
+	l := &Labeler{info: info, unit: w.TimeUnit()}
 	if w.passesEventValues(w.steps()) {
 		types := w.eventTypes(info)
 		l.hasCodes = w.Encoding == Codes
 		l.codes = sync.OnceValue(func() map[float64]EventValue { return listCodes(&info.Labels, types) })
 	}
-	// The outermost function that does not keep its input's kind decides.
-	for ; ; w = w.Derived.A.Window {
-		for _, s := range slices.Backward(w.steps()) {
-			if l.kind == keptKind {
-				l.kind = catalog[s.slot][max(0, s.call.position(s.slot))].kind
-			}
-		}
-		if l.kind != keptKind {
-			break
-		}
+
+	l.kind = w.ownKind()
+	for l.kind == keptKind {
+		w = w.Derived.A.Window
+		l.kind = w.ownKind()
 	}
 	for _, t := range info.EventTypes {
 		if l.kind == EventValueKind && w.Filter.Type.Passes(float64(t)) {
@@ -71,6 +66,18 @@ func NewLabeler(w *Window, info *trace.Info) *Labeler {
 		}
 	}
 	return l
+}
+
+// ownKind returns the kind of the outermost function that does not keep its
+// input's. A derived window without such a function gives keptKind.
+func (w *Window) ownKind() Kind {
+	for _, s := range slices.Backward(w.steps()) {
+		position := max(0, s.call.position(s.slot))
+		if kind := catalog[s.slot][position].kind; kind != keptKind {
+			return kind
+		}
+	}
+	return keptKind
 }
 
 // listCodes returns all the codes that may leave a window of some event types.
@@ -134,7 +141,12 @@ func (l *Labeler) eventName(n int64) string {
 func (l *Labeler) Types() []uint32 { return l.types }
 
 // Kind returns what the values stand for.
-func (l *Labeler) Kind() Kind { return min(l.kind, ObjectKind) }
+func (l *Labeler) Kind() Kind {
+	if l.kind >= objectKinds {
+		return ObjectKind
+	}
+	return l.kind
+}
 
 // Name returns the name that the trace gives to a value, if it has one.
 func (l *Labeler) Name(v float64) (name string, ok bool) {
@@ -144,7 +156,8 @@ func (l *Labeler) Name(v float64) (name string, ok bool) {
 	if v != math.Trunc(v) || math.Abs(v) >= 1<<63 || l.strict && MayBeRounded(v) {
 		return "", false
 	}
-	n, labels := int64(v), &l.info.Labels
+	n := int64(v)
+	labels := &l.info.Labels
 	switch level := trace.Level(l.kind - objectKinds); {
 	case l.kind == StateKind && n == int64(uint32(n)):
 		name = labels.States[uint32(n)]
@@ -158,7 +171,7 @@ func (l *Labeler) Name(v float64) (name string, ok bool) {
 	return name, name != ""
 }
 
-// Bytes per time unit, under the names that Paraver gives them.
+// bandwidthUnits has Paraver's name for bytes per time unit.
 var bandwidthUnits = map[trace.Unit]string{
 	trace.Nanoseconds: "GB/sec", trace.Microseconds: "MB/sec", trace.Milliseconds: "KB/sec", trace.Seconds: "bytes/sec",
 	trace.Minutes: "bytes/min", trace.Hours: "bytes/hour", trace.Days: "bytes/day",
@@ -172,7 +185,10 @@ func (l *Labeler) Label(v float64) string {
 	if value, ok := l.Decode(v); ok {
 		return value.Label()
 	}
-	decimals := int(when(v != math.Trunc(v), 2))
+	decimals := 0
+	if v != math.Trunc(v) {
+		decimals = 2
+	}
 	plain := strconv.FormatFloat(v, 'f', decimals, 64)
 	grouped := Thousands(v, decimals)
 	if l.strict && MayBeRounded(v) {

@@ -17,7 +17,8 @@ var update = flag.Bool("update", false, "rewrite docs/functions.md")
 const regenerate = "go test ./semantic -run Manual -update"
 
 func TestManualIsCurrent(t *testing.T) {
-	path, want := tracetest.Path("docs/functions.md"), manual()
+	path := tracetest.Path("docs/functions.md")
+	want := manual()
 	if *update {
 		if err := os.WriteFile(path, []byte(want), 0o644); err != nil {
 			t.Fatal(err)

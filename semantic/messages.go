@@ -8,7 +8,7 @@ import (
 	"github.com/prvlens/prvlens/trace"
 )
 
-// All the records that a sender sees of its messages, and a receiver of its.
+// senderSide has all the records that a sender sees of its messages, and receiverSide those of a receiver.
 const (
 	senderSide   = trace.Sends | trace.LogicalRecvEcho | trace.PhysicalRecvEcho
 	receiverSide = trace.Receives | trace.LogicalSendEcho | trace.PhysicalSendEcho
@@ -60,18 +60,20 @@ var messageFunctions = []entry[threadFunction]{
 // A pointCall is a function of message records at work on one thread.
 type pointCall struct {
 	*setting
-	trace.Point // the one that opens the burst
+	trace.Point // the record that opens the burst
 
 	run    *run
 	thread int
 	ahead  *peeker[trace.Point] // receives, unfiltered
 
-	total, totalLow float64
+	total    float64
+	totalLow float64 // the low half of a total of rates; see bandwidth
 }
 
 func one(*pointCall) float64    { return 1 }
 func size(c *pointCall) float64 { return float64(c.Message.Size) }
 
+// ofPoints makes a function that the message records of some kinds cut.
 func ofPoints(kinds trace.PointKind, value func(*pointCall) float64) threadFunction {
 	open := func(r *run, s *setting, thread int, start int64) cutter {
 		points := passingPoints(r, s, thread, start, kinds)
@@ -88,6 +90,7 @@ func ofPoints(kinds trace.PointKind, value func(*pointCall) float64) threadFunct
 	return threadFunction{cuts: cutSet{points: kinds}, open: open}
 }
 
+// passingPoints returns a thread's message records of some kinds that pass the filter.
 func passingPoints(r *run, s *setting, thread int, start int64, kinds trace.PointKind) *peeker[trace.Point] {
 	return &peeker[trace.Point]{
 		run: r, cursor: r.trace.Points(r.ctx, thread, start, kinds&s.filter.Kinds()),
@@ -102,11 +105,13 @@ func (c *pointCall) laterReceive(wanted func(*trace.Point) bool) *trace.Point {
 	if c.ahead == nil {
 		c.ahead = &peeker[trace.Point]{run: c.run, cursor: c.trace.Points(c.run.ctx, c.thread, c.Time, trace.Receives)}
 	}
-	p := c.ahead.peek()
-	for ; p != nil && (!follows(p, &c.Point) || !wanted(p)); p = c.ahead.peek() {
+	for {
+		p := c.ahead.peek()
+		if p == nil || follows(p, &c.Point) && wanted(p) {
+			return p
+		}
 		c.ahead.drop()
 	}
-	return p
 }
 
 func follows(p, other *trace.Point) bool {
@@ -114,7 +119,8 @@ func follows(p, other *trace.Point) bool {
 }
 
 func (c *pointCall) nextSender() float64 {
-	p := c.laterReceive(func(p *trace.Point) bool { // the arrival, but on a tie the logical record
+	// The arrival counts, and on a tie the logical record.
+	p := c.laterReceive(func(p *trace.Point) bool {
 		return (p.Kind == trace.LogicalRecv) == (p.Message.LogicalRecv >= p.Message.PhysicalRecv)
 	})
 	if p == nil {
@@ -160,7 +166,8 @@ func backward(weight func(*pointCall) float64) threadFunction {
 func (c *pointCall) bandwidth() float64 {
 	const half = 1 << 40
 	if flight := c.filter.FlightTime(c.Message); flight != 0 && !c.isBackward() {
-		rate := math.Trunc(quotient(size(c), c.first) / c.toUnit.Of(max(flight, -flight)) * 1e12)
+		duration := c.toUnit.Of(max(flight, -flight))
+		rate := math.Trunc(quotient(size(c), c.first) / duration * 1e12)
 		high := math.Trunc(rate / half)
 		c.total += c.direction() * high
 		c.totalLow += c.direction() * (rate - high*half)

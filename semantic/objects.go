@@ -4,7 +4,7 @@ import "github.com/prvlens/prvlens/trace"
 
 var numbersParam = param("Numbers", 1)
 
-// Objects count from 1 over the whole trace.
+// objectFunctions number the objects from 1 over the whole trace.
 var objectFunctions = []entry[threadFunction]{
 	def("Application ID", applicationKind, "The number of the thread's application.", objectID(trace.Application)),
 	def("TaskID", taskKind, "The number of the thread's task.", objectID(trace.Task)),
@@ -20,7 +20,7 @@ var objectFunctions = []entry[threadFunction]{
 
 func objectID(level trace.Level) threadFunction {
 	f := ofObject(level, func(_ *setting, id float64) float64 { return id })
-	f.marker = func(s *setting, thread int) float64 { return float64(s.trace.RowOf(level, thread, 0) + 1) }
+	f.outside = func(s *setting, thread int) float64 { return float64(s.trace.RowOf(level, thread, 0) + 1) }
 	return f
 }
 

@@ -110,7 +110,8 @@ func TestCoreCountChangesNothing(t *testing.T) {
 			w = derive("add", tracetest.WindowAt(seed+1, trace.Thread), w)
 		}
 		runtime.GOMAXPROCS(rapid.IntRange(1, 8).Draw(t, "cores"))
-		rows, got := tracetest.Bind(t, w, tr), make([][]semantic.Burst, tr.Count(w.Level))
+		rows := tracetest.Bind(t, w, tr)
+		got := make([][]semantic.Burst, tr.Count(w.Level))
 		rows.SetBatch(4)
 		from := rapid.SliceOfN(rapid.Int64Range(0, tr.End-1), len(got), len(got)).Draw(t, "from")
 		err := semantic.EachRow(context.Background(), len(got), func(ctx context.Context, row int) (err error) {

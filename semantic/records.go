@@ -12,9 +12,10 @@ type record struct {
 	cpu   uint32
 	place trace.Place
 
-	cuts           bool // it passes the filter and is in the cut set
-	yieldsToBegin  bool // but does not cut if a state begins after it, at its time
-	begins, isData bool // it begins a state; it is no message record
+	cuts          bool // it passes the filter and is in the cut set
+	yieldsToBegin bool // it does not cut if a state begins after it, at its time
+	begins        bool // it begins a state
+	isData        bool // it is a state or an event, and no message record
 }
 
 func (r *record) precedes(time int64, place trace.Place) bool {
@@ -24,7 +25,7 @@ func (r *record) precedes(time int64, place trace.Place) bool {
 // records merges a thread's state edges, events and message records, for the
 // few functions that care about the order between them.
 type records struct {
-	record record // the current one
+	record record // the current record
 
 	setting *setting
 	cuts    cutSet
@@ -46,14 +47,17 @@ func openRecords(r *run, s *setting, cuts cutSet, thread int, start int64, types
 
 // next moves to the next record and reports whether there is one.
 func (rs *records) next() bool {
-	rec, filter := &rs.record, rs.setting.filter
+	rec := &rs.record
+	filter := rs.setting.filter
 	*rec = record{time: math.MaxInt64}
-	event, point := rs.events.peek(), rs.points.peek()
+	event := rs.events.peek()
+	point := rs.points.peek()
 	if event != nil {
 		*rec = record{time: event.Time, cpu: event.CPU, place: trace.PlaceOf(event), isData: true}
 	}
 	if point != nil && !rec.precedes(point.Time, point.Place()) {
-		*rec, event = record{time: point.Time, cpu: point.Message.CPU(), place: point.Place()}, nil
+		*rec = record{time: point.Time, cpu: point.Message.CPU(), place: point.Place()}
+		event = nil
 	}
 	switch e := &rs.edges.edge; {
 	case rs.hasEdge && !rec.precedes(e.time, e.place):

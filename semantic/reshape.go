@@ -2,12 +2,15 @@ package semantic
 
 // These are the streams that do more to a row than map its values.
 
+// joinBursts merges neighbours of equal value.
 func joinBursts(r *run, _ *setting, in stream) stream {
 	row := read(in)
 	return &stepper{run: r, step: func() Burst {
 		joined := *row.burst()
-		for row.advance(); joined.End < r.trace.End && row.burst().Value == joined.Value; row.advance() {
+		row.advance()
+		for joined.End < r.trace.End && row.burst().Value == joined.Value {
 			joined.End = row.burst().End
+			row.advance()
 		}
 		return joined
 	}}
@@ -17,12 +20,14 @@ func joinBursts(r *run, _ *setting, in stream) stream {
 // which it runs out. The remainder has the value 0, and no place, as no record
 // opens it.
 func timer(r *run, s *setting, in stream) stream {
-	row, limit := read(in), int64(max(0, min(s.first, float64(r.trace.End)+1)))
+	row := read(in)
+	limit := int64(max(0, min(s.first, float64(r.trace.End)+1)))
 	var elapsed int64
 	var remainder *Burst
 	return &stepper{run: r, step: func() (b Burst) {
 		if remainder != nil {
-			b, remainder = *remainder, nil
+			b = *remainder
+			remainder = nil
 			return b
 		}
 		b = *row.burst()
@@ -34,7 +39,8 @@ func timer(r *run, s *setting, in stream) stream {
 			elapsed = 0
 		case elapsed > limit:
 			remainder = &Burst{Begin: b.Begin + left, End: b.End, cpu: b.cpu}
-			b.End, elapsed = remainder.Begin, 0
+			b.End = remainder.Begin
+			elapsed = 0
 		}
 		return b
 	}}
@@ -57,7 +63,8 @@ func shifted(by int, in plan) plan {
 		at := 0
 		return &stepper{run: r, step: func() Burst {
 			earlier, later := ring[at], *bursts.burst()
-			ring[at], at = later, (at+1)%len(ring)
+			ring[at] = later
+			at = (at + 1) % len(ring)
 			bursts.advance()
 			if by > 0 {
 				earlier.Value = later.Value

@@ -10,37 +10,37 @@ import (
 // A coarse operand has one row for many of a derived window's. If each of them
 // evaluated it again, a thread window derived from a workload window would take
 // the square of the threads in time, and shown at workload level, in memory too.
-// So the row is evaluated once, onto a tape that all of them read.
+// So the row is evaluated once, into a sharedRow that all of them read.
 //
-// A tape is a linked list. While it is short, its start is kept for readers that
-// come later. After that it serves those that it has, and what all of them have
-// passed is garbage.
+// A sharedRow is a linked list of chunks. While it is short, its first chunk is
+// kept for readers that come later. After that it serves the readers that it
+// has, and the chunks that all of them have passed are garbage.
 
-// keptBursts is the length of the longest tape whose start is kept: 128 MB.
+// keptBursts is the length of the longest shared row whose start is kept: 128 MB.
 const keptBursts = 4 << 20
 
-// A library holds the latest tapes of one operand. Rows are asked for in order,
-// so a few suffice.
-type library struct {
+// A rowCache holds the latest shared rows of one operand. Rows are asked for in
+// order, so a few suffice.
+type rowCache struct {
 	plan  plan
-	batch int // the largest that suits the operand
+	batch int // the largest size of batch that suits the operand
 
-	mu    sync.Mutex
-	tapes []*tape
+	mu   sync.Mutex
+	rows []*sharedRow
 }
 
-// A tape is a row that is recorded as far as any of its readers has come.
-type tape struct {
+// A sharedRow is a row that is evaluated as far as any of its readers has come.
+type sharedRow struct {
 	row  int
 	from int64
-	// Readers have one tape only if they are cancelled together, so that none
+	// Readers share a row only if they are cancelled together, so that none
 	// fails, or waits, for another's sake.
 	done <-chan struct{}
 
-	// Guarded by the library's lock.
-	first   *reel
-	reached int64
-	unwatch func() bool
+	// The cache's lock guards these fields.
+	first        *chunk
+	reached      int64
+	stopWatching func() bool // stops waiting for the cancellation
 
 	mu     sync.Mutex
 	run    run
@@ -48,102 +48,108 @@ type tape struct {
 	length int
 }
 
-// A reel is some bursts of a tape. The first reel is empty.
-type reel struct {
+// A chunk is some bursts of a shared row. The first chunk is empty.
+type chunk struct {
 	bursts []Burst
-	next   *reel
+	next   *chunk
 }
 
 // shared returns a plan that gives what p does, and evaluates a row once for
 // those that open it at about the same time.
 func shared(p plan, batch int) plan {
-	l := &library{plan: p, batch: batch}
+	cache := &rowCache{plan: p, batch: batch}
 	return func(r *run, row int, from int64) stream {
-		t, first := l.find(r, row, from)
-		return read(&playback{library: l, run: r, tape: t, reel: first}).skipTo(from)
+		s, first := cache.find(r, row, from)
+		return read(&sharedStream{cache: cache, run: r, row: s, chunk: first}).skipTo(from)
 	}
 }
 
-// find returns a tape that has, or will soon have, the time from of a row.
-func (l *library) find(r *run, row int, from int64) (*tape, *reel) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
+// find returns a shared row that has reached the time from, or soon will, and its first chunk.
+func (c *rowCache) find(r *run, row int, from int64) (*sharedRow, *chunk) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	done := r.ctx.Done()
-	for _, t := range l.tapes {
-		if t.row == row && t.done == done && t.from <= from && from <= t.reached+r.trace.Stride(0) {
-			return t, t.first
+	for _, s := range c.rows {
+		isNear := s.from <= from && from <= s.reached+r.trace.Stride(0)
+		if s.row == row && s.done == done && isNear {
+			return s, s.first
 		}
 	}
-	t := &tape{row: row, from: from, done: done, first: new(reel), reached: from}
-	t.run = run{ctx: r.ctx, trace: r.trace, batch: min(r.batch, l.batch), keep: r.keep}
-	if len(l.tapes) >= runtime.GOMAXPROCS(0) {
-		l.withdraw(l.tapes[0])
+	s := &sharedRow{row: row, from: from, done: done, first: new(chunk), reached: from}
+	s.run = run{ctx: r.ctx, trace: r.trace, batch: min(r.batch, c.batch), keep: r.keep}
+	if len(c.rows) >= runtime.GOMAXPROCS(0) {
+		c.evict(c.rows[0])
 	}
-	l.tapes = append(l.tapes, t)
-	t.unwatch = context.AfterFunc(r.ctx, func() {
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		l.withdraw(t)
+	c.rows = append(c.rows, s)
+	s.stopWatching = context.AfterFunc(r.ctx, func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.evict(s)
 	})
-	return t, t.first
+	return s, s.first
 }
 
-// withdraw leaves a tape to the readers that it has. The caller holds the lock.
-func (l *library) withdraw(t *tape) {
-	t.unwatch()
-	t.first, l.tapes = nil, slices.DeleteFunc(l.tapes, func(other *tape) bool { return other == t })
+// evict leaves a shared row to the readers that it has. The caller holds the lock.
+func (c *rowCache) evict(s *sharedRow) {
+	s.stopWatching()
+	s.first = nil
+	c.rows = slices.DeleteFunc(c.rows, func(other *sharedRow) bool { return other == s })
 }
 
-// after returns the reel that follows one of a tape, which it records, about size
-// bursts long, if need be.
-func (l *library) after(t *tape, last *reel, size int) (*reel, error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if last.next != nil || t.run.err != nil {
-		return last.next, t.run.err
+// after returns the chunk that follows last. The first reader to need that chunk
+// evaluates it, with about size bursts.
+func (c *rowCache) after(s *sharedRow, last *chunk, size int) (*chunk, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if last.next != nil || s.run.err != nil {
+		return last.next, s.run.err
 	}
-	if t.source == nil {
-		t.source = l.plan(&t.run, t.row, t.from)
+	if s.source == nil {
+		s.source = c.plan(&s.run, s.row, s.from)
 	}
-	bursts := slices.Clone(t.source.next())
-	for len(bursts) < size && bursts[len(bursts)-1].End < t.run.trace.End && t.run.err == nil {
-		bursts = append(bursts, t.source.next()...)
+	bursts := slices.Clone(s.source.next())
+	for len(bursts) < size && bursts[len(bursts)-1].End < s.run.trace.End && s.run.err == nil {
+		bursts = append(bursts, s.source.next()...)
 	}
-	t.length += len(bursts)
-	if !t.run.stopped() {
-		last.next = &reel{bursts: bursts}
+	s.length += len(bursts)
+	if !s.run.stopped() {
+		last.next = &chunk{bursts: bursts}
 	}
 
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if t.reached = bursts[len(bursts)-1].End; t.length > t.run.keep || t.run.err != nil {
-		l.withdraw(t)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	s.reached = bursts[len(bursts)-1].End
+	if s.length > s.run.keep || s.run.err != nil {
+		c.evict(s)
 	}
-	return last.next, t.run.err
+	return last.next, s.run.err
 }
 
-// A playback is the stream of one reader of a tape.
-type playback struct {
-	library *library
-	run     *run
-	tape    *tape
-	reel    *reel
-	rest    []Burst // of the reel
-	out     []Burst
+// A sharedStream is the stream of one reader of a shared row.
+type sharedStream struct {
+	cache *rowCache
+	run   *run
+	row   *sharedRow
+	chunk *chunk
+	rest  []Burst // the unread part of the chunk
+	out   []Burst
 }
 
-func (p *playback) next() []Burst {
-	if len(p.rest) == 0 && !p.run.stopped() {
-		if next, err := p.library.after(p.tape, p.reel, p.run.batch); err != nil {
-			p.run.fail(err)
-		} else {
-			p.reel, p.rest = next, next.bursts
+func (s *sharedStream) next() []Burst {
+	if len(s.rest) == 0 && !s.run.stopped() {
+		next, err := s.cache.after(s.row, s.chunk, s.run.batch)
+		if err != nil {
+			s.run.fail(err)
+			return s.run.pastEnd()
 		}
+		s.chunk = next
+		s.rest = next.bursts
 	}
-	if p.run.err != nil {
-		return p.run.pastEnd()
+	if s.run.err != nil {
+		return s.run.pastEnd()
 	}
-	n := min(len(p.rest), p.run.batch)
-	p.out, p.rest = append(p.out[:0], p.rest[:n]...), p.rest[n:]
-	return p.out
+	n := min(len(s.rest), s.run.batch)
+	s.out = append(s.out[:0], s.rest[:n]...)
+	s.rest = s.rest[n:]
+	return s.out
 }

@@ -27,7 +27,8 @@ func (m *meter) Err() error {
 func TestCoarseOperandIsEvaluatedOnce(t *testing.T) {
 	work := func(w *semantic.Window, threads int) int {
 		tr := tracetest.Ring(threads, 50).Open(256)
-		rows, m := tracetest.Bind(t, w, tr), &meter{Context: t.Context()}
+		rows := tracetest.Bind(t, w, tr)
+		m := &meter{Context: t.Context()}
 		for row := range tr.Count(w.Level) {
 			if _, err := drain(m, rows, row, 0, tr.End); err != nil {
 				t.Fatal(err)
@@ -79,7 +80,8 @@ func TestCancellingOneReaderSparesAnother(t *testing.T) {
 			break
 		}
 		for bursts, err := range rows.Bursts(t.Context(), 1, 0, tr.End) {
-			if cancel(); err != nil {
+			cancel()
+			if err != nil {
 				t.Fatal(err)
 			}
 			got = append(got, bursts...)

@@ -6,7 +6,7 @@ import (
 	"github.com/prvlens/prvlens/trace"
 )
 
-const running = 1 // the state that Extrae gives to computation
+const running = 1 // Paraver's state Running
 
 var statesParam = param("States", running)
 
@@ -37,9 +37,11 @@ func ofStates(value stateFunction) threadFunction {
 }
 
 func (f stateFunction) open(r *run, s *setting, thread int, start int64) cutter {
-	return (&stateCutter{*openEdges(r, thread, start), s, f}).cut
+	c := &stateCutter{edges: *openEdges(r, thread, start), setting: s, value: f}
+	return c.cut
 }
 
+// A stateCutter opens a burst at each edge of a state.
 type stateCutter struct {
 	edges
 	setting *setting
@@ -48,7 +50,8 @@ type stateCutter struct {
 
 func (c *stateCutter) cut(dst []Burst) []Burst {
 	for {
-		if dst = c.cutAdjoining(dst); len(dst) == cap(dst) || !c.next() {
+		dst = c.cutAdjoining(dst)
+		if len(dst) == cap(dst) || !c.next() {
 			return dst
 		}
 		if e := &c.edge; !e.covered {
@@ -63,17 +66,21 @@ func (c *stateCutter) cutAdjoining(dst []Burst) []Burst {
 	if len(c.ends) != 1 || c.ends[0].time < c.start {
 		return dst
 	}
-	e, end, states := &c.edge, c.ends[0], c.states.rest
+	e := &c.edge
+	end := c.ends[0]
+	states := c.states.rest
 	for ; len(states) > 0 && len(dst) < cap(dst); states = states[1:] {
 		s := &states[0]
 		if s.Begin != end.time || s.End <= s.Begin {
 			break
 		}
-		e.length, e.state = s.End-s.Begin, float64(s.Value)
+		e.length = s.End - s.Begin
+		e.state = float64(s.Value)
 		dst = push(dst, s.Begin, c.value(c.setting, e), s.CPU, trace.PlaceStateBegin)
-		end = pendingEnd{s.End, s.CPU, trace.PlaceStateEnd}
+		end = pendingEnd{time: s.End, cpu: s.CPU, place: trace.PlaceStateEnd}
 	}
-	c.ends[0], c.states.rest = end, states
+	c.ends[0] = end
+	c.states.rest = states
 	return dst
 }
 
@@ -91,10 +98,10 @@ type edge struct {
 // edges takes a thread's states apart into their edges, in time order. States
 // do not nest: the end of an inner one opens a gap like any other.
 type edges struct {
-	edge   edge // the current one
+	edge   edge // the current edge
 	start  int64
 	states peeker[trace.State]
-	ends   []pendingEnd // the earliest last
+	ends   []pendingEnd // of the open states, the earliest last
 }
 
 type pendingEnd struct {
@@ -116,11 +123,21 @@ func (es *edges) next() bool {
 		case last >= 0 && (state == nil || es.ends[last].time <= state.Begin):
 			end := es.ends[last]
 			es.ends = es.ends[:last]
-			e.time, e.length, e.state = end.time, es.beginOf(state)-end.time, 0
-			e.cpu, e.place, e.begins, e.covered = end.cpu, end.place, false, state != nil && e.length == 0
+			e.time = end.time
+			e.length = es.beginOf(state) - end.time
+			e.state = 0
+			e.cpu = end.cpu
+			e.place = end.place
+			e.begins = false
+			e.covered = state != nil && e.length == 0
 		case state != nil:
-			e.time, e.length, e.state = state.Begin, state.End-state.Begin, float64(state.Value)
-			e.cpu, e.place, e.begins, e.covered = state.CPU, trace.PlaceStateBegin, true, false
+			e.time = state.Begin
+			e.length = state.End - state.Begin
+			e.state = float64(state.Value)
+			e.cpu = state.CPU
+			e.place = trace.PlaceStateBegin
+			e.begins = true
+			e.covered = false
 			es.states.drop()
 			if e.length < 0 {
 				e.length = es.beginOf(es.states.peek()) - e.time
@@ -136,6 +153,7 @@ func (es *edges) next() bool {
 	}
 }
 
+// beginOf returns when the next state begins, or if there is none when the trace ends.
 func (es *edges) beginOf(next *trace.State) int64 {
 	if next == nil {
 		return es.states.run.trace.End
@@ -143,10 +161,11 @@ func (es *edges) beginOf(next *trace.State) int64 {
 	return next.Begin
 }
 
+// expectEnd adds the end of a state to those that are pending.
 func (es *edges) expectEnd(s *trace.State) {
-	end := pendingEnd{s.End, s.CPU, trace.PlaceStateEnd}
+	end := pendingEnd{time: s.End, cpu: s.CPU, place: trace.PlaceStateEnd}
 	if s.End == s.Begin {
-		end.place = trace.PlaceStateBegin // it stays behind its begin
+		end.place = trace.PlaceStateBegin // The end of an empty state stays behind its begin.
 	}
 	if len(es.ends) == 0 {
 		es.ends = append(es.ends, end)

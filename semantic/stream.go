@@ -24,7 +24,7 @@ type run struct {
 	ctx   context.Context
 	trace *trace.Trace
 	batch int   // the size of batch to aim for
-	keep  int   // the length of the longest tape to keep; see share.go
+	keep  int   // the length of the longest shared row to keep; see share.go
 	err   error // once set, no burst means anything
 }
 
@@ -52,12 +52,13 @@ type reader struct {
 	rest   []Burst // starts with the current burst
 }
 
-func read(s stream) *reader { return &reader{s, s.next()} }
+func read(s stream) *reader { return &reader{stream: s, rest: s.next()} }
 
 func (r *reader) burst() *Burst { return &r.rest[0] }
 
 func (r *reader) advance() {
-	if r.rest = r.rest[1:]; len(r.rest) == 0 {
+	r.rest = r.rest[1:]
+	if len(r.rest) == 0 {
 		r.rest = r.stream.next()
 	}
 }
@@ -130,7 +131,7 @@ func (m *mapper) next() []Burst {
 type peeker[R any] struct {
 	run    *run
 	cursor *trace.Cursor[R]
-	keep   func([]R) []R // optional
+	keep   func([]R) []R // filters a batch, unless it is nil
 	rest   []R
 }
 
@@ -145,9 +146,11 @@ func (p *peeker[R]) peek() *R {
 // drop moves past the record that peek returned.
 func (p *peeker[R]) drop() { p.rest = p.rest[1:] }
 
+// fill reads batches until one has a record, and reports whether it found one.
 func (p *peeker[R]) fill() bool {
 	for len(p.rest) == 0 {
-		if p.rest = p.cursor.Next(); p.rest == nil {
+		p.rest = p.cursor.Next()
+		if p.rest == nil {
 			p.run.fail(p.cursor.Err())
 			return false
 		}

@@ -12,7 +12,7 @@ import "math/bits"
 type wheel struct {
 	now, end int64
 	members  []wheelMember
-	due      slot // whose time is now
+	due      slot // the members whose time is now
 
 	rings []ring // by digit
 	used  uint32 // a bit for each ring that has members
@@ -28,6 +28,7 @@ type wheelMember struct {
 	next int32
 }
 
+// A ring has a slot for each value of one digit.
 type ring struct {
 	used  uint32 // a bit for each slot that has members
 	slots [1 << digitBits]slot
@@ -51,22 +52,29 @@ func newWheel(n int, end int64) wheel {
 // as the nearest within it.
 func (w *wheel) add(member int32, time int64) {
 	time = max(w.now, min(time, w.end))
-	w.members[member] = wheelMember{time, noMember}
-	s, empty := &w.due, w.due.first == noMember
+	w.members[member] = wheelMember{time: time, next: noMember}
+	s := &w.due
+	empty := w.due.first == noMember
 	if time != w.now {
 		digit := uint(bits.Len64(uint64(time^w.now))-1) / digitBits
-		r, i := &w.rings[digit], uint(time>>(digit*digitBits&63))%(1<<digitBits)
-		s, empty = &r.slots[i], r.used&(1<<i) == 0
+		r := &w.rings[digit]
+		// The masks on the shifts change nothing, but spare the compiler a check.
+		i := uint(time>>(digit*digitBits&63)) % (1 << digitBits)
+		s = &r.slots[i]
+		empty = r.used&(1<<i) == 0
 		r.used |= 1 << i
 		w.used |= 1 << (digit & 31)
 	}
 	if empty {
-		*s = slot{member, member, time}
+		*s = slot{first: member, last: member, earliest: time}
 		return
 	}
 	w.members[s.last].next = member
-	s.last, s.earliest = member, min(s.earliest, time)
+	s.last = member
+	s.earliest = min(s.earliest, time)
 }
+
+func withoutLowestBit(set uint32) uint32 { return set & (set - 1) }
 
 // hasDue reports whether the clock shows the time of a member.
 func (w *wheel) hasDue() bool { return w.due.first != noMember }
@@ -85,10 +93,12 @@ func (w *wheel) advance() int64 {
 	}
 	r := &w.rings[bits.TrailingZeros32(w.used)]
 	s := r.slots[bits.TrailingZeros32(r.used)]
-	if r.used &= r.used - 1; r.used == 0 {
-		w.used &= w.used - 1
+	r.used = withoutLowestBit(r.used)
+	if r.used == 0 {
+		w.used = withoutLowestBit(w.used)
 	}
-	if w.now = s.earliest; s.first == s.last {
+	w.now = s.earliest
+	if s.first == s.last {
 		w.due = s
 		return w.now
 	}

@@ -9,7 +9,7 @@
 //	    -> top composes
 //
 // Each arrow is a stream that hands batches of bursts to the next. Nothing is
-// kept but the batches in hand, so a row of any length takes the same memory.
+// kept but the current batches, so a row of any length takes the same memory.
 //
 // A range in mid-trace gives the same bursts as the whole trace. Most functions
 // are local: their stream steps back to the record that opens the burst at the

@@ -14,14 +14,17 @@ func (pic *Picture) Ruler(pen ink.Pen, clock Clock) {
 	}
 	perPixel := float64(to-from) / float64(pen.Area.Dx())
 	clock.Shown = clock.unitOf(to)
+	// Labels stand at least 70 pixels apart, and further if they are long.
 	step := ink.Step(perPixel * float64(pen.Px(70)))
-	step = max(step, ink.Step(perPixel*float64(pen.Width(clock.Time(to, step))+pen.Px(24))))
+	labelWidth := pen.Width(clock.Time(to, step)) + pen.Px(24)
+	step = max(step, ink.Step(perPixel*float64(labelWidth)))
 	minor := step / 5
 	if step%5 != 0 || ink.Step(float64(minor)) != minor {
 		minor = max(1, step/2)
 	}
 	var ticks []ink.Tick
-	for t := (from + minor - 1) / minor * minor; t <= to; t += minor {
+	firstTick := (from + minor - 1) / minor * minor
+	for t := firstTick; t <= to; t += minor {
 		tick := ink.Tick{X: pen.Area.Min.X + int(float64(t-from)/perPixel)}
 		if t%step == 0 {
 			tick.Label = clock.Time(t, step)
@@ -45,7 +48,8 @@ func (pic *Picture) rowName(position int) string {
 func (pic *Picture) Labels(pen ink.Pen) {
 	rows := pic.View.NumRows(pic.Info)
 	ends := func(bottom, top string) {
-		x, room := pen.Area.Max.X-pen.Px(8), pen.Area.Dx()-pen.Px(12)
+		x := pen.Area.Max.X - pen.Px(8)
+		room := pen.Area.Dx() - pen.Px(12)
 		pen.TextBefore(x, pen.Area.Min.Y+pen.LineHeight()/2, pen.Theme.Text, pen.Fit(top, room))
 		pen.TextBefore(x, pen.Area.Max.Y-pen.LineHeight()/2, pen.Theme.Text, pen.Fit(bottom, room))
 	}
@@ -58,7 +62,8 @@ func (pic *Picture) Labels(pen ink.Pen) {
 	case pic.View.Stacked:
 		ends("0", english.Plural(rows, "row", ""))
 	case pic.View.Style.Colors == FusedLines:
-		palette, describe := pic.palette(pen.Theme), pic.View.Describer(pic.Info)
+		palette := pic.palette(pen.Theme)
+		describe := pic.View.Describer(pic.Info)
 		ends(describe(palette.low), describe(palette.high))
 	default:
 		pen.RowLabels(rows, pic.rowName)

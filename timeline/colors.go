@@ -9,8 +9,8 @@ import (
 	"github.com/prvlens/prvlens/semantic"
 )
 
-// codes is the palette that Paraver's users know by heart.
-var codes = [...]uint32{
+// codeColors is the palette that Paraver's users know by heart.
+var codeColors = [...]uint32{
 	0x75c3ff, 0x0000ff, 0xffffff, 0xff0000, 0xff00ae, 0xb30000, 0x00ff00, 0xffff00, 0xeb0000, 0x00a200,
 	0xff00ff, 0x6464b1, 0xacae29, 0xff901a, 0x02ffb1, 0xc0e000, 0x424242, 0xbda864, 0x5fc800, 0xcb3c45,
 	0x006dff, 0xc83d44, 0xc84200, 0x0a4228, 0x8b79b1, 0x747474, 0xc83259, 0xffab62, 0x0044bd, 0x424200,
@@ -32,8 +32,8 @@ type palette struct {
 	overrides map[uint32]color.RGBA
 	theme     *ink.Theme
 	highlight []float64
-	codes     *semantic.Labeler // nil unless the values may be codes
-	small     [256]color.RGBA   // of the codes met so far, since a frame has millions
+	labeler   *semantic.Labeler // nil unless the values may be codes
+	small     [256]color.RGBA   // caches the colours of small values, since a frame has millions
 }
 
 func newPalette(style *Style, legend *Legend, overrides map[uint32]color.RGBA, theme *ink.Theme) *palette {
@@ -57,27 +57,18 @@ func (p *palette) color(v float64) color.RGBA {
 }
 
 func (p *palette) fullColor(v float64) color.RGBA {
-	if p.codes != nil && semantic.IsCode(v) {
+	if p.labeler != nil && semantic.IsCode(v) {
 		return p.ofCode(v)
 	}
 	mode := p.style.Colors
 	inScale := p.low <= v && v <= p.high
 	switch {
-	case v == 0 && mode != FullGradient, !inScale && (mode == Code || mode == AlternativeGradient), math.IsNaN(v):
+	case math.IsNaN(v), v == 0 && mode != FullGradient:
+		return ink.Blank
+	case !inScale && (mode == Code || mode == AlternativeGradient):
 		return ink.Blank
 	case mode == Code:
-		if len(p.style.Custom) > 0 {
-			if c, ok := p.style.Custom[v]; ok {
-				return c
-			}
-		}
-		if v < 0 && p.codes != nil && p.style.Fit { // A 64-bit hash may well read as negative.
-			return p.code(math.Float64bits(v))
-		}
-		if v < 0 {
-			return ink.Blank
-		}
-		return p.code(uint64(min(v, 1<<63)))
+		return p.ofValue(v)
 	case v < p.low:
 		return belowScale
 	case v > p.high:
@@ -96,10 +87,26 @@ func (p *palette) fullColor(v float64) color.RGBA {
 	return ink.Mix(p.theme.Low, p.theme.High, p.height(v))
 }
 
+// ofValue returns the colour that a value has to itself in the mode [Code].
+func (p *palette) ofValue(v float64) color.RGBA {
+	if len(p.style.Custom) > 0 {
+		if c, ok := p.style.Custom[v]; ok {
+			return c
+		}
+	}
+	switch {
+	case v >= 0:
+		return p.code(uint64(min(v, 1<<63)))
+	case p.labeler != nil && p.style.Fit: // A 64-bit hash may well read as negative.
+		return p.code(math.Float64bits(v))
+	}
+	return ink.Blank
+}
+
 // ofCode colours a code, if the number that it stands for lies in the scale.
 func (p *palette) ofCode(v float64) color.RGBA {
 	if !p.style.Fit {
-		value, _ := p.codes.Decode(v)
+		value, _ := p.labeler.Decode(v)
 		if number := float64(value.Number); number < p.low || number > p.high {
 			return ink.Blank
 		}
@@ -130,6 +137,7 @@ func (g Gradient) apply(x float64) float64 {
 	return x
 }
 
+// code returns entry n of the palette.
 func (p *palette) code(n uint64) color.RGBA {
 	if n < uint64(len(p.small)) && p.small[n] != ink.Blank {
 		return p.small[n]
@@ -137,9 +145,9 @@ func (p *palette) code(n uint64) color.RGBA {
 	c, overridden := p.overrides[uint32(n)]
 	switch {
 	case overridden && n <= math.MaxUint32:
-	case n < uint64(len(codes)):
-		c = ink.RGB(codes[n])
-	default: // any colour that is neither very dark nor very pale
+	case n < uint64(len(codeColors)):
+		c = ink.RGB(codeColors[n])
+	default: // Any colour serves that is neither very dark nor very pale.
 		c = ink.Mix(ink.RGB(uint32(scramble(n)>>40)), ink.RGB(0x909090), 0.15)
 	}
 	c = standOut(c, p.theme.Plot)

@@ -38,7 +38,8 @@ func tint(ctx context.Context, tr *trace.Trace, v *View, g Grid) (*Tints, error)
 		return nil, err
 	}
 	t := &Tints{Dots: make([][]Dot, g.Rows)}
-	if t.Legend, err = Survey(ctx, colors, &tr.Info, v); err != nil {
+	t.Legend, err = Survey(ctx, colors, &tr.Info, v)
+	if err != nil {
 		return nil, err
 	}
 	err = semantic.EachRow(ctx, g.Rows, func(ctx context.Context, position int) (err error) {
@@ -51,8 +52,9 @@ func tint(ctx context.Context, tr *trace.Trace, v *View, g Grid) (*Tints, error)
 	return t, err
 }
 
+// tintRow returns the dots of one row, each with the value that other has over it.
 func tintRow(bursts iter.Seq2[[]semantic.Burst, error], other *follower, g *Grid) (dots []Dot, _ error) {
-	seen := map[Dot]bool{} // in the latest column
+	seen := map[Dot]bool{} // the dots of the latest column
 	for batch, err := range bursts {
 		if err != nil {
 			return nil, err
@@ -62,14 +64,16 @@ func tintRow(bursts iter.Seq2[[]semantic.Burst, error], other *follower, g *Grid
 				continue
 			}
 			dot := Dot{Column: int32(min(int(g.column(b.Begin)), g.Columns-1)), Value: b.Value}
-			if dot.Tint, err = other.over(b); err != nil {
+			dot.Tint, err = other.over(b)
+			if err != nil {
 				return nil, err
 			}
 			if len(dots) > 0 && dots[len(dots)-1].Column != dot.Column {
 				clear(seen)
 			}
-			if len(seen) < mostDots && !seen[dot] {
-				dots, seen[dot] = append(dots, dot), true
+			if len(seen) < maxDots && !seen[dot] {
+				dots = append(dots, dot)
+				seen[dot] = true
 			}
 		}
 	}

@@ -22,16 +22,12 @@ func Draw(ctx context.Context, tr *trace.Trace, v *View, size image.Point) (*ima
 // Page computes the picture's results from a trace and the rows of its window,
 // and paints all its parts.
 func (pic *Picture) Page(ctx context.Context, pen ink.Pen, tr *trace.Trace, rows semantic.Source) (err error) {
-	if pic.Legend, err = Survey(ctx, rows, pic.Info, pic.View); err != nil {
+	pic.Legend, err = Survey(ctx, rows, pic.Info, pic.View)
+	if err != nil {
 		return err
 	}
 	page := pic.layOut(pen)
-	if pic.View.Stacked {
-		pic.Stack, err = StackUp(ctx, rows, pic.Info, pic.View, pic.Legend, page.plot.Dx())
-	} else if pic.Frame, err = Sample(ctx, rows, pic.Info, pic.View, page.plot.Size()); err == nil {
-		pic.Marks, err = Mark(ctx, tr, pic.View, page.plot.Size())
-	}
-	if err != nil {
+	if err := pic.computePlot(ctx, tr, rows, page.plot.Size()); err != nil {
 		return err
 	}
 	pen.Clear()
@@ -43,6 +39,21 @@ func (pic *Picture) Page(ctx context.Context, pen ink.Pen, tr *trace.Trace, rows
 	return nil
 }
 
+// computePlot computes what the picture shows in a plot of a size.
+func (pic *Picture) computePlot(ctx context.Context, tr *trace.Trace, rows semantic.Source, size image.Point) (err error) {
+	if pic.View.Stacked {
+		pic.Stack, err = StackUp(ctx, rows, pic.Info, pic.View, pic.Legend, size.X)
+		return err
+	}
+	pic.Frame, err = Sample(ctx, rows, pic.Info, pic.View, size)
+	if err != nil {
+		return err
+	}
+	pic.Marks, err = Mark(ctx, tr, pic.View, size)
+	return err
+}
+
+// A page has the areas of a picture's parts.
 type page struct{ title, ruler, labels, plot, key image.Rectangle }
 
 // layOut divides a page. One too small for text is all plot.
@@ -54,7 +65,8 @@ func (pic *Picture) layOut(pen ink.Pen) page {
 	margin := pen.Px(8)
 	left, right := min(pic.LabelWidth(pen.Font), size.X/3), size.X-margin
 	top := margin + pen.LineHeight() + pen.AxisHeight()
-	keyTop := size.Y - margin - pic.keyHeight(pen, right-left, max(1, size.Y/5/pen.LineHeight()))
+	keyLines := max(1, size.Y/5/pen.LineHeight())
+	keyTop := size.Y - margin - pic.keyHeight(pen, right-left, keyLines)
 	return page{
 		title:  image.Rect(margin, margin/2, right, margin/2+pen.LineHeight()),
 		ruler:  image.Rect(left, top-pen.AxisHeight(), right, top),

@@ -51,12 +51,14 @@ func Find(ctx context.Context, tr *trace.Trace, src semantic.Source, v *View, ta
 			}
 			return f.bursts(ctx, v.Row(position), position, from, to)
 		})
-		if err != nil || f.best != nil || far <= 0 && backward || far >= tr.End && !backward {
+		isExhausted := backward && far <= 0 || !backward && far >= tr.End
+		if err != nil || f.best != nil || isExhausted {
 			return f.best, err
 		}
 	}
 }
 
+// A finder keeps the nearest place that the searches of all rows have found.
 type finder struct {
 	trace     *trace.Trace
 	src       semantic.Source
@@ -64,12 +66,13 @@ type finder struct {
 	labeler   *semantic.Labeler
 	target    Target
 	start     Place
-	direction int
+	direction int // 1 forward, -1 backward
 
 	mu   sync.Mutex
 	best *Place
 }
 
+// offer keeps a place if it lies beyond the start, and nearer to it than the best so far.
 func (f *finder) offer(p Place) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -95,7 +98,7 @@ func (f *finder) bursts(ctx context.Context, row, position int, from, to int64) 
 		}
 		for _, b := range batch {
 			if f.matches(&b) && from <= b.Begin && b.Begin <= to && b.Begin < b.End {
-				f.offer(Place{b.Begin, position})
+				f.offer(Place{Time: b.Begin, Position: position})
 			}
 		}
 	}
@@ -111,8 +114,9 @@ func (f *finder) events(ctx context.Context, row, position int, from, to int64) 
 		events := f.trace.Events(ctx, thread, from, f.types)
 		for batch := events.Next(); batch != nil && batch[0].Time <= to; batch = events.Next() {
 			for _, e := range batch {
-				if e.Time <= to && (f.target.AnyValue || e.Value == f.target.Value) && f.trace.RowOf(level, thread, e.CPU) == row {
-					f.offer(Place{e.Time, position})
+				hasValue := f.target.AnyValue || e.Value == f.target.Value
+				if e.Time <= to && hasValue && f.trace.RowOf(level, thread, e.CPU) == row {
+					f.offer(Place{Time: e.Time, Position: position})
 				}
 			}
 		}

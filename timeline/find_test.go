@@ -37,8 +37,10 @@ func placesOf(t *testing.T, tr *trace.Trace, src semantic.Source, v *timeline.Vi
 func TestFindStepsThroughEveryPlaceInBothDirections(t *testing.T) {
 	found := 0
 	for seed := range uint64(28) {
-		tr, w := tracetest.Random(seed).Open(64), &semantic.Window{Level: trace.Level(int(seed) % trace.NumLevels)}
-		src, v := tracetest.Bind(t, w, tr), randomView(newDice(seed), w, &tr.Info, timeline.Last)
+		tr := tracetest.Random(seed).Open(64)
+		w := &semantic.Window{Level: trace.Level(int(seed) % trace.NumLevels)}
+		src := tracetest.Bind(t, w, tr)
+		v := randomView(newDice(seed), w, &tr.Info, timeline.Last)
 		s := summarize(t, src, &tr.Info, timeline.Last)
 		for _, target := range []timeline.Target{
 			{Burst: 3}, {IsEvent: true, Type: tracetest.Call, Value: 2}, {IsEvent: true, Type: tracetest.Function, AnyValue: true}, {IsEvent: true, Type: 7},
@@ -47,7 +49,8 @@ func TestFindStepsThroughEveryPlaceInBothDirections(t *testing.T) {
 			for backward, start := range map[bool]timeline.Place{false: {Position: -1}, true: {Time: tr.End + 1}} {
 				var got []timeline.Place
 				for at := &start; len(got) <= len(want); got = append(got, *at) {
-					if at = must(timeline.Find(t.Context(), tr, s, v, target, *at, backward)); at == nil {
+					at = must(timeline.Find(t.Context(), tr, s, v, target, *at, backward))
+					if at == nil {
 						break
 					}
 				}

@@ -30,7 +30,8 @@ type Probe struct {
 
 // Probe returns the probe for the column that holds a time, in the row at a position of a view.
 func (f *Frame) Probe(v *View, position int, t int64) Probe {
-	column, width := int(f.column(t)), float64(f.To-f.From)/float64(f.Columns)
+	column := int(f.column(t))
+	width := float64(f.To-f.From) / float64(f.Columns)
 	p := Probe{Row: v.Row(position), From: t, To: t + 1}
 	if width > 1 {
 		p.From = min(t, f.From+int64(float64(column)*width))
@@ -51,16 +52,16 @@ type Details struct {
 	// NoData says that the burst is 0 for want of an event, and not because one reads 0.
 	NoData bool
 
-	// The row's events and messages, filtered or not, in time order. If there
-	// are too many, these are the first from the place asked about.
+	// Events and Messages are the row's records, filtered or not, in time order. If
+	// there are too many, they are the first from the place asked about, and More is set.
 	Events   []trace.Event
 	Messages []trace.Point // the send, or the arrival
 	More     bool
 
-	until int64
+	until int64 // the time of the last record to list
 }
 
-const mostDetails = 200
+const maxDetails = 200
 
 // Inspect answers a probe. Of the bursts there, it picks the one that the view's
 // draw mode shows.
@@ -83,9 +84,11 @@ func Inspect(ctx context.Context, tr *trace.Trace, src semantic.Source, v *View,
 	near := max(0, p.From-p.Reach)
 	from := near
 	if p.WholeBurst {
-		from, d.until = burst.Begin, burst.End
+		from = burst.Begin
+		d.until = burst.End
 	}
-	if err = d.gather(ctx, tr, src.Level(), from); err == nil && d.More && near > from {
+	err = d.gather(ctx, tr, src.Level(), from)
+	if err == nil && d.More && near > from { // The burst has too many records, so start at the pointer.
 		err = d.gather(ctx, tr, src.Level(), near)
 		d.More = true
 	}
@@ -94,10 +97,19 @@ func Inspect(ctx context.Context, tr *trace.Trace, src semantic.Source, v *View,
 
 // lacksEvent reports whether a burst of 0, in a window of a thread's event values, has no event to be read from.
 func lacksEvent(ctx context.Context, tr *trace.Trace, w *semantic.Window, thread int, b semantic.Burst) (bool, error) {
-	time, ofEvents := map[string]int64{
-		"Last Evt Val": b.Begin, "Avg Last Evt Val": b.Begin, "Next Evt Val": b.End, "Avg Next Evt Val": b.End,
-	}[w.Functions[trace.Thread].Name]
-	if b.Value != 0 || !ofEvents || w.Derived != nil || w.Level != trace.Thread || !slices.ContainsFunc(tr.EventTypes, w.Filter.MayPassType) {
+	if b.Value != 0 || w.Derived != nil || w.Level != trace.Thread {
+		return false, nil
+	}
+	var time int64
+	switch w.Functions[trace.Thread].Name {
+	case "Last Evt Val", "Avg Last Evt Val":
+		time = b.Begin
+	case "Next Evt Val", "Avg Next Evt Val":
+		time = b.End
+	default:
+		return false, nil
+	}
+	if !slices.ContainsFunc(tr.EventTypes, w.Filter.MayPassType) {
 		return false, nil
 	}
 	filter := w.Filter.Bind(tr, w.Level, w.TimeUnit())
@@ -109,9 +121,11 @@ func lacksEvent(ctx context.Context, tr *trace.Trace, w *semantic.Window, thread
 // shownBurst returns the longest burst that has the shown or reduced value, or if the
 // mode makes up a new value, the longest of all.
 func shownBurst(ctx context.Context, src semantic.Source, mode DrawMode, p Probe) (best semantic.Burst, _ error) {
-	row, from, to := p.Row, p.From, max(p.To, p.From+1)
+	row := p.Row
+	from, to := p.From, max(p.To, p.From+1)
 	overlap := func(b semantic.Burst) int64 { return min(b.End, to) - max(b.Begin, from) }
-	r, hasShown := reducer{mode: mode}, false
+	r := reducer{mode: mode}
+	hasShown := false
 	for batch, err := range src.Bursts(ctx, row, from, to) {
 		if err != nil {
 			return best, err
@@ -121,7 +135,8 @@ func shownBurst(ctx context.Context, src semantic.Source, mode DrawMode, p Probe
 			hasShown = hasShown || p.IsShown && b.Value == p.Shown
 		}
 	}
-	shown, bestScore := r.take(), int64(-1)
+	shown := r.take()
+	bestScore := int64(-1)
 	if hasShown {
 		shown = p.Shown
 	}
@@ -132,7 +147,7 @@ func shownBurst(ctx context.Context, src semantic.Source, mode DrawMode, p Probe
 		for _, b := range batch {
 			score := overlap(b)
 			if b.Value == shown {
-				score += to - from + 1
+				score += to - from + 1 // This outweighs any overlap.
 			}
 			if score > bestScore {
 				best, bestScore = b, score
@@ -147,7 +162,9 @@ func shownBurst(ctx context.Context, src semantic.Source, mode DrawMode, p Probe
 
 // gather lists the row's records from a time on.
 func (d *Details) gather(ctx context.Context, tr *trace.Trace, level trace.Level, from int64) error {
-	d.Events, d.Messages, d.More = nil, nil, false
+	d.Events = nil
+	d.Messages = nil
+	d.More = false
 	allTypes := tr.Select(func(uint32) bool { return true })
 	for _, thread := range threadsOf(tr, level, d.Row) {
 		inRow := func(cpu uint32) bool { return tr.RowOf(level, thread, cpu) == d.Row }
@@ -172,7 +189,7 @@ func (d *Details) gather(ctx context.Context, tr *trace.Trace, level trace.Level
 // earliest merges into list the wanted records that are early enough, and keeps
 // the first of them.
 func earliest[R any](d *Details, list *[]R, cursor *trace.Cursor[R], time func(R) int64, wanted func(R) bool) error {
-	limit := len(*list) + mostDetails
+	limit := len(*list) + maxDetails
 	for batch := cursor.Next(); batch != nil; batch = cursor.Next() {
 		for _, r := range batch {
 			if time(r) <= d.until && len(*list) <= limit && wanted(r) {
@@ -184,8 +201,9 @@ func earliest[R any](d *Details, list *[]R, cursor *trace.Cursor[R], time func(R
 		}
 	}
 	slices.SortStableFunc(*list, func(a, b R) int { return cmp.Compare(time(a), time(b)) })
-	if len(*list) > mostDetails {
-		*list, d.More = (*list)[:mostDetails], true
+	if len(*list) > maxDetails {
+		*list = (*list)[:maxDetails]
+		d.More = true
 	}
 	return cursor.Err()
 }

@@ -17,7 +17,7 @@ type Swatch struct {
 	Value float64
 	Label string
 	Color color.RGBA
-	Area  image.Rectangle // once painted
+	Area  image.Rectangle // where it was painted
 }
 
 // Key paints the legend: named swatches, which it returns, or the scale. It uses
@@ -35,7 +35,9 @@ func (pic *Picture) Key(pen ink.Pen) []Swatch {
 	for i := range placed {
 		e := &placed[i]
 		e.Area = e.Area.Add(origin)
-		x, y, text := e.Area.Min.X, (e.Area.Min.Y+e.Area.Max.Y)/2, pen.Theme.Text
+		x := e.Area.Min.X
+		y := (e.Area.Min.Y + e.Area.Max.Y) / 2
+		text := pen.Theme.Text
 		if e.Color == ink.Blank {
 			pen.Text(x, y, pen.Theme.Faint, e.Label)
 			continue
@@ -50,8 +52,8 @@ func (pic *Picture) Key(pen ink.Pen) []Swatch {
 }
 
 // keyHeight returns the height that the key needs at a width, for at most some lines.
-func (pic *Picture) keyHeight(pen ink.Pen, width, mostLines int) int {
-	if placed := flow(pen.Font, pic.Swatches(pen.Theme), width, mostLines); len(placed) > 0 {
+func (pic *Picture) keyHeight(pen ink.Pen, width, lines int) int {
+	if placed := flow(pen.Font, pic.Swatches(pen.Theme), width, lines); len(placed) > 0 {
 		return placed[len(placed)-1].Area.Max.Y
 	}
 	return pen.LineHeight()
@@ -62,7 +64,7 @@ func (pic *Picture) Swatches(theme *ink.Theme) (entries []Swatch) {
 	palette := pic.palette(theme)
 	switch {
 	case pic.colorMode() == FusedLines:
-		for position := range min(pic.View.NumRows(pic.Info), mostLegendValues) {
+		for position := range min(pic.View.NumRows(pic.Info), maxLegendValues) {
 			entries = append(entries, Swatch{Label: pic.rowName(position), Color: palette.code(uint64(position + 1))})
 		}
 	case pic.View.Style.Colors == Code && pic.Legend != nil:
@@ -103,22 +105,26 @@ func (pic *Picture) describer() func(float64) string {
 
 // flow sets entries in lines, from 0,0.
 func flow(f *ink.Font, entries []Swatch, width, lines int) []Swatch {
-	x, line := 0, 0
+	x := 0
+	line := 0
 	area := func(length int) image.Rectangle {
 		return image.Rect(x, line*f.LineHeight(), x+length, (line+1)*f.LineHeight())
 	}
 	for i := range entries {
-		e, room := &entries[i], width
+		e := &entries[i]
+		room := width
 		if line == lines-1 && i < len(entries)-1 {
-			room -= f.Px(72) // for the count of the rest
+			room -= f.Px(72) // The last line leaves room for the count of the rest.
 		}
 		e.Label = f.Fit(e.Label, min(f.Px(240), max(room-f.Px(14), f.Px(40))))
 		length := f.Px(14) + f.Width(e.Label)
 		if x > 0 && x+length > room {
 			if line == lines-1 {
-				return append(entries[:i], Swatch{Label: fmt.Sprintf("+%d more", len(entries)-i), Area: area(f.Px(60))})
+				rest := Swatch{Label: fmt.Sprintf("+%d more", len(entries)-i), Area: area(f.Px(60))}
+				return append(entries[:i], rest)
 			}
-			x, line = 0, line+1
+			x = 0
+			line++
 		}
 		e.Area = area(length)
 		x += length + f.Px(12)
@@ -129,13 +135,14 @@ func flow(f *ink.Font, entries []Swatch, width, lines int) []Swatch {
 // ScaleBar paints the ends of the scale, as describe writes them, with the
 // gradient between. It returns where it ended.
 func (pic *Picture) ScaleBar(pen ink.Pen, describe func(float64) string) int {
-	palette, y := pic.palette(pen.Theme), pen.Middle()
+	palette := pic.palette(pen.Theme)
+	y := pen.Middle()
 	low, high := describe(palette.low), describe(palette.high)
 	length := min(pen.Px(140), pen.Area.Dx()-pen.Width(low+high)-pen.Px(14))
 	switch {
 	case len(pic.Legend.Values) == 0 && pic.View.Style.Fit:
 		return pen.Text(pen.Area.Min.X, y, pen.Theme.Faint, pen.Fit("all values are 0", pen.Area.Dx()))
-	case pic.colorMode() >= FunctionLine || length < pen.Px(12):
+	case pic.colorMode().showsHeights() || length < pen.Px(12):
 		return pen.Text(pen.Area.Min.X, y, pen.Theme.Text, pen.Fit(low+" to "+high, pen.Area.Dx()))
 	}
 	x := pen.Text(pen.Area.Min.X, y, pen.Theme.Text, low) + pen.Px(6)

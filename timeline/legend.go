@@ -28,20 +28,20 @@ type Legend struct {
 	Integers map[float64][]int64
 }
 
-const mostLegendValues = 1024
+const maxLegendValues = 1024
 
 // Survey finds the values that src has in the view's rows and range.
 func Survey(ctx context.Context, src semantic.Source, info *trace.Info, v *View) (*Legend, error) {
-	const rowsPerJob = 64 // so that 100,000 short rows do not each pay for a table
+	const rowsPerJob = 64 // Otherwise each of 100,000 short rows would pay for a hash table.
 	from, to := v.Range(info)
 	to = min(to, info.End)
 	rows := v.NumRows(info)
 	step := min(rowsPerJob, rows/rowsPerJob+1)
 	var mu sync.Mutex
 	hasCodes := v.Drawn(info).Encoding == semantic.Codes
-	all := newCensus(hasCodes)
+	all := newValueStats(hasCodes)
 	err := semantic.EachRow(ctx, (rows+step-1)/step, func(ctx context.Context, job int) error {
-		some := newCensus(hasCodes)
+		some := newValueStats(hasCodes)
 		for position := job * step; position < min(rows, (job+1)*step); position++ {
 			for batch, err := range src.Bursts(ctx, v.Row(position), from, to) {
 				if err != nil {
@@ -70,8 +70,8 @@ func Survey(ctx context.Context, src semantic.Source, info *trace.Info, v *View)
 	return all.legend(), nil
 }
 
-// A census gathers what a legend needs to know of the values.
-type census struct {
+// A valueStats gathers what a legend needs to know of the values.
+type valueStats struct {
 	low, high float64
 	hasZero   bool
 	times     weights
@@ -79,18 +79,18 @@ type census struct {
 	integers  map[int64]bool
 }
 
-func newCensus(hasCodes bool) *census {
-	return &census{low: math.Inf(1), high: math.Inf(-1), hasCodes: hasCodes, integers: map[int64]bool{}}
+func newValueStats(hasCodes bool) *valueStats {
+	return &valueStats{low: math.Inf(1), high: math.Inf(-1), hasCodes: hasCodes, integers: map[int64]bool{}}
 }
 
-func (c *census) addInteger(n int64) {
-	if len(c.integers) < mostLegendValues {
+func (c *valueStats) addInteger(n int64) {
+	if len(c.integers) < maxLegendValues {
 		c.integers[n] = true
 	}
 }
 
 // scaleCodes widens the scale to the numbers that the codes stand for.
-func (c *census) scaleCodes(labeler *semantic.Labeler) {
+func (c *valueStats) scaleCodes(labeler *semantic.Labeler) {
 	for v := range c.times.all {
 		if value, ok := labeler.Decode(v); ok {
 			c.low = min(c.low, float64(value.Number))
@@ -99,7 +99,7 @@ func (c *census) scaleCodes(labeler *semantic.Labeler) {
 	}
 }
 
-func (c *census) add(v, time float64) {
+func (c *valueStats) add(v, time float64) {
 	if v == 0 {
 		c.hasZero = true
 		return
@@ -111,12 +111,12 @@ func (c *census) add(v, time float64) {
 		c.low = min(c.low, v)
 		c.high = max(c.high, v)
 	}
-	if c.times.used <= mostLegendValues {
+	if c.times.used <= maxLegendValues {
 		c.times.add(v, time)
 	}
 }
 
-func (c *census) merge(other *census) {
+func (c *valueStats) merge(other *valueStats) {
 	c.low = min(c.low, other.low)
 	c.high = max(c.high, other.high)
 	c.hasZero = c.hasZero || other.hasZero
@@ -128,7 +128,7 @@ func (c *census) merge(other *census) {
 	}
 }
 
-func (c *census) legend() *Legend {
+func (c *valueStats) legend() *Legend {
 	l := &Legend{HasZero: c.hasZero}
 	if c.low <= c.high {
 		l.Min, l.Max = c.low, c.high
@@ -150,12 +150,12 @@ func (c *census) legend() *Legend {
 func (l *Legend) scale(s *Style) (low, high float64) {
 	low, high = s.Min, s.Max
 	switch {
-	case s.Fit && s.Colors == Code: // whatever comes into view has its colour
+	case s.Fit && s.Colors == Code: // Whatever comes into view has its colour.
 		return math.Inf(-1), math.Inf(1)
 	case s.Fit:
 		low, high = l.Min, l.Max
 	}
-	if s.Colors >= FunctionLine && l.HasZero && (s.MinAtZero || s.Fit) {
+	if s.Colors.showsHeights() && l.HasZero && (s.MinAtZero || s.Fit) {
 		low, high = min(low, 0), max(high, 0)
 	}
 	return low, high

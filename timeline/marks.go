@@ -39,30 +39,31 @@ type Line struct {
 }
 
 const (
-	mostLines   = 4000
-	inkShare    = 0.05 // of the plot, that lines may cover
-	fewestLines = 40
-	flagRoom    = 5 // the least height of a row that has flags, in pixels
+	maxLines      = 4000
+	maxLineShare  = 0.05 // the share of the plot that lines may cover
+	minLines      = 40
+	minFlagHeight = 5 // the least height of a row that has flags, in pixels
 )
 
 // Mark finds the messages, events, tints and trail that a view asks for, for a plot of
 // the given size. A derived window has the records of its first operand.
 func Mark(ctx context.Context, tr *trace.Trace, v *View, size image.Point) (*Marks, error) {
 	m := &marker{Marks: Marks{Grid: newGrid(&tr.Info, v, size)}, trace: tr, level: v.Window.Level}
-	if v.Style.Flags && m.Rows*flagRoom <= size.Y {
+	if v.Style.Flags && m.Rows*minFlagHeight <= size.Y {
 		for range m.Rows {
 			m.Flags = append(m.Flags, make([]bool, m.Columns))
 		}
 	}
+	var err error
 	if v.IsTinted() {
-		var err error
-		if m.Tints, err = tint(ctx, tr, v, m.Grid); err != nil {
+		m.Tints, err = tint(ctx, tr, v, m.Grid)
+		if err != nil {
 			return nil, err
 		}
 	}
 	if v.Trail != 0 {
-		var err error
-		if m.Trail, err = trail(ctx, tr, v, &m.Grid); err != nil {
+		m.Trail, err = trail(ctx, tr, v, &m.Grid)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -84,7 +85,7 @@ func Mark(ctx context.Context, tr *trace.Trace, v *View, size image.Point) (*Mar
 	}
 	m.cutoff.Store(math.MaxUint64)
 
-	err := semantic.EachRow(ctx, tr.Count(trace.Thread), func(ctx context.Context, thread int) (err error) {
+	err = semantic.EachRow(ctx, tr.Count(trace.Thread), func(ctx context.Context, thread int) (err error) {
 		if !m.level.IsResource() && m.position(thread, 0) < 0 {
 			return nil
 		}
@@ -113,9 +114,11 @@ func (m *Marks) crowded() bool {
 			}
 		}
 	}
-	return count > m.Rows*m.Columns/12
+	const columnsPerFlag = 12
+	return count > m.Rows*m.Columns/columnsPerFlag
 }
 
+// A marker gathers the marks of all threads.
 type marker struct {
 	trace     *trace.Trace
 	level     trace.Level
@@ -134,19 +137,24 @@ func (m *marker) position(thread int, cpu uint32) int32 {
 	return -1
 }
 
+// lines gathers the lines of the messages that a thread sends.
 func (m *marker) lines(ctx context.Context, thread int) error {
 	var lines []Line
 	for messages, err := range m.trace.MessagesNear(ctx, thread, m.From, m.To) {
 		if err != nil {
 			return err
 		}
-		inView, cutoff := 0, m.cutoff.Load()
+		inView := 0
+		cutoff := m.cutoff.Load()
 		add := func(line Line, sent, received int64, physical bool) {
-			if max(sent, received) >= m.From && min(sent, received) <= m.To {
-				if inView++; line.rank <= cutoff {
-					line.Sent, line.Received, line.Physical = sent, received, physical
-					lines = append(lines, line)
-				}
+			if max(sent, received) < m.From || min(sent, received) > m.To {
+				return
+			}
+			inView++
+			if line.rank <= cutoff {
+				line.Sent, line.Received = sent, received
+				line.Physical = physical
+				lines = append(lines, line)
 			}
 		}
 		for i := range messages {
@@ -175,32 +183,35 @@ func (m *marker) lines(ctx context.Context, thread int) error {
 func (m *marker) collect(lines []Line, inView int) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.Lines, m.InView = append(m.Lines, lines...), m.InView+inView
-	if len(m.Lines) > 2*mostLines {
+	m.Lines = append(m.Lines, lines...)
+	m.InView += inView
+	if len(m.Lines) > 2*maxLines {
 		m.keepLowest()
-		m.cutoff.Store(m.Lines[mostLines-1].rank)
+		m.cutoff.Store(m.Lines[maxLines-1].rank)
 	}
 }
 
 func (m *marker) keepLowest() {
 	slices.SortStableFunc(m.Lines, func(a, b Line) int { return cmp.Compare(a.rank, b.rank) })
-	m.Lines = m.Lines[:min(len(m.Lines), mostLines)]
+	m.Lines = m.Lines[:min(len(m.Lines), maxLines)]
 }
 
-// thin keeps as many lines as there is ink for.
+// thin drops the lines that would cover more than their share of the plot.
 func (m *marker) thin(size image.Point) {
 	m.keepLowest()
-	ink := inkShare * float64(size.X*size.Y)
+	pixelsLeft := maxLineShare * float64(size.X*size.Y)
 	for i, line := range m.Lines {
 		across := math.Abs(m.column(line.Received)-m.column(line.Sent)) / float64(m.Columns)
 		down := max(1, math.Abs(float64(line.To-line.From))) / float64(m.Rows)
-		if ink -= max(min(across, 1)*float64(size.X), down*float64(size.Y), 1); ink < 0 && i >= fewestLines {
+		pixelsLeft -= max(min(across, 1)*float64(size.X), down*float64(size.Y), 1)
+		if pixelsLeft < 0 && i >= minLines {
 			m.Lines = m.Lines[:i]
 			return
 		}
 	}
 }
 
+// flags marks the columns in which a thread has events.
 func (m *marker) flags(ctx context.Context, thread int) error {
 	events := m.trace.Events(ctx, thread, m.From, m.filter.Selection())
 	for batch := events.Next(); batch != nil && batch[0].Time <= m.To; batch = events.Next() {

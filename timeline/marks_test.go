@@ -32,7 +32,8 @@ func TestMessageLines(t *testing.T) {
 		v.Window.Filter = c.filter
 		var got string
 		for _, l := range must(timeline.Mark(t.Context(), tr, v, image.Pt(100, 100))).Lines {
-			if got += fmt.Sprintf("%d@%d>%d@%d", l.From, l.Sent, l.To, l.Received); l.Physical {
+			got += fmt.Sprintf("%d@%d>%d@%d", l.From, l.Sent, l.To, l.Received)
+			if l.Physical {
 				got += " physical"
 			}
 		}
@@ -43,7 +44,8 @@ func TestMessageLines(t *testing.T) {
 }
 
 func TestFlagsStandAtTheEventsThatPass(t *testing.T) {
-	tr, v := tiny(t), &timeline.View{Window: *events("Last Evt Val", tracetest.Counter), Style: timeline.Style{Flags: true}}
+	tr := tiny(t)
+	v := &timeline.View{Window: *events("Last Evt Val", tracetest.Counter), Style: timeline.Style{Flags: true}}
 	want := "[[false true false false true] [false false false false false]]"
 	if got := fmt.Sprint(must(timeline.Mark(t.Context(), tr, v, image.Pt(5, 100))).Flags); got != want {
 		t.Errorf("the flags are %s", got)
@@ -54,7 +56,8 @@ func TestFlagsStandAtTheEventsThatPass(t *testing.T) {
 }
 
 func TestDenseLinesThinOutAndStayWhenZooming(t *testing.T) {
-	tr, size := tracetest.Ring(8, 3000).Open(4096), image.Pt(800, 400)
+	tr := tracetest.Ring(8, 3000).Open(4096)
+	size := image.Pt(800, 400)
 	v := &timeline.View{Style: timeline.Style{Messages: true}}
 	all := must(timeline.Mark(t.Context(), tr, v, size))
 	if all.InView != 8*3000 || len(all.Lines) < 40 || len(all.Lines) > 1000 {

@@ -33,14 +33,14 @@ func (pic *Picture) palette(t *ink.Theme) *palette {
 	p := newPalette(&pic.View.Style, cmp.Or(pic.Legend, &Legend{}), pic.Info.Labels.Colors, t)
 	p.highlight = pic.Highlight
 	if drawn := pic.View.Drawn(pic.Info); drawn.Encoding == semantic.Codes {
-		p.codes = semantic.NewLabeler(drawn, pic.Info)
+		p.labeler = semantic.NewLabeler(drawn, pic.Info)
 	}
 	return p
 }
 
 // colorMode returns the mode that the legend explains: a stack has no lines or dots.
 func (pic *Picture) colorMode() ColorMode {
-	if mode := pic.View.Style.Colors; !pic.View.Stacked || mode < FunctionLine {
+	if mode := pic.View.Style.Colors; !pic.View.Stacked || !mode.showsHeights() {
 		return mode
 	}
 	return NotNullGradient
@@ -52,7 +52,8 @@ func (pic *Picture) Caption() string {
 	style := &pic.View.Style
 	if pic.View.isSpread() {
 		return "minimum, mean and maximum of the rows"
-	} else if pic.View.Stacked {
+	}
+	if pic.View.Stacked {
 		return "rows with each value"
 	}
 	var parts []string
@@ -60,7 +61,9 @@ func (pic *Picture) Caption() string {
 		parts = append(parts, "line: "+pic.Info.Labels.Types[pic.View.Trail].Label)
 	}
 	if m := pic.Marks; m != nil && style.Messages && len(m.Lines) < m.InView {
-		parts = append(parts, fmt.Sprintf("%s of %s messages", humanize.Comma(int64(len(m.Lines))), humanize.Comma(int64(m.InView))))
+		drawn := humanize.Comma(int64(len(m.Lines)))
+		inView := humanize.Comma(int64(m.InView))
+		parts = append(parts, fmt.Sprintf("%s of %s messages", drawn, inView))
 	}
 	mode := "draw mode: " + style.TimeMode.String()
 	if f := pic.Frame; f != nil && f.Rows > f.Bands && style.RowMode != style.TimeMode {

@@ -79,7 +79,8 @@ func TestDescriber(t *testing.T) {
 	functions := &timeline.View{Window: *events("Last Evt Val", tracetest.Function)}
 	lengths := &timeline.View{Window: *events("Last Evt Val", tracetest.Function, "Burst Time")}
 	means := &timeline.View{Window: semantic.Window{Level: trace.Task}}
-	means.Window.Composes[trace.Thread].Name, means.Window.Functions[trace.Task].Name = "Burst Time", "Average"
+	means.Window.Composes[trace.Thread].Name = "Burst Time"
+	means.Window.Functions[trace.Task].Name = "Average"
 	for _, c := range []struct {
 		view  *timeline.View
 		value float64
@@ -122,16 +123,23 @@ func TestLegendOfAStackIsItsGradient(t *testing.T) {
 
 func TestNoTextIsClippedOrOverprinted(t *testing.T) {
 	for seed := range uint64(150) {
-		d, tr, w := newDice(seed), tracetest.Random(seed).Open(64), tracetest.Window(seed)
+		d := newDice(seed)
+		tr := tracetest.Random(seed).Open(64)
+		w := tracetest.Window(seed)
 		if seed%10 == 0 {
-			tr, w = tracetest.Ring(300, 2).Open(64), &semantic.Window{}
+			tr = tracetest.Ring(300, 2).Open(64)
+			w = &semantic.Window{}
 		}
 		v := randomView(d, w, &tr.Info, timeline.Dominant)
-		v.Name, v.Stacked = strings.Repeat("A title ", d.IntN(12)), d.IntN(5) == 0
+		v.Name = strings.Repeat("A title ", d.IntN(12))
+		v.Stacked = d.IntN(5) == 0
 		v.RowNames = map[int]string{0: strings.Repeat("row", 1+d.IntN(20))}
 		v.Names = map[float64]string{1: strings.Repeat("value", 1+d.IntN(20))}
-		v.Style.Colors, v.Style.Fit, v.Style.Max = timeline.ColorMode(d.IntN(7)*d.IntN(2)), d.IntN(4) > 0, 3
-		v.Style.Messages, v.Style.Flags = true, true
+		v.Style.Colors = timeline.ColorMode(d.IntN(7) * d.IntN(2))
+		v.Style.Fit = d.IntN(4) > 0
+		v.Style.Max = 3
+		v.Style.Messages = true
+		v.Style.Flags = true
 		if texts := inktest.Legible(t, svg(t, tr, v, image.Pt(240+d.IntN(600), 110+d.IntN(300)))); len(texts) < 2 || t.Failed() {
 			t.Fatalf("seed %d has the texts %q", seed, texts)
 		}

@@ -51,9 +51,11 @@ func (pic *Picture) Plot(pen ink.Pen) {
 }
 
 func (pl *plot) frame(f *Frame, mode ColorMode) {
-	edges, row := pl.edges(&f.Grid), make([]color.RGBA, pl.Area.Dx())
+	edges := pl.edges(&f.Grid)
+	row := make([]color.RGBA, pl.Area.Dx())
 	for band, runs := range f.Runs {
-		switch area := pl.bar(band, f.Bands); mode {
+		area := pl.bar(band, f.Bands)
+		switch mode {
 		case FunctionLine:
 			pl.steps(area, edges, runs, pl.Theme.Accent)
 		case FusedLines:
@@ -85,15 +87,17 @@ func (pl *plot) edges(g *Grid) []int {
 // lane returns the part of the plot that belongs to one of some bands.
 func (pl *plot) lane(band, bands int) image.Rectangle {
 	area := pl.Area
-	area.Min.Y, area.Max.Y = pl.Area.Min.Y+band*pl.Area.Dy()/bands, pl.Area.Min.Y+(band+1)*pl.Area.Dy()/bands
+	area.Min.Y = pl.Area.Min.Y + band*pl.Area.Dy()/bands
+	area.Max.Y = pl.Area.Min.Y + (band+1)*pl.Area.Dy()/bands
 	return area
 }
 
 // bar returns a band's lane without the gap above it, in which flags stand.
 func (pl *plot) bar(band, bands int) image.Rectangle {
-	area, height := pl.lane(band, bands), pl.Area.Dy()/bands
+	area := pl.lane(band, bands)
+	height := pl.Area.Dy() / bands
 	switch {
-	case pl.flagged && height >= flagRoom:
+	case pl.flagged && height >= minFlagHeight:
 		area.Min.Y += min(height/4+1, pl.Px(7))
 	case height >= pl.Px(4):
 		area.Min.Y += max(pl.Px(1), min(height/10, pl.Px(3)))
@@ -130,16 +134,21 @@ func (pl *plot) zeroLine(area image.Rectangle) {
 	}
 }
 
+// steps paints a row as a step line.
 func (pl *plot) steps(area image.Rectangle, edges []int, runs []Run, c color.RGBA) {
 	pl.zeroLine(area)
-	thickness, left, before := pl.Px(1), edges[0], 0
+	thickness := pl.Px(1)
+	left := edges[0]
+	before := 0
 	for i, run := range runs {
-		right, y := edges[run.End], pl.y(area, run.Value, thickness)
+		right := edges[run.End]
+		y := pl.y(area, run.Value, thickness)
 		pl.Fill(image.Rect(left, y, right, y+thickness), c)
 		if i > 0 && left > area.Min.X {
 			pl.Fill(image.Rect(left, min(y, before), left+thickness, max(y, before)+thickness), c)
 		}
-		left, before = right, y
+		left = right
+		before = y
 	}
 }
 
@@ -162,7 +171,7 @@ func (pl *plot) tinted(m *Marks, tints *palette) {
 	}
 }
 
-// dot paints one in the column between the first two edges.
+// dot paints a dot in the column between the first two edges.
 func (pl *plot) dot(area image.Rectangle, edges []int, v float64, c color.RGBA) {
 	if x, size := edges[0], pl.Px(2); x < edges[1] && pl.palette.low <= v && v <= pl.palette.high {
 		y := pl.y(area, v, size)
@@ -171,7 +180,8 @@ func (pl *plot) dot(area image.Rectangle, edges []int, v float64, c color.RGBA) 
 }
 
 func (pl *plot) stack(s *Stack) {
-	edges, perRow := pl.edges(&s.Grid), float64(pl.Area.Dy())/float64(s.Rows)
+	edges := pl.edges(&s.Grid)
+	perRow := float64(pl.Area.Dy()) / float64(s.Rows)
 	below := make([]float64, s.Columns)
 	y := func(rows float64) int { return pl.Area.Max.Y - int(math.Round(rows*perRow)) }
 	for layer, v := range s.Values {
@@ -179,25 +189,37 @@ func (pl *plot) stack(s *Stack) {
 		if !math.IsNaN(v) {
 			c = pl.palette.color(v)
 		}
-		var run image.Rectangle // of columns that are alike, which keeps vector files small
-		for column, rows := range s.Counts[layer] {
-			r := image.Rect(edges[column], y(below[column]+rows), edges[column+1], y(below[column]))
-			if below[column] += rows; column > 0 && r.Min.Y == run.Min.Y && r.Max.Y == run.Max.Y {
-				run.Max.X = r.Max.X
-			} else {
-				pl.Fill(run, c)
-				run = r
-			}
-		}
-		pl.Fill(run, c)
+		pl.fillColumns(c, s.Columns, func(column int) image.Rectangle {
+			bottom := y(below[column])
+			below[column] += s.Counts[layer][column]
+			return image.Rect(edges[column], y(below[column]), edges[column+1], bottom)
+		})
 	}
+}
+
+// fillColumns fills an area in each column, from left to right. It joins
+// neighbours of equal height, which keeps vector files small.
+func (pl *plot) fillColumns(c color.RGBA, columns int, areaOf func(column int) image.Rectangle) {
+	var joined image.Rectangle
+	for column := range columns {
+		area := areaOf(column)
+		if column > 0 && area.Min.Y == joined.Min.Y && area.Max.Y == joined.Max.Y {
+			joined.Max.X = area.Max.X
+		} else {
+			pl.Fill(joined, c)
+			joined = area
+		}
+	}
+	pl.Fill(joined, c)
 }
 
 // flags paints a pennant for each event, or where they crowd a quiet dotted line.
 func (pl *plot) flags(m *Marks) {
-	edges, crowded := pl.edges(&m.Grid), m.crowded()
+	edges := pl.edges(&m.Grid)
+	crowded := m.crowded()
 	for position, flags := range m.Flags {
-		top, foot := pl.lane(position, m.Rows).Min.Y+1, pl.bar(position, m.Rows).Min.Y
+		top := pl.lane(position, m.Rows).Min.Y + 1
+		foot := pl.bar(position, m.Rows).Min.Y
 		for column, flagged := range flags {
 			switch x := edges[column]; {
 			case !flagged || x == edges[column+1]:
@@ -221,7 +243,8 @@ func (pl *plot) messages(m *Marks) {
 		return float64(pl.Area.Min.Y) + (float64(position)+depth)*height
 	}
 	for _, l := range m.Lines {
-		from, to, c := y(l.From, 0.55), y(l.To, 0.55), pl.Theme.Message
+		from, to := y(l.From, 0.55), y(l.To, 0.55)
+		c := pl.Theme.Message
 		if l.From == l.To {
 			from, to = y(l.From, 0.2), y(l.To, 0.9)
 		}

@@ -40,7 +40,7 @@ func (r *reducer) add(v, part float64) {
 		r.weigh(v, part)
 	case MostFrequent:
 		if v == 0 {
-			v = 0 // weights tell -0 from 0
+			v = 0 // This turns -0 into 0, which the weights would tell apart.
 		}
 		r.weigh(v, 1)
 	case Maximum:
@@ -83,12 +83,13 @@ func (r *reducer) takeIf(condition bool, v float64) {
 
 func (r *reducer) weigh(v, weight float64) {
 	if total := r.weights.add(v, weight); total > r.best || r.count == 0 {
-		r.value, r.best = v, total
+		r.value = v
+		r.best = total
 	}
 }
 
-// draws is true with a chance of one in the number of values. It repeats
-// itself, so that a picture does not change each time it is drawn.
+// draws is true with a chance of one in the number of values. Its sequence is
+// fixed, so that a picture does not change each time it is drawn.
 func (r *reducer) draws() bool {
 	pick, _ := bits.Mul64(scramble(r.seed<<32+r.count), r.count+1)
 	return pick == 0
@@ -103,44 +104,55 @@ func (r *reducer) take() float64 {
 	case r.count > 1 && (r.mode == Average || r.mode == AverageNotZero):
 		v /= float64(r.count)
 	}
-	r.value, r.count, r.best, r.blank, r.full = 0, 0, 0, 0, 0
+	r.value = 0
+	r.count = 0
+	r.best = 0
+	r.blank, r.full = 0, 0
 	r.seed++
 	r.weights.clear()
 	return v
 }
 
+// goldenRatio is 2^64 over the golden ratio. Multiplying by it mixes the bits of a number.
+const goldenRatio = 0x9e3779b97f4a7c15
+
 // scramble spreads the bits of x.
 func scramble(x uint64) uint64 {
-	high, low := bits.Mul64(x^0xa0761d6478bd642f, 0x9e3779b97f4a7c15)
-	return (high ^ low) * 0x9e3779b97f4a7c15
+	high, low := bits.Mul64(x^0xa0761d6478bd642f, goldenRatio)
+	return (high ^ low) * goldenRatio
 }
 
 // weights sums a weight for each value. Unlike a map it is emptied in constant
 // time, which happens for every pixel.
 type weights struct {
-	slots []weightSlot
-	used  int
-	round uint64 // slots of earlier rounds are empty
+	slots  []weightSlot
+	used   int
+	clears uint64 // how often it has been emptied
 }
 
 type weightSlot struct {
 	bits   uint64
 	weight float64
-	round  uint64 // plus 1
+	expiry uint64 // the slot is empty once there have been so many clears
 }
 
-func (w *weights) clear() { w.round, w.used = w.round+1, 0 }
+func (w *weights) clear() {
+	w.clears++
+	w.used = 0
+}
 
 // add returns the value's new weight.
 func (w *weights) add(v, weight float64) float64 {
 	if 2*w.used >= len(w.slots) {
 		w.grow()
 	}
-	key, mask := math.Float64bits(v), uint64(len(w.slots)-1)
-	for i := (key ^ key>>32) * 0x9e3779b97f4a7c15 >> 32; ; i++ {
+	key := math.Float64bits(v)
+	mask := uint64(len(w.slots) - 1)
+	hash := (key ^ key>>32) * goldenRatio >> 32
+	for i := hash; ; i++ {
 		slot := &w.slots[i&mask]
-		if slot.round <= w.round {
-			*slot = weightSlot{key, weight, w.round + 1}
+		if slot.expiry <= w.clears {
+			*slot = weightSlot{bits: key, weight: weight, expiry: w.clears + 1}
 			w.used++
 			return weight
 		}
@@ -153,7 +165,8 @@ func (w *weights) add(v, weight float64) float64 {
 
 func (w *weights) grow() {
 	old := *w
-	w.slots, w.used = make([]weightSlot, max(64, 2*len(old.slots))), 0
+	w.slots = make([]weightSlot, max(64, 2*len(old.slots)))
+	w.used = 0
 	for v, weight := range old.all {
 		w.add(v, weight)
 	}
@@ -162,7 +175,7 @@ func (w *weights) grow() {
 // all yields each value with its weight.
 func (w *weights) all(yield func(v, weight float64) bool) {
 	for _, slot := range w.slots {
-		if slot.round > w.round && !yield(math.Float64frombits(slot.bits), slot.weight) {
+		if slot.expiry > w.clears && !yield(math.Float64frombits(slot.bits), slot.weight) {
 			return
 		}
 	}

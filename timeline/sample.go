@@ -50,7 +50,9 @@ func sample(ctx context.Context, src semantic.Source, info *trace.Info, v *View,
 	err := semantic.EachRow(ctx, g.Bands, func(ctx context.Context, band int) error {
 		s := samplers.Get().(*sampler)
 		defer samplers.Put(s)
-		s.grid, s.runs, s.rows = g, s.runs[:0], s.rows[:0]
+		s.grid = g
+		s.runs = s.runs[:0]
+		s.rows = s.rows[:0]
 		first, end := g.positions(band)
 		if firstOnly {
 			end = first + 1
@@ -87,11 +89,11 @@ type sampler struct {
 	grid    Grid
 	reducer reducer
 	runs    []Run   // of all the band's rows
-	rows    [][]Run // the runs of each
+	rows    [][]Run // the runs of each row
 
-	// Of the current row:
-	start   int     // in runs
-	column  int     // that the reducer is filling
+	// These fields describe the current row.
+	start   int     // the position of its first run
+	column  int     // the column that the reducer is filling
 	reached float64 // the end of the last burst, in columns
 }
 
@@ -99,22 +101,29 @@ var samplers = sync.Pool{New: func() any { return new(sampler) }}
 
 func (s *sampler) startRow(mode DrawMode) {
 	s.reducer.take()
-	s.reducer.mode, s.reducer.seed = mode, 0
-	s.start, s.column, s.reached = len(s.runs), 0, 0
+	s.reducer.mode = mode
+	s.reducer.seed = 0
+	s.start = len(s.runs)
+	s.column = 0
+	s.reached = 0
 }
 
 func (s *sampler) endRow() {
-	if s.reached > float64(s.column) && s.column < s.grid.Columns { // the trace ends within a column
+	if s.reached > float64(s.column) && s.column < s.grid.Columns { // The trace ends within a column.
 		s.emit(s.column+1, s.reducer.take())
 	}
 	s.rows = append(s.rows, s.runs[s.start:])
 }
 
+// columns reduces a batch of the current row, and emits the columns that it completes.
 func (s *sampler) columns(batch []semantic.Burst) {
-	g, r := &s.grid, &s.reducer
-	reached, edge := s.reached, float64(s.column+1)
+	g := &s.grid
+	r := &s.reducer
+	reached := s.reached
+	edge := float64(s.column + 1)
 	for i := range batch {
-		v, end := batch[i].Value, g.column(batch[i].End)
+		v := batch[i].Value
+		end := g.column(batch[i].End)
 		if end < edge {
 			r.add(v, end-reached)
 			reached = end
@@ -132,21 +141,23 @@ func (s *sampler) columns(batch []semantic.Burst) {
 		if end > float64(s.column) {
 			r.add(v, end-float64(s.column))
 		}
-		reached, edge = end, float64(s.column+1)
+		reached = end
+		edge = float64(s.column + 1)
 	}
 	s.reached = reached
 }
 
+// emit gives a value to the columns up to end.
 func (s *sampler) emit(end int, v float64) {
 	if last := len(s.runs) - 1; last >= s.start && s.runs[last].Value == v {
 		s.runs[last].End = int32(end)
 		return
 	}
-	s.runs = append(s.runs, Run{int32(end), v})
+	s.runs = append(s.runs, Run{End: int32(end), Value: v})
 }
 
-// mostDots bounds the distinct values that one column of a row shows.
-const mostDots = 256
+// maxDots bounds the distinct values that one column of a row shows.
+const maxDots = 256
 
 // dots adds a dot where each burst begins.
 func (s *sampler) dots(batch []semantic.Burst) {
@@ -159,8 +170,8 @@ func (s *sampler) dots(batch []semantic.Burst) {
 			s.column = column
 			seen.clear()
 		}
-		if seen.used < mostDots && seen.add(b.Value, 1) == 1 {
-			s.runs = append(s.runs, Run{int32(s.column + 1), b.Value})
+		if seen.used < maxDots && seen.add(b.Value, 1) == 1 {
+			s.runs = append(s.runs, Run{End: int32(s.column + 1), Value: b.Value})
 		}
 	}
 }
@@ -168,8 +179,10 @@ func (s *sampler) dots(batch []semantic.Burst) {
 // mergeRows reduces the rows of the band, wherever one of them changes.
 func (s *sampler) mergeRows(mode DrawMode) []Run {
 	s.startRow(mode)
-	for reached := int32(0); ; {
-		next, found := int32(s.grid.Columns), false
+	var reached int32
+	for {
+		next := int32(s.grid.Columns)
+		found := false
 		for i, row := range s.rows {
 			if len(row) > 0 && row[0].End == reached {
 				row = row[1:]
@@ -177,7 +190,8 @@ func (s *sampler) mergeRows(mode DrawMode) []Run {
 			}
 			if len(row) > 0 {
 				s.reducer.add(row[0].Value, 1)
-				next, found = min(next, row[0].End), true
+				next = min(next, row[0].End)
+				found = true
 			}
 		}
 		if !found {

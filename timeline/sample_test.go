@@ -23,7 +23,8 @@ type share struct {
 // inColumn lists the bursts of a whole row that touch a column. Times are
 // multiplied by the number of columns, so that nothing is rounded.
 func inColumn(bursts []semantic.Burst, g timeline.Grid, column int) (shares []share) {
-	n, width := int64(g.Columns), g.To-g.From
+	n := int64(g.Columns)
+	width := g.To - g.From
 	left, right := int64(column)*width, int64(column+1)*width
 	for _, b := range bursts {
 		begin, end := (b.Begin-g.From)*n, (b.End-g.From)*n
@@ -38,12 +39,15 @@ func inColumn(bursts []semantic.Burst, g timeline.Grid, column int) (shares []sh
 func allowed(mode timeline.DrawMode, shares []share) []float64 {
 	var all, notZero []float64
 	var blank, full int64
-	parts, counts := map[float64]int64{}, map[float64]int{}
+	parts := map[float64]int64{}
+	counts := map[float64]int{}
 	for _, s := range shares {
-		if all = append(all, s.value); s.value == 0 {
+		all = append(all, s.value)
+		if s.value == 0 {
 			blank += s.part
 		} else {
-			notZero, full = append(notZero, s.value), full+s.part
+			notZero = append(notZero, s.value)
+			full += s.part
 			parts[s.value] += s.part
 		}
 	}
@@ -83,7 +87,8 @@ func allowed(mode timeline.DrawMode, shares []share) []float64 {
 	case timeline.MostFrequent:
 		first := all[0]
 		for _, v := range all {
-			if counts[v]++; counts[v] > counts[first] {
+			counts[v]++
+			if counts[v] > counts[first] {
 				first = v
 			}
 		}
@@ -100,7 +105,7 @@ func allowed(mode timeline.DrawMode, shares []share) []float64 {
 
 func checkPixel(mode timeline.DrawMode, shares []share, got float64, painted bool) error {
 	if slices.ContainsFunc(shares, func(s share) bool { return math.IsNaN(s.value - s.value) }) {
-		return nil // no mode says what becomes of these
+		return nil // No mode says what becomes of these.
 	}
 	if want := allowed(mode, shares); painted != (len(shares) > 0) || painted && !slices.Contains(want, got) {
 		return fmt.Errorf("the %v of %v is %v (painted: %v), want one of %v", mode, shares, got, painted, want)
@@ -112,7 +117,8 @@ func checkPixel(mode timeline.DrawMode, shares []share, got float64, painted boo
 // and the frames of a summary with those of the window.
 func checkFrames(t *testing.T, tr *trace.Trace, src semantic.Source, s *timeline.Summary, v *timeline.View, size image.Point) {
 	t.Helper()
-	ctx, rows := t.Context(), v.NumRows(&tr.Info)
+	ctx := t.Context()
+	rows := v.NumRows(&tr.Info)
 	tall := must(timeline.Sample(ctx, src, &tr.Info, v, image.Pt(size.X, rows)))
 	for position := range rows {
 		bursts := tracetest.Bursts(t, src, v.Row(position), 0, tr.End)
@@ -141,7 +147,7 @@ func checkFrames(t *testing.T, tr *trace.Trace, src semantic.Source, s *timeline
 		}
 	}
 
-	want := fmt.Sprint(frame) // as text, NaN equals NaN
+	want := fmt.Sprint(frame) // As text, NaN equals NaN.
 	if exact := must(timeline.Sample(ctx, s, &tr.Info, v, size)); fmt.Sprint(exact) != want {
 		t.Fatalf("the summary gives\n%v\nand the window\n%v", exact, want)
 	}
@@ -169,7 +175,9 @@ func randomView(d *rand.Rand, w *semantic.Window, info *trace.Info, mode timelin
 func TestEachDrawModeGivesThePixelsOfADirectPass(t *testing.T) {
 	for seed := range uint64(120) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			d, tr, w := newDice(seed), tracetest.Random(seed).Open(64), tracetest.Window(seed)
+			d := newDice(seed)
+			tr := tracetest.Random(seed).Open(64)
+			w := tracetest.Window(seed)
 			src := tracetest.Bind(t, w, tr)
 			for mode := range timeline.Dominant + 1 {
 				size := image.Pt([]int{1, 7, 12, 60}[d.IntN(4)], 1+d.IntN(8))
@@ -181,7 +189,8 @@ func TestEachDrawModeGivesThePixelsOfADirectPass(t *testing.T) {
 
 // These rows are long enough for summaries of three levels.
 func TestLongRowsGiveThePixelsOfADirectPass(t *testing.T) {
-	tr, calls := tracetest.Ring(3, 2500).Open(4096), events("Last Evt Val", tracetest.Call)
+	tr := tracetest.Ring(3, 2500).Open(4096)
+	calls := events("Last Evt Val", tracetest.Call)
 	for name, w := range map[string]*semantic.Window{
 		"plain":   calls,
 		"history": events("Next Evt Val", tracetest.Counter, "Delta"),
@@ -192,9 +201,11 @@ func TestLongRowsGiveThePixelsOfADirectPass(t *testing.T) {
 		}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			d, src := newDice(1), tracetest.Bind(t, w, tr)
+			d := newDice(1)
+			src := tracetest.Bind(t, w, tr)
 			for mode := range timeline.Dominant + 1 {
-				s, v := summarize(t, src, &tr.Info, mode), randomView(d, w, &tr.Info, mode)
+				s := summarize(t, src, &tr.Info, mode)
+				v := randomView(d, w, &tr.Info, mode)
 				checkFrames(t, tr, src, s, v, image.Pt(97, 2))
 				v.To = v.From + 1 + d.Int64N(tr.End/50)
 				checkFrames(t, tr, src, s, v, image.Pt(97, 3))

@@ -30,12 +30,19 @@ func (v *View) Quantity(info *trace.Info, value float64) string {
 }
 
 func newSpread(columns int) *Spread {
-	return &Spread{slices.Repeat([]float64{math.Inf(1)}, columns), make([]float64, columns), slices.Repeat([]float64{math.Inf(-1)}, columns)}
+	return &Spread{
+		Min:  slices.Repeat([]float64{math.Inf(1)}, columns),
+		Mean: make([]float64, columns),
+		Max:  slices.Repeat([]float64{math.Inf(-1)}, columns),
+	}
 }
 
-func (s *Spread) add(low, share, high []float64) {
+// add takes in some rows. Mean holds their sum until spreadOf divides it.
+func (s *Spread) add(low, sum, high []float64) {
 	for i := range s.Mean {
-		s.Min[i], s.Mean[i], s.Max[i] = min(s.Min[i], low[i]), s.Mean[i]+share[i], max(s.Max[i], high[i])
+		s.Min[i] = min(s.Min[i], low[i])
+		s.Mean[i] += sum[i]
+		s.Max[i] = max(s.Max[i], high[i])
 	}
 }
 
@@ -46,9 +53,11 @@ func (s *Spread) limits() (low, high float64) {
 
 func spreadOf(ctx context.Context, src semantic.Source, v *View, g *Grid) (*Spread, error) {
 	var mu sync.Mutex
-	all, jobs := newSpread(g.Columns), min(g.Rows, 4*runtime.GOMAXPROCS(0))
+	all := newSpread(g.Columns)
+	jobs := min(g.Rows, 4*runtime.GOMAXPROCS(0))
 	err := semantic.EachRow(ctx, jobs, func(ctx context.Context, job int) error {
-		some, row := newSpread(g.Columns), make([]float64, g.Columns)
+		some := newSpread(g.Columns)
+		row := make([]float64, g.Columns)
 		for position := job; position < g.Rows; position += jobs {
 			clear(row)
 			for batch, err := range src.Bursts(ctx, v.Row(position), g.From, g.To) {
@@ -56,7 +65,7 @@ func spreadOf(ctx context.Context, src semantic.Source, v *View, g *Grid) (*Spre
 					return err
 				}
 				for _, b := range batch {
-					if b.Value != 0 && b.Value-b.Value == 0 {
+					if b.Value != 0 && isFinite(b.Value) {
 						distribute(row, g.column(b.Begin), g.column(b.End), b.Value)
 					}
 				}
@@ -77,22 +86,17 @@ func spreadOf(ctx context.Context, src semantic.Source, v *View, g *Grid) (*Spre
 // spread paints a band from the minimum to the maximum, and the mean as a line.
 func (pl *plot) spread(s *Spread, g *Grid) {
 	low, high := s.limits()
-	edges, thickness := pl.edges(g), pl.Px(2)
+	edges := pl.edges(g)
+	thickness := pl.Px(2)
 	y := func(v float64) int {
-		return pl.Area.Max.Y - thickness - int((v-low)/max(high-low, math.SmallestNonzeroFloat64)*float64(pl.Area.Dy()-thickness))
+		height := (v - low) / max(high-low, math.SmallestNonzeroFloat64)
+		return pl.Area.Max.Y - thickness - int(height*float64(pl.Area.Dy()-thickness))
 	}
 	paint := func(c color.RGBA, extent func(column int) (top, bottom int)) {
-		var run image.Rectangle // of columns that are alike, which keeps vector files small
-		for column := range g.Columns {
+		pl.fillColumns(c, g.Columns, func(column int) image.Rectangle {
 			top, bottom := extent(column)
-			if r := image.Rect(edges[column], top, edges[column+1], bottom+thickness); column > 0 && r.Min.Y == run.Min.Y && r.Max.Y == run.Max.Y {
-				run.Max.X = r.Max.X
-			} else {
-				pl.Fill(run, c)
-				run = r
-			}
-		}
-		pl.Fill(run, c)
+			return image.Rect(edges[column], top, edges[column+1], bottom+thickness)
+		})
 	}
 	paint(ink.Mix(pl.Theme.Plot, pl.Theme.Accent, 0.35), func(column int) (int, int) { return y(s.Max[column]), y(s.Min[column]) })
 	paint(pl.Theme.Accent, func(column int) (int, int) {

@@ -20,10 +20,14 @@ type Stack struct {
 	Values []float64
 	Counts [][]float64 // by layer, then column: the mean over the column's time
 
-	Spread *Spread // in place of those, if the view asks for it
+	Spread *Spread // replaces Values and Counts, if the view asks for it
 }
 
-const codeLayers, gradientLayers = 48, 16
+// A stack has at most so many layers, besides that of the rare values.
+const (
+	codeLayers     = 48
+	gradientLayers = 16
+)
 
 // StackUp counts the rows of src by value, in some columns.
 func StackUp(ctx context.Context, src semantic.Source, info *trace.Info, v *View, legend *Legend, columns int) (*Stack, error) {

@@ -48,9 +48,13 @@ func TestStackCountsTheRowsOfEachCode(t *testing.T) {
 
 func TestStackHoldsAllTheTimeThatIsNotBlank(t *testing.T) {
 	for seed := range uint64(60) {
-		d, tr, w := newDice(seed), tracetest.Random(seed).Open(64), tracetest.Window(seed)
-		src, v := tracetest.Bind(t, w, tr), randomView(d, w, &tr.Info, timeline.Last)
-		v.Style.Fit, v.Style.Colors = true, []timeline.ColorMode{timeline.Code, timeline.NotNullGradient}[seed%2]
+		d := newDice(seed)
+		tr := tracetest.Random(seed).Open(64)
+		w := tracetest.Window(seed)
+		src := tracetest.Bind(t, w, tr)
+		v := randomView(d, w, &tr.Info, timeline.Last)
+		v.Style.Fit = true
+		v.Style.Colors = []timeline.ColorMode{timeline.Code, timeline.NotNullGradient}[seed%2]
 		s := stackUp(t, src, &tr.Info, v, 13)
 		for column := range s.Columns {
 			var got, want float64

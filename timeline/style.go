@@ -40,6 +40,9 @@ const (
 	FusedLines                           // the lines of all rows on one plot
 )
 
+// showsHeights reports whether the mode shows a value by its height, and not by a colour.
+func (m ColorMode) showsHeights() bool { return m == FunctionLine || m == Punctual || m == FusedLines }
+
 // A Gradient maps a value's position in the scale to a position in the ramp.
 type Gradient int
 

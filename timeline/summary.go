@@ -69,7 +69,8 @@ func (s *Summary) Unit() trace.Unit { return s.unit }
 
 // Bursts implements [semantic.Source].
 func (s *Summary) Bursts(ctx context.Context, row int, from, to int64) iter.Seq2[[]semantic.Burst, error] {
-	return (&draft{Summary: s}).Bursts(ctx, row, from, to)
+	exact := &draft{Summary: s} // Without a cell, nothing runs together.
+	return exact.Bursts(ctx, row, from, to)
 }
 
 // Draft is like [Sample], in a time that depends on the size of the plot alone.
@@ -99,7 +100,8 @@ func (d *draft) Bursts(ctx context.Context, row int, from, to int64) iter.Seq2[[
 			yield(nil, errNoRow)
 			return
 		}
-		t, c := d.rows[row], codecs.Get().(*codec)
+		t := d.rows[row]
+		c := codecs.Get().(*codec)
 		defer codecs.Put(c)
 
 		// visit yields what a node holds of the range, and reports whether more is wanted.
@@ -121,11 +123,13 @@ func (d *draft) Bursts(ctx context.Context, row int, from, to int64) iter.Seq2[[
 				d.blurred.Store(true)
 			}
 			bursts, err := c.load(&d.pile, n)
-			if err = errors.Join(err, ctx.Err()); err != nil {
+			err = errors.Join(err, ctx.Err())
+			if err != nil {
 				yield(nil, err)
 				return false
 			}
-			bursts = bursts[sort.Search(len(bursts), func(i int) bool { return bursts[i].End > from }):]
+			first := sort.Search(len(bursts), func(i int) bool { return bursts[i].End > from })
+			bursts = bursts[first:]
 			last := sort.Search(len(bursts), func(i int) bool { return bursts[i].End >= to })
 			return yield(bursts[:min(last+1, len(bursts))], nil) && last == len(bursts)
 		}
@@ -135,4 +139,5 @@ func (d *draft) Bursts(ctx context.Context, row int, from, to int64) iter.Seq2[[
 	}
 }
 
+// grain returns the length below which the node's bursts run together.
 func (n node) grain() int64 { return (n.end-n.begin)/grainsPerNode + 1 }

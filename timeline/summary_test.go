@@ -34,10 +34,11 @@ func whole(x float64) float64 { return math.Floor(1000 * x * x * x) }
 
 func checkBursts(t *testing.T, src listed, s *timeline.Summary) {
 	t.Helper()
-	d, end := newDice(0), src.info().End
+	d := newDice(0)
+	end := src.info().End
 	for i := range 30 {
 		from, to := int64(0), end
-		if i > 0 { // from and to the edges of bursts, those of leaves among them
+		if i > 0 { // The range lies on edges of bursts, some of which are edges of leaves.
 			from = src[d.IntN(len(src))&^(511*d.IntN(2))].Begin
 			to = min(end, max(from+1, src[d.IntN(len(src))&^(511*d.IntN(2))].Begin))
 		}
@@ -78,7 +79,8 @@ func TestSummaryBeyondTheBudgetGoesToTheCacheFolder(t *testing.T) {
 func TestDraftMovesNoPeakByMoreThanAPixel(t *testing.T) {
 	const columns = 200
 	src := noisy(2, 60_000, whole)
-	s, v := summarize(t, src, src.info(), timeline.Maximum), src.view(timeline.Style{TimeMode: timeline.Maximum})
+	s := summarize(t, src, src.info(), timeline.Maximum)
+	v := src.view(timeline.Style{TimeMode: timeline.Maximum})
 	for zoom := range int64(4) {
 		v.From = zoom * src.info().End / 7
 		v.To = v.From + src.info().End>>zoom
@@ -103,7 +105,8 @@ func TestDraftCostsByThePixel(t *testing.T) {
 	const columns = 300
 	for _, count := range []int{20_000, 200_000} {
 		src := noisy(3, count, whole)
-		s, end := summarize(t, src, src.info(), timeline.Dominant), src.info().End
+		s := summarize(t, src, src.info(), timeline.Dominant)
+		end := src.info().End
 		for length := end; length > columns; length /= 3 {
 			from := (end - length) / 2
 			if read := len(tracetest.Bursts(t, s.Blurred(length/columns), 0, from, from+length)); read > 12*columns {
@@ -116,7 +119,8 @@ func TestDraftCostsByThePixel(t *testing.T) {
 func TestQuestionsFailWhenCancelledOrAboutAbsentRows(t *testing.T) {
 	tr := tiny(t)
 	src := tracetest.Bind(t, &semantic.Window{}, tr)
-	s, size := summarize(t, src, &tr.Info, timeline.Maximum), image.Pt(100, 100)
+	s := summarize(t, src, &tr.Info, timeline.Maximum)
+	size := image.Pt(100, 100)
 	ask := func(ctx context.Context, v *timeline.View) map[string]error {
 		v.Style.Messages = true
 		errs := map[string]error{}

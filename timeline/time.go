@@ -56,11 +56,14 @@ func formatNanoseconds(ns float64, unit trace.Unit) string {
 // precision away. A precision of 1 gives it exactly: this works on the digits,
 // since a float64 cannot hold every time.
 func (c Clock) Time(t, precision int64) string {
-	sign, shown := "", c.unitOf(t)
+	sign := ""
+	shown := c.unitOf(t)
 	if t < 0 {
-		sign, t = "-", -t
+		sign = "-"
+		t = -t
 	}
 	ratio := int64(shown / c.Unit)
+	// The ratio is a power of ten, so adding it pads the fraction with zeros.
 	decimals := strconv.FormatInt(ratio+t%ratio, 10)[1:]
 	for ; precision >= 10 && decimals != ""; precision /= 10 {
 		decimals = decimals[:len(decimals)-1]

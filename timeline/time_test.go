@@ -10,7 +10,8 @@ import (
 )
 
 func TestClock(t *testing.T) {
-	ns, us := timeline.Clock{Unit: trace.Nanoseconds}, timeline.Clock{Unit: trace.Microseconds}
+	ns := timeline.Clock{Unit: trace.Nanoseconds}
+	us := timeline.Clock{Unit: trace.Microseconds}
 	for _, c := range [][2]string{
 		{ns.Duration(0), "0 ns"},
 		{ns.Duration(999), "999 ns"},

@@ -23,7 +23,8 @@ func trail(ctx context.Context, tr *trace.Trace, v *View, g *Grid) ([]int32, err
 		return nil, err
 	}
 	var mu sync.Mutex
-	holders, most := slices.Repeat([]int{-1}, g.Columns), make([]float64, g.Columns)
+	holders := slices.Repeat([]int{-1}, g.Columns)
+	heldLongest := make([]float64, g.Columns)
 	err = semantic.EachRow(ctx, tr.Count(trace.Thread), func(ctx context.Context, thread int) error {
 		var held []float64
 		for batch, err := range rows.Bursts(ctx, thread, g.From, g.To) {
@@ -31,31 +32,37 @@ func trail(ctx context.Context, tr *trace.Trace, v *View, g *Grid) ([]int32, err
 				return err
 			}
 			for _, b := range batch {
-				if b.Value != 0 && held == nil {
+				if b.Value == 0 {
+					continue
+				}
+				if held == nil {
 					held = make([]float64, g.Columns)
 				}
-				if b.Value != 0 {
-					distribute(held, g.column(b.Begin), g.column(b.End), 1)
-				}
+				distribute(held, g.column(b.Begin), g.column(b.End), 1)
 			}
 		}
 		mu.Lock()
 		defer mu.Unlock()
 		for column, part := range held {
-			if part > most[column] || part == most[column] && thread < holders[column] {
-				holders[column], most[column] = thread, part
+			if part > heldLongest[column] || part == heldLongest[column] && thread < holders[column] {
+				holders[column] = thread
+				heldLongest[column] = part
 			}
 		}
 		return nil
 	})
-	shown := map[int]int32{}
+	positionOf := map[int]int32{}
 	for position := range g.Rows {
-		shown[v.Row(position)] = int32(position) + 1
+		positionOf[v.Row(position)] = int32(position)
 	}
 	positions := slices.Repeat([]int32{-1}, g.Columns)
 	for column, thread := range holders {
-		if thread >= 0 {
-			positions[column] = shown[tr.Containing(trace.Thread, thread, v.Window.Level)] - 1
+		if thread < 0 {
+			continue
+		}
+		row := tr.Containing(trace.Thread, thread, v.Window.Level)
+		if position, isShown := positionOf[row]; isShown {
+			positions[column] = position
 		}
 	}
 	return positions, err

@@ -22,12 +22,18 @@ type treeBuilder struct {
 	err     error
 }
 
-var treeBuilders = sync.Pool{New: func() any { return &treeBuilder{waiting: make([][]semantic.Burst, 32)} }}
+// maxLevels is the height of a tree of more bursts than any trace has.
+const maxLevels = 32
+
+var treeBuilders = sync.Pool{New: func() any { return &treeBuilder{waiting: make([][]semantic.Burst, maxLevels)} }}
 
 func buildTree(bursts iter.Seq2[[]semantic.Burst, error], pile *spill.Pile, mode DrawMode) (tree, error) {
 	b := treeBuilders.Get().(*treeBuilder)
 	defer treeBuilders.Put(b)
-	b.pile, b.tree, b.err, b.reducer.mode = pile, nil, nil, mode
+	b.pile = pile
+	b.tree = nil
+	b.err = nil
+	b.reducer.mode = mode
 	for level := range b.waiting {
 		b.waiting[level] = b.waiting[level][:0]
 	}
@@ -37,7 +43,8 @@ func buildTree(bursts iter.Seq2[[]semantic.Burst, error], pile *spill.Pile, mode
 		}
 		for len(batch) > 0 {
 			n := min(len(batch), leafBursts-len(b.waiting[0]))
-			b.waiting[0], batch = append(b.waiting[0], batch[:n]...), batch[n:]
+			b.waiting[0] = append(b.waiting[0], batch[:n]...)
+			batch = batch[n:]
 			if len(b.waiting[0]) == leafBursts {
 				b.closeNode(0)
 			}
@@ -59,15 +66,17 @@ func (b *treeBuilder) closeNode(level int) {
 	if level > 0 {
 		bursts = b.blur(bursts, n.grain())
 	}
-	var err error
-	if n.bursts, err = b.codec.save(b.pile, bursts); err != nil {
+	saved, err := b.codec.save(b.pile, bursts)
+	if err != nil {
 		b.err = err
 	}
+	n.bursts = saved
 	if level == len(b.tree) {
 		b.tree = append(b.tree, nil)
 	}
 	b.tree[level] = append(b.tree[level], n)
-	b.waiting[level], b.waiting[level+1] = bursts[:0], append(b.waiting[level+1], bursts...)
+	b.waiting[level+1] = append(b.waiting[level+1], bursts...)
+	b.waiting[level] = bursts[:0]
 	if len(b.tree[level])%fanOut == 0 {
 		b.closeNode(level + 1)
 	}
@@ -78,7 +87,8 @@ func (b *treeBuilder) blur(bursts []semantic.Burst, grain int64) []semantic.Burs
 	out := bursts[:0]
 	for i := 0; i < len(bursts); {
 		joined := bursts[i]
-		if i++; i < len(bursts) && bursts[i].End-joined.Begin <= grain {
+		i++
+		if i < len(bursts) && bursts[i].End-joined.Begin <= grain {
 			b.reducer.add(joined.Value, float64(joined.End-joined.Begin))
 			for ; i < len(bursts) && bursts[i].End-joined.Begin <= grain; i++ {
 				b.reducer.add(bursts[i].Value, float64(bursts[i].End-bursts[i].Begin))
@@ -104,7 +114,7 @@ type codec struct {
 
 var codecs = sync.Pool{New: func() any { return new(codec) }}
 
-// Most windows have whole values, which pack into a few bits.
+// These are the forms of a node's values. Most windows have whole ones, which pack into a few bits.
 const (
 	wholeValues = iota
 	floatValues
@@ -146,7 +156,8 @@ func (c *codec) save(pile *spill.Pile, bursts []semantic.Burst) (spill.Ref, erro
 
 // load returns the bursts of a node, which are valid until the next call.
 func (c *codec) load(pile *spill.Pile, n node) (_ []semantic.Burst, err error) {
-	if c.bytes, err = pile.Append(c.bytes[:0], n.bursts); err != nil {
+	c.bytes, err = pile.Append(c.bytes[:0], n.bursts)
+	if err != nil {
 		return nil, err
 	}
 	c.bytes = append(c.bytes, make([]byte, column.Padding)...)

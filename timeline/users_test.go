@@ -33,7 +33,8 @@ func newScene(t *testing.T, end int64, function, labels string, events ...string
 		t.Fatal(err)
 	}
 	s := &scene{t: t, trace: tr, view: timeline.View{Style: timeline.Style{Fit: true}}}
-	s.view.Window.Functions[trace.Thread].Name, s.view.Window.Filter.Type = function, filter.Test{Op: filter.Greater, Values: []float64{0}}
+	s.view.Window.Functions[trace.Thread].Name = function
+	s.view.Window.Filter.Type = filter.Test{Op: filter.Greater, Values: []float64{0}}
 	return s
 }
 
@@ -96,10 +97,12 @@ func TestNamesAndColoursOfValues(t *testing.T) {
 			[]string{"0:7:1", "40:4000000000:1", "70:7:2", "90:7:0"},
 		},
 	} {
-		s, colors := newScene(t, 100, "Last Evt Val", c.labels, c.events...), map[color.RGBA]bool{}
+		s := newScene(t, 100, "Last Evt Val", c.labels, c.events...)
+		colors := map[color.RGBA]bool{}
 		swatches := s.swatches(&ink.Dark)
 		for i, want := range []string{"first", "second", "third"} {
-			if colors[swatches[i].Color] = true; swatches[i].Label != want || s.hover(int64(10+35*i)) != want {
+			colors[swatches[i].Color] = true
+			if swatches[i].Label != want || s.hover(int64(10+35*i)) != want {
 				t.Errorf("%s: got %q and %q, want %q", name, swatches[i].Label, s.hover(int64(10+35*i)), want)
 			}
 		}
@@ -121,7 +124,9 @@ func TestZeroIsToldFromNoData(t *testing.T) {
 func TestFlagAfterAnHourInTenNanoseconds(t *testing.T) {
 	const time = 3_600_000_000_001
 	s := newScene(t, 2*time, "Last Evt Val", "", fmt.Sprint(time, ":7:1"))
-	s.view.Style.Flags, s.view.From, s.view.To = true, time-3, time+7
+	s.view.Style.Flags = true
+	s.view.From = time - 3
+	s.view.To = time + 7
 	marks, err := timeline.Mark(t.Context(), s.trace, &s.view, image.Pt(1000, 50))
 	if err != nil {
 		t.Fatal(err)

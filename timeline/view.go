@@ -38,7 +38,7 @@ func (v *View) Range(info *trace.Info) (from, to int64) {
 	if v.From < v.To {
 		return v.From, v.To
 	}
-	return 0, max(1, info.End) // all the records of a trace may lie at 0
+	return 0, max(1, info.End) // All the records of a trace may lie at 0.
 }
 
 // NumRows returns the number of objects that the view shows of a trace.
@@ -87,7 +87,9 @@ func (g *Grid) column(t int64) float64 {
 
 // positions returns the rows of a band, from first up to but not including end.
 func (g *Grid) positions(band int) (first, end int) {
-	return (band*g.Rows + g.Bands - 1) / g.Bands, ((band+1)*g.Rows + g.Bands - 1) / g.Bands
+	first = (band*g.Rows + g.Bands - 1) / g.Bands
+	end = ((band+1)*g.Rows + g.Bands - 1) / g.Bands
+	return first, end
 }
 
 func (g *Grid) band(position int) int { return position * g.Bands / g.Rows }

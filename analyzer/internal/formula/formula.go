@@ -25,7 +25,7 @@ var operators = map[token.Token]func(a, b float64) float64{
 	token.MUL: func(a, b float64) float64 { return a * b },
 	token.QUO: func(a, b float64) float64 {
 		if b == 0 {
-			return 0 // as everywhere in a table
+			return 0 // Tables divide like this too.
 		}
 		return a / b
 	},
@@ -41,7 +41,8 @@ func Parse(text string, variables Variables) (Formula, error) {
 	expr, err := parser.ParseExpr(text)
 	if list, ok := errors.AsType[scanner.ErrorList](err); ok && len(list) > 0 {
 		return nil, fmt.Errorf("at character %d: %s", list[0].Pos.Column, list[0].Msg)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	return variables.compile(expr)

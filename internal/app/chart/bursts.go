@@ -44,12 +44,17 @@ func (c *Chart) Limits(cells image.Rectangle) (low, high float64, ok bool) {
 func (c *Chart) Bursts(cells image.Rectangle) view.View {
 	objects, values := c.headings(cells)
 	v := c.View.As(view.Timeline)
-	v.Name, v.Formula = "Selected in "+c.View.Name, ""
-	v.Style.Fit, v.Style.Messages, v.Style.Flags = true, c.Table.Partners, false
+	v.Name = "Selected in " + c.View.Name
+	v.Formula = ""
+	v.Style.Fit = true
+	v.Style.Messages = c.Table.Partners
+	v.Style.Flags = false
 	if c.Table.Partners {
-		v.Window.Filter.From, v.Window.Filter.To, v.Window.Filter.FromOrTo = numbered(objects), numbered(values), false
+		f := &v.Window.Filter
+		f.From, f.To = numbered(objects), numbered(values)
+		f.FromOrTo = false
 		if strings.Contains(strings.ToLower(c.Table.Statistic), "receive") {
-			v.Window.Filter.From, v.Window.Filter.To = v.Window.Filter.To, v.Window.Filter.From
+			f.From, f.To = f.To, f.From
 		}
 		return v
 	}
@@ -98,10 +103,12 @@ func among(w semantic.Window, function string, headings []analyzer.Heading) *sem
 func within(w semantic.Window, function string, headings []analyzer.Heading, bins analyzer.Bins) *semantic.Window {
 	var maxima, minima []float64
 	for _, h := range headings {
-		if h.Index == bins.Count-1 { // the last bin has its upper limit
+		if h.Index == bins.Count-1 { // The last bin includes its upper limit.
 			h.High = bins.Max + 1e-9*max(1, math.Abs(bins.Max))
 		}
-		if last := len(maxima) - 1; last >= 0 && h.Low-maxima[last] <= 1e-12*h.Low && h.Low > minima[last] {
+		last := len(maxima) - 1
+		adjoinsLast := last >= 0 && h.Low-maxima[last] <= 1e-12*h.Low && h.Low > minima[last]
+		if adjoinsLast {
 			maxima[last] = h.High
 		} else {
 			maxima, minima = append(maxima, h.High), append(minima, h.Low)
@@ -111,6 +118,7 @@ func within(w semantic.Window, function string, headings []analyzer.Heading, bin
 	return &w
 }
 
+// numbered returns the test that some objects pass.
 func numbered(objects []analyzer.Heading) filter.Test {
 	test := filter.Test{Op: filter.Equal}
 	for _, h := range objects {

@@ -30,7 +30,7 @@ type Chart struct {
 	info     *trace.Info
 	order    []int // the sheet's rows from the top
 	legend   timeline.Legend
-	describe func(float64) string // a value of the control window
+	describe func(float64) string // writes a value of the control window
 }
 
 // New arranges a table.
@@ -45,7 +45,7 @@ func New(info *trace.Info, v *view.View, table *analyzer.Table) *Chart {
 	for row := range c.Sheet.Rows {
 		c.order = append(c.order, row)
 		for _, cell := range c.Sheet.Row(row) {
-			if cell.Value != 0 && cell.Value-cell.Value == 0 {
+			if cell.Value != 0 && !math.IsNaN(cell.Value) && !math.IsInf(cell.Value, 0) {
 				low, high = min(low, cell.Value), max(high, cell.Value)
 			}
 		}
@@ -56,7 +56,8 @@ func New(info *trace.Info, v *view.View, table *analyzer.Table) *Chart {
 	if column := c.orderColumn(); column >= 0 {
 		keys := make([]float64, len(c.order))
 		for row := range keys {
-			if keys[row], _ = c.Sheet.At(row, column); !look.Ascending {
+			keys[row], _ = c.Sheet.At(row, column)
+			if !look.Ascending {
 				keys[row] = -keys[row]
 			}
 		}
@@ -100,8 +101,8 @@ func (c *Chart) label(h analyzer.Heading, isValue bool) string {
 	return strings.Join(strings.Fields(h.Label), " ")
 }
 
-// unit returns that of the numbers as they are written, and its size in the
-// table's. A time is written in the unit that suits the largest.
+// unit returns the unit in which the numbers are written, and its size in the
+// table's unit. A time is written in the unit that suits the largest.
 func (c *Chart) unit() (symbol string, size float64) {
 	own := c.View.Window.TimeUnit()
 	if c.Table.Unit != own.String() {
@@ -118,7 +119,8 @@ func (c *Chart) unit() (symbol string, size float64) {
 // whose largest value is given.
 func (c *Chart) number(value, largest float64) string {
 	_, size := c.unit()
-	value, largest = value/size, math.Abs(largest/size)
+	value /= size
+	largest = math.Abs(largest / size)
 	switch {
 	case math.IsNaN(value):
 		return ""
@@ -184,7 +186,7 @@ type Layout struct {
 	Sight image.Rectangle
 	Last  image.Point
 
-	columns, rows []int // the edges of those in sight
+	columns, rows []int // the edges of the cells in sight
 }
 
 // At returns the cell that is nearest to a pixel, and whether it holds it.
@@ -199,7 +201,8 @@ func (l *Layout) At(p image.Point) (cell image.Point, inside bool) {
 
 // Area returns the pixels of some cells, as far as they are in sight.
 func (l *Layout) Area(cells image.Rectangle) image.Rectangle {
-	if cells = cells.Intersect(l.Sight).Sub(l.Sight.Min); cells.Empty() {
+	cells = cells.Intersect(l.Sight).Sub(l.Sight.Min)
+	if cells.Empty() {
 		return image.Rectangle{}
 	}
 	return image.Rect(l.columns[cells.Min.X], l.rows[cells.Min.Y], l.columns[cells.Max.X], l.rows[cells.Max.Y]).Intersect(l.Cells)
@@ -209,8 +212,10 @@ func (l *Layout) Area(cells image.Rectangle) image.Rectangle {
 func (c *Chart) Paint(pen ink.Pen, first image.Point) Layout { return c.paint(pen, first, true) }
 
 func (c *Chart) paint(pen ink.Pen, first image.Point, scrolls bool) Layout {
-	theme := *pen.Theme // most cells are negligible, and should look it
-	theme.Low, pen.Theme = ink.Mix(theme.Plot, theme.Low, 0.55), &theme
+	// Most cells are negligible, so the low end of the gradient is paler than a timeline's.
+	theme := *pen.Theme
+	theme.Low = ink.Mix(theme.Plot, theme.Low, 0.55)
+	pen.Theme = &theme
 	switch size := c.Size(); {
 	case size.X == 0 || size.Y == 0:
 		pen.Remark(pen.Theme.Faint, "No value falls in this table's range and columns.")

@@ -144,12 +144,14 @@ func TestHeatMapLosesNoCellThatIsSmallerThanAPixel(t *testing.T) {
 
 func TestNoTextIsClippedOrOverprinted(t *testing.T) {
 	for seed := range uint64(200) {
-		d, tr := rand.New(rand.NewPCG(seed, 0)), tracetest.Random(seed).Open(64)
+		d := rand.New(rand.NewPCG(seed, 0))
+		tr := tracetest.Random(seed).Open(64)
 		tr.Names[trace.Thread] = []string{strings.Repeat("row", 1+d.IntN(20))}
 		w := tracetest.Window(seed)
 		w.Top = append(w.Top, semantic.Call{Name: "Prod", Params: [][]float64{{[]float64{1, 1, -1, 1e-7, 1e12}[d.IntN(5)]}}})
 		v := view.New(strings.Repeat("Title ", d.IntN(10)), *w, &tr.Info).As(view.Histogram)
-		statistics, look := analyzer.Statistics(), &v.Table.Look
+		statistics := analyzer.Statistics()
+		look := &v.Table.Look
 		v.Table.Statistic = statistics[d.IntN(len(statistics))].Name
 		for _, option := range []*bool{&look.PixelMap, &look.Vertical, &look.Sort, &look.HideEmpty, &look.Bars, &look.OnlyTotals} {
 			*option = d.IntN(5) < 2
@@ -158,20 +160,25 @@ func TestNoTextIsClippedOrOverprinted(t *testing.T) {
 		if texts := pageTexts(t, c, image.Pt(240+d.IntN(700), 110+d.IntN(300))); len(texts) < 2 || t.Failed() {
 			t.Fatalf("seed %d has the texts %q", seed, texts)
 		}
-		paint(c, image.Pt(1+d.IntN(150), 1+d.IntN(80)), image.Pt(d.IntN(9), d.IntN(9))) // a pane may have any size
+		paint(c, image.Pt(1+d.IntN(150), 1+d.IntN(80)), image.Pt(d.IntN(9), d.IntN(9))) // A pane may have any size.
 	}
 }
 
 func TestSelectedCellsShowTheBurstsThatTheyCount(t *testing.T) {
 	total := 0.0
 	for seed := range uint64(100) {
-		d, tr := rand.New(rand.NewPCG(seed, 0)), tracetest.Random(seed).Open(64)
+		d := rand.New(rand.NewPCG(seed, 0))
+		tr := tracetest.Random(seed).Open(64)
 		v := builtin("states", tr).As(view.Histogram)
-		v.Table.Statistic, v.Table.Columns = "Time", analyzer.Scale{Min: 1, Max: float64(3 + d.IntN(3)), Delta: []float64{1, 1, 0.5, 2}[d.IntN(4)]}
-		v.Table.Look.Vertical, v.Table.Look.Sort = d.IntN(2) == 0, d.IntN(2) == 0
+		v.Table.Statistic = "Time"
+		v.Table.Columns = analyzer.Scale{Min: 1, Max: float64(3 + d.IntN(3)), Delta: []float64{1, 1, 0.5, 2}[d.IntN(4)]}
+		v.Table.Look.Vertical = d.IntN(2) == 0
+		v.Table.Look.Sort = d.IntN(2) == 0
 		if d.IntN(2) == 0 {
-			v.Table.Plane.Window, v.Table.Planes = &builtin("event(50000001)", tr).Window, analyzer.Scale{Max: 5, Delta: 1}
-			v.Table.Look.HasPlane, v.Table.Look.Plane = true, float64(d.IntN(6))
+			v.Table.Plane.Window = &builtin("event(50000001)", tr).Window
+			v.Table.Planes = analyzer.Scale{Max: 5, Delta: 1}
+			v.Table.Look.HasPlane = true
+			v.Table.Look.Plane = float64(d.IntN(6))
 		}
 		c := chartOf(t, tr, &v)
 		size := c.Size()
@@ -194,7 +201,8 @@ func TestSelectedCellsShowTheBurstsThatTheyCount(t *testing.T) {
 				}
 			}
 		}
-		if total += want; math.Abs(got-want) > 1e-3 {
+		total += want
+		if math.Abs(got-want) > 1e-3 {
 			t.Errorf("seed %d: cells %v count %v ns, and show %v", seed, cells, want, got)
 		}
 	}
@@ -227,7 +235,8 @@ func TestANarrowHeatMapHasAScale(t *testing.T) {
 
 func TestACellThatIsCutOffDoesNotLookEmpty(t *testing.T) {
 	tr := tracetest.Conformance(t, "tiny")
-	c, marked := chartOf(t, tr, builtin("state-profile", tr)), false
+	c := chartOf(t, tr, builtin("state-profile", tr))
+	marked := false
 	for width := 200; width < 400; width += 4 {
 		var out strings.Builder
 		page := ink.Page{Format: "svg", Size: image.Pt(width, 200), Theme: ink.Light}

@@ -25,7 +25,8 @@ func (c *Chart) grid(pen ink.Pen, first image.Point, scrolls bool) Layout {
 	g := &grid{Chart: c, Pen: pen, line: pen.LineHeight() + pen.Px(2)}
 	g.layOut(first)
 	if !scrolls && g.columns[len(g.columns)-1] > g.Cells.Max.X {
-		g.Sight.Max.X, g.columns = max(g.Sight.Min.X, g.Sight.Max.X-1), g.columns[:max(1, len(g.columns)-1)]
+		g.Sight.Max.X = max(g.Sight.Min.X, g.Sight.Max.X-1)
+		g.columns = g.columns[:max(1, len(g.columns)-1)]
 	}
 	g.body()
 	g.header()
@@ -36,23 +37,37 @@ func (c *Chart) grid(pen ink.Pen, first image.Point, scrolls bool) Layout {
 	return g.Layout
 }
 
+// A grid shows allTotals if there is room for them and for so many rows. Otherwise
+// it shows those that give the efficiencies.
+const minRowsBesideTotals = 8
+
+var (
+	allTotals        = []analyzer.Total{analyzer.Sum, analyzer.Average, analyzer.Maximum, analyzer.Minimum, analyzer.StDev, analyzer.AverageOverMaximum}
+	efficiencyTotals = []analyzer.Total{analyzer.Average, analyzer.Maximum, analyzer.AverageOverMaximum}
+)
+
+// layOut places the header and the cells, from the cell first on.
 func (g *grid) layOut(first image.Point) {
-	area, size := g.Pen.Area, g.Size()
+	area := g.Pen.Area
+	size := g.Size()
 	lines := area.Dy()/g.line - 1
 	if g.View.Table.Look.OnlyTotals {
 		size.Y = 0
 	}
-	g.totals = []analyzer.Total{analyzer.Sum, analyzer.Average, analyzer.Maximum, analyzer.Minimum, analyzer.StDev, analyzer.AverageOverMaximum}
-	if lines < min(size.Y, 8)+len(g.totals) { // these three give the efficiencies
-		g.totals = []analyzer.Total{analyzer.Average, analyzer.Maximum, analyzer.AverageOverMaximum}[:max(0, min(3, lines-1))]
+	g.totals = allTotals
+	if lines < min(size.Y, minRowsBesideTotals)+len(allTotals) {
+		count := max(0, min(len(efficiencyTotals), lines-1))
+		g.totals = efficiencyTotals[:count]
 	}
 	rows := max(0, min(size.Y, lines-len(g.totals)))
-	left := area.Min.X + max(min(g.LabelWidth(size.Y, g.rowLabel), area.Dx()/2), g.Width("Maximum")+g.Px(16))
+	labelWidth := min(g.LabelWidth(size.Y, g.rowLabel), area.Dx()/2)
+	left := area.Min.X + max(labelWidth, g.Width("Maximum")+g.Px(16))
 	g.Header = image.Rect(left, area.Min.Y, area.Max.X-g.Px(6), area.Min.Y+g.line)
 	g.Cells = image.Rect(left, g.Header.Max.Y, g.Header.Max.X, g.Header.Max.Y+rows*g.line)
 
 	g.Last = image.Pt(size.X-1, size.Y-rows)
-	for room := g.Cells.Dx() - g.columnWidth(g.Last.X); g.Last.X > 0 && room >= g.columnWidth(g.Last.X-1); {
+	room := g.Cells.Dx() - g.columnWidth(g.Last.X)
+	for g.Last.X > 0 && room >= g.columnWidth(g.Last.X-1) {
 		g.Last.X--
 		room -= g.columnWidth(g.Last.X)
 	}
@@ -68,6 +83,7 @@ func (g *grid) layOut(first image.Point) {
 	}
 }
 
+// largest returns the largest magnitude in a column.
 func (g *grid) largest(column int) float64 {
 	totals := &g.Sheet.Totals[column]
 	return max(math.Abs(totals[analyzer.Maximum]), math.Abs(totals[analyzer.Minimum]))
@@ -108,13 +124,15 @@ func (g *grid) rowHead(top int, c color.RGBA, text string) {
 }
 
 func (g *grid) body() {
-	look, colorOf := &g.View.Table.Look, g.colors().Colors(g.Theme)
+	look := &g.View.Table.Look
+	colorOf := g.colors().Colors(g.Theme)
 	for i := range g.Sight.Dy() {
 		position := g.Sight.Min.Y + i
 		g.rowHead(g.rows[i], g.Theme.Text, g.rowLabel(position))
 		g.eachColumn(g.rows[i], func(column int, cell image.Rectangle, pen ink.Pen) {
 			value, exists := g.Sheet.At(g.order[position], column)
-			inner, largest := cell, g.largest(column)
+			inner := cell
+			largest := g.largest(column)
 			inner.Max = inner.Max.Sub(image.Pt(g.Px(1), g.Px(1)))
 			pen.Fill(inner, g.Theme.Plot)
 			switch {
@@ -132,8 +150,10 @@ func (g *grid) body() {
 }
 
 func (g *grid) header() {
-	look, ordered := &g.View.Table.Look, g.orderColumn()
-	control := (&timeline.Picture{Info: g.info, View: &g.View.View}).Colors(g.Theme)
+	look := &g.View.Table.Look
+	ordered := g.orderColumn()
+	picture := timeline.Picture{Info: g.info, View: &g.View.View}
+	control := picture.Colors(g.Theme)
 	hasCodes := look.ColoredHeader && !look.Vertical && !g.Table.Partners && g.View.Style.Colors == timeline.Code
 	g.eachColumn(g.Header.Min.Y, func(column int, cell image.Rectangle, pen ink.Pen) {
 		c := g.Theme.Text
@@ -172,7 +192,8 @@ func (g *grid) scrollBars() {
 		from = start + (length-size)*first/last
 		return from, from + size
 	}
-	area, c := g.Pen.Area, ink.Mix(g.Theme.Page, g.Theme.Faint, 0.6)
+	area := g.Pen.Area
+	c := ink.Mix(g.Theme.Page, g.Theme.Faint, 0.6)
 	if g.Last.Y > 0 {
 		top, bottom := thumb(g.Sight.Min.Y, g.Last.Y, g.Sight.Dy(), g.Cells.Min.Y, g.Cells.Dy())
 		g.Fill(image.Rect(area.Max.X-g.Px(4), top, area.Max.X, bottom), c)

@@ -20,7 +20,8 @@ func (c *Chart) colors() *timeline.Picture {
 
 // heatMap paints every cell. Of those that share a pixel, the largest shows.
 func (c *Chart) heatMap(pen ink.Pen) Layout {
-	area, size := pen.Area, c.Size()
+	area := pen.Area
+	size := c.Size()
 	left, right := area.Min.X+min(pen.LabelWidth(size.Y, c.rowLabel), area.Dx()/3), area.Max.X-pen.Px(6)
 	key := image.Rect(left, area.Max.Y-pen.LineHeight()-pen.Px(4), right, area.Max.Y)
 	l := Layout{Sight: image.Rectangle{Max: size}}
@@ -28,7 +29,8 @@ func (c *Chart) heatMap(pen ink.Pen) Layout {
 	if l.Cells.Empty() {
 		return Layout{}
 	}
-	l.columns, l.rows = divide(left, right, size.X), divide(l.Cells.Min.Y, l.Cells.Max.Y, size.Y)
+	l.columns = divide(left, right, size.X)
+	l.rows = divide(l.Cells.Min.Y, l.Cells.Max.Y, size.Y)
 
 	pen.In(image.Rect(left, area.Min.Y, right, l.Cells.Min.Y)).Axis(c.ticks(pen.Font, l.columns))
 	pen.In(image.Rect(area.Min.X, l.Cells.Min.Y, left, l.Cells.Max.Y)).RowLabels(size.Y, c.rowLabel)
@@ -51,8 +53,10 @@ func divide(from, to, n int) []int {
 
 func (c *Chart) paintCells(pen ink.Pen, l *Layout) {
 	pen.Fill(pen.Area, pen.Theme.Plot)
-	colorOf, left := c.colors().Colors(pen.Theme), pen.Area.Min.X
-	values, stripes := make([]float64, pen.Area.Dx()), make([]color.RGBA, pen.Area.Dx())
+	colorOf := c.colors().Colors(pen.Theme)
+	left := pen.Area.Min.X
+	values := make([]float64, pen.Area.Dx())
+	stripes := make([]color.RGBA, pen.Area.Dx())
 	for position, row := range c.order {
 		for _, cell := range c.Sheet.Row(row) {
 			from := min(l.columns[cell.Column]-left, len(values)-1)
@@ -78,7 +82,8 @@ func (c *Chart) paintCells(pen ink.Pen, l *Layout) {
 
 // ticks marks round values on an axis of bins, and else names columns.
 func (c *Chart) ticks(font *ink.Font, edges []int) (ticks []ink.Tick) {
-	columns, look := c.Sheet.Columns, &c.View.Table.Look
+	columns := c.Sheet.Columns
+	look := &c.View.Table.Look
 	if !c.hasBins() || look.Vertical || look.Sort || look.Reverse || look.HideEmpty {
 		room := font.LabelWidth(len(columns), c.columnLabel)
 		step := int(ink.Step(float64(room*len(columns)) / float64(max(1, edges[len(columns)]-edges[0]))))
@@ -90,7 +95,7 @@ func (c *Chart) ticks(font *ink.Font, edges []int) (ticks []ink.Tick) {
 	low, high := columns[0].Low, columns[len(columns)-1].High
 	column := 0
 	values := roundValues(low, high, c.View.Table.LogBins, (edges[len(columns)]-edges[0])/font.Px(90))
-	if len(values) < 2 { // one tick is no scale, and a fifth of the range has room for two
+	if len(values) < 2 { // One tick is no scale. Steps of a fifth of the range give at least two.
 		values = roundValues(low, high, c.View.Table.LogBins, 5)
 	}
 	for _, value := range values {
@@ -104,14 +109,14 @@ func (c *Chart) ticks(font *ink.Font, edges []int) (ticks []ink.Tick) {
 	return ticks
 }
 
-// roundValues returns up to about so many from low to high.
-func roundValues(low, high float64, logarithmic bool, most int) (values []float64) {
-	if !(low < high) || most < 1 || math.IsInf(high-low, 0) {
+// roundValues returns round values from low to high, at most about limit of them.
+func roundValues(low, high float64, logarithmic bool, limit int) (values []float64) {
+	if !(low < high) || limit < 1 || math.IsInf(high-low, 0) {
 		return nil
 	}
 	if decades := math.Log10(high / low); logarithmic && low > 0 && decades >= 1 {
 		factors := []float64{1}
-		if 3*decades <= float64(most) {
+		if 3*decades <= float64(limit) {
 			factors = []float64{1, 2, 5}
 		}
 		for exponent := int(math.Floor(math.Log10(low))); math.Pow10(exponent) <= high; exponent++ {
@@ -123,10 +128,10 @@ func roundValues(low, high float64, logarithmic bool, most int) (values []float6
 		}
 		return values
 	}
-	least := (high - low) / float64(most)
-	power := math.Pow10(int(math.Floor(math.Log10(least))))
-	step := float64(ink.Step(least/power)) * power
-	for i := range most + 1 {
+	minStep := (high - low) / float64(limit)
+	power := math.Pow10(int(math.Floor(math.Log10(minStep))))
+	step := float64(ink.Step(minStep/power)) * power
+	for i := range limit + 1 {
 		if value := (math.Ceil(low/step) + float64(i)) * step; value <= high {
 			values = append(values, value)
 		}

@@ -69,7 +69,8 @@ func (p *printer) int(n int64)   { p.buf = strconv.AppendInt(p.buf, n, 10) }
 
 // line ends a line.
 func (p *printer) line() {
-	if p.char('\n'); len(p.buf) >= bufferSize {
+	p.char('\n')
+	if len(p.buf) >= bufferSize {
 		p.err = p.flush()
 	}
 }
@@ -88,9 +89,17 @@ func (p *printer) spaces(n int) {
 	}
 }
 
-// left and right pad a text to a width.
-func (p *printer) left(s string, width int)  { p.text(s); p.spaces(width - widthOf(s)) }
-func (p *printer) right(s string, width int) { p.spaces(width - widthOf(s)); p.text(s) }
+// left writes a text at the left of a field of some width.
+func (p *printer) left(s string, width int) {
+	p.text(s)
+	p.spaces(width - widthOf(s))
+}
+
+// right writes a text at the right of a field of some width.
+func (p *printer) right(s string, width int) {
+	p.spaces(width - widthOf(s))
+	p.text(s)
+}
 
 // alignRight pads to a width the number that the buffer holds from start on.
 func (p *printer) alignRight(start, width int) {
@@ -128,9 +137,11 @@ func (p *printer) fixed(v float64, decimals int) {
 	switch {
 	case isWhole(v) && !math.Signbit(v):
 		p.int(int64(v))
-		p.text(".0000000000"[:1+decimals])
+		const zeros = "0000000000"
+		p.char('.')
+		p.text(zeros[:decimals])
 	case math.IsNaN(v):
-		p.text("-nan") // the sign that 0/0 has on the processors that Paraver runs on
+		p.text("-nan") // 0/0 has this sign on the processors that Paraver runs on.
 	case math.IsInf(v, 1):
 		p.text("inf")
 	case math.IsInf(v, -1):

@@ -27,8 +27,10 @@ func must(t *testing.T, err error) {
 
 // outputs returns each kind of output for the states of a trace from 35 to 75.
 func outputs(t *testing.T, tr *trace.Trace, format Format) map[string]string {
-	w, span := &semantic.Window{Unit: trace.Nanoseconds}, analyzer.Range{From: 35, To: 75}
-	scale, texts := analyzer.Scale{Min: 1, Max: 3, Delta: 1}, map[string]string{}
+	w := &semantic.Window{Unit: trace.Nanoseconds}
+	span := analyzer.Range{From: 35, To: 75}
+	scale := analyzer.Scale{Min: 1, Max: 3, Delta: 1}
+	texts := map[string]string{}
 	var out strings.Builder
 	take := func(kind string, err error) {
 		must(t, err)
@@ -81,7 +83,8 @@ func TestTraceTextStaysText(t *testing.T) {
 		"\x1b[1mbold": " [1mbold", "\x1b=1+1": "' =1+1", "a\rb\u009b2J\u202ec\x7f": "a b 2J c ",
 	} {
 		tr := tracetest.Conformance(t, "tiny")
-		tr.Names[trace.Thread][1], tr.Labels.States[1] = name, name
+		tr.Names[trace.Thread][1] = name
+		tr.Labels.States[1] = name
 		for kind, text := range outputs(t, tr, CSV) {
 			records, err := csv.NewReader(strings.NewReader(text)).ReadAll()
 			if all := fmt.Sprintf("%q", records); err != nil || !strings.Contains(all, strconv.Quote(inCSV)) || name != inCSV && strings.Contains(all, strconv.Quote(name)) {
@@ -120,7 +123,8 @@ func TestNumbers(t *testing.T) {
 		{math.NaN(), "-nan", "null", "-"},
 		{math.Inf(1), "inf", "null", "+Inf"},
 	} {
-		fixed, json := printed(func(p *printer) { p.fixed(c.value, 2) }), printed(func(p *printer) { p.jsonNumber(c.value) })
+		fixed := printed(func(p *printer) { p.fixed(c.value, 2) })
+		json := printed(func(p *printer) { p.jsonNumber(c.value) })
 		if human := forPeople(c.value, false); fixed != c.fixed || json != c.json || human != c.human {
 			t.Errorf("got %s, %s and %s, want %+v", fixed, json, human, c)
 		}

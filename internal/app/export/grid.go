@@ -26,7 +26,7 @@ func labelsOf(headings []analyzer.Heading) []string {
 }
 
 func sheetGrid(s *analyzer.Sheet) grid {
-	return grid{labelsOf(s.Columns), func(visit func(string, []analyzer.Cell, bool)) {
+	return grid{columns: labelsOf(s.Columns), lines: func(visit func(string, []analyzer.Cell, bool)) {
 		for row, heading := range s.Rows {
 			visit(heading.Label, s.Row(row), false)
 		}
@@ -71,7 +71,8 @@ func forPeople(v float64, whole bool) string {
 // aligned writes a grid as text. A column of whole numbers has no decimals.
 func (p *printer) aligned(g grid) {
 	const gap = 2
-	margin, widths := 0, make([]int, len(g.columns))
+	margin := 0
+	widths := make([]int, len(g.columns))
 	fractional := make([]bool, len(g.columns))
 	g.lines(func(label string, cells []analyzer.Cell, isTotal bool) {
 		margin = max(margin, widthOf(label))
@@ -122,7 +123,8 @@ func (p *printer) csvHeader(lead string, columns []string) {
 func (p *printer) csvLine(label string, n int, cells []analyzer.Cell) {
 	p.text(csvField(label))
 	p.across(n, cells, func(_ int, value float64, exists bool) {
-		if p.char(','); exists && !math.IsNaN(value) {
+		p.char(',')
+		if exists && !math.IsNaN(value) {
 			p.exact(value)
 		}
 	})

@@ -23,7 +23,7 @@ type Intervals struct {
 
 	labels  map[float64]string // ready for the format
 	noLabel string
-	row     int // the latest, whose name is object
+	row     int // the latest row, whose name is object
 	object  string
 	count   int
 
@@ -73,7 +73,8 @@ func (iv *Intervals) textHeader() {
 // Write writes the next bursts of a row.
 func (iv *Intervals) Write(row int, bursts []semantic.Burst) error {
 	if row != iv.row {
-		iv.row, iv.object = row, iv.escape(iv.info.Name(iv.level, row))
+		iv.row = row
+		iv.object = iv.escape(iv.info.Name(iv.level, row))
 	}
 	unit := int64(iv.info.Unit)
 	for i := range bursts {

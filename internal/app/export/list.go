@@ -16,19 +16,21 @@ func List(out io.Writer, format Format, header []string, records [][]string) err
 			widths[i] = max(widths[i], widthOf(field))
 		}
 	}
+	separator := "  "
+	if format == CSV {
+		separator = ","
+	}
 	var text strings.Builder
 	for _, record := range records {
-		var line string
+		fields := make([]string, len(record))
 		for i, field := range record {
 			if format == CSV {
-				line += "," + csvField(field)
+				fields[i] = csvField(field)
 			} else {
-				line += Printable(field) + strings.Repeat(" ", widths[i]-widthOf(field)+2)
+				fields[i] = Printable(field) + strings.Repeat(" ", widths[i]-widthOf(field))
 			}
 		}
-		if format == CSV {
-			line = line[1:]
-		}
+		line := strings.Join(fields, separator)
 		text.WriteString(strings.TrimRight(line, " ") + "\n")
 	}
 	_, err := io.WriteString(out, text.String())

@@ -83,7 +83,7 @@ type ParamedirTimeline struct {
 // NewParamedirTimeline starts writing bursts. Their times are converted with
 // toUnit, or if traceUnits is set left as they are.
 func NewParamedirTimeline(out io.Writer, toUnit trace.Conversion, traceUnits bool) *ParamedirTimeline {
-	return &ParamedirTimeline{printer{out: out}, toUnit, traceUnits}
+	return &ParamedirTimeline{printer: printer{out: out}, toUnit: toUnit, traceUnits: traceUnits}
 }
 
 // Write writes some bursts, starting each line with a prefix.

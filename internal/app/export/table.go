@@ -29,8 +29,8 @@ func Table(out io.Writer, format Format, name string, t *analyzer.Table, layout 
 	return p.flush()
 }
 
-// mostWritten keeps a slip in a delta from filling the disk with empty cells.
-const mostWritten = 2e9
+// maxCells keeps a slip in a delta from filling the disk with empty cells.
+const maxCells = 2e9
 
 // checkSize refuses planes that are too large to write with all their cells.
 func checkSize(t *analyzer.Table, planes []analyzer.Plane, layout analyzer.Layout) error {
@@ -42,9 +42,9 @@ func checkSize(t *analyzer.Table, planes []analyzer.Plane, layout analyzer.Layou
 		}
 		cells += float64(columns) * float64(len(t.Rows))
 	}
-	if cells > mostWritten {
+	if cells > maxCells {
 		return fmt.Errorf("the table has %s cells, and at most %s are written; choose a larger delta or fewer objects, or JSON, which lists only those with data",
-			forPeople(cells, true), forPeople(mostWritten, true))
+			forPeople(cells, true), forPeople(maxCells, true))
 	}
 	return nil
 }
@@ -64,7 +64,8 @@ func (p *printer) tableText(name string, t *analyzer.Table, layout analyzer.Layo
 			continue
 		}
 		empty = false
-		if p.line(); is3D(t) {
+		p.line()
+		if is3D(t) {
 			p.text(Printable(plane.Label))
 			p.line()
 		}
@@ -80,7 +81,8 @@ func (p *printer) title(name, what string, r analyzer.Range, unit trace.Unit) {
 	if name != "" {
 		p.text(Printable(name) + ": ")
 	}
-	p.text(fmt.Sprintf("%s, from %s to %s %v", what, forPeople(float64(r.From), true), forPeople(float64(r.To), true), unit))
+	from, to := forPeople(float64(r.From), true), forPeople(float64(r.To), true)
+	p.text(fmt.Sprintf("%s, from %s to %s %v", what, from, to, unit))
 	p.line()
 }
 
@@ -153,13 +155,7 @@ func (p *printer) tableJSON(name string, t *analyzer.Table, layout analyzer.Layo
 				bins = sheet.Rows
 			}
 			p.text(`,"lower_limits":`)
-			p.jsonList(len(bins), func(i int) {
-				if exact := bins[i].Exact; exact != nil {
-					p.int(exact.Number)
-				} else {
-					p.jsonNumber(bins[i].Low)
-				}
-			})
+			p.jsonLowerLimits(bins)
 		}
 		p.text(`,"cells":`)
 		p.jsonCells(sheet)
@@ -186,6 +182,16 @@ func (p *printer) jsonLabels(headings []analyzer.Heading) {
 	p.jsonList(len(headings), func(i int) { p.text(jsonString(headings[i].Label)) })
 }
 
+func (p *printer) jsonLowerLimits(bins []analyzer.Heading) {
+	p.jsonList(len(bins), func(i int) {
+		if exact := bins[i].Exact; exact != nil {
+			p.int(exact.Number)
+		} else {
+			p.jsonNumber(bins[i].Low)
+		}
+	})
+}
+
 func (p *printer) jsonCells(sheet *analyzer.Sheet) {
 	p.char('[')
 	first := true
@@ -194,7 +200,8 @@ func (p *printer) jsonCells(sheet *analyzer.Sheet) {
 			if !first {
 				p.char(',')
 			}
-			if first = false; i == 0 {
+			first = false
+			if i == 0 {
 				p.line()
 			}
 			p.char('[')

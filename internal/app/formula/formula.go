@@ -58,7 +58,8 @@ func Compile(text string, info *trace.Info, views func(name string) *semantic.Wi
 	if err != nil {
 		return nil, err
 	}
-	t, err := (&compiler{info, views}).compile(expr)
+	c := &compiler{info: info, views: views}
+	t, err := c.compile(expr)
 	switch {
 	case err != nil:
 		return nil, err
@@ -123,14 +124,14 @@ func (c *compiler) binary(name string, left, right ast.Expr) (term, error) {
 	if err != nil {
 		return term{}, err
 	}
-	if op.test != nil && a.window != nil && b.exact != 0 {
+	if op.compare != nil && a.window != nil && b.exact != 0 {
 		return compareExactly(name, a, b), nil
 	}
-	if op.test != nil && b.window != nil && a.exact != 0 {
+	if op.compare != nil && b.window != nil && a.exact != 0 {
 		return compareExactly(mirrored[name], b, a), nil
 	}
 	if name == "*" && a.mask && !b.mask && b.window != nil {
-		a, b = b, a // a derived window has the names of its first operand
+		a, b = b, a // A derived window has the names of its first operand.
 	}
 	return c.quantity(op.apply(a, b), b, name), nil
 }
@@ -158,12 +159,14 @@ func (c *compiler) call(name string, args []ast.Expr) (term, error) {
 	if (name == "min" || name == "max") && len(args) == 2 {
 		return c.binary(name, args[0], args[1])
 	}
-	compose, known := functions[name]
-	if reader := readers[name]; !known && reader == "" || len(args) != 1 {
+	compose, isFunction := functions[name]
+	reader, isReader := readers[name]
+	if !isFunction && !isReader || len(args) != 1 {
 		names := slices.Concat(slices.Sorted(maps.Keys(functions)), slices.Sorted(maps.Keys(readers)))
 		return term{}, fmt.Errorf("there is no function %s of %d arguments; there are %s of one, and min and max of two",
 			name, len(args), strings.Join(names, ", "))
-	} else if !known {
+	}
+	if isReader {
 		return c.events(reader, args[0])
 	}
 	x, err := c.compile(args[0])
@@ -173,8 +176,10 @@ func (c *compiler) call(name string, args []ast.Expr) (term, error) {
 	if err != nil {
 		return x, err
 	}
-	if name == "log" { // Paraver's gives 0 below 1
-		return term{window: Derive("substract", x.compose(compose).window, x.compose("Inverse Div", 1).compose(compose).window)}, nil
+	if name == "log" { // Paraver's logarithm is 0 below 1, so this is log(x) - log(1/x).
+		aboveOne := x.compose(compose)
+		belowOne := x.compose("Inverse Div", 1).compose(compose)
+		return term{window: Derive("substract", aboveOne.window, belowOne.window)}, nil
 	}
 	x = x.compose(compose)
 	x.mask = name == "sign"

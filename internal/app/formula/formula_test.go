@@ -102,7 +102,8 @@ var binary = []struct {
 }
 
 func TestRandomFormulasAreTheirArithmetic(t *testing.T) {
-	tr, d := tracetest.Conformance(t, "tiny"), rand.New(rand.NewPCG(1, 2))
+	tr := tracetest.Conformance(t, "tiny")
+	d := rand.New(rand.NewPCG(1, 2))
 	times := []int64{0, 20, 30, 45, 50, 70, 85, 99}
 	var build func(depth int) (string, []float64)
 	build = func(depth int) (string, []float64) {

@@ -40,7 +40,8 @@ func Name(eventType uint32, info *trace.Info) string {
 	name := shortName(info.Labels.Types[eventType].Label)
 	if found, _ := typeNamed(name, info); found == eventType && token.IsIdentifier(name) {
 		return name
-	} else if IsCounter(eventType, info) {
+	}
+	if IsCounter(eventType, info) {
 		return fmt.Sprintf("counter(%d)", eventType)
 	}
 	return fmt.Sprintf("event(%d)", eventType)
@@ -57,7 +58,8 @@ func typeNamed(name string, info *trace.Info) (uint32, bool) {
 
 func (c *compiler) named(name string) (term, error) {
 	if w := c.views(name); w != nil {
-		return term{window: w, mask: w.Level == trace.Thread && len(w.Top) == 0 && w.Functions[trace.Thread].Name == "Useful"}, nil
+		isUseful := w.Level == trace.Thread && len(w.Top) == 0 && w.Functions[trace.Thread].Name == "Useful"
+		return term{window: w, mask: isUseful}, nil
 	}
 	t, found := typeNamed(name, c.info)
 	switch {
@@ -80,7 +82,8 @@ func (c *compiler) events(function string, arg ast.Expr) (term, error) {
 	}
 	t, found := typeNamed(name, c.info)
 	if number, err := strconv.ParseUint(name, 10, 32); err == nil {
-		t, found = uint32(number), slices.Contains(c.info.EventTypes, uint32(number))
+		t = uint32(number)
+		found = slices.Contains(c.info.EventTypes, uint32(number))
 	}
 	if !found {
 		return term{}, fmt.Errorf("at character %d: the trace has no events of type %s", arg.Pos(), name)

@@ -17,7 +17,8 @@ type term struct {
 
 // compose applies a compose function to a window.
 func (t term) compose(name string, params ...float64) term {
-	w, call := *t.window, semantic.Call{Name: name}
+	w := *t.window
+	call := semantic.Call{Name: name}
 	for _, p := range params {
 		call.Params = append(call.Params, []float64{p})
 	}
@@ -25,7 +26,7 @@ func (t term) compose(name string, params ...float64) term {
 	return term{window: &w}
 }
 
-// functions maps those of one argument to compose functions.
+// functions maps the functions of one argument to compose functions.
 var functions = map[string]string{
 	"abs": "Abs", "sign": "Sign", "sqrt": "sqrt (abs)", "log": "log N",
 	"duration": "Burst Time", "rate": "Divide by Burst Time",
@@ -34,15 +35,15 @@ var functions = map[string]string{
 // An operator joins two terms, either of which may be a number.
 type operator struct {
 	numbers func(a, b float64) float64
-	// derived joins two windows. If it is empty, test compares their difference with 0.
+	// derived is the operation that joins two windows.
 	derived string
 	// right and left are the compose functions for a number on that side.
 	right, left string
-	// test gives the range of a - b in which a comparison holds.
-	test *[2]float64
+	// compare, which only a comparison has, tests a window of a - b against 0.
+	compare func(difference term) term
 }
 
-const huge, tiny = math.MaxFloat64, math.SmallestNonzeroFloat64
+const huge = math.MaxFloat64
 
 var operators = map[string]operator{
 	"+":   {numbers: func(a, b float64) float64 { return a + b }, derived: "add", right: "Add", left: "Add"},
@@ -51,24 +52,26 @@ var operators = map[string]operator{
 	"/":   {numbers: divide, derived: "divide", right: "Div", left: "Inverse Div"},
 	"min": {numbers: math.Min, derived: "minimum"},
 	"max": {numbers: math.Max, derived: "maximum"},
-	"<":   {test: &[2]float64{-huge, -tiny}},
-	"<=":  {test: &[2]float64{-huge, 0}},
-	">":   {test: &[2]float64{tiny, huge}},
-	">=":  {test: &[2]float64{0, huge}},
-	"==":  {test: &[2]float64{0, 0}},
-	"!=":  {test: &[2]float64{tiny, -tiny}}, // an empty range stands for all but 0
+	"<":   {numbers: comparing(func(d float64) bool { return d < 0 }), compare: isNegative},
+	"<=":  {numbers: comparing(func(d float64) bool { return d <= 0 }), compare: isAtMostZero},
+	">":   {numbers: comparing(func(d float64) bool { return d > 0 }), compare: isPositive},
+	">=":  {numbers: comparing(func(d float64) bool { return d >= 0 }), compare: isAtLeastZero},
+	"==":  {numbers: comparing(func(d float64) bool { return d == 0 }), compare: isZero},
+	"!=":  {numbers: comparing(func(d float64) bool { return d != 0 }), compare: isNotZero},
 }
 
 func divide(a, b float64) float64 {
 	if b == 0 {
-		return 0 // as between windows
+		return 0 // Windows divide like this too.
 	}
 	return a / b
 }
 
 func (op operator) apply(a, b term) term {
-	if op.test != nil {
-		return compare(operators["-"].arithmetic(a, b), op.test[0], op.test[1])
+	if op.compare != nil && (a.window != nil || b.window != nil) {
+		result := op.compare(operators["-"].arithmetic(a, b))
+		result.mask = true
+		return result
 	}
 	result := op.arithmetic(a, b)
 	result.mask = a.mask && b.mask && op.derived == "product"
@@ -91,26 +94,23 @@ func (op operator) arithmetic(a, b term) term {
 	return term{window: Derive(op.derived, a.window, b.window)}
 }
 
-// compare returns 1 where a difference lies in a range, and 0 elsewhere.
-func compare(difference term, low, high float64) (result term) {
-	switch d := difference.number; {
-	case difference.window == nil:
-		if low <= d && d <= high || low > high && d != 0 {
-			result.number = 1
+// comparing makes the comparison of two numbers from a test of their difference.
+func comparing(holds func(difference float64) bool) func(a, b float64) float64 {
+	return func(a, b float64) float64 {
+		if holds(a - b) {
+			return 1
 		}
-		return result
-	case low > high:
-		result = difference.compose("Sign")
-	case low == tiny: // a cfg has too few decimals for that
-		result = difference.compose("Is In Range", 0, -huge).compose("1-Sign")
-	case high == -tiny:
-		result = difference.compose("Is In Range [)", 0, low)
-	default:
-		result = difference.compose("Is In Range", high, low)
+		return 0
 	}
-	result.mask = true
-	return result
 }
+
+// A range takes its maximum first.
+func isNegative(t term) term    { return t.compose("Is In Range [)", 0, -huge) }
+func isAtMostZero(t term) term  { return t.compose("Is In Range", 0, -huge) }
+func isPositive(t term) term    { return isAtMostZero(t).compose("1-Sign") }
+func isAtLeastZero(t term) term { return t.compose("Is In Range", huge, 0) }
+func isZero(t term) term        { return t.compose("Is In Range", 0, 0) }
+func isNotZero(t term) term     { return t.compose("Sign") }
 
 // mirrored gives, for each comparison, the one that holds with the operands swapped.
 var mirrored = map[string]string{"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}

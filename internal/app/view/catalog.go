@@ -30,23 +30,24 @@ type Offer struct {
 	file *cfg.File // nil if the name is a formula
 }
 
-// categories lists those that come first.
+// categories lists the categories that come first, in order.
 var categories = []string{"General", "Diagnosis", "MPI", "Messages", "OpenMP", "Counters"}
 
 // Builtins lists the views of assets/views.
 var Builtins = sync.OnceValue(func() (offers []Offer) {
-	paths, _ := fs.Glob(assets.Files, "views/*/*.cfg") // the pattern is sound
+	paths, _ := fs.Glob(assets.Files, "views/*/*.cfg") // The pattern is valid.
 	for _, p := range paths {
-		text, _ := assets.Files.ReadFile(p) // it was just listed
+		text, _ := assets.Files.ReadFile(p) // The file was just listed.
 		file, err := cfg.Parse(path.Base(p), bytes.NewReader(text))
 		if err != nil {
-			panic(err) // the tests load every one
+			panic(err) // The tests load every built-in view.
 		}
 		o := Offer{
 			Name: strings.TrimSuffix(path.Base(p), ".cfg"), Category: path.Base(path.Dir(p)), file: file,
 			Title: file.Timelines[len(file.Timelines)-1].Name, Description: strings.TrimSpace(file.Description),
 		}
-		if o.IsTable = len(file.Histograms) > 0; o.IsTable {
+		o.IsTable = len(file.Histograms) > 0
+		if o.IsTable {
 			o.Title = file.Histograms[0].Name
 		}
 		offers = append(offers, o)
@@ -55,7 +56,12 @@ var Builtins = sync.OnceValue(func() (offers []Offer) {
 })
 
 func inOrder(offers []Offer) []Offer {
-	rank := func(o Offer) uint { return uint(slices.Index(categories, o.Category)) } // -1 comes last
+	rank := func(o Offer) int {
+		if i := slices.Index(categories, o.Category); i >= 0 {
+			return i
+		}
+		return len(categories)
+	}
 	slices.SortStableFunc(offers, func(a, b Offer) int { return cmp.Compare(rank(a), rank(b)) })
 	return offers
 }
@@ -65,14 +71,15 @@ func inOrder(offers []Offer) []Offer {
 func Offers(info *trace.Info) []Offer {
 	offers := slices.DeleteFunc(slices.Clone(Builtins()), func(o Offer) bool { return !o.suits(info) })
 	for _, t := range info.EventTypes {
-		if t == diagnosis.WaitType || t == diagnosis.CriticalType { // which have built-in views
+		if t == diagnosis.WaitType || t == diagnosis.CriticalType { // These have built-in views.
 			continue
 		}
 		title := cmp.Or(info.Labels.Types[t].Label, fmt.Sprint("Events of type ", t))
 		subject := strings.TrimRight(cmp.Or(info.Labels.Types[t].Label, fmt.Sprint("event type ", t)), ".:")
 		o := Offer{Name: formula.Name(t, info), Category: "Events", Title: title, Description: "The last value of " + subject + "."}
 		if formula.IsCounter(t, info) {
-			o.Category, o.Description = "Counters", "The count in each interval of "+subject+"."
+			o.Category = "Counters"
+			o.Description = "The count in each interval of " + subject + "."
 		}
 		offers = append(offers, o)
 	}
@@ -110,7 +117,7 @@ func (o Offer) View(info *trace.Info) (View, []string, error) {
 		return View{}, nil, err
 	}
 	v := views[len(views)-1]
-	if o.IsTable { // its cfg leaves the control window undrawn
+	if o.IsTable { // Its cfg has no style for the control window.
 		v.Style = New("", v.Window, info).Style
 		v.Style.Colors = colorsFor(v.Table.Columns, v.Style.Colors)
 		v.Table.PerValue = true
@@ -128,10 +135,13 @@ func (o Offer) View(info *trace.Info) (View, []string, error) {
 // runtimes do, a profile of that, and the histogram of its computation.
 func Defaults(info *trace.Info) (chosen []Offer) {
 	offers := Offers(info)
-	pick := func(most int, names ...string) (found int) {
+	// pick chooses the first of some views that the trace has, up to a limit, and returns their number.
+	pick := func(limit int, names ...string) (found int) {
 		for _, name := range names {
-			if i := slices.IndexFunc(offers, func(o Offer) bool { return o.Name == name }); i >= 0 && found < most {
-				chosen, found = append(chosen, offers[i]), found+1
+			i := slices.IndexFunc(offers, func(o Offer) bool { return o.Name == name })
+			if i >= 0 && found < limit {
+				chosen = append(chosen, offers[i])
+				found++
 			}
 		}
 		return found

@@ -24,7 +24,7 @@ func everything(t *testing.T) string {
 	} {
 		text += fmt.Sprintf("2:1:1:1:1:100:%d:3\n2:1:1:1:1:300:%[1]d:0\n", eventType)
 	}
-	return write(t, "everything.prv", text+"2:1:1:1:1:200:60000006:6\n") // which ends a wait for the lock
+	return write(t, "everything.prv", text+"2:1:1:1:1:200:60000006:6\n") // This event ends a wait for the lock.
 }
 
 func names(offers []view.Offer) (names []string) {

@@ -46,10 +46,11 @@ func (v *View) writeExtras() []string {
 	if !slices.IsSorted(v.Rows) {
 		x.RowOrder = v.Rows
 	}
-	if text, _ := json.Marshal(x); string(text) != "{}" { // these types always encode
-		return []string{extrasKey + oddSpaces.Replace(string(text))}
+	text, _ := json.Marshal(x) // These types always encode.
+	if string(text) == "{}" {
+		return nil
 	}
-	return nil
+	return []string{extrasKey + oddSpaces.Replace(string(text))}
 }
 
 // readExtras applies a line to a view that has so many objects, and reports
@@ -61,10 +62,18 @@ func (v *View) readExtras(line string, objects int) bool {
 		return false
 	}
 	t := &v.Table
-	v.Formula, v.Stacked, v.RowNames, v.Hidden = x.Formula, x.Stacked, x.RowNames, v.Hidden || x.Hidden
-	v.Spread, v.Trail = x.Spread, x.Trail
+	v.Formula = x.Formula
+	v.Stacked = x.Stacked
+	v.RowNames = x.RowNames
+	v.Hidden = v.Hidden || x.Hidden
+	v.Spread = x.Spread
+	v.Trail = x.Trail
 	t.PerValue = x.PerValue
-	t.Measures, t.LogBins, t.Look.Bars, t.Look.OrderBy, t.Look.Ascending = x.Measures, x.LogBins, x.Bars, x.OrderBy, x.Ascending
+	t.Measures = x.Measures
+	t.LogBins = x.LogBins
+	t.Look.Bars = x.Bars
+	t.Look.OrderBy = x.OrderBy
+	t.Look.Ascending = x.Ascending
 	if x.Statistics && v.Kind == Histogram {
 		v.Kind = Statistics
 	}
@@ -80,7 +89,8 @@ func (v *View) readExtras(line string, objects int) bool {
 	listed := map[int]bool{}
 	for _, row := range x.RowOrder {
 		if 0 <= row && row < objects && !listed[row] {
-			order, listed[row] = append(order, row), true
+			order = append(order, row)
+			listed[row] = true
 		}
 	}
 	if len(order) > 0 {

@@ -19,20 +19,23 @@ func FromCfg(file *cfg.File, info *trace.Info) (views []View, warnings []string,
 	if err != nil {
 		return nil, nil, err
 	}
-	serving := map[*semantic.Window]bool{}
+	isInput := map[*semantic.Window]bool{}
 	for _, t := range resolved.Timelines {
 		if d := t.Window.Derived; d != nil {
-			serving[d.A.Window], serving[d.B.Window] = true, true
+			isInput[d.A.Window] = true
+			isInput[d.B.Window] = true
 		}
 		if t.DotColors != nil {
-			serving[t.DotColors.Window] = true
+			isInput[t.DotColors.Window] = true
 		}
 	}
 	for _, t := range resolved.Tables {
-		serving[t.Spec.Control], serving[t.Spec.Data], serving[t.Spec.Plane] = true, true, true
+		for _, w := range []*semantic.Window{t.Spec.Control, t.Spec.Data, t.Spec.Plane} {
+			isInput[w] = true
+		}
 	}
 	for i, t := range resolved.Timelines {
-		if t.Open || !serving[t.Window] {
+		if t.Open || !isInput[t.Window] {
 			v := View{View: timeline.View{Name: t.Name, Window: *t.Window, Style: t.Style}, Group: t.Group, Hidden: !t.Open}
 			if c := t.DotColors; c != nil {
 				v.DotColors = &timeline.View{Name: c.Name, Window: *c.Window, Style: c.Style}
@@ -54,10 +57,10 @@ func fromTable(h *cfg.Histogram, t *cfg.TableView, info *trace.Info) View {
 		ShortLabels: spec.ShortLabels, Look: Look{Look: t.Look},
 	}
 	if !reflect.DeepEqual(spec.Data, spec.Control) {
-		v.Table.Data = Input{h.Data.Name, spec.Data}
+		v.Table.Data = Input{Name: h.Data.Name, Window: spec.Data}
 	}
 	if h.Plane != nil {
-		v.Table.Plane = Input{h.Plane.Name, spec.Plane}
+		v.Table.Plane = Input{Name: h.Plane.Name, Window: spec.Plane}
 	}
 	return v.finish(&h.View, spec.Rows, spec.Range, info)
 }
@@ -68,8 +71,10 @@ func (v View) finish(source *cfg.View, rows []int, span analyzer.Range, info *tr
 	if len(rows) > 0 && len(rows) < count {
 		v.Rows = rows
 	}
-	if span = onTicks(span); span != (analyzer.Range{To: info.End}) {
-		v.From, v.To, v.late, v.early = span.From, cmp.Or(span.To, info.End), span.Late, span.Early
+	span = onTicks(span)
+	if span != (analyzer.Range{To: info.End}) {
+		v.From, v.To = span.From, cmp.Or(span.To, info.End)
+		v.late, v.early = span.Late, span.Early
 	}
 	v.exposed = source.Exposed
 	v.other = slices.DeleteFunc(slices.Clone(source.Other), func(line string) bool { return v.readExtras(line, count) })
@@ -81,7 +86,8 @@ func (v View) finish(source *cfg.View, rows []int, span analyzer.Range, info *tr
 // onTicks undoes the rounding that a time suffers as a fraction of the trace,
 // which would add a sliver of the next burst each time a view is saved.
 func onTicks(span analyzer.Range) analyzer.Range {
-	slack := min(0.25, float64(span.To)*0x1p-51)
+	const relativeError = 0x1p-51 // of a division and a multiplication in float64
+	slack := min(0.25, float64(span.To)*relativeError)
 	if span.Late >= 1-slack && span.From+1 < span.To {
 		span.From, span.Late = span.From+1, 0
 	} else if span.Late <= slack {

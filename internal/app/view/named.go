@@ -33,12 +33,13 @@ func Named(text string) (Request, error) {
 	}
 	return func(info *trace.Info) (View, []string, error) {
 		v, err := FromFormula(text, info, nil)
-		if similar := similarBuiltin(text); err != nil && similar != "" {
-			err = fmt.Errorf("%q is no built-in view; did you mean %s?", text, similar)
-		} else if err != nil {
-			err = fmt.Errorf("%q is no built-in view or .cfg file, and as a formula: %w", text, err)
+		if err == nil {
+			return v, nil, nil
 		}
-		return v, nil, err
+		if similar := similarBuiltin(text); similar != "" {
+			return v, nil, fmt.Errorf("%q is no built-in view; did you mean %s?", text, similar)
+		}
+		return v, nil, fmt.Errorf("%q is no built-in view or .cfg file, and as a formula: %w", text, err)
 	}, nil
 }
 
@@ -55,12 +56,14 @@ func similarBuiltin(name string) (similar string) {
 	least := min(3, len(name)/3+1)
 	for _, o := range Builtins() {
 		if d := editDistance(strings.ToLower(name), o.Name); d < least {
-			similar, least = o.Name, d
+			similar = o.Name
+			least = d
 		}
 	}
 	return similar
 }
 
+// editDistance returns the Levenshtein distance between two names.
 func editDistance(a, b string) int {
 	row := make([]int, len(b)+1)
 	for j := range row {
@@ -73,7 +76,9 @@ func editDistance(a, b string) int {
 			if a[i] != b[j] {
 				diagonal++
 			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
+			above := row[j+1]
+			row[j+1] = min(diagonal, row[j]+1, above+1)
+			diagonal = above
 		}
 	}
 	return row[len(b)]
@@ -125,7 +130,8 @@ func SplitMeasures(list string) (measures []string) {
 	if strings.EqualFold(strings.TrimSpace(list), "all") {
 		return nil
 	}
-	depth, start := 0, 0
+	depth := 0
+	start := 0
 	for i, r := range list + "," {
 		switch {
 		case r == '(':

@@ -15,7 +15,8 @@ import (
 // agreesWithPeer has Paraver's paramedir and ours compute the cfg that a view saves as.
 func agreesWithPeer(t *testing.T, peer, prv, cfgText string) {
 	t.Helper()
-	home, cfg := t.TempDir(), write(t, "saved.cfg", cfgText)
+	home := t.TempDir()
+	cfg := write(t, "saved.cfg", cfgText)
 	ours, theirs := filepath.Join(home, "ours.csv"), filepath.Join(home, "theirs.csv")
 	cmd := exec.CommandContext(t.Context(), peer, prv, cfg, theirs)
 	cmd.Env = append(os.Environ(), "HOME="+home)

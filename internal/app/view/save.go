@@ -23,13 +23,15 @@ func ToCfg(views []View, info *trace.Info) *cfg.File {
 			dotColors.Style = c.Style
 		}
 		t := s.timeline(cmp.Or(v.Table.ControlName, v.Name), &v.Window)
-		t.Style, t.DotColors = v.Style, dotColors
+		t.Style = v.Style
+		t.DotColors = dotColors
 		if v.Rows != nil {
 			t.Select(&info.Objects, v.Rows)
 		}
 		if span := v.Span(info); v.From < v.To {
 			end := float64(info.End)
-			t.Begin.Value, t.End.Value = (float64(span.From)+span.Late)/end, (float64(span.To)-span.Early)/end
+			t.Begin.Value = (float64(span.From) + span.Late) / end
+			t.End.Value = (float64(span.To) - span.Early) / end
 		}
 		own := &t.View
 		if v.Kind == Timeline {
@@ -37,13 +39,17 @@ func ToCfg(views []View, info *trace.Info) *cfg.File {
 		} else {
 			own = &s.histogram(v, t).View
 		}
-		own.Group, own.Exposed, own.Other = v.Group, v.exposed, append(slices.Clone(v.other), v.writeExtras()...)
+		own.Group = v.Group
+		own.Exposed = v.exposed
+		own.Other = append(slices.Clone(v.other), v.writeExtras()...)
 		// Paraver gives each view a window, and these should not hide one another.
-		own.X, own.Y = 40+30*(i%16), 40+30*(i%16)
+		offset := 40 + 30*(i%16)
+		own.X, own.Y = offset, offset
 	}
 	return s.file
 }
 
+// A saver adds views to a cfg.
 type saver struct {
 	file *cfg.File
 	info *trace.Info
@@ -52,10 +58,12 @@ type saver struct {
 // timeline adds a closed timeline for a window, after those of its operands.
 func (s *saver) timeline(name string, w *semantic.Window) *cfg.Timeline {
 	t := cfg.NewTimeline(name, *w)
-	t.Open, t.Style = false, New(name, *w, s.info).Style
+	t.Open = false
+	t.Style = New(name, *w, s.info).Style
 	if !loadsInParaver(w.Top) {
-		// The last go on a window that is derived from the rest, and equal to it.
-		first, n := *w, plainTops
+		// The last composes go on a derived window, whose values are those of the window with the first.
+		first := *w
+		n := plainTops
 		for !loadsInParaver(w.Top[n:]) {
 			n++
 		}
@@ -82,7 +90,7 @@ const plainTops = 2
 func loadsInParaver(top []semantic.Call) bool {
 	given := 0
 	for k, call := range top[min(len(top), plainTops):] {
-		f, _ := semantic.Lookup(semantic.ComposeSlot, call.Name) // writing reports an unknown one
+		f, _ := semantic.Lookup(semantic.ComposeSlot, call.Name) // Writing the file reports an unknown function.
 		for range f.Params {
 			if given != k {
 				return false
@@ -98,19 +106,25 @@ func loadsInParaver(top []semantic.Call) bool {
 func colorsFor(scale analyzer.Scale, colors timeline.ColorMode) timeline.ColorMode {
 	if scale.Codes {
 		return timeline.Code
-	} else if colors == timeline.Code {
+	}
+	if colors == timeline.Code {
 		return timeline.NotNullGradient
 	}
 	return colors
 }
 
 func (s *saver) histogram(v *View, control *cfg.Timeline) *cfg.Histogram {
-	t, h := &v.Table, cfg.NewHistogram(v.Name, control)
-	h.Statistic, h.Columns, h.Planes = t.Statistic, t.Columns, t.Planes
+	t := &v.Table
+	h := cfg.NewHistogram(v.Name, control)
+	h.Statistic = t.Statistic
+	h.Columns = t.Columns
+	h.Planes = t.Planes
 	if v.Kind == Histogram {
 		control.Style.Colors = colorsFor(t.Columns, control.Style.Colors)
 	}
-	h.WindowRange, h.ShortLabels, h.Look = v.From < v.To, t.ShortLabels, t.Look.Look
+	h.WindowRange = v.From < v.To
+	h.ShortLabels = t.ShortLabels
+	h.Look = t.Look.Look
 	if t.Data.Window != nil {
 		h.Data = s.timeline(t.Data.Name, t.Data.Window)
 	}

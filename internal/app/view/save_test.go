@@ -43,7 +43,8 @@ func TestBuiltinsSurviveSaving(t *testing.T) {
 func TestRandomViewsSurviveSaving(t *testing.T) {
 	for seed := range uint64(150) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			d, s := rand.New(rand.NewPCG(seed, 0)), load(t, write(t, "random.prv", tracetest.Random(seed).String()))
+			d := rand.New(rand.NewPCG(seed, 0))
+			s := load(t, write(t, "random.prv", tracetest.Random(seed).String()))
 			v := view.New("Random", *tracetest.Window(seed), s.Info)
 			for composes := semantic.Functions(semantic.ComposeSlot); seed%3 == 0 && d.IntN(6) > 0; {
 				v.Window.Top = append(v.Window.Top, semantic.Call{Name: composes[d.IntN(len(composes))].Name})
@@ -64,7 +65,7 @@ func TestRandomViewsSurviveSaving(t *testing.T) {
 func TestPublicCfgsSurviveSaving(t *testing.T) {
 	traces := map[string]*engine.Snapshot{}
 	for i, c := range tracetest.PublicCases(t) {
-		if i%6 != 0 || strings.HasSuffix(c.Trace, ".gz") { // the rest take too long
+		if i%6 != 0 || strings.HasSuffix(c.Trace, ".gz") { // The rest take too long.
 			continue
 		}
 		if traces[c.Trace] == nil {
@@ -77,12 +78,20 @@ func TestPublicCfgsSurviveSaving(t *testing.T) {
 func TestWhatParaverHasNoKeyForGoesOnOneLine(t *testing.T) {
 	info := load(t, tiny).Info
 	line := named(t, "Instructions * useful", info)
-	line.Stacked, line.Group, line.Hidden, line.Rows = true, 2, true, []int{1, 0}
-	line.Names, line.RowNames = map[float64]string{-0.5: "a \"half\"\nless"}, map[int]string{1: "wörker\u00a01"}
+	line.Stacked = true
+	line.Group = 2
+	line.Hidden = true
+	line.Rows = []int{1, 0}
+	line.Names = map[float64]string{-0.5: "a \"half\"\nless"}
+	line.RowNames = map[int]string{1: "wörker\u00a01"}
 	line.Style.Custom = map[float64]color.RGBA{3: {1, 2, 3, 255}}
 	table := named(t, "states", info).As(view.Statistics)
-	table.Hidden, table.Table.Measures, table.Table.LogBins = true, []string{"sends", "x=max(1,2)"}, true
-	table.Table.Look.Bars, table.Table.Look.OrderBy, table.Table.Look.Ascending = true, "sends", true
+	table.Hidden = true
+	table.Table.Measures = []string{"sends", "x=max(1,2)"}
+	table.Table.LogBins = true
+	table.Table.Look.Bars = true
+	table.Table.Look.OrderBy = "sends"
+	table.Table.Look.Ascending = true
 
 	if text := save(t, info, line, table); strings.Count(text, "\nprvlens {") != 2 {
 		t.Errorf("the cfg is\n%s", text)
@@ -112,7 +121,9 @@ func TestForeignAndDamagedLinesAreKept(t *testing.T) {
 
 func TestPortMatchesEventsByLabelAndTimesByShare(t *testing.T) {
 	from, to := load(t, tiny).Info, *load(t, tiny).Info
-	to.End, to.EventTypes, to.Labels.Types[42000099] = 1000, []uint32{42000099}, to.Labels.Types[tracetest.Counter]
+	to.End = 1000
+	to.EventTypes = []uint32{42000099}
+	to.Labels.Types[42000099] = to.Labels.Types[tracetest.Counter]
 	delete(to.Labels.Types, tracetest.Counter)
 	v := named(t, "Instructions", from)
 	v.SetRange(20, 50)
@@ -125,8 +136,10 @@ func TestPortMatchesEventsByLabelAndTimesByShare(t *testing.T) {
 
 func TestDotColoursSurviveSaving(t *testing.T) {
 	s := load(t, tiny)
-	v, states := named(t, "useful-duration", s.Info), named(t, "states", s.Info)
-	v.Style.Colors, v.DotColors = timeline.Punctual, &states.View
+	v := named(t, "useful-duration", s.Info)
+	states := named(t, "states", s.Info)
+	v.Style.Colors = timeline.Punctual
+	v.DotColors = &states.View
 	back := saveAndLoad(t, s.Info, v)[0]
 	if !back.IsTinted() || back.DotColors.Name != states.Name || !reflect.DeepEqual(back.DotColors.Style, states.Style) {
 		t.Errorf("the colours come back as %+v", back.DotColors)

@@ -244,7 +244,10 @@ func TestACfgOfTheFirstReleaseOpensWhole(t *testing.T) {
 	if err != nil || len(warnings) > 0 || len(views) != 4 {
 		t.Fatalf("%d views open: %q, %v", len(views), warnings, err)
 	}
-	line, profile, histogram, statistics := views[0], views[1], views[2], views[3]
+	line := views[0]
+	profile := views[1]
+	histogram := views[2]
+	statistics := views[3]
 	secondFive := semantic.EventValue{Number: 5, Name: "b_small"}.Code()
 	for setting, c := range map[string]struct{ got, want any }{
 		"name":        {line.Name, "Both types"},

@@ -115,32 +115,46 @@ func Types(w *semantic.Window, info *trace.Info) (types []uint32) {
 	return types
 }
 
+var nameSuffixes = map[Kind]string{Histogram: " histogram", Statistics: " statistics"}
+
 // As returns a view of another kind on the same window, rows and range.
 func (v View) As(kind Kind) View {
 	name := cmp.Or(v.Table.ControlName, v.Name)
 	other := View{View: v.View, Kind: kind, Group: v.Group, Formula: v.Formula}
-	other.Name = name + [...]string{Timeline: "", Histogram: " histogram", Statistics: " statistics"}[kind]
+	other.Name = name + nameSuffixes[kind]
 	if kind == Timeline {
 		return other
 	}
-	codes, defaults := v.Style.Colors == timeline.Code, cfg.NewHistogram("", nil)
+	codes := v.Style.Colors == timeline.Code
+	defaults := cfg.NewHistogram("", nil)
 	t := Table{ControlName: name, Statistic: "Time", Columns: defaults.Columns, Planes: defaults.Planes, ShortLabels: true}
 	t.PerValue = kind == Histogram
 	t.Look.Look = defaults.Look
 	t.Look.PixelMap = kind == Histogram && !codes
-	if t.Columns.FitRows = v.Rows; kind == Histogram && codes {
-		other.Name, t.Statistic = name+" profile", "% Time"
-		t.Columns.Codes, t.Columns.FitZero, t.Look.HideEmpty, t.Look.ColoredHeader = true, true, true, true
+	t.Columns.FitRows = v.Rows
+	if kind == Histogram && codes {
+		other.Name = name + " profile"
+		t.Statistic = "% Time"
+		t.Columns.Codes = true
+		t.Columns.FitZero = true
+		t.Look.HideEmpty = true
+		t.Look.ColoredHeader = true
 	}
 	other.Table = t
 	return other
 }
 
 // SetRange sets the time that the view shows. Two zeros mean the whole trace.
-func (v *View) SetRange(from, to int64) { v.From, v.To, v.late, v.early = from, to, 0, 0 }
+func (v *View) SetRange(from, to int64) {
+	v.From, v.To = from, to
+	v.late, v.early = 0, 0
+}
 
 // SetRows sets the objects that the view shows. Nil means all.
-func (v *View) SetRows(rows []int) { v.Rows, v.Table.Columns.FitRows = rows, rows }
+func (v *View) SetRows(rows []int) {
+	v.Rows = rows
+	v.Table.Columns.FitRows = rows
+}
 
 // Span returns the view's time range as the analyzers take it.
 func (v *View) Span(info *trace.Info) analyzer.Range {

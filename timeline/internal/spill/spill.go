@@ -24,7 +24,7 @@ const pageSize = 256 << 10
 type Pile struct {
 	mu    sync.Mutex
 	pages []page // the last is being filled
-	held  int64  // of the budget
+	held  int64  // its share of the budget
 	files []*cache.Draft
 	size  int64 // of the last file
 }
@@ -51,11 +51,12 @@ func (p *Pile) Add(block []byte) (Ref, error) {
 		}
 	}
 	last := &p.pages[len(p.pages)-1]
-	ref := Ref{int32(len(p.pages) - 1), int32(len(last.data)), int32(len(block))}
+	ref := Ref{page: int32(len(p.pages) - 1), offset: int32(len(last.data)), size: int32(len(block))}
 	last.data = append(last.data, block...)
 	return ref, nil
 }
 
+// turnPage starts a new page. If the budget is spent, the full one goes to a file.
 func (p *Pile) turnPage() error {
 	if inMemory.Add(pageSize) <= Budget {
 		p.held += pageSize
@@ -81,20 +82,22 @@ func (p *Pile) write(data []byte) error {
 			return nil
 		}
 	}
-	var refusals error
+	var failures error
 	for _, folder := range cache.Folders() {
 		file, err := folder.Create()
 		if err == nil {
 			file.Detach()
-			if _, err = file.Write(data); err == nil {
-				p.files, p.size = append(p.files, file), int64(len(data))
+			_, err = file.Write(data)
+			if err == nil {
+				p.files = append(p.files, file)
+				p.size = int64(len(data))
 				return nil
 			}
 			err = errors.Join(err, file.Close())
 		}
-		refusals = errors.Join(refusals, err)
+		failures = errors.Join(failures, err)
 	}
-	return fmt.Errorf("no folder takes the evaluated window; set PRVLENS_CACHE to one that has room: %w", refusals)
+	return fmt.Errorf("no folder takes the evaluated window; set PRVLENS_CACHE to one that has room: %w", failures)
 }
 
 // Append appends a block of the pile to dst.
@@ -117,6 +120,7 @@ func (p *Pile) Close() (err error) {
 	for _, file := range p.files {
 		err = errors.Join(err, file.Close())
 	}
-	p.held, p.files = 0, nil
+	p.held = 0
+	p.files = nil
 	return err
 }
