@@ -3,6 +3,7 @@ package semantic_test
 import (
 	"context"
 	"errors"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -93,5 +94,12 @@ func TestEachRowStopsAtAnError(t *testing.T) {
 	})
 	if !errors.Is(err, failure) || calls.Load() == rows {
 		t.Errorf("got the error %v after %d calls", err, calls.Load())
+	}
+}
+
+func TestAPanicInAJobIsAnError(t *testing.T) {
+	err := semantic.EachRow(t.Context(), 10, func(context.Context, int) error { panic("a slip") })
+	if err == nil || !strings.Contains(err.Error(), "a slip") {
+		t.Errorf("the error is %v", err)
 	}
 }

@@ -5,8 +5,6 @@ import (
 	"runtime"
 	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/prvlens/prvlens/internal/base/panics"
 )
 
@@ -14,10 +12,9 @@ import (
 // stops at the first error and returns it. A panic in a job is an error.
 func EachRow(ctx context.Context, n int, job func(ctx context.Context, i int) error) error {
 	var next atomic.Int64
-	workers, ctx := errgroup.WithContext(ctx)
+	workers, ctx := panics.WithContext(ctx)
 	for range min(n, runtime.GOMAXPROCS(0)) {
-		workers.Go(func() (err error) {
-			defer panics.Catch(&err)
+		workers.Go(func() error {
 			for ctx.Err() == nil {
 				i := int(next.Add(1) - 1)
 				if i >= n {

@@ -44,12 +44,12 @@ func Find(ctx context.Context, tr *trace.Trace, src semantic.Source, v *View, ta
 	// The reach grows, so a near target costs little on a long trace.
 	for reach := tr.End>>12 + 1; ; reach *= 8 {
 		far := start.Time + int64(f.direction)*min(reach, tr.End+1)
-		from, to := max(0, min(start.Time, far)), max(start.Time, far)
+		span := trace.Span{From: max(0, min(start.Time, far)), To: max(start.Time, far)}
 		err := semantic.EachRow(ctx, v.NumRows(&tr.Info), func(ctx context.Context, position int) error {
 			if target.IsEvent {
-				return f.events(ctx, v.Row(position), position, from, to)
+				return f.events(ctx, v.Row(position), position, span)
 			}
-			return f.bursts(ctx, v.Row(position), position, from, to)
+			return f.bursts(ctx, v.Row(position), position, span)
 		})
 		isExhausted := backward && far <= 0 || !backward && far >= tr.End
 		if err != nil || f.best != nil || isExhausted {
@@ -91,13 +91,13 @@ func (f *finder) matches(b *semantic.Burst) bool {
 	return b.Value == float64(f.target.Value)
 }
 
-func (f *finder) bursts(ctx context.Context, row, position int, from, to int64) error {
-	for batch, err := range f.src.Bursts(ctx, row, from, min(to+1, f.trace.End)) {
+func (f *finder) bursts(ctx context.Context, row, position int, span trace.Span) error {
+	for batch, err := range f.src.Bursts(ctx, row, span.From, min(span.To+1, f.trace.End)) {
 		if err != nil {
 			return err
 		}
 		for _, b := range batch {
-			if f.matches(&b) && from <= b.Begin && b.Begin <= to && b.Begin < b.End {
+			if f.matches(&b) && span.From <= b.Begin && b.Begin <= span.To && b.Begin < b.End {
 				f.offer(Place{Time: b.Begin, Position: position})
 			}
 		}
@@ -105,17 +105,17 @@ func (f *finder) bursts(ctx context.Context, row, position int, from, to int64) 
 	return nil
 }
 
-func (f *finder) events(ctx context.Context, row, position int, from, to int64) error {
+func (f *finder) events(ctx context.Context, row, position int, span trace.Span) error {
 	level := f.src.Level()
 	if row < 0 || row >= f.trace.Count(level) {
 		return errNoRow
 	}
 	for _, thread := range threadsOf(f.trace, level, row) {
-		events := f.trace.Events(ctx, thread, from, f.types)
-		for batch := events.Next(); batch != nil && batch[0].Time <= to; batch = events.Next() {
+		events := f.trace.Events(ctx, thread, span.From, f.types)
+		for batch := events.Next(); batch != nil && batch[0].Time <= span.To; batch = events.Next() {
 			for _, e := range batch {
 				hasValue := f.target.AnyValue || e.Value == f.target.Value
-				if e.Time <= to && hasValue && f.trace.RowOf(level, thread, e.CPU) == row {
+				if e.Time <= span.To && hasValue && f.trace.RowOf(level, thread, e.CPU) == row {
 					f.offer(Place{Time: e.Time, Position: position})
 				}
 			}

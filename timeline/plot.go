@@ -7,14 +7,15 @@ import (
 	"math"
 
 	"github.com/prvlens/prvlens/internal/base/ink"
+	"github.com/prvlens/prvlens/trace"
 )
 
 // A plot is the geometry of the area that holds the data.
 type plot struct {
 	ink.Pen
-	palette  *palette
-	from, to int64
-	flagged  bool
+	palette *palette
+	span    trace.Span
+	flagged bool
 }
 
 // Plot paints the data, with its messages and flags.
@@ -25,7 +26,7 @@ func (pic *Picture) Plot(pen ink.Pen) {
 	pen.Fill(pen.Area, pen.Theme.Plot)
 	style := &pic.View.Style
 	pl := plot{Pen: pen, palette: pic.palette(pen.Theme), flagged: style.Flags}
-	pl.from, pl.to = pic.View.Range(pic.Info)
+	pl.span.From, pl.span.To = pic.View.Range(pic.Info)
 	if pic.View.Stacked {
 		if s := pic.Stack; s != nil && s.Spread != nil {
 			pl.spread(s.Spread, &s.Grid)
@@ -70,7 +71,7 @@ func (pl *plot) frame(f *Frame, mode ColorMode) {
 }
 
 func (pl *plot) x(t int64) float64 {
-	return float64(pl.Area.Min.X) + float64(t-pl.from)*float64(pl.Area.Dx())/float64(pl.to-pl.from)
+	return float64(pl.Area.Min.X) + float64(t-pl.span.From)*float64(pl.Area.Dx())/float64(pl.span.Duration())
 }
 
 // edges returns where each column of a grid begins, and where the last ends.

@@ -36,10 +36,7 @@ func FromCfg(file *cfg.File, info *trace.Info) (views []View, warnings []string,
 	}
 	for i, t := range resolved.Timelines {
 		if t.Open || !isInput[t.Window] {
-			v := View{View: timeline.View{Name: t.Name, Window: *t.Window, Style: t.Style}, Group: t.Group, Hidden: !t.Open}
-			if c := t.DotColors; c != nil {
-				v.DotColors = &timeline.View{Name: c.Name, Window: *c.Window, Style: c.Style}
-			}
+			v := View{View: t.View(), Group: t.Group, Hidden: !t.Open}
 			views = append(views, v.finish(&file.Timelines[i].View, t.Rows, t.Range, info))
 		}
 	}
@@ -65,12 +62,15 @@ func fromTable(h *cfg.Histogram, t *cfg.TableView, info *trace.Info) View {
 	return v.finish(&h.View, spec.Rows, spec.Range, info)
 }
 
-// finish fills in what timelines and tables have in common.
+// finish fills in what timelines and tables have in common. A view of all rows, or
+// of the whole trace, names neither, and so stays whole while the trace loads.
 func (v View) finish(source *cfg.View, rows []int, span analyzer.Range, info *trace.Info) View {
 	count := info.Count(v.Window.Level)
+	v.Rows = nil
 	if len(rows) > 0 && len(rows) < count {
 		v.Rows = rows
 	}
+	v.SetRange(0, 0)
 	span = onTicks(span)
 	if span != (analyzer.Range{To: info.End}) {
 		v.From, v.To = span.From, cmp.Or(span.To, info.End)
