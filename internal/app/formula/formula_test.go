@@ -187,6 +187,9 @@ func TestEachTypeHasANameThatLeadsBackToIt(t *testing.T) {
 		42000050: {Label: "PAPI_TOT_INS [Instr completed]"}, 42000059: {Label: "Total cycles (PAPI_TOT_CYC)"},
 		42001000: {Label: "PAPI_TOT_INS again"}, 43000050: {Label: "Absolute PAPI_TOT_INS [Instr completed]"},
 	}
+	info.Labels.Roles = map[uint32]trace.Role{
+		42000001: trace.RoleCounter, 42000050: trace.RoleCounter, 42000059: trace.RoleCounter, 42001000: trace.RoleCounter,
+	}
 	for i, want := range []string{"event(7)", "counter(42000001)", "PAPI_TOT_INS", "PAPI_TOT_CYC", "counter(42001000)", "event(43000050)"} {
 		name := formula.Name(info.EventTypes[i], info)
 		if w, err := compile(name, info); name != want || err != nil || w.Filter.Type.Values[0] != float64(info.EventTypes[i]) {

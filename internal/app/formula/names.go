@@ -31,15 +31,16 @@ func shortName(label string) string {
 
 // IsCounter reports whether the events of a type count what happened since the one before.
 func IsCounter(eventType uint32, info *trace.Info) bool {
-	const firstHardware, firstAbsolute = 42000000, 43000000 // as Extrae numbers them
-	return firstHardware <= eventType && eventType < firstAbsolute && len(info.Labels.Types[eventType].Values) == 0
+	return info.Role(eventType) == trace.RoleCounter
 }
 
 // Name returns the shortest formula for the values of an event type.
 func Name(eventType uint32, info *trace.Info) string {
 	name := shortName(info.Labels.Types[eventType].Label)
-	if found, _ := typeNamed(name, info); found == eventType && token.IsIdentifier(name) {
-		return name
+	if token.IsIdentifier(name) {
+		if found, _ := typeNamed(name, info); found == eventType {
+			return name
+		}
 	}
 	if IsCounter(eventType, info) {
 		return fmt.Sprintf("counter(%d)", eventType)

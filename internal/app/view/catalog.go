@@ -131,6 +131,16 @@ func (o Offer) View(info *trace.Info) (View, []string, error) {
 	return v, warnings, nil
 }
 
+// namesOf returns the names of the offers for the event types of some roles.
+func namesOf(info *trace.Info, roles ...trace.Role) (names []string) {
+	for _, role := range roles {
+		for _, t := range info.TypesOf(role) {
+			names = append(names, formula.Name(t, info))
+		}
+	}
+	return names
+}
+
 // Defaults returns the views that a trace opens with: its computation, what its
 // runtimes do, a profile of that, and the histogram of its computation.
 func Defaults(info *trace.Info) (chosen []Offer) {
@@ -148,7 +158,10 @@ func Defaults(info *trace.Info) (chosen []Offer) {
 	}
 	pick(1, "useful-duration")
 	if pick(2, "mpi-calls", "omp-functions", "cuda-kernels", "compss-tasks") == 0 {
-		pick(2, "states", "user-functions")
+		// The built-in views know Extrae's types, and other tracers' types have roles.
+		pick(1, namesOf(info, trace.RoleMPICall, trace.RoleKernel, trace.RoleTask)...)
+		pick(1, "states")
+		pick(1, append([]string{"user-functions"}, namesOf(info, trace.RoleFunction)...)...)
 	}
 	pick(1, "mpi-profile", "compss-profile", "state-profile")
 	pick(1, "useful-histogram")

@@ -11,6 +11,7 @@ import (
 	"github.com/prvlens/prvlens/internal/app/engine"
 	"github.com/prvlens/prvlens/internal/app/view"
 	"github.com/prvlens/prvlens/internal/dev/tracetest"
+	"github.com/prvlens/prvlens/trace"
 )
 
 const header = "#Paraver (01/02/2020 at 10:00):1000_ns:1(2):1:2(1:1,1:1)\n"
@@ -91,5 +92,18 @@ func TestDefaultsSuitTheTrace(t *testing.T) {
 		if got := strings.Join(names(view.Defaults(load(t, path).Info)), " "); got != want {
 			t.Errorf("%s opens with %s, want %s", path, got, want)
 		}
+	}
+}
+
+func TestFirstViewsFollowRoles(t *testing.T) {
+	info := *loadCase(t, "hashed-values").Info
+	info.Counts.States = 1
+	info.Labels.Roles = map[uint32]trace.Role{9: trace.RoleTask}
+	var names []string
+	for _, o := range view.Defaults(&info) {
+		names = append(names, o.Name)
+	}
+	if got, want := strings.Join(names, " "), "useful-duration event(9) states state-profile useful-histogram"; got != want {
+		t.Errorf("the first views are %s, want %s", got, want)
 	}
 }
