@@ -3,7 +3,6 @@ package timeline
 import (
 	"errors"
 	"fmt"
-	"math"
 	"math/big"
 	"regexp"
 	"strconv"
@@ -11,7 +10,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/prvlens/prvlens/semantic"
+	"github.com/prvlens/prvlens/internal/base/duration"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -21,35 +20,16 @@ type Clock struct {
 	Shown trace.Unit // up to seconds; 0 picks a fitting one for each time
 }
 
-// unitFor returns the largest unit, up to seconds, that a time has one of.
-func unitFor(nanoseconds float64) trace.Unit {
-	unit := trace.Nanoseconds
-	for unit < trace.Seconds && math.Abs(nanoseconds) >= 1000*float64(unit) {
-		unit *= 1000
-	}
-	return unit
-}
-
 func (c Clock) unitOf(t int64) trace.Unit {
 	if c.Shown != 0 {
 		return max(c.Unit, min(c.Shown, trace.Seconds))
 	}
-	return max(c.Unit, unitFor(float64(t)*float64(c.Unit)))
+	return max(c.Unit, duration.FittingUnit(float64(t)*float64(c.Unit)))
 }
-
-func symbol(unit trace.Unit) string { return strings.Replace(unit.String(), "u", "µ", 1) }
 
 // Duration returns a length of time, to four digits.
 func (c Clock) Duration(d int64) string {
-	return formatNanoseconds(float64(d)*float64(c.Unit), c.unitOf(d))
-}
-
-func formatNanoseconds(ns float64, unit trace.Unit) string {
-	x := ns / float64(unit)
-	if math.Abs(x) >= 1000 {
-		return semantic.Thousands(x, 0) + " " + symbol(unit)
-	}
-	return strconv.FormatFloat(x, 'g', 4, 64) + " " + symbol(unit)
+	return duration.In(float64(d)*float64(c.Unit), c.unitOf(d))
 }
 
 // Time returns a moment with enough decimals to tell it from one that is
@@ -71,7 +51,7 @@ func (c Clock) Time(t, precision int64) string {
 	if decimals != "" {
 		decimals = "." + decimals
 	}
-	return sign + humanize.Comma(t/ratio) + decimals + " " + symbol(shown)
+	return sign + humanize.Comma(t/ratio) + decimals + " " + duration.Symbol(shown)
 }
 
 // Span returns the two ends of a stretch of time, as finely as its length deserves.

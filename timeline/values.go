@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/prvlens/prvlens/internal/base/duration"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -68,7 +69,7 @@ func (v *View) Describer(info *trace.Info) func(float64) string {
 		switch kind := labeler.Kind(); {
 		case isTime:
 			ns := x * float64(v.Window.TimeUnit())
-			return formatNanoseconds(ns, unitFor(ns))
+			return duration.In(ns, duration.FittingUnit(ns))
 		case kind == semantic.NumberKind || kind == semantic.EventValueKind:
 			return FormatNumber(x)
 		}

@@ -51,7 +51,8 @@ type Edge struct {
 	Time  int64
 	Depth int // the number of slices around this one
 	// Arguments has the selected events that were recorded with the edge: those
-	// of its line, and of lines next to it that have its time and no edge.
+	// of its line, and of lines next to it that have its time and no entry. It
+	// is nil for the slices that are abandoned at the end of the trace.
 	Arguments []Event
 }
 

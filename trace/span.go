@@ -6,7 +6,8 @@ type Span struct{ From, To int64 }
 // Duration returns the length of the span.
 func (s Span) Duration() int64 { return s.To - s.From }
 
-// Overlap returns for how long an interval lies inside the span.
-func (s Span) Overlap(begin, end int64) int64 {
-	return max(0, min(end, s.To)-max(begin, s.From))
+// Clip returns the part of the span that lies in another. It takes no time if there is none.
+func (s Span) Clip(other Span) Span {
+	from := max(s.From, other.From)
+	return Span{From: from, To: max(from, min(s.To, other.To))}
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"math"
 	"strings"
@@ -12,7 +13,6 @@ import (
 	"github.com/prvlens/prvlens/internal/app/engine"
 	"github.com/prvlens/prvlens/internal/app/rewrite"
 	"github.com/prvlens/prvlens/timeline"
-	"github.com/prvlens/prvlens/trace"
 )
 
 // cutFlags are the flags of cut. Those that are text are read into opts by parse and resolve.
@@ -53,7 +53,7 @@ func cutCommand() *cobra.Command {
 		}
 		return withRewrite(cmd, args[0], *output, func(s *engine.Snapshot) error {
 			warn(cmd, s.Info.Warnings)
-			if err := f.resolve(s.Info); err != nil {
+			if err := f.resolve(cmd.Context(), s); err != nil {
 				return err
 			}
 			return fail(s.Rewrite(cmd.Context(), *output, &f.opts))
@@ -83,8 +83,9 @@ func (f *cutFlags) parse() error {
 }
 
 // resolve reads the flags that depend on the trace.
-func (f *cutFlags) resolve(info *trace.Info) error {
-	span, err := f.span(info)
+func (f *cutFlags) resolve(ctx context.Context, s *engine.Snapshot) error {
+	info := s.Info
+	span, err := f.span(ctx, s)
 	if err != nil {
 		return err
 	}

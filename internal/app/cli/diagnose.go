@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/prvlens/prvlens/internal/app/diagnosis"
-	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
 	"github.com/prvlens/prvlens/internal/app/engine"
 	"github.com/prvlens/prvlens/internal/app/export"
 	"github.com/prvlens/prvlens/timeline"
@@ -19,20 +18,27 @@ import (
 func diagnoseCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "diagnose TRACE",
-		Short: "Say why a run is slow: efficiencies, wait states, causes and critical path",
-		Example: "  prvlens diagnose run.prv --from 1.5s --to 2s\n  prvlens diagnose run.prv --json\n" +
+		Short: "Say why a run is slow: where its time goes, whose fault that is, and in which code",
+		Long: "Say why a run is slow. The text is about the focus, which is the main loop without start-up,\n" +
+			"unless a range is given. JSON and CSV are about the whole trace, unless a range or --focus is.",
+		Example: "  prvlens diagnose run.prv\n  prvlens diagnose run.prv --from 1.5s --to 2s\n  prvlens diagnose run.prv --focus --json\n" +
 			"  prvlens diagnose hung.prv --at 100%",
 		Args: needs("TRACE"),
 	}
-	times, format := addRangeFlags(cmd), formatFlags(cmd)
+	times := addRangeFlags(cmd)
+	format := formatFlags(cmd)
 	at := cmd.Flags().String("at", "", "show instead where each rank is at this `time`, and who waits for whom")
 	cmd.MarkFlagsMutuallyExclusive("at", "from")
 	cmd.MarkFlagsMutuallyExclusive("at", "to")
+	cmd.MarkFlagsMutuallyExclusive("at", "focus")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if cmd.Flags().Changed("at") {
 			return showMoment(cmd, args[0], *at, *format)
 		}
-		return times.withSpan(cmd, args[0], func(s *engine.Snapshot, span run.Span) error {
+		if *format == export.Text && !times.isSet() {
+			times.focus = true
+		}
+		return times.withSpan(cmd, args[0], func(s *engine.Snapshot, span trace.Span) error {
 			report, err := s.Diagnose(cmd.Context(), span)
 			if err != nil {
 				return err
@@ -43,11 +49,26 @@ func diagnoseCommand() *cobra.Command {
 			case export.CSV:
 				return export.List(out, export.CSV, diagnosis.RecordHeader, report.Records())
 			default:
-				return writeSections(out, timeline.Clock{Unit: s.Info.Unit}.Span(span.From, span.To)+": "+report.Verdict, report.Sections())
+				return writeSections(out, headingOf(report, timeline.Clock{Unit: s.Info.Unit}.Span(span.From, span.To)), report.Sections())
 			}
 		})
 	}
 	return cmd
+}
+
+// headingOf returns the verdict, and says which part of the run it is about.
+func headingOf(report *diagnosis.Report, span string) string {
+	lines := []string{span + ": " + report.Verdict}
+	if report.Outlier != nil {
+		lines = append(lines, report.Outlier.Text)
+	}
+	if report.OfFocus && report.Focus.LeftOut != "" {
+		lines = append(lines, report.Focus.Sentence()+" For the whole trace, add --from 0.")
+	}
+	for i, line := range lines {
+		lines[i] = export.Printable(line)
+	}
+	return strings.Join(lines, "\n")
 }
 
 func showMoment(cmd *cobra.Command, path, at string, format export.Format) error {

@@ -10,7 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
 	"github.com/prvlens/prvlens/internal/app/engine"
 	"github.com/prvlens/prvlens/internal/app/export"
 	"github.com/prvlens/prvlens/internal/app/remote"
@@ -53,7 +52,13 @@ const viewHelp = `VIEW is a built-in view (see 'prvlens views'), a .cfg file, or
 'PAPI_TOT_INS / PAPI_TOT_CYC * useful'. Times are given like 1.5s, 200us or 25%.`
 
 // rangeFlags choose a part of a trace.
-type rangeFlags struct{ from, to string }
+type rangeFlags struct {
+	from, to string
+	focus    bool
+}
+
+// isSet reports whether any part was chosen.
+func (f *rangeFlags) isSet() bool { return f.from != "" || f.to != "" || f.focus }
 
 // addViewFlags makes a command take TRACE, VIEW and a range.
 func addViewFlags(cmd *cobra.Command) *rangeFlags {
@@ -65,6 +70,9 @@ func addRangeFlags(cmd *cobra.Command) *rangeFlags {
 	f := new(rangeFlags)
 	cmd.Flags().StringVar(&f.from, "from", "", "begin at this `time`")
 	cmd.Flags().StringVar(&f.to, "to", "", "end at this `time`")
+	cmd.Flags().BoolVar(&f.focus, "focus", false, "take the focus: the iterations of the main loop, or else the run without its set-up")
+	cmd.MarkFlagsMutuallyExclusive("focus", "from")
+	cmd.MarkFlagsMutuallyExclusive("focus", "to")
 	return f
 }
 
@@ -78,13 +86,13 @@ func (f *rangeFlags) withView(cmd *cobra.Command, args []string, use func(*engin
 	if err != nil {
 		return fail(err)
 	}
-	return f.withSpan(cmd, args[0], func(s *engine.Snapshot, span run.Span) error {
+	return f.withSpan(cmd, args[0], func(s *engine.Snapshot, span trace.Span) error {
 		v, warnings, err := request(s.Info)
 		if err != nil {
 			return err
 		}
 		warn(cmd, warnings)
-		if f.from != "" || f.to != "" {
+		if f.isSet() {
 			v.SetRange(span.From, span.To)
 		}
 		return use(s, &v)
@@ -100,13 +108,13 @@ func namedView(ctx context.Context, name string) (view.Request, error) {
 }
 
 // withSpan loads a trace, and calls use with the chosen part of it.
-func (f *rangeFlags) withSpan(cmd *cobra.Command, path string, use func(*engine.Snapshot, run.Span) error) error {
+func (f *rangeFlags) withSpan(cmd *cobra.Command, path string, use func(*engine.Snapshot, trace.Span) error) error {
 	if err := f.check(); err != nil {
 		return err
 	}
 	return withTrace(cmd, path, func(s *engine.Snapshot) error {
 		warn(cmd, s.Remarks())
-		span, err := f.span(s.Info)
+		span, err := f.span(cmd.Context(), s)
 		if err != nil {
 			return err
 		}
@@ -137,17 +145,26 @@ func (f *rangeFlags) times(info *trace.Info, from, to int64) (_, _ int64, err er
 	return from, to, nil
 }
 
-func (f *rangeFlags) span(info *trace.Info) (run.Span, error) {
+// span returns the chosen part of a trace.
+func (f *rangeFlags) span(ctx context.Context, s *engine.Snapshot) (trace.Span, error) {
+	if f.focus {
+		focus, err := s.Focus(ctx)
+		if err != nil {
+			return trace.Span{}, fail(err)
+		}
+		return focus.Span, nil
+	}
+	info := s.Info
 	from, to, err := f.times(info, 0, info.End)
 	if err != nil {
-		return run.Span{}, err
+		return trace.Span{}, err
 	}
 	clock := timeline.Clock{Unit: info.Unit}
 	if from >= info.End {
-		return run.Span{}, fmt.Errorf("--from %s is not before the end of the trace, %s", f.from, clock.Duration(info.End))
+		return trace.Span{}, fmt.Errorf("--from %s is not before the end of the trace, %s", f.from, clock.Duration(info.End))
 	}
 	if from >= to {
-		return run.Span{}, fmt.Errorf("the range from %s to %s is empty", clock.Time(from, 1), clock.Time(to, 1))
+		return trace.Span{}, fmt.Errorf("the range from %s to %s is empty", clock.Time(from, 1), clock.Time(to, 1))
 	}
-	return run.Span{From: from, To: min(to, info.End)}, nil
+	return trace.Span{From: from, To: min(to, info.End)}, nil
 }

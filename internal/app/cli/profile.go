@@ -9,11 +9,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/prvlens/prvlens/internal/app/cubex"
+	"github.com/prvlens/prvlens/internal/app/diagnosis/costs"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/profile"
-	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
 	"github.com/prvlens/prvlens/internal/app/engine"
 	"github.com/prvlens/prvlens/internal/app/export"
 	"github.com/prvlens/prvlens/internal/base/outfile"
+	"github.com/prvlens/prvlens/trace"
 )
 
 const pprofFormat export.Format = "pprof"
@@ -50,10 +51,10 @@ func profileCommand() *cobra.Command {
 		if cubex.Is(args[0]) {
 			return withCube(cmd, args[0], metric, show)
 		}
-		if err := profile.CheckMetric(*metric); err != nil {
+		if err := costs.CheckMetric(*metric); err != nil {
 			return err
 		}
-		return times.withSpan(cmd, args[0], func(s *engine.Snapshot, span run.Span) error {
+		return times.withSpan(cmd, args[0], func(s *engine.Snapshot, span trace.Span) error {
 			p, err := s.Profile(cmd.Context(), span)
 			if err != nil {
 				return err

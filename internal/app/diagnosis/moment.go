@@ -6,12 +6,11 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"sort"
 
 	"github.com/dustin/go-humanize"
 
 	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
-	"github.com/prvlens/prvlens/internal/app/diagnosis/waits"
+	"github.com/prvlens/prvlens/trace"
 )
 
 // A Moment is the run at one time, as a parallel debugger would show it.
@@ -37,60 +36,87 @@ type Remark struct {
 	Thread int    `json:"thread"`
 }
 
-const mostMessages = 200
+const maxMessages = 200
 
 // At returns the moment at a time. At the end of the trace, that is its last instant.
 func (a *Analysis) At(ctx context.Context, time int64) (*Moment, error) {
+	atEnd := time >= a.End
 	time = max(0, min(time, a.End-1))
-	m := &Moment{Seconds: a.Seconds(float64(time)), Stacks: a.stacks(time), Waiting: a.waiting(time), Messages: []Remark{}}
+	m := &Moment{Seconds: a.seconds(time), Stacks: a.stacks(time, atEnd), Waiting: a.waiting(time, atEnd), Messages: []Remark{}}
 	for thread := range a.Threads {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
 		t := &a.Threads[thread]
-		later := sort.Search(len(t.Received), func(i int) bool { return t.Calls[t.Received[i].Done].Exit > time })
-		for _, message := range t.Received[later:] {
-			if sent := a.Call(message.Sender).Enter; sent <= time {
-				if m.InFlight++; m.InFlight <= mostMessages {
-					m.Messages = append(m.Messages, Remark{fmt.Sprintf("%s to %s: %s bytes, sent %s ago",
-						a.Who(int(message.Sender.Thread)), a.Who(thread), humanize.Comma(message.Size), a.duration(time-sent)), thread})
-				}
+		for _, need := range t.NeedsFrom(t.CallAfter(time)) {
+			if !need.IsMessage || need.Time > time {
+				continue
+			}
+			m.InFlight++
+			if m.InFlight <= maxMessages {
+				text := fmt.Sprintf("%s to %s: %s bytes, sent %s ago",
+					a.Who(int(need.From.Thread)), a.Who(thread), humanize.Comma(need.Size), a.duration(time-need.Time))
+				m.Messages = append(m.Messages, Remark{Text: text, Thread: thread})
 			}
 		}
 	}
 	return m, nil
 }
 
-func doing(s run.Step) string {
-	switch {
-	case s.Wait != run.NoWait:
-		return s.Wait.String()
-	case s.Activity.IsMPI():
-		return "In MPI"
+// callAt returns the call that a thread is in at a time, or nil. The trace's last event may enter one.
+func (a *Analysis) callAt(thread int, time int64, atEnd bool) *run.Call {
+	t := &a.Threads[thread]
+	if last := len(t.Calls) - 1; atEnd && last >= 0 && t.Calls[last].Open {
+		return &t.Calls[last]
 	}
-	return [...]string{
-		run.Absent: "Not running", run.Computing: "Computing", run.Scheduling: "Scheduling", run.Synchronizing: "Synchronizing",
-		run.InputOutput: "In I/O", run.Untraced: "Not traced", run.Other: "In another state",
-	}[s.Activity]
+	if i := t.CallAfter(time); i < len(t.Calls) && t.Calls[i].Enter <= time {
+		return &t.Calls[i]
+	}
+	return nil
 }
 
-func (a *Analysis) stacks(time int64) (stacks []Stack) {
-	positions := map[string]int{}
+func (a *Analysis) stepAt(thread int, time int64, atEnd bool) run.Step {
+	if c := a.callAt(thread, time, atEnd); c != nil && c.Enter > time {
+		return run.Step{Site: c.Site, Activity: run.MPIManagement}
+	}
+	if i := a.Threads[thread].StepAt(time); i >= 0 {
+		return a.Threads[thread].Steps[i]
+	}
+	return run.Step{}
+}
+
+func (a *Analysis) doing(thread int, step run.Step) string {
+	switch {
+	case a.Kind(thread) != trace.HostThread:
+		return "No thread of the host"
+	case step.Wait != run.NoWait:
+		return step.Wait.String()
+	}
+	return step.Activity.String()
+}
+
+func (a *Analysis) stacks(time int64, atEnd bool) []Stack {
+	type place struct {
+		path  run.Path
+		line  run.Line
+		doing string
+	}
+	var stacks []Stack
+	positions := map[place]int{}
 	for thread := range a.Threads {
-		var step run.Step
-		if i := a.Threads[thread].StepAt(time); i >= 0 {
-			step = a.Threads[thread].Steps[i]
-		}
-		key := fmt.Sprint(a.PathOf(step.Site), a.Sites[step.Site].Line, doing(step))
+		step := a.stepAt(thread, time, atEnd)
+		key := place{path: a.PathOf(step.Site), line: a.Sites[step.Site].Line, doing: a.doing(thread, step)}
 		if _, known := positions[key]; !known {
-			s := Stack{Doing: doing(step), Frames: []string{}}
-			if step.Activity != run.Absent || step.Wait == run.OpenMPJoin {
-				s.Frames = a.Functions(a.PathOf(step.Site))
+			s := Stack{Doing: key.doing, Frames: []string{}}
+			if step.Activity != run.Absent && step.Activity != run.Parked {
+				s.Frames = a.Functions(key.path)
 				s.Frames[len(s.Frames)-1] = a.Place(step.Site)
 			}
-			positions[key], stacks = len(stacks), append(stacks, s)
+			positions[key] = len(stacks)
+			stacks = append(stacks, s)
 		}
-		stacks[positions[key]].Threads = append(stacks[positions[key]].Threads, thread)
+		s := &stacks[positions[key]]
+		s.Threads = append(s.Threads, thread)
 	}
 	for i := range stacks {
 		stacks[i].Who = a.Who(stacks[i].Threads...)
@@ -100,43 +126,26 @@ func (a *Analysis) stacks(time int64) (stacks []Stack) {
 	return stacks
 }
 
+// A reason is the end of a sentence about threads that wait, and the thread that they wait for, or None.
+type reason struct {
+	text  string
+	cause int
+}
+
 // waiting says who waits for whom.
-func (a *Analysis) waiting(time int64) []Remark {
-	type reason struct {
-		text  string
-		cause int
-	}
-	waiters, absentees := map[reason][]int{}, map[int32]reason{}
+func (a *Analysis) waiting(time int64, atEnd bool) []Remark {
+	waiters := map[reason][]int{}
+	absentees := map[int32]reason{} // by collective
 	for thread := range a.Threads {
-		var r reason
-		if now := a.Within(thread, run.Span{From: time, To: time + 1}); len(now) > 0 && now[0].Cause != waits.Nobody {
-			if r = (reason{"for " + a.Who(int(now[0].Cause)), int(now[0].Cause)}); now[0].Pattern != run.IdleThreads {
-				r.text = "in " + a.Place(now[0].Site) + " " + r.text
-			}
-		} else if c := a.callAt(thread, time); c == nil {
-			continue
-		} else if c.Op >= run.Barrier && c.Link >= 0 && !a.IsWhole(&a.Collectives[c.Link]) {
-			if _, known := absentees[c.Link]; !known {
-				absent := a.absent(&a.Collectives[c.Link])
-				absentees[c.Link] = reason{" for " + a.Who(absent...) + ", which the trace never shows there", absent[0]}
-			}
-			r = absentees[c.Link]
-			r.text = "in " + a.Place(c.Site) + r.text
-		} else if c.Open {
-			r = reason{"in " + a.Place(c.Site) + " until the trace ends; it does not say for whom", -1}
-		} else {
-			continue
+		if r, waits := a.reasonAt(thread, time, atEnd, absentees); waits {
+			waiters[r] = append(waiters[r], thread)
 		}
-		waiters[r] = append(waiters[r], thread)
 	}
 	remarks := []Remark{}
 	for _, r := range slices.SortedFunc(maps.Keys(waiters), func(r, s reason) int { return cmp.Compare(waiters[r][0], waiters[s][0]) }) {
-		threads, verb := waiters[r], " waits "
-		if len(threads) > 1 {
-			verb = " wait "
-		}
-		remark := Remark{a.Who(threads...) + verb + r.text, r.cause}
-		if r.cause < 0 {
+		threads := waiters[r]
+		remark := Remark{Text: fmt.Sprintf("%s %s %s", a.Who(threads...), a.verb(threads, "wait"), r.text), Thread: r.cause}
+		if r.cause == run.None {
 			remark.Thread = threads[0]
 		}
 		remarks = append(remarks, remark)
@@ -144,20 +153,38 @@ func (a *Analysis) waiting(time int64) []Remark {
 	return remarks
 }
 
-func (a *Analysis) callAt(thread int, time int64) *run.Call {
-	calls := a.Threads[thread].Calls
-	if i := sort.Search(len(calls), func(i int) bool { return calls[i].Exit > time }); i < len(calls) && calls[i].Enter <= time {
-		return &calls[i]
+func (a *Analysis) reasonAt(thread int, time int64, atEnd bool, absentees map[int32]reason) (r reason, waits bool) {
+	if now := a.Within(thread, trace.Span{From: time, To: time + 1}); len(now) > 0 && now[0].Cause != run.None {
+		w := now[0]
+		r = reason{text: "for " + a.Who(int(w.Cause)), cause: int(w.Cause)}
+		if w.Pattern != run.IdleThreads {
+			r.text = "in " + a.Place(w.Site) + " " + r.text
+		}
+		return r, true
 	}
-	return nil
+	c := a.callAt(thread, time, atEnd)
+	switch {
+	case c == nil:
+		return reason{}, false
+	case c.Collective != run.None && !a.IsWhole(&a.Collectives[c.Collective]):
+		if _, known := absentees[c.Collective]; !known {
+			absent := a.absent(&a.Collectives[c.Collective])
+			absentees[c.Collective] = reason{text: " for " + a.Who(absent...) + ", which the trace never shows there", cause: absent[0]}
+		}
+		r = absentees[c.Collective]
+		r.text = "in " + a.Place(c.Site) + r.text
+		return r, true
+	}
+	return reason{text: "in " + a.Place(c.Site) + " until the trace ends; it does not say for whom", cause: run.None}, c.Open
 }
 
 // absent returns the first thread of each member that a collective lacks.
-func (a *Analysis) absent(c *run.Collective) (threads []int) {
+func (a *Analysis) absent(c *run.Collective) []int {
 	came := map[int]bool{}
 	for _, ref := range c.Calls {
 		came[a.Rank(int(ref.Thread))] = true
 	}
+	var threads []int
 	for _, task := range slices.Sorted(slices.Values(a.Groups[c.Group].Tasks)) {
 		if !came[task] {
 			threads = append(threads, a.FirstThread[task])

@@ -9,17 +9,19 @@ import (
 
 	pprof "github.com/google/pprof/profile"
 
+	"github.com/prvlens/prvlens/internal/app/diagnosis/costs"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/profile"
 	"github.com/prvlens/prvlens/internal/dev/tracetest"
 )
 
 func profileOf(t *testing.T, a *Analysis) *profile.Profile {
-	return must(profile.Of(t.Context(), a.Analysis, a.Whole()))
+	return must(costs.Of(t.Context(), a.Analysis, a.Whole()))
 }
 
 // exclusive returns a metric by call path, with times in microseconds.
 func exclusive(p *profile.Profile, name string) map[string]int {
-	metric, values := must(p.Metric(name)), map[string]int{}
+	metric := must(p.Metric(name))
+	values := map[string]int{}
 	for _, s := range p.Summarize(profile.Pane{Selected: []int{metric}}) {
 		if p.About[metric].Unit == profile.Seconds {
 			s.Exclusive *= 1e6
@@ -83,7 +85,8 @@ func TestMetrics(t *testing.T) {
 
 func TestEachPaneAddsUpToTheSelectionOnItsLeft(t *testing.T) {
 	p := profileOf(t, open(t, tracetest.Path("testdata/traces/hybrid.prv.gz")))
-	b, mpi := p.FirstLook(), must(p.Metric("mpi"))
+	b := p.FirstLook()
+	mpi := must(p.Metric("mpi"))
 	b.Panes[profile.Metrics] = profile.Pane{Expanded: []int{0}, Selected: []int{mpi, must(p.Metric("computation"))}}
 	b.Panes[profile.System].Expanded = []int{0, 1}
 	for _, b.Flat = range []bool{false, true} {
@@ -98,7 +101,8 @@ func TestEachPaneAddsUpToTheSelectionOnItsLeft(t *testing.T) {
 			for _, row := range panes[axis] {
 				shown += row.Value
 			}
-			if near(t, fmt.Sprint("the sum of pane ", axis), shown, selected, 1e-9); selected == 0 {
+			near(t, fmt.Sprint("the sum of pane ", axis), shown, selected, 1e-9)
+			if selected == 0 {
 				t.Errorf("nothing is selected in pane %d", axis-1)
 			}
 		}

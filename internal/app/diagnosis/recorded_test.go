@@ -2,6 +2,7 @@ package diagnosis
 
 import (
 	"encoding/csv"
+	"encoding/json"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -10,16 +11,19 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/prvlens/prvlens/internal/app/diagnosis/costs"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/profile"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/waits"
 	"github.com/prvlens/prvlens/internal/dev/tracetest"
 	"github.com/prvlens/prvlens/parser"
+	"github.com/prvlens/prvlens/trace"
 )
 
 func readTable(t *testing.T, name string, separator rune) [][]string {
 	reader := csv.NewReader(strings.NewReader(string(must(os.ReadFile(tracetest.Shared(t, name))))))
-	reader.Comma, reader.FieldsPerRecord = separator, -1
+	reader.Comma = separator
+	reader.FieldsPerRecord = -1
 	return must(reader.ReadAll())
 }
 
@@ -31,16 +35,21 @@ func TestRecordedWaitsAndFunctions(t *testing.T) {
 	var last string
 	var report *Report
 	var p *profile.Profile
+	checked := 0
 	for _, line := range readTable(t, "recorded/expected.tsv", '\t') {
-		path, pattern := line[0], line[1]
+		path := line[0]
+		pattern := line[1]
 		if filepath.Ext(path) != ".prv" || pattern == "loop-time" {
 			continue
 		}
 		if path != last {
 			a := open(t, tracetest.Shared(t, "recorded/"+path))
-			last, report, p = path, whole(t, a), profileOf(t, a)
+			last = path
+			report = whole(t, a)
+			p = profileOf(t, a)
 		}
-		rank, want := must(strconv.Atoi(line[2])), must(strconv.ParseFloat(line[4], 64))
+		rank := must(strconv.Atoi(line[2]))
+		want := must(strconv.ParseFloat(line[4], 64))
 		var got float64
 		if function, isTime := strings.CutPrefix(pattern, "time-in:"); isTime {
 			node := slices.IndexFunc(p.Trees[profile.Calls], func(n profile.Node) bool { return n.Name == function })
@@ -49,6 +58,10 @@ func TestRecordedWaitsAndFunctions(t *testing.T) {
 			got = totalOf(report, pattern).ByRank[rank]
 		}
 		near(t, strings.Join(line[:3], " "), got, want, 0.002+0.02*want)
+		checked++
+	}
+	if checked < 500 {
+		t.Errorf("the table has only %d lines to check", checked)
 	}
 }
 
@@ -67,9 +80,7 @@ func TestPlantedCauses(t *testing.T) {
 
 func TestSerialChain(t *testing.T) {
 	a := recorded(t, "serial-chain")
-	events := a.trace.Events(t.Context(), 0, 0, a.trace.Select(func(eventType uint32) bool { return eventType == 1000 }))
-	marks := events.Next()
-	e := must(a.Report(t.Context(), run.Span{From: marks[0].Time, To: marks[len(marks)-1].Time})).Efficiency
+	e := focusOf(t, a).Efficiency
 	near(t, "load balance", *e.LoadBalance, 1, 0.01)
 	near(t, "serialisation", *e.Serialisation, 0.25, 0.01)
 }
@@ -87,6 +98,9 @@ func TestHybridWaits(t *testing.T) {
 
 func TestEfficienciesOfEPOCH(t *testing.T) {
 	table := readTable(t, "conformance/public/epoch-pop-table.csv", ';')
+	if len(table[0]) != 4 {
+		t.Fatalf("the table has the columns %q", table[0])
+	}
 	for column, ranks := range table[0][1:] {
 		e := whole(t, open(t, tracetest.Shared(t, "public/traces/mpi-epoch-"+ranks+"-gz/epoch_"+ranks+"proc.prv.gz"))).Efficiency
 		check := func(line int, got, tolerance float64) {
@@ -101,9 +115,11 @@ func TestEfficienciesOfEPOCH(t *testing.T) {
 }
 
 // checkSane checks what holds of any trace, however damaged.
-func checkSane(t *testing.T, a *Analysis, s run.Span) {
+func checkSane(t *testing.T, a *Analysis, s trace.Span) {
 	t.Helper()
-	r, p := must(a.Report(t.Context(), s)), must(profile.Of(t.Context(), a.Analysis, s))
+	r := must(a.Report(t.Context(), s))
+	p := must(costs.Of(t.Context(), a.Analysis, s))
+	checkSharesAndFactors(t, r)
 	for _, f := range r.Factors() {
 		if f.Value != nil && !(0 <= *f.Value && *f.Value <= 1) {
 			t.Errorf("%s is %v", f.Name, *f.Value)
@@ -114,19 +130,20 @@ func checkSane(t *testing.T, a *Analysis, s run.Span) {
 			t.Fatalf("the profile has %+v", c)
 		}
 	}
-	var waiting, costs, critical float64
+	var waiting, blamed, critical float64
 	for _, w := range r.Waits {
 		inProfile := p.Summarize(profile.Pane{Selected: []int{must(p.Metric(w.Pattern))}})[0].Inclusive
-		if near(t, w.Pattern+" in the profile", inProfile, w.Seconds, 1e-9*(1+w.Seconds)); w.Pattern != run.WrongOrder.Key() {
+		near(t, w.Pattern+" in the profile", inProfile, w.Seconds, 1e-9*(1+w.Seconds))
+		if w.Pattern != run.WrongOrder.Key() {
 			waiting += w.Seconds
 		}
 	}
-	_ = a.Delays(t.Context(), a.Whole(), func(d waits.Delay) { costs += a.Seconds(d.Short + d.Long) })
+	_ = a.Delays(t.Context(), a.Whole(), func(d waits.Delay) { blamed += a.Seconds(d.Short + d.Long) })
 	for _, f := range r.Critical {
 		critical += f.Share
 	}
-	if s == a.Whole() && costs > waiting*(1+1e-9) || critical > 1+1e-9 || waiting > (r.To-r.From)*float64(len(a.Threads)) {
-		t.Errorf("waiting is %v, its costs %v, and the critical path %v of the span", waiting, costs, critical)
+	if s == a.Whole() && blamed > waiting*(1+1e-9) || critical > 1+1e-9 || waiting > (r.To-r.From)*float64(len(a.Threads))*(1+1e-9) {
+		t.Errorf("waiting is %v, its costs %v, and the critical path %v of the span", waiting, blamed, critical)
 	}
 	threads := 0
 	for _, stack := range must(a.At(t.Context(), s.To)).Stacks {
@@ -135,11 +152,49 @@ func checkSane(t *testing.T, a *Analysis, s run.Span) {
 	if threads != len(a.Threads) {
 		t.Errorf("the moment has %d of %d threads", threads, len(a.Threads))
 	}
-	must(a.Annotated(t.Context()))
+	must(a.Annotated(t.Context(), true))
+	must(a.Scatter(t.Context(), s))
+	must(json.Marshal(r))
+	if a.Focus.Duration() <= 0 || a.Focus.Clip(a.Whole()) != a.Focus.Span {
+		t.Errorf("the focus is %v of %v", a.Focus.Span, a.Whole())
+	}
+}
+
+// checkSharesAndFactors checks that the shares sum to 1, and that each factor is the product of its parts.
+func checkSharesAndFactors(t *testing.T, r *Report) {
+	t.Helper()
+	var sum float64
+	for _, share := range r.Time {
+		sum += share
+	}
+	near(t, "the sum of the shares", sum, 1, 1e-9)
+	product := func(name string, whole, first, second *float64) {
+		if whole != nil && first != nil && second != nil {
+			near(t, name+" as a product", *first**second, *whole, 1e-9)
+		}
+	}
+	e := r.Efficiency
+	product("parallel efficiency", e.Parallel, e.LoadBalance, e.Communication)
+	product("communication", e.Communication, e.Serialisation, e.Transfer)
+	if e.OpenMP != nil {
+		product("OpenMP", e.OpenMP.Parallel, e.OpenMP.Region, e.OpenMP.Serial)
+	}
+	if e.MPI != nil {
+		product("hybrid efficiency", e.Parallel, e.MPI.Parallel, e.OpenMP.Parallel)
+	}
+	for _, f := range r.Findings {
+		if f.Gain != nil && !(0 <= *f.Gain && *f.Gain <= 1) || f.Share > 1+1e-9 || len(f.Worst) == 0 {
+			t.Errorf("a finding is %+v", f)
+		}
+	}
 }
 
 func TestPublicTraces(t *testing.T) {
-	for _, path := range must(filepath.Glob(filepath.Join(tracetest.Shared(t, "public/traces"), "*", "*.prv*"))) {
+	paths := must(filepath.Glob(filepath.Join(tracetest.Shared(t, "public/traces"), "*", "*.prv*")))
+	if len(paths) == 0 {
+		t.Fatal("there are no public traces")
+	}
+	for _, path := range paths {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			tr, err := parser.Open(t.Context(), path, parser.Options{})
 			if err != nil {
@@ -148,22 +203,24 @@ func TestPublicTraces(t *testing.T) {
 			defer tr.Close()
 			a := must(Analyze(t.Context(), tr))
 			checkSane(t, a, a.Whole())
-			checkSane(t, a, run.Span{From: a.End / 3, To: a.End / 2})
+			checkSane(t, a, trace.Span{From: a.End / 3, To: a.End / 2})
 		})
 	}
 }
 
 func TestRandomTraces(t *testing.T) {
-	names := []string{"Send", "Ssend", "Recv", "Waitall", "Barrier", "Allreduce", "Bcast", "Reduce", "Scan", "Finalize"}
+	names := []string{"Send", "Ssend", "Recv", "Waitall", "Barrier", "Allreduce", "Bcast", "Reduce", "Scan", "Finalize", "Isend", "Test", "Probe", "Iallreduce", "Comm_split"}
 	others := []string{
 		"60000001:3", "60000001:0", "60000018:4", "60000018:0", "60000005:1", "60000005:0", "60000007:3", "60000007:6", "60000007:5",
-		"60000019:2", "60000019:0", "30000000:3", "50000001:0",
+		"60000019:2", "60000019:0", "30000000:3", "50000001:0", "60000023:2", "60000023:0", "60000022:1", "60000022:0",
+		"50000304:0", "50000304:9:50000305:7000", "40000018:2", "40000018:1", "54000009:5000", "40000003:1", "40000003:0", "1000:1", "1000:0",
 	}
-	for seed := range uint64(400) {
+	for seed := range uint64(1000) {
 		dice := rand.New(rand.NewPCG(seed, 0))
 		s := newScript(1+dice.IntN(3), 60)
 		s.threads = 1 + dice.IntN(2)
-		threads, few := s.ranks*s.threads, names[dice.IntN(len(names)):]
+		threads := s.ranks * s.threads
+		few := names[dice.IntN(len(names)):]
 		for thread := range threads {
 			for time := dice.Int64N(9); time < s.end; time += dice.Int64N(9) {
 				exit := min(s.end, time+dice.Int64N(12))
@@ -175,9 +232,11 @@ func TestRandomTraces(t *testing.T) {
 				s.message(thread, dice.IntN(threads), dice.Int64N(s.end), dice.Int64N(s.end), dice.Int64N(s.end), 1<<dice.IntN(20))
 			}
 		}
-		a, from := s.analyze(t), dice.Int64N(s.end)
+		a := s.analyze(t)
+		from := dice.Int64N(s.end)
 		checkSane(t, a, a.Whole())
-		if checkSane(t, a, run.Span{From: from, To: from + 1 + dice.Int64N(s.end-from)}); t.Failed() {
+		checkSane(t, a, trace.Span{From: from, To: from + 1 + dice.Int64N(s.end-from)})
+		if t.Failed() {
 			t.Fatal("with seed", seed)
 		}
 	}

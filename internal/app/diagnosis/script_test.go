@@ -8,9 +8,9 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
 	"github.com/prvlens/prvlens/internal/dev/tracetest"
 	"github.com/prvlens/prvlens/parser"
+	"github.com/prvlens/prvlens/trace"
 )
 
 func TestMain(m *testing.M) { tracetest.Main(m) }
@@ -21,18 +21,18 @@ type script struct {
 	ranks, threads int
 	end            int64
 	lines          []string
-	busy           map[int][]run.Span // by thread
+	busy           map[int][]trace.Span // by thread
 	communicators  []string
 	noLabels       bool
 }
 
 func newScript(ranks int, end int64) *script {
-	return &script{ranks: ranks, threads: 1, end: end, busy: map[int][]run.Span{}}
+	return &script{ranks: ranks, threads: 1, end: end, busy: map[int][]trace.Span{}}
 }
 
 var numbers = map[string]int{
-	"Send": 1, "Recv": 2, "Isend": 3, "Irecv": 4, "Waitall": 6, "Ssend": 34, "Test": 58,
-	"Bcast": 7, "Barrier": 8, "Reduce": 9, "Allreduce": 10, "Scan": 30, "Init": 31, "Finalize": 32,
+	"Send": 1, "Recv": 2, "Isend": 3, "Irecv": 4, "Waitall": 6, "Ssend": 34, "Test": 58, "Probe": 61,
+	"Bcast": 7, "Barrier": 8, "Reduce": 9, "Allreduce": 10, "Scan": 30, "Init": 31, "Finalize": 32, "Iallreduce": 155, "Comm_split": 23,
 }
 
 var functions = []string{1: "main", 2: "solve", 3: "halo", 4: "kernel"}
@@ -47,13 +47,14 @@ func (s *script) event(thread int, time int64, pairs string) {
 
 func (s *script) state(thread int, from, to int64, state int) {
 	s.lines = append(s.lines, fmt.Sprintf("1:%s:%d:%d:%d", s.object(thread), from, to, state))
-	s.busy[thread] = append(s.busy[thread], run.Span{From: from, To: to})
+	s.busy[thread] = append(s.busy[thread], trace.Span{From: from, To: to})
 }
 
 // call adds one with further pairs on its entry. One that reaches the end is never left.
 func (s *script) call(thread int, name string, enter, exit int64, pairs ...string) {
 	s.event(thread, enter, strings.Join(append([]string{fmt.Sprint("50000001:", numbers[name])}, pairs...), ":"))
-	if s.state(thread, enter, exit, 3); exit < s.end {
+	s.state(thread, enter, exit, 3)
+	if exit < s.end {
 		s.event(thread, exit, "50000001:0")
 	}
 }
@@ -90,8 +91,9 @@ func (s *script) analyze(t *testing.T) *Analysis {
 	t.Helper()
 	lines := slices.Clone(s.lines)
 	for thread := range s.ranks * s.threads {
-		busy, free := slices.SortedFunc(slices.Values(s.busy[thread]), func(a, b run.Span) int { return int(a.From - b.From) }), int64(0)
-		for _, b := range append(busy, run.Span{From: s.end, To: s.end}) {
+		busy := slices.SortedFunc(slices.Values(s.busy[thread]), func(a, b trace.Span) int { return int(a.From - b.From) })
+		var free int64
+		for _, b := range append(busy, trace.Span{From: s.end, To: s.end}) {
 			if free < b.From {
 				lines = append(lines, fmt.Sprintf("1:%s:%d:%d:1", s.object(thread), free, b.From))
 			}

@@ -1,12 +1,15 @@
 package diagnosis
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/prvlens/prvlens/internal/app/diagnosis/profile"
+	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
 )
 
 // A Section is a part of a report or a moment, worded for people.
@@ -19,46 +22,145 @@ func seconds(s float64) string { return profile.Seconds.Format(s) }
 
 // Titles of a report's parts.
 const (
+	FindingsTitle = "Findings, with their share of all time and the run time that mending each would save"
+	RegionsTitle  = "Regions of computation, by the waiting that each causes"
 	CausesTitle   = "Causes, by the waiting that each made others do"
 	CriticalTitle = "Critical path, by function"
 )
 
 // CriticalFunctions returns those that are worth reading.
 func (r *Report) CriticalFunctions() []Function {
-	const most, leastShare = 8, 0.001
-	return slices.DeleteFunc(slices.Clone(r.Critical[:min(len(r.Critical), most)]), func(f Function) bool { return f.Share < leastShare })
+	const maxFunctions, leastShare = 5, 0.01
+	first := slices.Clone(r.Critical[:min(len(r.Critical), maxFunctions)])
+	return slices.DeleteFunc(first, func(f Function) bool { return f.Share < leastShare })
 }
 
-// Sections words a report. It leaves out those that would be empty.
+// A TimeShare is a line of the table of shares.
+type TimeShare struct {
+	Share run.Share
+	Value float64
+}
+
+// TimeShares returns the shares that are worth reading: computation, and then the losses by their size.
+func (r *Report) TimeShares() []TimeShare {
+	const leastShare = 0.0005
+	lines := []TimeShare{{Share: run.Useful, Value: r.Time[run.Useful]}}
+	for share, value := range r.Time {
+		if run.Share(share) != run.Useful && value >= leastShare {
+			lines = append(lines, TimeShare{Share: run.Share(share), Value: value})
+		}
+	}
+	slices.SortStableFunc(lines[1:], func(a, b TimeShare) int { return cmp.Compare(b.Value, a.Value) })
+	return lines
+}
+
+// Sentence says what the focus is, and what it leaves out.
+func (f *FocusReport) Sentence() string {
+	if f.LeftOut == "" {
+		return fmt.Sprintf("The focus is %s.", f.Reason)
+	}
+	return fmt.Sprintf("The focus is %s. It leaves out %s.", f.Reason, f.LeftOut)
+}
+
+// Sentence says who loses the time where.
+func (f *Finding) Sentence() string { return fmt.Sprintf("%s: %s.", f.Title, f.Text) }
+
+// RegionHeader names the columns of [Region.Columns].
+var RegionHeader = []string{"Time", "Count", "Mean", "Balance", "IPC", "Causes waiting", "Code"}
+
+// Columns words a region's figures. Those that are unknown are dashes.
+func (r *Region) Columns() []string {
+	balance, ipc, waiting := "-", "-", "-"
+	if r.LoadBalance != nil {
+		balance = Percentage(r.LoadBalance)
+	}
+	if r.IPC != nil {
+		ipc = fmt.Sprintf("%.2f", *r.IPC)
+	}
+	if r.Waiting > 0 {
+		waiting = seconds(r.Waiting)
+	}
+	return []string{seconds(r.Seconds), humanize.Comma(int64(r.Count)), seconds(r.Mean), balance, ipc, waiting, r.Name}
+}
+
+// Sections words a report. It leaves out those that would be empty, and of a healthy run all that explain losses.
 func (r *Report) Sections() []Section {
-	var factors, findings, waits, causes, critical, notes [][]string
-	for _, f := range r.Factors() {
-		factors = append(factors, []string{strings.Repeat("  ", f.Depth) + f.Name, f.Text})
+	sections := []Section{
+		{Title: FindingsTitle, Lines: r.findingLines()},
+		{Title: "Time of all threads", Lines: r.shareLines()},
+		{Title: "Efficiency", Lines: r.factorLines()},
+		{Title: RegionsTitle, Lines: r.regionLines()},
 	}
-	for i, f := range r.Findings {
-		worst := f.Worst[0]
-		findings = append(findings, []string{fmt.Sprint(i+1, "."), fmt.Sprintf("%s: %s.", f.Title, f.Text)})
-		if f.Why != "" {
-			findings = append(findings, []string{"", f.Why})
-		}
-		findings = append(findings, []string{"", fmt.Sprintf("The worst instance takes %s on rank %d, at %.6f s.", seconds(worst.Seconds), worst.Rank, worst.Begin)})
+	if !r.Healthy {
+		sections = append(sections, Section{Title: "All waiting", Lines: r.waitLines()})
+		sections = append(sections, Section{Title: CriticalTitle, Lines: r.criticalLines()})
 	}
-	for _, w := range r.Waits {
-		if most := slices.Max(w.ByRank); w.Seconds > 0 {
-			waits = append(waits, []string{w.Title, seconds(w.Seconds), fmt.Sprintf("most on rank %d: %s", slices.Index(w.ByRank, most), seconds(most))})
-		}
-	}
-	for _, c := range r.Causes {
-		causes = append(causes, []string{seconds(c.Seconds), c.Who, c.Path})
-	}
-	for _, f := range r.CriticalFunctions() {
-		critical = append(critical, []string{seconds(f.Seconds), Percentage(&f.Share), f.Name})
-	}
+	notes := Section{Title: "Notes"}
 	for _, note := range r.Notes {
-		notes = append(notes, []string{note})
+		notes.Lines = append(notes.Lines, []string{note})
 	}
-	return Filled(Section{"Efficiency", factors}, Section{"Findings", findings}, Section{"All waiting", waits},
-		Section{CausesTitle, causes}, Section{CriticalTitle, critical}, Section{"Notes", notes})
+	return Filled(append(sections, notes)...)
+}
+
+func (r *Report) findingLines() (lines [][]string) {
+	for i, f := range r.Findings {
+		gain := ""
+		if f.Gain != nil {
+			gain = "saves " + roughly(*f.Gain)
+		}
+		lines = append(lines, []string{fmt.Sprint(i+1, "."), roughly(f.Share), gain, f.Sentence()})
+		if f.Why != "" {
+			lines = append(lines, []string{"", "", "", f.Why})
+		}
+	}
+	return lines
+}
+
+func (r *Report) shareLines() (lines [][]string) {
+	for _, line := range r.TimeShares() {
+		lines = append(lines, []string{line.Share.String(), Percentage(&line.Value)})
+	}
+	return lines
+}
+
+func (r *Report) factorLines() (lines [][]string) {
+	for _, f := range r.Factors() {
+		lines = append(lines, []string{strings.Repeat("  ", f.Depth) + f.Name, f.Text})
+	}
+	return lines
+}
+
+func (r *Report) regionLines() [][]string {
+	const maxLines = 6
+	lines := [][]string{RegionHeader}
+	for _, region := range r.Regions {
+		matters := region.Share >= negligible || region.Waiting >= negligible*(r.To-r.From)
+		if matters && region.Kind != run.Unnamed.Key() && len(lines) <= maxLines {
+			lines = append(lines, region.Columns())
+		}
+	}
+	if len(lines) == 1 {
+		return nil
+	}
+	return lines
+}
+
+func (r *Report) waitLines() (lines [][]string) {
+	const leastShare = 0.001 // of the span
+	for _, w := range r.Waits {
+		if w.Seconds >= leastShare*(r.To-r.From) && w.Seconds > 0 {
+			most := slices.Max(w.ByRank)
+			lines = append(lines, []string{w.Title, seconds(w.Seconds), fmt.Sprintf("most on rank %d: %s", slices.Index(w.ByRank, most), seconds(most))})
+		}
+	}
+	return lines
+}
+
+func (r *Report) criticalLines() (lines [][]string) {
+	for _, f := range r.CriticalFunctions() {
+		lines = append(lines, []string{seconds(f.Seconds), Percentage(&f.Share), run.ShortName(f.Name)})
+	}
+	return lines
 }
 
 // Filled leaves out the sections that have no lines.
@@ -68,69 +170,20 @@ func Filled(sections ...Section) []Section {
 
 // Sections words a moment.
 func (m *Moment) Sections() []Section {
-	var stacks, waiting, messages [][]string
+	stacks := Section{Title: "Where each is"}
 	for _, s := range m.Stacks {
-		stacks = append(stacks, []string{s.Who, s.Doing, strings.Join(s.Frames, " > ")})
+		stacks.Lines = append(stacks.Lines, []string{s.Who, s.Doing, strings.Join(s.Frames, " > ")})
 	}
+	waiting := Section{Title: "Who waits for whom"}
 	for _, r := range m.Waiting {
-		waiting = append(waiting, []string{r.Text})
+		waiting.Lines = append(waiting.Lines, []string{r.Text})
 	}
+	messages := Section{Title: "Messages in flight"}
 	for _, r := range m.Messages {
-		messages = append(messages, []string{r.Text})
+		messages.Lines = append(messages.Lines, []string{r.Text})
 	}
 	if more := m.InFlight - len(m.Messages); more > 0 {
-		messages = append(messages, []string{fmt.Sprintf("and %d more", more)})
+		messages.Lines = append(messages.Lines, []string{fmt.Sprintf("and %d more", more)})
 	}
-	return Filled(Section{"Where each is", stacks}, Section{"Who waits for whom", waiting}, Section{"Messages in flight", messages})
-}
-
-// RecordHeader names the columns of [Report.Records].
-var RecordHeader = []string{"kind", "name", "rank", "value", "text"}
-
-// Records lists a report's numbers, one to a line. Times are in seconds.
-func (r *Report) Records() (records [][]string) {
-	add := func(kind, name, rank string, value *float64, text string) {
-		if records = append(records, []string{kind, name, rank, "", text}); value != nil {
-			records[len(records)-1][3] = strconv.FormatFloat(*value, 'f', -1, 64)
-		}
-	}
-	e := r.Efficiency
-	addFactors := func(kind string, parallel, balance, communication, serialisation, transfer *float64) {
-		for i, value := range []*float64{parallel, balance, communication, serialisation, transfer} {
-			add(kind, [...]string{"parallel", "load_balance", "communication", "serialisation", "transfer"}[i], "", value, "")
-		}
-	}
-	addFactors("efficiency", e.Parallel, e.LoadBalance, e.Communication, e.Serialisation, e.Transfer)
-	if f := e.MPI; f != nil {
-		addFactors("mpi", f.Parallel, f.LoadBalance, f.Communication, f.Serialisation, f.Transfer)
-	}
-	if f := e.OpenMP; f != nil {
-		add("openmp", "parallel", "", f.Parallel, "")
-		add("openmp", "region", "", f.Region, "")
-		add("openmp", "serial", "", f.Serial, "")
-	}
-	if e.IPC != nil {
-		add("counters", "ipc", "", e.IPC, "")
-		add("counters", "frequency_ghz", "", e.GHz, "")
-	}
-	for _, f := range r.Findings {
-		add("finding", f.Pattern, "", &f.Seconds, f.Text)
-	}
-	for _, w := range r.Waits {
-		for rank := range w.ByRank {
-			if w.Seconds > 0 {
-				add("wait", w.Pattern, strconv.Itoa(rank), &w.ByRank[rank], "")
-			}
-		}
-	}
-	for _, c := range r.Causes {
-		add("cause", c.Path, strconv.Itoa(c.Rank), &c.Seconds, "")
-	}
-	for _, f := range r.Critical {
-		add("critical_path", f.Name, "", &f.Seconds, "")
-	}
-	for _, note := range r.Notes {
-		add("note", "", "", nil, note)
-	}
-	return records
+	return Filled(stacks, waiting, messages)
 }

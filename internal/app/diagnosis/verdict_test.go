@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
+	"github.com/prvlens/prvlens/trace"
 )
 
 func TestVerdictNamesTimeWithoutTracing(t *testing.T) {
@@ -13,10 +13,10 @@ func TestVerdictNamesTimeWithoutTracing(t *testing.T) {
 	s.state(1, 0, 500, 14)
 	s.everyone("Barrier", 801, 800, 800)
 	a := s.analyze(t)
-	if r := whole(t, a); r.Healthy || !strings.HasPrefix(r.Verdict, "Tracing was off for up to 60.0%") {
+	if r := whole(t, a); r.Healthy || !strings.HasPrefix(r.Verdict, "Tracing was off for 55%") {
 		t.Errorf("of the whole run: %s", r.Verdict)
 	}
-	if r := must(a.Report(t.Context(), run.Span{From: 600, To: 1000})); !r.Healthy {
+	if r := must(a.Report(t.Context(), trace.Span{From: 600, To: 1000})); !r.Healthy {
 		t.Errorf("of the traced part: %s", r.Verdict)
 	}
 }

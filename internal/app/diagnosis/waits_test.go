@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/waits"
+	"github.com/prvlens/prvlens/trace"
 )
 
 const (
@@ -81,18 +81,23 @@ func TestPatterns(t *testing.T) {
 		"early scan, in the communicator's own order": {write: func(s *script) {
 			s.communicators = []string{"c:1:1:3:3:2:1"}
 			s.everyone("Scan", 61, 10, 60, 30)
-		}, want: map[string][]int{"early-scan": {50, 0, 0}}},
+		}, want: map[string][]int{"early-scan": {50, 0, 0}, "late-member": {0, 0, 30}}},
 		"only members count": {write: func(s *script) {
 			s.communicators = []string{"c:1:5:2:3:1"}
 			s.call(0, "Barrier", 10, 31, "50100004:5")
 			s.call(2, "Barrier", 30, 31, "50100004:5")
 		}, want: map[string][]int{"wait-at-barrier": {20, 0, 0}}},
-		"no bytes, no wait": {write: func(s *script) {
-			for rank := range 3 {
-				s.call(rank, "Allreduce", int64(10*rank), 40, "50100001:0:50100002:0")
+		"a collective of no bytes need not wait": {write: func(s *script) {
+			for rank := range int64(3) {
+				s.call(int(rank), "Allreduce", 10*rank, 10*rank+5, "50100001:0:50100002:0")
 			}
 		}},
-		"no root": {write: func(s *script) { s.everyone("Bcast", 50, 10, 20, 30) }, note: "does not name the root of 1 collective"},
+		"but the times may show that it did": {write: func(s *script) {
+			for rank := range 3 {
+				s.call(rank, "Allreduce", int64(10*rank), 21, "50100001:0:50100002:0")
+			}
+		}, want: map[string][]int{"wait-at-nxn": {20, 10, 0}}},
+		"no root": {write: func(s *script) { s.everyone("Bcast", 31, 10, 20, 30) }, want: map[string][]int{"late-member": {20, 10, 0}}},
 		"a collective cut off at the start": {write: func(s *script) {
 			s.call(1, "Allreduce", 2, 5, "50100004:1")
 			s.everyone("Allreduce", 41, 10, 20, 40)
@@ -105,7 +110,7 @@ func TestPatterns(t *testing.T) {
 			s.call(0, "Send", 50, 52)
 			s.call(1, "Recv", 10, 45)
 			s.message(0, 1, 50, 10, 45, 8)
-		}, want: map[string][]int{"late-sender": {0, 35, 0}}, note: "out of step by up to 5 µs"},
+		}, want: map[string][]int{"late-sender": {0, 35, 0}}, note: "corrected, by up to 5 µs"},
 		"no messages":    {write: func(s *script) { s.call(1, "Recv", 10, 45) }, note: "no messages"},
 		"no MPI":         {write: func(*script) {}, note: "no MPI calls"},
 		"never returned": {write: func(s *script) { s.event(0, 10, "60000019:2") }, note: "exit is missing from 1 visit"},
@@ -142,7 +147,7 @@ func TestFindingsAndRootCause(t *testing.T) {
 	r := whole(t, chain().analyze(t))
 	i := slices.IndexFunc(r.Findings, func(f Finding) bool { return f.Line == 24 })
 	if f := r.Findings[i]; f.Text != "rank 1 waits 40 µs in MPI_Recv (solve.c:24) for rank 0" || f.Path != "main/solve/MPI_Recv" ||
-		!strings.Contains(f.Why, "main/kernel (100%") || f.Worst[0].Span != (run.Span{From: 10, To: 50}) || r.Healthy {
+		!strings.Contains(f.Why, "Rank 0 computes longer in kernel") || f.Worst[0].Span != (trace.Span{From: 10, To: 50}) || r.Healthy {
 		t.Errorf("got %+v", f)
 	}
 	if c := r.Causes[0]; c.Rank != 0 || c.Path != "main/kernel" {
@@ -155,12 +160,12 @@ func TestFindingsAndRootCause(t *testing.T) {
 func TestCriticalPath(t *testing.T) {
 	a := chain().analyze(t)
 	leg := func(thread int, from, to int64) waits.Leg {
-		return waits.Leg{Thread: thread, Span: run.Span{From: from, To: to}}
+		return waits.Leg{Thread: thread, Span: trace.Span{From: from, To: to}}
 	}
 	if want := []waits.Leg{leg(0, 0, 50), leg(1, 50, 60), leg(2, 60, 100)}; !slices.Equal(a.Critical, want) {
 		t.Errorf("got %v, want %v", a.Critical, want)
 	}
-	r := must(a.Report(t.Context(), run.Span{From: 20, To: 60}))
+	r := must(a.Report(t.Context(), trace.Span{From: 20, To: 60}))
 	if f := r.Critical[0]; f.Name != "kernel" || f.Share != 0.75 {
 		t.Errorf("the first function is %+v", f)
 	}
@@ -205,7 +210,8 @@ func TestOpenMP(t *testing.T) {
 	s.state(1, 70, 100, 0)
 	s.event(0, 70, "60000001:0")
 	r := whole(t, s.analyze(t))
-	want := map[string][]int{"omp-barrier": {15}, "omp-lock": {7}, "omp-join": {10}, "idle-threads": {50}}
+	// The brief stay before the task is overhead, and so is taking the lock once it is free.
+	want := map[string][]int{"omp-barrier": {10}, "omp-lock": {6}, "omp-join": {10}, "idle-threads": {50}}
 	if got := waited(r); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}

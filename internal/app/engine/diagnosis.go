@@ -3,13 +3,11 @@ package engine
 import (
 	"context"
 	"errors"
-	"slices"
 
-	"github.com/prvlens/prvlens/filter"
 	"github.com/prvlens/prvlens/internal/app/diagnosis"
+	"github.com/prvlens/prvlens/internal/app/diagnosis/costs"
+	"github.com/prvlens/prvlens/internal/app/diagnosis/focus"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/profile"
-	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
-	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -28,21 +26,21 @@ func withAnalysis[A any](ctx context.Context, l *localTrace, use func(*diagnosis
 }
 
 // Diagnose says why a span of the run is slow.
-func (s *Snapshot) Diagnose(ctx context.Context, span run.Span) (*diagnosis.Report, error) {
+func (s *Snapshot) Diagnose(ctx context.Context, span trace.Span) (*diagnosis.Report, error) {
 	return askDiagnosis(s, ctx, span)
 }
 
-var askDiagnosis = aboutTrace("diagnose", func(l *localTrace, ctx context.Context, span run.Span) (*diagnosis.Report, error) {
+var askDiagnosis = aboutTrace("diagnose", func(l *localTrace, ctx context.Context, span trace.Span) (*diagnosis.Report, error) {
 	return withAnalysis(ctx, l, func(a *diagnosis.Analysis) (*diagnosis.Report, error) { return a.Report(ctx, span) })
 })
 
 // Profile returns the costs of a span by metric, call path and location.
-func (s *Snapshot) Profile(ctx context.Context, span run.Span) (*profile.Profile, error) {
+func (s *Snapshot) Profile(ctx context.Context, span trace.Span) (*profile.Profile, error) {
 	return askProfile(s, ctx, span)
 }
 
-var askProfile = aboutTrace("profile", func(l *localTrace, ctx context.Context, span run.Span) (*profile.Profile, error) {
-	return withAnalysis(ctx, l, func(a *diagnosis.Analysis) (*profile.Profile, error) { return profile.Of(ctx, a.Analysis, span) })
+var askProfile = aboutTrace("profile", func(l *localTrace, ctx context.Context, span trace.Span) (*profile.Profile, error) {
+	return withAnalysis(ctx, l, func(a *diagnosis.Analysis) (*profile.Profile, error) { return costs.Of(ctx, a.Analysis, span) })
 })
 
 // Moment tells where every thread is at a time.
@@ -54,46 +52,20 @@ var askMoment = aboutTrace("moment", func(l *localTrace, ctx context.Context, ti
 	return withAnalysis(ctx, l, func(a *diagnosis.Analysis) (*diagnosis.Moment, error) { return a.At(ctx, time) })
 })
 
-// records returns a trace that has the events of some types. That takes time
-// only if one of the types comes from the diagnosis.
-func (l *localTrace) records(ctx context.Context, types ...uint32) (*trace.Trace, error) {
-	if !slices.ContainsFunc(types, l.isDiagnosed) {
-		return l.trace, nil
-	}
-	return l.annotated.Get(ctx, func(ctx context.Context) (*trace.Trace, error) {
-		return withAnalysis(ctx, l, func(a *diagnosis.Analysis) (*trace.Trace, error) { return a.Annotated(ctx) })
-	})
+// Focus returns the part of the run that is worth judging, with its iterations.
+func (s *Snapshot) Focus(ctx context.Context) (*focus.Focus, error) {
+	return askFocus(s, ctx, struct{}{})
 }
 
-// isDiagnosed reports whether the events of a type come from the diagnosis, and not from the file.
-func (l *localTrace) isDiagnosed(eventType uint32) bool {
-	return slices.Contains(l.info.EventTypes, eventType) && !slices.Contains(l.trace.EventTypes, eventType)
+var askFocus = aboutTrace("focus", func(l *localTrace, ctx context.Context, _ struct{}) (*focus.Focus, error) {
+	return withAnalysis(ctx, l, func(a *diagnosis.Analysis) (*focus.Focus, error) { return &a.Focus, nil })
+})
+
+// Scatter returns a sample of the bursts of a span, with their counters.
+func (s *Snapshot) Scatter(ctx context.Context, span trace.Span) (*diagnosis.Scatter, error) {
+	return askScatter(s, ctx, span)
 }
 
-// listedTypes returns the event types that some windows ask for by number. A window may be nil.
-func listedTypes(windows ...*semantic.Window) (types []uint32) {
-	seen := map[*semantic.Window]bool{nil: true}
-	for i := 0; i < len(windows); i++ {
-		w := windows[i]
-		switch {
-		case seen[w]:
-		case w.Derived != nil:
-			windows = append(windows, w.Derived.A.Window, w.Derived.B.Window)
-		case w.Filter.Type.Op == filter.Equal:
-			for _, t := range w.Filter.Type.Values {
-				types = append(types, uint32(t))
-			}
-		}
-		seen[w] = true
-	}
-	return types
-}
-
-// bind prepares a window for the trace.
-func (l *localTrace) bind(ctx context.Context, w *semantic.Window) (*semantic.Rows, error) {
-	tr, err := l.records(ctx, listedTypes(w)...)
-	if err != nil {
-		return nil, err
-	}
-	return semantic.Bind(w, tr)
-}
+var askScatter = aboutTrace("scatter", func(l *localTrace, ctx context.Context, span trace.Span) (*diagnosis.Scatter, error) {
+	return withAnalysis(ctx, l, func(a *diagnosis.Analysis) (*diagnosis.Scatter, error) { return a.Scatter(ctx, span) })
+})

@@ -23,7 +23,8 @@ type localTrace struct {
 	trace     *trace.Trace
 	summaries *summaries
 	analysis  shared.Value[*diagnosis.Analysis]
-	annotated shared.Value[*trace.Trace]
+	// These have the derived events too: the waits and the critical path, and also the regions.
+	withWaits, withRegions shared.Value[*trace.Trace]
 }
 
 func (l *localTrace) answer(ctx context.Context, r request) error { return r.compute(ctx, l) }

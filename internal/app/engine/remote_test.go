@@ -15,7 +15,6 @@ import (
 	"testing"
 
 	"github.com/prvlens/prvlens/internal/app/diagnosis/profile"
-	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
 	"github.com/prvlens/prvlens/internal/app/engine/internal/shared"
 	"github.com/prvlens/prvlens/internal/app/export"
 	"github.com/prvlens/prvlens/internal/app/remote"
@@ -29,6 +28,7 @@ import (
 	"github.com/prvlens/prvlens/internal/dev/tracetest"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/timeline"
+	"github.com/prvlens/prvlens/trace"
 )
 
 const there = remotetest.Host + ":"
@@ -87,7 +87,7 @@ func TestEveryQuestionIsPlain(t *testing.T) {
 // answers asks everything, of every view that suits a trace.
 func answers(t *testing.T, s *Snapshot) map[string]any {
 	ctx := t.Context()
-	span := run.Span{From: s.Info.End / 5, To: s.Info.End}
+	span := trace.Span{From: s.Info.End / 5, To: s.Info.End}
 	// Call paths are numbered as the threads happen to meet them, so they are compared by name.
 	p := must(s.Profile(ctx, span))
 	costs := map[string]float64{}
@@ -268,7 +268,7 @@ func FuzzQuestions(f *testing.F) {
 	asked := map[string]func([]byte) error{"inspect": decodes[*timeline.Details], "find": decodes[*timeline.Place], "diagnose": nil, "moment": nil, "profile": nil}
 	names := slices.Sorted(maps.Keys(asked))
 	for i, seed := range [][]byte{
-		must(wire.Encode(about[snapshotID, run.Span]{id, run.Span{To: math.MaxInt32}})),
+		must(wire.Encode(about[snapshotID, trace.Span]{id, trace.Span{To: math.MaxInt32}})),
 		must(wire.Encode(about[snapshotID, search]{id, search{View: &v.View}})),
 		must(wire.Encode(about[snapshotID, inspection]{id, inspection{View: &v.View}})),
 		must(wire.Encode(about[snapshotID, int64]{id, 50})),

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/prvlens/prvlens/internal/app/cubex"
-	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
 	"github.com/prvlens/prvlens/internal/app/engine"
 	"github.com/prvlens/prvlens/internal/app/remote"
 	"github.com/prvlens/prvlens/internal/base/extrae"
@@ -51,9 +50,9 @@ func parseBound(text string) (int64, error) {
 }
 
 // Span returns the time from the first iteration's earliest event to the last's end.
-func (it Iterations) Span(ctx context.Context, s *engine.Snapshot) (span run.Span, _ error) {
+func (it Iterations) Span(ctx context.Context, s *engine.Snapshot) (span trace.Span, _ error) {
 	if it.Event == 0 {
-		return run.Span{To: s.Info.End}, nil
+		return trace.Span{To: s.Info.End}, nil
 	}
 	if !slices.Contains(s.Info.EventTypes, it.Event) {
 		return span, fmt.Errorf("there are no events of type %d", it.Event)
@@ -85,7 +84,7 @@ func (it Iterations) Span(ctx context.Context, s *engine.Snapshot) (span run.Spa
 	if end == nil || end.Time <= begin.Time {
 		return span, fmt.Errorf("the events of type %d span no time", it.Event)
 	}
-	return run.Span{From: begin.Time, To: end.Time}, nil
+	return trace.Span{From: begin.Time, To: end.Time}, nil
 }
 
 // Load reads the runs of some traces, Cube profiles and folders of them, one

@@ -98,6 +98,7 @@ var extraeRules = []rule{
 	{first: 63500000, means: call(trace.RoleDeviceCall)},
 	{first: 63500001, means: call(trace.RoleCopy)},
 	{first: 63500006, means: call(trace.RoleKernel)},
+	{first: extrae.DeviceCall, means: Type{Role: trace.RoleDeviceCall, Nesting: trace.Nested}},
 	{first: 64000000, means: call(trace.RoleDeviceCall)},
 	{first: 64200000, means: call(trace.RoleKernel)},
 	{first: 66000000, last: 66000002, means: Type{Role: trace.RoleDeviceCall, Nesting: trace.Nested}},

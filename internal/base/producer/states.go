@@ -8,7 +8,7 @@ const (
 	OtherState State = iota
 	Idle
 	Running
-	Blocked // on a message, a lock or another thread
+	Blocked // on a lock or another thread
 	Scheduling
 	InputOutput
 	NotTraced
@@ -17,15 +17,13 @@ const (
 	UsingDevice
 )
 
+// states lacks those of MPI, which say nothing without their calls.
 var states = map[uint32]State{
 	0:  Idle,
 	1:  Running,
 	2:  Idle, // Not created
-	3:  Blocked,
-	4:  Blocked,
 	5:  Blocked,
 	7:  Scheduling,
-	8:  Blocked,
 	9:  Blocked,
 	12: InputOutput,
 	14: NotTraced,

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/prvlens/prvlens/internal/app/diagnosis"
-	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
 	"github.com/prvlens/prvlens/internal/app/engine"
 	"github.com/prvlens/prvlens/trace"
 	"github.com/prvlens/prvlens/ui/internal/kit"
@@ -26,7 +25,7 @@ type Moment struct {
 // NewMoment returns the tab of a trace.
 func (e *Env) NewMoment(t *model.Trace) *Moment {
 	m := &Moment{Prose: newProse(e)}
-	m.init(e, t, m.Prose.Surface, func(s *engine.Snapshot, ctx context.Context, at run.Span) (*diagnosis.Moment, error) {
+	m.init(e, t, m.Prose.Surface, func(s *engine.Snapshot, ctx context.Context, at trace.Span) (*diagnosis.Moment, error) {
 		return s.Moment(ctx, at.From)
 	}, m.Sync)
 	return m

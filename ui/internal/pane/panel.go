@@ -7,7 +7,6 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 
-	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
 	"github.com/prvlens/prvlens/internal/app/engine"
 	"github.com/prvlens/prvlens/internal/base/ink"
 	"github.com/prvlens/prvlens/trace"
@@ -31,11 +30,11 @@ type panel[A any] struct {
 
 type spanQuestion struct {
 	Snapshot *engine.Snapshot
-	Span     run.Span
+	Span     trace.Span
 }
 
 // init sets up a panel that shows body. ask computes an answer, and done is called with each new one.
-func (p *panel[A]) init(e *Env, t *model.Trace, body fyne.CanvasObject, ask func(*engine.Snapshot, context.Context, run.Span) (*A, error), done func()) {
+func (p *panel[A]) init(e *Env, t *model.Trace, body fyne.CanvasObject, ask func(*engine.Snapshot, context.Context, trace.Span) (*A, error), done func()) {
 	p.env = e
 	p.trace = t
 	p.Bar = kit.NewBar(e.Model.Report)
@@ -63,7 +62,7 @@ func (p *panel[A]) ask(s trace.Span) (_ *A, missing string) {
 	if !p.trace.Snapshot().Complete {
 		return nil, "The diagnosis follows once the trace has loaded."
 	}
-	p.future.Ask(spanQuestion{Snapshot: p.trace.Snapshot(), Span: run.Span(s)})
+	p.future.Ask(spanQuestion{Snapshot: p.trace.Snapshot(), Span: trace.Span(s)})
 	switch {
 	case p.future.Ready && p.future.Err == nil:
 		return p.future.Answer, ""

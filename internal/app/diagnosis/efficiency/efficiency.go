@@ -6,7 +6,9 @@ import (
 	"context"
 	"slices"
 
+	"github.com/prvlens/prvlens/internal/app/diagnosis/replay"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
+	"github.com/prvlens/prvlens/internal/app/diagnosis/waits"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -26,6 +28,8 @@ type OpenMP struct {
 	Parallel *float64 `json:"parallel"`
 	Region   *float64 `json:"region"`
 	Serial   *float64 `json:"serial"`
+	// InRegions is the share of the teams' time inside parallel regions in which they compute. It is no factor of the others.
+	InRegions *float64 `json:"useful_in_regions"`
 }
 
 // A Result has the factors over all threads, and what else the run allows.
@@ -33,6 +37,8 @@ type Result struct {
 	Factors
 	MPI    *Factors `json:"mpi,omitempty"` // of a hybrid run
 	OpenMP *OpenMP  `json:"openmp,omitempty"`
+	// Workers is set for a task runtime, whose only factor is the share of their time in tasks.
+	Workers *Workers `json:"workers,omitempty"`
 
 	// These are of useful time.
 	IPC          *float64 `json:"ipc,omitempty"`
@@ -42,112 +48,117 @@ type Result struct {
 	Useful       float64  `json:"useful_seconds"`
 }
 
-func isUseful(a run.Activity) bool     { return a == run.Computing }
-func isOutsideMPI(a run.Activity) bool { return a != run.Absent && !a.IsMPI() }
+// maxUnseen is the part of all time that a trace may hide before a factor says
+// more of the trace than of the run.
+const maxUnseen = 0.1
 
-// Of computes the efficiencies of a span. tr is the run's trace, for its counters.
-func Of(ctx context.Context, r *run.Run, tr *trace.Trace, s run.Span) (*Result, error) {
-	threads := active(r)
-	useful, counted := make([]float64, len(threads)), make([]counts, len(threads))
-	counters := selectCounters(tr)
-	err := semantic.EachRow(ctx, len(threads), func(ctx context.Context, i int) (err error) {
-		t := &r.Threads[threads[i]]
-		useful[i] = float64(t.Time(s, isUseful))
-		counted[i], err = count(tr.Events(ctx, threads[i], 0, counters), t, s)
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	ideal, err := replay(ctx, r, s)
-	if err != nil {
-		return nil, err
-	}
-	result := &Result{Factors: factors(useful, ideal, s), Useful: r.Seconds(sum(useful))}
-	result.addCounts(r, counted)
-	if len(r.Teams) > 0 {
-		result.addHybrid(r, s, ideal)
-	}
-	return result, nil
+// A usage is what one thread does with a span.
+type usage struct {
+	useful, untraced, unknownMPI float64
+	counts                       run.Counts
 }
 
-// active lists the threads that ever do something.
-func active(r *run.Run) (threads []int) {
-	for i := range r.Threads {
-		if r.Threads[i].Life().Length() > 0 {
-			threads = append(threads, i)
+// Of computes the efficiencies of a span.
+func Of(ctx context.Context, a *waits.Analysis, s trace.Span) (*Result, error) {
+	usages, err := measure(ctx, a.Run, s)
+	if err != nil {
+		return nil, err
+	}
+	var total usage
+	useful := make([]float64, len(usages))
+	for i, u := range usages {
+		useful[i] = u.useful
+		total.useful += u.useful
+		total.untraced += u.untraced
+		total.unknownMPI += u.unknownMPI
+		total.counts.Add(u.counts)
+	}
+	e := &Result{Useful: a.Seconds(total.useful), Instructions: total.counts.Instructions, Cycles: total.counts.Cycles}
+	e.IPC = ratio(e.Instructions, e.Cycles)
+	e.GHz = ratio(e.Cycles, a.Seconds(total.counts.Time)*1e9)
+
+	mayHide := maxUnseen * float64(s.Duration()) * float64(len(usages))
+	switch {
+	case a.TaskRuntime:
+		e.Workers = WorkersOf(a.Run)
+		e.Parallel = share(total.useful/float64(e.Workers.Count), float64(s.Duration()))
+		return e, nil
+	case total.untraced > mayHide || !ShowsLosses(a.Run):
+		return e, nil
+	}
+	var ideal *float64
+	if a.HasMPI() && !a.LacksMessages() && !a.Gaps.BurstMode && total.unknownMPI <= mayHide {
+		length, err := replay.OnIdealNetwork(ctx, a, s)
+		if err != nil {
+			return nil, err
 		}
+		ideal = new(float64(length))
 	}
-	return threads
+	e.Factors = factors(useful, ideal, s)
+	if len(a.Teams) > 0 {
+		e.addHybrid(a.Run, s, ideal)
+	}
+	return e, nil
 }
 
-// factors takes a time for each thread, and that of the replay, which is negative if unknown.
-func factors(times []float64, ideal float64, s run.Span) Factors {
+// ShowsLosses reports whether a trace would show it if threads stopped computing.
+// One that only samples counters has every thread running all the time.
+func ShowsLosses(r *run.Run) bool {
+	const stepsOfOneState = 2
+	changesState := func(thread int) bool { return len(r.Threads[thread].Steps) > stepsOfOneState }
+	return r.HasMPI() || r.HasDevices() || !r.Gaps.NoStates && slices.ContainsFunc(r.Judged, changesState)
+}
+
+// measure returns the usage of each thread that is judged.
+func measure(ctx context.Context, r *run.Run, s trace.Span) ([]usage, error) {
+	usages := make([]usage, len(r.Judged))
+	counters := r.Counters()
+	err := semantic.EachRow(ctx, len(usages), func(ctx context.Context, i int) error {
+		u := &usages[i]
+		for step, part := range r.Threads[r.Judged[i]].During(s) {
+			switch {
+			case step.Activity.IsUseful():
+				u.useful += float64(part.Duration())
+			case step.Activity == run.Untraced:
+				u.untraced += float64(part.Duration())
+			case step.Unexplained:
+				u.unknownMPI += float64(part.Duration())
+			}
+		}
+		if counters == nil {
+			return nil
+		}
+		return counters.Spread(ctx, r.Judged[i], s, func(_ *run.Step, _ trace.Span, counts run.Counts) { u.counts.Add(counts) })
+	})
+	return usages, err
+}
+
+// factors takes a time for each thread, and that on an ideal network if it is known.
+func factors(times []float64, ideal *float64, s trace.Span) Factors {
 	if len(times) == 0 {
 		return Factors{}
 	}
-	length, most := float64(s.Length()), slices.Max(times)
-	f := Factors{Parallel: share(mean(times), length), LoadBalance: share(mean(times), most), Communication: share(most, length)}
-	if ideal >= 0 {
-		ideal = max(ideal, most)
-		f.Serialisation, f.Transfer = share(most, ideal), share(ideal, length)
+	length := float64(s.Duration())
+	longest := slices.Max(times)
+	f := Factors{Parallel: share(mean(times), length), LoadBalance: share(mean(times), longest), Communication: share(longest, length)}
+	if ideal != nil {
+		idealLength := min(max(*ideal, longest), length)
+		f.Serialisation = share(longest, idealLength)
+		f.Transfer = share(idealLength, length)
 	}
 	return f
 }
 
-func (e *Result) addHybrid(r *run.Run, s run.Span, ideal float64) {
-	teams := map[int]*run.Team{}
-	for i := range r.Teams {
-		teams[r.Teams[i].Master] = &r.Teams[i]
-	}
-	var outside, busy []float64 // by master: its time outside MPI, and its team's useful time as if the serial part were shared
-	for _, thread := range active(r) {
-		if master := &r.Threads[thread]; r.InRank(thread) == 0 {
-			outside = append(outside, float64(master.Time(s, isOutsideMPI)))
-			busy = append(busy, float64(master.Time(s, isUseful))+imbalance(r, teams[thread], s))
-		}
-	}
-	mpi := factors(outside, ideal, s)
-	if mpi.Parallel == nil || e.Parallel == nil {
-		return
-	}
-	if r.HasMPI() {
-		e.MPI = &mpi
-	}
-	omp := &OpenMP{Parallel: share(*e.Parallel, *mpi.Parallel), Region: share(mean(busy), mean(outside))}
-	if e.OpenMP = omp; omp.Parallel != nil && omp.Region != nil {
-		omp.Serial = share(*omp.Parallel, *omp.Region)
-	}
-}
-
-// imbalance returns by how much a team's mean useful time in its regions exceeds its master's.
-func imbalance(r *run.Run, team *run.Team, s run.Span) float64 {
-	if team == nil {
-		return 0
-	}
-	times := make([]float64, 1+len(team.Workers))
-	for _, region := range team.Regions {
-		if part := region.Clip(s); part.Length() > 0 {
-			times[0] += float64(r.Threads[team.Master].Time(part, isUseful))
-			for i, worker := range team.Workers {
-				times[1+i] += float64(r.Threads[worker].Time(part, isUseful))
-			}
-		}
-	}
-	return mean(times) - times[0]
-}
-
-func sum(values []float64) (total float64) {
+func mean(values []float64) float64 {
+	var sum float64
 	for _, v := range values {
-		total += v
+		sum += v
 	}
-	return total
+	return sum / float64(len(values))
 }
-
-func mean(values []float64) float64 { return sum(values) / float64(len(values)) }
 
 func ratio(a, b float64) *float64 {
-	if a < 0 || b <= 0 {
+	if !(a >= 0 && b > 0) {
 		return nil
 	}
 	return new(a / b)

@@ -25,7 +25,13 @@ var modeNames = []string{"absolute", "% of own root", "% of metric root", "% of 
 
 // ModeNames returns those of the modes that an axis has.
 func (a Axis) ModeNames() []string {
-	return modeNames[:[...]Mode{MetricRoot, CallRoot, PeerDistribution + 1}[a]]
+	switch a {
+	case Metrics:
+		return modeNames[:MetricRoot]
+	case Calls:
+		return modeNames[:CallRoot]
+	}
+	return modeNames
 }
 
 // A Pane is how one tree is looked at. Its lists are replaced, never changed.
@@ -46,7 +52,10 @@ func (p Pane) First() int {
 func (p *Profile) FirstLook() (b Browser) {
 	b.Panes[System].Expanded = []int{0}
 	paths := p.Summarize(Pane{})
-	for i := 1; i < len(paths) && paths[i].Depth == i && (i == 1 || paths[i-1].Inclusive > paths[0].Inclusive/2); i++ {
+	for i := 1; i < len(paths) && paths[i].Depth == i; i++ {
+		if i > 1 && paths[i-1].Inclusive <= paths[0].Inclusive/2 {
+			break
+		}
 		b.Panes[Calls] = Pane{Expanded: p.Trees[Calls].Ancestors(paths[i].Node), Selected: []int{paths[i].Node}}
 	}
 	return b
@@ -76,16 +85,20 @@ type Row struct {
 	HasChildren, Expanded, Selected bool
 }
 
+// A selection marks the nodes of each axis whose cells count.
+type selection [numAxes][]bool
+
+// references has what is 100% in each mode that refers to a pane on the left.
+type references map[Mode]float64
+
 // Browse returns the rows of each pane.
 func (p *Profile) Browse(b Browser) (panes [numAxes][]Row) {
-	var chosen [numAxes][]bool
-	var bases [PeerPercent]float64 // what is 100% in each mode
+	var chosen selection
+	whole := references{}
 	unit := Seconds
 	for axis := range numAxes {
-		tree, pane := p.Trees[axis], b.Panes[axis]
-		if pane.Selected = slices.DeleteFunc(slices.Clone(pane.Selected), func(node int) bool { return node >= len(tree) }); len(pane.Selected) == 0 {
-			pane.Selected = []int{0}
-		}
+		tree := p.Trees[axis]
+		pane := b.Panes[axis].within(tree)
 		own := p.exclusive(axis, chosen)
 		all := tree.Inclusive(own)
 		if axis == System && b.Maximum {
@@ -94,42 +107,57 @@ func (p *Profile) Browse(b Browser) (panes [numAxes][]Row) {
 		if axis == Calls && b.Flat {
 			panes[axis], chosen[axis] = flat(tree, own, pane)
 		} else {
-			panes[axis], chosen[axis] = p.rows(axis, own, all, pane), tree.chosen(pane)
+			panes[axis] = p.rows(axis, own, all, pane)
+			chosen[axis] = tree.chosen(pane)
 		}
-		if axis < System {
-			bases[MetricRoot+2*Mode(axis)] = all[tree.root(pane.Selected[0])]
-			bases[MetricSelection+2*Mode(axis)] = sumOf(own, chosen[axis])
+		switch axis {
+		case Metrics:
+			unit = p.About[pane.First()].Unit
+			whole[MetricRoot] = all[tree.root(pane.First())]
+			whole[MetricSelection] = sumOf(own, chosen[axis])
+		case Calls:
+			whole[CallRoot] = all[tree.root(pane.First())]
+			whole[CallSelection] = sumOf(own, chosen[axis])
 		}
-		if axis == Metrics {
-			unit = p.About[pane.Selected[0]].Unit
-		}
+
 		peers := peerLimits(tree, all)
 		for i := range panes[axis] {
 			row := &panes[axis][i]
-			if row.Unit = unit; axis == Metrics {
+			whole[OwnRoot] = all[tree.root(row.Node)]
+			row.Unit = unit
+			row.Share = percent(row.Value, whole[OwnRoot]) / 100
+			switch axis {
+			case Metrics:
 				row.Unit = p.About[row.Node].Unit
+			case System: // Locations are compared with their peers, and not with their sum.
+				row.Share = percent(row.Value, peers[row.Depth].largest) / 100
 			}
-			bases[OwnRoot] = all[tree.root(row.Node)]
-			if row.Share = percent(row.Value, bases[OwnRoot]) / 100; axis == System { // where peers are what one compares
-				row.Share = percent(row.Value, peers[row.Depth][1]) / 100
-			}
-			row.show(pane.Mode, bases[:], peers[row.Depth])
+			row.show(pane.Mode, whole, peers[row.Depth])
 		}
 	}
 	return panes
 }
 
-// show puts a row's value in a mode. peers has the least and the largest value at its depth.
-func (r *Row) show(mode Mode, bases []float64, peers [2]float64) {
+// within returns the pane with only those selected nodes that a tree has, or else its first root.
+func (p Pane) within(tree Tree) Pane {
+	p.Selected = slices.DeleteFunc(slices.Clone(p.Selected), func(node int) bool { return node >= len(tree) })
+	if len(p.Selected) == 0 {
+		p.Selected = []int{0}
+	}
+	return p
+}
+
+// show puts a row's value in a mode.
+func (r *Row) show(mode Mode, whole references, peers limits) {
 	switch mode {
 	case Absolute:
 		return
 	case PeerPercent:
-		r.Value = percent(r.Value, peers[1])
+		r.Value = percent(r.Value, peers.largest)
 	case PeerDistribution:
-		r.Value = percent(max(0, r.Value-peers[0]), peers[1]-peers[0])
+		r.Value = percent(max(0, r.Value-peers.least), peers.largest-peers.least)
 	default:
-		r.Value = percent(r.Value, bases[mode])
+		r.Value = percent(r.Value, whole[mode])
 	}
 	r.Unit = Percent
 }
@@ -153,26 +181,33 @@ func sumOf(values []float64, chosen []bool) (sum float64) {
 	return sum
 }
 
-func peerLimits(t Tree, values []float64) (limits [][2]float64) {
+type limits struct{ least, largest float64 }
+
+// peerLimits returns those of the values at each depth.
+func peerLimits(t Tree, values []float64) []limits {
+	var byDepth []limits
 	depths := make([]int, len(t))
 	for i, node := range t {
 		if node.Parent >= 0 {
 			depths[i] = depths[node.Parent] + 1
 		}
-		if depths[i] == len(limits) {
-			limits = append(limits, [2]float64{values[i], values[i]})
+		if depths[i] == len(byDepth) {
+			byDepth = append(byDepth, limits{least: values[i], largest: values[i]})
 		}
-		l := &limits[depths[i]]
-		l[0], l[1] = min(l[0], values[i]), max(l[1], values[i])
+		peers := &byDepth[depths[i]]
+		peers.least = min(peers.least, values[i])
+		peers.largest = max(peers.largest, values[i])
 	}
-	return limits
+	return byDepth
 }
 
 // exclusive sums the cells by the nodes of an axis, where they are chosen on the axes before it.
-func (p *Profile) exclusive(axis Axis, chosen [numAxes][]bool) []float64 {
+func (p *Profile) exclusive(axis Axis, chosen selection) []float64 {
 	values := make([]float64, len(p.Trees[axis]))
 	for _, c := range p.Cells {
-		if (axis <= Metrics || chosen[Metrics][c.At[Metrics]]) && (axis <= Calls || chosen[Calls][c.At[Calls]]) {
+		hasMetric := axis <= Metrics || chosen[Metrics][c.At[Metrics]]
+		hasCall := axis <= Calls || chosen[Calls][c.At[Calls]]
+		if hasMetric && hasCall {
 			values[c.At[axis]] += c.Value
 		}
 	}
@@ -181,58 +216,70 @@ func (p *Profile) exclusive(axis Axis, chosen [numAxes][]bool) []float64 {
 
 // chosen marks the selected nodes, and all below those that are collapsed.
 func (t Tree) chosen(pane Pane) []bool {
-	chosen, covers := make([]bool, len(t)), make([]bool, len(t))
+	chosen := make([]bool, len(t))
+	coversChildren := make([]bool, len(t))
 	for _, node := range pane.Selected {
-		chosen[node], covers[node] = true, !slices.Contains(pane.Expanded, node)
+		chosen[node] = true
+		coversChildren[node] = !slices.Contains(pane.Expanded, node)
 	}
 	for i, node := range t {
-		if node.Parent >= 0 && covers[node.Parent] {
-			chosen[i], covers[i] = true, true
+		if node.Parent >= 0 && coversChildren[node.Parent] {
+			chosen[i] = true
+			coversChildren[i] = true
 		}
 	}
 	return chosen
 }
 
-// children lists those of each node, with the roots last. Metrics and calls
+// children returns the roots, and the children of each node. Metrics and calls
 // without a value are left out, and calls come by their value.
-func (p *Profile) children(axis Axis, inclusive []float64) [][]int {
+func (p *Profile) children(axis Axis, inclusive []float64) (roots []int, children [][]int) {
 	tree := p.Trees[axis]
-	children := make([][]int, len(tree)+1)
+	children = make([][]int, len(tree))
 	for i, node := range tree {
-		if parent := (node.Parent + len(children)) % len(children); inclusive[i] != 0 || axis == System || i == 0 {
-			children[parent] = append(children[parent], i)
+		switch {
+		case inclusive[i] == 0 && axis != System && i != 0:
+		case node.Parent < 0:
+			roots = append(roots, i)
+		default:
+			children[node.Parent] = append(children[node.Parent], i)
 		}
 	}
-	for _, nodes := range children {
-		if axis == Calls {
-			slices.SortFunc(nodes, func(a, b int) int {
-				return cmp.Or(cmp.Compare(inclusive[b], inclusive[a]), cmp.Compare(tree[a].Name, tree[b].Name))
-			})
+	if axis == Calls {
+		largerFirst := func(a, b int) int {
+			return cmp.Or(cmp.Compare(inclusive[b], inclusive[a]), cmp.Compare(tree[a].Name, tree[b].Name))
+		}
+		slices.SortFunc(roots, largerFirst)
+		for _, nodes := range children {
+			slices.SortFunc(nodes, largerFirst)
 		}
 	}
-	return children
+	return roots, children
 }
 
 func (p *Profile) rows(axis Axis, own, all []float64, pane Pane) (rows []Row) {
-	children, expanded := p.children(axis, all), make([]bool, len(own))
+	roots, children := p.children(axis, all)
+	expanded := map[int]bool{}
 	for _, node := range pane.Expanded {
-		if node < len(expanded) {
-			expanded[node] = true
-		}
+		expanded[node] = true
 	}
 	var add func(nodes []int, depth int)
 	add = func(nodes []int, depth int) {
 		for _, node := range nodes {
-			row := Row{Node: node, Depth: depth, Name: p.Trees[axis][node].Name, Value: all[node], HasChildren: len(children[node]) > 0}
-			if row.Selected, row.Expanded = slices.Contains(pane.Selected, node), row.HasChildren && expanded[node]; row.Expanded {
+			row := Row{Node: node, Depth: depth, Name: p.Trees[axis][node].Name, Value: all[node]}
+			row.HasChildren = len(children[node]) > 0
+			row.Selected = slices.Contains(pane.Selected, node)
+			row.Expanded = row.HasChildren && expanded[node]
+			if row.Expanded {
 				row.Value = own[node]
 			}
-			if rows = append(rows, row); row.Expanded {
+			rows = append(rows, row)
+			if row.Expanded {
 				add(children[node], depth+1)
 			}
 		}
 	}
-	add(children[len(own)], 0)
+	add(roots, 0)
 	return rows
 }
 
@@ -242,59 +289,14 @@ func flat(t Tree, own []float64, pane Pane) (rows []Row, chosen []bool) {
 	for i, node := range t {
 		if _, known := positions[node.Name]; !known {
 			selected := slices.ContainsFunc(pane.Selected, func(other int) bool { return t[other].Name == node.Name })
-			positions[node.Name], rows = len(rows), append(rows, Row{Node: i, Name: node.Name, Selected: selected})
+			positions[node.Name] = len(rows)
+			rows = append(rows, Row{Node: i, Name: node.Name, Selected: selected})
 		}
 		row := &rows[positions[node.Name]]
-		row.Value, chosen = row.Value+own[i], append(chosen, row.Selected)
+		row.Value += own[i]
+		chosen = append(chosen, row.Selected)
 	}
 	rows = slices.DeleteFunc(rows, func(r Row) bool { return r.Value == 0 })
 	slices.SortFunc(rows, func(a, b Row) int { return cmp.Or(cmp.Compare(b.Value, a.Value), cmp.Compare(a.Name, b.Name)) })
 	return rows, chosen
-}
-
-// A Summary is a call path with its values, summed over locations but for the maximum.
-type Summary struct {
-	Node, Depth                        int
-	Inclusive, Exclusive, InclusiveMax float64
-	// Offset is the inclusive value of all that lies to its left in a flame graph.
-	Offset float64
-}
-
-// Summarize lists the call paths that have some of the selected metrics, each
-// before its children, and the larger first.
-func (p *Profile) Summarize(metrics Pane) (paths []Summary) {
-	if len(metrics.Selected) == 0 {
-		metrics.Selected = []int{0}
-	}
-	tree, chosen := p.Trees[Calls], [numAxes][]bool{Metrics: p.Trees[Metrics].chosen(metrics)}
-	own := p.exclusive(Calls, chosen)
-	all, most := tree.Inclusive(own), p.inclusiveMaxima(chosen[Metrics])
-	children := p.children(Calls, all)
-	var add func(nodes []int, depth int, offset float64)
-	add = func(nodes []int, depth int, offset float64) {
-		for _, node := range nodes {
-			paths = append(paths, Summary{node, depth, all[node], own[node], most[node], offset})
-			add(children[node], depth+1, offset)
-			offset += all[node]
-		}
-	}
-	add(children[len(tree)], 0, 0)
-	return paths
-}
-
-// inclusiveMaxima forms each location's inclusive values first, since maxima do
-// not add. It relies on a location's cells being together.
-func (p *Profile) inclusiveMaxima(metrics []bool) []float64 {
-	tree := p.Trees[Calls]
-	most, sums, owners := make([]float64, len(tree)), make([]float64, len(tree)), make([]int32, len(tree))
-	for _, c := range p.Cells {
-		for node := int(c.At[Calls]); node >= 0 && metrics[c.At[Metrics]]; node = tree[node].Parent {
-			if owners[node] != c.At[System] {
-				owners[node], sums[node] = c.At[System], 0
-			}
-			sums[node] += c.Value
-			most[node] = max(most[node], sums[node])
-		}
-	}
-	return most
 }

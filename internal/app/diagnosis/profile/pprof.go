@@ -10,32 +10,47 @@ import (
 // WritePprof writes a metric, with all below it, in pprof's format. Each sample
 // has its location as a label.
 func (p *Profile) WritePprof(out io.Writer, metric int) error {
-	about, scale := p.About[metric], 1.0
+	about := p.About[metric]
 	kind := &pprof.ValueType{Type: about.Key, Unit: string(about.Unit)}
+	scale := 1.0
 	if about.Unit == Seconds {
-		kind.Unit, scale = "nanoseconds", 1e9
+		kind.Unit = "nanoseconds"
+		scale = 1e9
 	}
 	file := &pprof.Profile{SampleType: []*pprof.ValueType{kind}}
-	stacks, functions := make([][]*pprof.Location, len(p.Trees[Calls])), map[string]*pprof.Location{}
-	for i, node := range p.Trees[Calls] {
-		if functions[node.Name] == nil {
-			id := uint64(len(functions) + 1)
-			function := &pprof.Function{ID: id, Name: node.Name}
-			functions[node.Name] = &pprof.Location{ID: id, Line: []pprof.Line{{Function: function}}}
-			file.Function, file.Location = append(file.Function, function), append(file.Location, functions[node.Name])
+	stacks := addStacks(file, p.Trees[Calls])
+	chosen := p.Trees[Metrics].chosen(Pane{Selected: []int{metric}})
+	for _, c := range p.Cells {
+		if !chosen[c.At[Metrics]] {
+			continue
 		}
-		if stacks[i] = []*pprof.Location{functions[node.Name]}; node.Parent >= 0 {
+		file.Sample = append(file.Sample, &pprof.Sample{
+			Location: stacks[c.At[Calls]],
+			Value:    []int64{int64(math.Round(c.Value * scale))},
+			Label:    map[string][]string{"location": {p.Trees[System].Path(int(c.At[System]))}},
+		})
+	}
+	return file.Compact().Write(out)
+}
+
+// addStacks adds the functions of a call tree to a file, and returns the stack of each node, from the innermost.
+func addStacks(file *pprof.Profile, calls Tree) [][]*pprof.Location {
+	stacks := make([][]*pprof.Location, len(calls))
+	locations := map[string]*pprof.Location{}
+	for i, node := range calls {
+		location := locations[node.Name]
+		if location == nil {
+			id := uint64(len(locations) + 1)
+			function := &pprof.Function{ID: id, Name: node.Name}
+			location = &pprof.Location{ID: id, Line: []pprof.Line{{Function: function}}}
+			locations[node.Name] = location
+			file.Function = append(file.Function, function)
+			file.Location = append(file.Location, location)
+		}
+		stacks[i] = []*pprof.Location{location}
+		if node.Parent >= 0 {
 			stacks[i] = append(stacks[i], stacks[node.Parent]...)
 		}
 	}
-	chosen := p.Trees[Metrics].chosen(Pane{Selected: []int{metric}})
-	for _, c := range p.Cells {
-		if chosen[c.At[Metrics]] {
-			file.Sample = append(file.Sample, &pprof.Sample{
-				Location: stacks[c.At[Calls]], Value: []int64{int64(math.Round(c.Value * scale))},
-				Label: map[string][]string{"location": {p.Trees[System].Path(int(c.At[System]))}},
-			})
-		}
-	}
-	return file.Compact().Write(out)
+	return stacks
 }

@@ -9,8 +9,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
-	"github.com/prvlens/prvlens/timeline"
+	"github.com/prvlens/prvlens/internal/base/duration"
+	"github.com/prvlens/prvlens/internal/base/producer"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -42,7 +42,7 @@ type Cell struct {
 
 // A LineTime is the seconds that all threads spend in a line and in what it calls.
 type LineTime struct {
-	run.Line
+	producer.Line
 	Time, Waiting float64
 }
 
@@ -118,7 +118,7 @@ func (u Unit) Format(value float64) string {
 	case value == 0:
 		return "0"
 	case u == Seconds && value < 1e9:
-		return timeline.Clock{Unit: trace.Nanoseconds}.Duration(int64(math.Round(value * 1e9)))
+		return duration.Format(int64(math.Round(value*1e9)), trace.Nanoseconds)
 	case u == Bytes:
 		return humanize.Bytes(uint64(value))
 	}
@@ -127,13 +127,10 @@ func (u Unit) Format(value float64) string {
 
 // Metric returns the node of the metric with a key or a name, in any letter case.
 func (p *Profile) Metric(name string) (int, error) {
-	return findMetric(p.Trees[Metrics], p.About, name)
-}
-
-func findMetric(tree Tree, about []Metric, name string) (int, error) {
+	name = strings.TrimSpace(name)
 	var keys []string
-	for i, m := range about {
-		if name = strings.TrimSpace(name); strings.EqualFold(name, m.Key) || strings.EqualFold(name, tree[i].Name) {
+	for i, m := range p.About {
+		if strings.EqualFold(name, m.Key) || strings.EqualFold(name, p.Trees[Metrics][i].Name) {
 			return i, nil
 		}
 		keys = append(keys, m.Key)

@@ -1,215 +1,140 @@
 package run
 
 import (
-	"cmp"
-	"context"
-	"maps"
+	"iter"
 	"math"
 	"slices"
-
-	"github.com/prvlens/prvlens/internal/base/extrae"
-	"github.com/prvlens/prvlens/trace"
+	"sort"
 )
 
-// A Role is what a member does in a collective.
-type Role uint8
-
-// The parts of a role. Where the trace has no sizes, every member sends and receives.
-const (
-	Sends Role = 1 << iota
-	Receives
-	IsRoot
-)
-
-// A Group is the tasks of a communicator, in its rank order.
+// A Group is the tasks of a communicator.
 type Group struct {
-	Tasks []int
-	// Meetings has the times at which the last member entered a call that synchronizes all.
-	Meetings []int64
+	Tasks []int       // in its rank order
+	ranks map[int]int // by task
 }
 
-// A Collective is one operation, with the call of each member in rank order.
+func newGroup(tasks []int) Group {
+	g := Group{Tasks: tasks, ranks: make(map[int]int, len(tasks))}
+	for rank, task := range tasks {
+		g.ranks[task] = rank
+	}
+	return g
+}
+
+// A Collective is one operation of MPI, or one barrier of an OpenMP team.
 type Collective struct {
-	Op    Op
-	Group int32
-	// Calls lacks the members that never came, if the trace ends before it does.
+	// Calls has those of the members, in the order of their entry. It lacks the
+	// members that never came, if the trace ends before they do.
 	Calls []Ref
-}
-
-const (
-	noCommunicator = -1
-	wholeProgram   = -2 // of the calls that start and end MPI
-)
-
-// describe reads the record that enters a collective.
-func (c *Call) describe(record []trace.Event) {
-	c.communicator = noCommunicator
-	if id, found := valueOf(record, extrae.Communicator); c.Op >= Init {
-		c.communicator = wholeProgram
-	} else if found {
-		c.communicator = int32(id & math.MaxInt32)
-	}
-	if bytes, found := valueOf(record, extrae.BytesSent); bytes > 0 || !found {
-		c.Role |= Sends
-	}
-	if bytes, found := valueOf(record, extrae.BytesReceived); bytes > 0 || !found {
-		c.Role |= Receives
-	}
-	if flag, _ := valueOf(record, extrae.IsRoot); flag == 1 {
-		c.Role |= IsRoot
-	}
-}
-
-type communicator struct {
-	application int
-	id          int32
-}
-
-// matchCollectives joins the n-th call of each member of a communicator, since
-// a trace does not say which calls belong together.
-func (r *Run) matchCollectives(ctx context.Context) error {
-	calls, started := map[communicator]map[int][]Ref{}, map[int]bool{}
-	for thread := range r.Threads {
-		t, application := &r.Threads[thread], r.Containing(trace.Thread, thread, trace.Application)
-		for i := range t.Calls {
-			if c := &t.Calls[i]; c.Op >= Barrier {
-				key := communicator{application, c.communicator}
-				if calls[key] == nil {
-					calls[key] = map[int][]Ref{}
-				}
-				calls[key][t.Task] = append(calls[key][t.Task], Ref{int32(thread), int32(i)})
-				started[t.Task] = started[t.Task] || c.Op == Init
-			}
-		}
-	}
-	declared := map[communicator][]int{}
-	for _, c := range r.Communicators {
-		declared[communicator{c.Application, int32(c.ID & math.MaxInt32)}] = c.Tasks
-	}
-	byKey := func(a, b communicator) int { return cmp.Or(a.application-b.application, cmp.Compare(a.id, b.id)) }
-	for _, key := range slices.SortedFunc(maps.Keys(calls), byKey) {
-		tasks := members(declared[key], calls[key])
-		queues := make([][]Ref, len(tasks))
-		for rank, task := range tasks {
-			queues[rank] = calls[key][task]
-			slices.SortStableFunc(queues[rank], func(a, b Ref) int { return cmp.Compare(r.Call(a).Enter, r.Call(b).Enter) })
-		}
-		if len(tasks) > 1 {
-			if slices.ContainsFunc(tasks, func(task int) bool { return !started[task] }) {
-				r.align(queues)
-			}
-			r.Groups = append(r.Groups, Group{Tasks: tasks})
-			r.match(queues)
-		}
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// members returns the declared tasks of a communicator, or else, or if others
-// use it too, those that use it.
-func members(declared []int, calls map[int][]Ref) []int {
-	users := 0
-	for _, task := range declared {
-		if calls[task] != nil {
-			users++
-		}
-	}
-	if users == len(calls) {
-		return declared
-	}
-	return slices.Sorted(maps.Keys(calls))
-}
-
-// align serves a trace whose start was cut off, so that some members have calls
-// which others have lost. It finds the first synchronizing call that all are in
-// at once, and drops what some have more than others before it.
-func (r *Run) align(queues [][]Ref) {
-	at := make([]int, len(queues))
-	for {
-		latest, first := int64(0), 0
-		for rank, queue := range queues {
-			for at[rank] < len(queue) && !r.Call(queue[at[rank]]).Op.Synchronizes() {
-				at[rank]++
-			}
-			if at[rank] == len(queue) {
-				return
-			}
-			c := r.Call(queue[at[rank]])
-			if latest = max(latest, c.Enter); c.Exit < r.Call(queues[first][at[first]]).Exit {
-				first = rank
-			}
-		}
-		if r.Call(queues[first][at[first]]).Exit >= latest {
-			break
-		}
-		for rank, queue := range queues {
-			if r.Call(queue[at[rank]]).Exit < latest {
-				at[rank]++
-			}
-		}
-	}
-	common := slices.Min(at)
-	for rank := range queues {
-		queues[rank] = queues[rank][at[rank]-common:]
-	}
-	r.Gaps.CutCollectives += slices.Max(at) - common
-}
-
-// match makes the collectives of the last group.
-func (r *Run) match(queues [][]Ref) {
-	group := &r.Groups[len(r.Groups)-1]
-	for n := 0; ; n++ {
-		c := Collective{Group: int32(len(r.Groups) - 1), Calls: make([]Ref, 0, len(queues))}
-		for _, queue := range queues {
-			if n < len(queue) {
-				c.Calls = append(c.Calls, queue[n])
-			}
-		}
-		if len(c.Calls) == 0 {
-			return
-		}
-		c.Op = r.Call(c.Calls[0]).Op
-		if slices.ContainsFunc(c.Calls, func(ref Ref) bool { return r.Call(ref).Op != c.Op }) {
-			r.Gaps.CutCollectives++
-			continue
-		}
-		last, first := int64(0), int64(math.MaxInt64)
-		for _, ref := range c.Calls {
-			call := r.Call(ref)
-			call.Link, last, first = int32(len(r.Collectives)), max(last, call.Enter), min(first, call.Exit)
-		}
-		if r.Collectives = append(r.Collectives, c); !r.IsWhole(&c) {
-			r.Gaps.CutCollectives++
-		} else if c.Op.Synchronizes() && r.MovesData(&c) {
-			group.Meetings = append(group.Meetings, last)
-			r.Gaps.violation(last - first)
-		}
-	}
+	Group int32 // None for a team, and if it is inferred
+	Op    Op
+	// Inferred is set if only their times tie the calls together.
+	Inferred bool
 }
 
 // IsWhole reports whether the trace has every member's call.
-func (r *Run) IsWhole(c *Collective) bool { return len(c.Calls) == len(r.Groups[c.Group].Tasks) }
-
-// MovesData is false for a collective of no bytes, which may return at once.
-func (r *Run) MovesData(c *Collective) bool {
-	return c.Op == Barrier || c.Op >= Init || slices.ContainsFunc(c.Calls, func(ref Ref) bool { return r.Call(ref).Role&(Sends|Receives) != 0 })
+func (r *Run) IsWhole(c *Collective) bool {
+	return c.Group == None || len(c.Calls) == len(r.Groups[c.Group].Tasks)
 }
 
-// Root returns the root's call: the one that is marked, or in older traces the
-// only one that sends to the others, or receives from them.
+// Includes reports whether a thread's task is known to take part in a collective.
+func (r *Run) Includes(c *Collective, thread int) bool {
+	task := r.Threads[thread].Task
+	if c.Group == None {
+		return !c.Inferred && r.Threads[c.Calls[0].Thread].Task == task
+	}
+	_, isMember := r.Groups[c.Group].ranks[task]
+	return isMember
+}
+
+// Meets reports whether all members were certainly in the collective at once.
+// One of no bytes may return without waiting.
+func (r *Run) Meets(c *Collective) bool {
+	if c.Inferred || !r.IsWhole(c) || !r.Call(c.Calls[0]).synchronizes() {
+		return false
+	}
+	return c.Op != AllToAll || !slices.ContainsFunc(c.Calls, func(ref Ref) bool { return r.Call(ref).Part&(Sends|Receives) == 0 })
+}
+
+// violationIn returns by how much a member leaves before another enters, or 0.
+func (r *Run) violationIn(c *Collective) int64 {
+	lastEntry := int64(0)
+	firstExit := int64(math.MaxInt64)
+	for _, ref := range c.Calls {
+		lastEntry = max(lastEntry, r.Call(ref).Enter)
+		firstExit = min(firstExit, r.Call(ref).Exit)
+	}
+	return max(0, lastEntry-firstExit)
+}
+
+// attachCollectives tells each call its collective, once all have been matched.
+func (r *Run) attachCollectives() {
+	for i := range r.Collectives {
+		c := &r.Collectives[i]
+		r.sortByEntry(c.Calls)
+		if !r.IsWhole(c) {
+			r.Gaps.CutCollectives++
+		}
+		// A task runtime's trace may have the workers of all ranks in one task.
+		isExplained := r.IsWhole(c) && (len(c.Calls) > 1 || !c.Inferred && !r.TaskRuntime)
+		for _, ref := range c.Calls {
+			call := r.Call(ref)
+			call.Collective = int32(i)
+			call.explained = isExplained
+		}
+		if r.IsWhole(c) && r.Call(c.Calls[0]).Part&NonBlocking != 0 {
+			r.linkRequests(c)
+		}
+	}
+}
+
+// linkRequests gives the needs of a non-blocking collective to the calls that complete it.
+func (r *Run) linkRequests(c *Collective) {
+	last := c.Calls[len(c.Calls)-1]
+	root, hasRoot := r.Root(c)
+	for _, ref := range c.Calls {
+		t := &r.Threads[ref.Thread]
+		awaited := ref // Without a known need, the next wait completes the request.
+		switch {
+		case c.Op.Synchronizes(), c.Op == AllToOne && hasRoot && ref == root:
+			awaited = last
+		case c.Op == OneToAll && hasRoot:
+			awaited = root
+		}
+		completion := t.completionOf(ref.Call, r.Call(awaited).Enter)
+		if completion == None {
+			continue
+		}
+		if c.Op == Uneven || c.Op == Neighbours || c.Op == Scan {
+			awaited = c.Calls[max(0, r.lastToEnter(c.Calls, t.Calls[completion].deadline()))]
+		}
+		t.Calls[completion].explained = true
+		t.Needs = append(t.Needs, Need{Time: r.Call(awaited).Enter, From: awaited, Call: completion, Pattern: c.Op.Pattern(), Inherent: true})
+	}
+}
+
+// lastToEnter returns the position of the last of some calls, sorted by their entry, that is entered by a time.
+func (r *Run) lastToEnter(calls []Ref, time int64) int {
+	return sort.Search(len(calls), func(i int) bool { return r.Call(calls[i]).Enter > time }) - 1
+}
+
+// Root returns the root's call in a collective that has one. That is the only
+// member that sends to the others, or receives from them. Only failing that is
+// it the marked one, as Extrae marks the wrong rank in a smaller communicator.
 func (r *Run) Root(c *Collective) (root Ref, known bool) {
+	if c.Inferred || c.Op != OneToAll && c.Op != AllToOne {
+		return Ref{}, false
+	}
 	alone := Sends
 	if c.Op == AllToOne {
 		alone = Receives
 	}
-	for _, role := range []Role{IsRoot, alone} {
+	for _, part := range []Part{alone, MarkedAsRoot} {
 		found := 0
 		for _, ref := range c.Calls {
-			if r.Call(ref).Role&role != 0 {
-				root, found = ref, found+1
+			if r.Call(ref).Part&part != 0 {
+				root = ref
+				found++
 			}
 		}
 		if found == 1 {
@@ -217,4 +142,85 @@ func (r *Run) Root(c *Collective) (root Ref, known bool) {
 		}
 	}
 	return Ref{}, false
+}
+
+// A Hold says that one member of a collective waits until another enters it.
+type Hold struct {
+	Waiter, Awaited Ref
+	Pattern         Pattern
+}
+
+// Holds yields whom each member of a blocking collective waits for. A member
+// may have two holds, of which the second begins where the first ends.
+func (r *Run) Holds(c *Collective) iter.Seq[Hold] {
+	return func(yield func(Hold) bool) {
+		if !r.IsWhole(c) || c.Op.Pattern() == NoWait || r.Call(c.Calls[0]).Part&NonBlocking != 0 {
+			return
+		}
+		required := r.required(c)
+		for _, ref := range c.Calls {
+			pattern := c.Op.Pattern()
+			if required != nil {
+				if awaited, isHeld := required(ref); isHeld && !yield(Hold{Waiter: ref, Awaited: awaited, Pattern: pattern}) {
+					return
+				}
+				pattern = LateMember
+			}
+			if awaited, isHeld := r.releaserOf(c, ref); isHeld && !yield(Hold{Waiter: ref, Awaited: awaited, Pattern: pattern}) {
+				return
+			}
+		}
+	}
+}
+
+// required returns the rule by which the definition of a collective makes one
+// member wait for another, or nil if the trace does not tell.
+func (r *Run) required(c *Collective) func(member Ref) (awaited Ref, isHeld bool) {
+	last := c.Calls[len(c.Calls)-1]
+	root, hasRoot := r.Root(c)
+	switch {
+	case r.Meets(c) || c.Op == Finalize:
+		return func(Ref) (Ref, bool) { return last, true }
+	case c.Op == OneToAll && hasRoot:
+		return func(Ref) (Ref, bool) { return root, true }
+	case c.Op == AllToOne && hasRoot:
+		return func(member Ref) (Ref, bool) {
+			awaited := c.Calls[r.lastToEnter(c.Calls, r.Call(root).deadline())]
+			return awaited, member == root
+		}
+	case c.Op == Scan && !c.Inferred:
+		latest := r.latestOfLowerRanks(c)
+		return func(member Ref) (Ref, bool) { return latest[member], true }
+	case c.Op == OneToAll || c.Op == AllToOne:
+		return func(Ref) (Ref, bool) { return Ref{}, false }
+	}
+	return nil
+}
+
+// latestOfLowerRanks returns for each member the last to enter of the ranks up to its own.
+func (r *Run) latestOfLowerRanks(c *Collective) map[Ref]Ref {
+	ranks := r.Groups[c.Group].ranks
+	inRankOrder := slices.SortedFunc(slices.Values(c.Calls), func(a, b Ref) int {
+		return ranks[r.Threads[a.Thread].Task] - ranks[r.Threads[b.Thread].Task]
+	})
+	latest := map[Ref]Ref{}
+	last := inRankOrder[0]
+	for _, ref := range inRankOrder {
+		if r.Call(ref).Enter > r.Call(last).Enter {
+			last = ref
+		}
+		latest[ref] = last
+	}
+	return latest
+}
+
+// releaserOf returns the last member to enter before one leaves, if the times
+// show that it was waited for: it did not leave much later than that other did.
+func (r *Run) releaserOf(c *Collective, member Ref) (releaser Ref, isHeld bool) {
+	call := r.Call(member)
+	releaser = c.Calls[r.lastToEnter(c.Calls, call.deadline())]
+	late := r.Call(releaser)
+	waited := late.Enter - call.Enter
+	rest := call.Exit - late.Enter
+	return releaser, waited > 0 && rest <= max(waited, 2*late.Span().Duration())
 }

@@ -22,12 +22,15 @@ func (r *Run) InRank(thread int) int {
 func (r *Run) Who(threads ...int) string {
 	var ranks, numbers []int
 	for _, thread := range threads {
-		ranks, numbers = append(ranks, r.Rank(thread)), append(numbers, r.InRank(thread))
+		ranks = append(ranks, r.Rank(thread))
+		numbers = append(numbers, r.InRank(thread))
 	}
 	slices.Sort(numbers)
-	ranks, numbers = slices.Compact(ranks), slices.Compact(numbers)
-	switch tasks := r.Count(trace.Task); {
-	case len(r.Threads) == tasks, tasks > 1 && numbers[len(numbers)-1] == 0: // a rank's master stands for it
+	ranks = slices.Compact(ranks)
+	numbers = slices.Compact(numbers)
+	tasks := r.Count(trace.Task)
+	switch {
+	case len(r.Threads) == tasks, tasks > 1 && numbers[len(numbers)-1] == 0: // A rank's master stands for it.
 		return list("rank", ranks)
 	case tasks == 1:
 		return list("thread", numbers)
@@ -37,8 +40,9 @@ func (r *Run) Who(threads ...int) string {
 	return fmt.Sprintf("%d threads of %s", len(threads), list("rank", ranks))
 }
 
+// list writes ascending numbers as ranges, or only their count if those are many.
 func list(noun string, numbers []int) string {
-	const mostRanges = 5
+	const maxRanges = 5
 	var ranges []string
 	for i := 0; i < len(numbers); i++ {
 		first := i
@@ -52,10 +56,19 @@ func list(noun string, numbers []int) string {
 		}
 	}
 	switch {
-	case len(ranges) > mostRanges:
+	case len(ranges) > maxRanges:
 		return fmt.Sprintf("%d %ss", len(numbers), noun)
 	case len(numbers) > 1:
 		noun += "s"
 	}
 	return noun + " " + strings.Join(ranges, ", ")
+}
+
+// Ranks names the ranks of some threads, which must be in order.
+func (r *Run) Ranks(threads ...int) string {
+	var ranks []int
+	for _, thread := range threads {
+		ranks = append(ranks, r.Rank(thread))
+	}
+	return list("rank", slices.Compact(ranks))
 }

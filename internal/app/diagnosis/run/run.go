@@ -1,11 +1,15 @@
 // Package run reads a trace as the run of a program: what each thread was doing
-// and in which function, its MPI calls, and how messages and collectives tie
-// those together. It knows how Extrae encodes such things, so that the analyses
-// need not.
+// and in which code, and what each of its calls needed from other threads.
+//
+// A thread has three lists in time order. Its steps say what it does. Its calls
+// are the stays in which it may depend on others: MPI calls, and stretches of
+// polling, of OpenMP barriers and the like. Its needs tie calls to the moments
+// of other threads that they depend on, as collectives do for whole groups. So
+// the analyses need to know nothing of MPI, OpenMP or any tracer.
 //
 // Unlike a window, a run is held in memory, since its analyses follow
-// dependencies from thread to thread and backwards in time. It keeps 16 bytes for
-// each change of activity and 32 for each call or message.
+// dependencies from thread to thread and backwards in time. The lists are flat,
+// free of pointers and found by binary search, so a range costs by the range.
 package run
 
 import (
@@ -22,36 +26,35 @@ import (
 type Run struct {
 	*trace.Info
 	Tree
-	Threads     []Thread
+	Threads []Thread
+	// Judged lists the threads that belong to the program and run on a host.
+	Judged      []int
 	Teams       []Team
 	Groups      []Group
 	Collectives []Collective
 	Gaps        Gaps
+
+	// TaskRuntime is set if the threads are workers, which are idle outside tasks.
+	TaskRuntime bool
+
+	trace *trace.Trace
 }
 
 // A Thread has its lists in time order.
 type Thread struct {
-	Task     int
-	Steps    []Step
-	Calls    []Call
-	Received []Message
-	// Posts has the calls that posted the receives of this thread's blocking sends.
-	Posts []Post
+	Task  int
+	Steps []Step
+	Calls []Call
+	Needs []Need // in the order of their calls
 
-	// Shares has its parts in parallel regions, Barriers its stays in OpenMP
-	// barriers, and Locks its waits for OpenMP locks, which it gave up at Unlocks.
-	Shares, Barriers, Locks []Span
-	Unlocks                 []int64
+	// Iterations has the times at which the program marked the begin of an
+	// iteration, and LoopEnd the one at which it marked the end of the last, or 0.
+	Iterations []int64
+	LoopEnd    int64
+
+	// Clock is the correction that all these times have had.
+	Clock Clock
 }
-
-// A Span is a stretch of time.
-type Span struct{ From, To int64 }
-
-// Length returns the time that a span covers.
-func (s Span) Length() int64 { return max(0, s.To-s.From) }
-
-// Clip returns the part of a span that lies in another.
-func (s Span) Clip(to Span) Span { return Span{max(s.From, to.From), min(s.To, to.To)} }
 
 // A Step lasts until the next. A thread's last one is [Absent].
 type Step struct {
@@ -59,83 +62,96 @@ type Step struct {
 	Site     Site
 	Activity Activity
 	Wait     Pattern // left for package waits to fill in
-	Enters   bool    // it begins a visit of its function
+	Enters   bool    // it begins a visit of its function or call
+	// Unexplained marks a call that may have waited, though the trace does not say for what.
+	Unexplained bool
 }
 
-// An Activity is a sort of thing that a thread does.
-type Activity uint8
-
-// The activities.
-const (
-	Absent Activity = iota // not created, or idle
-	Computing
-	Scheduling
-	Synchronizing
-	InputOutput
-	Untraced
-	Other
-
-	MPIManagement
-	MPIBarrier
-	MPIPointToPoint
-	MPICollective
-	MPIOneSided
-	MPIFile
-)
-
-// IsMPI reports whether it is inside an MPI call.
-func (a Activity) IsMPI() bool { return a >= MPIManagement }
-
-// A Team is the threads of a task that run its OpenMP regions.
-type Team struct {
-	Master  int
-	Workers []int
-	Regions []Region // the outermost ones
-}
-
-// A Region is one execution of a parallel region.
-type Region struct {
-	Span
-	Site Site // of the master as it forks
+// Share returns the share of time that the step counts for.
+func (s *Step) Share() Share {
+	switch {
+	case s.Wait != NoWait:
+		return s.Wait.Share()
+	case s.Unexplained:
+		return Unknown
+	}
+	return s.Activity.Share()
 }
 
 // Read reads a whole trace.
 func Read(ctx context.Context, tr *trace.Trace) (*Run, error) {
-	r := &Run{Info: &tr.Info, Threads: make([]Thread, tr.Count(trace.Thread))}
-	s, err := newSource(r, tr)
+	r := &Run{Info: &tr.Info, Threads: make([]Thread, tr.Count(trace.Thread)), trace: tr}
+	if err := r.readTasks(ctx); err != nil {
+		return nil, err
+	}
+	r.chooseJudged()
+	if err := r.linkMessages(ctx); err != nil {
+		return nil, err
+	}
+	// Matching by order needs no common clock, and gives the clocks their constraints.
+	leftOver, err := r.matchByOrder(ctx)
 	if err != nil {
 		return nil, err
 	}
-	teams := make([]Team, tr.Count(trace.Task))
-	// Workers take their call paths from their master, so a task is read in one go.
-	err = semantic.EachRow(ctx, len(teams), func(ctx context.Context, task int) error { return s.readTask(ctx, task, &teams[task]) })
-	if err == nil {
-		err = r.linkMessages(ctx, tr)
+	if err := r.correctClocks(ctx); err != nil {
+		return nil, err
 	}
-	if err == nil {
-		err = r.matchCollectives(ctx)
-	}
+	r.matchByOverlap(append(leftOver, r.dropImpossibleCollectives()...))
+	r.attachCollectives()
+	r.linkBurstGaps()
+	err = semantic.EachRow(ctx, len(r.Threads), func(_ context.Context, thread int) error {
+		r.completeNeeds(&r.Threads[thread])
+		return nil
+	})
 	if err != nil {
 		return nil, err
 	}
-	r.Teams = slices.DeleteFunc(teams, func(t Team) bool { return len(t.Regions) == 0 })
+	r.countViolations()
 	return r, nil
 }
 
+// chooseJudged leaves out threads that never do anything, and applications
+// that only read counters beside an MPI program.
+func (r *Run) chooseJudged() {
+	takesPart := make([]bool, r.Count(trace.Application))
+	for thread := range r.Threads {
+		const stepsOfOneState = 2
+		if t := &r.Threads[thread]; len(t.Calls) > 0 || len(t.Steps) > stepsOfOneState {
+			takesPart[r.Containing(trace.Thread, thread, trace.Application)] = true
+		}
+	}
+	hasProgram := r.HasMPI() && slices.Contains(takesPart, true)
+	for thread := range r.Threads {
+		switch {
+		case r.Kind(thread) != trace.HostThread:
+		case r.TaskRuntime:
+			r.Judged = append(r.Judged, thread)
+		case r.Threads[thread].Life().Duration() == 0:
+		case hasProgram && !takesPart[r.Containing(trace.Thread, thread, trace.Application)]:
+			r.Gaps.Bystanders++
+		default:
+			r.Judged = append(r.Judged, thread)
+		}
+	}
+}
+
 // Whole returns the span of the run.
-func (r *Run) Whole() Span { return Span{0, r.End} }
+func (r *Run) Whole() trace.Span { return trace.Span{From: 0, To: r.End} }
 
 // Seconds converts a length of time.
 func (r *Run) Seconds(ticks float64) float64 {
 	return ticks * float64(r.Unit) / float64(trace.Seconds)
 }
 
+// ticks converts nanoseconds to the trace's unit.
+func (r *Run) ticks(nanoseconds int64) int64 { return nanoseconds / int64(r.Unit) }
+
 // Life returns the time from the thread's first activity to the end of its last.
-func (t *Thread) Life() Span {
+func (t *Thread) Life() trace.Span {
 	if len(t.Steps) == 0 {
-		return Span{}
+		return trace.Span{}
 	}
-	return Span{t.Steps[0].Time, t.Steps[len(t.Steps)-1].Time}
+	return trace.Span{From: t.Steps[0].Time, To: t.Steps[len(t.Steps)-1].Time}
 }
 
 // StepAt returns the position of the step that holds a time, or -1 before the first.
@@ -144,11 +160,15 @@ func (t *Thread) StepAt(time int64) int {
 }
 
 // During yields the steps that begin in a span or reach into it, each with its part of it.
-func (t *Thread) During(s Span) iter.Seq2[*Step, Span] {
-	return func(yield func(*Step, Span) bool) {
+func (t *Thread) During(s trace.Span) iter.Seq2[*Step, trace.Span] {
+	return func(yield func(*Step, trace.Span) bool) {
 		for i := max(0, t.StepAt(s.From-1)); i+1 < len(t.Steps) && t.Steps[i].Time < s.To; i++ {
 			step := &t.Steps[i]
-			if part := (Span{step.Time, t.Steps[i+1].Time}).Clip(s); (part.From < part.To || step.Time >= s.From) && !yield(step, part) {
+			part := trace.Span{From: step.Time, To: t.Steps[i+1].Time}.Clip(s)
+			if part.Duration() == 0 && step.Time < s.From {
+				continue
+			}
+			if !yield(step, part) {
 				return
 			}
 		}
@@ -156,11 +176,28 @@ func (t *Thread) During(s Span) iter.Seq2[*Step, Span] {
 }
 
 // Time returns how long the thread does some activities during a span.
-func (t *Thread) Time(s Span, counts func(Activity) bool) (time int64) {
+func (t *Thread) Time(s trace.Span, counts func(Activity) bool) int64 {
+	var time int64
 	for step, part := range t.During(s) {
 		if counts(step.Activity) {
-			time += part.Length()
+			time += part.Duration()
 		}
 	}
 	return time
+}
+
+// Stretches returns the spans in which a thread does some activities, joined where they touch.
+func (t *Thread) Stretches(s trace.Span, counts func(*Step) bool) []trace.Span {
+	var stretches []trace.Span
+	for step, part := range t.During(s) {
+		if !counts(step) || part.Duration() == 0 {
+			continue
+		}
+		if last := len(stretches) - 1; last >= 0 && stretches[last].To == part.From {
+			stretches[last].To = part.To
+		} else {
+			stretches = append(stretches, part)
+		}
+	}
+	return stretches
 }

@@ -3,92 +3,151 @@ package run
 import (
 	"encoding/binary"
 	"slices"
+	"strings"
 
-	"github.com/prvlens/prvlens/internal/base/extrae"
+	"github.com/prvlens/prvlens/internal/base/producer"
 	"github.com/prvlens/prvlens/trace"
 )
 
 // sites finds the site of a record. It remembers its answers by the record's
 // numbers, so that labels are read and the shared tree is locked only once for each.
 type sites struct {
-	labels *trace.Labels
-	grower *grower
-	known  map[string]Site
-	key    []byte
+	labels    *trace.Labels
+	builder   *treeBuilder
+	meaningOf func(eventType uint32) *producer.Type
+
+	known   map[string]Site
+	key     []byte
+	between map[stretch]Site
+	// kinds has the kind of region of each site that this reader has met.
+	kinds []RegionKind
 }
 
-func newSites(s *source) *sites {
-	return &sites{labels: &s.run.Labels, grower: s.grower, known: map[string]Site{}}
+func newSites(labels *trace.Labels, builder *treeBuilder, meaningOf func(uint32) *producer.Type) *sites {
+	return &sites{labels: labels, builder: builder, meaningOf: meaningOf, known: map[string]Site{}, between: map[stretch]Site{}}
 }
 
-func (s *sites) startKey(sort byte, numbers ...int64) {
-	s.key = append(s.key[:0], sort)
+// The first byte of a key tells what it is of.
+const (
+	functionKey = 'f'
+	stackKey    = 's'
+)
+
+func (s *sites) startKey(kind byte, numbers ...int64) {
+	s.key = append(s.key[:0], kind)
 	for _, n := range numbers {
 		s.key = binary.AppendVarint(s.key, n)
 	}
 }
 
+// remember returns the site of the key, and has find add it to the tree the first time.
 func (s *sites) remember(find func() Site) Site {
 	site, known := s.known[string(s.key)]
 	if !known {
-		site = find()
+		site = s.locked(find)
 		s.known[string(s.key)] = site
 	}
 	return site
 }
 
-func (s *sites) ofFunction(base Site, eventType uint32, function, line int64) Site {
-	s.startKey('f', int64(base), int64(eventType), function, line)
+func (s *sites) locked(find func() Site) Site {
+	s.builder.mu.Lock()
+	defer s.builder.mu.Unlock()
+	site := find()
+	tree := s.builder.tree
+	for _, node := range tree.Sites[len(s.kinds):] {
+		s.kinds = append(s.kinds, tree.Regions[node.Region].Kind)
+	}
+	return site
+}
+
+// kindAt returns the kind of the region of a site.
+func (s *sites) kindAt(site Site) RegionKind {
+	if int(site) >= len(s.kinds) {
+		s.locked(func() Site { return site })
+	}
+	return s.kinds[site]
+}
+
+var kindOfFunction = map[producer.Detail]RegionKind{
+	producer.UserFunction:   FunctionRegion,
+	producer.ThreadFunction: FunctionRegion,
+	producer.RegionFunction: ParallelRegion,
+	producer.OpenMPTask:     TaskRegion,
+	producer.RuntimeTask:    TaskRegion,
+}
+
+func (s *sites) ofFunction(base Site, function trace.Slice, meaning *producer.Type, lineValue int64) Site {
+	s.startKey(functionKey, int64(base), int64(function.Type), function.Value, lineValue)
 	return s.remember(func() Site {
-		name, _ := functionOf(s.labels, eventType, function)
-		if base == 0 && name == s.grower.functions(0)[0] {
-			name = ""
+		name, _ := producer.FunctionName(s.labels, function.Type, function.Value)
+		line := producer.SourceLine(s.labels, meaning.LineType, lineValue)
+		if base == 0 && name == s.builder.tree.Paths[0].Function {
+			return s.builder.extend(base, stackFrame{line: line})
 		}
-		return s.grower.extend(base, frame{name, lineOf(s.labels, eventType+extrae.ToLine, line)})
+		site := s.builder.extend(base, stackFrame{function: name, line: line})
+		return s.builder.inRegion(site, Region{Kind: kindOfFunction[meaning.Detail], Name: ShortName(name), Begin: line})
 	})
 }
 
-func (s *sites) ofCall(base Site, name string, record []trace.Event) Site {
-	return s.ofStack(base, name, record, extrae.Caller, extrae.CallerLine)
-}
-
-func (s *sites) ofSample(base Site, record []trace.Event) Site {
-	return s.ofStack(base, "", record, extrae.Sample, extrae.SampleLine)
-}
-
-// ofStack joins a recorded stack to the functions that the thread is known to be in.
-func (s *sites) ofStack(base Site, leaf string, record []trace.Event, functions, lines uint32) Site {
-	s.startKey('s', int64(base), int64(len(leaf)))
+// ofStack joins a recorded stack, of callers or of a sample, to the functions that the thread is known to be in.
+func (s *sites) ofStack(base Site, leaf string, arguments []trace.Event, levels producer.Detail) Site {
+	s.startKey(stackKey, int64(base), int64(len(leaf)))
 	s.key = append(s.key, leaf...)
-	for i := range record {
-		if e := &record[i]; isLevel(e.Type, functions) || isLevel(e.Type, lines) {
-			s.key = binary.AppendVarint(binary.LittleEndian.AppendUint32(s.key, e.Type), e.Value)
+	for i := range arguments {
+		if e := &arguments[i]; s.meaningOf(e.Type).Detail == levels {
+			s.key = binary.LittleEndian.AppendUint32(s.key, e.Type)
+			s.key = binary.AppendVarint(s.key, e.Value)
 		}
 	}
 	return s.remember(func() Site {
-		entered, joined := s.grower.functions(base), false
-		frames := []frame{{function: leaf}} // from the innermost
-		for level := uint32(0); level < stackLevels && !joined; level++ {
-			function, _ := valueOf(record, functions+level)
-			name, resolved := functionOf(s.labels, functions+level, function)
-			if !resolved {
+		frames := []stackFrame{{function: leaf}} // from the innermost
+		joined := false
+		for _, caller := range s.recordedFrames(arguments, levels) {
+			if len(frames) == 1 && isWrapperOf(caller.function, leaf) {
 				continue
 			}
-			line, _ := valueOf(record, lines+level)
-			frames[len(frames)-1].line = lineOf(s.labels, lines+level, line)
-			if joined = slices.Contains(entered, name); !joined {
-				frames = append(frames, frame{function: name})
+			frames[len(frames)-1].line = caller.line
+			joined = s.builder.tree.isInside(base, caller.function)
+			if joined {
+				break
 			}
+			frames = append(frames, stackFrame{function: caller.function})
 		}
 		if !joined && len(frames) > 1 {
-			frames = append(frames, frame{function: Unknown})
+			frames = append(frames, stackFrame{function: Missing})
 		}
 		slices.Reverse(frames)
-		return s.grower.extend(base, frames...)
+		return s.builder.extend(base, frames...)
 	})
 }
 
-func (s *sites) between(before, after Site) Site {
-	s.startKey('b', int64(before), int64(after))
-	return s.remember(func() Site { return s.grower.shared(after, before) })
+// recordedFrames returns the functions of a stack that the tracer could name,
+// from the innermost, each with the line that it has reached.
+func (s *sites) recordedFrames(arguments []trace.Event, levels producer.Detail) []stackFrame {
+	events := slices.DeleteFunc(slices.Clone(arguments), func(e trace.Event) bool {
+		meaning := s.meaningOf(e.Type)
+		return meaning.Detail != levels || meaning.Role == trace.RoleSourceLine
+	})
+	slices.SortStableFunc(events, func(a, b trace.Event) int { return s.meaningOf(a.Type).Level - s.meaningOf(b.Type).Level })
+	events = slices.CompactFunc(events, func(a, b trace.Event) bool { return a.Type == b.Type })
+	var frames []stackFrame
+	for _, e := range events {
+		name, resolved := producer.FunctionName(s.labels, e.Type, e.Value)
+		if !resolved {
+			continue
+		}
+		lineType := s.meaningOf(e.Type).LineType
+		line, _ := valueOf(arguments, lineType)
+		frames = append(frames, stackFrame{function: name, line: producer.SourceLine(s.labels, lineType, line)})
+	}
+	return frames
+}
+
+// isWrapperOf reports whether a function is the tracer's own stand-in for an MPI
+// call, such as MPI_Test, mpi_test_ or MPI_Test_C_Wrapper.
+func isWrapperOf(function, call string) bool {
+	function = strings.TrimPrefix(strings.ToLower(function), "p")
+	rest, found := strings.CutPrefix(function, strings.ToLower(call))
+	return call != "" && found && (strings.Trim(rest, "_") == "" || strings.HasSuffix(rest, "wrapper"))
 }

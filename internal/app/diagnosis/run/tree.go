@@ -5,27 +5,26 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/prvlens/prvlens/internal/base/producer"
 )
 
 // A Path is a chain of functions from the root, which is 0. A child has a larger
 // number than its parent.
 type Path int32
 
-// A Site is a path together with the source lines along it. The root is 0.
+// A Site is a path together with the source lines along it. The root is 0, and
+// a child has a larger number than its parent.
 type Site int32
 
 // A Line is one of a source file. It is none if its number is 0.
-type Line struct {
-	File   string
-	Number int
-}
+type Line = producer.Line
 
-func (l Line) String() string { return fmt.Sprintf("%s:%d", l.File, l.Number) }
-
-// A Tree holds the paths and sites of a run.
+// A Tree holds the paths, sites and regions of a run.
 type Tree struct {
-	Paths []PathNode
-	Sites []SiteNode
+	Paths   []PathNode
+	Sites   []SiteNode
+	Regions []Region
 }
 
 // A PathNode is the last function of a path.
@@ -40,16 +39,22 @@ type SiteNode struct {
 	Path   Path
 	// Line is the one that made the call, or else the function's first.
 	Line Line
+	// Region is the one that computation at the site belongs to.
+	Region RegionID
 }
 
-// Unknown stands for the functions between the root and a stack that was recorded in part.
-const Unknown = "..."
+// Missing stands for the functions between the root and a stack that was recorded in part.
+const Missing = "..."
 
 // PathOf returns the path of a site.
 func (t *Tree) PathOf(s Site) Path { return t.Sites[s].Path }
 
+// Function returns the innermost function of a site.
+func (t *Tree) Function(s Site) string { return t.Paths[t.PathOf(s)].Function }
+
 // Functions returns those of a path, from the root.
-func (t *Tree) Functions(p Path) (names []string) {
+func (t *Tree) Functions(p Path) []string {
+	var names []string
 	for ; p != 0; p = t.Paths[p].Parent {
 		names = append(names, t.Paths[p].Function)
 	}
@@ -64,77 +69,113 @@ func (t *Tree) PathName(p Path) string { return strings.Join(t.Functions(p), "/"
 // Place names a site's function and line, as in "MPI_Recv (solve.c:24)", or else its caller.
 func (t *Tree) Place(s Site) string {
 	node := t.Paths[t.PathOf(s)]
+	name := ShortName(node.Function)
 	if line := t.Sites[s].Line; line.Number != 0 {
-		return fmt.Sprintf("%s (%v)", node.Function, line)
+		return fmt.Sprintf("%s (%v)", name, line)
 	}
-	if caller := t.Paths[node.Parent].Function; node.Parent != 0 && caller != Unknown {
-		return fmt.Sprintf("%s (from %s)", node.Function, caller)
+	if caller := t.Paths[node.Parent].Function; node.Parent != 0 && caller != Missing {
+		return fmt.Sprintf("%s (from %s)", name, ShortName(caller))
 	}
-	return node.Function
+	return name
 }
 
-// A grower adds to a tree for all the threads that are being read.
-type grower struct {
-	mu    sync.Mutex
-	tree  *Tree
-	paths map[PathNode]Path
-	sites map[SiteNode]Site
+// ShortName returns a function's name for use in a sentence: one of C++ loses
+// its result, template arguments and parameters.
+func ShortName(function string) string {
+	if !strings.Contains(function, "(") || strings.Contains(function, "operator") || strings.Contains(function, " (") {
+		return function
+	}
+	var short strings.Builder
+	depth := 0
+	for _, c := range strings.ReplaceAll(function, "(anonymous namespace)::", "") {
+		switch {
+		case c == '<' || c == '(':
+			depth++
+		case c == '>' || c == ')':
+			depth--
+		case depth == 0:
+			short.WriteRune(c)
+		}
+	}
+	words := slices.DeleteFunc(strings.Fields(short.String()), func(word string) bool { return word == "const" || word == "[clone" })
+	for i, word := range words {
+		if strings.HasPrefix(word, ".") && i > 0 { // the suffix of a clone, such as ._omp_fn.0]
+			return words[i-1] + strings.TrimSuffix(word, "]")
+		}
+	}
+	if len(words) == 0 {
+		return function
+	}
+	return words[len(words)-1]
 }
 
-func newGrower(t *Tree, root string) *grower {
-	t.Paths, t.Sites = []PathNode{{Function: root}}, []SiteNode{{}}
-	return &grower{tree: t, paths: map[PathNode]Path{}, sites: map[SiteNode]Site{}}
+// A treeBuilder adds to a tree for all the threads that are being read.
+type treeBuilder struct {
+	mu      sync.Mutex
+	tree    *Tree
+	paths   map[PathNode]Path
+	sites   map[SiteNode]Site
+	regions map[Region]RegionID
 }
 
-// A frame is a function of a stack. Without a name it is only a line of the one before.
-type frame struct {
+func newTreeBuilder(t *Tree, root string) *treeBuilder {
+	t.Paths = []PathNode{{Function: root}}
+	t.Sites = []SiteNode{{}}
+	t.Regions = []Region{{Kind: Unnamed, Name: root}}
+	return &treeBuilder{tree: t, paths: map[PathNode]Path{}, sites: map[SiteNode]Site{}, regions: map[Region]RegionID{}}
+}
+
+// A stackFrame is a function of a stack. Without a name it is only a line of the one before.
+type stackFrame struct {
 	function string
 	line     Line
 }
 
 // extend returns the site of some frames, outermost first, below another.
-func (g *grower) extend(site Site, frames ...frame) Site {
-	g.mu.Lock()
-	defer g.mu.Unlock()
+// The caller holds the lock, as for all that follows.
+func (b *treeBuilder) extend(site Site, frames ...stackFrame) Site {
 	for _, f := range frames {
-		path := g.tree.PathOf(site)
+		node := SiteNode{Parent: site, Path: b.tree.PathOf(site), Line: f.line, Region: b.tree.Sites[site].Region}
 		if f.function != "" {
-			path = intern(&g.tree.Paths, g.paths, PathNode{path, f.function})
+			node.Path = intern(&b.tree.Paths, b.paths, PathNode{Parent: node.Path, Function: f.function})
 		}
-		if f != (frame{}) {
-			site = intern(&g.tree.Sites, g.sites, SiteNode{site, path, f.line})
+		if f != (stackFrame{}) {
+			site = intern(&b.tree.Sites, b.sites, node)
 		}
 	}
 	return site
+}
+
+// inRegion returns the site that is like another, but in some region.
+func (b *treeBuilder) inRegion(site Site, region Region) Site {
+	node := b.tree.Sites[site]
+	node.Region = intern(&b.tree.Regions, b.regions, region)
+	return intern(&b.tree.Sites, b.sites, node)
 }
 
 func intern[N comparable, ID ~int32](nodes *[]N, ids map[N]ID, node N) ID {
 	id, known := ids[node]
 	if !known {
 		id = ID(len(*nodes))
-		*nodes, ids[node] = append(*nodes, node), id
+		*nodes = append(*nodes, node)
+		ids[node] = id
 	}
 	return id
 }
 
-// functions returns those of a site while the tree may still grow.
-func (g *grower) functions(s Site) []string {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	return g.tree.Functions(g.tree.PathOf(s))
+// nearFrames is how far up a stack is searched. A recorded stack is no deeper, and a recursion may be of any depth.
+const nearFrames = 100
+
+// innermost returns a site and its nearest callers, from the innermost, without the root.
+func (t *Tree) innermost(s Site) []Site {
+	var sites []Site
+	for ; s != 0 && len(sites) < nearFrames; s = t.Sites[s].Parent {
+		sites = append(sites, s)
+	}
+	return sites
 }
 
-// shared returns the site of the innermost caller of one call that is also a
-// caller of another, or else the root.
-func (g *grower) shared(call, other Site) Site {
-	callers := g.functions(other)
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	t := g.tree
-	for s := t.Sites[call].Parent; s != 0; s = t.Sites[s].Parent {
-		if name := t.Paths[t.PathOf(s)].Function; name != Unknown && slices.Contains(callers, name) {
-			return s
-		}
-	}
-	return 0
+// isInside reports whether a function is the root, or on the stack of a site.
+func (t *Tree) isInside(s Site, function string) bool {
+	return function == t.Paths[0].Function || slices.ContainsFunc(t.innermost(s), func(s Site) bool { return t.Function(s) == function })
 }

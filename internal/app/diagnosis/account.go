@@ -1,0 +1,176 @@
+package diagnosis
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"sync"
+
+	"github.com/prvlens/prvlens/internal/app/diagnosis/efficiency"
+	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
+	"github.com/prvlens/prvlens/semantic"
+	"github.com/prvlens/prvlens/trace"
+)
+
+// Shares splits the time of all threads of the host. They sum to 1.
+type Shares [run.NumShares]float64
+
+// MarshalJSON writes them as an object, in their order.
+func (s Shares) MarshalJSON() ([]byte, error) {
+	text := []byte{'{'}
+	for share, value := range s {
+		if share > 0 {
+			text = append(text, ',')
+		}
+		number, err := json.Marshal(value)
+		if err != nil {
+			return nil, err
+		}
+		text = fmt.Appendf(text, "%q:%s", run.Share(share).Key(), number)
+	}
+	return append(text, '}'), nil
+}
+
+// An account says what every thread does with every moment of a span.
+type account struct {
+	// capacity is the time of all threads, or of a task runtime's workers.
+	capacity float64
+	byShare  [run.NumShares]int64
+	// These are parts of the shares of set-up, tracing and idle time.
+	finalizeWait, untraced, parked int64
+
+	entries [][]entry // by thread
+}
+
+// An entry is the time that one thread spends at one place, without waiting.
+type entry struct {
+	run.Place
+	time    int64
+	visits  int
+	longest trace.Span
+	counts  run.Counts
+}
+
+// accountFor adds up the steps of a span. counters may be nil.
+func (a *Analysis) accountFor(ctx context.Context, s trace.Span, counters *run.Counters) (*account, error) {
+	workers := len(a.Judged)
+	if a.TaskRuntime {
+		workers = efficiency.WorkersOf(a.Run).Count
+	}
+	all := &account{capacity: float64(workers) * float64(s.Duration()), entries: make([][]entry, len(a.Threads))}
+	tallies := sync.Pool{New: func() any { return run.NewTally[entry](a.Places()) }}
+	var mu sync.Mutex
+	err := semantic.EachRow(ctx, len(a.Judged), func(ctx context.Context, i int) error {
+		thread := a.Judged[i]
+		tally := tallies.Get().(*run.Tally[entry])
+		defer tallies.Put(tally)
+		tally.Reset()
+		own := a.addSteps(tally, thread, s)
+		if counters != nil {
+			err := counters.Spread(ctx, thread, s, func(step *run.Step, _ trace.Span, counts run.Counts) {
+				tally.At(run.Place{Site: step.Site, Share: run.Useful}.Key()).counts.Add(counts)
+			})
+			if err != nil {
+				return err
+			}
+		}
+		for i, e := range tally.Values {
+			e.Place = run.PlaceOf(tally.Keys[i])
+			all.entries[thread] = append(all.entries[thread], e)
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		all.add(&own)
+		return nil
+	})
+	return all, err
+}
+
+// addSteps tallies those of a thread, and returns their sums.
+func (a *Analysis) addSteps(tally *run.Tally[entry], thread int, s trace.Span) account {
+	var own account
+	afterMPI := true
+	var lastRegion run.RegionID
+	for step, part := range a.Threads[thread].During(s) {
+		share := step.Share()
+		own.byShare[share] += part.Duration()
+		switch {
+		case step.Wait == run.WaitAtFinalize:
+			own.finalizeWait += part.Duration()
+		case step.Wait == run.IdleThreads:
+			own.parked += part.Duration()
+		case step.Activity == run.Untraced:
+			own.untraced += part.Duration()
+		}
+
+		region := a.Sites[step.Site].Region
+		beginsVisit := step.Enters && step.Time >= s.From && !step.Activity.IsMPI()
+		if share == run.Useful && a.Regions[region].Kind == run.BetweenCalls {
+			beginsVisit = afterMPI || region != lastRegion
+			lastRegion = region
+			afterMPI = false
+		}
+		afterMPI = afterMPI || step.Activity.IsMPI()
+		if beginsVisit {
+			tally.At(run.Place{Site: step.Site, Share: run.Useful}.Key()).visits++
+		}
+		if step.Wait == run.NoWait && step.Activity != run.Absent {
+			e := tally.At(run.Place{Site: step.Site, Share: share}.Key())
+			e.time += part.Duration()
+			if part.Duration() > e.longest.Duration() {
+				e.longest = part
+			}
+		}
+	}
+	return own
+}
+
+func (c *account) add(other *account) {
+	for share, time := range other.byShare {
+		c.byShare[share] += time
+	}
+	c.finalizeWait += other.finalizeWait
+	c.untraced += other.untraced
+	c.parked += other.parked
+}
+
+// shares gives to idle time all that no step has, such as the time before a thread starts.
+func (c *account) shares() Shares {
+	var shares Shares
+	if c.capacity == 0 {
+		shares[run.Unknown] = 1
+		return shares
+	}
+	busy := c.busy()
+	capacity := max(c.capacity, busy)
+	for share, time := range c.byShare {
+		shares[share] = float64(time) / capacity
+	}
+	shares[run.Idle] = (capacity - busy) / capacity
+	return shares
+}
+
+// busy returns all time but that of idle threads.
+func (c *account) busy() float64 {
+	var busy float64
+	for share, time := range c.byShare {
+		if run.Share(share) != run.Idle {
+			busy += float64(time)
+		}
+	}
+	return busy
+}
+
+// ofBusyTime returns the share of that which some time is.
+func (c *account) ofBusyTime(time int64) float64 { return float64(time) / max(1, c.busy()) }
+
+// timeOf returns one thread's time of a share, without its waits.
+func (c *account) timeOf(thread int, share run.Share) int64 {
+	var time int64
+	for _, e := range c.entries[thread] {
+		if e.Share == share {
+			time += e.time
+		}
+	}
+	return time
+}

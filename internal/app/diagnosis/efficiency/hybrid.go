@@ -1,0 +1,71 @@
+package efficiency
+
+import (
+	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
+	"github.com/prvlens/prvlens/trace"
+)
+
+func isOutsideMPI(a run.Activity) bool { return a != run.Absent && !a.IsMPI() }
+
+// addHybrid splits the parallel efficiency into that of MPI and that of OpenMP.
+// It does not if workers compute so much while their master is in MPI that the two would not multiply to it.
+func (e *Result) addHybrid(r *run.Run, s trace.Span, ideal *float64) {
+	teams := map[int]*run.Team{}
+	for i := range r.Teams {
+		teams[r.Teams[i].Master] = &r.Teams[i]
+	}
+	var outsideMPI []float64 // by master
+	var busy []float64       // by master: its team's useful time, as if the serial part were shared
+	var all teamUse
+	for _, thread := range r.Judged {
+		if master := &r.Threads[thread]; r.InRank(thread) == 0 {
+			outsideMPI = append(outsideMPI, float64(master.Time(s, isOutsideMPI)))
+			use := useOf(r, teams[thread], s)
+			busy = append(busy, float64(master.Time(s, run.Activity.IsUseful))+use.excess)
+			all.useful += use.useful
+			all.available += use.available
+		}
+	}
+	mpi := factors(outsideMPI, ideal, s)
+	if !r.HasMPI() {
+		outsideMPI = []float64{float64(s.Duration())}
+		mpi.Parallel = new(1.0)
+	}
+	if mpi.Parallel == nil || e.Parallel == nil || *e.Parallel == 0 || *e.Parallel > *mpi.Parallel {
+		return
+	}
+	if r.HasMPI() {
+		e.MPI = &mpi
+	}
+	parallel := *e.Parallel / *mpi.Parallel
+	region := min(1, max(parallel, mean(busy)/mean(outsideMPI)))
+	e.OpenMP = &OpenMP{Parallel: &parallel, Region: &region, Serial: new(parallel / region), InRegions: share(all.useful, all.available)}
+}
+
+// A teamUse is what a team does inside its regions.
+type teamUse struct {
+	useful, available float64 // over all its threads
+	excess            float64 // of its mean useful time over its master's
+}
+
+func useOf(r *run.Run, team *run.Team, s trace.Span) teamUse {
+	var use teamUse
+	if team == nil {
+		return use
+	}
+	threads := append([]int{team.Master}, team.Workers...)
+	times := make([]float64, len(threads))
+	for _, region := range team.Regions {
+		part := region.Clip(s)
+		if part.Duration() == 0 {
+			continue
+		}
+		use.available += float64(part.Duration()) * float64(len(threads))
+		for i, thread := range threads {
+			times[i] += float64(r.Threads[thread].Time(part, run.Activity.IsUseful))
+		}
+	}
+	use.useful = mean(times) * float64(len(times))
+	use.excess = mean(times) - times[0]
+	return use
+}

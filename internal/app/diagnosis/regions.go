@@ -1,0 +1,153 @@
+package diagnosis
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
+)
+
+// Code names a region of computation. Scripts rely on its JSON keys.
+type Code struct {
+	Name string `json:"name"`
+	Kind string `json:"kind"`
+	// Begin and End are the calls around it. A function, loop or task has only its first line.
+	Begin Location `json:"begin"`
+	End   Location `json:"end"`
+	// ID is its value in the events of [RegionType].
+	ID int `json:"-"`
+}
+
+// A Location is a line of a source file. Both are null if the trace does not tell.
+type Location struct {
+	File   *string  `json:"file"`
+	Line   *int     `json:"line"`
+	Source run.Line `json:"-"`
+}
+
+func locationOf(line run.Line) Location {
+	if line.Number == 0 {
+		return Location{}
+	}
+	return Location{File: &line.File, Line: &line.Number, Source: line}
+}
+
+func (a *Analysis) codeOf(id run.RegionID) Code {
+	region := a.Regions[id]
+	return Code{Name: region.Title(), Kind: region.Kind.Key(), Begin: locationOf(region.Begin), End: locationOf(region.End), ID: a.regionNumbers[id]}
+}
+
+// A Region is the computation of one piece of code, without that of the regions inside it.
+type Region struct {
+	Code
+	Seconds float64 `json:"seconds"` // over all threads
+	Share   float64 `json:"share"`   // of all computation
+	Count   int     `json:"count"`
+	Mean    float64 `json:"mean_seconds"`
+	// LoadBalance is over the threads that run it. Tasks have none, as any thread may.
+	LoadBalance *float64 `json:"load_balance"`
+	IPC         *float64 `json:"ipc"`
+	// Waiting is what its imbalance makes other threads wait.
+	Waiting float64    `json:"waiting_seconds"`
+	Longest []Instance `json:"longest"`
+}
+
+// regionSums is what all threads spend in a region.
+type regionSums struct {
+	byThread map[int]int64
+	visits   int
+	counts   run.Counts
+	longest  worstInstances
+	waiting  float64
+}
+
+const maxRegions = 100
+
+// regions lists those of the span by the waiting that each causes, and then by their time.
+func (q *inquiry) regions() []Region {
+	sums := q.sumRegions()
+	// Waiting that nobody would notice must not put a tiny region first.
+	noticeable := negligible / 10 * q.account.capacity
+	weight := func(s *regionSums) float64 {
+		if s.waiting < noticeable {
+			return 0
+		}
+		return s.waiting
+	}
+	times := map[run.RegionID]int64{}
+	for id, s := range sums {
+		times[id] = total(s.byThread)
+	}
+	ids := slices.SortedFunc(maps.Keys(sums), func(a, b run.RegionID) int {
+		return cmp.Or(cmp.Compare(weight(sums[b]), weight(sums[a])), cmp.Compare(times[b], times[a]), cmp.Compare(q.Regions[a].Name, q.Regions[b].Name))
+	})
+	ids = slices.DeleteFunc(ids, func(id run.RegionID) bool { return times[id] == 0 })
+	regions := []Region{}
+	for _, id := range ids[:min(len(ids), maxRegions)] {
+		regions = append(regions, q.region(id, sums[id]))
+	}
+	return regions
+}
+
+func (q *inquiry) sumRegions() map[run.RegionID]*regionSums {
+	sums := map[run.RegionID]*regionSums{}
+	at := func(site run.Site) *regionSums {
+		id := q.Sites[site].Region
+		if sums[id] == nil {
+			sums[id] = &regionSums{byThread: map[int]int64{}}
+		}
+		return sums[id]
+	}
+	for _, thread := range q.Judged {
+		for _, e := range q.account.entries[thread] {
+			if e.Share == run.Useful {
+				s := at(e.Site)
+				s.byThread[thread] += e.time
+				s.visits += e.visits
+				s.counts.Add(e.counts)
+				s.longest.consider(thread, e.longest)
+			}
+		}
+	}
+	for _, place := range q.slowPlaces() {
+		if place.Share == run.Useful {
+			at(place.Site).waiting += place.cost
+		}
+	}
+	return sums
+}
+
+func (q *inquiry) region(id run.RegionID, s *regionSums) Region {
+	time := float64(total(s.byThread))
+	r := Region{
+		Code: q.codeOf(id), Seconds: q.Seconds(time), Share: time / float64(q.account.byShare[run.Useful]),
+		Count: max(s.visits, len(s.byThread)), Waiting: q.Seconds(s.waiting), Longest: q.describe(s.longest),
+	}
+	r.Mean = r.Seconds / float64(r.Count)
+	if q.Regions[id].Kind != run.TaskRegion && len(s.byThread) > 1 {
+		longest := slices.Max(slices.Collect(maps.Values(s.byThread)))
+		r.LoadBalance = new(time / float64(len(s.byThread)) / float64(longest))
+	}
+	if s.counts.Cycles > 0 {
+		r.IPC = new(s.counts.Instructions / s.counts.Cycles)
+	}
+	return r
+}
+
+// numberRegions gives each region a number from 1 by its name, which is the same each time that a trace is read.
+func numberRegions(regions []run.Region) []int {
+	ids := make([]int, len(regions))
+	for id := range ids {
+		ids[id] = id
+	}
+	slices.SortFunc(ids, func(a, b int) int {
+		r, s := regions[a], regions[b]
+		return cmp.Or(cmp.Compare(r.Name, s.Name), cmp.Compare(r.Begin.File, s.Begin.File), r.Begin.Number-s.Begin.Number, cmp.Compare(r.Kind, s.Kind))
+	})
+	numbers := make([]int, len(regions))
+	for position, id := range ids {
+		numbers[id] = position + 1
+	}
+	return numbers
+}

@@ -1,0 +1,132 @@
+package diagnosis
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/prvlens/prvlens/internal/app/diagnosis/efficiency"
+	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
+	"github.com/prvlens/prvlens/internal/base/panics"
+	"github.com/prvlens/prvlens/trace"
+)
+
+// A Report is the diagnosis of a span. Scripts rely on its JSON keys.
+type Report struct {
+	From    float64 `json:"from_seconds"`
+	To      float64 `json:"to_seconds"`
+	Healthy bool    `json:"healthy"`
+	Verdict string  `json:"verdict"`
+
+	Focus *FocusReport `json:"focus"`
+	// OfFocus is set if the span is the focus.
+	OfFocus bool `json:"-"`
+	// Outlier names the iterations of the span that differ from the rest, if any do.
+	Outlier *Outlier `json:"outlier"`
+
+	Time          Shares             `json:"time"`
+	WaitingByRank []float64          `json:"waiting_by_rank"`
+	Efficiency    *efficiency.Result `json:"efficiency"`
+	Findings      []Finding          `json:"findings"`
+	Regions       []Region           `json:"regions"`
+	Waits         []WaitTotal        `json:"waits"`
+	Causes        []Cause            `json:"causes"`
+	Critical      []Function         `json:"critical_path"`
+	Notes         []string           `json:"notes"`
+}
+
+// A Function is one on the critical path, or a region of computation between two calls.
+type Function struct {
+	Name    string  `json:"function"`
+	Seconds float64 `json:"seconds"`
+	Share   float64 `json:"share"`
+}
+
+// An inquiry is what is known of a span on the way to its report.
+type inquiry struct {
+	*Analysis
+	span    trace.Span
+	account *account
+	groups  *waitGroups
+	blame   *blame
+}
+
+// Report diagnoses a span.
+func (a *Analysis) Report(ctx context.Context, s trace.Span) (*Report, error) {
+	r := &Report{From: a.seconds(s.From), To: a.seconds(s.To), OfFocus: s == a.Focus.Span, Notes: slices.Clone(a.notes)}
+	q := &inquiry{Analysis: a, span: s}
+
+	workers, workersCtx := panics.WithContext(ctx)
+	workers.Go(func() (err error) {
+		r.Efficiency, err = efficiency.Of(workersCtx, a.Analysis, s)
+		r.Critical = a.criticalFunctions(s)
+		return err
+	})
+	workers.Go(func() (err error) {
+		q.account, err = a.accountFor(workersCtx, s, a.Counters())
+		return err
+	})
+	workers.Go(func() (err error) {
+		q.groups = a.groupWaits(s)
+		q.blame, err = a.assignBlame(workersCtx, s, q.groups)
+		return err
+	})
+	if err := workers.Wait(); err != nil {
+		return nil, err
+	}
+
+	r.Time = q.account.shares()
+	r.WaitingByRank = q.waitingByRank()
+	r.Waits = q.waitTotals()
+	r.Causes = q.causes()
+	r.Regions = q.regions()
+	r.Outlier = a.outlier(s)
+	var err error
+	r.Findings, err = q.findings(ctx)
+	if err != nil {
+		return nil, err
+	}
+	r.Focus, err = a.reportFocus(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	q.judge(r)
+	return r, nil
+}
+
+// nameOf names the code of a step: its function, or its region if that says more.
+func (a *Analysis) nameOf(site run.Site, share run.Share) string {
+	if region := a.Regions[a.Sites[site].Region]; share == run.Useful && region.Kind == run.BetweenCalls && !a.isSampled(site) {
+		return "computation " + region.Name
+	}
+	return a.Function(site)
+}
+
+// isSampled reports whether a sample tells the function of a site.
+func (a *Analysis) isSampled(site run.Site) bool {
+	return a.PathOf(site) != 0 && a.hasSamples
+}
+
+func (a *Analysis) criticalFunctions(s trace.Span) []Function {
+	byPlace := run.NewTally[int64](a.Places())
+	a.OnCriticalPath(s, func(_ int, step *run.Step, time int64) {
+		if step.Activity != run.Absent {
+			*byPlace.At(run.Place{Site: step.Site, Share: step.Share()}.Key()) += time
+		}
+	})
+	byName := map[string]int64{}
+	for i, key := range byPlace.Keys {
+		place := run.PlaceOf(key)
+		name := a.nameOf(place.Site, place.Share)
+		if place.Share == run.Tracing {
+			name = "the tracer, or not traced"
+		}
+		byName[name] += byPlace.Values[i]
+	}
+	functions := []Function{}
+	for _, name := range descending(byName, cmp.Compare) {
+		time := byName[name]
+		functions = append(functions, Function{Name: name, Seconds: a.seconds(time), Share: float64(time) / float64(s.Duration())})
+	}
+	return functions
+}

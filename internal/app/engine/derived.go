@@ -1,0 +1,70 @@
+package engine
+
+import (
+	"context"
+	"slices"
+
+	"github.com/prvlens/prvlens/filter"
+	"github.com/prvlens/prvlens/internal/app/diagnosis"
+	"github.com/prvlens/prvlens/semantic"
+	"github.com/prvlens/prvlens/trace"
+)
+
+// records returns a trace that has the events of some types. That takes time
+// only if one of the types comes from the diagnosis.
+func (l *localTrace) records(ctx context.Context, types ...uint32) (*trace.Trace, error) {
+	if !slices.ContainsFunc(types, l.isDerived) {
+		return l.trace, nil
+	}
+	withRegions := slices.Contains(types, diagnosis.RegionType)
+	annotated := &l.withWaits
+	if withRegions {
+		annotated = &l.withRegions
+	}
+	return annotated.Get(ctx, func(ctx context.Context) (*trace.Trace, error) {
+		return withAnalysis(ctx, l, func(a *diagnosis.Analysis) (*trace.Trace, error) { return a.Annotated(ctx, withRegions) })
+	})
+}
+
+// isDerived reports whether the events of a type come from the diagnosis, and not from the file.
+func (l *localTrace) isDerived(eventType uint32) bool {
+	return slices.Contains(l.info.EventTypes, eventType) && !slices.Contains(l.trace.EventTypes, eventType)
+}
+
+// listedTypes returns the derived event types that some windows ask for. A window may be nil.
+func listedTypes(windows ...*semantic.Window) []uint32 {
+	var types []uint32
+	seen := map[*semantic.Window]bool{nil: true}
+	for i := 0; i < len(windows); i++ {
+		w := windows[i]
+		switch {
+		case seen[w]:
+		case w.Derived != nil:
+			windows = append(windows, w.Derived.A.Window, w.Derived.B.Window)
+		case namesDerivedTypes(w.Filter.Type):
+			for _, eventType := range diagnosis.DerivedTypes {
+				if w.Filter.Type.Passes(float64(eventType)) {
+					types = append(types, eventType)
+				}
+			}
+		}
+		seen[w] = true
+	}
+	return types
+}
+
+// namesDerivedTypes reports whether a test has a number in the range that is set aside for them.
+// A test that merely lets them pass, such as "all types", must keep giving Paraver's numbers.
+func namesDerivedTypes(test filter.Test) bool {
+	isInRange := func(number float64) bool { return diagnosis.FirstDerived <= number && number <= diagnosis.LastDerived }
+	return test.Op != filter.All && test.Op != filter.NotEqual && slices.ContainsFunc(test.Values, isInRange)
+}
+
+// bind prepares a window for the trace.
+func (l *localTrace) bind(ctx context.Context, w *semantic.Window) (*semantic.Rows, error) {
+	tr, err := l.records(ctx, listedTypes(w)...)
+	if err != nil {
+		return nil, err
+	}
+	return semantic.Bind(w, tr)
+}
