@@ -80,8 +80,8 @@ func prefixOf(fsys fs.FS, folder string) string {
 	if _, onDisk := fsys.(disk); !onDisk {
 		return strings.TrimPrefix(folder+"/", "./")
 	}
-	const separator = string(filepath.Separator)
-	return strings.TrimRight(folder, "/"+separator) + separator
+	trimmed := strings.TrimRight(filepath.ToSlash(folder), "/")
+	return folder[:len(trimmed)] + string(filepath.Separator)
 }
 
 // only returns the one trace that was found for a path.
