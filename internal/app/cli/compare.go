@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/prvlens/prvlens/internal/app/export"
 	"github.com/prvlens/prvlens/internal/app/study"
 )
 
@@ -15,10 +16,11 @@ func compareCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "compare A B",
 		Short:   "Compare two runs, or two folders of repeats, by function and by wait state",
+		Long:    "Compare two runs, or two folders of repeats.\n\n" + studyHelp + "\n--fail-over checks the whole traces too, unless --focus is given.",
 		Example: "  prvlens compare before/ after/ --fail-over 5%",
 		Args:    needs("A", "B"),
 	}
-	load := addStudyFlags(cmd)
+	flags := addStudyFlags(cmd)
 	format := formatFlags(cmd)
 	failOver := cmd.Flags().String("fail-over", "", "exit with 1 if B is slower by more than this `percentage`, unless that is within the noise")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -27,17 +29,18 @@ func compareCommand() *cobra.Command {
 		if checks && !isPercentage {
 			return fmt.Errorf("--fail-over: %q is not a percentage like 5%%", *failOver)
 		}
-		a, err := load(args[0])
+		a, err := flags.load(cmd, args[0])
 		if err != nil {
 			return err
 		}
-		b, err := load(args[1])
+		b, err := flags.load(cmd, args[1])
 		if err != nil {
 			return err
 		}
 		study.Name(slices.Concat(a, b))
-		c := study.Compare(a, b)
-		if err := writeStudy(cmd.OutOrStdout(), *format, c, c.Verdict); err != nil {
+		// A check that scripts rely on keeps its meaning, and the text must agree with it.
+		c := study.Compare(a, b, flags.part(*format == export.Text && !checks))
+		if err := writeStudy(cmd.OutOrStdout(), *format, c, c.Heading()); err != nil {
 			return fail(err)
 		}
 		if checks && c.Regresses(limit/100) {

@@ -8,9 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/prvlens/prvlens/internal/app/cubex"
 	"github.com/prvlens/prvlens/internal/app/diagnosis"
 	"github.com/prvlens/prvlens/internal/app/engine"
 	"github.com/prvlens/prvlens/internal/app/export"
+	"github.com/prvlens/prvlens/internal/app/study"
 	"github.com/prvlens/prvlens/timeline"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -32,6 +34,12 @@ func diagnoseCommand() *cobra.Command {
 	cmd.MarkFlagsMutuallyExclusive("at", "to")
 	cmd.MarkFlagsMutuallyExclusive("at", "focus")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if cubex.Is(args[0]) {
+			if times.isSet() || cmd.Flags().Changed("at") {
+				return errNoTime
+			}
+			return diagnoseCube(cmd, args[0], *format)
+		}
 		if cmd.Flags().Changed("at") {
 			return showMoment(cmd, args[0], *at, *format)
 		}
@@ -54,6 +62,17 @@ func diagnoseCommand() *cobra.Command {
 		})
 	}
 	return cmd
+}
+
+// diagnoseCube writes the efficiencies that a profile can give.
+func diagnoseCube(cmd *cobra.Command, path string, format export.Format) error {
+	run, err := study.ReadProfile(cmd.Context(), path)
+	if err != nil {
+		return fail(err)
+	}
+	warn(cmd, run.Notes)
+	summary := run.Summary()
+	return fail(writeStudy(cmd.OutOrStdout(), format, summary, summary.Verdict))
 }
 
 // headingOf returns the verdict, and says which part of the run it is about.

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/prvlens/prvlens/internal/app/view"
@@ -27,11 +28,11 @@ func TestInfo(t *testing.T) {
 
 func TestMissingLabelsAreExplained(t *testing.T) {
 	inFolder(t, "missing.prv", read(t, tiny), "empty.prv", read(t, tiny), "empty.pcf", "")
-	for _, name := range []string{"missing.prv", "empty.prv"} {
-		r := call("table", name, "state-profile")
-		mentions(t, r.stderr, name+": its .pcf is missing, empty")
-		if r.status != success {
-			t.Errorf("%s: status %d", name, r.status)
+	for _, fault := range []string{"missing", "empty"} {
+		r := call("table", fault+".prv", "state-profile")
+		mentions(t, r.stderr, fault+".prv: its .pcf is "+fault)
+		if r.status != success || strings.Count(r.stderr, "warning") != 1 {
+			t.Errorf("%s: status %d, and %s", fault, r.status, r.stderr)
 		}
 	}
 }

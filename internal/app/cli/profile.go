@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -65,10 +66,12 @@ func profileCommand() *cobra.Command {
 	return cmd
 }
 
+var errNoTime = errors.New("a Cube profile has no time for --from and --to, --focus or --at")
+
 // withCube reads a Cube profile. Unless a metric was asked for, it chooses the profile's first.
 func withCube(cmd *cobra.Command, path string, metric *string, use func(*profile.Profile) error) error {
-	if cmd.Flags().Changed("from") || cmd.Flags().Changed("to") {
-		return errors.New("a Cube profile has no time for --from and --to")
+	if slices.ContainsFunc([]string{"from", "to", "focus"}, cmd.Flags().Changed) {
+		return errNoTime
 	}
 	file, err := engine.ReadProfile(cmd.Context(), path)
 	if err != nil {

@@ -71,7 +71,7 @@ func (q *inquiry) findings(ctx context.Context) ([]Finding, error) {
 		if !q.TaskRuntime {
 			f.Gain, err = q.gain(ctx, l)
 		}
-		if f.Gain != nil && *f.Gain < f.Share/5 && f.Share >= serious {
+		if f.Gain != nil && *f.Gain < f.Share/5 && f.Share >= Serious {
 			f.Why = strings.TrimSpace(f.Why + " Mending this alone gains little, as other threads take as long.")
 		}
 		return err

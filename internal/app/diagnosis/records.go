@@ -63,6 +63,13 @@ func (r *Report) Records() [][]string {
 	return list
 }
 
+// EfficiencyRecords lists only those of some efficiencies.
+func EfficiencyRecords(e *efficiency.Result) [][]string {
+	var list records
+	list.addEfficiency(e)
+	return list
+}
+
 func (list *records) addEfficiency(e *efficiency.Result) {
 	list.addFactors("efficiency", &e.Factors)
 	if e.MPI != nil {

@@ -11,7 +11,9 @@ import (
 // Code names a region of computation. Scripts rely on its JSON keys.
 type Code struct {
 	Name string `json:"name"`
-	Kind string `json:"kind"`
+	// Brief is a name for a narrow column.
+	Brief string `json:"-"`
+	Kind  string `json:"kind"`
 	// Begin and End are the calls around it. A function, loop or task has only its first line.
 	Begin Location `json:"begin"`
 	End   Location `json:"end"`
@@ -35,7 +37,10 @@ func locationOf(line run.Line) Location {
 
 func (a *Analysis) codeOf(id run.RegionID) Code {
 	region := a.Regions[id]
-	return Code{Name: region.Title(), Kind: region.Kind.Key(), Begin: locationOf(region.Begin), End: locationOf(region.End), ID: a.regionNumbers[id]}
+	return Code{
+		Name: region.Title(), Brief: cmp.Or(region.Brief, region.Title()), Kind: region.Kind.Key(),
+		Begin: locationOf(region.Begin), End: locationOf(region.End), ID: a.regionNumbers[id],
+	}
 }
 
 // A Region is the computation of one piece of code, without that of the regions inside it.

@@ -22,10 +22,11 @@ func seconds(s float64) string { return profile.Seconds.Format(s) }
 
 // Titles of a report's parts.
 const (
-	FindingsTitle = "Findings, with their share of all time and the run time that mending each would save"
-	RegionsTitle  = "Regions of computation, by the waiting that each causes"
-	CausesTitle   = "Causes, by the waiting that each made others do"
-	CriticalTitle = "Critical path, by function"
+	FindingsTitle   = "Findings, with their share of all time and the run time that mending each would save"
+	TimeTitle       = "Time of all threads"
+	EfficiencyTitle = "Efficiency"
+	RegionsTitle    = "Regions of computation, by the waiting that each causes"
+	CriticalTitle   = "Critical path, by function"
 )
 
 // CriticalFunctions returns those that are worth reading.
@@ -65,6 +66,35 @@ func (f *FocusReport) Sentence() string {
 // Sentence says who loses the time where.
 func (f *Finding) Sentence() string { return fmt.Sprintf("%s: %s.", f.Title, f.Text) }
 
+// Explanation says what is at fault, and what mending it would gain. It may be empty.
+func (f *Finding) Explanation() string {
+	if f.Gain == nil || *f.Gain < negligible {
+		return f.Why
+	}
+	return strings.TrimSpace(fmt.Sprintf("%s Without it, the run would be %s shorter.", f.Why, roughly(*f.Gain)))
+}
+
+// A SourcePlace is a line of source that a finding is about.
+type SourcePlace struct {
+	Line run.Line
+	// Role says what happens there, as in "where the time is lost".
+	Role string
+}
+
+// Sources returns the lines that the trace gives for a finding: first that of its cause.
+func (f *Finding) Sources() []SourcePlace {
+	var places []SourcePlace
+	if code := f.CauseCode; code != nil && code.Begin.Source.Number != 0 && code.Begin.Source != f.Source {
+		places = append(places, SourcePlace{Line: code.Begin.Source, Role: "where the slow code begins"})
+	} else if code != nil && code.End.Source.Number != 0 && code.End.Source != f.Source {
+		places = append(places, SourcePlace{Line: code.End.Source, Role: "where the slow code ends"})
+	}
+	if f.Source.Number != 0 {
+		places = append(places, SourcePlace{Line: f.Source, Role: "where the time is lost"})
+	}
+	return places
+}
+
 // RegionHeader names the columns of [Region.Columns].
 var RegionHeader = []string{"Time", "Count", "Mean", "Balance", "IPC", "Causes waiting", "Code"}
 
@@ -87,8 +117,8 @@ func (r *Region) Columns() []string {
 func (r *Report) Sections() []Section {
 	sections := []Section{
 		{Title: FindingsTitle, Lines: r.findingLines()},
-		{Title: "Time of all threads", Lines: r.shareLines()},
-		{Title: "Efficiency", Lines: r.factorLines()},
+		{Title: TimeTitle, Lines: r.shareLines()},
+		{Title: EfficiencyTitle, Lines: r.factorLines()},
 		{Title: RegionsTitle, Lines: r.regionLines()},
 	}
 	if !r.Healthy {

@@ -11,8 +11,8 @@ import (
 const (
 	// Attention is the efficiency below which a factor deserves it.
 	Attention = 0.8
-	// serious is the share or gain from which a finding keeps a run from being called healthy.
-	serious = 0.05
+	// Serious is the share or gain from which a finding keeps a run from being called healthy.
+	Serious = 0.05
 	// maxUnknown is the share of time that may be not understood, or not traced, in a healthy run.
 	maxUnknown = 0.02
 )
@@ -37,7 +37,7 @@ func (q *inquiry) judge(r *Report) {
 		}
 	case !efficiency.ShowsLosses(q.Run):
 		r.Verdict = "The trace does not show when its threads compute and when they wait, so there is nothing to judge."
-	case untraced > serious:
+	case untraced > Serious:
 		r.Verdict = fmt.Sprintf("Tracing was off for %s of this time, so it cannot be judged. Choose a range in which it was on.", roughly(untraced))
 		r.Findings = []Finding{}
 	default:
@@ -56,7 +56,7 @@ func (q *inquiry) judge(r *Report) {
 func (q *inquiry) judgeShares(r *Report, untraced float64) {
 	computing := fmt.Sprintf("%s %s of the time", q.subject(), roughly(r.Time[run.Useful]))
 	unknown := r.Time[run.Unknown] + untraced
-	hasSeriousFinding := slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.weight() >= serious })
+	hasSeriousFinding := slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.weight() >= Serious })
 	looksHealthy := r.Time[run.Useful] >= Attention && !hasSeriousFinding && unknown < maxUnknown
 	switch {
 	case looksHealthy && q.HasDevices():
@@ -68,14 +68,14 @@ func (q *inquiry) judgeShares(r *Report, untraced float64) {
 		r.Verdict = capitalize(computing) + ". Without MPI or OpenMP, the trace would not show them waiting."
 	case looksHealthy:
 		r.Healthy = true
-		r.Verdict = fmt.Sprintf("Healthy: %s, and no single loss reaches %.0f%%.", computing, 100*serious)
+		r.Verdict = fmt.Sprintf("Healthy: %s, and no single loss reaches %.0f%%.", computing, 100*Serious)
 	default:
 		share, size := q.largestLoss(r.Time)
 		r.Verdict = fmt.Sprintf("%s; %s %s.", capitalize(computing), roughly(size), q.describeLoss(r, share))
 		if share != run.Unknown && unknown >= maxUnknown {
 			r.Verdict += fmt.Sprintf(" The trace does not explain another %s.", roughly(unknown))
 		}
-		if len(r.Findings) > 0 && r.Findings[0].weight() >= max(serious, 2*(1-r.Time[run.Useful])) {
+		if len(r.Findings) > 0 && r.Findings[0].weight() >= max(Serious, 2*(1-r.Time[run.Useful])) {
 			r.Verdict += " That is little, but it holds up the rest."
 		}
 	}

@@ -2,7 +2,9 @@ package engine
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 
@@ -59,13 +61,15 @@ func (s *Snapshot) Facts() *Facts {
 	return f
 }
 
-// Remarks returns the trace's warnings, and says so if it has no names to show.
+// Remarks returns the trace's warnings, and says so if its .pcf has no names to show.
 func (s *Snapshot) Remarks() []string {
 	labels := &s.Info.Labels
-	if len(labels.States) > 0 || slices.ContainsFunc(s.recorded, func(t uint32) bool { return labels.Types[t].Label != "" }) {
+	hasNames := len(labels.States) > 0 || slices.ContainsFunc(s.recorded, func(t uint32) bool { return labels.Types[t].Label != "" })
+	hasPCF := slices.ContainsFunc(s.Info.Files, func(file string) bool { return strings.EqualFold(filepath.Ext(file), ".pcf") })
+	if hasNames || !hasPCF {
 		return s.Info.Warnings
 	}
-	return append(slices.Clip(s.Info.Warnings), s.Info.Path+": its .pcf is missing, empty or has none of its events, so values show as numbers")
+	return append(slices.Clip(s.Info.Warnings), s.Info.Path+": its .pcf is empty or has none of its events, so values show as numbers")
 }
 
 // Lines returns the facts, but for the warnings, as pairs of a name and a text.

@@ -2,12 +2,15 @@ package engine
 
 import (
 	"context"
+	"fmt"
+	"path"
 	"strings"
 
 	"github.com/prvlens/prvlens/cfg"
 	"github.com/prvlens/prvlens/internal/app/cubex"
 	"github.com/prvlens/prvlens/internal/app/engine/internal/files"
 	"github.com/prvlens/prvlens/internal/app/remote"
+	"github.com/prvlens/prvlens/internal/base/producer"
 	"github.com/prvlens/prvlens/parser"
 )
 
@@ -36,10 +39,33 @@ var askStat = aboutFile("stat", func(_ context.Context, path string, _ struct{})
 	return files.Stat(path)
 })
 
-// ReadSource finds a file that a trace names, anywhere below a folder, as [files.FindSource] does.
-func ReadSource(ctx context.Context, folder, name string) (*Source, error) {
-	return askSource(ctx, folder, name)
+// ReadSource finds the file of a line anywhere below a folder, as [files.FindSource]
+// does. Failing that, it tries the path that the trace gives, on the trace's host.
+func ReadSource(ctx context.Context, folder, traceHost string, line producer.Line) (*Source, error) {
+	recorded := line.Folder + line.File
+	err := fmt.Errorf("the trace does not say where %s is", line.File)
+	if folder != "" {
+		var source *Source
+		source, err = askSource(ctx, folder, recorded)
+		if err == nil {
+			return source, nil
+		}
+	}
+	if !path.IsAbs(recorded) { // Only such a path cannot be taken for one on another host.
+		return nil, err
+	}
+	if traceHost != "" {
+		recorded = traceHost + ":" + recorded
+	}
+	if source, recordedErr := askRecordedSource(ctx, recorded, struct{}{}); recordedErr == nil {
+		return source, nil
+	}
+	return nil, err
 }
+
+var askRecordedSource = aboutFile("recorded source", func(_ context.Context, path string, _ struct{}) (*Source, error) {
+	return files.ReadRecordedSource(path)
+})
 
 var askSource = aboutFile("source", files.FindSource)
 

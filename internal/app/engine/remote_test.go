@@ -25,6 +25,7 @@ import (
 	"github.com/prvlens/prvlens/internal/base/ink"
 	"github.com/prvlens/prvlens/internal/base/outfile"
 	"github.com/prvlens/prvlens/internal/base/panics"
+	"github.com/prvlens/prvlens/internal/base/producer"
 	"github.com/prvlens/prvlens/internal/dev/tracetest"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/timeline"
@@ -143,8 +144,16 @@ func TestFilesOnAnotherHost(t *testing.T) {
 	home := otherHost(t)
 	const odd = `-it's $(a) "b";`
 	remotetest.Script(t, filepath.Join(home, odd, "deep", "main.c"), "int main")
-	if source := must(ReadSource(t.Context(), there+odd, "/build/main.c")); source.Lines[1] != "int main" {
+	if source := must(ReadSource(t.Context(), there+odd, "", producer.Line{Folder: "/build/", File: "main.c"})); source.Lines[1] != "int main" {
 		t.Errorf("the source is %v", source)
+	}
+	recorded := producer.Line{Folder: filepath.Join(home, odd, "deep") + "/", File: "main.c"}
+	if source := must(ReadSource(t.Context(), "", remote.Host(there), recorded)); source.Lines[1] != "int main" {
+		t.Errorf("the source at its recorded path is %v", source)
+	}
+	remotetest.Script(t, filepath.Join(home, odd, "secret"), "no source")
+	if source, err := ReadSource(t.Context(), "", remote.Host(there), producer.Line{Folder: filepath.Join(home, odd) + "/", File: "secret"}); err == nil {
+		t.Errorf("a trace led to %v", source)
 	}
 	if found := must(Stat(t.Context(), there+"~/"+odd)); !found.IsFolder || found.Name != filepath.Join(home, odd) {
 		t.Errorf("the folder is %+v", found)

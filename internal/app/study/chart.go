@@ -1,50 +1,19 @@
 package study
 
 import (
-	"image"
-	"image/color"
-	"io"
 	"slices"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
-	"gonum.org/v1/plot/vg/vgimg"
-	"gonum.org/v1/plot/vg/vgpdf"
-	"gonum.org/v1/plot/vg/vgsvg"
 
+	"github.com/prvlens/prvlens/internal/app/plots"
 	"github.com/prvlens/prvlens/internal/base/ink"
 )
 
-// At this resolution a point is a pixel.
-const dotsPerInch = 72
-
-// WriteChart writes the charts of time, speed-up and efficiency.
-func (s *Scaling) WriteChart(out io.Writer, page ink.Page) error {
-	width, height := vg.Length(page.Size.X), vg.Length(page.Size.Y)
-	var canvas vg.CanvasWriterTo
-	switch page.Format {
-	case "svg":
-		canvas = vgsvg.New(width, height)
-	case "pdf":
-		canvas = vgpdf.New(width, height)
-	default:
-		canvas = vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(dotsPerInch))}
-	}
-	if err := s.draw(draw.New(canvas), &page.Theme); err != nil {
-		return err
-	}
-	_, err := canvas.WriteTo(out)
-	return err
-}
-
-// Chart returns the charts as pixels, with text and lines enlarged by a scale.
-func (s *Scaling) Chart(size image.Point, scale float64, theme *ink.Theme) (image.Image, error) {
-	width, height := vg.Length(float64(size.X)/scale), vg.Length(float64(size.Y)/scale)
-	canvas := vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(int(dotsPerInch*scale)))
-	return canvas.Image(), s.draw(draw.New(canvas), theme)
-}
+// Charts returns those of time, speed-up and efficiency.
+func (s *Scaling) Charts() plots.Drawing { return s.draw }
 
 // A chart plots one figure against the number of threads.
 type chart struct {
@@ -84,8 +53,6 @@ func (s *Scaling) seriesOf(c chart) series {
 }
 
 func (s *Scaling) draw(canvas draw.Canvas, theme *ink.Theme) error {
-	canvas.SetColor(theme.Page)
-	canvas.Fill(canvas.Path())
 	charts := s.charts()
 	tiles := draw.Tiles{Rows: 1, Cols: len(charts), PadX: 24, PadTop: 8, PadBottom: 8, PadLeft: 8, PadRight: 16}
 	for i, c := range charts {
@@ -99,12 +66,11 @@ func (s *Scaling) draw(canvas draw.Canvas, theme *ink.Theme) error {
 }
 
 func newPlot(c chart, data series, theme *ink.Theme) (*plot.Plot, error) {
-	p := plot.New()
+	p := plots.New(theme)
 	p.Title.Text = c.title
 	p.X.Label.Text = "threads"
 	p.X.Scale = plot.LogScale{}
 	p.X.Tick.Marker = ticksAt(data.medians)
-	applyTheme(p, theme)
 
 	dots, err := plotter.NewScatter(data.runs)
 	if err != nil {
@@ -131,23 +97,6 @@ func newPlot(c chart, data series, theme *ink.Theme) (*plot.Plot, error) {
 		p.Legend.Add("each run", dots)
 	}
 	return p, nil
-}
-
-func applyTheme(p *plot.Plot, theme *ink.Theme) {
-	style := func(text *draw.TextStyle, c color.RGBA) {
-		text.Color = c
-		text.Font.Variant = "Sans"
-		text.Font.Size = ink.TextSize
-	}
-	p.BackgroundColor = theme.Page
-	style(&p.Title.TextStyle, theme.Text)
-	style(&p.Legend.TextStyle, theme.Text)
-	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
-		axis.Color = theme.Faint
-		axis.Tick.Color = theme.Faint
-		style(&axis.Label.TextStyle, theme.Faint)
-		style(&axis.Tick.Label, theme.Text)
-	}
 }
 
 // ticksAt returns a tick for each number of threads.

@@ -25,6 +25,9 @@ type Comparison struct {
 	Waits     []Difference `json:"waits"`
 	Odd       []Odd        `json:"odd_runs"`
 	Warnings  []string     `json:"warnings"`
+
+	// Part says which part of the runs is compared, unless that is all of them.
+	Part string `json:"-"`
 }
 
 // A Side is a run and its repeats.
@@ -69,8 +72,20 @@ type Difference struct {
 
 func sideOf(runs []*Run) Side { return Side{Seconds: median(lengths(runs)), Runs: runs} }
 
-// Compare compares two sets of repeats. Each needs at least one run.
-func Compare(a, b []*Run) *Comparison {
+// Compare compares a part of two sets of repeats. Each needs at least one run.
+func Compare(a, b []*Run, part Part) *Comparison {
+	c := compare(a, b)
+	chosen := part.of(slices.Concat(a, b))
+	if chosen.isFocus {
+		whole := c
+		c = compare(focusesOf(a), focusesOf(b))
+		c.Part = fmt.Sprintf("%s Over the whole traces, B takes %s against %s.", chosen.sentence, seconds(whole.B.Seconds), seconds(whole.A.Seconds))
+	}
+	c.Warnings = append(c.Warnings, chosen.warnings...)
+	return c
+}
+
+func compare(a, b []*Run) *Comparison {
 	c := &Comparison{A: sideOf(a), B: sideOf(b), Noise: Unknown, Odd: []Odd{}, Warnings: []string{}}
 	c.Change = c.B.Seconds/c.A.Seconds - 1
 	if i := ratio(lengths(a), lengths(b)); i != nil {

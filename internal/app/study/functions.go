@@ -15,10 +15,10 @@ type Function struct {
 	Name string `json:"function"`
 	// Trend is "scales", "serial", "constant" or "grows".
 	Trend string    `json:"trend"`
-	Max   []float64 `json:"max_seconds"` // It has a value for each point, as Sum has.
+	Max   []float64 `json:"max_seconds"` // by point, as is Sum
 	Sum   []float64 `json:"sum_seconds"`
 
-	Model string  `json:"model"` // It gives Max for p threads.
+	Model string  `json:"model"` // of Max, for p threads
 	Error float64 `json:"model_error"`
 	// Fits is false if Error is so large that Model and Predicted say nothing.
 	Fits           bool     `json:"model_fits"`

@@ -4,92 +4,28 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/prvlens/prvlens/internal/app/cubex"
+	"github.com/prvlens/prvlens/internal/app/diagnosis/efficiency"
 	"github.com/prvlens/prvlens/internal/app/engine"
 	"github.com/prvlens/prvlens/internal/app/remote"
-	"github.com/prvlens/prvlens/internal/base/extrae"
-	"github.com/prvlens/prvlens/timeline"
 	"github.com/prvlens/prvlens/trace"
 )
 
-// Iterations choose the part of each trace to study by an event whose value is
-// the number of the iteration that it begins. The zero value is the whole trace.
-type Iterations struct {
-	Event       uint32
-	First, Last int64 // A bound of 0 means the first or the last that there is.
-}
-
-// ParseRange reads a range such as 3-10, 3- or 5.
-func (it *Iterations) ParseRange(text string) error {
-	firstText, lastText, isRange := strings.Cut(strings.ReplaceAll(text, " ", ""), "-")
-	if !isRange {
-		lastText = firstText
-	}
-	first, firstErr := parseBound(firstText)
-	last, lastErr := parseBound(lastText)
-	inOrder := last == 0 || first <= last
-	if firstErr != nil || lastErr != nil || last < 0 || last == math.MaxInt64 || !inOrder {
-		return fmt.Errorf("%q is not a range of iterations like 3-10", text)
-	}
-	it.First, it.Last = first, last
-	return nil
-}
-
-// parseBound reads the number of an iteration, which is 0 if it is left out.
-func parseBound(text string) (int64, error) {
-	if text == "" {
-		return 0, nil
-	}
-	return strconv.ParseInt(text, 10, 64)
-}
-
-// Span returns the time from the first iteration's earliest event to the last's end.
-func (it Iterations) Span(ctx context.Context, s *engine.Snapshot) (span trace.Span, _ error) {
-	if it.Event == 0 {
-		return trace.Span{To: s.Info.End}, nil
-	}
-	if !slices.Contains(s.Info.EventTypes, it.Event) {
-		return span, fmt.Errorf("there are no events of type %d", it.Event)
-	}
-	find := func(value int64, backward bool) (*timeline.Place, error) {
-		start := timeline.Place{Position: -1}
-		if backward {
-			start.Time = s.Info.End + 1
-		}
-		return s.Find(ctx, new(timeline.View), timeline.Target{IsEvent: true, Type: it.Event, Value: value, AnyValue: value == 0}, start, backward)
-	}
-	begin, err := find(it.First, false)
-	if err != nil {
-		return span, err
-	}
-	if begin == nil {
-		return span, fmt.Errorf("there is no iteration %d", it.First)
-	}
-	var end *timeline.Place
-	if it.Last != 0 { // An iteration ends as the next begins.
-		end, err = find(it.Last+1, false)
-	}
-	if end == nil && err == nil {
-		end, err = find(0, true)
-	}
-	if err != nil {
-		return span, err
-	}
-	if end == nil || end.Time <= begin.Time {
-		return span, fmt.Errorf("the events of type %d span no time", it.Event)
-	}
-	return trace.Span{From: begin.Time, To: end.Time}, nil
+// A Choice says which part of each trace to study.
+type Choice struct {
+	// Iterations, if they name an event, stand for the whole trace. The run then has no focus.
+	Iterations
+	// Focus has, by path, the focus of each trace in which a user has moved it.
+	Focus map[string]trace.Span
 }
 
 // Load reads the runs of some traces, Cube profiles and folders of them, one
 // after another. It tells progress of each before it starts.
-func Load(ctx context.Context, paths []string, it Iterations, progress func(done, total int, path string)) ([]*Run, error) {
+func Load(ctx context.Context, paths []string, choice Choice, progress func(done, total int, path string)) ([]*Run, error) {
 	var files []string
 	for _, path := range paths {
 		found, err := runsIn(ctx, path, maxFolderDepth)
@@ -108,18 +44,29 @@ func Load(ctx context.Context, paths []string, it Iterations, progress func(done
 	var runs []*Run
 	for i, path := range files {
 		progress(i, len(files), path)
-		r := &Run{Path: path}
-		read := r.readTrace
-		if cubex.Is(path) {
-			read = r.readProfile
-		}
-		if err := read(ctx, it); err != nil {
+		r, err := read(ctx, path, choice)
+		if err != nil {
 			return nil, err
 		}
 		runs = append(runs, r)
 	}
 	Name(runs)
 	return runs, nil
+}
+
+func read(ctx context.Context, path string, choice Choice) (*Run, error) {
+	if !cubex.Is(path) {
+		r := &Run{Path: path}
+		return r, r.readTrace(ctx, choice)
+	}
+	if choice.Event != 0 {
+		return nil, fmt.Errorf("%s: a Cube profile has no events to choose iterations by", path)
+	}
+	r, err := ReadProfile(ctx, path)
+	if err == nil && r.Seconds <= 0 {
+		return nil, errors.New(path + ": the profile has no time to study")
+	}
+	return r, err
 }
 
 // maxFolderDepth is how many levels of folders are searched.
@@ -174,6 +121,9 @@ func Name(runs []*Run) {
 				distinct = false
 			}
 			paths[r.Name] = r.Path
+			if r.focus != nil {
+				r.focus.Name = r.Name
+			}
 		}
 		if distinct {
 			return
@@ -181,17 +131,29 @@ func Name(runs []*Run) {
 	}
 }
 
-func (r *Run) readTrace(ctx context.Context, it Iterations) error {
+func (r *Run) readTrace(ctx context.Context, choice Choice) error {
 	handle := engine.Open(ctx, r.Path, engine.Options{})
 	defer func() { _ = handle.Close() }() // The trace was only read, so an error loses nothing.
 	s, err := handle.Wait()
 	if err != nil {
 		return err
 	}
-	span, err := it.Span(ctx, s)
+	r.Notes = s.Info.Warnings
+	r.addHostThreads(s.Info)
+	if r.Threads == 0 {
+		return errors.New(r.Path + ": the trace has no threads of a host to study")
+	}
+	span, err := choice.Span(ctx, s)
 	if err != nil {
 		return fmt.Errorf("%s: %w", r.Path, err)
 	}
+	if err := r.measureSpan(ctx, s, span); err != nil || choice.Event != 0 {
+		return err
+	}
+	return r.readFocus(ctx, s, choice.Focus[r.Path])
+}
+
+func (r *Run) measureSpan(ctx context.Context, s *engine.Snapshot, span trace.Span) error {
 	report, err := s.Diagnose(ctx, span)
 	if err != nil {
 		return err
@@ -200,14 +162,9 @@ func (r *Run) readTrace(ctx context.Context, it Iterations) error {
 	if err != nil {
 		return err
 	}
-	info := s.Info
-	r.addHostThreads(info)
+	r.Span = span
 	r.Seconds = report.To - report.From
 	r.Efficiency = report.Efficiency
-	r.Notes = info.Warnings
-	if r.Threads == 0 {
-		return errors.New(r.Path + ": the trace has no threads of a host to study")
-	}
 	r.measure()
 	return nil
 }
@@ -218,7 +175,7 @@ func (r *Run) addHostThreads(info *trace.Info) {
 		before := len(r.threads)
 		first, end := info.Within(trace.Task, task, trace.Thread)
 		for thread := first; thread < end; thread++ {
-			if isHostThread(info, thread) {
+			if info.Kind(thread) == trace.HostThread {
 				r.threads = append(r.threads, cubex.Thread{Leaf: thread, Rank: r.Ranks})
 			}
 		}
@@ -233,19 +190,13 @@ func (r *Run) addHostThreads(info *trace.Info) {
 	r.Threads = len(r.threads)
 }
 
-func isHostThread(info *trace.Info, thread int) bool {
-	name := info.Name(trace.Thread, thread)
-	return !strings.HasPrefix(name, extrae.StreamPrefix) && !strings.HasPrefix(name, extrae.MetricsPrefix)
-}
-
-func (r *Run) readProfile(ctx context.Context, it Iterations) error {
-	if it.Event != 0 {
-		return fmt.Errorf("%s: a Cube profile has no events to choose iterations by", r.Path)
-	}
-	file, err := engine.ReadProfile(ctx, r.Path)
+// ReadProfile reads the run of a Cube profile.
+func ReadProfile(ctx context.Context, path string) (*Run, error) {
+	file, err := engine.ReadProfile(ctx, path)
 	if err != nil {
-		return err
+		return nil, err
 	}
+	r := &Run{Path: path, Efficiency: new(efficiency.Result)}
 	r.Ranks = file.Ranks
 	r.Threads = file.Threads
 	r.threads = file.HostThreads
@@ -257,8 +208,5 @@ func (r *Run) readProfile(ctx context.Context, it Iterations) error {
 		r.measure()
 		r.estimate()
 	}
-	if r.Seconds <= 0 {
-		return errors.New(r.Path + ": the profile has no time to study")
-	}
-	return nil
+	return r, nil
 }

@@ -15,29 +15,37 @@ import (
 	"github.com/prvlens/prvlens/internal/app/cubex"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/efficiency"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/profile"
+	"github.com/prvlens/prvlens/trace"
 )
 
 // A Run is what a study needs of one trace or Cube profile. Scripts rely on its JSON keys.
 type Run struct {
 	Path    string  `json:"path"`
 	Ranks   int     `json:"processes"`
-	Threads int     `json:"threads"` // It counts the host threads of all ranks.
+	Threads int     `json:"threads"` // those of hosts, over all ranks
 	Seconds float64 `json:"seconds"`
 	// Placement says how the ranks lay on nodes.
 	Placement string `json:"placement"`
 
-	Name       string             `json:"-"` // It is the shortest that tells the run from the others.
-	RankNode   []string           `json:"-"` // It is nil if the file does not say.
+	Name       string             `json:"-"` // the shortest that tells the run from the others
+	Span       trace.Span         `json:"-"` // of the trace, in its unit
+	RankNode   []string           `json:"-"` // nil if the file does not say
 	Efficiency *efficiency.Result `json:"-"`
 	Profile    *profile.Profile   `json:"-"`
 	Notes      []string           `json:"-"`
 
-	threads      []cubex.Thread // It lists the host threads, by rank.
-	notComputing []string       // It has the sorted names of the functions that a Cube profile marks so.
+	// focus is the same run, measured over its focus. It is nil if there is none.
+	focus *Run
+	// These describe a run that is such a focus.
+	iterations int
+	moved      bool // by the user
+
+	threads      []cubex.Thread // those of hosts, by rank
+	notComputing []string       // the sorted names of the functions that a Cube profile marks so
 
 	// times has each function's own seconds on each thread, and work those of useful computation.
 	times, work map[string][]float64
-	waits       map[string]float64 // It has the mean seconds of a thread in each wait state.
+	waits       map[string]float64 // the mean seconds of a thread in each wait state
 }
 
 // measure fills in what follows from the profile.

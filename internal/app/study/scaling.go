@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/prvlens/prvlens/internal/app/diagnosis"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/efficiency"
 )
 
@@ -30,6 +31,9 @@ type Scaling struct {
 	Functions []Function `json:"functions"`
 	Odd       []Odd      `json:"odd_runs"`
 	Warnings  []string   `json:"warnings"`
+
+	// Part says which part of the runs the study is of, unless that is all of them.
+	Part string `json:"-"`
 }
 
 // A Point is the runs of one size. Its figures are their medians.
@@ -47,8 +51,18 @@ type Point struct {
 	SpeedupInterval *Interval `json:"speedup_interval"`
 	Efficiency      float64   `json:"efficiency"`
 
-	POP  POP    `json:"pop"`
-	Runs []*Run `json:"repeats"`
+	POP POP `json:"pop"`
+	// Focus has the main figures over each run's focus. It is nil if some run has none.
+	Focus *FocusPoint `json:"focus"`
+	Runs  []*Run      `json:"repeats"`
+}
+
+// A FocusPoint is a point, over the focus of its runs.
+type FocusPoint struct {
+	Seconds    float64 `json:"seconds"`
+	Speedup    float64 `json:"speedup"`
+	Efficiency float64 `json:"efficiency"`
+	POP        POP     `json:"pop"`
 }
 
 // POP has a point's factors. Those that are nil cannot be known.
@@ -63,8 +77,29 @@ type POP struct {
 	GHz          *float64 `json:"frequency_ghz"`
 }
 
-// Scale studies at least one run. A target of 0 is four times the largest.
-func Scale(runs []*Run, kind Kind, target int) *Scaling {
+// Scale studies a part of at least one run. A target of 0 is four times the largest.
+func Scale(runs []*Run, part Part, kind Kind, target int) *Scaling {
+	whole := scale(runs, kind, target)
+	chosen := part.of(runs)
+	if focuses := focusesOf(runs); focuses != nil {
+		focused := scale(focuses, kind, target)
+		for i, p := range focused.Points {
+			whole.Points[i].Focus = &FocusPoint{Seconds: p.Seconds, Speedup: p.Speedup, Efficiency: p.Efficiency, POP: p.POP}
+			focused.Points[i].Focus = whole.Points[i].Focus
+		}
+		if chosen.isFocus {
+			last := whole.Points[len(whole.Points)-1]
+			focused.Part = fmt.Sprintf("%s Over the whole traces, the speed-up is %.2f and the efficiency %s.",
+				chosen.sentence, last.Speedup, diagnosis.Percentage(&last.Efficiency))
+			focused.Warnings = append(focused.Warnings, chosen.warnings...)
+			return focused
+		}
+	}
+	whole.Warnings = append(whole.Warnings, chosen.warnings...)
+	return whole
+}
+
+func scale(runs []*Run, kind Kind, target int) *Scaling {
 	s := &Scaling{Kind: kind, Functions: []Function{}, Odd: []Odd{}, Warnings: []string{}}
 	for _, r := range slices.SortedStableFunc(slices.Values(runs), compareSizes) {
 		if n := len(s.Points); n == 0 || compareSizes(s.Points[n-1].Runs[0], r) != 0 {

@@ -18,6 +18,7 @@ import (
 	"github.com/prvlens/prvlens/internal/app/diagnosis/profile"
 	"github.com/prvlens/prvlens/internal/base/ink"
 	"github.com/prvlens/prvlens/internal/dev/tracetest"
+	"github.com/prvlens/prvlens/trace"
 )
 
 func TestMain(m *testing.M) { tracetest.Main(m) }
@@ -31,7 +32,7 @@ func check(t *testing.T, err error) {
 
 func load(t *testing.T, it Iterations, paths ...string) []*Run {
 	t.Helper()
-	runs, err := Load(t.Context(), paths, it, func(int, int, string) {})
+	runs, err := Load(t.Context(), paths, Choice{Iterations: it}, func(int, int, string) {})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -83,7 +84,7 @@ func TestScaling(t *testing.T) {
 	folder := tracetest.Series(t)
 	tracetest.Program{Ranks: 8, Slow: []int{5}}.Write(t, folder, "slow-rank")
 	tracetest.Program{Ranks: 16, Slow: []int{0, 1, 2, 3}}.Write(t, folder, "slow-node")
-	s := Scale(load(t, Iterations{Event: 1000}, folder, filepath.Join(folder, "p01-r0.prv")), Guess, 100)
+	s := Scale(load(t, Iterations{Event: 1000}, folder, filepath.Join(folder, "p01-r0.prv")), Whole, Guess, 100)
 	for i, p := range s.Points {
 		ranks := float64(p.Ranks)
 		near(t, "the median", p.Seconds, 0.08+1.28/ranks+0.008*ranks, 0.001)
@@ -105,10 +106,10 @@ func TestScaling(t *testing.T) {
 	if s.Functions[0].Name != "growing" || len(s.Odd) != 2 || *s.Odd[0].Rank != 5 || s.Odd[0].Function != "shared" || s.Odd[1].Node != "NODE 1" {
 		t.Errorf("got %s first, and the odd runs %+v", s.Functions[0].Name, s.Odd)
 	}
-	near(t, "weak speed-up on 2", Scale(s.Runs(), Weak, 0).Points[1].Speedup, 2*1.368/0.736, 1e-9)
+	near(t, "weak speed-up on 2", Scale(s.Runs(), Whole, Weak, 0).Points[1].Speedup, 2*1.368/0.736, 1e-9)
 	for format, want := range map[string]string{"png": "PNG", "svg": "Speed-up", "pdf": "%PDF"} {
 		var out bytes.Buffer
-		if err := s.WriteChart(&out, ink.Page{Format: format, Size: image.Pt(600, 200), Theme: ink.Light}); err != nil || !strings.Contains(out.String(), want) {
+		if err := s.Charts().Write(&out, ink.Page{Format: format, Size: image.Pt(600, 200), Theme: ink.Light}); err != nil || !strings.Contains(out.String(), want) {
 			t.Errorf("%s: %v, or no %q", format, err, want)
 		}
 	}
@@ -124,7 +125,7 @@ func TestIterations(t *testing.T) {
 		near(t, "the time of "+text, load(t, it, path)[0].Seconds, 0.184*iterations, 1e-9)
 	}
 	for want, it := range map[string]Iterations{"no events of type 7": {Event: 7}, "no iteration 9": {Event: 1000, First: 9}} {
-		if _, err := Load(t.Context(), []string{path}, it, func(int, int, string) {}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Load(t.Context(), []string{path}, Choice{Iterations: it}, func(int, int, string) {}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -152,7 +153,7 @@ func TestCompare(t *testing.T) {
 		return load(t, Iterations{}, folder)
 	}
 	usual := repeats(nil, -0.01, 0, 0.01)
-	c := Compare(usual, repeats([]int{2}, -0.01, 0, 0.01))
+	c := compare(usual, repeats([]int{2}, -0.01, 0, 0.01))
 	near(t, "the change", c.Change, 0.24/0.433, 1e-9)
 	if c.Noise != Beyond || !c.Regresses(0.05) || c.Regresses(0.6) {
 		t.Errorf("got %+v", c)
@@ -160,20 +161,20 @@ func TestCompare(t *testing.T) {
 	if w, f := c.Waits[0], c.Functions[1]; w.Name != "Wait at barrier" || w.Noise != Beyond || f.Name != "shared" || math.Abs(f.Difference-0.08) > 1e-9 {
 		t.Errorf("got %+v and %+v", w, f)
 	}
-	if c := Compare(usual, repeats(nil, -0.2, 0.1, 0.4)); c.Noise != Within || c.Change < 0.05 || c.Regresses(0.05) || !strings.Contains(c.Verdict, "not distinguishable") {
+	if c := compare(usual, repeats(nil, -0.2, 0.1, 0.4)); c.Noise != Within || c.Change < 0.05 || c.Regresses(0.05) || !strings.Contains(c.Verdict, "not distinguishable") {
 		t.Errorf("got %+v", c)
 	}
-	if c := Compare(usual[:1], repeats(nil, 0.5)); c.Noise != Unknown || !c.Regresses(0.05) {
+	if c := compare(usual[:1], repeats(nil, 0.5)); c.Noise != Unknown || !c.Regresses(0.05) {
 		t.Errorf("got %+v", c)
 	}
 	usual[1].RankNode[3] = "elsewhere"
-	if c := Compare(usual, usual); len(c.Warnings) != 1 || c.Noise != Within {
+	if c := compare(usual, usual); len(c.Warnings) != 1 || c.Noise != Within {
 		t.Errorf("got %+v", c)
 	}
 }
 
 func TestRecordedSeries(t *testing.T) {
-	s := Scale(load(t, Iterations{}, tracetest.Shared(t, "recorded/scaling")), Guess, 0)
+	s := Scale(load(t, Iterations{}, tracetest.Shared(t, "recorded/scaling")), Whole, Guess, 0)
 	got := fmt.Sprint(function(s, "serial_part").Trend, " ", function(s, "parallel_part").Trend, " ", function(s, "growing_part").Trend)
 	if got != "serial scales grows" || len(s.Odd) != 1 || filepath.Base(s.Odd[0].Path) != "p08-r4-slow.prv" || *s.Odd[0].Rank != 5 {
 		t.Errorf("got %s, and %+v", got, s.Odd)
@@ -194,7 +195,7 @@ func TestPOPTableOfEPOCH(t *testing.T) {
 	if sizes == 0 || len(folders) != sizes {
 		t.Fatalf("got %d runs, want %d", len(folders), sizes)
 	}
-	points := Scale(load(t, Iterations{}, folders...), Guess, 0).Points
+	points := Scale(load(t, Iterations{}, folders...), Whole, Guess, 0).Points
 	if len(points) != sizes {
 		t.Fatalf("got %d sizes, want %d", len(points), sizes)
 	}
@@ -246,7 +247,7 @@ func TestStreamsAreNoThreadsOfARun(t *testing.T) {
 
 func TestTaskTimeCountsOnce(t *testing.T) {
 	runs := []*Run{loadCube(t, "tasks")}
-	functions := Compare(runs, runs).Functions
+	functions := compare(runs, runs).Functions
 	total := 0.0
 	for _, d := range functions {
 		total += d.A
@@ -274,7 +275,7 @@ func TestVerdictGivesALargeChangeAsAFactor(t *testing.T) {
 		{runsOf(1), runsOf(1.05), "B is 5.0% slower than A: ", "the noise is unknown."},
 		{runsOf(3.96, 4, 4.04), runsOf(0.99, 1, 1.01), "B is 4.00 times as fast as A: ", "(95% interval 3.91 to 4.09 times)."},
 	} {
-		got := Compare(test.a, test.b).Verdict
+		got := compare(test.a, test.b).Verdict
 		if !strings.HasPrefix(got, test.claim) || !strings.HasSuffix(got, test.tail) {
 			t.Errorf("got %q, want %q ... %q", got, test.claim, test.tail)
 		}
@@ -288,7 +289,7 @@ func TestModelThatDoesNotFitIsWithheld(t *testing.T) {
 		times := map[string][]float64{"erratic": {erratic}, "steady": {1}}
 		runs = append(runs, &Run{Ranks: threads, Threads: threads, Seconds: 1 + erratic, Efficiency: new(efficiency.Result), times: times})
 	}
-	s := Scale(runs, Strong, 0)
+	s := Scale(runs, Whole, Strong, 0)
 	if !function(s, "steady").Fits || function(s, "erratic").Fits || !strings.Contains(fmt.Sprint(s.Warnings), "No model fits 1 function within 20%") {
 		t.Errorf("got %+v and the warnings %q", s.Functions, s.Warnings)
 	}
@@ -298,11 +299,55 @@ func TestModelThatDoesNotFitIsWithheld(t *testing.T) {
 }
 
 func TestSeriesOfCubeProfiles(t *testing.T) {
-	s := Scale(load(t, Iterations{}, tracetest.Shared(t, "public/cubex/scaling-ranks")), Guess, 0)
+	s := Scale(load(t, Iterations{}, tracetest.Shared(t, "public/cubex/scaling-ranks")), Whole, Guess, 0)
 	if len(s.Points) != 3 || s.Points[2].Ranks != 512 || function(s, "compute_row_sums").Trend != "scales" || s.Points[0].POP.Transfer != nil {
 		t.Errorf("got %+v", s)
 	}
 	if waits := load(t, Iterations{}, tracetest.Shared(t, "public/cubex/scalasca-btmz-8x4/scout.cubex"))[0].waits; waits["MPI Late Sender"]+waits["Late Sender"] <= 0 {
 		t.Errorf("the wait states are %v", waits)
+	}
+}
+
+func TestFocusOfEPOCHLeavesOutItsStartUp(t *testing.T) {
+	folder := tracetest.Shared(t, "public/traces")
+	runs := load(t, Iterations{}, filepath.Join(folder, "mpi-epoch-1-gz"), filepath.Join(folder, "mpi-epoch-16-gz"))
+	whole := Scale(runs, Whole, Guess, 0).Points[1]
+	near(t, "the efficiency of the whole run", whole.Efficiency, 0.585, 0.001)
+	near(t, "that of the focus", whole.Focus.Efficiency, 0.938, 0.01)
+	near(t, "its IPC scalability", *whole.Focus.POP.IPCScaling, 0.992, 0.005)
+	if s := Scale(runs, FocusIfAlike, Guess, 0); s.Points[1].Efficiency != whole.Focus.Efficiency || !strings.Contains(s.Heading(), "10 iterations") {
+		t.Errorf("got %s", s.Heading())
+	}
+}
+
+func TestUnlikeFocusesAreComparedOnlyOnRequest(t *testing.T) {
+	folder := t.TempDir()
+	a := tracetest.Program{Ranks: 2}.Write(t, folder, "a")
+	b := tracetest.Program{Ranks: 2}.Write(t, folder, "b")
+	runs := load(t, Iterations{}, a, b)
+	if c := Compare(runs[:1], runs[1:], FocusIfAlike); !strings.Contains(c.Part, "4 iterations") || c.A.Seconds >= runs[0].Seconds {
+		t.Errorf("got %q, over %v s", c.Part, c.A.Seconds)
+	}
+	runs[1].focus.iterations++
+	for part, want := range map[Part]float64{FocusIfAlike: runs[0].Seconds, Focus: runs[0].focus.Seconds} {
+		if c := Compare(runs[:1], runs[1:], part); c.A.Seconds != want || !strings.Contains(fmt.Sprint(c.Warnings), "4 to 5 iterations") {
+			t.Errorf("got %v s and %q, want %v s", c.A.Seconds, c.Warnings, want)
+		}
+	}
+}
+
+func TestMovedFocusIsStudied(t *testing.T) {
+	path := tracetest.Program{Ranks: 2}.Write(t, t.TempDir(), "run")
+	found := load(t, Iterations{}, path)[0].focus
+	half := trace.Span{From: found.Span.From, To: found.Span.From + found.Span.Duration()/2}
+	runs, err := Load(t.Context(), []string{path}, Choice{Focus: map[string]trace.Span{path: half}}, func(int, int, string) {})
+	check(t, err)
+	near(t, "the time", Scale(runs, FocusIfAlike, Strong, 0).Points[0].Seconds, found.Seconds/2, 1e-6)
+}
+
+func TestSummaryOfOneProfile(t *testing.T) {
+	s := loadCube(t, "plain").Summary()
+	if !strings.Contains(s.Verdict, "compute 60.0% of the time") || s.Efficiency.Transfer != nil || len(s.Sections()) == 0 {
+		t.Errorf("got %+v", s)
 	}
 }

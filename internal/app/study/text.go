@@ -4,11 +4,12 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 
 	"github.com/prvlens/prvlens/internal/app/diagnosis"
 )
 
-// Heading says in a line what was studied.
+// Heading has the result in a line, and says which part of the runs it is about.
 func (s *Scaling) Heading() string {
 	last := s.Points[len(s.Points)-1]
 	kind := "Strong"
@@ -20,14 +21,17 @@ func (s *Scaling) Heading() string {
 	if s.SerialFraction != nil {
 		text += fmt.Sprintf(" Amdahl's serial fraction is %s.", diagnosis.Percentage(s.SerialFraction))
 	}
-	return text
+	return strings.TrimSpace(text + "\n" + s.Part)
 }
+
+// Heading has the verdict, and says which part of the runs it is about.
+func (c *Comparison) Heading() string { return strings.TrimSpace(c.Verdict + "\n" + c.Part) }
 
 // A Row is a line of the POP table.
 type Row struct {
 	Name         string
 	Depth        int
-	Values       []*float64 // It has a value for each point.
+	Values       []*float64 // by point
 	IsEfficiency bool
 }
 

@@ -71,7 +71,7 @@ func inOrder(offers []Offer) []Offer {
 func Offers(info *trace.Info) []Offer {
 	offers := slices.DeleteFunc(slices.Clone(Builtins()), func(o Offer) bool { return !o.suits(info) })
 	for _, t := range info.EventTypes {
-		if t == diagnosis.WaitType || t == diagnosis.CriticalType { // These have built-in views.
+		if slices.Contains(diagnosis.DerivedTypes, t) { // These have views of their own.
 			continue
 		}
 		title := cmp.Or(info.Labels.Types[t].Label, fmt.Sprint("Events of type ", t))

@@ -25,7 +25,8 @@ func everything(t *testing.T) string {
 	} {
 		text += fmt.Sprintf("2:1:1:1:1:100:%d:3\n2:1:1:1:1:300:%[1]d:0\n", eventType)
 	}
-	return write(t, "everything.prv", text+"2:1:1:1:1:200:60000006:6\n") // This event ends a wait for the lock.
+	text += "2:1:1:1:1:400:50000001:1\n2:1:1:1:1:410:50000001:0\n2:2:1:2:1:350:50000001:2\n2:2:1:2:1:450:50000001:0\n" // a late sender
+	return write(t, "everything.prv", text)
 }
 
 func names(offers []view.Offer) (names []string) {

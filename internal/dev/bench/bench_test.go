@@ -32,7 +32,7 @@ func TestEnlargedTraceIsCopiesOfItsSeed(t *testing.T) {
 		check(t, err)
 		var text bytes.Buffer
 		check(t, s.enlarge(t.Context(), &text, copies, size))
-		tr, err := parser.OpenFS(t.Context(), fstest.MapFS{"t": {Data: text.Bytes()}}, "t", parser.Options{})
+		tr, err := parser.OpenFS(t.Context(), fstest.MapFS{"t.prv": {Data: text.Bytes()}, "t.pcf": {}}, "t.prv", parser.Options{})
 		check(t, err)
 
 		repeats := tr.End / s.End

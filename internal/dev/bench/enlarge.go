@@ -67,7 +67,7 @@ func readSeed(ctx context.Context, path string) (*seed, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading %s: %w", path, err)
 	}
-	tr, err := parser.OpenFS(ctx, fstest.MapFS{"text": {Data: text}}, "text", parser.Options{})
+	tr, err := parser.OpenFS(ctx, fstest.MapFS{"seed.prv": {Data: text}, "seed.pcf": {}}, "seed.prv", parser.Options{})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

@@ -90,12 +90,16 @@ func (d Details) value(v *View, info *trace.Info, answer *timeline.Details) stri
 	switch x, _ := v.Splitter(info)(answer.Burst.Value); {
 	case answer.NoData:
 		return NoData
+	case d.Format == "hex" && answer.Exact != nil:
+		return fmt.Sprintf("%#x", uint64(answer.Exact.Number))
+	case d.Format == "numbers" && answer.Exact != nil:
+		return strconv.FormatInt(answer.Exact.Number, 10)
 	case d.Format == "hex" && x == float64(int64(x)):
 		return fmt.Sprintf("%#x", int64(x))
 	case d.Format == "hex" || d.Format == "numbers":
 		return strconv.FormatFloat(x, 'f', -1, 64)
 	}
-	return v.Describer(info)(answer.Burst.Value)
+	return v.Describe(info, answer)
 }
 
 // event writes the value from its integer, which a float64 could round.

@@ -161,7 +161,7 @@ func (m *Model) Open(path string) *Trace {
 	path = absolute(path)
 	t := &Trace{
 		Path:          path,
-		PanelSettings: PanelSettings{Findings: WholeTrace},
+		PanelSettings: PanelSettings{Findings: FocusRange, Profile: FocusRange},
 		Layout:        defaultTraceLayout,
 		model:         m,
 		host:          remote.Host(path),
@@ -187,6 +187,7 @@ func (m *Model) Unload(t *Trace) {
 			m.Current = m.Traces[len(m.Traces)-1]
 		}
 	}
+	t.stopFocusSearch()
 	m.closeInBackground(t.handle)
 	m.OnChange()
 }
@@ -207,6 +208,7 @@ func (m *Model) closeInBackground(handle *engine.Handle) {
 // Close unloads all traces, and waits until their temporary files are gone.
 func (m *Model) Close() {
 	for _, t := range m.Traces {
+		t.stopFocusSearch()
 		_ = t.handle.Close() // the trace was only read
 	}
 	m.Traces = nil

@@ -25,8 +25,7 @@ const (
 
 // PanelSettings holds what the panels are set to show.
 type PanelSettings struct {
-	// Findings is the scope of the diagnosis. It starts as the whole trace, so that
-	// zooming to a finding leaves the list as it is. Profile is that of the call tree and the source.
+	// Findings is the scope of the diagnosis and the regions. Profile is that of the call tree and the source.
 	Findings, Profile Scope
 
 	Browser profile.Browser
@@ -52,9 +51,11 @@ func (t *Trace) ShowSource(line run.Line) {
 	t.ShowPanel(SourcePanel)
 }
 
-// Covered returns the time of a scope.
+// Covered returns the time of a scope. That of the focus is empty until it is known.
 func (t *Trace) Covered(scope Scope) trace.Span {
 	switch {
+	case scope == FocusRange:
+		return t.Focus.Span()
 	case scope == MeasuredRegion && !IsEmpty(t.Region):
 		return t.Region
 	case scope != WholeTrace && t.Timeline() != nil:
@@ -104,6 +105,21 @@ func (t *Trace) Reveal(thread int, s trace.Span) {
 	t.GoTo(v.ID, t.Info().Containing(trace.Thread, thread, v.Window.Level), s.From)
 	t.Tab, t.Panel = tab, panel
 	t.Select(t.timeline)
+}
+
+// ShowTime zooms the selected timeline to a span.
+func (t *Trace) ShowTime(s trace.Span) {
+	if v := t.Timeline(); v != nil {
+		t.Zoom(v.ID, Zoom{Span: s})
+	}
+}
+
+// Quietly makes some changes without telling of them. The caller must then call [Model.OnChange].
+func (t *Trace) Quietly(change func()) {
+	onChange := t.model.OnChange
+	t.model.OnChange = func() {}
+	defer func() { t.model.OnChange = onChange }()
+	change()
 }
 
 // CanWait reports whether the trace has what waits and a critical path are found from.

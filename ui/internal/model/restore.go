@@ -96,6 +96,7 @@ func (t *Trace) restore() {
 	saved := t.saved
 	t.saved = nil
 	t.Region = trace.Span{From: max(0, saved.Region[0]), To: min(saved.Region[1], t.Info().End)}
+	t.Focus.Moved = trace.Span{From: saved.Focus[0], To: saved.Focus[1]}.Clip(trace.Span{To: t.Info().End})
 	t.PanelSettings.Findings = scopeOfKey(saved.DiagnosisOver, t.PanelSettings.Findings)
 	t.PanelSettings.Profile = scopeOfKey(saved.ProfileOver, t.PanelSettings.Profile)
 	t.PanelSettings.Line = run.Line{File: saved.SourceFile, Number: saved.SourceLine}
@@ -160,7 +161,10 @@ func (t *Trace) restoreSet(set savedViews) {
 func (t *Trace) place(v *View, saved savedView) {
 	v.Detached = saved.Detached
 	v.OnRegion = saved.OnRegion
-	v.Highlight = saved.Highlight
+	v.OnFocus = saved.OnFocus
+	for _, value := range saved.Highlight {
+		v.Highlight = append(v.Highlight, v.UpgradeValue(t.Info(), value))
+	}
 	v.Pinned = v.Rows[:max(0, min(saved.Pinned, len(v.Rows)))]
 	from, to := saved.Range[0], saved.Range[1]
 	if 0 <= from && from <= to && to <= t.Info().End {

@@ -11,23 +11,25 @@ const (
 	WholeTrace
 	MeasuredRegion
 	OwnRange
+	FocusRange
 )
 
 // CommonScopes returns the scopes that the user can give any table or panel.
-func CommonScopes() []Scope { return []Scope{VisibleRange, WholeTrace, MeasuredRegion} }
+func CommonScopes() []Scope { return []Scope{FocusRange, VisibleRange, WholeTrace, MeasuredRegion} }
 
 var scopeNames = map[Scope]string{
 	VisibleRange:   "visible range",
 	WholeTrace:     "whole trace",
 	MeasuredRegion: "measured interval",
 	OwnRange:       "its own range",
+	FocusRange:     "focus",
 }
 
 // String returns the scope's name on screen.
 func (s Scope) String() string { return scopeNames[s] }
 
 // scopeKeys has the word that a session stores for each scope of a panel.
-var scopeKeys = map[Scope]string{VisibleRange: "visible", WholeTrace: "whole", MeasuredRegion: "measured"}
+var scopeKeys = map[Scope]string{VisibleRange: "visible", WholeTrace: "whole", MeasuredRegion: "measured", FocusRange: "focus"}
 
 // scopeOfKey returns the scope that a session names, or fallback if it names none.
 func scopeOfKey(key string, fallback Scope) Scope {
@@ -46,6 +48,8 @@ func (v *View) Scope() Scope {
 		return VisibleRange
 	case v.OnRegion:
 		return MeasuredRegion
+	case v.OnFocus:
+		return FocusRange
 	case v.From < v.To:
 		return OwnRange
 	}
@@ -57,7 +61,11 @@ func (t *Trace) SetScope(id int, scope Scope) {
 	t.Edit(id, func(v *View) {
 		v.Group = 0
 		v.OnRegion = scope == MeasuredRegion
+		v.OnFocus = scope == FocusRange
 		switch scope {
+		case FocusRange:
+			t.FindFocus()
+			v.SetRange(t.Focus.Span().From, t.Focus.Span().To)
 		case VisibleRange:
 			v.Group = MainGroup
 			if t.Timeline() != nil {

@@ -39,7 +39,8 @@ type savedTrace struct {
 	// Unrestored holds the views that did not fit the trace when it was last opened.
 	Unrestored []savedViews `json:"unrestored,omitempty"`
 
-	Region [2]int64    `json:"region"` // from and to
+	Region [2]int64    `json:"region"`         // from and to
+	Focus  [2]int64    `json:"focus,omitzero"` // from and to, if the user has moved it
 	Layout TraceLayout `json:"layout,omitzero"`
 	Panel  Panel       `json:"panel,omitempty"`
 
@@ -70,6 +71,7 @@ type savedView struct {
 	InFront      bool      `json:"inFront,omitempty"`
 	Aside        bool      `json:"aside,omitempty"`
 	OnRegion     bool      `json:"onRegion,omitempty"`
+	OnFocus      bool      `json:"onFocus,omitempty"`
 	Highlight    []float64 `json:"highlight,omitempty"`
 	Pinned       int       `json:"pinnedRows,omitempty"`
 }
@@ -127,6 +129,7 @@ func (t *Trace) save() (savedTrace, error) {
 		savedViews:    views,
 		Unrestored:    t.unrestored,
 		Region:        [2]int64{t.Region.From, t.Region.To},
+		Focus:         [2]int64{t.Focus.Moved.From, t.Focus.Moved.To},
 		Layout:        t.Layout,
 		Panel:         t.Panel,
 		DiagnosisOver: scopeKeys[t.PanelSettings.Findings],
@@ -153,6 +156,7 @@ func (t *Trace) saveViews() (savedViews, error) {
 			InFront:      v.ID == t.Tab,
 			Aside:        v.ID == t.Aside,
 			OnRegion:     v.OnRegion,
+			OnFocus:      v.OnFocus,
 			Highlight:    v.Highlight,
 			Pinned:       len(v.Pinned),
 		})

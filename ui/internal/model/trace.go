@@ -41,6 +41,7 @@ type Trace struct {
 	PanelSettings PanelSettings
 	Pick          Pick
 	Region        trace.Span // the measured interval
+	Focus         Focus
 
 	// MinEnd lets the views reach past the trace's end, to line up with those of a longer trace.
 	MinEnd int64
@@ -140,6 +141,8 @@ func (t *Trace) setSnapshot(s *engine.Snapshot) {
 		t.model.warn(t.firstWarning())
 	}
 	runAll(&t.onComplete)
+	t.Focus.Err = nil // The new snapshot may be that of a new link.
+	t.findFocusIfQuick()
 }
 
 func (t *Trace) firstWarning() []string {

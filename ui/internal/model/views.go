@@ -17,8 +17,8 @@ type View struct {
 	Highlight []float64
 	Pinned    []int // the objects that stay on top as the rows are zoomed
 
-	// OnRegion makes a table follow the measured interval.
-	OnRegion bool
+	// OnRegion makes a table follow the measured interval, and OnFocus the focus.
+	OnRegion, OnFocus bool
 
 	selectionOf int    // the ID of the table whose selected cells the view shows, or 0
 	defaultName string // the name of the default view that this is, until the user changes it

@@ -27,6 +27,6 @@ func (c *CallTree) Busy() bool { return c.panel.Busy() || c.Browser.Busy() }
 // Sync implements [Pane].
 func (c *CallTree) Sync() {
 	c.Bar.Set(append([]kit.Field{c.scopeField(profileScope)}, c.Browser.Fields()...))
-	c.Browser.Show(c.ask(c.trace.Covered(c.trace.PanelSettings.Profile)))
+	c.Browser.Show(c.askOver(c.trace.PanelSettings.Profile))
 	c.setCaption(calltree.Rule + " · " + c.covered())
 }

@@ -72,7 +72,7 @@ func (p *Timeline) showHover() {
 	clock := p.trace.Clock()
 	place := p.hover.Question.Place
 	burst := p.hover.Answer.Burst
-	value := p.describe(burst.Value)
+	value := p.view().Describe(p.trace.Info(), p.hover.Answer)
 	length := clock.Duration(burst.End - burst.Begin)
 	if p.hover.Answer.NoData {
 		value = model.NoData

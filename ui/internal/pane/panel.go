@@ -26,6 +26,10 @@ type panel[A any] struct {
 	caption *kit.Surface
 	note    string // the text of the caption
 	future  kit.Future[spanQuestion, *A]
+
+	// While the timelines show the range zoomedTo, to which the panel itself has
+	// zoomed them, it stays over the range zoomedFrom.
+	zoomedFrom, zoomedTo trace.Span
 }
 
 type spanQuestion struct {
@@ -57,17 +61,44 @@ func (p *panel[A]) Busy() bool { return p.future.Busy() }
 // Stop implements [Pane].
 func (p *panel[A]) Stop() { p.future.Stop() }
 
+// askOver is like ask, for the time of a scope.
+func (p *panel[A]) askOver(scope model.Scope) (_ *A, missing string) {
+	t := p.trace
+	span := t.Covered(scope)
+	switch {
+	case scope == model.VisibleRange && span == p.zoomedTo:
+		span = p.zoomedFrom
+	case !model.IsEmpty(span) || !t.Snapshot().Complete:
+	case t.Focus.Err != nil:
+		return nil, t.Focus.Err.Error()
+	default:
+		t.FindFocus()
+		return nil, analysing
+	}
+	return p.ask(span)
+}
+
+const analysing = "Analysing the run…"
+
+// keepingRange calls a function that zooms, and keeps the answer from following that zoom.
+func (p *panel[A]) keepingRange(zoom func()) {
+	p.zoomedFrom = p.future.Question.Span
+	p.trace.Quietly(zoom)
+	p.zoomedTo = p.trace.Covered(model.VisibleRange)
+	p.env.Model.OnChange()
+}
+
 // ask returns the last answer, or else nil and the reason.
 func (p *panel[A]) ask(s trace.Span) (_ *A, missing string) {
 	if !p.trace.Snapshot().Complete {
 		return nil, "The diagnosis follows once the trace has loaded."
 	}
-	p.future.Ask(spanQuestion{Snapshot: p.trace.Snapshot(), Span: trace.Span(s)})
+	p.future.Ask(spanQuestion{Snapshot: p.trace.Snapshot(), Span: s})
 	switch {
 	case p.future.Ready && p.future.Err == nil:
 		return p.future.Answer, ""
 	case p.future.Busy():
-		return nil, "Analysing the run…"
+		return nil, analysing
 	}
 	return nil, p.future.Err.Error()
 }
@@ -85,8 +116,11 @@ func (p *panel[A]) setCaption(note string) {
 
 // covered names the time of the last answer.
 func (p *panel[A]) covered() string {
-	s := trace.Span(p.future.Question.Span)
-	if model.IsEmpty(s) || s == p.trace.Whole() {
+	s := p.future.Question.Span
+	switch {
+	case model.IsEmpty(s):
+		return ""
+	case s == p.trace.Whole():
 		return "whole trace"
 	}
 	return p.trace.Clock().Span(s.From, s.To)
@@ -95,12 +129,15 @@ func (p *panel[A]) covered() string {
 // scopeField returns the field that chooses the time which a panel covers.
 func (p *panel[A]) scopeField(setting func(*model.PanelSettings) *model.Scope) kit.Field {
 	return kit.OneOf("Over", model.CommonScopes(), model.Scope.String, *setting(&p.trace.PanelSettings), func(scope model.Scope) {
+		p.zoomedTo = trace.Span{}
 		p.trace.EditPanels(func(s *model.PanelSettings) { *setting(s) = scope })
 		if scope == model.MeasuredRegion && model.IsEmpty(p.trace.Region) {
 			p.env.Arm(Measure)
 		}
 	})
 }
+
+func findingsScope(s *model.PanelSettings) *model.Scope { return &s.Findings }
 
 func profileScope(s *model.PanelSettings) *model.Scope { return &s.Profile }
 

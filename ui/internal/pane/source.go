@@ -38,7 +38,8 @@ type SourceLine struct {
 }
 
 type sourceQuestion struct {
-	Folder, Name string
+	Host, Folder string
+	Line         run.Line
 	Snapshot     int64 // so that a new link brings a new try
 }
 
@@ -54,7 +55,7 @@ func (e *Env) NewSource(t *model.Trace, chooseFolder func()) *Source {
 	s.List = kit.NewList(s.paintLine)
 	s.init(e, t, s.List.Surface, (*engine.Snapshot).Profile, s.Sync)
 	s.file.Compute = func(ctx context.Context, q sourceQuestion) (*engine.Source, error) {
-		return engine.ReadSource(ctx, q.Folder, q.Name)
+		return engine.ReadSource(ctx, q.Folder, q.Host, q.Line)
 	}
 	s.file.Done = s.Sync
 	return s
@@ -80,11 +81,20 @@ func files(p *profile.Profile) []string {
 	})
 }
 
+// fileOf returns the file of a line, with the folder that the trace gives for it.
+func fileOf(p *profile.Profile, line run.Line) run.Line {
+	file := run.Line{File: line.File, Folder: line.Folder}
+	if i := slices.IndexFunc(p.Lines, func(l profile.LineTime) bool { return l.File == line.File }); i >= 0 && file.Folder == "" {
+		file.Folder = p.Lines[i].Folder
+	}
+	return file
+}
+
 // Sync implements [Pane].
 func (s *Source) Sync() {
 	t := s.trace
 	fields := []kit.Field{s.scopeField(profileScope)}
-	p, missing := s.ask(t.Covered(t.PanelSettings.Profile))
+	p, missing := s.askOver(t.PanelSettings.Profile)
 	now := shownSource{profile: p, line: t.PanelSettings.Line}
 	caption := s.covered()
 	switch {
@@ -95,7 +105,7 @@ func (s *Source) Sync() {
 		names := files(p)
 		now.line.File = cmp.Or(now.line.File, names[0])
 		fields = append(fields, s.fileField(names, now.line.File))
-		text, remark := s.read(now.line.File)
+		text, remark := s.read(fileOf(p, now.line))
 		now.text = text
 		caption = remark + " · " + caption
 	}
@@ -118,18 +128,21 @@ func (s *Source) fileField(names []string, current string) kit.Field {
 }
 
 // read returns a file's text once it has been found, and else says why not.
-func (s *Source) read(name string) (_ *engine.Source, remark string) {
+func (s *Source) read(file run.Line) (_ *engine.Source, remark string) {
+	const choose = "choose the source folder to see the text"
 	folder := s.env.Model.SourceFolder(s.trace)
-	if folder == "" {
-		return nil, "choose the source folder to see the text"
+	if folder == "" && file.Folder == "" {
+		return nil, choose
 	}
 	if host := remote.Host(folder); host != "" && !engine.HostNamed(host).IsConnected() {
 		return nil, "the source folder is on " + host + ", which is not connected"
 	}
-	s.file.Ask(sourceQuestion{Folder: folder, Name: name, Snapshot: s.trace.Snapshot().Number})
+	s.file.Ask(sourceQuestion{Host: s.trace.Host(), Folder: folder, Line: file, Snapshot: s.trace.Snapshot().Number})
 	switch {
 	case s.file.Busy():
-		return nil, "looking for " + name
+		return nil, "looking for " + file.File
+	case s.file.Err != nil && folder == "":
+		return nil, choose
 	case s.file.Err != nil:
 		return nil, s.file.Err.Error()
 	}

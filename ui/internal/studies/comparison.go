@@ -13,14 +13,21 @@ import (
 // Comparison is the window that compares two runs, or two folders of repeats.
 type Comparison struct {
 	window
-	loader loader
-	shown  *study.Comparison // nil until the runs are read
-	united *profile.Profile  // all runs in one call tree, made when its tab is first shown
+	loader  loader
+	shown   *study.Comparison // nil until the runs are read
+	shownOf compared
+	united  *profile.Profile // all runs in one call tree, made when its tab is first shown
 
 	differences *sheet
 	pair        *pair
 	browser     *calltree.Browser
 	state       profile.Browser
+}
+
+// compared tells one comparison from another.
+type compared struct {
+	first *study.Run
+	part  study.Part
 }
 
 // The tabs of a comparison, in their order on screen.
@@ -35,7 +42,7 @@ func (h *Host) OpenComparison(a, b string) *Comparison {
 	c.pair = newPair(&c.window)
 	c.onEscape = c.pair.escape
 	c.browser = calltree.New(&c.state, c.update, c.hint)
-	c.loader.start(&c.window, []string{a}, []string{b})
+	c.loader.start(h, &c.window, []string{a}, []string{b})
 	c.open(h, "Comparison", c.update, func() {
 		c.loader.Stop()
 		c.pair.close()
@@ -70,10 +77,11 @@ func (c *Comparison) compare() {
 		c.shown = nil
 		c.united = nil
 		c.differences.set(remark)
-	case c.shown == nil || c.shown.A.Runs[0] != sets[0][0]:
-		c.shown = study.Compare(sets[0], sets[1])
+	case c.shown == nil || c.shownOf != (compared{first: sets[0][0], part: c.loader.part}):
+		c.shown = study.Compare(sets[0], sets[1], c.loader.part)
+		c.shownOf = compared{first: sets[0][0], part: c.loader.part}
 		c.united = nil
-		verdict := []diagnosis.Section{paragraph(c.shown.Verdict)}
+		verdict := []diagnosis.Section{paragraph(c.shown.Heading())}
 		c.differences.set("", append(verdict, c.shown.Sections()...)...)
 	}
 }

@@ -18,18 +18,20 @@ import (
 type loader struct {
 	kit.Future[request, [][]*study.Run]
 	request request
+	part    study.Part
 }
 
 type request struct {
-	Sets       [][]string
-	Iterations study.Iterations
+	Sets   [][]string
+	Choice study.Choice
 }
 
-func (l *loader) start(w *window, sets ...[]string) {
+func (l *loader) start(h *Host, w *window, sets ...[]string) {
 	l.request.Sets = sets
+	l.request.Choice.Focus = h.MovedFocuses()
 	l.Compute = func(ctx context.Context, q request) (all [][]*study.Run, _ error) {
 		for _, paths := range q.Sets {
-			runs, err := study.Load(ctx, paths, q.Iterations, func(done, total int, path string) {
+			runs, err := study.Load(ctx, paths, q.Choice, func(done, total int, path string) {
 				fyne.Do(func() { w.say(fmt.Sprintf("Reading %d of %d: %s", done+1, total, filepath.Base(path))) })
 			})
 			if err != nil {
@@ -70,14 +72,22 @@ func blankIfZero(n int64) string {
 	return strconv.FormatInt(n, 10)
 }
 
-// fields returns the settings that choose the iterations.
+func partName(part study.Part) string {
+	return map[study.Part]string{study.FocusIfAlike: "focus, if alike", study.Focus: "focus", study.Whole: "whole traces"}[part]
+}
+
+// fields returns the settings that choose the part of each run.
 func (l *loader) fields(w *window) []kit.Field {
-	it := &l.request.Iterations
+	it := &l.request.Choice.Iterations
 	iterations := ""
 	if it.First != 0 || it.Last != 0 {
 		iterations = blankIfZero(it.First) + "-" + blankIfZero(it.Last)
 	}
 	return []kit.Field{
+		kit.OneOf("Over", []study.Part{study.FocusIfAlike, study.Focus, study.Whole}, partName, l.part, func(part study.Part) {
+			l.part = part
+			w.sync()
+		}).If(it.Event == 0),
 		kit.Text("Iteration event", blankIfZero(int64(it.Event)), func(text string) error {
 			// The leading zero makes an empty field mean no event.
 			eventType, err := strconv.ParseUint("0"+strings.TrimSpace(text), 10, 32)

@@ -37,6 +37,7 @@ type Scaling struct {
 
 type scalingQuestion struct {
 	Runs   []*study.Run
+	Part   study.Part
 	Kind   study.Kind
 	Target int
 }
@@ -59,13 +60,13 @@ func (h *Host) OpenScaling(paths []string) *Scaling {
 	s.chart = kit.NewSurface(s.paintChart)
 	s.browser = calltree.New(&s.state, s.update, s.hint)
 	s.overview = container.NewVSplit(s.chart, s.times.Surface)
-	s.loader.start(&s.window, paths)
+	s.loader.start(h, &s.window, paths)
 	s.result.Compute = func(_ context.Context, q scalingQuestion) (scalingAnswer, error) {
-		scaling := study.Scale(q.Runs, q.Kind, q.Target)
+		scaling := study.Scale(q.Runs, q.Part, q.Kind, q.Target)
 		return scalingAnswer{scaling, study.Unite(scaling.Runs())}, nil
 	}
 	s.picture.Compute = func(_ context.Context, q chartQuestion) (image.Image, error) {
-		return q.Scaling.Chart(q.Size, q.Scale, &q.Theme)
+		return q.Scaling.Charts().Image(q.Size, q.Scale, &q.Theme)
 	}
 	s.result.Done = s.update
 	s.picture.Done = s.chart.Refresh
@@ -91,7 +92,7 @@ func (s *Scaling) update() {
 	sets, remark := s.loader.runs()
 	var answer scalingAnswer
 	if sets != nil {
-		s.result.Ask(scalingQuestion{Runs: sets[0], Kind: s.kind, Target: s.target})
+		s.result.Ask(scalingQuestion{Runs: sets[0], Part: s.loader.part, Kind: s.kind, Target: s.target})
 		switch {
 		case s.result.Busy():
 		case s.result.Err != nil:
@@ -179,7 +180,7 @@ func (s *Scaling) saveCharts() {
 			return err
 		}
 		return s.save(path, func(out io.Writer) error {
-			return result.WriteChart(out, ink.Page{Format: format, Size: image.Pt(1200, 400), Theme: ink.Light})
+			return result.Charts().Write(out, ink.Page{Format: format, Size: image.Pt(1200, 400), Theme: ink.Light})
 		})
 	})
 }

@@ -124,4 +124,9 @@ func gradeColor(efficiency float64) color.RGBA {
 }
 
 // paragraph returns a section of one text.
-func paragraph(text string) diagnosis.Section { return diagnosis.Section{Lines: [][]string{{text}}} }
+func paragraph(text string) (section diagnosis.Section) {
+	for line := range strings.SplitSeq(text, "\n") {
+		section.Lines = append(section.Lines, []string{line})
+	}
+	return section
+}

@@ -16,6 +16,7 @@ import (
 	"github.com/prvlens/prvlens/internal/app/diagnosis/profile"
 	"github.com/prvlens/prvlens/internal/base/ink"
 	"github.com/prvlens/prvlens/internal/dev/tracetest"
+	"github.com/prvlens/prvlens/trace"
 	_ "github.com/prvlens/prvlens/ui/internal/display/locale"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 	"github.com/prvlens/prvlens/ui/internal/x11"
@@ -37,6 +38,7 @@ func newRig(t *testing.T) *rig {
 	r := &rig{t: t, driver: x11.NewHeadless(1), folder: t.TempDir()}
 	r.driver.Settings().SetTheme(&kit.Theme{Ink: ink.Dark, Dark: true})
 	r.App = r.driver
+	r.MovedFocuses = func() map[string]trace.Span { return nil }
 	r.AskWhere = func(_ fyne.Canvas, _, name string, suffixes []string, save func(string) error) {
 		if err := save(filepath.Join(r.folder, name+suffixes[0])); err != nil {
 			t.Error(err)
@@ -92,6 +94,9 @@ func TestScaling(t *testing.T) {
 	r := newRig(t)
 	s := r.OpenScaling([]string{tracetest.Series(t)})
 	r.use(&s.window)
+	r.shows(s.times, "That is over each run's focus, of 4 iterations.")
+	r.user.Click(r.user.Centre(s.bar.Control("Over")))
+	r.press("whole traces")
 	r.shows(s.times, "16", "3", "289 ms")
 	r.await("the charts", func() bool { return s.picture.Ready })
 	r.fill("Iteration event", "1000")

@@ -11,6 +11,7 @@ import (
 	"fyne.io/fyne/v2/driver/desktop"
 
 	"github.com/prvlens/prvlens/internal/base/ink"
+	"github.com/prvlens/prvlens/trace"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 )
 
@@ -19,6 +20,9 @@ type Host struct {
 	App fyne.App
 	// AskWhere has the user name a file with one of some suffixes.
 	AskWhere func(c fyne.Canvas, title, name string, suffixes []string, save func(path string) error)
+
+	// MovedFocuses returns, by path, the focus of each open trace in which the user has moved it.
+	MovedFocuses func() map[string]trace.Span
 
 	stops map[*window]func() // for each open window, the function that ends its work
 }

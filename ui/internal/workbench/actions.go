@@ -307,7 +307,14 @@ func (w *Workbench) diagnoseMenu() *action {
 	canWait := func() bool { return w.hasTrace() && w.trace().CanWait() }
 	a.sourceFolder = do("Source Folder…", "", nil, w.chooseSourceFolder)
 
+	hasFocus := func() bool { return w.hasTimeline() && !model.IsEmpty(w.trace().Focus.Span()) }
+	isMoved := func() bool { return w.hasTrace() && !model.IsEmpty(w.trace().Focus.Moved) }
+
 	return menu("Diagnose", append(w.panelActions(),
+		nil,
+		do("Zoom to Focus", "Z", hasFocus, func() { w.trace().ShowFocus() }),
+		do("Focus on the Visible Range", "", w.hasTimeline, func() { w.trace().MoveFocus(w.trace().Focus.Snapped(w.visibleTime())) }),
+		do("Reset Focus", "", isMoved, func() { w.trace().MoveFocus(trace.Span{}) }),
 		nil,
 		do("Wait States", "", canWait, func() { w.trace().ShowWaits() }),
 		do("Draw the Critical Path", "C", canWait, func() { w.trace().ToggleCriticalPath() }).shows(func() bool { return w.trace().ShowsCriticalPath() }),

@@ -46,7 +46,10 @@ func TestFindingLeadsToItsWorstInstances(t *testing.T) {
 
 	r.click(r.user.Centre(d.Bar.Control("Over")))
 	r.press("visible range")
-	equal(t, "seconds covered", d.Report.To-d.Report.From < 0.2, true)
+	report = d.Report
+	equal(t, "seconds covered", report.To-report.From < 0.2, true)
+	r.clickParagraph(d.Findings, "rank 3 waits")
+	equal(t, "the list stays under the pointer", d.Report, report)
 }
 
 func TestWaitsAndCriticalPathOnTimelines(t *testing.T) {
@@ -94,13 +97,14 @@ func TestCallTree(t *testing.T) {
 	equal(t, "selected by the flame graph", r.trace().PanelSettings.Browser.Panes[profile.Calls].Selected, []int{bar.Node})
 	equal(t, "widened", c.Flame.Bars[len(c.Flame.Bars)-1].Area.Dx() > bar.Area.Dx(), true)
 
+	r.trace().EditPanels(func(s *model.PanelSettings) { s.Profile = model.VisibleRange })
 	r.zoomTo(calls, 0.25, 0.5)
 	equal(t, "follows the zoom", value(profile.Metrics, "Computation") < all/3, true)
 }
 
 func TestSource(t *testing.T) {
 	r := start(t, t.TempDir(), 1, lateSender)
-	r.clickParagraph(r.tab("diagnosis").(*pane.Diagnosis).Findings, "source")
+	r.clickParagraph(r.tab("diagnosis").(*pane.Diagnosis).Findings, "where the time is lost")
 	s := r.workspace().panels[model.SourcePanel].(*pane.Source)
 	marked := s.Lines[s.List.Marked]
 	equal(t, "the line that waits", marked.Number == 24 && marked.Waiting > 0.49 && marked.Text == "", true)

@@ -28,7 +28,7 @@ import (
 type filePicker struct {
 	title, verb  string
 	wanted       func(name string) bool
-	recent       []string
+	open, recent []string          // paths that are offered before the files
 	saves        bool              // a click on a file only puts its name in the field
 	takesFolders bool              // the folder that the field names is an answer too
 	extra        fyne.CanvasObject // below the files; may be nil
@@ -122,10 +122,7 @@ func (p *filePicker) list() {
 	folder, start := remote.SplitName(p.typed())
 	var items []*kit.Item
 	if start == "" && remote.Join(folder, "") == p.folder {
-		for _, path := range p.recent {
-			at, name := remote.SplitName(path)
-			items = append(items, &kit.Item{Text: name, Detail: remote.Join(at, ""), Aside: "recent", Do: func() { p.choose(path) }})
-		}
+		items = append(p.offer(p.open, "open"), p.offer(p.recent, "recent")...)
 	}
 	files, remark := p.filesOrRemark(folder, start)
 	items = append(items, files...)
@@ -136,6 +133,14 @@ func (p *filePicker) list() {
 		marked = max(0, slices.IndexFunc(items, isTyped))
 	}
 	p.search.SetItems(items, marked)
+}
+
+func (p *filePicker) offer(paths []string, why string) (items []*kit.Item) {
+	for _, path := range paths {
+		folder, name := remote.SplitName(path)
+		items = append(items, &kit.Item{Text: name, Detail: remote.Join(folder, ""), Aside: why, Do: func() { p.choose(path) }})
+	}
+	return items
 }
 
 // filesOrRemark returns the files of a folder once they are known, and what to say if there are none.
@@ -237,7 +242,7 @@ func canOpen(name string) bool { return study.IsRun(name) || view.IsCfg(name) ||
 
 // exists checks a local path. A remote path is checked by its host, when it is opened.
 func exists(path string) error {
-	if remote.Host(path) != "" {
+	if remote.Host(path) != "" || path == engine.DemoPath {
 		return nil
 	}
 	_, err := os.Stat(path)

@@ -3,6 +3,8 @@ package workbench
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -35,15 +37,7 @@ func (w *Workbench) find() {
 		items = append(items, &kit.Item{Text: name, Detail: "event with any value", Aside: fmt.Sprint(eventType), Do: func() {
 			w.startSearch(name, timeline.Target{IsEvent: true, Type: eventType, AnyValue: true})
 		}})
-		values, named := editor.EventValues(info, eventType).Items()
-		for i, item := range named {
-			item.Detail = "event: " + name
-			item.Aside = fmt.Sprint(eventType, ":", item.Aside)
-			item.Do = func() {
-				w.startSearch(item.Text, timeline.Target{IsEvent: true, Type: eventType, Value: int64(values[i])})
-			}
-		}
-		items = append(items, named...)
+		items = append(items, w.eventValues(eventType, name)...)
 	}
 	for row := range info.Count(v.Window.Level) {
 		items = append(items, &kit.Item{Text: v.RowName(info, row), Detail: "row", Do: func() { t.GoTo(v.ID, row, model.TimeAt(t.Range(v), 0.5)) }})
@@ -51,11 +45,22 @@ func (w *Workbench) find() {
 	kit.Pick(w.canvas, "Find a value, event or row in "+v.Name, items)
 }
 
+// eventValues offers the named values of a type.
+func (w *Workbench) eventValues(eventType uint32, typeName string) (items []*kit.Item) {
+	names := w.trace().Info().Labels.Types[eventType].Values
+	for _, value := range slices.Sorted(maps.Keys(names)) {
+		items = append(items, &kit.Item{Text: names[value], Detail: "event: " + typeName, Aside: fmt.Sprint(eventType, ":", value), Do: func() {
+			w.startSearch(names[value], timeline.Target{IsEvent: true, Type: eventType, Value: value})
+		}})
+	}
+	return items
+}
+
 func (w *Workbench) findNumber() {
 	kit.Ask(w.canvas, "Find by number", "A value of this view, such as 3, or an event as TYPE:VALUE.", "", "Find", func(text string) error {
 		target, err := parseTarget(text)
 		if err != nil {
-			return fmt.Errorf("%q is not like 3 or 50000001:3", text)
+			return fmt.Errorf("%q is not a number, or TYPE:VALUE", text)
 		}
 		w.startSearch(text, target)
 		return nil
@@ -67,9 +72,12 @@ func parseTarget(text string) (target timeline.Target, err error) {
 	if target.IsEvent {
 		// The newline makes Sscanf refuse anything after the value.
 		_, err = fmt.Sscanf(strings.ReplaceAll(text, " ", "")+"\n", "%d:%v\n", &target.Type, &target.Value)
-	} else {
-		target.Burst, err = strconv.ParseFloat(strings.TrimSpace(text), 64)
+		return target, err
 	}
+	text = strings.TrimSpace(text)
+	target.Value, err = strconv.ParseInt(text, 10, 64)
+	target.IsExact = err == nil
+	target.Burst, err = strconv.ParseFloat(text, 64)
 	return target, err
 }
 

@@ -1,7 +1,6 @@
 package workbench
 
 import (
-	"fmt"
 	"image/color"
 	"slices"
 	"strings"
@@ -19,10 +18,12 @@ import (
 
 // swatches lists the values that a timeline has in sight, each with the item of a picker.
 func (w *Workbench) swatches(v *model.View) (values []float64, items []*kit.Item) {
+	split := v.Splitter(w.trace().Info())
 	for _, s := range w.picture(v).Swatches(kit.Colors()) {
 		if s.Color != ink.Blank {
 			values = append(values, s.Value)
-			items = append(items, &kit.Item{Text: s.Label, Aside: fmt.Sprint(s.Value), Color: s.Color})
+			number, _ := split(s.Value)
+			items = append(items, &kit.Item{Text: s.Label, Aside: timeline.FormatNumber(number), Color: s.Color})
 		}
 	}
 	return values, items
@@ -97,8 +98,9 @@ func (w *Workbench) editValue(value float64) {
 		})
 	}
 	fill()
+	number, _ := t.View(id).Splitter(t.Info())(value)
 	content := container.NewVBox(form.Container, kit.NewPalette(setColor), widget.NewLabel("An empty name or colour brings back the trace's own."))
-	d = kit.NewDialog(w.canvas, fmt.Sprint("Value ", value), content, fyne.NewSize(420, 0), kit.Answer{Text: "Done", Do: func() {
+	d = kit.NewDialog(w.canvas, "Value "+timeline.FormatNumber(number), content, fyne.NewSize(420, 0), kit.Answer{Text: "Done", Do: func() {
 		w.canvas.Unfocus()
 		d.Close()
 	}})

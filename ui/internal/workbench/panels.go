@@ -24,6 +24,7 @@ func panels() []panel {
 			return w.env.NewSource(t, func() { w.perform(w.act.sourceFolder) })
 		}},
 		{model.MomentPanel, "Moment", func(w *Workbench, t *model.Trace) pane.Pane { return w.env.NewMoment(t) }},
+		{"regions", "Regions", func(w *Workbench, t *model.Trace) pane.Pane { return w.env.NewRegions(t) }},
 	}
 }
 

@@ -85,7 +85,7 @@ func (r *rig) busy() bool {
 		if p := ws.panels[ws.trace.Panel]; p != nil && p.Busy() {
 			return true
 		}
-		if ws.overview.Busy() || ws.whatWhere.Busy() {
+		if ws.overview.Busy() || ws.whatWhere.Busy() || ws.trace.Focus.IsSearching() {
 			return true
 		}
 	}

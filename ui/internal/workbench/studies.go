@@ -1,21 +1,43 @@
 package workbench
 
 import (
+	"fmt"
+
 	"fyne.io/fyne/v2"
 
 	"github.com/prvlens/prvlens/internal/app/study"
+	"github.com/prvlens/prvlens/ui/internal/kit"
 	"github.com/prvlens/prvlens/ui/internal/studies"
 )
 
 func newStudies(w *Workbench) *studies.Host {
-	return &studies.Host{App: w.app, AskWhere: func(c fyne.Canvas, title, name string, suffixes []string, save func(string) error) {
+	return &studies.Host{App: w.app, MovedFocuses: w.model.MovedFocuses, AskWhere: func(c fyne.Canvas, title, name string, suffixes []string, save func(string) error) {
 		w.canvas = c
 		w.askWhere(title, name, suffixes, nil, save)
 	}}
 }
 
+// openPaths returns those of the open traces.
+func (w *Workbench) openPaths() (paths []string) {
+	for _, t := range w.model.Traces {
+		paths = append(paths, t.Path)
+	}
+	return paths
+}
+
 func (w *Workbench) studyScaling() {
-	w.pickRuns("Scaling study: the folder of the runs", "Study", func(path string) { w.studies.OpenScaling([]string{path}) })
+	pickFolder := func() {
+		w.pickRuns("Scaling study: the folder of the runs", "Study", func(path string) { w.studies.OpenScaling([]string{path}) })
+	}
+	if !w.hasOtherTrace() {
+		pickFolder()
+		return
+	}
+	paths := w.openPaths()
+	kit.Pick(w.canvas, "Scaling study", []*kit.Item{
+		{Text: fmt.Sprintf("The %d open traces", len(paths)), Detail: "each over its focus", Do: func() { w.studies.OpenScaling(paths) }},
+		{Text: "A folder of runs…", Do: pickFolder},
+	})
 }
 
 func (w *Workbench) compare() {
@@ -26,5 +48,5 @@ func (w *Workbench) compare() {
 
 // pickRuns asks for a run or a folder of them.
 func (w *Workbench) pickRuns(title, verb string, use func(path string)) {
-	w.showPicker(&filePicker{title: title, verb: verb, wanted: study.IsRun, takesFolders: true, accept: exists, then: use}, "")
+	w.showPicker(&filePicker{title: title, verb: verb, wanted: study.IsRun, open: w.openPaths(), takesFolders: true, accept: exists, then: use}, "")
 }

@@ -132,6 +132,7 @@ func (w *Workbench) applyElsewhere() {
 func (w *Workbench) toggleLink() {
 	w.trace().Edit(w.view().ID, func(v *model.View) {
 		v.OnRegion = false
+		v.OnFocus = false
 		if v.Group == 0 {
 			v.Group = model.MainGroup
 		} else {

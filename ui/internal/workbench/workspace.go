@@ -19,6 +19,7 @@ type workspace struct {
 	trace *model.Trace
 
 	overview  *pane.Overview
+	focus     *pane.FocusBar
 	whatWhere *pane.WhatWhere
 	panes     map[int]placedPane // by view
 	panels    map[model.Panel]pane.Pane
@@ -44,6 +45,7 @@ func newWorkspace(w *Workbench, t *model.Trace) *workspace {
 	ws.whatWhere = w.env.NewWhatWhere(t,
 		kit.Button("", "Copy", func() { w.perform(w.act.copyWhatWhere) }),
 		kit.Button("", "Save…", func() { w.perform(w.act.saveWhatWhere) }))
+	ws.focus = w.env.NewFocusBar(t)
 	ws.panels = map[model.Panel]pane.Pane{}
 	for _, p := range panels() {
 		ws.panels[p.id] = p.newPane(w, t)
@@ -57,7 +59,7 @@ func newWorkspace(w *Workbench, t *model.Trace) *workspace {
 	ws.drawers = container.NewStack()
 	ws.sideBySide = container.NewHSplit(ws.front.Container, ws.aside.Container)
 	ws.sideBySide.Offset = t.Layout.Tabs
-	ws.Split = container.NewVSplit(tight(ws.overview.Surface, nil, ws.scroll), ws.drawers)
+	ws.Split = container.NewVSplit(tight(ws.overview.Surface, nil, tight(ws.focus.Surface, nil, ws.scroll)), ws.drawers)
 	ws.Offset = t.Layout.Timelines
 	return ws
 }
@@ -81,6 +83,7 @@ func (ws *workspace) sync() {
 	ws.whatWhere.Sync()
 	ws.syncTimelines()
 	ws.syncDrawers()
+	ws.focus.Sync() // A panel may just have started the search.
 }
 
 func (ws *workspace) show(v *model.View) {
@@ -142,6 +145,7 @@ func (ws *workspace) syncTimelines() {
 		ws.scroll.Refresh()
 		ws.timelines.Refresh()
 		kit.SetVisible(ws.overview.Surface, len(views) > 0)
+		kit.SetVisible(ws.focus.Surface, len(views) > 0)
 	}
 	if v := ws.trace.Timeline(); v != nil && v.ID != ws.revealed && !v.Detached {
 		ws.revealed = v.ID

@@ -106,7 +106,8 @@ func Of(ctx context.Context, a *waits.Analysis, s trace.Span) (*Result, error) {
 func ShowsLosses(r *run.Run) bool {
 	const stepsOfOneState = 2
 	changesState := func(thread int) bool { return len(r.Threads[thread].Steps) > stepsOfOneState }
-	return r.HasMPI() || r.HasDevices() || !r.Gaps.NoStates && slices.ContainsFunc(r.Judged, changesState)
+	followsProgram := len(r.TypesOf(trace.RoleFunction)) > 0 || slices.ContainsFunc(r.Judged, changesState)
+	return r.HasMPI() || r.HasDevices() || followsProgram && !r.Gaps.NoStates
 }
 
 // measure returns the usage of each thread that is judged.

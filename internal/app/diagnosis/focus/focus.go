@@ -24,6 +24,31 @@ type Focus struct {
 // Iterations returns their number.
 func (f *Focus) Iterations() int { return max(0, len(f.Boundaries)-1) }
 
+// IterationsIn returns how many iterations lie wholly in a span.
+func (f *Focus) IterationsIn(s trace.Span) int {
+	first, _ := slices.BinarySearch(f.Boundaries, s.From)
+	end, _ := slices.BinarySearch(f.Boundaries, s.To+1)
+	return max(0, end-first-1)
+}
+
+// Nearest returns the boundary that is nearest to a time. It returns the time
+// itself if that is more than half an iteration outside the loop.
+func (f *Focus) Nearest(time int64) int64 {
+	if f.Iterations() == 0 {
+		return time
+	}
+	next, _ := slices.BinarySearch(f.Boundaries, time)
+	iteration := f.Iteration(max(1, min(next, f.Iterations())) - 1)
+	half := iteration.Duration() / 2
+	switch {
+	case time < iteration.From-half || time > iteration.To+half:
+		return time
+	case time < iteration.From+half:
+		return iteration.From
+	}
+	return iteration.To
+}
+
 // These are the parts of the working time that a loop must fill to stand for the run.
 // A few repeats may be chance, so they must fill more.
 const (

@@ -10,8 +10,9 @@ type RegionID int32
 
 // A Region is a piece of the program that computes.
 type Region struct {
-	Kind RegionKind
-	Name string
+	Kind  RegionKind
+	Name  string
+	Brief string // a shorter name, if there is one
 	// Begin and End are the lines of the calls around it. A function has only its first line.
 	Begin, End Line
 }
@@ -153,6 +154,7 @@ func (t *Tree) regionBetween(before, after Site) Region {
 		if first == second {
 			region.Name = "between one " + strings.TrimPrefix(first, "the ") + " and the next"
 		}
+		region.Brief = t.briefLandmark(before, after) + " to " + t.briefLandmark(after, before)
 		region.Begin = t.Sites[before].Line
 		region.End = t.Sites[after].Line
 	}
@@ -165,7 +167,26 @@ func (t *Tree) landmark(site, other Site) string {
 	if region := t.Regions[t.Sites[site].Region]; region.Kind == ParallelRegion && region.Name == ShortName(t.Function(site)) {
 		return "the parallel region " + region.Title()
 	}
-	outermost := ""
+	outermost := t.ownCaller(site, other)
+	if outermost == "" || t.Sites[site].Line.Number == 0 {
+		return t.Place(site)
+	}
+	return fmt.Sprintf("%s (%v, in %s)", ShortName(t.Function(site)), t.Sites[site].Line, outermost)
+}
+
+// briefLandmark names a call by that outermost function alone, or else by its line.
+func (t *Tree) briefLandmark(site, other Site) string {
+	if outermost := t.ownCaller(site, other); outermost != "" {
+		return outermost[strings.LastIndex(outermost, ":")+1:] // without its module or class
+	}
+	if line := t.Sites[site].Line; line.Number != 0 {
+		return line.String()
+	}
+	return ShortName(t.Function(site))
+}
+
+// ownCaller returns the outermost function that one call is in and another is not, or "".
+func (t *Tree) ownCaller(site, other Site) (outermost string) {
 	for _, caller := range t.innermost(t.Sites[site].Parent) {
 		name := t.Function(caller)
 		if name == Missing || t.isInside(t.Sites[other].Parent, name) {
@@ -173,8 +194,5 @@ func (t *Tree) landmark(site, other Site) string {
 		}
 		outermost = name
 	}
-	if outermost == "" || t.Sites[site].Line.Number == 0 {
-		return t.Place(site)
-	}
-	return fmt.Sprintf("%s (%v, in %s)", ShortName(t.Function(site)), t.Sites[site].Line, ShortName(outermost))
+	return ShortName(outermost)
 }

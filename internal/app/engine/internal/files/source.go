@@ -6,8 +6,8 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -20,11 +20,35 @@ type Source struct {
 	Lines []string
 }
 
-// FindSource finds a file that a trace names, anywhere below a folder. Only the
-// last part of the name counts, so a trace cannot lead out of the folder. Of
-// several such files it takes the one nearest to the top.
-func FindSource(ctx context.Context, top, name string) (*Source, error) {
-	name = path.Base(strings.ReplaceAll(name, `\`, "/"))
+// sourceName matches those of the languages that are traced.
+var sourceName = regexp.MustCompile(`(?i)\.(c|cc|cpp|cxx|c\+\+|h|hh|hpp|hxx|inc|inl|tpp|f|for|ftn|f\d\d|cu|cuh|hip|cl|py|jl|rs|go|java)$`)
+
+// ReadRecordedSource reads a file at the path that a trace gives. As anyone may
+// have written the trace, it takes only a regular file that is named like source.
+func ReadRecordedSource(path string) (*Source, error) {
+	if !sourceName.MatchString(path) || !isRegular(path) {
+		return nil, fmt.Errorf("%s is no source file", path)
+	}
+	return readSource(path)
+}
+
+func isRegular(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+// FindSource finds a file that a trace names, anywhere below a folder, and never
+// outside it. Of several such files it takes the one whose path ends most like
+// the recorded one, and else the one nearest to the top.
+func FindSource(ctx context.Context, top, recorded string) (*Source, error) {
+	parts := strings.FieldsFunc(recorded, func(r rune) bool { return r == '/' || r == '\\' })
+	name := ""
+	for i := range parts {
+		name = filepath.Join(parts[i:]...)
+		if found := filepath.Join(top, name); filepath.IsLocal(name) && isRegular(found) {
+			return readSource(found)
+		}
+	}
 	queue := []string{top}
 	for len(queue) > 0 {
 		folder := queue[0]

@@ -1,0 +1,85 @@
+package pane
+
+import (
+	"fyne.io/fyne/v2"
+
+	"github.com/prvlens/prvlens/internal/app/diagnosis"
+	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
+	"github.com/prvlens/prvlens/internal/base/ink"
+	"github.com/prvlens/prvlens/ui/internal/kit"
+)
+
+// figures lists the shares of time and the efficiencies of a report, as bars.
+type figures struct {
+	*kit.List
+	lines []figure
+}
+
+// A figure is one line of that list.
+type figure struct {
+	diagnosis.Factor
+	isHeading, needsAttention bool
+}
+
+func newFigures() *figures {
+	f := new(figures)
+	f.List = kit.NewList(f.paintLine)
+	f.Least = fyne.NewSize(300, 0)
+	return f
+}
+
+// set shows the figures of a report, which may be nil.
+func (f *figures) set(r *diagnosis.Report) {
+	if r == nil && f.lines == nil {
+		return
+	}
+	f.lines = nil
+	if r != nil {
+		f.addShares(r)
+		f.addFactors(r)
+	}
+	f.Length = len(f.lines)
+	f.Refresh()
+}
+
+func (f *figures) addHeading(title string) {
+	f.lines = append(f.lines, figure{Factor: diagnosis.Factor{Name: title}, isHeading: true})
+}
+
+func (f *figures) addShares(r *diagnosis.Report) {
+	f.addHeading(diagnosis.TimeTitle)
+	for _, share := range r.TimeShares() {
+		line := diagnosis.Factor{Name: share.Share.String(), Text: diagnosis.Percentage(&share.Value), Value: &share.Value}
+		f.lines = append(f.lines, figure{Factor: line, needsAttention: share.Share != run.Useful && !r.Healthy && share.Value >= diagnosis.Serious})
+	}
+}
+
+func (f *figures) addFactors(r *diagnosis.Report) {
+	for i, factor := range r.Factors() {
+		if i == 0 {
+			f.addHeading(diagnosis.EfficiencyTitle)
+		}
+		f.lines = append(f.lines, figure{Factor: factor, needsAttention: factor.Value != nil && *factor.Value < diagnosis.Attention})
+	}
+}
+
+func (f *figures) paintLine(pen ink.Pen, i int) {
+	line := f.lines[i]
+	textColor := pen.Theme.Text
+	barColor := pen.Theme.Accent
+	switch {
+	case line.isHeading:
+		pen.Fill(pen.Area, ink.Mix(pen.Theme.Page, pen.Theme.Text, 0.07))
+	case line.needsAttention:
+		textColor = pen.Theme.Warning
+		barColor = pen.Theme.Warning
+	}
+	right := pen.Area.Max.X - pen.Px(12)
+	pen.Text(pen.Px(8+12*line.Depth), pen.Middle(), textColor, line.Name)
+	pen.TextBefore(right, pen.Middle(), textColor, line.Text)
+	if line.Value != nil {
+		area := strip(pen, right-pen.Px(112), right-pen.Px(48))
+		pen.Fill(area, pen.Theme.Rule)
+		kit.ShareBar(pen, area, *line.Value, barColor)
+	}
+}
