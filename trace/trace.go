@@ -68,7 +68,7 @@ func New(info Info, records *store.Store) *Trace {
 }
 
 // With returns the trace with further events, of types that it lacks, under a
-// new description. A selection gets them only if it wants none of the trace's own.
+// new description. Cursors merge them with the trace's own.
 // It is for analyses, and the result needs no closing.
 func (t *Trace) With(info Info, events *store.Store) *Trace {
 	return &Trace{Info: info, store: t.store, extra: events}

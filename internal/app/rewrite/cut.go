@@ -40,7 +40,7 @@ func Cut(ctx context.Context, tr *trace.Trace, path string, opts CutOptions) err
 	if err != nil {
 		return err
 	}
-	c := &cut{CutOptions: opts, chosen: chosen, reachesEnd: opts.To == tr.End}
+	c := &cut{CutOptions: opts, info: &tr.Info, chosen: chosen, reachesEnd: opts.To == tr.End}
 	if !opts.KeepTimes {
 		c.offset = opts.From
 	}
@@ -67,6 +67,7 @@ func cutNote(source string, offset, from, to int64) string {
 // A cut is what the editors of all threads share.
 type cut struct {
 	CutOptions
+	info       *trace.Info
 	offset     int64  // what is subtracted from every time
 	chosen     []bool // by thread
 	reachesEnd bool   // the range reaches the trace's end, after which messages may still arrive
@@ -98,7 +99,7 @@ func (c *cutEditor) edit(r *record, out *lane) {
 		return // it only touches the range
 	case r.kind == eventKind:
 		if r.time == c.first.end {
-			c.first.divide(r.pairs, c.From, c.To)
+			c.first.divide(c.info, r.pairs, c.From, c.To)
 		}
 		if r.time == c.From {
 			r.pairs = slices.DeleteFunc(r.pairs, c.isStacked)

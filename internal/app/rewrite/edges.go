@@ -18,35 +18,28 @@ type edges struct {
 	lastReading []trace.Event // the range's share of the reading that covers the end
 }
 
-// isHardwareCounter reports whether a type's values count from the thread's
-// reading before. Older Extraes number the active set of counters among them.
-func isHardwareCounter(id uint32) bool {
-	const activeSet = 42009999
-	return 42000000 <= id && id <= 42999999 && id != activeSet
-}
-
 // A period is a stretch of time, such as the one that a reading of counters covers.
 type period struct{ begin, end int64 }
 
 var noPeriod = period{noTime, noTime}
 
 // divide reduces a reading to the share of its period that lies in a range.
-func (p period) divide(reading []trace.Event, from, to int64) {
+func (p period) divide(info *trace.Info, reading []trace.Event, from, to int64) {
 	inside := min(p.end, to) - max(p.begin, from)
 	if inside == p.end-p.begin {
 		return
 	}
 	share := float64(inside) / float64(p.end-p.begin)
 	for i := range reading {
-		if e := &reading[i]; isHardwareCounter(e.Type) {
+		if e := &reading[i]; info.Role(e.Type) == trace.RoleCounter {
 			e.Value = int64(math.Round(float64(e.Value) * share))
 		}
 	}
 }
 
 func findEdges(ctx context.Context, tr *trace.Trace, c *cut) ([]edges, error) {
-	counters := tr.Select(isHardwareCounter)
-	others := tr.Select(func(id uint32) bool { return !isHardwareCounter(id) })
+	counters := tr.Select(func(id uint32) bool { return tr.Role(id) == trace.RoleCounter })
+	others := tr.Select(func(id uint32) bool { return tr.Role(id) != trace.RoleCounter })
 	all := make([]edges, len(c.chosen))
 	return all, semantic.EachRow(ctx, len(all), func(ctx context.Context, thread int) (err error) {
 		e := &all[thread]
@@ -66,7 +59,7 @@ func findEdges(ctx context.Context, tr *trace.Trace, c *cut) ([]edges, error) {
 		}
 		last, reading, err := readingAt(ctx, tr, thread, counters, c.To)
 		if last.end > c.To {
-			last.divide(reading, c.From, c.To)
+			last.divide(c.info, reading, c.From, c.To)
 			e.lastReading = reading
 		}
 		return err

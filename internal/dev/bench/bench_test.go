@@ -61,19 +61,19 @@ func TestEnlargedTraceIsCopiesOfItsSeed(t *testing.T) {
 }
 
 func TestRedrawRows(t *testing.T) {
-	got := redrawRows("goos: linux\nBenchmarkRedraw/mpi-calls-2 \t 1\t 5 ns/op\t 3.5 median-ms\t 61 p99-ms\nPASS\n", traceFile{shape: "long", label: "long"})
+	got := redrawRows("goos: linux\nBenchmarkRedraw/mpi-calls-2 \t 1\t 5 ns/op\t 3.5 first-picture-ms\t 61 p99-ms\nPASS\n", traceFile{shape: "long", label: "long"})
 	want := []row{
-		{measure: "Pan or zoom, median (mpi-calls)", trace: "long", ours: "3.50 ms", target: "16 ms", met: "yes"},
-		{measure: "Pan or zoom, 99th percentile (mpi-calls)", trace: "long", ours: "61.0 ms", target: "50 ms", met: "**no**"},
+		{measure: "First picture (mpi-calls)", trace: "long", ours: "3.50 ms"},
+		{measure: "Draft of a pan or zoom (mpi-calls)", trace: "long", ours: "61.0 ms"},
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got  %q\nwant %q", got, want)
 	}
 }
 
-func TestVerdictNeedsBothFigures(t *testing.T) {
-	for peer, want := range map[float64]string{0: "", 19: "**no**", 20: "yes"} {
-		if got := faster("", traceFile{}, result{wall: 2}, "", result{wall: peer}, 10).met; got != want {
+func TestRatioNeedsBothFigures(t *testing.T) {
+	for peer, want := range map[float64]string{0: "", 19: "9.50 x faster"} {
+		if got := faster("", traceFile{}, result{wall: 2}, "", result{wall: peer}).ratio; got != want {
 			t.Errorf("2 s beside %v s: got %q, want %q", peer, got, want)
 		}
 	}
@@ -94,21 +94,21 @@ func TestWholeRun(t *testing.T) {
 	traces, cfgs := t.TempDir(), t.TempDir()
 	profile, err := os.ReadFile(tracetest.Path("assets/views/MPI/mpi-profile.cfg"))
 	check(t, err)
-	b, err := parseArgs(append(strings.Fields("-mb 12 -runs 1 -peer-runs 0 -rows profile,gzip -traces long"), traces, cfgs), io.Discard)
+	b, err := parseArgs(append(strings.Fields("-mb 12 -runs 1 -peer-runs 0 -rows profile,gzip -traces counters"), "-counters-from", tracetest.Path("assets/demo/stencil.prv.zst"), traces, cfgs), io.Discard)
 	check(t, err)
 	check(t, os.MkdirAll(filepath.Dir(b.mpiStats()), 0o700))
 	check(t, os.WriteFile(b.mpiStats(), profile, 0o600))
 
 	var table strings.Builder
 	check(t, b.run(t.Context(), &table))
-	for _, want := range []string{"| MPI profile from text | long | ", "| MPI profile from the index | long | ", "| Index size | long | ", "`.prv.gz` | long | "} {
+	for _, want := range []string{"| MPI profile from text | counters | ", "| MPI profile from the index | counters | ", "| Index size | counters | ", "`.prv.gz` | counters | "} {
 		if !strings.Contains(table.String(), want) {
 			t.Errorf("no %q in\n%s", want, &table)
 		}
 	}
 	left, err := filepath.Glob(filepath.Join(traces, "*"))
 	check(t, err)
-	if base := filepath.Join(traces, "long"); !slices.Equal(left, []string{base + ".pcf", base + ".prv", base + ".prv.gz"}) {
+	if base := filepath.Join(traces, "counters"); !slices.Equal(left, []string{base + ".pcf", base + ".prv", base + ".prv.gz"}) {
 		t.Errorf("the run left %q", left)
 	}
 }

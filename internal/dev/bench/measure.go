@@ -125,7 +125,7 @@ func (b *bench) fromIndex(ctx context.Context, t traceFile, cfgs ...string) (res
 // peerResult measures paramedir, once for each job. Without it, the result is zero.
 func (b *bench) peerResult(ctx context.Context, t traceFile, cfgs ...string) (result, error) {
 	key := t.path + strings.Join(cfgs, "")
-	if r, done := b.peerResults[key]; done || b.peer == "" {
+	if r, done := b.peerResults[key]; done || b.peer == "" || t.shape == tooWideForPeer {
 		return r, nil
 	}
 	r, err := median(b.peerRuns, func() (result, error) {

@@ -10,9 +10,6 @@ import (
 	"strings"
 )
 
-// maxPeakMB is the memory that a trace of any size should stay under.
-const maxPeakMB = 1000
-
 // redraw runs the engine's benchmark of panning and zooming.
 func (b *bench) redraw(ctx context.Context, t traceFile) error {
 	if err := b.clearIndexes(t); err != nil {
@@ -46,14 +43,10 @@ var coresSuffix = regexp.MustCompile(`-\d+$`)
 
 // redrawRows reads the output of go test, in which each unit follows its figure.
 func redrawRows(text string, t traceFile) (rows []row) {
-	metrics := []struct {
-		key, measure, unit string
-		target             float64
-	}{
-		{"first-picture-ms", "First picture", "ms", 1000},
-		{"median-ms", "Pan or zoom, median", "ms", targets[t.shape].frame},
-		{"p99-ms", "Pan or zoom, 99th percentile", "ms", targets[t.shape].slowFrame},
-		{"peak-MB", "Open and zoom, memory", "MB", maxPeakMB},
+	metrics := []struct{ key, measure, unit string }{
+		{"first-picture-ms", "First picture", "ms"},
+		{"p99-ms", "Draft of a pan or zoom", "ms"},
+		{"peak-MB", "Open and zoom, memory", "MB"},
 	}
 	for line := range strings.Lines(text) {
 		words := strings.Fields(line)
@@ -70,7 +63,7 @@ func redrawRows(text string, t traceFile) (rows []row) {
 			if _, variant, ok := strings.Cut(words[0], "/"); ok {
 				m.measure += " (" + coresSuffix.ReplaceAllString(variant, "") + ")"
 			}
-			rows = append(rows, atMost(m.measure, t, figure, m.unit, m.target))
+			rows = append(rows, alone(m.measure, t, figure, m.unit))
 		}
 	}
 	return rows

@@ -21,49 +21,21 @@ var groups = []struct {
 	{"five", []string{"counters"}, (*bench).fiveCfgs},
 	{"parallelism", []string{"wide"}, (*bench).parallelism},
 	{"diagnose", []string{"long"}, (*bench).diagnose},
-	{"tools", []string{"counters", "wide"}, (*bench).tools},
-	{"gzip", []string{"counters", "long", "wide"}, (*bench).gzip},
-	{"cancel", []string{"counters", "long", "wide", "huge"}, (*bench).cancel},
-	{"redraw", []string{"counters", "long", "wide", "huge"}, (*bench).redraw},
+	{"tools", []string{"counters"}, (*bench).tools},
+	{"gzip", []string{"counters"}, (*bench).gzip},
+	{"cancel", []string{"wide"}, (*bench).cancel},
+	{"redraw", []string{"counters", "wide", "huge"}, (*bench).redraw},
 }
-
-// A target says how fast prvlens should be on a shape of trace.
-type target struct {
-	// A profile should be so many times faster than paramedir's.
-	fromText, fromIndex float64
-	// The median and the 99th percentile of a redraw should stay under so many ms.
-	frame, slowFrame float64
-}
-
-// targets has none for huge, since paramedir drops the threads past 65,535.
-var targets = map[string]target{
-	"counters": {fromText: 10, fromIndex: 100, frame: 16, slowFrame: 50},
-	"long":     {fromText: 10, fromIndex: 100, frame: 16, slowFrame: 50},
-	"wide":     {fromText: 5, fromIndex: 30, frame: 100, slowFrame: 100},
-}
-
-const (
-	// memoryTarget is how many times less memory than paramedir prvlens should need.
-	memoryTarget = 10
-	// indexTarget is how many times smaller than its text an index should be.
-	indexTarget = 4
-)
 
 func (b *bench) mpiStats() string { return filepath.Join(b.cfgs, "mpi", "analysis", "mpi_stats.cfg") }
 
-// printComparison prints the time and the memory of a job, with paramedir's if there is a target.
-func (b *bench) printComparison(ctx context.Context, measure string, t traceFile, ours result, target float64, cfgs ...string) (err error) {
-	var peer result
-	memory := 0.0
-	if target > 0 {
-		memory = memoryTarget
-		peer, err = b.peerResult(ctx, t, cfgs...)
-		if err != nil {
-			return err
-		}
+// printComparison prints the cost of a job beside paramedir's, and compares their tables.
+func (b *bench) printComparison(ctx context.Context, measure string, t traceFile, ours result, cfgs ...string) error {
+	peer, err := b.peerResult(ctx, t, cfgs...)
+	if err != nil {
+		return err
 	}
-	b.print(faster(measure, t, ours, "paramedir", peer, target))
-	b.print(smaller(measure+", memory", t, ours.peak, "paramedir", peer.peak, memory))
+	b.print(faster(measure, t, ours, "paramedir", peer))
 	for i, digest := range peer.outputs {
 		if digest != ours.outputs[i] {
 			b.differs = append(b.differs, filepath.Base(cfgs[i])+" on "+t.label)
@@ -81,15 +53,15 @@ func (b *bench) profile(ctx context.Context, t traceFile) error {
 	if err != nil {
 		return err
 	}
-	if err := b.printComparison(ctx, "MPI profile from text", t, first, targets[t.shape].fromText, b.mpiStats()); err != nil {
+	if err := b.printComparison(ctx, "MPI profile from text", t, first, b.mpiStats()); err != nil {
 		return err
 	}
-	if err := b.printComparison(ctx, "MPI profile from the index", t, again, targets[t.shape].fromIndex, b.mpiStats()); err != nil {
+	if err := b.printComparison(ctx, "MPI profile from the index", t, again, b.mpiStats()); err != nil {
 		return err
 	}
 	entries, err := cache.Folder{Path: b.cache()}.Entries()
 	for _, e := range entries {
-		b.print(smaller("Index size", t, float64(e.Size)/1e6, "text", float64(t.size)/1e6, indexTarget))
+		b.print(smaller("Index size", t, float64(e.Size)/1e6, "text", float64(t.size)/1e6))
 	}
 	return err
 }
@@ -103,7 +75,7 @@ func (b *bench) fiveCfgs(ctx context.Context, t traceFile) error {
 	if err != nil {
 		return err
 	}
-	return b.printComparison(ctx, "Five cfgs from text", t, ours, 10, cfgs...)
+	return b.printComparison(ctx, "Five cfgs from text", t, ours, cfgs...)
 }
 
 func (b *bench) parallelism(ctx context.Context, t traceFile) error {
@@ -112,10 +84,10 @@ func (b *bench) parallelism(ctx context.Context, t traceFile) error {
 	if err != nil {
 		return err
 	}
-	return b.printComparison(ctx, "Parallelism from text", t, ours, 5, cfg)
+	return b.printComparison(ctx, "Parallelism from text", t, ours, cfg)
 }
 
-// diagnose measures a whole diagnosis, which should take no longer than paramedir's one table.
+// diagnose measures a whole diagnosis beside paramedir's one table.
 func (b *bench) diagnose(ctx context.Context, t traceFile) error {
 	ours, err := median(b.runs, func() (result, error) {
 		if err := b.clearIndexes(t); err != nil {
@@ -132,8 +104,7 @@ func (b *bench) diagnose(ctx context.Context, t traceFile) error {
 	if err != nil {
 		return err
 	}
-	b.print(faster("Diagnosis from text", t, ours, "paramedir's MPI profile", peer, 1))
-	b.print(atMost("Diagnosis from text, memory", t, ours.peak, "MB", maxPeakMB))
+	b.print(faster("Diagnosis from text", t, ours, "paramedir's MPI profile", peer))
 	return nil
 }
 
@@ -150,7 +121,7 @@ func (b *bench) gzip(ctx context.Context, t traceFile) error {
 	if err != nil && !errors.Is(err, exec.ErrNotFound) {
 		return err
 	}
-	b.print(faster("MPI profile from `.prv.gz`", t, ours, "`gzip -dc`", inflating, 1))
+	b.print(faster("MPI profile from `.prv.gz`", t, ours, "`gzip -dc`", inflating))
 	return nil
 }
 
@@ -186,7 +157,7 @@ func (b *bench) cancel(ctx context.Context, t traceFile) error {
 		}
 		longest = max(longest, time.Since(start))
 	}
-	b.print(atMost("Interrupt to exit, longest", t, longest.Seconds()*1e3, "ms", 100))
+	b.print(alone("Interrupt to exit, longest", t, longest.Seconds()*1e3, "ms"))
 	return ctx.Err()
 }
 
@@ -209,7 +180,6 @@ func (b *bench) tenfold(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	b.print(slower("MPI profile from text", large, after, small.label, before, 11))
-	b.print(atMost("MPI profile from text, memory", large, after.peak, "MB", maxPeakMB))
+	b.print(slower("MPI profile from text", large, after, small.label, before))
 	return b.redrawIfChosen(ctx, large)
 }

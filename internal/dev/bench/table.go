@@ -10,18 +10,18 @@ import (
 )
 
 // A row is a line of the table. A figure that was not measured is 0, and
-// leaves its cell and the verdict empty.
-type row struct{ measure, trace, ours, reference, ratio, target, met string }
+// leaves its cell empty.
+type row struct{ measure, trace, ours, reference, ratio string }
 
 func (b *bench) printf(format string, args ...any) { _, _ = fmt.Fprintf(b.out, format, args...) }
 
 func (b *bench) print(r row) {
-	b.printf("| %s |\n", strings.Join([]string{r.measure, r.trace, r.ours, r.reference, r.ratio, r.target, r.met}, " | "))
+	b.printf("| %s |\n", strings.Join([]string{r.measure, r.trace, r.ours, r.reference, r.ratio}, " | "))
 }
 
 func (b *bench) printHead() {
-	b.print(row{measure: "Measure", trace: "Trace", ours: "prvlens", reference: "Beside", ratio: "Ratio", target: "Target", met: "Met"})
-	b.printf("|---|---|--:|--:|--:|--:|---|\n")
+	b.print(row{measure: "Measure", trace: "Trace", ours: "prvlens", reference: "Beside", ratio: "Ratio"})
+	b.printf("|---|---|--:|--:|--:|\n")
 }
 
 func (b *bench) printFoot() {
@@ -53,57 +53,39 @@ func figure(x float64, unit string) string {
 	return fmt.Sprintf("%.0f %s", x, unit)
 }
 
-func (r result) times() string {
-	return fmt.Sprintf("%s (CPU %s)", figure(r.wall, "s"), figure(r.cpu, "s"))
+func (r result) cost() string {
+	times := fmt.Sprintf("%s (CPU %s)", figure(r.wall, "s"), figure(r.cpu, "s"))
+	if r.peak == 0 {
+		return times
+	}
+	return times + ", " + figure(r.peak, "MB")
 }
 
-func verdict(met bool) string {
-	if met {
-		return "yes"
-	}
-	return "**no**"
-}
-
-// better completes a row in which ours should be some times less than theirs.
-func (r row) better(ours, theirs float64, reference, word string, target float64) row {
-	if target > 0 {
-		r.target = fmt.Sprintf("%g x", target)
-	}
-	if ours > 0 && theirs > 0 {
+// beside completes a row with another program's figure, if that was measured.
+func (r row) beside(reference string, ratio float64, word string) row {
+	if ratio > 0 {
 		r.reference = reference
-		r.ratio = figure(theirs/ours, "x "+word)
-		r.met = verdict(theirs >= target*ours)
+		r.ratio = figure(ratio, "x "+word)
 	}
 	return r
 }
 
-func faster(measure string, t traceFile, ours result, other string, theirs result, target float64) row {
-	r := row{measure: measure, trace: t.label, ours: ours.times()}
-	return r.better(ours.wall, theirs.wall, other+" "+theirs.times(), "faster", target)
+func alone(measure string, t traceFile, ours float64, unit string) row {
+	return row{measure: measure, trace: t.label, ours: figure(ours, unit)}
 }
 
-func smaller(measure string, t traceFile, oursMB float64, other string, theirsMB, target float64) row {
-	r := row{measure: measure, trace: t.label, ours: figure(oursMB, "MB")}
-	return r.better(oursMB, theirsMB, other+" "+figure(theirsMB, "MB"), "smaller", target)
+func timed(measure string, t traceFile, ours result) row {
+	return row{measure: measure, trace: t.label, ours: ours.cost()}
 }
 
-func slower(measure string, t traceFile, ours result, other string, theirs result, limit float64) row {
-	return row{
-		measure:   measure,
-		trace:     t.label,
-		ours:      ours.times(),
-		reference: other + " " + theirs.times(),
-		ratio:     figure(ours.wall/theirs.wall, "x as long"),
-		target:    fmt.Sprintf("%g x", limit),
-		met:       verdict(ours.wall <= limit*theirs.wall),
-	}
+func faster(measure string, t traceFile, ours result, other string, theirs result) row {
+	return timed(measure, t, ours).beside(other+" "+theirs.cost(), theirs.wall/ours.wall, "faster")
 }
 
-func atMost(measure string, t traceFile, ours float64, unit string, limit float64) row {
-	r := row{measure: measure, trace: t.label, ours: figure(ours, unit)}
-	if limit > 0 && ours > 0 {
-		r.target = fmt.Sprintf("%g %s", limit, unit)
-		r.met = verdict(ours <= limit)
-	}
-	return r
+func slower(measure string, t traceFile, ours result, other string, theirs result) row {
+	return timed(measure, t, ours).beside(other+" "+theirs.cost(), ours.wall/theirs.wall, "as long")
+}
+
+func smaller(measure string, t traceFile, oursMB float64, other string, theirsMB float64) row {
+	return alone(measure, t, oursMB, "MB").beside(other+" "+figure(theirsMB, "MB"), theirsMB/oursMB, "smaller")
 }

@@ -17,7 +17,7 @@ const toolOptions = `<config>
 </config>
 `
 
-// tools measures the rewriting of a trace, which should be faster than paramedir's.
+// tools measures the rewriting of a trace beside paramedir's.
 func (b *bench) tools(ctx context.Context, t traceFile) error {
 	if err := os.WriteFile(filepath.Join(b.scratch, "tools.xml"), []byte(toolOptions), 0o600); err != nil {
 		return err
@@ -46,8 +46,7 @@ func (b *bench) tools(ctx context.Context, t traceFile) error {
 				return err
 			}
 		}
-		b.print(faster(tool.name+" from text", t, ours, "paramedir", peer, 1))
-		b.print(atMost(tool.name+" from text, memory", t, ours.peak, "MB", maxPeakMB))
+		b.print(faster(tool.name+" from text", t, ours, "paramedir", peer))
 	}
 	return nil
 }

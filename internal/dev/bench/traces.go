@@ -23,6 +23,9 @@ type shape struct {
 	copies int
 }
 
+// tooWideForPeer is the shape that paramedir misreads: it drops the threads past 65,535.
+const tooWideForPeer = "huge"
+
 var shapes = []shape{
 	{"counters", "", 1},
 	{"long", "assets/demo/stencil.prv.zst", 1},
