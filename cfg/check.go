@@ -53,14 +53,15 @@ func (h *Histogram) check() error {
 	level := h.Control.Window.Level
 	for _, t := range []*Timeline{h.Data, h.Plane} {
 		if t != nil && !t.Window.Level.Contains(level) {
-			return fmt.Errorf("its window %s is at %v level, which does not contain the control window's %v level", quote(t.Name), t.Window.Level, level)
+			return fmt.Errorf("its window %s is at %v level, which does not contain the control window's %v level",
+				quote(t.Name), t.Window.Level, level)
 		}
 	}
 	return nil
 }
 
-// ordered returns the file's timelines and all that its views refer to, each
-// after those that it refers to, and the timeline of each window. An operand
+// ordered returns the file's timelines and every timeline that its views refer to, each
+// after the timelines that it refers to, and the timeline of each window. An operand
 // that is no timeline's window is given a timeline.
 func (f *File) ordered() (numbering, map[*semantic.Window]*Timeline, error) {
 	o := orderer{owners: map[*semantic.Window]*Timeline{}, done: map[*Timeline]bool{}}
@@ -88,7 +89,7 @@ type orderer struct {
 	done   map[*Timeline]bool // false while a timeline is being visited
 }
 
-// visit appends a timeline after those that it needs. It returns false on a cycle.
+// visit appends a timeline after the timelines that it needs. It returns false on a cycle.
 func (o *orderer) visit(t *Timeline) bool {
 	if t == nil {
 		return true

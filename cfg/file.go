@@ -85,19 +85,19 @@ type Timeline struct {
 
 	// TypeLabels and ValueLabels, unless empty, have a label for each number of
 	// the filter's event types and values. A label that the trace knows wins over
-	// its number, and in that of a type "*" stands for any text. Whoever changes
+	// its number, and in a type's label "*" stands for any text. Whoever changes
 	// the numbers must clear the labels, or call [Timeline.LabelEvents].
 	TypeLabels, ValueLabels []string
 
 	Style timeline.Style
 	// SpareColors holds custom colours that are switched off.
 	SpareColors map[float64]color.RGBA
-	// DotColors is the timeline that colours the dots of a punctual one, if any.
+	// DotColors is the timeline that colours the dots of a punctual timeline, if any.
 	DotColors *Timeline
 	Open      bool // shown when the file is loaded
 
 	Begin, End Time
-	// Selections leave out objects; those that none mentions are selected.
+	// Selections leave out objects. An object that no selection mentions is selected.
 	Selections []Selection
 	// Zoom, unless nil, holds the first and the last row in sight.
 	Zoom *[2]int

@@ -75,7 +75,8 @@ func (t *timelineCodec) readSelection(value string) error {
 	if err != nil {
 		return err
 	}
-	if slices.Contains(s.Selected, false) || slices.ContainsFunc(t.Selections, func(old Selection) bool { return old.Level == level }) {
+	levelHasSelection := slices.ContainsFunc(t.Selections, func(old Selection) bool { return old.Level == level })
+	if slices.Contains(s.Selected, false) || levelHasSelection {
 		t.Selections = append(t.Selections, s)
 	}
 	return warn
@@ -126,7 +127,7 @@ func (t *Timeline) ownRows(objects *trace.Objects) (rows []int) {
 	return rows
 }
 
-// shownRows returns those of ownRows whose ancestors are selected too.
+// shownRows returns the rows of ownRows whose ancestors are selected too.
 func (t *Timeline) shownRows(objects *trace.Objects) []int {
 	level := t.Window.Level
 	rows := t.ownRows(objects)
@@ -152,7 +153,8 @@ func (t *Timeline) Select(objects *trace.Objects, rows []int) {
 	walk = func(parent []int, path []trace.Level, first, end int) {
 		if len(path) == 1 {
 			if slices.Contains(selected[first:end], false) {
-				t.Selections = append(t.Selections, Selection{Level: level, Parent: slices.Clone(parent), Selected: selected[first:end:end]})
+				s := Selection{Level: level, Parent: slices.Clone(parent), Selected: selected[first:end:end]}
+				t.Selections = append(t.Selections, s)
 			}
 			return
 		}

@@ -72,8 +72,8 @@ func isActive(line string) bool {
 		strings.HasPrefix(key, "cfg4d") || sameName(line, histogramStart)
 }
 
-// readDescription takes the lines up to the end of the description. If that is
-// missing, they are those up to the first view.
+// readDescription takes the lines up to the description's end marker. If the
+// marker is missing, it takes the lines up to the first view.
 func (p *reader) readDescription() {
 	rest := p.lines[p.next:]
 	end := slices.IndexFunc(rest, func(line string) bool { return slices.Contains(descriptionEnds, keyOf(line)) })

@@ -13,7 +13,8 @@ type Bound struct {
 	level     trace.Level
 	toUnit    trace.Conversion
 	selection trace.Selection
-	scales    map[uint32]float64 // the factors of the types that have a precision
+	// scales holds the factor of each selected event type that has a precision.
+	scales map[uint32]float64
 }
 
 // Bind prepares f for a window of the given level and time unit on a trace.
@@ -33,7 +34,7 @@ func (f Filter) Bind(tr *trace.Trace, level trace.Level, unit trace.Unit) *Bound
 // Selection returns the event types that may pass.
 func (b *Bound) Selection() trace.Selection { return b.selection }
 
-// Value returns the value of a selected event as analysis sees it.
+// Value returns the value of a selected event, scaled by the precision of its type.
 func (b *Bound) Value(e *trace.Event) float64 {
 	if len(b.scales) > 0 {
 		if scale, ok := b.scales[e.Type]; ok {
@@ -50,13 +51,15 @@ func (b *Bound) Event(e *trace.Event) bool {
 	if len(f.Value.Values) == 0 || decides(typePasses, f.TypeOrValue) {
 		return typePasses
 	}
+	// An unscaled value is compared as an integer, since a float64 may round it.
 	if len(f.Value.Exact) > 0 && b.scales[e.Type] == 0 {
 		return f.Value.PassesInteger(e.Value)
 	}
 	return f.Value.Passes(b.Value(e))
 }
 
-// Keep removes from a batch of selected events those that do not pass.
+// Keep removes the events that do not pass. The events must be of the types in
+// [Bound.Selection], so only a test of values can reject them.
 func (b *Bound) Keep(events []trace.Event) []trace.Event {
 	if len(b.filter.Value.Values) == 0 {
 		return events
@@ -72,8 +75,9 @@ func (b *Bound) Physical() bool { return b.filter.Physical }
 
 // These sets group the kinds of message record. An echo goes with the record that it mirrors.
 const (
-	logicalKinds = trace.LogicalSend | trace.LogicalRecv | trace.LogicalSendEcho | trace.LogicalRecvEcho
-	dataArrives  = trace.PhysicalRecv | trace.PhysicalRecvEcho
+	logicalKinds  = trace.LogicalSend | trace.LogicalRecv | trace.LogicalSendEcho | trace.LogicalRecvEcho
+	physicalKinds = trace.PhysicalSend | trace.PhysicalRecv | trace.PhysicalSendEcho | trace.PhysicalRecvEcho
+	dataArrives   = trace.PhysicalRecv | trace.PhysicalRecvEcho
 )
 
 // Kinds returns the kinds of message record that may pass.
@@ -82,7 +86,7 @@ func (b *Bound) Kinds() (kinds trace.PointKind) {
 		kinds |= logicalKinds | dataArrives
 	}
 	if b.Physical() {
-		kinds |= ^logicalKinds
+		kinds |= physicalKinds
 	}
 	return kinds
 }
@@ -97,7 +101,7 @@ func (b *Bound) Point(p trace.Point) bool {
 }
 
 // Message reports whether a message passes the tests that do not depend on
-// which of its records is meant.
+// which of the message's records is being filtered.
 func (b *Bound) Message(m *trace.Message) bool {
 	f := &b.filter
 	if f.NoIntraNode || f.NoInterNode {
@@ -106,28 +110,34 @@ func (b *Bound) Message(m *trace.Message) bool {
 			return false
 		}
 	}
-	if from := b.partnerPasses(f.From, m.From, m.FromCPU); decides(from, f.FromOrTo) {
-		return from
+	fromPasses := b.partnerPasses(f.From, m.From, m.FromCPU)
+	if decides(fromPasses, f.FromOrTo) {
+		return fromPasses
 	}
 	if !b.partnerPasses(f.To, m.To, m.ToCPU) {
 		return false
 	}
-	if tag := f.Tag.Passes(float64(m.Tag)); decides(tag, f.TagOrSize) {
-		return tag
+	tagPasses := f.Tag.Passes(float64(m.Tag))
+	if decides(tagPasses, f.TagOrSize) {
+		return tagPasses
 	}
 	size := float64(m.Size)
 	if !f.Size.Passes(size) {
 		return false
 	}
-	return f.Bandwidth.Op == All || f.Bandwidth.Passes(size/b.toUnit.Of(b.FlightTime(m)))
+	if f.Bandwidth.Op == All {
+		return true
+	}
+	bandwidth := size / b.toUnit.Of(b.FlightTime(m))
+	return f.Bandwidth.Passes(bandwidth)
 }
 
-// decides reports whether the first of two tests makes the second needless: it
-// passes and they are joined by "or", or it fails and they are joined by "and".
+// decides reports whether the first of two tests makes the second needless: the first
+// passes and the tests are joined by "or", or it fails and they are joined by "and".
 func decides(firstPasses, joinedByOr bool) bool { return firstPasses == joinedByOr }
 
-// FlightTime returns how long a message travels, between the records that
-// pass. It may be zero or negative.
+// FlightTime returns the time from a message's send record to its receive record, using
+// the logical or physical records as the filter selects. The time may be zero or negative.
 func (b *Bound) FlightTime(m *trace.Message) int64 {
 	switch {
 	case b.Logical() && m.LogicalRecv > m.PhysicalRecv:
@@ -138,9 +148,14 @@ func (b *Bound) FlightTime(m *trace.Message) int64 {
 	return m.PhysicalRecv - m.LogicalSend
 }
 
+// partnerPasses reports whether a message's sender or receiver passes a test.
 func (b *Bound) partnerPasses(t Test, thread int32, cpu uint32) bool {
-	return t.Op == All || t.Passes(float64(b.objects.RowOf(b.level, int(thread), cpu)+1))
+	if t.Op == All {
+		return true
+	}
+	row := b.objects.RowOf(b.level, int(thread), cpu)
+	return t.Passes(float64(row + 1)) // A filter numbers objects from 1.
 }
 
-// node returns the node of a CPU. As in Paraver, CPU 0 counts as the first node's.
+// node returns the node of a CPU. As in Paraver, CPU 0 (no CPU) counts as part of the first node.
 func (b *Bound) node(cpu uint32) int { return max(0, b.objects.RowOf(trace.Node, 0, cpu)) }

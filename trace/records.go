@@ -17,12 +17,12 @@ type (
 	Message = store.Message
 )
 
-// A PointKind says which of a message's times a [Point] stands for. Kinds are
-// bits, so that a set of them is their union.
+// A PointKind says which of a message's times a [Point] stands for. Each kind is
+// a bit, so a PointKind can also hold a set of kinds.
 type PointKind uint8
 
-// A thread sees the two records of its own side of a message, and an echo of
-// each of the other side's.
+// A thread sees all four times of a message. The two times of its own side are
+// plain records, and the two times of its partner's side are called echoes.
 const (
 	LogicalSend PointKind = 1 << iota
 	PhysicalSend
@@ -45,7 +45,7 @@ type Point struct {
 }
 
 // IsArrival reports whether p is the moment at which the receiver has the
-// message: the later of its two receive records, and the physical one on a tie.
+// message: the later of the two receive records, or the physical record on a tie.
 func (p Point) IsArrival() bool {
 	if p.Message.LogicalRecv > p.Message.PhysicalRecv {
 		return p.Kind == LogicalRecv
@@ -53,7 +53,7 @@ func (p Point) IsArrival() bool {
 	return p.Kind == PhysicalRecv
 }
 
-// Place returns the point's place among the thread's records of its time.
+// Place returns the point's place among the records that its thread has at the same time.
 func (p Point) Place() Place {
 	rank := rankEvent
 	switch p.Kind {
@@ -67,23 +67,28 @@ func (p Point) Place() Place {
 	return rank | Place(p.Message.Order)&orderMask
 }
 
-// A Place orders the records that a thread has at one time: by the rank of
-// their kind, then as in the file.
+// A Place orders the records that a thread has at the same time. The top three bits
+// hold the rank of the record's kind, and the other bits its order in the file.
 type Place uint32
 
-// The places of state records, which enclose all others.
+// The ranks of the kinds of record, in order. At any one time, the end of a state
+// comes before all other records, and the beginning of a state after them.
 const (
-	PlaceStateEnd Place = (iota + 1) << 29
+	PlaceStateEnd Place = (iota + 1) << orderBits
 	rankPhysicalRecv
 	rankLogicalSend
 	rankPhysicalSend
 	rankEvent
 	PlaceStateBegin
-
-	orderMask = 1<<29 - 1
 )
 
-// PlaceOf returns an event's place among the thread's records of its time.
+// The low bits of a Place hold the record's order in the file.
+const (
+	orderBits = 29
+	orderMask = 1<<orderBits - 1
+)
+
+// PlaceOf returns an event's place among the records that its thread has at the same time.
 func PlaceOf(e *Event) Place { return rankEvent | Place(e.Order)&orderMask }
 
 func comparePoints(a, b Point) int {
@@ -95,21 +100,22 @@ func comparePoints(a, b Point) int {
 
 // appendPoints appends the records of m that are of the given kinds and not before from.
 func appendPoints(dst []Point, m *Message, kinds PointKind, from int64) []Point {
-	seen := [4]PointKind{LogicalSendEcho, PhysicalSendEcho, LogicalRecv, PhysicalRecv}
+	// kindOf holds the kind that each of the four times has for the thread that holds m.
+	kindOf := [4]PointKind{LogicalSendEcho, PhysicalSendEcho, LogicalRecv, PhysicalRecv}
 	if m.Outgoing {
-		seen = [4]PointKind{LogicalSend, PhysicalSend, LogicalRecvEcho, PhysicalRecvEcho}
+		kindOf = [4]PointKind{LogicalSend, PhysicalSend, LogicalRecvEcho, PhysicalRecvEcho}
 	}
 	for i, time := range [4]int64{m.LogicalSend, m.PhysicalSend, m.LogicalRecv, m.PhysicalRecv} {
-		if seen[i]&kinds != 0 && time >= from {
-			dst = append(dst, Point{Time: time, Message: m, Kind: seen[i]})
+		if kindOf[i]&kinds != 0 && time >= from {
+			dst = append(dst, Point{Time: time, Message: m, Kind: kindOf[i]})
 		}
 	}
 	return dst
 }
 
 // MessagesNear yields batches of the messages that a thread sends or receives,
-// in no order. They include every message that is under way at some time
-// between from and to. A batch is valid until the next.
+// in no order. The batches include every message that is under way at some time
+// between from and to, and may include others. Each batch overwrites the batch before.
 func (t *Trace) MessagesNear(ctx context.Context, thread int, from, to int64) iter.Seq2[[]Message, error] {
 	return func(yield func([]Message, error) bool) {
 		var messages []Message

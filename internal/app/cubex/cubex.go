@@ -25,20 +25,23 @@ type File struct {
 	// Ranks counts the processes, and Threads the CPU threads of all of them.
 	// Locations of metrics and of accelerators are neither.
 	Ranks, Threads int
-	HostThreads    []Thread // It lists those threads in the order of their ranks.
+	// HostThreads lists the CPU threads in the order of their ranks.
+	HostThreads []Thread
 	// NotComputing names the regions in which a host thread does no useful work.
 	NotComputing []string
-	RankNode     []string // It has the node of each rank.
-	Notes        []string // They say what was left out, and why.
+	// RankNode has the node of each rank.
+	RankNode []string
+	// Notes say what was left out, and why.
+	Notes []string
 }
 
 // A Thread is a CPU thread of a profile.
 type Thread struct {
-	Leaf int // It is the thread's position among the leaves of the system tree.
-	Rank int // It is an index into RankNode.
+	Leaf int // Leaf is the thread's position among the leaves of the system tree.
+	Rank int // Rank is an index into [File.RankNode].
 }
 
-// Is reports whether a name is that of a Cube profile.
+// Is reports whether a path names a Cube profile.
 func Is(path string) bool { return strings.EqualFold(filepath.Ext(path), ".cubex") }
 
 // Read reads a whole profile.

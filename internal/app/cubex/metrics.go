@@ -19,8 +19,10 @@ const maxCells = 1 << 24
 type builder struct {
 	*File
 	values
-	columns []column            // It has the location of each value of a row.
-	leftOut map[string][]string // It has the keys of the metrics that are left out, by the reason.
+	// columns has the location of each value of a row.
+	columns []column
+	// leftOut has the keys of the metrics that are left out, by the reason.
+	leftOut map[string][]string
 }
 
 func (b *builder) build(ctx context.Context, roots []*metric) error {
@@ -90,11 +92,15 @@ var units = map[string]profile.Unit{"sec": profile.Seconds, "s": profile.Seconds
 func (b *builder) addNode(m *metric, parent int) int {
 	p := b.Profile
 	p.Trees[profile.Metrics] = append(p.Trees[profile.Metrics], profile.Node{Name: cmp.Or(m.Name, m.Key), Parent: parent})
-	p.About = append(p.About, profile.Metric{Key: cmp.Or(m.Key, m.Name), Unit: cmp.Or(units[m.Unit], profile.Count), Help: strings.TrimSpace(m.Help)})
+	p.About = append(p.About, profile.Metric{
+		Key:  cmp.Or(m.Key, m.Name),
+		Unit: cmp.Or(units[m.Unit], profile.Count),
+		Help: strings.TrimSpace(m.Help),
+	})
 	return len(p.About) - 1
 }
 
-// addAll adds metrics and takes their values out of those of their parent, if it has any.
+// addAll adds metrics, and subtracts their values from their parent's values, if the parent has any.
 func (b *builder) addAll(ctx context.Context, metrics []*metric, parent int, whole matrix) error {
 	for _, m := range metrics {
 		own, err := b.load(ctx, m)
@@ -150,7 +156,11 @@ func (b *builder) addCells(m matrix, metricOf func(call int, at column) int) err
 	for _, call := range m.calls() {
 		for i, value := range m[call] {
 			if value != 0 {
-				at := [...]int32{profile.Metrics: int32(metricOf(call, b.columns[i])), profile.Calls: int32(call), profile.System: int32(b.columns[i].node)}
+				at := [...]int32{
+					profile.Metrics: int32(metricOf(call, b.columns[i])),
+					profile.Calls:   int32(call),
+					profile.System:  int32(b.columns[i].node),
+				}
 				*cells = append(*cells, profile.Cell{At: at, Value: value})
 			}
 		}

@@ -13,15 +13,16 @@ import (
 // A column is the location that one value of each row belongs to.
 type column struct {
 	id           uint64
-	node         int // It is the location's leaf in the system tree.
+	node         int // node is the location's leaf in the system tree.
 	isHostThread bool
 }
 
 // A process is a location group that has CPU threads.
 type process struct {
-	rank    int
-	node    int
-	threads []int // These are nodes of the system tree.
+	rank int
+	node int
+	// threads holds the threads' nodes in the system tree.
+	threads []int
 }
 
 // system is the system tree while it is being made.

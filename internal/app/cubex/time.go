@@ -38,10 +38,10 @@ var parts = [numKinds]metric{
 
 var (
 	waitingRoles = []string{"barrier", "implicit barrier", "critical", "atomic", "ordered", "flush", "task wait", "taskwait", "thread wait"}
-	// managingRoles are those in which a thread is in OpenMP's runtime without waiting.
+	// managingRoles are the roles in which a thread is in OpenMP's runtime without waiting.
 	managingRoles   = []string{"wrapper", "task create"}
 	deviceParadigms = []string{"cuda", "hip", "opencl", "openacc"}
-	// markedRoles are those of the ranges that a program marks, as with NVTX.
+	// markedRoles are the roles of the ranges that a program marks, as with NVTX.
 	markedRoles = []string{"user", "code", "loop", "phase", "dynamic"}
 
 	openMPWaitName = regexp.MustCompile(`^!\$omp (implicit barrier|ibarrier|barrier|taskwait|taskgroup|atomic|flush|critical|ordered)( ?\(.*\))?( @|$)`)
@@ -57,7 +57,8 @@ func kindOf(r *region) kind {
 		return overhead
 	case r.Name == "COMPUTE IDLE":
 		return idle
-	case slices.Contains(deviceParadigms, r.Paradigm) && !slices.Contains(markedRoles, r.Role), strings.HasPrefix(r.Name, "!$omp target"):
+	case slices.Contains(deviceParadigms, r.Paradigm) && !slices.Contains(markedRoles, r.Role),
+		strings.HasPrefix(r.Name, "!$omp target"):
 		return deviceCalls
 	case r.Paradigm == "openmp" && (isWaiting || slices.Contains(managingRoles, r.Role)), openMPWaitName.MatchString(r.Name):
 		return openMP

@@ -26,7 +26,8 @@ type values struct {
 	members   map[string]*io.SectionReader
 	calls     *calls
 	locations int
-	held      int // It counts the values of the matrices that are in memory.
+	// held counts the values of the matrices that are in memory.
+	held int
 }
 
 type dataType struct {

@@ -28,7 +28,7 @@ type tool struct {
 // A step writes what a tool makes of a trace.
 type step func(ctx context.Context, tr *trace.Trace, path string) error
 
-// splitSuffix is that of the event cutter, whose result is several traces.
+// splitSuffix is the suffix of the event cutter, whose result is several traces.
 const splitSuffix = "event_cutter"
 
 var errNoXML = errors.New("Unable to find XML options file.") //nolint:staticcheck // scripts look for this text

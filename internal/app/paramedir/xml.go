@@ -33,11 +33,11 @@ func readText(path string) (string, error) {
 	return string(text), err
 }
 
-// An element is a node of an XML file. A nil one stands for one that is absent.
+// An element is a node of an XML file. A nil *element stands for an absent node.
 type element struct {
 	name     string // in lower case
 	line     int
-	text     string // without that of its children
+	text     string // without the text of its children
 	use      string // the only attribute that matters
 	children []*element
 	asked    bool // an option has been read from it
@@ -57,7 +57,7 @@ func parseXML(text string) (*element, error) {
 		}
 		return encoding.NewDecoder().Reader(r), nil
 	}
-	// An openElement is one whose end tag has not come, with its text so far.
+	// An openElement is an element whose end tag has not come, with its text so far.
 	type openElement struct {
 		*element
 		chars []byte

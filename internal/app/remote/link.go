@@ -180,7 +180,11 @@ func (c compressed) Write(data []byte) (int, error) {
 
 func newSession(in io.Reader, out io.Writer, side func(io.ReadWriteCloser, *yamux.Config) (*yamux.Session, error)) (*yamux.Session, error) {
 	const history = 4 << 20
-	encoder, err := zstd.NewWriter(out, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(history), zstd.WithEncoderLevel(zstd.SpeedBetterCompression))
+	encoder, err := zstd.NewWriter(out,
+		zstd.WithEncoderConcurrency(1),
+		zstd.WithWindowSize(history),
+		zstd.WithEncoderLevel(zstd.SpeedBetterCompression),
+	)
 	if err != nil {
 		return nil, err
 	}

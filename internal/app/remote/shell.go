@@ -14,7 +14,7 @@ type Settings struct {
 	Program string `json:"program,omitempty"` // a name or a path; prvlens if empty
 	Setup   string `json:"setup,omitempty"`   // shell code that runs first
 
-	// These are not remembered: a job should be asked for each time.
+	// Launch and Jobs are not remembered: the user should ask for a job each time.
 	Launch string `json:"-"` // shell code that precedes the program
 	Jobs   int    `json:"-"` // the most cores to use; 0 leaves that to the engine
 }
@@ -43,7 +43,8 @@ func quotePath(path string) string {
 	return quote(path)
 }
 
-// script returns the shell code that starts the engine. It holds no trace's path: those travel in calls.
+// script returns the shell code that starts the engine. The code names no trace,
+// since the paths of traces travel in calls.
 func (s Settings) script() string {
 	orStop := func(word string) string { return " || { echo " + mark + word + "; exit 1; }" }
 	steps := []string{`echo "` + mark + saysPlatform + ` $(uname -sm)"`}

@@ -19,7 +19,7 @@ type Cutter struct {
 
 	OriginalTime bool // keep times; overrides BreakStates
 	BreakStates  bool // clip states; overrides KeepEvents
-	KeepEvents   bool // keep those that begin a state across From, and those in a state across To
+	KeepEvents   bool // keep the events that begin a state across From, and the events in a state across To
 
 	RemoveFirstStates, RemoveLastStates bool // drop the states that cross a bound
 

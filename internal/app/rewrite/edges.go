@@ -13,7 +13,7 @@ import (
 // An edges is what a cut needs to know of a thread's events outside its range.
 type edges struct {
 	carried     []trace.Event // the events in force at the start that are alone of their type
-	stacked     []trace.Event // the other events in force, which replace those of their types at the start
+	stacked     []trace.Event // the other events in force, which replace the events of their types at the start
 	first       period        // the period of the counter reading that covers the start
 	lastReading []trace.Event // the range's share of the reading that covers the end
 }
@@ -69,7 +69,7 @@ func findEdges(ctx context.Context, tr *trace.Trace, c *cut) ([]edges, error) {
 // readingAt returns a thread's first reading of counters at or after a time.
 // Without one, the period ends at noTime.
 func readingAt(ctx context.Context, tr *trace.Trace, thread int, counters trace.Selection, time int64) (p period, reading []trace.Event, err error) {
-	// The reading before it is looked for ever further back.
+	// Search back for the previous reading, doubling the distance each time.
 	for back := tr.Stride(thread); ; back *= 2 {
 		start := max(0, time-back)
 		p = noPeriod

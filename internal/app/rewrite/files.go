@@ -98,7 +98,7 @@ func missingLabels(path string, labels []LabelFile) []LabelFile {
 	return slices.DeleteFunc(slices.Clone(labels), func(file LabelFile) bool { return file.isBeside(path) })
 }
 
-// withLabels returns the path of a trace, and after it those of its label files.
+// withLabels returns the path of a trace, followed by the paths of its label files.
 func withLabels(path string, labels []LabelFile) []string {
 	paths := []string{path}
 	for _, file := range labels {
@@ -121,7 +121,7 @@ func (f LabelFile) isBeside(tracePath string) bool {
 	return err == nil && bytes.Equal(text, f.Text)
 }
 
-// labelFiles returns the label files of a result at a path, but for those that it shares with the source.
+// labelFiles returns the label files of a result at a path, except the files that it shares with the source.
 func (j *job) labelFiles(path string) ([]LabelFile, error) {
 	if outfile.IsStream(path) {
 		return nil, nil

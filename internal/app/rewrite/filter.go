@@ -15,7 +15,7 @@ type Filter struct {
 	MinDuration int64  // of a state
 
 	Types     []TypeRule // the events to keep; none means all
-	DropTypes bool       // drop those instead
+	DropTypes bool       // drop the events in Types instead
 
 	MinSize int64 // of a message, in bytes
 }

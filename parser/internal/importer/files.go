@@ -10,7 +10,7 @@ import (
 	"github.com/prvlens/prvlens/internal/base/store/cache"
 )
 
-// Existing returns those of some paths that exist.
+// Existing returns the paths that exist in fsys.
 func Existing(fsys fs.FS, paths ...string) []string {
 	var existing []string
 	for _, path := range paths {

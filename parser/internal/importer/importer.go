@@ -61,8 +61,8 @@ type Source struct {
 	TextSize int64 // about what the records would take as a .prv file
 	OnDisk   bool  // false for an embedded trace, which gets no index file
 
-	// Identity changes whenever the files do, or what the importer makes of them.
-	// It is empty if they cannot be read again.
+	// Identity changes whenever the files change, or the importer would read them differently.
+	// Identity is empty if the files cannot be read again.
 	Identity string
 }
 
@@ -72,7 +72,7 @@ type Description struct {
 	Info trace.Info
 
 	// Rows gives the row of each thread, by the number that writers know it by.
-	// It is nil if those numbers are the rows.
+	// Rows is nil if each thread's number is already its row.
 	Rows []int
 }
 

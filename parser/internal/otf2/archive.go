@@ -20,11 +20,13 @@ import (
 // An Archive has everything of an OTF2 archive but its events.
 type Archive struct {
 	Definitions
-	Path    string // It is the path of the anchor file.
+	// Path is the path of the anchor file.
+	Path    string
 	Creator string
 
-	fsys                 fs.FS
-	base                 string // It is the path without its suffix.
+	fsys fs.FS
+	// base is Path without its suffix.
+	base                 string
 	eventChunk, defChunk int64
 }
 
@@ -69,15 +71,15 @@ func (a *Archive) readAnchor(data []byte) error {
 	format := f.byte()
 	major := f.byte()
 	minor := f.byte()
-	f.byte() // This is the patch level.
+	f.byte() // Skip the patch level.
 	eventChunk := f.fixed(8)
 	defChunk := f.fixed(8)
 	substrate := f.byte()
 	compression := f.byte()
-	f.take(16) // These are the numbers of locations and definitions, which some writers get wrong.
-	f.text()   // This is the machine.
+	f.take(16) // Skip the numbers of locations and definitions, which some writers get wrong.
+	f.text()   // Skip the machine's name.
 	a.Creator = f.text()
-	f.text() // This is a description.
+	f.text() // Skip the description.
 
 	const (
 		maxFormat    = 2

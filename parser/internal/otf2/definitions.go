@@ -3,7 +3,8 @@ package otf2
 // Definitions has the global definitions of an archive. Ids are sparse, and a reference may lead nowhere.
 type Definitions struct {
 	TicksPerSecond, Offset uint64
-	Epoch                  uint64 // It is the nanoseconds since 1970 at the offset, or 0 if they are unknown.
+	// Epoch is the time of the tick Offset in nanoseconds since 1970, or 0 if unknown.
+	Epoch uint64
 
 	Strings   map[Text]string
 	Nodes     map[uint32]Node
@@ -15,8 +16,9 @@ type Definitions struct {
 	Ranks         map[Paradigm][]uint64
 	Communicators map[uint32]Communicator
 
-	Members    map[uint32]Member
-	Classes    map[uint32][]uint32 // It has the members of each metric class.
+	Members map[uint32]Member
+	// Classes has the members of each metric class.
+	Classes    map[uint32][]uint32
 	Instances  map[uint32]Instance // Instances and classes share their ids.
 	Parameters map[uint32]Text
 	Sources    map[uint32]Source
@@ -117,9 +119,10 @@ const (
 
 // A Group is the members of a communicator.
 type Group struct {
-	Members  []uint64 // They are positions among the paradigm's ranks, unless OfLocations is set.
+	// Members holds positions among the paradigm's ranks, unless OfLocations is set.
+	Members  []uint64
 	Paradigm Paradigm
-	Self     bool // The group stands for whoever uses it.
+	Self     bool // The group's only member is the caller, as in MPI_COMM_SELF.
 	Global   bool // Events give ranks of the paradigm, not of the group.
 	// OfLocations says that the members are ids of locations.
 	OfLocations bool

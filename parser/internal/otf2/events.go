@@ -79,33 +79,35 @@ func (k Kind) Topic() string {
 // These are the operations of collectives that the translation tells apart.
 const (
 	BarrierOperation = 0
-	// FirstManagingOperation and those after it create and free handles, and move no data.
+	// Operations from FirstManagingOperation on create and free handles, and move no data.
 	FirstManagingOperation = 17
 )
 
 // RootIsSelf is the root that the root itself records on an intercommunicator.
 const RootIsSelf = Undefined - 1
 
-// An Event has the fields that its kind has. Ids and times are the global ones.
+// An Event is one record of a location. Only the fields of its kind are meaningful.
+// Ids and times are global, not the location's own.
 type Event struct {
 	Kind Kind
-	Time uint64 // It counts ticks.
+	Time uint64 // Time is in ticks.
 
-	ID        uint32 // It names a region, context, communicator, metric or parameter.
+	ID        uint32 // ID names a region, context, communicator, metric or parameter.
 	Peer, Tag uint32 // The peer of a collective is its root.
 	Request   uint64
 
 	Bytes, Received uint64
-	Operation       byte // It says which collective ends.
+	Operation       byte // Operation says which collective ends.
 	Paradigm        Paradigm
 	Off             bool
-	Until           uint64   // It is the end of a flush.
-	Values          []uint64 // They are bit patterns.
+	Until           uint64   // Until is the end of a flush.
+	Values          []uint64 // Values holds the raw bits of each value.
 }
 
 // A Stream reads the events of one location.
 type Stream struct {
-	Event // It is the event that was last read.
+	// Event is the event that was last read.
+	Event
 
 	// HasDefinitions reports whether the location has a file of local definitions.
 	HasDefinitions bool
@@ -223,7 +225,7 @@ func (s *Stream) decode(kind Kind, f *fields) {
 		s.ID = s.global(metricIDs, f.uint32())
 		s.Values = s.Values[:0]
 		for range f.byte() {
-			f.byte() // This is the value's type, which the definition has too.
+			f.byte() // Skip the value's type, which the definition has too.
 			s.Values = append(s.Values, f.uint64())
 		}
 	case ParameterInt, ParameterUnsigned:

@@ -13,8 +13,8 @@ const (
 	padding     = 0
 	endOfData   = 2
 	chunkHeader = 3
-	timestamp   = 5    // It occurs only among events.
-	attributes  = 6    // It occurs only among events.
+	timestamp   = 5    // A timestamp occurs only among events.
+	attributes  = 6    // Attributes occur only among events.
 	longLength  = 0xff // Eight bytes of length follow it.
 
 	littleEndian = 0x42

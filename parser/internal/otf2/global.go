@@ -70,7 +70,8 @@ func (d *Definitions) add(kind byte, f *fields) {
 	case processRecord:
 		d.addProcess(f)
 	case locationRecord:
-		d.Locations = append(d.Locations, Location{ID: f.uint64(), Name: f.name(), Type: f.byte(), Events: f.uint64(), Process: f.uint32()})
+		l := Location{ID: f.uint64(), Name: f.name(), Type: f.byte(), Events: f.uint64(), Process: f.uint32()}
+		d.Locations = append(d.Locations, l)
 	case regionRecord:
 		d.addRegion(f)
 	case groupRecord:
@@ -102,7 +103,7 @@ func (d *Definitions) add(kind byte, f *fields) {
 func (d *Definitions) addClock(f *fields) {
 	d.TicksPerSecond = f.uint64()
 	d.Offset = f.uint64()
-	f.uint64() // This is the trace's length, which some writers get wrong.
+	f.uint64() // Skip the trace's length, which some writers get wrong.
 	if !f.hasMore() {
 		return
 	}
@@ -114,7 +115,7 @@ func (d *Definitions) addClock(f *fields) {
 func (d *Definitions) addProcess(f *fields) {
 	id := f.uint32()
 	p := Process{Name: f.name(), Creator: Undefined}
-	f.byte() // This is the group's type.
+	f.byte() // Skip the group's type.
 	p.Node = f.uint32()
 	if f.hasMore() {
 		p.Creator = f.uint32()
@@ -125,12 +126,12 @@ func (d *Definitions) addProcess(f *fields) {
 func (d *Definitions) addRegion(f *fields) {
 	id := f.uint32()
 	r := Region{Name: f.name()}
-	f.name() // This is a description.
-	f.byte() // This is the type that OTF2 1.0 had in place of role and paradigm.
+	f.name() // Skip the description.
+	f.byte() // Skip the type that OTF2 1.0 had in place of role and paradigm.
 	r.Source = Source{File: f.name(), Line: f.uint32()}
-	f.uint32() // This is the last line.
+	f.uint32() // Skip the number of the last line.
 	if f.hasMore() {
-		f.name() // This is the mangled name.
+		f.name() // Skip the mangled name.
 		r.Role = Role(f.byte())
 		r.Paradigm = Paradigm(f.byte())
 	}
@@ -139,9 +140,9 @@ func (d *Definitions) addRegion(f *fields) {
 
 // The types of group that are read.
 const (
-	locationsGroup = 1 // It lists any locations.
-	allRanksGroup  = 4 // It lists the location of each rank of a paradigm.
-	ranksGroup     = 5 // It lists ranks.
+	locationsGroup = 1 // The group lists any locations.
+	allRanksGroup  = 4 // The group lists the location of each rank of a paradigm.
+	ranksGroup     = 5 // The group lists ranks.
 	selfGroup      = 6
 )
 
@@ -183,7 +184,7 @@ func (d *Definitions) addMember(f *fields) {
 	const decimalBase = 1
 	id := f.uint32()
 	m := Member{Name: f.name(), Description: f.name()}
-	f.byte() // This says where the values come from, such as PAPI.
+	f.byte() // Skip the source of the values, such as PAPI.
 	m.Mode = Mode(f.byte())
 	m.Type = f.byte()
 	m.Decimal = f.byte() == decimalBase

@@ -99,7 +99,7 @@ func (l *local) correct(time uint64) uint64 {
 	i := sort.Search(len(l.offsets)-2, func(i int) bool { return time <= l.offsets[i+1].time })
 	a, b := l.offsets[i], l.offsets[i+1]
 	slope := float64(b.offset-a.offset) / float64(b.time-a.time)
-	elapsed := int64(time - a.time) // It is negative before the first offset.
+	elapsed := int64(time - a.time) // elapsed is negative before the first offset.
 	drift := int64(math.RoundToEven(slope * float64(elapsed)))
 	return time + uint64(a.offset+drift)
 }

@@ -21,11 +21,13 @@ func (b *batch) split(text []byte) (lines, size int) {
 	}
 	count := int(b.lineEnds[lines-1])
 	last := b.separators[count-1]
-	// Fields go in fours. Made-up ones of one digit complete the last four.
+	// convertFields takes four fields at a time, so add three dummy fields of one digit.
 	b.separators[count] = last + 2
 	b.separators[count+1] = last + 4
 	b.separators[count+2] = last + 6
-	_ = text[int(last)+5+15] // This checks the last byte that they load.
+	// The assembly checks no bounds, so check here the last byte that it may load:
+	// the last dummy field begins at last+5, and a load takes 16 bytes.
+	_ = text[int(last)+5+15]
 	if !convertFields(&text[0], (count+3)/4, &b.separators[0], &b.fields[0]) {
 		return 0, 0
 	}

@@ -10,18 +10,23 @@ import (
 
 // A communicator has one group, or two if it is an intercommunicator.
 type communicator struct {
-	id           int64 // It is the id in the trace, which only those of MPI have.
+	// id is the communicator's id in the trace. Only MPI communicators have an id.
+	id           int64
 	group, other *group
 }
 
-// A group lists members. Those of MPI are tasks, since any thread of a rank may
-// communicate. Those of any other paradigm are rows.
+// A group lists the members of a communicator. In MPI the members are tasks, since any
+// thread of a rank may communicate. In any other paradigm the members are rows.
 type group struct {
-	members []int // They are in the order of their ranks.
-	peers   []int // It has the member for each rank that an event may give.
-	isMPI   bool
-	isSelf  bool         // The group stands for whoever uses it.
-	has     map[int]bool // It is made when first needed.
+	// members lists the members in the order of their ranks.
+	members []int
+	// peers holds the member for each rank that an event may give.
+	peers []int
+	isMPI bool
+	// isSelf marks a group whose only member is the caller, as in MPI_COMM_SELF.
+	isSelf bool
+	// has is the set of members, which holds builds on its first call.
+	has map[int]bool
 }
 
 // noMember stands for a member that is not defined.
@@ -123,8 +128,8 @@ func membersOfRanks(ranks []uint64, world []int) []int {
 	return members
 }
 
-// addCommunicators numbers those of MPI from 1, the world first. One that stands
-// for whoever uses it becomes one for each task.
+// addCommunicators numbers the MPI communicators from 1, the world first. MPI_COMM_SELF
+// becomes a separate communicator for each task.
 func (p *Plan) addCommunicators() {
 	groups := p.groups()
 	p.communicators = map[uint32]*communicator{}

@@ -38,15 +38,15 @@ type counter struct {
 }
 
 // A counterForm says which interval a sample describes. In Paraver, a level
-// holds from its event to the next, and an amount is that since the event before.
+// holds from its event to the next, and an amount covers the time since the event before.
 type counterForm int
 
 const (
 	levelFromNow    counterForm = iota // The sample is written as it is.
-	levelUntilNow                      // It is written at the time of the sample before.
-	amountUntilNow                     // It is written as it is.
-	amountFromNow                      // It is written at the time of the next sample.
-	amountFromStart                    // Its difference from the sample before is written.
+	levelUntilNow                      // The sample is written at the time of the sample before.
+	amountUntilNow                     // The sample is written as it is.
+	amountFromNow                      // The sample is written at the time of the next sample.
+	amountFromStart                    // The difference from the sample before is written.
 )
 
 func formOf(mode otf2.Mode) counterForm {
@@ -81,7 +81,7 @@ func (c *counter) value(bits uint64) int64 {
 	return int64(math.Round(max(-limit, min(v, limit))))
 }
 
-// A counterKey identifies a counter. The instance tells apart those of a member
+// A counterKey identifies a counter. The instance tells apart the counters of a member
 // that one process records several times, as for each of its devices.
 type counterKey struct {
 	member   otf2.Member
@@ -166,7 +166,8 @@ func presetCode(name string) int {
 	return slices.Index(presets, preset)
 }
 
-// scaleOf returns the factor that makes a member's values whole numbers, and how many decimals those have.
+// scaleOf returns the factor that makes a member's values whole numbers, and how
+// many digits of the scaled values are decimals.
 func scaleOf(m otf2.Member) (factor float64, decimals int) {
 	const maxExponent, fractionDigits = 60, 6
 	exponent := int(max(-maxExponent, min(m.Exponent, maxExponent)))

@@ -12,7 +12,8 @@ var (
 	deviceParadigms = []otf2.Paradigm{otf2.CUDA, otf2.HIP, otf2.OpenCL, otf2.OpenACC}
 	// deviceCallRoles leaves out the roles of kernels and of the ranges that a program marks.
 	deviceCallRoles = []otf2.Role{
-		otf2.Wrapper, otf2.Artificial, otf2.Barrier, otf2.ImplicitBarrier, otf2.DataTransfer, otf2.Allocate, otf2.Deallocate, otf2.Reallocate,
+		otf2.Wrapper, otf2.Artificial, otf2.Barrier, otf2.ImplicitBarrier,
+		otf2.DataTransfer, otf2.Allocate, otf2.Deallocate, otf2.Reallocate,
 	}
 
 	deviceCallName     = regexp.MustCompile(`^((cuda|cu|hip|cl)[A-Z][A-Za-z]+(_v\d|_ptsz|_ptds)*$|hsa_|acc_\w+@|!\$omp target|DEVICE SYNCHRONIZE$)`)

@@ -9,13 +9,17 @@ import (
 // a request that another has made.
 type process struct {
 	*translation
-	task      int
-	threads   []thread
-	locations minheap.Heap[*location] // It holds those that have events left.
+	task    int
+	threads []thread
+	// locations holds the locations that have events left.
+	locations minheap.Heap[*location]
 
-	posted      []*endpoint          // They wait to be matched, in the order of posting.
-	requests    map[uint64]*endpoint // They are not complete.
-	collectives map[uint64]callStart // They are non-blocking, and not complete.
+	// posted holds the endpoints that wait to be matched, in the order of posting.
+	posted []*endpoint
+	// requests holds the endpoints of the requests that are not complete.
+	requests map[uint64]*endpoint
+	// collectives holds the starts of the non-blocking collectives that are not complete.
+	collectives map[uint64]callStart
 	// passedBarrier has the communicators whose first barrier the process has left.
 	passedBarrier map[*communicator]bool
 }
@@ -25,7 +29,8 @@ type location struct {
 	*otf2.Stream
 	*thread
 	onlyMetrics bool
-	samples     map[*counter]sample // It has the last sample of each counter.
+	// samples holds the last sample of each counter.
+	samples map[*counter]sample
 }
 
 // heapKey maps a tick to a signed number of the same order.

@@ -56,7 +56,7 @@ func (p *Plan) leavesParallel(exit *otf2.Event) bool {
 func (f frame) isOpenParallel() bool { return f.kind == parallelRegion && !f.silent }
 
 // enterJoin enters the barrier that ends the innermost parallel region, and
-// writes the exits of that region and of those within it.
+// writes the exits of that region and of the regions within it.
 func (t *thread) enterJoin(barrier *region) {
 	for i := len(t.stack) - 1; i >= 0; i-- {
 		f := &t.stack[i]

@@ -8,7 +8,8 @@ import (
 // A channel is a sequence of messages that MPI keeps in order.
 type channel struct {
 	communicator, tag uint32
-	from, to          int32 // These are members of the communicator.
+	// from and to are members of the communicator.
+	from, to int32
 }
 
 // An endpoint is the send or the receive of a message.
@@ -20,8 +21,8 @@ type endpoint struct {
 
 	outgoing   bool
 	hasChannel bool // A request to receive learns its channel only as it completes.
-	final      bool // It will neither change nor be cancelled.
-	overtaken  bool // Later endpoints have been matched ahead of it.
+	final      bool // The endpoint will neither change nor be cancelled.
+	overtaken  bool // Later endpoints have been matched ahead of this endpoint.
 }
 
 // maxPosted is how many endpoints may wait behind a request that stays open.

@@ -9,7 +9,7 @@ import (
 
 const mpiPrefix = "MPI_"
 
-// extraeCalls has Extrae's event for each call that it knows, since cfgs rely on those numbers.
+// extraeCalls has Extrae's event for each call that Extrae knows, since cfgs rely on Extrae's numbers.
 var extraeCalls = func() map[string]extrae.MPICall {
 	calls := map[string]extrae.MPICall{}
 	for _, call := range extrae.MPICalls {
@@ -21,8 +21,10 @@ var extraeCalls = func() map[string]extrae.MPICall {
 
 // An mpiFamily is the calls that share a state.
 type mpiFamily struct {
-	names     *regexp.Regexp // It matches the name after "MPI_".
-	eventType int64          // It serves the calls that Extrae does not know.
+	// names matches the part of a call's name after "MPI_".
+	names *regexp.Regexp
+	// eventType is the event type for the calls that Extrae does not know.
+	eventType int64
 	state     uint32
 }
 
@@ -39,7 +41,10 @@ var mpiFamilies = []mpiFamily{
 		regexp.MustCompile(`(?i)^i?(barrier|bcast|(all)?reduce|reduce_scatter(_block)?|(ex)?scan|gatherv?|scatterv?|(neighbor_)?all(gatherv?|toall[vw]?))$`),
 		extrae.Collective, extrae.StateGroupCommunication,
 	},
-	{regexp.MustCompile(`(?i)^(win_.*|r?(put|get|accumulate|get_accumulate)|fetch_and_op|compare_and_swap)$`), extrae.OneSided, extrae.StateRemoteAccess},
+	{
+		regexp.MustCompile(`(?i)^(win_.*|r?(put|get|accumulate|get_accumulate)|fetch_and_op|compare_and_swap)$`),
+		extrae.OneSided, extrae.StateRemoteAccess,
+	},
 	{regexp.MustCompile(`^File_`), extrae.FileCall, extrae.StateIO},
 }
 

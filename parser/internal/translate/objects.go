@@ -85,7 +85,12 @@ func (p *Plan) sortedProcesses() (processes []uint32, locations map[uint32][]*ot
 	processRank := map[uint32]int{}
 	for id, own := range locations {
 		slices.SortFunc(own, func(a, b *otf2.Location) int {
-			return cmp.Or(cmp.Compare(kindOf(a), kindOf(b)), cmp.Compare(rankOf(a), rankOf(b)), cmp.Compare(a.Type, b.Type), cmp.Compare(a.ID, b.ID))
+			return cmp.Or(
+				cmp.Compare(kindOf(a), kindOf(b)),
+				cmp.Compare(rankOf(a), rankOf(b)),
+				cmp.Compare(a.Type, b.Type),
+				cmp.Compare(a.ID, b.ID),
+			)
 		})
 		processRank[id] = math.MaxInt
 		for _, l := range own {
@@ -148,7 +153,8 @@ func (p *Plan) addTask(name string, node int, locations []*otf2.Location) {
 func (p *Plan) addCPUs(nodes int) {
 	info := &p.Info
 	rowsOnNode := make([]int, nodes)
-	firstOnNode := make([]int, len(info.TaskNode)) // It has each task's first CPU, counted within its node.
+	// firstOnNode holds each task's first CPU, counted within its node.
+	firstOnNode := make([]int, len(info.TaskNode))
 	for task, node := range info.TaskNode {
 		firstOnNode[task] = rowsOnNode[node]
 		rowsOnNode[node] += info.FirstThread[task+1] - info.FirstThread[task]

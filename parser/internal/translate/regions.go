@@ -20,12 +20,14 @@ type region struct {
 	state uint32
 
 	// These events are written on entry, and again with the value 0 on exit.
-	function  event // It names the region as a function.
+	function  event // function names the region as a function.
 	line      event
-	construct event // It says which call or construct the region is.
+	construct event // construct says which call or construct the region is.
 
-	lockType int64   // It is the type of the lock that the region asks for, or 0.
-	onStream *region // It replaces the region on an accelerator's stream, unless it is nil.
+	// lockType is the event type of the lock that the region asks for, or 0.
+	lockType int64
+	// onStream, unless nil, replaces the region on an accelerator's stream.
+	onStream *region
 }
 
 // An event is a type and a value. The zero event is none.
@@ -43,7 +45,7 @@ const (
 	measurementOff
 )
 
-// These regions have no definition in an archive. The names are such as no archive has.
+// These regions have no definition in an archive. Their names cannot clash with an archive's names.
 var (
 	// forkRegion lasts from a master's fork to its join.
 	forkRegion = &region{name: "\x00fork", state: extrae.StateForkJoin, construct: event{extrae.Region, extrae.ParallelRegion}}
@@ -161,7 +163,7 @@ func classifyOpenMP(name string, role otf2.Role) (r region, functionType int64) 
 	return classifyFunction(name, otf2.Region{Paradigm: otf2.OpenMP, Role: role}), extrae.UserFunction
 }
 
-// synchronizingRoles are those in which a thread does no work of its own.
+// synchronizingRoles are the roles of the regions in which a thread does no work of its own.
 var synchronizingRoles = []otf2.Role{
 	otf2.Barrier, otf2.ImplicitBarrier, otf2.TaskWait, otf2.ThreadWait, otf2.Critical, otf2.Ordered, otf2.Atomic, otf2.MemoryFlush,
 }

@@ -12,8 +12,9 @@ import (
 
 // A callingContext is a frame of an unwound stack.
 type callingContext struct {
-	region         *region
-	function, line int64 // These are the values of its events.
+	region *region
+	// function and line are the values of the frame's events.
+	function, line int64
 	parent         *callingContext
 }
 
@@ -62,7 +63,7 @@ func (p *Plan) labelStackLevel(level uint32) {
 func (l *location) applyContext() error {
 	c := l.contexts[l.ID]
 	if l.Kind == otf2.ContextSample {
-		l.writeStack(c, extrae.Sample, extrae.SampleLine) // It writes nothing if the unwinder failed.
+		l.writeStack(c, extrae.Sample, extrae.SampleLine) // writeStack writes nothing if the unwinder failed.
 		return nil
 	}
 	if c == nil {

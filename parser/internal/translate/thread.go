@@ -15,22 +15,25 @@ type thread struct {
 
 	now     int64
 	started bool
-	start   int64 // It is the time of the first event.
+	// start is the time of the first event.
+	start int64
 	// runsOutsideRegions is set for a main thread and for a created one, which
 	// compute between their regions. A runtime's worker is idle there.
 	runsOutsideRegions bool
 	measurementIsOff   bool
 
-	stack        []frame
-	inCall       bool // The thread is in an MPI call, since callEntry.
-	callEntry    int64
-	releasedLock int64 // It is the type of a lock that is free at the next exit, or 0.
+	stack     []frame
+	inCall    bool // The thread is in an MPI call, since callEntry.
+	callEntry int64
+	// releasedLock is the event type of a lock that is free at the next exit, or 0.
+	releasedLock int64
 
 	state      uint32
 	stateBegin int64
 	flushEnd   int64
 
-	line     []int64 // It has the types and values at lineTime that are not yet written.
+	// line holds the types and values at lineTime that are not yet written.
+	line     []int64
 	lineTime int64
 }
 
@@ -38,8 +41,8 @@ type thread struct {
 type frame struct {
 	*region
 	state  uint32
-	left   bool // The region was left before those above it.
-	silent bool // Its exit writes no events.
+	left   bool // The region was left before the regions above it on the stack.
+	silent bool // The region's exit writes no events.
 }
 
 // isMaster reports whether the thread is the first host thread of its process.
@@ -94,7 +97,7 @@ func (t *thread) endLine() {
 	}
 }
 
-// updateState makes the state that of the innermost region.
+// updateState gives the thread the state of its innermost region.
 func (t *thread) updateState() {
 	state := uint32(extrae.StateIdle)
 	switch {
@@ -195,7 +198,7 @@ func (t *thread) writeExit(f *frame) {
 }
 
 // leave ends a region. An exit in Paraver names no function and means the
-// innermost, so a function that is left out of turn ends with those above it.
+// innermost, so a function that is left out of turn ends with the functions above it.
 func (t *thread) leave(r *region) {
 	f := t.openFrame(r)
 	if f == nil {

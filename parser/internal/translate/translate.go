@@ -1,14 +1,14 @@
 // Package translate turns an OTF2 archive into the records that Extrae would
-// have written of the same run, so that nothing after the store need know of it.
+// have written of the same run, so that no code after the store needs to know OTF2.
 //
-// Objects and labels follow from what [otf2.Open] has read, so an index serves
-// again without the events being translated.
+// Objects and labels follow from what [otf2.Open] has read, so a trace can be
+// reopened from its index without translating the events again.
 //
 // OTF2 has each location's events in a file of their own, and the two ends of a
 // message in two such files, with nothing but their order to pair them. Reading
 // file after file would hold most messages in memory until their other end came.
-// So processes take turns, the one that is furthest behind in time going next,
-// and only the messages that are under way are held.
+// Instead, processes take turns, and the process that is furthest behind goes next,
+// so only the messages that are under way are held.
 package translate
 
 import (
@@ -26,31 +26,36 @@ import (
 	"github.com/prvlens/prvlens/trace"
 )
 
-// Version changes whenever an archive would give other records, so that old indexes are rebuilt.
+// Version changes whenever an archive would give different records, so that old indexes are rebuilt.
 const Version = 2
 
 // A Plan says what each definition of an archive becomes.
 type Plan struct {
 	Info trace.Info
 
-	archive       *otf2.Archive
-	places        []place
-	placeIndex    map[uint64]int // It finds a place by the id of its location.
+	archive *otf2.Archive
+	places  []place
+	// placeIndex maps the id of a location to its index in places.
+	placeIndex    map[uint64]int
 	communicators map[uint32]*communicator
-	firstSelf     int64 // It is the id of the first task's communicator with itself.
+	// firstSelf is the id of the first task's MPI_COMM_SELF. The other tasks' ids follow in order.
+	firstSelf int64
 
 	functions, lines *numbering
 	regions          map[uint32]*region
 	contexts         map[uint32]*callingContext
-	counters         map[uint32][]*counter // It has the counters of each metric.
-	parameters       map[uint32]int64      // It has the event type of each parameter.
+	// counters holds the counters of each metric, by the metric's id.
+	counters map[uint32][]*counter
+	// parameters holds the event type of each parameter, by the parameter's id.
+	parameters map[uint32]int64
 }
 
 // NewPlan describes the trace that an archive gives.
 func NewPlan(a *otf2.Archive) (*Plan, error) {
 	p := &Plan{archive: a, Info: trace.Info{Path: a.Path, Unit: trace.Nanoseconds, Labels: fixedLabels()}}
 	if a.Epoch != 0 {
-		p.Info.Date = time.Unix(0, int64(a.Epoch)).UTC().Format("02/01/2006 at 15:04")
+		const prvDateLayout = "02/01/2006 at 15:04"
+		p.Info.Date = time.Unix(0, int64(a.Epoch)).UTC().Format(prvDateLayout)
 	}
 	if err := p.addDefinitions(); err != nil {
 		return nil, fmt.Errorf("%s: %w", a.DefinitionsFile(), err)
@@ -72,17 +77,20 @@ func (p *Plan) addDefinitions() error {
 // A translation is one pass over the events.
 type translation struct {
 	*Plan
-	out       *store.Writer
-	origin    uint64                 // It is the tick of time 0.
-	processes minheap.Heap[*process] // It holds those that have events left, the furthest behind first.
-	// unmatched holds the endpoints that wait for their other one. Those of a channel are all of one side.
+	out *store.Writer
+	// origin is the tick that becomes time 0.
+	origin uint64
+	// processes holds the processes that have events left, the furthest behind first.
+	processes minheap.Heap[*process]
+	// unmatched holds the endpoints that wait for the other end of their message.
+	// A channel has only sends waiting or only receives, never both.
 	unmatched map[channel][]*endpoint
 	warnings  warnings
 	bytesRead int64
 }
 
-// Run gives all records to a builder, and returns warnings about the archive. It tells
-// progress how many bytes of events it has read, at times when progress may take a snapshot.
+// Run writes all records to b, and returns warnings about the archive. Between batches, when
+// b is ready for a snapshot, Run calls progress with the bytes of events read so far.
 func (p *Plan) Run(ctx context.Context, b *store.Builder, progress func(bytes int64) error) (notes []string, err error) {
 	t := &translation{Plan: p, origin: p.archive.Offset, unmatched: map[channel][]*endpoint{}}
 	if err := t.openLocations(ctx); err != nil {
@@ -93,8 +101,8 @@ func (p *Plan) Run(ctx context.Context, b *store.Builder, progress func(bytes in
 	for range cap(free) {
 		free <- b.NewWriter()
 	}
-	packers, packing := panics.WithContext(ctx)
-	for t.processes.Len() > 0 && err == nil && packing.Err() == nil {
+	packers, packersCtx := panics.WithContext(ctx)
+	for t.processes.Len() > 0 && err == nil && packersCtx.Err() == nil {
 		out := <-free
 		err = t.translateBatch(out)
 		if err != nil {
@@ -107,7 +115,8 @@ func (p *Plan) Run(ctx context.Context, b *store.Builder, progress func(bytes in
 		})
 		err = progress(t.bytesRead)
 	}
-	if err := cmp.Or(packers.Wait(), ctx.Err(), err); err != nil {
+	packErr := packers.Wait()
+	if err := cmp.Or(packErr, ctx.Err(), err); err != nil {
 		return nil, err
 	}
 	t.warnings.countUnmatched(t.unmatched)
@@ -148,8 +157,9 @@ func (t *translation) openLocations(ctx context.Context) error {
 		l := &location{Stream: stream, thread: &threads[at.row], onlyMetrics: kindOf(at.Location) == metricsRow}
 		p.locations.Push(heapKey(stream.Time), int64(i), l)
 	}
+	// An archive from a tool other than Score-P may need no local definitions at all.
 	if !anyDefinitions && !strings.HasPrefix(t.archive.Creator, "Score-P") {
-		t.warnings.undefined = 0 // The writer of this archive needs no local definitions.
+		t.warnings.undefined = 0
 	}
 	for task := range processes {
 		if p := &processes[task]; p.locations.Len() > 0 {
@@ -159,13 +169,14 @@ func (t *translation) openLocations(ctx context.Context) error {
 	return nil
 }
 
-// translateBatch gives a writer as many events as stay in a core's cache.
+// translateBatch translates into out a batch of events that is small enough to stay in a core's cache.
 func (t *translation) translateBatch(out *store.Writer) error {
 	const eventsPerBatch, eventsPerTurn = 8192, 256
 	t.out = out
 	for done := 0; done < eventsPerBatch && t.processes.Len() > 0; {
 		p := t.processes.Head().Value
-		for turnEnd := done + eventsPerTurn; done < turnEnd && p.locations.Len() > 0; done++ {
+		turnEnd := done + eventsPerTurn
+		for ; done < turnEnd && p.locations.Len() > 0; done++ {
 			if err := p.step(); err != nil {
 				return err
 			}
@@ -180,9 +191,11 @@ func (t *translation) translateBatch(out *store.Writer) error {
 	return nil
 }
 
-// nanoseconds converts a tick. It fails beyond the latest time that a trace may have.
+// nanoseconds converts a tick to the time since the origin. It reports false if
+// that time is later than a trace can hold.
 func (t *translation) nanoseconds(tick uint64) (_ int64, ok bool) {
 	elapsed := max(tick, t.origin) - t.origin
+	// The product can exceed 64 bits. Div64 panics if the quotient does too.
 	high, low := bits.Mul64(elapsed, uint64(time.Second))
 	if high >= t.archive.TicksPerSecond {
 		return 0, false

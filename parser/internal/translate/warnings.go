@@ -13,13 +13,18 @@ import (
 
 // warnings counts what an archive lacks, and what has no place in a trace.
 type warnings struct {
-	undefined               int // These locations lack their definitions.
+	// undefined counts the locations that lack their local definitions.
+	undefined               int
 	neverLeft, neverEntered int
-	backward                int // These events are earlier than the one before.
-	incomplete              int // These requests to receive never complete.
+	// backward counts the events that are earlier than the event before.
+	backward int
+	// incomplete counts the requests to receive that never complete.
+	incomplete              int
 	loneSends, loneReceives int
-	unknownPeers            int      // These events name an unknown communicator or rank.
-	skipped                 [256]int // It counts the events of each kind that is not translated.
+	// unknownPeers counts the events that name an unknown communicator or rank.
+	unknownPeers int
+	// skipped counts the events that are not translated, by kind.
+	skipped [256]int
 
 	firstBarriers map[*communicator]barrierExits
 }
@@ -49,7 +54,7 @@ func (w *warnings) skew() time.Duration {
 	return skew
 }
 
-// maxSkew is as much as a busy scheduler explains.
+// maxSkew is the largest skew that a busy scheduler can explain. A larger skew suggests unrelated clocks.
 const maxSkew = 20 * time.Millisecond
 
 func (w *warnings) countUnmatched(unmatched map[channel][]*endpoint) {
@@ -70,7 +75,8 @@ func (w *warnings) texts() []string {
 		}
 	}
 	add(w.undefined, "location", "the .def file is missing for %s, so names, communicators and clocks may be wrong there")
-	add(w.incomplete, "non-blocking receive", "the completion (the MPI_IRECV record) is missing for %s, so the archive does not say which message came, or when")
+	add(w.incomplete, "non-blocking receive",
+		"the completion (the MPI_IRECV record) is missing for %s, so the archive does not say which message came, or when")
 	add(w.loneSends, "send", "no receive is recorded for %s; those messages, and the waiting for them, are left out")
 	add(w.loneReceives, "receive", "no send is recorded for %s; those messages, and the waiting for them, are left out")
 	add(w.unknownPeers, "MPI event", "the communicator or the rank is not defined for %s")
@@ -79,7 +85,9 @@ func (w *warnings) texts() []string {
 	add(w.backward, "event", "time runs backwards at %s; moved to the time of the event before")
 
 	if skew := w.skew(); skew > maxSkew {
-		texts = append(texts, fmt.Sprintf("the ranks may have no common clock: they leave one barrier %.1f ms apart, and the archive has no clock offsets", skew.Seconds()*1e3))
+		const format = "the ranks may have no common clock: they leave one barrier %.1f ms apart, " +
+			"and the archive has no clock offsets"
+		texts = append(texts, fmt.Sprintf(format, skew.Seconds()*1e3))
 	}
 
 	topics := map[string]int{}

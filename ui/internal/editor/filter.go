@@ -78,7 +78,7 @@ func (e Editor) test(save saver, subject, list string, t *filter.Test, names fun
 		listed := t.Values
 		limited := hasLimits(t.Op)
 		if limited {
-			// Limits are shown as the names that they let pass. Picking makes a list of those.
+			// Limits are shown as the names that they let pass. Picking names replaces the limits with a list.
 			all := slices.Sorted(maps.Keys(names()))
 			listed = slices.DeleteFunc(all, func(x float64) bool { return !t.Passes(x) })
 		}

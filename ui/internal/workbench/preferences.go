@@ -24,33 +24,40 @@ func unitName(unit trace.Unit) string {
 	return unit.String()
 }
 
+// A prefsEditor applies a change to the preferences, and shows the result in the dialog.
+type prefsEditor func(change func(*model.Prefs))
+
+// preferences opens the Preferences dialog. Each change takes effect at once.
 func (w *Workbench) preferences() {
+	const labelWidth, dialogWidth = 130, 560
 	var d *kit.Dialog
-	form := kit.NewForm(130, func(err error) { d.Report(err) })
-	var edit func(func(*model.Prefs))
+	form := kit.NewForm(labelWidth, func(err error) { d.Report(err) })
+	// Each edit rebuilds the fields, which in turn call edit, so edit is declared first.
+	var edit prefsEditor
 	edit = func(change func(*model.Prefs)) {
 		w.model.EditPrefs(change)
 		form.Set(w.preferenceFields(edit))
 		d.Report(w.model.PrefsErr)
 	}
 	form.Set(w.preferenceFields(edit))
-	d = kit.NewDialog(w.canvas, "Preferences", form.Container, fyne.NewSize(560, 0), kit.Answer{Text: "Done", Do: func() {
+	done := kit.Answer{Text: "Done", Do: func() {
 		w.canvas.Unfocus()
 		d.Close()
-	}})
+	}}
+	d = kit.NewDialog(w.canvas, "Preferences", form.Container, fyne.NewSize(dialogWidth, 0), done)
 	d.Report(w.model.PrefsErr)
 }
 
-func (w *Workbench) preferenceFields(edit func(func(*model.Prefs))) []kit.Field {
+func (w *Workbench) preferenceFields(edit prefsEditor) []kit.Field {
 	prefs := w.model.Prefs
 	colors := &w.theme.Ink
-	colorField := func(label string, now color.RGBA, set func(p *model.Prefs, hex string)) kit.Field {
-		return kit.Text(label, ink.Hex(now), func(text string) error {
+	colorField := func(label string, current color.RGBA, set func(p *model.Prefs, hex string)) kit.Field {
+		return kit.Text(label, ink.Hex(current), func(text string) error {
 			c, err := parseColor(text)
 			if err != nil {
 				return err
 			}
-			hex := ""
+			hex := "" // An empty preference selects the theme's colour.
 			if c != ink.Blank {
 				hex = ink.Hex(c)
 			}
@@ -60,6 +67,8 @@ func (w *Workbench) preferenceFields(edit func(func(*model.Prefs))) []kit.Field 
 	}
 	themeName := func(theme string) string { return cmp.Or(theme, "as the desktop") }
 	listSeparator := string(os.PathListSeparator)
+	note := fmt.Sprintf("Add View offers the cfgs of these folders; put %q between them. "+
+		"An empty colour is the theme's own.", listSeparator)
 	return []kit.Field{
 		kit.OneOf("Theme", []string{"", "dark", "light"}, themeName, prefs.Theme, func(theme string) {
 			edit(func(p *model.Prefs) { p.Theme = theme })
@@ -81,11 +90,13 @@ func (w *Workbench) preferenceFields(edit func(func(*model.Prefs))) []kit.Field 
 			edit(func(p *model.Prefs) { p.CfgFolders = folders })
 			return nil
 		}),
-		kit.Note(fmt.Sprintf("Add View offers the cfgs of these folders; put %q between them. An empty colour is the theme's own.", listSeparator)),
+		kit.Note(note),
 	}
 }
 
-func parseFolders(list string) (folders []string, _ error) {
+// parseFolders applies parseFolder to each entry of a list like $PATH, and skips blank entries.
+func parseFolders(list string) ([]string, error) {
+	var folders []string
 	for _, text := range filepath.SplitList(list) {
 		if strings.TrimSpace(text) == "" {
 			continue
@@ -99,6 +110,8 @@ func parseFolders(list string) (folders []string, _ error) {
 	return folders, nil
 }
 
+// chooseSourceFolder asks for the folder with the traced program's source files.
+// Only a local folder is checked to exist.
 func (w *Workbench) chooseSourceFolder() {
 	current := cmp.Or(w.model.SourceFolder(w.trace()), w.startFolder())
 	kit.Ask(w.canvas, "Source folder", "Files are looked for by name, anywhere below it.", current, "Use", func(text string) error {

@@ -16,7 +16,8 @@ import (
 	"github.com/prvlens/prvlens/ui/internal/model"
 )
 
-// fold returns the action that shows the selected view one level up (1) or down (-1).
+// fold returns the action that shows the selected view at a coarser level if
+// direction is 1, or at a finer level if direction is -1.
 func (w *Workbench) fold(name, keys string, direction trace.Level) *action {
 	possible := func() bool {
 		if !w.hasView() {
@@ -36,31 +37,34 @@ func (w *Workbench) rowActions(row int) []*action {
 	t := w.trace()
 	v := w.view()
 	name := v.RowName(t.Info(), row)
+	isPinned := func() bool { return slices.Contains(v.Pinned, row) }
 	return []*action{
-		do("Pin to the Top", "", nil, func() { t.TogglePin(v.ID, row) }).shows(func() bool { return slices.Contains(v.Pinned, row) }),
+		do("Pin to the Top", "", nil, func() { t.TogglePin(v.ID, row) }).shows(isPinned),
 		do("Only This Row", "", nil, func() { t.ShowRows(v.ID, []int{row}) }),
 		do("Rename Row…", "", nil, func() {
-			kit.Ask(w.canvas, "Rename "+name, "No name brings back the trace's own.", name, "Rename", func(name string) error {
-				t.RenameRow(v.Window.Level, row, strings.TrimSpace(name))
+			kit.Ask(w.canvas, "Rename "+name, "No name brings back the trace's own.", name, "Rename", func(newName string) error {
+				t.RenameRow(v.Window.Level, row, strings.TrimSpace(newName))
 				return nil
 			})
 		}),
 	}
 }
 
-// sortRows orders the timeline's rows by name, or by a statistic of what is in sight.
+// sortRows asks how to order the timeline's rows, by name or by a statistic of the
+// visible span, and then sorts them.
 func (w *Workbench) sortRows() {
 	t := w.trace()
 	v := w.timeline()
 	rows := t.RowsAt(v, 0, v.NumRows(t.Info()))
-	show := func(compare func(a, b int) int) {
+	sortBy := func(compare func(a, b int) int) {
 		t.ShowRows(v.ID, slices.SortedStableFunc(slices.Values(rows), compare))
 	}
+	// The natural order puts "rank 2" before "rank 10".
 	natural := collate.New(language.Und, collate.Numeric)
 	byName := func(a, b int) int { return natural.CompareString(v.RowName(t.Info(), a), v.RowName(t.Info(), b)) }
 	items := []*kit.Item{
-		{Text: "The trace's order", Do: func() { show(cmp.Compare) }},
-		{Text: "Name", Do: func() { show(byName) }},
+		{Text: "The trace's order", Do: func() { sortBy(cmp.Compare) }},
+		{Text: "Name", Do: func() { sortBy(byName) }},
 		{Text: "Reverse", Do: func() {
 			slices.Reverse(rows)
 			t.ShowRows(v.ID, rows)
@@ -69,7 +73,7 @@ func (w *Workbench) sortRows() {
 	for _, m := range analyzer.Measures() {
 		sortByMeasure := func() {
 			w.measureRows(t, v, m.Name, func(values map[int]float64) {
-				show(func(a, b int) int { return cmp.Compare(values[b], values[a]) })
+				sortBy(func(a, b int) int { return cmp.Compare(values[b], values[a]) })
 			})
 		}
 		items = append(items, &kit.Item{Text: m.Name, Detail: m.Help, Aside: "largest first", Do: sortByMeasure})
@@ -77,14 +81,14 @@ func (w *Workbench) sortRows() {
 	kit.Pick(w.canvas, "Sort the rows of "+v.Name+" by…", items)
 }
 
-// measureRows computes a statistic for each row of a view. It passes the values
-// to use, unless the view has gone or changed its level meanwhile.
+// measureRows computes a statistic for each row of a view in the background. It then
+// calls use with the values by row, unless the view has closed or changed its level.
 func (w *Workbench) measureRows(t *model.Trace, v *model.View, measure string, use func(values map[int]float64)) {
 	table := v.As(view.Statistics)
 	table.Table.Measures = []string{measure}
 	snapshot := t.Snapshot()
 	values := map[int]float64{}
-	w.inBackground("Sorting the rows", func(ctx context.Context) error {
+	compute := func(ctx context.Context) error {
 		result, err := snapshot.Table(ctx, &table)
 		if err != nil {
 			return err
@@ -94,9 +98,11 @@ func (w *Workbench) measureRows(t *model.Trace, v *model.View, measure string, u
 			values[int(row.Index)], _ = sheet.At(i, 0)
 		}
 		return nil
-	}, func() {
-		if now := t.View(v.ID); now != nil && now.Window.Level == v.Window.Level {
+	}
+	done := func() {
+		if current := t.View(v.ID); current != nil && current.Window.Level == v.Window.Level {
 			use(values)
 		}
-	})
+	}
+	w.inBackground("Sorting the rows", compute, done)
 }

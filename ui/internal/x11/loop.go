@@ -136,7 +136,7 @@ func superseded(e wire.Event, later []any) bool {
 	for _, message := range later {
 		switch next := message.(type) {
 		case func(), wire.Presented, wire.Exposed:
-			continue // These are not input.
+			continue // These messages are not input.
 		case wire.Moved:
 			return moved && next.Target() == e.Target()
 		case wire.Resized:

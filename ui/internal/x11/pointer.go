@@ -8,7 +8,7 @@ import (
 	"github.com/prvlens/prvlens/ui/internal/x11/wire"
 )
 
-// These distances are in Fyne's units. The first two are as in its own desktop driver.
+// These distances are in Fyne's units. dragThreshold and wheelStep match Fyne's desktop driver.
 const (
 	dragThreshold  = 2
 	wheelStep      = 25

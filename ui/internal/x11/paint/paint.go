@@ -28,7 +28,7 @@ type Painter struct {
 	frame       *image.RGBA
 	items, last []item       // the lists of this frame and of the last
 	index       map[item]int // scratch space of diff
-	// pictures holds those of this frame, so that one whose object leaves the screen is dropped.
+	// pictures holds only this frame's pictures, so a picture is dropped when its object leaves the screen.
 	pictures, lastPictures map[fyne.CanvasObject]*picture
 }
 

@@ -181,6 +181,8 @@ func (w *Window) setAtom(property, value string) {
 
 // askManager sends the window manager a request about the window.
 func (w *Window) askManager(what string, args [5]uint32) {
-	e := xproto.ClientMessageEvent{Format: 32, Window: w.id, Type: w.atoms[what], Data: xproto.ClientMessageDataUnionData32New(args[:])}
-	xproto.SendEvent(w.x, false, w.screen.Root, xproto.EventMaskSubstructureNotify|xproto.EventMaskSubstructureRedirect, string(e.Bytes()))
+	const mask = xproto.EventMaskSubstructureNotify | xproto.EventMaskSubstructureRedirect
+	data := xproto.ClientMessageDataUnionData32New(args[:])
+	e := xproto.ClientMessageEvent{Format: 32, Window: w.id, Type: w.atoms[what], Data: data}
+	xproto.SendEvent(w.x, false, w.screen.Root, mask, string(e.Bytes()))
 }
