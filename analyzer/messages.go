@@ -13,6 +13,7 @@ func (j *job) addMessages(ctx context.Context, row int, acc *accumulator) error 
 	if err != nil {
 		return err
 	}
+	wantsSends := j.statistic.input == sends
 	return j.records.messages(ctx, row, func(p passingRecord) {
 		run := sort.Search(len(runs)-1, func(i int) bool { return runs[i+1].opener.OpensAfter(p.Point) })
 		at := address{plane: runs[run].plane, column: int64(j.records.partner(p.Message))}
@@ -20,7 +21,7 @@ func (j *job) addMessages(ctx context.Context, row int, acc *accumulator) error 
 			return
 		}
 		acc.cell(at) // A record in either direction makes the cell exist.
-		if p.Message.Outgoing != (j.statistic.input == sends) {
+		if p.Message.Outgoing != wantsSends {
 			return
 		}
 		if p.logical {
@@ -32,10 +33,13 @@ func (j *job) addMessages(ctx context.Context, row int, acc *accumulator) error 
 	})
 }
 
+// noPlane is the plane of a value that is outside all planes.
+const noPlane = -1
+
 // A planeRun is a run of control bursts whose messages go to one plane.
 type planeRun struct {
 	opener semantic.Burst
-	plane  int64 // -1 for none
+	plane  int64 // may be noPlane
 }
 
 // planeRuns divides a row by plane. As in Paraver, the messages of a control burst go
@@ -66,12 +70,12 @@ func (j *job) planeRuns(ctx context.Context, row int) ([]planeRun, error) {
 		}
 	}
 	if len(runs) == 0 {
-		runs = []planeRun{{plane: -1}}
+		runs = []planeRun{{plane: noPlane}}
 	}
 	return runs, plane.err
 }
 
-// firstPlane returns the plane of the first piece of a burst that has one, or -1.
+// firstPlane returns the plane of the first piece of a burst that has one, or noPlane.
 func (j *job) firstPlane(b semantic.Burst, plane *follower) int64 {
 	if plane.absent {
 		plane.value = b.Value
@@ -84,5 +88,5 @@ func (j *job) firstPlane(b semantic.Burst, plane *follower) int64 {
 			return at
 		}
 	}
-	return -1
+	return noPlane
 }

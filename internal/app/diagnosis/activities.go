@@ -100,7 +100,7 @@ func (a *Analysis) mainPlace(bySite map[run.Site]int64) (run.Site, string) {
 	byName := map[string]int64{}
 	sites := map[string]run.Site{}
 	for _, site := range slices.Sorted(maps.Keys(bySite)) {
-		name := a.placeOf("in", site)
+		name := a.atSite("in", site)
 		byName[name] += bySite[site]
 		if known, found := sites[name]; !found || bySite[site] > bySite[known] {
 			sites[name] = site

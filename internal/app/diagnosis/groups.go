@@ -21,7 +21,7 @@ type Instance struct {
 
 const maxInstances = 5
 
-// worstInstances has the longest, from the longest on.
+// worstInstances holds the few longest instances, longest first.
 type worstInstances []Instance
 
 func (w *worstInstances) consider(thread int, s trace.Span) {
@@ -48,7 +48,7 @@ func (a *Analysis) describe(worst worstInstances) []Instance {
 	return instances
 }
 
-// A waitPlace is a pattern in a function at a line, by whatever path that is reached.
+// A waitPlace is a wait pattern at a line of a function, whatever the call path to it.
 // Wrong order counts as late sender.
 type waitPlace struct {
 	pattern run.Pattern
@@ -63,7 +63,7 @@ type waitGroup struct {
 	bySite   map[run.Site]int64
 	worst    worstInstances
 
-	// These are of the waits in the wrong order.
+	// These count only the waits for messages that came in the wrong order.
 	wrongByThread map[int]int64
 	wrongBySite   map[run.Site]int64
 }
@@ -94,6 +94,7 @@ func (g *waitGroup) absorb(other *waitGroup) {
 	addTo(g.byCause, other.byCause)
 	addTo(g.bySite, other.bySite)
 	addTo(g.wrongByThread, other.wrongByThread)
+	addTo(g.wrongBySite, other.wrongBySite)
 	for _, instance := range other.worst {
 		g.worst.consider(instance.Thread, instance.Span)
 	}
@@ -106,7 +107,8 @@ func compareGroups(g, h *waitGroup) int {
 type waitGroups struct {
 	tree    *run.Tree
 	byPlace map[waitPlace]*waitGroup
-	bySite  map[siteAndPattern]*waitGroup // spares each wait the making of its place's name
+	// bySite saves building the name of the place for each wait.
+	bySite map[siteAndPattern]*waitGroup
 }
 
 type siteAndPattern struct {
@@ -134,9 +136,9 @@ func (all *waitGroups) of(w *waits.Wait) *waitGroup {
 func (a *Analysis) groupWaits(s trace.Span) *waitGroups {
 	all := &waitGroups{tree: &a.Tree, byPlace: map[waitPlace]*waitGroup{}, bySite: map[siteAndPattern]*waitGroup{}}
 	for _, thread := range a.Judged {
-		waits := a.Within(thread, s)
-		for i := range waits {
-			w := &waits[i]
+		within := a.Within(thread, s)
+		for i := range within {
+			w := &within[i]
 			all.of(w).add(thread, w, w.Clip(s))
 		}
 	}

@@ -14,7 +14,7 @@ type Code struct {
 	// Brief is a name for a narrow column.
 	Brief string `json:"-"`
 	Kind  string `json:"kind"`
-	// Begin and End are the calls around it. A function, loop or task has only its first line.
+	// Begin and End are the calls around the region. A function, loop or task has only Begin, its first line.
 	Begin Location `json:"begin"`
 	End   Location `json:"end"`
 	// ID is its value in the events of [RegionType].
@@ -50,10 +50,10 @@ type Region struct {
 	Share   float64 `json:"share"`   // of all computation
 	Count   int     `json:"count"`
 	Mean    float64 `json:"mean_seconds"`
-	// LoadBalance is over the threads that run it. Tasks have none, as any thread may.
+	// LoadBalance compares the threads that run the region. A task has none, since any thread may run it.
 	LoadBalance *float64 `json:"load_balance"`
 	IPC         *float64 `json:"ipc"`
-	// Waiting is what its imbalance makes other threads wait.
+	// Waiting is the time that other threads wait because of the region's imbalance.
 	Waiting float64    `json:"waiting_seconds"`
 	Longest []Instance `json:"longest"`
 }
@@ -67,13 +67,18 @@ type regionSums struct {
 	waiting  float64
 }
 
-const maxRegions = 100
+const (
+	maxRegions = 100
 
-// regions lists those of the span by the waiting that each causes, and then by their time.
+	// noticeableWaiting is the share of all thread time from which the waiting that a region causes ranks it.
+	noticeableWaiting = negligible / 10
+)
+
+// regions lists the regions of the span by the waiting that each causes, and then by their time.
 func (q *inquiry) regions() []Region {
 	sums := q.sumRegions()
 	// Waiting that nobody would notice must not put a tiny region first.
-	noticeable := negligible / 10 * q.account.capacity
+	noticeable := noticeableWaiting * q.account.capacity
 	weight := func(s *regionSums) float64 {
 		if s.waiting < noticeable {
 			return 0
@@ -85,7 +90,11 @@ func (q *inquiry) regions() []Region {
 		times[id] = total(s.byThread)
 	}
 	ids := slices.SortedFunc(maps.Keys(sums), func(a, b run.RegionID) int {
-		return cmp.Or(cmp.Compare(weight(sums[b]), weight(sums[a])), cmp.Compare(times[b], times[a]), cmp.Compare(q.Regions[a].Name, q.Regions[b].Name))
+		return cmp.Or(
+			cmp.Compare(weight(sums[b]), weight(sums[a])),
+			cmp.Compare(times[b], times[a]),
+			cmp.Compare(q.Regions[a].Name, q.Regions[b].Name),
+		)
 	})
 	ids = slices.DeleteFunc(ids, func(id run.RegionID) bool { return times[id] == 0 })
 	regions := []Region{}
@@ -125,9 +134,11 @@ func (q *inquiry) sumRegions() map[run.RegionID]*regionSums {
 
 func (q *inquiry) region(id run.RegionID, s *regionSums) Region {
 	time := float64(total(s.byThread))
+	// A visit that began before the span is not among the visits, but each thread made at least one.
+	count := max(s.visits, len(s.byThread))
 	r := Region{
 		Code: q.codeOf(id), Seconds: q.Seconds(time), Share: time / float64(q.account.byShare[run.Useful]),
-		Count: max(s.visits, len(s.byThread)), Waiting: q.Seconds(s.waiting), Longest: q.describe(s.longest),
+		Count: count, Waiting: q.Seconds(s.waiting), Longest: q.describe(s.longest),
 	}
 	r.Mean = r.Seconds / float64(r.Count)
 	if q.Regions[id].Kind != run.TaskRegion && len(s.byThread) > 1 {
@@ -140,7 +151,7 @@ func (q *inquiry) region(id run.RegionID, s *regionSums) Region {
 	return r
 }
 
-// numberRegions gives each region a number from 1 by its name, which is the same each time that a trace is read.
+// numberRegions numbers the regions from 1 in the order of their names, so that every read of a trace gives the same numbers.
 func numberRegions(regions []run.Region) []int {
 	ids := make([]int, len(regions))
 	for id := range ids {
@@ -148,7 +159,12 @@ func numberRegions(regions []run.Region) []int {
 	}
 	slices.SortFunc(ids, func(a, b int) int {
 		r, s := regions[a], regions[b]
-		return cmp.Or(cmp.Compare(r.Name, s.Name), cmp.Compare(r.Begin.File, s.Begin.File), r.Begin.Number-s.Begin.Number, cmp.Compare(r.Kind, s.Kind))
+		return cmp.Or(
+			cmp.Compare(r.Name, s.Name),
+			cmp.Compare(r.Begin.File, s.Begin.File),
+			cmp.Compare(r.Begin.Number, s.Begin.Number),
+			cmp.Compare(r.Kind, s.Kind),
+		)
 	})
 	numbers := make([]int, len(regions))
 	for position, id := range ids {

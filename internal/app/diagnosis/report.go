@@ -35,7 +35,7 @@ type Report struct {
 	Notes         []string           `json:"notes"`
 }
 
-// A Function is one on the critical path, or a region of computation between two calls.
+// A Function is the part of the critical path in one function, or in one region of computation between two calls.
 type Function struct {
 	Name    string  `json:"function"`
 	Seconds float64 `json:"seconds"`
@@ -90,7 +90,7 @@ func (a *Analysis) Report(ctx context.Context, s trace.Span) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	q.judge(r)
+	q.setVerdict(r)
 	return r, nil
 }
 

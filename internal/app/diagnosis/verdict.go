@@ -17,8 +17,8 @@ const (
 	maxUnknown = 0.02
 )
 
-// judge gives a report its verdict. It calls a run healthy only if its trace would show the opposite.
-func (q *inquiry) judge(r *Report) {
+// setVerdict gives a report its verdict. It calls a run healthy only if its trace would show the opposite.
+func (q *inquiry) setVerdict(r *Report) {
 	untraced := float64(q.account.untraced) / max(1, q.account.capacity)
 	switch {
 	case len(q.Judged) == 0 && q.HasDevices():

@@ -42,7 +42,7 @@ func (q *inquiry) wordWaiting(f *Finding, l *loss) {
 	}
 
 	verb := "wait"
-	where := spaced(q.placeOf(g.pattern.Where(), site))
+	where := spaced(q.atSite(g.pattern.Where(), site))
 	switch g.pattern {
 	case run.IdleThreads:
 		verb = "idle"
@@ -57,7 +57,7 @@ func (q *inquiry) wordWaiting(f *Finding, l *loss) {
 	f.Text = fmt.Sprintf("%s %s %s%s", q.Who(waiters...), q.verb(waiters, verb), q.amount(waited, waiters), where)
 	switch {
 	case g.pattern.IsOwnCause():
-		f.brief = "for locks" + spaced(q.placeOf("in", site))
+		f.brief = "for locks" + spaced(q.atSite("in", site))
 	case g.pattern == run.IdleThreads:
 		q.explainSerialCode(f, l)
 	case len(awaited) == 0:

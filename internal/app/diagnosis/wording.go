@@ -38,10 +38,10 @@ func spaced(phrase string) string {
 	return " " + phrase
 }
 
-// placeOf names a site after some words, unless nothing is known of it.
-func (a *Analysis) placeOf(words string, site run.Site) string {
+// atSite appends the name of a site to a phrase such as "waits in". If the trace does not name the site, it drops the "in".
+func (a *Analysis) atSite(phrase string, site run.Site) string {
 	if a.PathOf(site) == 0 && a.Sites[site].Line.Number == 0 {
-		return strings.TrimSuffix(strings.TrimSuffix(words, "in"), " ")
+		return strings.TrimSuffix(strings.TrimSuffix(phrase, "in"), " ")
 	}
-	return words + " " + a.Place(site)
+	return phrase + " " + a.Place(site)
 }
