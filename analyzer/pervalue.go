@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/prvlens/prvlens/internal/base/summary"
 	"github.com/prvlens/prvlens/semantic"
 )
 
@@ -44,9 +45,18 @@ type numbered struct {
 
 // Bursts implements [semantic.Source].
 func (n *numbered) Bursts(ctx context.Context, row int, from, to int64) iter.Seq2[[]semantic.Burst, error] {
+	return n.Walk(ctx, row, from, to, nil)
+}
+
+// Walk implements [summary.Walker]. Of the totals that it offers, only the subtotals are numbered.
+func (n *numbered) Walk(ctx context.Context, row int, from, to int64, take summary.Take) iter.Seq2[[]semantic.Burst, error] {
 	return func(yield func([]semantic.Burst, error) bool) {
 		seen := map[distinct]float64{} // spares most bursts the lock
-		for batch, err := range n.Source.Bursts(ctx, row, from, to) {
+		takeNumbered := func(t *summary.Totals) bool {
+			// After an error the bursts are read, which gives the same error.
+			return take != nil && n.numberSubtotals(t.Values, seen) == nil && take(t)
+		}
+		for batch, err := range summary.Walk(ctx, n.Source, row, from, to, takeNumbered) {
 			if err == nil {
 				err = n.number(batch, seen)
 			}
@@ -76,6 +86,17 @@ func (n *numbered) number(batch []semantic.Burst, seen map[distinct]float64) err
 			seen[key] = id
 		}
 		b.Value = id
+	}
+	return nil
+}
+
+func (n *numbered) numberSubtotals(subtotals []summary.Subtotal, seen map[distinct]float64) error {
+	for i := range subtotals {
+		burst := [1]semantic.Burst{{Value: subtotals[i].Value}}
+		if err := n.number(burst[:], seen); err != nil {
+			return err
+		}
+		subtotals[i].Value = burst[0].Value
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/prvlens/prvlens/internal/base/summary"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -22,7 +23,12 @@ func (j *job) addBursts(ctx context.Context, row int, acc *accumulator) error {
 	if j.planeIsData {
 		plane = data
 	}
-	for bursts, err := range j.control.Bursts(ctx, row, j.span.From, j.span.To) {
+	var take summary.Take
+	if data.absent && plane.absent && j.addsSubtotals() {
+		take = func(t *summary.Totals) bool { return j.addSubtotals(t, acc) }
+	}
+	span := j.task.Span(len(j.rows), j.span.From, j.span.To)
+	for bursts, err := range summary.Walk(ctx, j.control, row, j.span.From, j.span.To, take) {
 		switch {
 		case err != nil:
 			return err
@@ -34,9 +40,37 @@ func (j *job) addBursts(ctx context.Context, row int, acc *accumulator) error {
 		if err := cmp.Or(data.err, plane.err, ctx.Err()); err != nil {
 			return err
 		}
+		span.Reach(bursts[len(bursts)-1].End)
 	}
 	return nil
 }
+
+// addsSubtotals reports whether subtotals give the same digits as their bursts.
+// A first piece that is not whole, or a sum beyond 2^53, would be rounded otherwise.
+func (j *job) addsSubtotals() bool {
+	return j.statistic.input.addsSubtotals() && j.span.Late == 0 && j.span.To < 1<<53
+}
+
+// addSubtotals adds a stretch of control bursts that no other window cuts, if it has subtotals.
+func (j *job) addSubtotals(t *summary.Totals, acc *accumulator) (taken bool) {
+	for _, s := range t.Values {
+		if at := j.addressOf(s.Value); s.Bursts > 0 && at.isInTable() {
+			acc.addSeveral(at, float64(s.Time), s.Value, float64(s.Bursts))
+		}
+	}
+	return len(t.Values) > 0
+}
+
+// addressOf returns the cell of a control value that gives the plane too, if there are planes.
+func (j *job) addressOf(value float64) address {
+	at := address{column: j.columns.index(value)}
+	if j.planes.Count > 0 {
+		at.plane = j.planes.index(value)
+	}
+	return at
+}
+
+func (a address) isInTable() bool { return a.column >= 0 && a.plane >= 0 }
 
 // addWhole adds control bursts that no other window cuts.
 func (j *job) addWhole(bursts []semantic.Burst, acc *accumulator) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/prvlens/prvlens/internal/base/summary"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -158,7 +159,14 @@ type extent struct {
 // the first burst after the range, which decides the columns of many cfg files.
 func scan(ctx context.Context, source semantic.Source, row int, r Range, traceEnd int64) (extent, error) {
 	e := extent{low: math.Inf(1)}
-	for bursts, err := range source.Bursts(ctx, row, r.From, traceEnd+1) {
+	take := func(t *summary.Totals) bool {
+		if t.End >= r.To {
+			return false
+		}
+		e = extent{low: min(e.low, t.Low), high: max(e.high, t.High), zero: e.zero || t.HasZero}
+		return true
+	}
+	for bursts, err := range summary.Walk(ctx, source, row, r.From, traceEnd+1, take) {
 		if err != nil {
 			return e, err
 		}

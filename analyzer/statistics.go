@@ -60,12 +60,18 @@ const (
 	// controlTime statistics come out the same however the data window cuts the
 	// row, so it is not evaluated.
 	controlTime input = iota
+	// dataEdges statistics count the pieces, and do not look at their values.
+	dataEdges
 	dataPieces
 	sends
 	receives
 )
 
 func (i input) isMessages() bool { return i == sends || i == receives }
+
+// addsSubtotals reports whether the statistic sums only whole numbers, so that
+// the order of its additions cannot change a digit.
+func (i input) addsSubtotals() bool { return i == controlTime || i == dataEdges }
 
 // timeUnit stands for the control window's unit of time.
 const timeUnit = "time"
@@ -81,13 +87,13 @@ var statistics = []statistic{
 	{"% Time", "Share of the time that the row spends in all its cells.", controlTime, "%", addTime, shareOfRow},
 	{"% Time Not Zero", "The same, leaving out the time at a control value of 0.", controlTime, "%", addBusyTime, shareOfRow},
 	{"% Window Time", "Share of the whole time range.", controlTime, "%", addTime, shareOfSpan},
-	{"# Bursts", "Number of bursts.", dataPieces, "", addOne, total},
-	{"% # Bursts", "Share of the bursts in all the row's cells.", dataPieces, "%", addOne, shareOfRow},
+	{"# Bursts", "Number of bursts.", dataEdges, "", addOne, total},
+	{"% # Bursts", "Share of the bursts in all the row's cells.", dataEdges, "%", addOne, shareOfRow},
 	{"Integral", "Sum of the magnitude of each value times its duration.", dataPieces, "", addArea, total},
 	{"Average value", "Mean of the values, weighted by time.", dataPieces, "", addWeighted, mean},
 	{"Maximum", "Largest value.", dataPieces, "", keepLargest, total},
 	{"Minimum", "Smallest value.", dataPieces, "", keepSmallest, total},
-	{"Average Burst Time", "Mean duration of a burst.", dataPieces, timeUnit, addTime, meanTime},
+	{"Average Burst Time", "Mean duration of a burst.", dataEdges, timeUnit, addTime, meanTime},
 	{"Stdev Burst Time", "Standard deviation of the duration of a burst.", dataPieces, timeUnit, addSquares, deviation},
 	{"Average per Burst", "Mean of the values, each burst counting once.", dataPieces, "", addValue, mean},
 	{"Average value != 0", "Mean of the values other than 0, weighted by time.", dataPieces, "", addWeightedNotZero, mean},
@@ -112,7 +118,7 @@ var statistics = []statistic{
 
 func addOne(cells []tally, pieces []piece, _ *units) {
 	for _, p := range pieces {
-		cells[p.cell].sum++
+		cells[p.cell].sum += p.count
 	}
 }
 
@@ -120,7 +126,7 @@ func addTime(cells []tally, pieces []piece, _ *units) {
 	for _, p := range pieces {
 		c := &cells[p.cell]
 		c.sum += p.length
-		c.weight++
+		c.weight += p.count
 	}
 }
 

@@ -1,29 +1,40 @@
 package analyzer
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"reflect"
-	"strconv"
 	"sync"
 	"sync/atomic"
 
+	"github.com/prvlens/prvlens/internal/base/progress"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
 )
 
 // Tabulate computes a table from a trace.
 func Tabulate(ctx context.Context, tr *trace.Trace, spec Spec) (*Table, error) {
+	return TabulateFrom(ctx, tr, spec, nil)
+}
+
+// TabulateFrom is like [Tabulate], but asks rowsOf for the rows of each window.
+// Given the summaries of package timeline, a table adds up their subtotals and
+// reads only the edges of its range, with the same result.
+func TabulateFrom(ctx context.Context, tr *trace.Trace, spec Spec, rowsOf func(*semantic.Window) (semantic.Source, error)) (*Table, error) {
+	b := binder{trace: tr, rowsOf: rowsOf, shortLabels: spec.ShortLabels}
+	// A message on the edge of a burst needs the burst's record, which a summary lacks.
+	if statistic, _ := LookupStatistic(spec.Statistic); statistic.Messages || rowsOf == nil {
+		b.rowsOf = func(w *semantic.Window) (semantic.Source, error) { return semantic.Bind(w, tr) }
+	}
 	if spec.Control == nil {
 		return nil, errors.New("the table has no control window")
 	}
-	t, err := tabulate(ctx, tr, spec)
+	t, err := tabulate(ctx, b, spec)
 	if errors.Is(err, errTooManyValues) {
 		spec.Columns.PerValue = false
 		spec.Planes.PerValue = false
-		return tabulate(ctx, tr, spec)
+		return tabulate(ctx, b, spec)
 	}
 	if err != nil {
 		return nil, err
@@ -38,15 +49,16 @@ func Tabulate(ctx context.Context, tr *trace.Trace, spec Spec) (*Table, error) {
 	if !spec.Columns.suitsPerValue(spec.Control, &tr.Info) {
 		return t, nil
 	}
-	perValue, err := tabulate(ctx, tr, spec)
+	perValue, err := tabulate(ctx, b, spec)
 	if errors.Is(err, errTooManyValues) {
 		return t, nil
 	}
 	return perValue, err
 }
 
-func tabulate(ctx context.Context, tr *trace.Trace, spec Spec) (*Table, error) {
-	sources, err := bindAll(tr, spec)
+func tabulate(ctx context.Context, b binder, spec Spec) (*Table, error) {
+	tr := b.trace
+	sources, err := b.bindAll(spec)
 	if err != nil {
 		return nil, err
 	}
@@ -58,91 +70,6 @@ func tabulate(ctx context.Context, tr *trace.Trace, spec Spec) (*Table, error) {
 		j.records = newRecords(tr, spec.Control, j.span)
 	}
 	return j.run(ctx)
-}
-
-// bound holds the windows of a [Spec], bound to a trace. Only Control is required.
-type bound struct {
-	Control, Data, Plane semantic.Source
-}
-
-// A labelled source is a window that can name its values.
-type labelled struct {
-	semantic.Source
-	label func(float64) string
-}
-
-func (l *labelled) Label(value float64) string { return l.label(value) }
-
-// suitsPerValue reports whether the scale gives each value of a window its own bin.
-func (s Scale) suitsPerValue(w *semantic.Window, info *trace.Info) bool {
-	if !s.PerValue || !s.Codes || !s.Fit || s.KeepDelta || w == nil || w.Check(&info.Objects) != nil {
-		return false
-	}
-	switch semantic.NewLabeler(w, info).Kind() {
-	case semantic.StateKind, semantic.EventTypeKind, semantic.EventValueKind, semantic.ObjectKind:
-		return true
-	}
-	return false
-}
-
-// bindAll binds the windows of a table. Equal windows share a source. They are
-// compared by value, as a spec may have been copied or decoded.
-func bindAll(tr *trace.Trace, spec Spec) (sources bound, err error) {
-	statistic, _ := LookupStatistic(spec.Statistic) // newJob reports an unknown one
-	columnPerValue := !statistic.Messages && spec.Columns.suitsPerValue(spec.Control, &tr.Info)
-	planePerValue := spec.Planes.suitsPerValue(spec.Plane, &tr.Info)
-
-	sources.Control, err = bind(tr, spec.Control, columnPerValue, spec.ShortLabels)
-	if err != nil {
-		return bound{}, fmt.Errorf("control window: %w", err)
-	}
-	// A numbered source has lost its values, so it cannot be measured.
-	data := cmp.Or(spec.Data, spec.Control)
-	if columnPerValue || !reflect.DeepEqual(data, spec.Control) {
-		sources.Data, err = bind(tr, data, false, spec.ShortLabels)
-		if err != nil {
-			return bound{}, fmt.Errorf("data window: %w", err)
-		}
-	}
-	switch {
-	case spec.Plane == nil:
-	case planePerValue == columnPerValue && reflect.DeepEqual(spec.Plane, spec.Control):
-		sources.Plane = sources.Control
-	case !planePerValue && reflect.DeepEqual(spec.Plane, data):
-		sources.Plane = sources.Data
-	default:
-		sources.Plane, err = bind(tr, spec.Plane, planePerValue, spec.ShortLabels)
-		if err != nil {
-			return bound{}, fmt.Errorf("plane window: %w", err)
-		}
-	}
-	return sources, nil
-}
-
-func bind(tr *trace.Trace, w *semantic.Window, perValue, shortLabels bool) (semantic.Source, error) {
-	if perValue {
-		w = w.Encoded(semantic.Codes)
-	}
-	rows, err := semantic.Bind(w, tr)
-	if err != nil {
-		return nil, err
-	}
-	labeler := semantic.NewLabeler(w, &tr.Info).Strict()
-	label := labeler.Label
-	if shortLabels {
-		label = labeler.ShortLabel
-	}
-	if perValue {
-		return &numbered{Source: rows, labeler: labeler, label: label, ids: map[distinct]float64{}}, nil
-	}
-	return &labelled{Source: rows, label: label}, nil
-}
-
-func labelsOf(source semantic.Source) func(float64) string {
-	if s, ok := source.(interface{ Label(float64) string }); ok {
-		return s.Label
-	}
-	return func(value float64) string { return strconv.FormatFloat(value, 'f', -1, 64) }
 }
 
 // A job is the computation of one table.
@@ -162,6 +89,7 @@ type job struct {
 	records              *records // for a message statistic
 
 	columns, planes Bins // a 2-D table has no planes
+	task            *progress.Task
 }
 
 func newJob(info *trace.Info, sources bound, spec Spec) (_ *job, err error) {
@@ -191,7 +119,7 @@ func newJob(info *trace.Info, sources bound, spec Spec) (_ *job, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if j.statistic.input != dataPieces {
+	if j.statistic.input != dataPieces && j.statistic.input != dataEdges {
 		j.data = nil
 	}
 	if j.data != nil {
@@ -249,6 +177,8 @@ func (j *job) run(ctx context.Context) (*Table, error) {
 	if j.records != nil {
 		addRow = j.addMessages
 	}
+	j.task = progress.Start(ctx)
+	defer j.task.End()
 	accumulators := sync.Pool{New: func() any { return newAccumulator(j.statistic, &j.units) }}
 	cells := make([][]finished, len(j.rows))
 	var count atomic.Int64

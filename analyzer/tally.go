@@ -26,6 +26,7 @@ type tally struct {
 type piece struct {
 	cell          int // the position among the accumulator's cells
 	length, value float64
+	count         float64 // 1, unless the piece is the subtotal of several
 }
 
 // A finished cell has its value, but not yet its place in the table.
@@ -63,12 +64,15 @@ func newAccumulator(s *statistic, u *units) *accumulator {
 }
 
 // add adds a piece to the cell at an address.
-func (acc *accumulator) add(a address, length, value float64) {
+func (acc *accumulator) add(a address, length, value float64) { acc.addSeveral(a, length, value, 1) }
+
+// addSeveral adds the subtotal of some pieces with one value.
+func (acc *accumulator) addSeveral(a address, length, value, count float64) {
 	cell := int(acc.index[acc.hash(a)])
 	if cell == noCell || acc.cells[cell].address != a {
 		cell = acc.cell(a)
 	}
-	acc.pieces = append(acc.pieces, piece{cell: cell, length: length, value: value})
+	acc.pieces = append(acc.pieces, piece{cell: cell, length: length, value: value, count: count})
 	if len(acc.pieces) == pieceBatch {
 		acc.flush()
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/prvlens/prvlens/internal/base/store"
 	"github.com/prvlens/prvlens/internal/base/store/cache"
+	"github.com/prvlens/prvlens/internal/base/store/pile"
 	"github.com/prvlens/prvlens/parser/internal/importer"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -19,8 +20,7 @@ import (
 // An index is the cache entry that a trace has or would have.
 type index struct {
 	*loader
-	key   string // the trace's absolute path, without symbolic links
-	limit int64  // of a cache folder
+	key cache.Key // has the trace's absolute path, without symbolic links
 }
 
 // findings is what an index keeps of a reading, beside the records.
@@ -46,8 +46,13 @@ func (l *loader) readIndexed(ctx context.Context) (reading, error) {
 	if err := ctx.Err(); err != nil {
 		return reading{}, err
 	}
-	if ix.expectedSize() > ix.limit && !folders[0].Chosen {
-		slices.Reverse(folders) // The index could not stay, so spare the user's quota.
+	limit, err := folders[0].Limit()
+	if err != nil {
+		return reading{}, err
+	}
+	cannotStay := limit.Chosen && ix.expectedSize() > limit.Bytes
+	if !folders[0].Chosen && (cannotStay || ix.expectedSize() > folders[0].Room()) {
+		slices.Reverse(folders) // This spares the user's quota.
 	}
 	return ix.buildInAny(ctx, folders)
 }
@@ -60,8 +65,7 @@ func newIndex(l *loader) (index, error) {
 	if target, err := filepath.EvalSymlinks(key); err == nil {
 		key = target
 	}
-	limit, err := cache.Limit()
-	return index{loader: l, key: key, limit: limit}, err
+	return index{loader: l, key: cache.Key{Trace: key}}, nil
 }
 
 func (ix index) identity() string { return ix.input.Source().Identity }
@@ -87,6 +91,7 @@ func (ix index) find(ctx context.Context, folder cache.Folder) (_ reading, ok bo
 		return reading{}, false
 	}
 	ix.removeOnDamage(r.records, folder)
+	r.records.Shelf = ix.shelf(folder)
 	return r, true
 }
 
@@ -149,11 +154,12 @@ func discard(ctx context.Context, draft *cache.Draft) {
 
 // build reads the records into a draft, and publishes it if it will serve again.
 func (ix index) build(ctx context.Context, folder cache.Folder, draft *cache.Draft) (reading, error) {
-	room := ix.limit
-	if size := ix.expectedSize(); size <= ix.limit && ix.rereadable() {
-		room -= size
+	limit, err := folder.Limit()
+	if err != nil {
+		return reading{}, err
 	}
-	folder.Trim(room)
+	o := outcome{folder: folder, limit: limit}
+	o.evicted = ix.makeRoom(folder, limit)
 	r, err := ix.read(ctx, draft)
 	if err != nil {
 		return reading{}, err
@@ -165,12 +171,49 @@ func (ix index) build(ctx context.Context, folder cache.Folder, draft *cache.Dra
 	if err := ix.complete(ctx, draft, r); err != nil {
 		return reading{}, err
 	}
-	if err := ix.publish(draft); err != nil {
+	o.size, o.failure = ix.publish(draft, limit)
+	if o.failure == nil {
+		r.records.Shelf = ix.shelf(folder)
+	} else {
 		draft.Detach() // The index serves this time only.
 	}
-	folder.Trim(ix.limit)
+	o.evicted += folder.Trim(limit.Bytes, ix.key.Trace)
 	ix.removeOnDamage(r.records, folder)
+	if notice := o.notice(ix.path); notice != "" && ix.opts.Notice != nil {
+		ix.opts.Notice(notice)
+	}
 	return r, nil
+}
+
+// makeRoom trims a folder for the index, and returns the size of the other indexes that it evicted.
+func (ix index) makeRoom(folder cache.Folder, limit cache.Limit) (evicted int64) {
+	room := limit.Bytes
+	willStay := ix.expectedSize() <= limit.Bytes || !limit.Chosen
+	if willStay && ix.rereadable() {
+		room -= ix.expectedSize()
+	}
+	folder.RemoveResults(ix.key.Trace)
+	return folder.Trim(room, "")
+}
+
+// shelf returns the place for the results of the trace. They depend on its names and rows too.
+func (ix index) shelf(folder cache.Folder) *pile.Shelf {
+	if ix.input.Source().TextSize < pile.ShelfAbove {
+		return nil
+	}
+	identity := ix.identity()
+	for _, path := range ix.files[min(1, len(ix.files)):] {
+		file, err := os.Open(path)
+		if err != nil {
+			return nil
+		}
+		companion, err := cache.Identity(file)
+		if errors.Join(err, file.Close()) != nil {
+			return nil
+		}
+		identity += " " + companion
+	}
+	return pile.NewShelf(folder, ix.key.Trace, identity)
 }
 
 // complete writes all that an index has after its blocks.
@@ -186,15 +229,16 @@ func (ix index) complete(ctx context.Context, draft *cache.Draft, r reading) err
 	return r.records.WriteDirectory(ctx, draft, store.Label{Identity: ix.identity(), Description: encoded.Bytes()})
 }
 
-func (ix index) publish(draft *cache.Draft) error {
+// publish keeps the index, unless the user has set a limit that it exceeds.
+func (ix index) publish(draft *cache.Draft, limit cache.Limit) (size int64, _ error) {
 	stat, err := draft.Stat()
 	if err != nil {
-		return err
+		return 0, err
 	}
-	if stat.Size() > ix.limit {
-		return errors.New("the index is larger than the cache")
+	if limit.Chosen && stat.Size() > limit.Bytes {
+		return stat.Size(), errOverLimit
 	}
-	return draft.Publish(ix.key)
+	return stat.Size(), draft.Publish(ix.key)
 }
 
 // removeOnDamage arranges that a damaged block, which shows only when it is
@@ -203,8 +247,8 @@ func (ix index) removeOnDamage(records *store.Store, folder cache.Folder) {
 	key := ix.key // The records outlive the loader.
 	records.OnDamage = func(damaged error) error {
 		if err := folder.Remove(key); err != nil && !errors.Is(err, os.ErrNotExist) {
-			return fmt.Errorf("%s: %w and cannot be removed: %w", key, damaged, err)
+			return fmt.Errorf("%s: %w and cannot be removed: %w", key.Trace, damaged, err)
 		}
-		return fmt.Errorf("%s: %w and has been removed; open the trace again", key, damaged)
+		return fmt.Errorf("%s: %w and has been removed; open the trace again", key.Trace, damaged)
 	}
 }

@@ -31,6 +31,10 @@ type Options struct {
 	// traces need no closing. They stop working when Open fails, when its result
 	// is closed, or when it starts over because the cache folder is full.
 	Partial func(*trace.Trace)
+
+	// Notice is given a sentence when a large index has been built: where it went
+	// or why it is not kept, and what made room for it.
+	Notice func(string)
 }
 
 // Open opens the trace in a .prv file, or that of an .otf2 anchor file. The

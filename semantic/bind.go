@@ -17,6 +17,8 @@ type Rows struct {
 	plan  plan
 	batch int // see [run]
 	keep  int // see [run]
+
+	sliceRecords int64 // see split.go; 0 if rows are never split
 }
 
 // Bind prepares a window for a trace.
@@ -32,7 +34,9 @@ func Bind(w *Window, tr *trace.Trace) (*Rows, error) {
 	if book != nil {
 		p = book.decoded(p)
 	}
-	return &Rows{trace: tr, level: w.Level, unit: w.TimeUnit(), plan: p, batch: batchFor(tr, w.Level), keep: keptBursts}, nil
+	rows := &Rows{trace: tr, level: w.Level, unit: w.TimeUnit(), plan: p, batch: batchFor(tr, w.Level), keep: keptBursts}
+	rows.sliceRecords = w.sliceRecords(tr)
+	return rows, nil
 }
 
 // batchFor returns the size of batch for the rows of a level. Each thread of a
@@ -53,32 +57,49 @@ func (r *Rows) Unit() trace.Unit { return r.unit }
 // Bursts implements [Source].
 func (r *Rows) Bursts(ctx context.Context, row int, from, to int64) iter.Seq2[[]Burst, error] {
 	return func(yield func([]Burst, error) bool) {
-		end := r.trace.End
 		if row < 0 || row >= r.trace.Count(r.level) {
 			yield(nil, fmt.Errorf("level %s has no row %d", r.level, row))
 			return
 		}
-		if from >= end {
+		if from >= r.trace.End {
 			return
 		}
-		isLast := func(b Burst) bool { return b.End >= to || b.Begin >= end }
-		run := &run{ctx: ctx, trace: r.trace, batch: r.batch, keep: r.keep}
-		s := r.plan(run, row, max(from, 0))
-		for {
-			batch := s.next()
-			if run.stopped() {
-				yield(nil, run.err)
-				return
-			}
-			if isLast(batch[len(batch)-1]) {
-				yield(batch[:slices.IndexFunc(batch, isLast)+1], nil)
-				return
-			}
-			if !yield(batch, nil) {
-				return
-			}
+		from := max(from, 0)
+		if edges := r.sliceEdges(from, to); len(edges) > 2 {
+			r.evaluateInSlices(ctx, row, edges, yield)
+			return
+		}
+		r.evaluate(r.newRun(ctx), row, from, to, yield)
+	}
+}
+
+func (r *Rows) newRun(ctx context.Context) *run {
+	return &run{ctx: ctx, trace: r.trace, batch: r.batch, keep: r.keep}
+}
+
+// evaluate yields the bursts of a range of a row, on the caller's goroutine.
+func (r *Rows) evaluate(run *run, row int, from, to int64, yield func([]Burst, error) bool) {
+	s := r.plan(run, row, from)
+	for {
+		batch := s.next()
+		if run.stopped() {
+			yield(nil, run.err)
+			return
+		}
+		batch, isLast := r.upTo(batch, to)
+		if !yield(batch, nil) || isLast {
+			return
 		}
 	}
+}
+
+// upTo cuts a batch after the last burst of a range, and reports whether it has that burst.
+func (r *Rows) upTo(batch []Burst, to int64) (_ []Burst, hasLast bool) {
+	isLast := func(b Burst) bool { return b.End >= to || b.Begin >= r.trace.End }
+	if !isLast(batch[len(batch)-1]) {
+		return batch, false
+	}
+	return batch[:slices.IndexFunc(batch, isLast)+1], true
 }
 
 // A step is one function of a window.

@@ -57,6 +57,7 @@ func groupPlan(f entry[groupFunction], s *setting, level trace.Level, below plan
 // there are children. That is Paraver's rule, and decides which of the
 // children's empty bursts show.
 type group struct {
+	run       *run
 	children  []reader
 	queue     wheel
 	aggregate aggregate
@@ -96,7 +97,7 @@ func openGroup(r *run, from int64, n int, aggregateOf func(n int) aggregate, chi
 			return a.value()
 		}}
 	}
-	g := &group{children: make([]reader, n), queue: newWheel(n, r.trace.End), aggregate: aggregateOf(n), end: r.trace.End}
+	g := &group{run: r, children: make([]reader, n), queue: newWheel(n, r.trace.End), aggregate: aggregateOf(n), end: r.trace.End}
 	order := make([]queuedChild, n)
 	for i := n - 1; i >= 0; i-- { // This order makes the first child count as changed last.
 		if r.stopped() {
@@ -163,6 +164,10 @@ func (g *group) move() {
 	now := g.last.End
 	g.last = *moved
 	if g.replay != nil && g.queue.hasDue() && now < g.end {
+		if g.run.isSlice {
+			g.run.fail(errNeedsReplay)
+			return
+		}
 		g.children = nil
 		g.replayed = read(g.replay())
 		for range g.steps - 1 {

@@ -6,11 +6,14 @@ import (
 	"sync/atomic"
 
 	"github.com/prvlens/prvlens/internal/base/panics"
+	"github.com/prvlens/prvlens/internal/base/progress"
 )
 
 // EachRow calls job for 0 to n-1 on all cores, starting them in that order. It
 // stops at the first error and returns it. A panic in a job is an error.
 func EachRow(ctx context.Context, n int, job func(ctx context.Context, i int) error) error {
+	task := progress.Start(ctx)
+	defer task.End()
 	var next atomic.Int64
 	workers, ctx := panics.WithContext(ctx)
 	for range min(n, runtime.GOMAXPROCS(0)) {
@@ -23,6 +26,7 @@ func EachRow(ctx context.Context, n int, job func(ctx context.Context, i int) er
 				if err := job(ctx, i); err != nil {
 					return err
 				}
+				task.Add(1 / float64(n))
 			}
 			return ctx.Err()
 		})

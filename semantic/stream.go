@@ -26,6 +26,9 @@ type run struct {
 	batch int   // the size of batch to aim for
 	keep  int   // the length of the longest shared row to keep; see share.go
 	err   error // once set, no burst means anything
+
+	// isSlice says that the run is one of many in a row, so it must not go back to time 0.
+	isSlice bool
 }
 
 func (r *run) fail(err error) {

@@ -10,9 +10,7 @@
 //
 // Sampling visits every burst in view, which for a large trace takes longer
 // than a frame may take. So a window that is looked at is evaluated once,
-// into a [Summary]: its rows as packed blocks of bursts, under a tree in which
-// each node is a block like the others that shows four children with their
-// short bursts run together. A draft frame descends only until that blurring is
-// smaller than a pixel, so it costs by the pixel and not by the burst. The exact
-// frame, from the leaves, follows when the pointer stops.
+// into a [Summary], which also has its bursts at ever coarser resolutions. A draft
+// frame reads the coarsest that is finer than a pixel, so it costs by the pixel and
+// not by the burst. The exact frame follows when the pointer stops.
 package timeline

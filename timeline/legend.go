@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/prvlens/prvlens/internal/base/summary"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -43,7 +44,7 @@ func Survey(ctx context.Context, src semantic.Source, info *trace.Info, v *View)
 	err := semantic.EachRow(ctx, (rows+step-1)/step, func(ctx context.Context, job int) error {
 		some := newValueStats(hasCodes)
 		for position := job * step; position < min(rows, (job+1)*step); position++ {
-			for batch, err := range src.Bursts(ctx, v.Row(position), from, to) {
+			for batch, err := range summary.Walk(ctx, src, v.Row(position), from, to, some.addTotals) {
 				if err != nil {
 					return err
 				}
@@ -114,6 +115,23 @@ func (c *valueStats) add(v, time float64) {
 	if c.times.used <= maxLegendValues {
 		c.times.add(v, time)
 	}
+}
+
+// addTotals takes in a stretch by its totals, if they tell all that its bursts would.
+func (c *valueStats) addTotals(t *summary.Totals) (taken bool) {
+	for _, s := range t.Values {
+		c.add(s.Value, float64(s.Time))
+	}
+	if len(t.Values) > 0 {
+		return true
+	}
+	if c.hasCodes || c.times.used <= maxLegendValues {
+		return false
+	}
+	c.low = min(c.low, t.Low)
+	c.high = max(c.high, t.High)
+	c.hasZero = c.hasZero || t.HasZero
+	return true
 }
 
 func (c *valueStats) merge(other *valueStats) {

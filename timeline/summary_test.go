@@ -10,10 +10,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/prvlens/prvlens/internal/base/store/pile"
 	"github.com/prvlens/prvlens/internal/dev/tracetest"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/timeline"
-	"github.com/prvlens/prvlens/timeline/internal/spill"
 )
 
 // noisy returns bursts of which some are empty and a few very long.
@@ -59,8 +59,8 @@ func TestSummaryKeepsEveryBurst(t *testing.T) {
 }
 
 func TestSummaryBeyondTheBudgetGoesToTheCacheFolder(t *testing.T) {
-	defer func(budget int64) { spill.Budget = budget }(spill.Budget)
-	spill.Budget = 300 << 10
+	defer func(budget int) { pile.MaxInMemory = budget }(pile.MaxInMemory)
+	pile.MaxInMemory = 300 << 10
 	src := noisy(1, 100_000, math.Log)
 	checkBursts(t, src, summarize(t, src, src.info(), timeline.Maximum))
 

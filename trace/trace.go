@@ -6,7 +6,10 @@
 package trace
 
 import (
+	"fmt"
+
 	"github.com/prvlens/prvlens/internal/base/store"
+	"github.com/prvlens/prvlens/internal/base/store/pile"
 )
 
 // Info describes a trace. It is a plain value that gives no access to records.
@@ -57,6 +60,15 @@ type Trace struct {
 	Info
 	store *store.Store
 	extra *store.Store // more events; may be nil
+}
+
+// Shelf returns the place where results are kept beside the trace's index, or nil
+// if it has no index file. It is for analyses.
+func (t *Trace) Shelf() *pile.Shelf {
+	if t.extra != nil {
+		return t.store.Shelf.Under(fmt.Sprint(t.extra.EventTypes()))
+	}
+	return t.store.Shelf
 }
 
 // New joins a description and the records that it describes, filling in what

@@ -27,6 +27,9 @@ type Chart struct {
 	Sheet *analyzer.Sheet
 	Plane int // its position in the table
 
+	// RasterOf, if set, stands in for [Chart.Rasterize]. It returns nil until it has a raster of the size.
+	RasterOf func(size image.Point) *Raster
+
 	info     *trace.Info
 	order    []int // the sheet's rows from the top
 	legend   timeline.Legend

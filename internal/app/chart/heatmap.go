@@ -34,7 +34,7 @@ func (c *Chart) heatMap(pen ink.Pen) Layout {
 
 	pen.In(image.Rect(left, area.Min.Y, right, l.Cells.Min.Y)).Axis(c.ticks(pen.Font, l.columns))
 	pen.In(image.Rect(area.Min.X, l.Cells.Min.Y, left, l.Cells.Max.Y)).RowLabels(size.Y, c.rowLabel)
-	c.paintCells(pen.In(l.Cells), &l)
+	c.paintCells(pen.In(l.Cells))
 	key.Min.X = c.colors().ScaleBar(pen.In(key), c.Quantity)
 	if name := c.axisName(); key.Dx() > min(pen.Width(name), pen.Px(120))+pen.Px(16) {
 		pen.In(key).Heading("", name)
@@ -51,32 +51,69 @@ func divide(from, to, n int) []int {
 	return edges
 }
 
-func (c *Chart) paintCells(pen ink.Pen, l *Layout) {
-	pen.Fill(pen.Area, pen.Theme.Plot)
-	colorOf := c.colors().Colors(pen.Theme)
-	left := pen.Area.Min.X
-	values := make([]float64, pen.Area.Dx())
-	stripes := make([]color.RGBA, pen.Area.Dx())
+// A Raster has the value that a heat map shows at each pixel.
+type Raster struct {
+	Size  image.Point
+	bands []band
+}
+
+// A band is some lines of pixels that look alike.
+type band struct {
+	top, bottom int
+	values      []float64
+}
+
+// Rasterize gives each pixel the largest of its cells. It visits all cells.
+func (c *Chart) Rasterize(size image.Point) *Raster {
+	r := &Raster{Size: size}
+	columns := divide(0, size.X, c.Size().X)
+	rows := divide(0, size.Y, c.Size().Y)
+	values := make([]float64, size.X)
 	for position, row := range c.order {
 		for _, cell := range c.Sheet.Row(row) {
-			from := min(l.columns[cell.Column]-left, len(values)-1)
-			for x := from; x < max(from+1, l.columns[cell.Column+1]-left); x++ {
+			from := min(columns[cell.Column], len(values)-1)
+			for x := from; x < max(from+1, columns[cell.Column+1]); x++ {
 				if math.Abs(cell.Value) > math.Abs(values[x]) {
 					values[x] = cell.Value
 				}
 			}
 		}
-		if top, bottom := l.rows[position], l.rows[position+1]; top < bottom {
-			for x, value := range values {
-				if x == 0 || value != values[x-1] {
-					stripes[x] = colorOf(value)
-				} else {
-					stripes[x] = stripes[x-1]
-				}
-			}
-			pen.Stripes(top, bottom, stripes)
-			clear(values)
+		if top, bottom := rows[position], rows[position+1]; top < bottom {
+			r.bands = append(r.bands, band{top: top, bottom: bottom, values: values})
+			values = make([]float64, size.X)
 		}
+	}
+	return r
+}
+
+// IsLarge reports whether visiting all cells takes longer than a frame may.
+func (c *Chart) IsLarge() bool {
+	const largeCells = 200_000
+	return len(c.Table.Planes) > 0 && len(c.Table.Planes[c.Plane].Cells) > largeCells
+}
+
+func (c *Chart) paintCells(pen ink.Pen) {
+	pen.Fill(pen.Area, pen.Theme.Plot)
+	rasterOf := c.RasterOf
+	if rasterOf == nil {
+		rasterOf = c.Rasterize
+	}
+	raster := rasterOf(pen.Area.Size())
+	if raster == nil {
+		pen.Remark(pen.Theme.Faint, "Drawing…")
+		return
+	}
+	colorOf := c.colors().Colors(pen.Theme)
+	stripes := make([]color.RGBA, pen.Area.Dx())
+	for _, b := range raster.bands {
+		for x, value := range b.values {
+			if x == 0 || value != b.values[x-1] {
+				stripes[x] = colorOf(value)
+			} else {
+				stripes[x] = stripes[x-1]
+			}
+		}
+		pen.Stripes(pen.Area.Min.Y+b.top, pen.Area.Min.Y+b.bottom, stripes)
 	}
 }
 

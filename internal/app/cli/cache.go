@@ -16,8 +16,10 @@ func cacheCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "cache [clear]",
 		Short: "Show or clear the indexes of large traces",
-		Long: "Show or clear the indexes that make a large trace open at once the second time.\n\n" +
+		Long: "Show or clear the indexes that make a large trace open at once the second time,\n" +
+			"and the results that are kept with them.\n\n" +
 			"PRVLENS_CACHE sets their folder, and PRVLENS_CACHE_SIZE its limit, such as 500MB.\n" +
+			"Without it, the limit is half of the disk's free room.\n" +
 			"An index that is removed is built again when its trace is next opened.",
 		ValidArgs: []string{"clear"},
 		Args:      cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs),
@@ -55,11 +57,11 @@ type cacheFolder struct {
 
 // surveyCache describes the folders that hold indexes.
 func surveyCache(clearFirst bool) (folders []cacheFolder, _ error) {
-	limit, err := cache.Limit()
-	if err != nil {
-		return nil, err
-	}
 	for _, folder := range cache.Folders() {
+		limit, err := folder.Limit()
+		if err != nil {
+			return nil, err
+		}
 		if clearFirst {
 			if err := folder.Clear(); err != nil && !errors.Is(err, fs.ErrNotExist) {
 				return nil, err
@@ -69,7 +71,7 @@ func surveyCache(clearFirst bool) (folders []cacheFolder, _ error) {
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}
-		f := cacheFolder{Folder: folder.Path, Files: len(entries), Limit: limit}
+		f := cacheFolder{Folder: folder.Path, Files: len(entries), Limit: limit.Bytes}
 		for _, e := range entries {
 			f.Size += e.Size
 		}

@@ -109,7 +109,7 @@ func newRoot() *cobra.Command {
 	root.AddCommand(
 		infoCommand(), viewsCommand(), tableCommand(), imageCommand(),
 		diagnoseCommand(), profileCommand(), scalingCommand(), compareCommand(),
-		cutCommand(), convertCommand(), paramedirCommand(), cacheCommand(), serveCommand(),
+		cutCommand(), convertCommand(), paramedirCommand(), indexCommand(), cacheCommand(), serveCommand(),
 	)
 	return root
 }

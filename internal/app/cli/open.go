@@ -5,10 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 	"unicode"
 
-	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
@@ -17,7 +15,10 @@ import (
 
 // withTrace loads a trace, showing progress on a terminal, and calls use.
 func withTrace(cmd *cobra.Command, path string, use func(*engine.Snapshot) error) error {
-	handle := engine.Open(cmd.Context(), path, engine.Options{Notify: progress(cmd.ErrOrStderr(), filepath.Base(path))})
+	bar := newProgressBar(cmd.ErrOrStderr(), filepath.Base(path))
+	defer bar.clear()
+	cmd.SetOut(bar.clearing(cmd.OutOrStdout()))
+	handle := engine.Open(cmd.Context(), path, engine.Options{Notify: bar.show})
 	defer func() { _ = handle.Close() }() // it was only read
 	snapshot, err := handle.Wait()
 	if err != nil {
@@ -27,38 +28,11 @@ func withTrace(cmd *cobra.Command, path string, use func(*engine.Snapshot) error
 }
 
 func isTerminal(out io.Writer) bool {
+	if w, ok := out.(clearingWriter); ok {
+		out = w.out
+	}
 	file, ok := out.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
-}
-
-// progress returns the function that draws a bar, once loading has taken a while.
-func progress(out io.Writer, name string) func(engine.Status) {
-	if !isTerminal(out) {
-		return nil
-	}
-	const delay = 200 * time.Millisecond
-	var bar *progressbar.ProgressBar
-	start := time.Now()
-	return func(s engine.Status) {
-		if bar == nil && s.Loading() && s.Total > 0 && time.Since(start) > delay {
-			bar = progressbar.NewOptions64(s.Total,
-				progressbar.OptionSetWriter(out),
-				progressbar.OptionSetDescription(name),
-				progressbar.OptionShowBytes(true),
-				progressbar.OptionThrottle(80*time.Millisecond),
-				progressbar.OptionClearOnFinish(),
-			)
-		}
-		if bar == nil {
-			return
-		}
-		// A bar that cannot be drawn is no reason to stop.
-		if s.Loading() {
-			_ = bar.Set64(s.Done)
-		} else {
-			_ = bar.Finish()
-		}
-	}
 }
 
 func warn(cmd *cobra.Command, warnings []string) {

@@ -57,7 +57,7 @@ func BenchmarkRedraw(b *testing.B) {
 		for i, pic := range pictures {
 			for pic.View.From, pic.View.To = range gestures(s.Info.End, framesPerLoop) {
 				start = time.Now()
-				pic.Frame = must(s.Draft(b.Context(), pic.View, plotSize))
+				pic.Frame = must(s.Draft(b.Context(), pic.View, plotSize)).Frame
 				paint(pen, pic)
 				times[i] = append(times[i], time.Since(start))
 			}

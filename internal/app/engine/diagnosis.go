@@ -30,7 +30,7 @@ func (s *Snapshot) Diagnose(ctx context.Context, span trace.Span) (*diagnosis.Re
 	return askDiagnosis(s, ctx, span)
 }
 
-var askDiagnosis = aboutTrace("diagnose", func(l *localTrace, ctx context.Context, span trace.Span) (*diagnosis.Report, error) {
+var askDiagnosis = aboutTrace("diagnose", "Diagnosing", func(l *localTrace, ctx context.Context, span trace.Span) (*diagnosis.Report, error) {
 	return withAnalysis(ctx, l, func(a *diagnosis.Analysis) (*diagnosis.Report, error) { return a.Report(ctx, span) })
 })
 
@@ -39,7 +39,7 @@ func (s *Snapshot) Profile(ctx context.Context, span trace.Span) (*profile.Profi
 	return askProfile(s, ctx, span)
 }
 
-var askProfile = aboutTrace("profile", func(l *localTrace, ctx context.Context, span trace.Span) (*profile.Profile, error) {
+var askProfile = aboutTrace("profile", "Computing the call tree", func(l *localTrace, ctx context.Context, span trace.Span) (*profile.Profile, error) {
 	return withAnalysis(ctx, l, func(a *diagnosis.Analysis) (*profile.Profile, error) { return costs.Of(ctx, a.Analysis, span) })
 })
 
@@ -48,7 +48,7 @@ func (s *Snapshot) Moment(ctx context.Context, time int64) (*diagnosis.Moment, e
 	return askMoment(s, ctx, time)
 }
 
-var askMoment = aboutTrace("moment", func(l *localTrace, ctx context.Context, time int64) (*diagnosis.Moment, error) {
+var askMoment = aboutTrace("moment", "Looking at a moment", func(l *localTrace, ctx context.Context, time int64) (*diagnosis.Moment, error) {
 	return withAnalysis(ctx, l, func(a *diagnosis.Analysis) (*diagnosis.Moment, error) { return a.At(ctx, time) })
 })
 
@@ -57,7 +57,7 @@ func (s *Snapshot) Focus(ctx context.Context) (*focus.Focus, error) {
 	return askFocus(s, ctx, struct{}{})
 }
 
-var askFocus = aboutTrace("focus", func(l *localTrace, ctx context.Context, _ struct{}) (*focus.Focus, error) {
+var askFocus = aboutTrace("focus", "Finding the focus", func(l *localTrace, ctx context.Context, _ struct{}) (*focus.Focus, error) {
 	return withAnalysis(ctx, l, func(a *diagnosis.Analysis) (*focus.Focus, error) { return &a.Focus, nil })
 })
 
@@ -66,6 +66,6 @@ func (s *Snapshot) Scatter(ctx context.Context, span trace.Span) (*diagnosis.Sca
 	return askScatter(s, ctx, span)
 }
 
-var askScatter = aboutTrace("scatter", func(l *localTrace, ctx context.Context, span trace.Span) (*diagnosis.Scatter, error) {
+var askScatter = aboutTrace("scatter", "Sampling bursts", func(l *localTrace, ctx context.Context, span trace.Span) (*diagnosis.Scatter, error) {
 	return withAnalysis(ctx, l, func(a *diagnosis.Analysis) (*diagnosis.Scatter, error) { return a.Scatter(ctx, span) })
 })

@@ -14,6 +14,7 @@
 //   - open.go opens a trace, and local.go and remote.go are the two backends.
 //   - question.go declares a question. The questions themselves are in
 //     timelines.go, tables.go, diagnosis.go, export.go, rewrite.go and files.go.
+//   - summaries.go and kept.go spare the work that was done before, and cancel.go stops it.
 //   - inputs.go and outputs.go keep the outputs away from the inputs, on every host.
 //   - server.go answers another prvlens, and protocol.go checks that the two agree.
 //   - internal/hosts keeps the connections, and internal/files reads folders and text.
@@ -40,6 +41,7 @@ type Snapshot struct {
 
 	recorded []uint32 // the event types of the file, without those of the diagnosis
 	backend  backend
+	running  *running // the questions of all snapshots of its trace
 }
 
 // A backend has the records of a snapshot, or can reach them.

@@ -8,7 +8,6 @@ import (
 	"github.com/prvlens/prvlens/internal/app/export"
 	"github.com/prvlens/prvlens/internal/app/view"
 	"github.com/prvlens/prvlens/internal/base/ink"
-	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/timeline"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -23,7 +22,7 @@ type numbers struct {
 	Format export.Format
 }
 
-var askNumbers = writing("numbers", func(l *localTrace, ctx context.Context, out io.Writer, q numbers) error {
+var askNumbers = writing("numbers", "Computing a table", func(l *localTrace, ctx context.Context, out io.Writer, q numbers) error {
 	v := q.View
 	format := q.Format
 	out = export.Until(ctx, out)
@@ -91,7 +90,7 @@ type picture struct {
 	Page ink.Page
 }
 
-var askPicture = writing("picture", func(l *localTrace, ctx context.Context, out io.Writer, q picture) error {
+var askPicture = writing("picture", "Drawing", func(l *localTrace, ctx context.Context, out io.Writer, q picture) error {
 	v := q.View
 	page := q.Page
 	if v.Kind != view.Timeline {
@@ -108,7 +107,9 @@ var askPicture = writing("picture", func(l *localTrace, ctx context.Context, out
 	if err != nil {
 		return err
 	}
-	rows, err := semantic.Bind(v.Drawn(l.info), tr)
+	lease := l.newLease()
+	defer lease.release()
+	rows, err := lease.rowsOf(ctx, tr, v.Drawn(l.info), v.Style.TimeMode, shareOf(v.Span(l.info), v.Rows, v.Window.Level, l.info))
 	if err != nil {
 		return err
 	}

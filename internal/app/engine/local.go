@@ -7,6 +7,7 @@ import (
 	"github.com/prvlens/prvlens/internal/app/diagnosis"
 	"github.com/prvlens/prvlens/internal/app/engine/internal/shared"
 	"github.com/prvlens/prvlens/internal/base/outfile"
+	"github.com/prvlens/prvlens/internal/base/progress"
 	"github.com/prvlens/prvlens/parser"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -21,17 +22,23 @@ type localTrace struct {
 	reach    int64
 
 	trace     *trace.Trace
+	board     *progress.Board
 	summaries *summaries
 	analysis  shared.Value[*diagnosis.Analysis]
 	// These have the derived events too: the waits and the critical path, and also the regions.
 	withWaits, withRegions shared.Value[*trace.Trace]
 }
 
-func (l *localTrace) answer(ctx context.Context, r request) error { return r.compute(ctx, l) }
-func (l *localTrace) host() string                                { return "" }
-func (l *localTrace) close() error                                { return l.trace.Close() }
+func (l *localTrace) answer(ctx context.Context, r request) error {
+	ctx = progress.Doing(progress.With(ctx, l.board), r.title)
+	defer progress.Start(ctx).End()
+	return r.compute(ctx, l)
+}
 
-// openLocal reads a trace, and reports on it until it has loaded.
+func (l *localTrace) host() string { return "" }
+func (l *localTrace) close() error { return l.trace.Close() }
+
+// openLocal reads a trace, and reports on it and then on its questions until it is closed.
 func (h *Handle) openLocal(ctx context.Context, path string) error {
 	h.release = outfile.Protect(inputFiles(path)...)
 	var status Status
@@ -39,6 +46,7 @@ func (h *Handle) openLocal(ctx context.Context, path string) error {
 		status.Done, status.Total = done, total
 		h.report(status)
 	}}
+	opts.Notice = func(notice string) { status.Notice = notice }
 	if h.opts.Partial {
 		opts.Partial = func(tr *trace.Trace) {
 			status.Snapshot = h.localSnapshot(tr, false)
@@ -51,6 +59,11 @@ func (h *Handle) openLocal(ctx context.Context, path string) error {
 	}
 	status.Snapshot = h.localSnapshot(tr, true)
 	h.report(status)
+	status.Notice = ""
+	h.board.Watch(ctx, func(work progress.Work) {
+		status.Work = work
+		h.report(status)
+	})
 	return nil
 }
 
@@ -68,10 +81,11 @@ func (h *Handle) localSnapshot(tr *trace.Trace, complete bool) *Snapshot {
 		complete:  complete,
 		reach:     tr.End,
 		trace:     tr,
+		board:     h.board,
 		summaries: &h.summaries,
 	}
 	if !complete {
 		l.reach = tr.Reach()
 	}
-	return &Snapshot{Number: l.number, Info: l.info, Complete: complete, Reach: l.reach, recorded: tr.EventTypes, backend: l}
+	return &Snapshot{Number: l.number, Info: l.info, Complete: complete, Reach: l.reach, recorded: tr.EventTypes, backend: l, running: &h.running}
 }

@@ -5,14 +5,17 @@ import (
 
 	"github.com/prvlens/prvlens/internal/app/remote"
 	"github.com/prvlens/prvlens/internal/base/panics"
+	"github.com/prvlens/prvlens/internal/base/progress"
 )
 
-// A Status tells how far a trace has loaded.
+// A Status tells how far a trace has loaded and, after that, how far its slow questions are.
 type Status struct {
 	Done, Total int64     // bytes of the file
 	Snapshot    *Snapshot // the latest; nil before the first, and after an error
 	Err         error
 	Note        string // what a remote trace waits for before it loads, such as its turn in a queue
+	Notice      string // what became of a large new index; it comes once, with the whole trace
+	Work        progress.Work
 }
 
 // Loading reports whether another status will follow.
@@ -31,7 +34,9 @@ type Handle struct {
 	opts      Options
 	cancel    context.CancelFunc
 	summaries summaries // of all its local snapshots
-	latest    Status    // the last that was reported
+	board     *progress.Board
+	running   running
+	latest    Status // the last that was reported
 
 	loaded chan struct{}
 	result Status // set before loaded is closed
@@ -45,7 +50,7 @@ type Handle struct {
 // report a [remote.Error] even after it has loaded.
 func Open(ctx context.Context, path string, opts Options) *Handle {
 	ctx, cancel := context.WithCancel(ctx)
-	h := &Handle{opts: opts, cancel: cancel, loaded: make(chan struct{}), ended: make(chan struct{})}
+	h := &Handle{opts: opts, cancel: cancel, board: progress.NewBoard(), loaded: make(chan struct{}), ended: make(chan struct{})}
 	go func() {
 		defer close(h.ended)
 		err := panics.Call(func() error {

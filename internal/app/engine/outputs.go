@@ -79,7 +79,7 @@ func (l traceLabels) unshared(path string) []rewrite.LabelFile {
 	})
 }
 
-var askLabels = aboutTrace("labels", func(l *localTrace, _ context.Context, _ struct{}) (traceLabels, error) {
+var askLabels = aboutTrace("labels", "Reading the labels", func(l *localTrace, _ context.Context, _ struct{}) (traceLabels, error) {
 	return labelsOf(&l.trace.Info), nil
 })
 

@@ -11,7 +11,7 @@ import (
 	"sync"
 
 	"github.com/prvlens/prvlens/internal/app/remote"
-	"github.com/prvlens/prvlens/internal/app/remote/wire"
+	"github.com/prvlens/prvlens/internal/base/wire"
 )
 
 // revision must grow when the encoding or the meaning of a value changes. A
@@ -22,7 +22,7 @@ const revision = 1
 func protocol() (string, error) {
 	digest := sha256.New()
 	var problems error
-	types := []reflect.Type{reflect.TypeFor[progress]()}
+	types := []reflect.Type{reflect.TypeFor[statusMessage]()}
 	for _, name := range slices.Sorted(maps.Keys(declarations)) {
 		_, _ = fmt.Fprintln(digest, revision, name)
 		types = append(types, declarations[name].question, declarations[name].answer)

@@ -8,8 +8,8 @@ import (
 	"reflect"
 
 	"github.com/prvlens/prvlens/internal/app/remote"
-	"github.com/prvlens/prvlens/internal/app/remote/wire"
 	"github.com/prvlens/prvlens/internal/base/panics"
+	"github.com/prvlens/prvlens/internal/base/wire"
 )
 
 // A question is declared once, as a package variable made by aboutTrace,
@@ -17,9 +17,9 @@ import (
 // runs that function where the data is, and turns a panic into an error.
 // Questions and answers must be plain values: no functions, channels or interfaces.
 
-// aboutTrace declares a question about a snapshot.
-func aboutTrace[Q, A any](name string, answer func(*localTrace, context.Context, Q) (A, error)) func(*Snapshot, context.Context, Q) (A, error) {
-	question := declareAboutTrace(name, func(l *localTrace, ctx context.Context, _ io.Writer, q Q) (A, error) {
+// aboutTrace declares a question about a snapshot. A user who has to wait for it sees the title.
+func aboutTrace[Q, A any](name, title string, answer func(*localTrace, context.Context, Q) (A, error)) func(*Snapshot, context.Context, Q) (A, error) {
+	question := declareAboutTrace(name, title, func(l *localTrace, ctx context.Context, _ io.Writer, q Q) (A, error) {
 		return answer(l, ctx, q)
 	})
 	return func(s *Snapshot, ctx context.Context, q Q) (A, error) {
@@ -28,8 +28,8 @@ func aboutTrace[Q, A any](name string, answer func(*localTrace, context.Context,
 }
 
 // writing declares a question about a snapshot whose answer is a stream of any length.
-func writing[Q any](name string, write func(*localTrace, context.Context, io.Writer, Q) error) func(*Snapshot, context.Context, io.Writer, Q) error {
-	question := declareAboutTrace(name, func(l *localTrace, ctx context.Context, out io.Writer, q Q) (struct{}, error) {
+func writing[Q any](name, title string, write func(*localTrace, context.Context, io.Writer, Q) error) func(*Snapshot, context.Context, io.Writer, Q) error {
+	question := declareAboutTrace(name, title, func(l *localTrace, ctx context.Context, out io.Writer, q Q) (struct{}, error) {
 		return struct{}{}, write(l, ctx, out, q)
 	})
 	return func(s *Snapshot, ctx context.Context, out io.Writer, q Q) error {
@@ -69,6 +69,7 @@ type about[S, Q any] struct {
 // or sends what encode returns to another engine and passes the reply to decode.
 type request struct {
 	name    string
+	title   string
 	compute func(context.Context, *localTrace) error
 
 	encode      func(snapshotID) ([]byte, error)
@@ -79,11 +80,12 @@ type request struct {
 // A traceQuestion is a question about a snapshot, with the function that answers it.
 type traceQuestion[Q, A any] struct {
 	name   string
+	title  string
 	answer func(l *localTrace, ctx context.Context, out io.Writer, q Q) (A, error)
 }
 
-func declareAboutTrace[Q, A any](name string, answer func(*localTrace, context.Context, io.Writer, Q) (A, error)) traceQuestion[Q, A] {
-	question := traceQuestion[Q, A]{name, answer}
+func declareAboutTrace[Q, A any](name, title string, answer func(*localTrace, context.Context, io.Writer, Q) (A, error)) traceQuestion[Q, A] {
+	question := traceQuestion[Q, A]{name, title, answer}
 	declare(name, question.serve)
 	return question
 }
@@ -91,8 +93,11 @@ func declareAboutTrace[Q, A any](name string, answer func(*localTrace, context.C
 // ask puts the question to a snapshot's backend. An answer that is a stream goes to out.
 func (t traceQuestion[Q, A]) ask(ctx context.Context, s *Snapshot, out io.Writer, q Q) (answer A, err error) {
 	defer panics.Catch(&err)
+	ctx, end := s.running.add(ctx)
+	defer end()
 	err = s.backend.answer(ctx, request{
-		name: t.name,
+		name:  t.name,
+		title: t.title,
 		compute: func(ctx context.Context, l *localTrace) (err error) {
 			answer, err = t.answer(l, ctx, out, q)
 			return err
@@ -112,6 +117,9 @@ func (t traceQuestion[Q, A]) ask(ctx context.Context, s *Snapshot, out io.Writer
 			return err
 		},
 	})
+	if err != nil && errors.Is(context.Cause(ctx), ErrCancelled) {
+		err = ErrCancelled
+	}
 	return answer, err
 }
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/prvlens/prvlens/internal/app/remote"
-	"github.com/prvlens/prvlens/internal/app/remote/wire"
+	"github.com/prvlens/prvlens/internal/base/wire"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -53,11 +53,16 @@ func (h *Handle) openRemote(ctx context.Context, host, path string) error {
 	traceNumber := lastNumber.Add(1)
 	question := openQuestion{Trace: traceNumber, Path: path, Partial: h.opts.Partial}
 	_, err = openCall.send(ctx, link, question, func(data []byte) error {
-		p, err := wire.Decode[progress](data)
+		p, err := wire.Decode[statusMessage](data)
 		if err != nil {
 			return err
 		}
 		status.Done, status.Total = p.Done, p.Total
+		status.Work = p.Work
+		status.Notice = ""
+		if p.Notice != "" {
+			status.Notice = host + ": " + p.Notice
+		}
 		if p.Info != nil {
 			addHost(p.Info, host)
 			status.Snapshot = &Snapshot{
@@ -67,6 +72,7 @@ func (h *Handle) openRemote(ctx context.Context, host, path string) error {
 				Reach:    p.Reach,
 				recorded: p.Recorded,
 				backend:  &remoteTrace{hostName: host, link: link, id: snapshotID{traceNumber, p.Number}, open: ctx},
+				running:  &h.running,
 			}
 		}
 		h.report(status)

@@ -19,13 +19,13 @@ import (
 	"github.com/prvlens/prvlens/internal/app/export"
 	"github.com/prvlens/prvlens/internal/app/remote"
 	"github.com/prvlens/prvlens/internal/app/remote/remotetest"
-	"github.com/prvlens/prvlens/internal/app/remote/wire"
 	"github.com/prvlens/prvlens/internal/app/rewrite"
 	"github.com/prvlens/prvlens/internal/app/view"
 	"github.com/prvlens/prvlens/internal/base/ink"
 	"github.com/prvlens/prvlens/internal/base/outfile"
 	"github.com/prvlens/prvlens/internal/base/panics"
 	"github.com/prvlens/prvlens/internal/base/producer"
+	"github.com/prvlens/prvlens/internal/base/wire"
 	"github.com/prvlens/prvlens/internal/dev/tracetest"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/timeline"
@@ -56,7 +56,7 @@ func TestOnAnotherHost(t *testing.T) {
 }
 
 // The bug is in a worker, where it would end the program.
-var askTrouble = aboutTrace("trouble", func(_ *localTrace, ctx context.Context, rows []int) (bool, error) {
+var askTrouble = aboutTrace("trouble", "Testing", func(_ *localTrace, ctx context.Context, rows []int) (bool, error) {
 	return true, semantic.EachRow(ctx, len(rows)+1, func(_ context.Context, i int) error {
 		rows[i]++
 		return nil

@@ -53,7 +53,7 @@ type rewriteQuestion struct {
 	Inputs []outfile.Stamp // of the client
 }
 
-var askRewrite = aboutTrace("rewrite", func(l *localTrace, ctx context.Context, q rewriteQuestion) (struct{}, error) {
+var askRewrite = aboutTrace("rewrite", "Writing a trace", func(l *localTrace, ctx context.Context, q rewriteQuestion) (struct{}, error) {
 	release := outfile.ProtectStamped(q.Inputs)
 	defer release()
 	return struct{}{}, l.rewrite(ctx, localPath(q.Path), q.Cut)
@@ -117,7 +117,7 @@ func (s *Snapshot) receiveArchive(ctx context.Context, q rewriteQuestion, files 
 }
 
 // askArchive writes the files in a temporary folder, and sends them as a tar.
-var askArchive = writing("archive", func(l *localTrace, ctx context.Context, out io.Writer, q rewriteQuestion) error {
+var askArchive = writing("archive", "Writing a trace", func(l *localTrace, ctx context.Context, out io.Writer, q rewriteQuestion) error {
 	folder, remove, err := outfile.TempFolder("")
 	if err != nil {
 		return err

@@ -10,7 +10,8 @@ import (
 	"time"
 
 	"github.com/prvlens/prvlens/internal/app/remote"
-	"github.com/prvlens/prvlens/internal/app/remote/wire"
+	"github.com/prvlens/prvlens/internal/base/progress"
+	"github.com/prvlens/prvlens/internal/base/wire"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -81,9 +82,11 @@ type openQuestion struct {
 	Partial bool
 }
 
-// A progress is a [Status] on its way to the client.
-type progress struct {
+// A statusMessage is a [Status] on its way to the client.
+type statusMessage struct {
 	Done, Total int64
+	Notice      string
+	Work        progress.Work
 
 	Info          *trace.Info // nil unless there is a new snapshot
 	Number, Reach int64
@@ -102,7 +105,7 @@ func serveTrace(ctx context.Context, srv *server, q openQuestion, sendPart partF
 	var lastSnapshot *Snapshot
 	var lastSent time.Time
 	notify := func(status Status) {
-		p := progress{Done: status.Done, Total: status.Total}
+		p := statusMessage{Done: status.Done, Total: status.Total, Notice: status.Notice, Work: status.Work}
 		if s := status.Snapshot; s != nil && s != lastSnapshot {
 			srv.addSnapshot(q.Trace, s)
 			lastSnapshot = s
@@ -111,7 +114,7 @@ func serveTrace(ctx context.Context, srv *server, q openQuestion, sendPart partF
 			p.Reach = s.Reach
 			p.Complete = s.Complete
 			p.Recorded = s.recorded
-		} else if time.Since(lastSent) < pause {
+		} else if status.Loading() && time.Since(lastSent) < pause {
 			return
 		}
 		lastSent = time.Now()

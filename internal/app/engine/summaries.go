@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/prvlens/prvlens/internal/app/engine/internal/shared"
@@ -35,68 +36,63 @@ type entry struct {
 	users  int
 	cancel context.CancelFunc
 
-	ready   chan struct{} // closed once these are set
+	started chan struct{} // closed once these are set
 	summary *timeline.Summary
 	err     error
-}
 
-// withSummary calls use with the evaluated window of a view.
-func withSummary[A any](ctx context.Context, l *localTrace, v *timeline.View, use func(*timeline.Summary) (A, error)) (none A, _ error) {
-	key := summaryKey{Snapshot: l.number, Mode: v.Style.TimeMode, Window: *v.Drawn(l.info)}
-	e, err := l.summaries.acquire(l, key)
-	if err != nil {
-		return none, err
-	}
-	defer l.summaries.release(e)
-	select {
-	case <-ctx.Done():
-		return none, ctx.Err()
-	case <-e.ready:
-	}
-	if e.err != nil {
-		return none, e.err
-	}
-	return use(e.summary)
+	isComplete  atomic.Bool
+	isForgotten bool // no new question may use it
 }
 
 // acquire returns the entry of a key, which stays until it is released.
-func (c *summaries) acquire(l *localTrace, key summaryKey) (*entry, error) {
+func (c *summaries) acquire(ctx context.Context, l *localTrace, key summaryKey) (*entry, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.closed {
 		return nil, errClosed
 	}
 	var e *entry
-	if i := slices.IndexFunc(c.entries, func(e *entry) bool { return reflect.DeepEqual(e.key, key) }); i >= 0 {
+	if i := slices.IndexFunc(c.entries, func(e *entry) bool { return !e.isForgotten && reflect.DeepEqual(e.key, key) }); i >= 0 {
 		e = c.entries[i]
 		c.entries = slices.Delete(c.entries, i, i+1)
 	} else {
-		e = evaluate(l, key)
+		e = evaluate(ctx, l, key)
 	}
 	e.users++
 	c.entries = append(c.entries, e)
 	c.dropIf(func(old *entry) bool {
 		isOutdated := old.key.Snapshot < key.Snapshot
 		isLeastUsed := slices.Index(c.entries, old) < len(c.entries)-keptSummaries
-		return isOutdated || isLeastUsed
+		return isOutdated || isLeastUsed || old.isForgotten
 	})
 	return e, nil
 }
 
-func evaluate(l *localTrace, key summaryKey) *entry {
-	ctx, cancel := context.WithCancel(context.Background())
-	e := &entry{key: key, cancel: cancel, ready: make(chan struct{})}
+func evaluate(ctx context.Context, l *localTrace, key summaryKey) *entry {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	e := &entry{key: key, cancel: cancel, started: make(chan struct{})}
 	go func() {
-		defer close(e.ready)
-		defer panics.Catch(&e.err)
-		rows, err := l.bind(ctx, &e.key.Window)
-		if err != nil {
-			e.err = err
-			return
-		}
-		e.summary, e.err = timeline.Summarize(ctx, rows, l.info, key.Mode)
+		e.err = panics.Call(func() error {
+			tr, err := l.records(ctx, listedTypes(&e.key.Window)...)
+			if err != nil {
+				return err
+			}
+			e.summary, err = timeline.Evaluate(ctx, tr, &e.key.Window, key.Mode)
+			return err
+		})
+		close(e.started)
+		e.isComplete.Store(e.err == nil && e.summary.Wait(ctx) == nil)
 	}()
 	return e
+}
+
+// forget makes the next questions evaluate some windows again.
+func (c *summaries) forget(entries []*entry) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, e := range entries {
+		e.isForgotten = true
+	}
 }
 
 func (c *summaries) release(e *entry) {
@@ -105,21 +101,12 @@ func (c *summaries) release(e *entry) {
 	e.users--
 	if c.closed {
 		c.dropIf(func(*entry) bool { return true })
-	} else if !e.succeeded() {
+	} else if !e.isComplete.Load() {
 		time.AfterFunc(shared.Grace, func() {
 			c.mu.Lock()
 			defer c.mu.Unlock()
-			c.dropIf(func(other *entry) bool { return other == e && !e.succeeded() })
+			c.dropIf(func(other *entry) bool { return other == e && !e.isComplete.Load() })
 		})
-	}
-}
-
-func (e *entry) succeeded() bool {
-	select {
-	case <-e.ready:
-		return e.err == nil
-	default:
-		return false
 	}
 }
 
@@ -135,9 +122,9 @@ func (c *summaries) dropIf(unwanted func(*entry) bool) {
 	})
 }
 
-// free waits for the evaluation to end, and then frees its result.
+// free stops the evaluation, and frees its result.
 func (e *entry) free() error {
-	<-e.ready
+	<-e.started
 	if e.summary == nil {
 		return nil
 	}

@@ -67,8 +67,8 @@ func TestAnEvaluationOutlivesItsQuestionOnlyBriefly(t *testing.T) {
 	v := times(1)
 	synctest.Test(t, func(t *testing.T) {
 		evaluation, stop := context.WithCancel(t.Context())
-		endless := &entry{key: summaryKey{s.Number, v.Style.TimeMode, v.Window}, cancel: stop, ready: make(chan struct{})}
-		context.AfterFunc(evaluation, func() { close(endless.ready) })
+		endless := &entry{key: summaryKey{s.Number, v.Style.TimeMode, v.Window}, cancel: stop, started: make(chan struct{})}
+		context.AfterFunc(evaluation, func() { close(endless.started) })
 		local(s).summaries.entries = []*entry{endless}
 
 		for range 5 { // a zoom: each question gives way to the next

@@ -1,15 +1,14 @@
 package engine
 
 import (
+	"cmp"
 	"context"
-	"fmt"
-	"math"
-	"slices"
 
 	"github.com/prvlens/prvlens/analyzer"
 	"github.com/prvlens/prvlens/internal/app/view"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/timeline"
+	"github.com/prvlens/prvlens/trace"
 )
 
 // Table computes a histogram, or the statistics of a 1-D view as a table with a
@@ -18,7 +17,7 @@ func (s *Snapshot) Table(ctx context.Context, v *view.View) (*analyzer.Table, er
 	return askTable(s, ctx, v)
 }
 
-var askTable = aboutTrace("table", (*localTrace).table)
+var askTable = aboutTrace("table", "Computing a table", (*localTrace).table)
 
 func (l *localTrace) table(ctx context.Context, v *view.View) (t *analyzer.Table, err error) {
 	statistic, _ := analyzer.LookupStatistic(v.Table.Statistic)
@@ -28,7 +27,7 @@ func (l *localTrace) table(ctx context.Context, v *view.View) (t *analyzer.Table
 	case v.Table.LogBins && !statistic.Messages:
 		t, err = l.logTable(ctx, v)
 	default:
-		t, err = l.tabulate(ctx, v.Spec(l.info))
+		t, err = l.tabulate(ctx, v.Spec(l.info), v.Style.TimeMode, nil)
 	}
 	if err != nil {
 		return nil, err
@@ -46,12 +45,34 @@ func (l *localTrace) table(ctx context.Context, v *view.View) (t *analyzer.Table
 	return t, nil
 }
 
-func (l *localTrace) tabulate(ctx context.Context, spec analyzer.Spec) (*analyzer.Table, error) {
-	tr, err := l.records(ctx, listedTypes(spec.Control, spec.Data, spec.Plane)...)
-	if err != nil {
-		return nil, err
+// tabulate computes a table. A large trace's comes from the summaries of its
+// windows, which it shares with the timelines of the same draw mode. log may be nil.
+func (l *localTrace) tabulate(ctx context.Context, spec analyzer.Spec, mode timeline.DrawMode, log *logScale) (*analyzer.Table, error) {
+	return kept(l, "table", spec, func() (*analyzer.Table, error) {
+		tr, err := l.records(ctx, listedTypes(spec.Control, spec.Data, spec.Plane)...)
+		if err != nil {
+			return nil, err
+		}
+		share := shareOf(spec.Range, spec.Rows, spec.Control.Level, l.info)
+		return withLease(l, func(lease *lease) (*analyzer.Table, error) {
+			return analyzer.TabulateFrom(ctx, tr, spec, func(w *semantic.Window) (semantic.Source, error) {
+				if log == nil || w != spec.Control {
+					return lease.rowsOf(ctx, tr, w, mode, share)
+				}
+				rows, err := lease.rowsOf(ctx, tr, log.window, mode, share)
+				return logarithms{Source: rows, factor: log.factor}, err
+			})
+		})
+	})
+}
+
+// shareOf returns the part of the trace that a range of some rows is. No rows means all.
+func shareOf(r analyzer.Range, rows []int, level trace.Level, info *trace.Info) float64 {
+	share := float64(cmp.Or(r.To, info.End)-r.From) / float64(info.End)
+	if len(rows) > 0 {
+		share *= float64(len(rows)) / float64(info.Count(level))
 	}
-	return analyzer.Tabulate(ctx, tr, spec)
+	return share
 }
 
 // renameObjects gives headings the names that the user gave a view's rows.
@@ -65,11 +86,13 @@ func renameObjects(objects []analyzer.Heading, v *view.View) {
 
 func (l *localTrace) summary(ctx context.Context, v *view.View) (*analyzer.Summary, error) {
 	spec := analyzer.SummarySpec{Window: &v.Window, Columns: v.Table.Measures, Rows: v.Rows, Range: v.Span(l.info)}
-	tr, err := l.records(ctx, listedTypes(&v.Window)...)
-	if err != nil {
-		return nil, err
-	}
-	return analyzer.Summarize(ctx, tr, spec)
+	return kept(l, "statistics", spec, func() (*analyzer.Summary, error) {
+		tr, err := l.records(ctx, listedTypes(&v.Window)...)
+		if err != nil {
+			return nil, err
+		}
+		return analyzer.Summarize(ctx, tr, spec)
+	})
 }
 
 func (l *localTrace) statistics(ctx context.Context, v *view.View) (*analyzer.Table, error) {
@@ -95,57 +118,5 @@ func (l *localTrace) statistics(ctx context.Context, v *view.View) (*analyzer.Ta
 			t.Planes[0].Cells = append(t.Planes[0].Cells, analyzer.Cell{Row: int32(row), Column: int32(column), Value: value})
 		}
 	}
-	return t, nil
-}
-
-// logTable bins the logarithm of the control window, and then gives the columns
-// the limits of the window's own values.
-func (l *localTrace) logTable(ctx context.Context, v *view.View) (*analyzer.Table, error) {
-	const (
-		defaultBins = 200
-		maxDecades  = 12
-		margin      = 1e-9 // keeps rounding from pushing the two extremes out of the scale
-	)
-	low, high := v.Table.Columns.Min, v.Table.Columns.Max
-	if v.Table.Columns.Fit {
-		rows, err := l.bind(ctx, &v.Window)
-		if err != nil {
-			return nil, err
-		}
-		legend, err := timeline.Survey(ctx, rows, l.info, &v.View)
-		if err != nil {
-			return nil, err
-		}
-		low, high = legend.Min, legend.Max
-	}
-	spec := v.Spec(l.info)
-	if high <= 0 || low >= high { // nothing to spread out
-		return l.tabulate(ctx, spec)
-	}
-	low = max(low, high/math.Pow10(maxDecades)) * (1 - margin)
-	high *= 1 + margin
-
-	// The logarithm of 0 is 0, so the smallest value is mapped to 1.
-	control := v.Window
-	control.Top = append(slices.Clip(control.Top),
-		semantic.Call{Name: "Prod", Params: [][]float64{{10 / low}}}, semantic.Call{Name: "log N", Params: [][]float64{{10}}})
-	spec.Control = &control
-	if spec.Data == nil {
-		spec.Data = &v.Window
-	}
-	spec.Columns = analyzer.Scale{Min: 1, Max: 1 + math.Log10(high/low), Count: spec.Columns.Count}
-	if spec.Columns.Count <= 0 {
-		spec.Columns.Count = defaultBins
-	}
-	t, err := l.tabulate(ctx, spec)
-	if err != nil {
-		return nil, err
-	}
-	for i := range t.Columns {
-		h := &t.Columns[i]
-		h.Low, h.High = low*math.Pow(10, h.Low-1), low*math.Pow(10, h.High-1)
-		h.Label = fmt.Sprintf("[%.5g..%.5g)", h.Low, h.High)
-	}
-	t.ColumnBins = analyzer.Bins{Min: low, Max: high, Count: t.ColumnBins.Count}
 	return t, nil
 }

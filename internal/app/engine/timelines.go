@@ -2,9 +2,12 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"image"
+	"time"
 
 	"github.com/prvlens/prvlens/timeline"
+	"github.com/prvlens/prvlens/trace"
 )
 
 // A plot is a view at a size.
@@ -13,14 +16,34 @@ type plot struct {
 	Size image.Point
 }
 
-// Draft returns a frame at once, if the view's window has been evaluated before.
-func (s *Snapshot) Draft(ctx context.Context, v *timeline.View, size image.Point) (*timeline.Frame, error) {
+// A Draft is a frame that costs by the pixel.
+type Draft struct {
+	Frame *timeline.Frame
+	// IsPartial says that the window is still being evaluated, so asking again shows more.
+	IsPartial bool
+	// IsSlow says that the exact frame may take longer than a user should look at nothing.
+	IsSlow bool
+}
+
+// draftPatience is how long a draft waits for its window before it shows what there is.
+const draftPatience = 250 * time.Millisecond
+
+// Draft returns a frame at once if the view's window has been evaluated before, and else soon.
+func (s *Snapshot) Draft(ctx context.Context, v *timeline.View, size image.Point) (Draft, error) {
 	return askDraft(s, ctx, plot{v, size})
 }
 
-var askDraft = aboutTrace("draft", func(l *localTrace, ctx context.Context, q plot) (*timeline.Frame, error) {
-	return withSummary(ctx, l, q.View, func(rows *timeline.Summary) (*timeline.Frame, error) {
-		return rows.Draft(ctx, q.View, q.Size)
+var askDraft = aboutTrace("draft", "Drawing", func(l *localTrace, ctx context.Context, q plot) (Draft, error) {
+	return withGrowingSummary(ctx, l, q.View, func(rows *timeline.Summary) (Draft, error) {
+		patience, cancel := context.WithTimeout(ctx, draftPatience)
+		defer cancel()
+		err := rows.Wait(patience)
+		isPartial := errors.Is(err, context.DeadlineExceeded)
+		if err != nil && !isPartial {
+			return Draft{}, err
+		}
+		frame, err := rows.Draft(ctx, q.View, q.Size)
+		return Draft{Frame: frame, IsPartial: isPartial, IsSlow: isPartial || l.trace.Shelf() != nil}, err
 	})
 })
 
@@ -39,7 +62,21 @@ func (s *Snapshot) Exact(ctx context.Context, v *timeline.View, size image.Point
 	return askExact(s, ctx, plot{v, size})
 }
 
-var askExact = aboutTrace("exact", func(l *localTrace, ctx context.Context, q plot) (Exact, error) {
+var askExact = aboutTrace("exact", "Drawing every burst", func(l *localTrace, ctx context.Context, q plot) (Exact, error) {
+	if !isWhole(q.View, l.info) {
+		return l.exact(ctx, q)
+	}
+	return kept(l, "exact", q, func() (Exact, error) { return l.exact(ctx, q) })
+})
+
+// isWhole reports whether a view shows all of the time. Only such pictures are
+// kept, since a zoom is seldom repeated.
+func isWhole(v *timeline.View, info *trace.Info) bool {
+	from, to := v.Range(info)
+	return from <= 0 && to >= info.End
+}
+
+func (l *localTrace) exact(ctx context.Context, q plot) (Exact, error) {
 	v := q.View
 	return withSummary(ctx, l, v, func(rows *timeline.Summary) (Exact, error) {
 		// The bursts that are open where the records end would spoil the scale.
@@ -59,19 +96,22 @@ var askExact = aboutTrace("exact", func(l *localTrace, ctx context.Context, q pl
 		}
 		return exact, err
 	})
-})
+}
 
 // Marks returns the message lines and event flags of a view.
 func (s *Snapshot) Marks(ctx context.Context, v *timeline.View, size image.Point) (*timeline.Marks, error) {
 	return askMarks(s, ctx, plot{v, size})
 }
 
-var askMarks = aboutTrace("marks", func(l *localTrace, ctx context.Context, q plot) (*timeline.Marks, error) {
+var askMarks = aboutTrace("marks", "Drawing lines and flags", func(l *localTrace, ctx context.Context, q plot) (*timeline.Marks, error) {
 	tr, err := l.records(ctx, drawnTypes(q.View)...)
 	if err != nil {
 		return nil, err
 	}
-	return timeline.Mark(ctx, tr, q.View, q.Size)
+	if !isWhole(q.View, l.info) {
+		return timeline.Mark(ctx, tr, q.View, q.Size)
+	}
+	return kept(l, "marks", q, func() (*timeline.Marks, error) { return timeline.Mark(ctx, tr, q.View, q.Size) })
 })
 
 // drawnTypes returns the event types that a view's picture asks for by number.
@@ -93,7 +133,7 @@ type inspection struct {
 	Probe timeline.Probe
 }
 
-var askInspect = aboutTrace("inspect", func(l *localTrace, ctx context.Context, q inspection) (*timeline.Details, error) {
+var askInspect = aboutTrace("inspect", "Looking at a burst", func(l *localTrace, ctx context.Context, q inspection) (*timeline.Details, error) {
 	return withSummary(ctx, l, q.View, func(rows *timeline.Summary) (*timeline.Details, error) {
 		return timeline.Inspect(ctx, l.trace, rows, q.View, q.Probe)
 	})
@@ -111,7 +151,7 @@ type search struct {
 	Backward bool
 }
 
-var askFind = aboutTrace("find", func(l *localTrace, ctx context.Context, q search) (*timeline.Place, error) {
+var askFind = aboutTrace("find", "Searching", func(l *localTrace, ctx context.Context, q search) (*timeline.Place, error) {
 	return withSummary(ctx, l, q.View, func(rows *timeline.Summary) (*timeline.Place, error) {
 		tr, err := l.records(ctx, q.Target.Type)
 		if err != nil {

@@ -135,7 +135,7 @@ func (r *run) complain(severity, format string, args ...any) {
 }
 
 func (r *run) open(ctx context.Context, path string) (*trace.Trace, error) {
-	tr, err := parser.Open(ctx, path, parser.Options{})
+	tr, err := parser.Open(ctx, path, parser.Options{Notice: func(notice string) { r.complain("Note", "%s", notice) }})
 	if err != nil {
 		return nil, fmt.Errorf("Cannot load %s\n    %w", path, err) //nolint:staticcheck // scripts look for this text
 	}

@@ -30,6 +30,7 @@ import (
 	"syscall"
 
 	"github.com/prvlens/prvlens/internal/base/store/column"
+	"github.com/prvlens/prvlens/internal/base/store/pile"
 )
 
 // ErrDamaged reports an index that no longer holds what was written to it.
@@ -46,6 +47,9 @@ type Store struct {
 
 	// OnDamage, if set, is told of a damaged block and returns the error to report.
 	OnDamage func(error) error
+
+	// Shelf, if set, keeps the results that are computed from the records.
+	Shelf *pile.Shelf
 
 	catalog catalog
 	strings []Block

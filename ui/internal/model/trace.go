@@ -43,6 +43,9 @@ type Trace struct {
 	Region        trace.Span // the measured interval
 	Focus         Focus
 
+	// IsCancelled says that the user has stopped the computations, and has not resumed them.
+	IsCancelled bool
+
 	// MinEnd lets the views reach past the trace's end, to line up with those of a longer trace.
 	MinEnd int64
 
@@ -119,11 +122,32 @@ func (t *Trace) setStatus(s engine.Status) {
 	if s.Err != nil && t.saved != nil {
 		m.addWarning(t.Name() + " did not open, and stays in the session with its views")
 	}
+	isNew := s.Snapshot != nil && s.Snapshot != t.Status.Snapshot
 	t.Status = s
-	if s.Snapshot != nil && s.Snapshot != t.snapshot {
+	if isNew {
 		t.setSnapshot(s.Snapshot)
 	}
+	if s.Notice != "" && m.Notice.Trouble {
+		m.addWarning(s.Notice)
+	} else if s.Notice != "" {
+		m.Say(s.Notice)
+	}
 	m.OnChange()
+}
+
+// Cancel stops all that is being computed from the trace.
+func (t *Trace) Cancel() {
+	t.snapshot.Cancel()
+	t.IsCancelled = true
+	t.model.OnChange()
+}
+
+// Resume computes again what [Trace.Cancel] has stopped.
+func (t *Trace) Resume() {
+	t.snapshot = t.snapshot.Renumbered()
+	t.IsCancelled = false
+	t.Focus.Err = nil
+	t.followFocus()
 }
 
 // setSnapshot takes a new snapshot, and runs the jobs that have waited for it.

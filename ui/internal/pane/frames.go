@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"image"
+	"math"
 	"reflect"
 	"slices"
 	"time"
@@ -24,16 +25,26 @@ type frames struct {
 	timeline.Picture
 	// reach is the time up to which the frame has records.
 	reach int64
+	// isPartial says that the frame was taken while the window was being evaluated.
+	isPartial bool
+	// hasRoughLegend says that the legend was taken from a draft.
+	hasRoughLegend bool
 
 	asked question
-	draft kit.Future[question, *timeline.Frame]
+	round int // counts the partial drafts, each of which is followed by another
+	draft kit.Future[draftQuestion, engine.Draft]
 	exact kit.Future[question, engine.Exact]
 	marks kit.Future[question, *timeline.Marks]
 }
 
+type draftQuestion struct {
+	question
+	Round int
+}
+
 func newFrames(changed func()) *frames {
 	f := new(frames)
-	f.draft.Compute = func(ctx context.Context, q question) (*timeline.Frame, error) {
+	f.draft.Compute = func(ctx context.Context, q draftQuestion) (engine.Draft, error) {
 		return q.Snapshot.Draft(ctx, &q.View, q.Size)
 	}
 	f.exact.Compute = func(ctx context.Context, q question) (engine.Exact, error) {
@@ -42,8 +53,8 @@ func newFrames(changed func()) *frames {
 	f.marks.Compute = func(ctx context.Context, q question) (*timeline.Marks, error) {
 		return q.Snapshot.Marks(ctx, &q.View, q.Size)
 	}
-	f.draft.Keep = func(running, next question) bool {
-		return running.Snapshot == next.Snapshot && sameValues(running, next)
+	f.draft.Keep = func(running, next draftQuestion) bool {
+		return running.Snapshot == next.Snapshot && sameValues(running.question, next.question)
 	}
 	f.exact.Rest = debounce
 	f.marks.Rest = debounce
@@ -63,12 +74,47 @@ func newFrames(changed func()) *frames {
 }
 
 func (f *frames) takeDraft() {
-	q := f.draft.Question
-	if f.draft.Err != nil || !sameValues(q, f.asked) || f.isExact() {
+	q := f.draft.Question.question
+	answer := f.draft.Answer
+	if f.draft.Err != nil || !sameValues(q, f.asked) || f.isExact() || f.isCancelled() {
 		return
 	}
-	f.Frame = f.draft.Answer
+	if answer.IsPartial {
+		f.round++
+		f.draft.Ask(draftQuestion{f.asked, f.round})
+	}
+	// All of an earlier snapshot is better than a part of this one.
+	if answer.IsPartial && f.Frame != nil && !f.isPartial {
+		return
+	}
+	f.Frame = answer.Frame
 	f.reach = q.Snapshot.Reach
+	f.isPartial = answer.IsPartial
+	if f.hasRoughLegend || f.Legend == nil && answer.IsSlow {
+		f.Legend = roughLegend(f.Frame)
+		f.hasRoughLegend = true
+	}
+}
+
+// roughLegend returns the values of a frame, which give it colours until the exact legend comes.
+func roughLegend(frame *timeline.Frame) *timeline.Legend {
+	legend := &timeline.Legend{Min: math.Inf(1), Max: math.Inf(-1)}
+	const maxValues = 64
+	for _, runs := range frame.Runs {
+		for _, r := range runs {
+			if r.Value == 0 || math.IsNaN(r.Value) || math.IsInf(r.Value, 0) {
+				continue
+			}
+			legend.Min, legend.Max = min(legend.Min, r.Value), max(legend.Max, r.Value)
+			if len(legend.Values) < maxValues && !slices.Contains(legend.Values, r.Value) {
+				legend.Values = append(legend.Values, r.Value)
+			}
+		}
+	}
+	if len(legend.Values) == 0 {
+		return nil
+	}
+	return legend
 }
 
 func (f *frames) takeExact() {
@@ -77,10 +123,12 @@ func (f *frames) takeExact() {
 	}
 	answer := f.exact.Answer
 	f.Legend = answer.Legend
+	f.hasRoughLegend = false
 	f.Stack = answer.Stack
 	// A draft of the present range is better than the exact frame of an earlier one.
 	if f.isExact() || f.Frame == nil {
 		f.Frame = answer.Frame
+		f.isPartial = false
 		f.reach = answer.Reach
 	}
 }
@@ -100,7 +148,14 @@ func sameValues(a, b question) bool {
 }
 
 // isExact reports whether the exact frame answers the latest question.
-func (f *frames) isExact() bool { return f.exact.Ready && reflect.DeepEqual(f.exact.Question, f.asked) }
+func (f *frames) isExact() bool {
+	return f.exact.Ready && f.exact.Err == nil && reflect.DeepEqual(f.exact.Question, f.asked)
+}
+
+// isCancelled reports whether the user has stopped the exact frame of the latest question.
+func (f *frames) isCancelled() bool {
+	return !f.exact.Busy() && errors.Is(f.exact.Err, engine.ErrCancelled)
+}
 
 // show asks for a view at a size, and brings the picture up to date.
 func (f *frames) show(latest *engine.Snapshot, v *timeline.View, size image.Point) {
@@ -108,6 +163,7 @@ func (f *frames) show(latest *engine.Snapshot, v *timeline.View, size image.Poin
 	q := newQuestion(snapshot, *v, size)
 	if !sameValues(q, f.asked) {
 		f.Picture = timeline.Picture{}
+		f.hasRoughLegend = false
 	} else if !slices.Equal(q.View.Rows, f.asked.View.Rows) {
 		f.Marks = nil
 	}
@@ -118,7 +174,7 @@ func (f *frames) show(latest *engine.Snapshot, v *timeline.View, size image.Poin
 	if v.Stacked {
 		return
 	}
-	f.draft.Ask(q)
+	f.draft.Ask(draftQuestion{q, f.round})
 	if v.Style.Messages || v.Style.Flags || v.IsTinted() || v.Trail != 0 {
 		f.marks.Ask(q)
 	}
@@ -149,7 +205,8 @@ func (f *frames) err() error {
 	}
 	err := cmp.Or(f.exact.Err, f.marks.Err)
 	// The window tells of a lost link once, above the last pictures.
-	if _, ofLink := errors.AsType[*remote.Error](err); ofLink && f.ready() {
+	_, ofLink := errors.AsType[*remote.Error](err)
+	if (ofLink || errors.Is(err, engine.ErrCancelled)) && f.ready() {
 		return nil
 	}
 	return err

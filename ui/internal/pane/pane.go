@@ -7,6 +7,7 @@
 package pane
 
 import (
+	"errors"
 	"image"
 	"slices"
 	"strings"
@@ -178,6 +179,14 @@ func nextSnapshot(held, latest *engine.Snapshot, busy bool) *engine.Snapshot {
 		return held
 	}
 	return latest
+}
+
+// explain returns the text that stands in place of an answer that failed.
+func explain(err error) string {
+	if errors.Is(err, engine.ErrCancelled) {
+		return "Cancelled. Resume, in the status bar, computes it."
+	}
+	return err.Error()
 }
 
 // isClick reports whether a drag was so short that the user meant a click.

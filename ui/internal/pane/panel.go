@@ -70,7 +70,7 @@ func (p *panel[A]) askOver(scope model.Scope) (_ *A, missing string) {
 		span = p.zoomedFrom
 	case !model.IsEmpty(span) || !t.Snapshot().Complete:
 	case t.Focus.Err != nil:
-		return nil, t.Focus.Err.Error()
+		return nil, explain(t.Focus.Err)
 	default:
 		t.FindFocus()
 		return nil, analysing
@@ -100,7 +100,7 @@ func (p *panel[A]) ask(s trace.Span) (_ *A, missing string) {
 	case p.future.Busy():
 		return nil, analysing
 	}
-	return nil, p.future.Err.Error()
+	return nil, explain(p.future.Err)
 }
 
 // setCaption sets the caption, and says there if the answer is out of date.

@@ -1,10 +1,10 @@
 package pane
 
 import (
+	"cmp"
 	"context"
 	"image"
 	"math"
-	"reflect"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -15,6 +15,7 @@ import (
 	"github.com/prvlens/prvlens/internal/app/engine"
 	"github.com/prvlens/prvlens/internal/app/view"
 	"github.com/prvlens/prvlens/internal/base/ink"
+	"github.com/prvlens/prvlens/trace"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 	"github.com/prvlens/prvlens/ui/internal/model"
 )
@@ -34,6 +35,10 @@ type Table struct {
 	whole   *fyne.Container
 	caption *kit.Surface
 	table   kit.Future[tableQuestion, *analyzer.Table]
+	chart   kit.Future[chartQuestion, *chart.Chart]
+	raster  kit.Future[rasterQuestion, *chart.Raster]
+	answers int // counts the tables that have come
+	charts  int // counts the charts that have been made of them
 
 	first                   image.Point     // the first cell in sight
 	wheelColumns, wheelRows float64         // the fractions of a cell that the wheel has not yet scrolled
@@ -46,6 +51,21 @@ type tableQuestion struct {
 	View     view.View
 }
 
+// A chartQuestion and a rasterQuestion start with a number, which spares comparing all cells.
+type (
+	chartQuestion struct {
+		Answer int
+		Table  *analyzer.Table
+		Info   *trace.Info
+		View   view.View
+	}
+	rasterQuestion struct {
+		Number int
+		Chart  *chart.Chart
+		Size   image.Point
+	}
+)
+
 func newTable(env *Env, t *model.Trace, id int) *Table {
 	p := &Table{env: env, trace: t, id: id, Bar: kit.NewBar(env.Model.Report)}
 	p.Surface = kit.NewSurface(p.paint)
@@ -56,7 +76,18 @@ func newTable(env *Env, t *model.Trace, id int) *Table {
 	p.table.Compute = func(ctx context.Context, q tableQuestion) (*analyzer.Table, error) {
 		return q.Snapshot.Table(ctx, &q.View)
 	}
-	p.table.Done = p.update
+	p.table.Done = func() {
+		p.answers++
+		p.update()
+	}
+	p.chart.Compute = func(_ context.Context, q chartQuestion) (*chart.Chart, error) {
+		return chart.New(q.Info, &q.View, q.Table), nil
+	}
+	p.chart.Done = func() { p.show(p.chart.Answer) }
+	p.raster.Compute = func(_ context.Context, q rasterQuestion) (*chart.Raster, error) {
+		return q.Chart.Rasterize(q.Size), nil
+	}
+	p.raster.Done = p.Refresh
 	p.OnPress = func(image.Point) { t.Select(id) }
 	p.OnMenu = func(at image.Point) { env.Menu(p.Surface, at, Spot{Row: NoRow}) }
 	p.OnHover = p.onHover
@@ -77,27 +108,46 @@ func (p *Table) Sync() {
 }
 
 // Busy implements [Pane].
-func (p *Table) Busy() bool { return p.table.Busy() }
+func (p *Table) Busy() bool { return p.table.Busy() || p.chart.Busy() || p.raster.Busy() }
 
 // Stop implements [Pane].
-func (p *Table) Stop() { p.table.Stop() }
+func (p *Table) Stop() {
+	p.table.Stop()
+	p.chart.Stop()
+	p.raster.Stop()
+}
 
 // update arranges the last table as the view now wants it.
 func (p *Table) update() {
-	before := p.Chart
-	if p.table.Ready && p.table.Err == nil {
-		v := p.table.Question.View
-		v.Name = p.shown.view.Name
-		v.Table.Look = p.shown.view.Table.Look
-		isCurrent := p.Chart != nil && p.Chart.Table == p.table.Answer && reflect.DeepEqual(p.Chart.View, &v)
-		if !isCurrent {
-			p.Chart = chart.New(p.trace.Info(), &v, p.table.Answer)
-			p.selected = image.Rectangle{}
-		}
-	} else {
-		p.Chart = nil
+	if !p.table.Ready || p.table.Err != nil {
+		p.chart.Stop()
+		p.show(nil)
+		return
 	}
-	if p.Chart != before { // the pointer may move before the next painting
+	v := p.table.Question.View
+	v.Name = p.shown.view.Name
+	v.Table.Look = p.shown.view.Table.Look
+	p.chart.Ask(chartQuestion{Answer: p.answers, Table: p.table.Answer, Info: p.trace.Info(), View: v})
+	p.show(p.Chart)
+}
+
+// rasterOf returns the pixels of a large heat map, once they have been computed.
+func (p *Table) rasterOf(size image.Point) *chart.Raster {
+	q := rasterQuestion{Number: p.charts, Chart: p.Chart, Size: size}
+	p.raster.Ask(q)
+	if p.raster.Question != q {
+		return nil
+	}
+	return p.raster.Answer
+}
+
+// show makes a chart the one that is painted.
+func (p *Table) show(c *chart.Chart) {
+	if c != p.Chart {
+		p.Chart = c
+		p.charts++
+		p.selected = image.Rectangle{}
+		// The pointer may move before the next painting.
 		p.Layout = chart.Layout{}
 		p.hovered = image.Rectangle{}
 	}
@@ -122,12 +172,16 @@ func (p *Table) paint(pen ink.Pen) {
 	case p.Chart != nil:
 		area := pen.Area
 		area.Min.X += pen.Px(4)
-		p.Layout = p.Chart.Paint(pen.In(area), p.first)
+		painted := *p.Chart
+		if painted.IsLarge() {
+			painted.RasterOf = p.rasterOf
+		}
+		p.Layout = painted.Paint(pen.In(area), p.first)
 		p.first = p.Layout.Sight.Min
-	case p.table.Busy():
+	case p.Busy():
 		pen.Remark(pen.Theme.Faint, "Computing…")
 	default:
-		pen.Remark(pen.Theme.Warning, p.table.Err.Error())
+		pen.Remark(pen.Theme.Warning, explain(cmp.Or(p.table.Err, p.chart.Err)))
 	}
 	p.mark()
 }
@@ -147,7 +201,7 @@ func (p *Table) paintCaption(pen ink.Pen) {
 // mark outlines the chosen cells, and dims numbers that are out of date.
 func (p *Table) mark() {
 	boxes := append(band(p.Layout.Area(p.selected), p.Px(1)), kit.Box{Area: p.Layout.Area(p.hovered), Fill: kit.Veil(kit.Colors().Text, 0.15)})
-	if p.table.Slow() {
+	if p.table.Slow() || p.chart.Slow() {
 		boxes = append(boxes, kit.Box{Area: p.Layout.Cells, Fill: kit.Veil(kit.Colors().Page, 0.55)})
 	}
 	p.SetBoxes(boxes)

@@ -162,7 +162,7 @@ func paintPlot(pen ink.Pen, f *frames, a axis) {
 	pen.Fill(pen.Area, pen.Theme.Plot)
 	switch err := f.err(); {
 	case err != nil:
-		pen.Remark(pen.Theme.Warning, err.Error())
+		pen.Remark(pen.Theme.Warning, explain(err))
 	case !f.ready():
 		pen.Remark(pen.Theme.Faint, "Computing…")
 	default:
@@ -208,6 +208,8 @@ func (p *Timeline) paintHeader(pen ink.Pen) {
 	}
 	if p.frames.exact.Slow() {
 		caption = "refining… · " + caption
+	} else if p.frames.isCancelled() {
+		caption = "unfinished · " + caption
 	}
 	header := pen.In(p.Header)
 	left := header.Text(pen.Px(8), header.Middle(), nameColor, pen.Fit(v.Name, p.Header.Dx()/3)) + pen.Px(18)

@@ -23,6 +23,7 @@ type status struct {
 	bench  *Workbench
 	text   *kit.Surface
 	cancel *kit.Tool
+	resume *kit.Tool
 
 	hint   string
 	notice model.Notice
@@ -46,7 +47,8 @@ func newStatus(w *Workbench) *status {
 	s.text.Least = fyne.NewSize(0, 26)
 	s.text.OnClick = func(image.Point) { s.showNotice() }
 	s.cancel = kit.NewTool(nil, "Cancel", s.cancelTask, func(bool) {})
-	s.Container = container.NewBorder(nil, nil, nil, s.cancel, s.text)
+	s.resume = kit.NewTool(nil, "Resume", func() { w.trace().Resume() }, func(bool) {})
+	s.Container = container.NewBorder(nil, nil, nil, container.NewHBox(s.resume, s.cancel), s.text)
 	return s
 }
 
@@ -77,10 +79,26 @@ func (s *status) loading() *model.Trace {
 	return nil
 }
 
-// currentTask returns the latest job, or else the loading of a trace, or else the zero task.
+// working returns the current trace if it has a slow computation, or nil.
+func (s *status) working() *model.Trace {
+	if t := s.bench.trace(); t != nil && t.Status.Work.What != "" {
+		return t
+	}
+	return nil
+}
+
+// currentTask returns the latest job, or else a slow computation, or else the
+// loading of a trace, or else the zero task.
 func (s *status) currentTask() task {
+	var work task
+	if t := s.working(); t != nil {
+		work = task{title: t.Status.Work.What + "…", done: t.Status.Work.Done}
+	}
 	if len(s.jobs) > 0 {
-		return task{title: s.jobs[len(s.jobs)-1].title}
+		return task{title: s.jobs[len(s.jobs)-1].title, done: work.done}
+	}
+	if work.title != "" {
+		return work
 	}
 	t := s.loading()
 	if t == nil {
@@ -100,6 +118,10 @@ func (s *status) sync() {
 	now := s.currentTask()
 	if busy := now.title != ""; busy != s.cancel.Visible() {
 		kit.SetVisible(s.cancel, busy)
+		s.Refresh()
+	}
+	if t := s.bench.trace(); (t != nil && t.IsCancelled) != s.resume.Visible() {
+		kit.SetVisible(s.resume, !s.resume.Visible())
 		s.Refresh()
 	}
 	if now != s.task || s.notice != s.bench.model.Notice {
@@ -148,6 +170,8 @@ func (s *status) showNotice() {
 func (s *status) cancelTask() {
 	if len(s.jobs) > 0 {
 		s.jobs[len(s.jobs)-1].cancel()
+	} else if t := s.working(); t != nil {
+		t.Cancel()
 	} else if t := s.loading(); t != nil {
 		t.StopLoading()
 	}

@@ -1,4 +1,5 @@
-// Package cache manages the folders that hold index files and spilled bursts.
+// Package cache manages the folders that hold the indexes of traces, and the
+// results that are kept with them.
 //
 // Everything in them is disposable. An entry is written under a temporary name
 // and published by renaming it, so another program sees all of it or nothing,
@@ -13,6 +14,7 @@ package cache
 import (
 	"cmp"
 	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -21,15 +23,22 @@ import (
 	"regexp"
 	"slices"
 	"time"
-
-	"github.com/dustin/go-humanize"
 )
-
-const defaultLimit = 4e9
 
 // ownName matches entries and drafts. The user may have named a folder that
 // holds other files too, and those are never touched.
-var ownName = regexp.MustCompile(`^prvlens-(?:[0-9a-f]{32}\.index|(\d+(?:-[0-9a-f]+)?\.draft))$`)
+var ownName = regexp.MustCompile(`^prvlens-(?:([0-9a-f]{32})(?:\.index|-[0-9a-f]{32}\.kept)|\d+(?:-[0-9a-f]+)?\.draft)$`)
+
+// A Key names an entry: the index of a trace, or a result that is kept with it.
+type Key struct {
+	Trace  string
+	Result string // "" for the index
+}
+
+func digest(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:16])
+}
 
 // A Folder is a place for entries.
 type Folder struct {
@@ -51,22 +60,11 @@ func Folders() []Folder {
 	return []Folder{fallback}
 }
 
-// Limit returns the most bytes that a folder keeps: $PRVLENS_CACHE_SIZE, or 4 GB.
-func Limit() (int64, error) {
-	text := os.Getenv("PRVLENS_CACHE_SIZE")
-	if text == "" {
-		return defaultLimit, nil
+func (f Folder) entryPath(key Key) string {
+	if key.Result == "" {
+		return filepath.Join(f.Path, "prvlens-"+digest(key.Trace)+".index")
 	}
-	size, err := humanize.ParseBytes(text)
-	if err != nil {
-		return 0, fmt.Errorf("PRVLENS_CACHE_SIZE is %q: want a size such as 500MB or 20GB", text)
-	}
-	return int64(min(size, 1<<62)), nil
-}
-
-func (f Folder) entryPath(key string) string {
-	sum := sha256.Sum256([]byte(key))
-	return filepath.Join(f.Path, fmt.Sprintf("prvlens-%x.index", sum[:16]))
+	return filepath.Join(f.Path, "prvlens-"+digest(key.Trace)+"-"+digest(key.Result)+".kept")
 }
 
 // checkPrivate refuses a shared folder that someone else could fill.
@@ -82,7 +80,7 @@ func (f Folder) checkPrivate() error {
 }
 
 // Open opens the entry of a key and marks it as recently used.
-func (f Folder) Open(key string) (*os.File, error) {
+func (f Folder) Open(key Key) (*os.File, error) {
 	if err := f.checkPrivate(); err != nil {
 		return nil, err
 	}
@@ -94,8 +92,24 @@ func (f Folder) Open(key string) (*os.File, error) {
 	return file, err
 }
 
+// Has reports whether a key has an entry.
+func (f Folder) Has(key Key) bool {
+	_, err := os.Stat(f.entryPath(key))
+	return err == nil
+}
+
 // Remove removes the entry of a key.
-func (f Folder) Remove(key string) error { return os.Remove(f.entryPath(key)) }
+func (f Folder) Remove(key Key) error { return os.Remove(f.entryPath(key)) }
+
+// RemoveResults removes the results that are kept with a trace's index.
+func (f Folder) RemoveResults(trace string) {
+	entries, _ := f.Entries()
+	for _, e := range entries {
+		if e.trace == digest(trace) && !e.IsIndex() {
+			_ = os.Remove(e.Path) // No key leads to the result, so it will expire.
+		}
+	}
+}
 
 // An Entry is a file in a folder.
 type Entry struct {
@@ -103,7 +117,12 @@ type Entry struct {
 	Size  int64
 	Used  time.Time
 	Draft bool // not published yet
+
+	trace string // the digest of its key's
 }
+
+// IsIndex reports whether the entry is the index of a trace.
+func (e Entry) IsIndex() bool { return filepath.Ext(e.Path) == ".index" }
 
 // Entries lists a folder, the most recently used first.
 func (f Folder) Entries() ([]Entry, error) {
@@ -125,7 +144,8 @@ func (f Folder) Entries() ([]Entry, error) {
 			Path:  filepath.Join(f.Path, file.Name()),
 			Size:  info.Size(),
 			Used:  info.ModTime(),
-			Draft: name[1] != "",
+			Draft: name[1] == "",
+			trace: name[1],
 		})
 	}
 	slices.SortFunc(entries, func(a, b Entry) int { return b.Used.Compare(a.Used) })
@@ -149,23 +169,4 @@ func (f Folder) Clear() error {
 		}
 	}
 	return err
-}
-
-// Trim removes abandoned drafts, and the least recently used entries until the
-// rest fit in limit bytes. What it cannot remove waits for the next time.
-func (f Folder) Trim(limit int64) {
-	entries, _ := f.Entries()
-	var size int64
-	for _, e := range entries {
-		if e.Draft {
-			if e.abandoned(trimDraftAfter) {
-				_ = os.Remove(e.Path)
-			}
-			continue
-		}
-		size += e.Size
-		if size > limit {
-			_ = os.Remove(e.Path)
-		}
-	}
 }

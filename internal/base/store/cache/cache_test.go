@@ -6,6 +6,8 @@ import (
 	"runtime"
 	"testing"
 	"time"
+
+	"github.com/prvlens/prvlens/internal/base/room"
 )
 
 func check(t *testing.T, err error) {
@@ -42,15 +44,15 @@ func wantFiles(t *testing.T, want bool, paths ...string) {
 func TestTrimKeepsTheRecentlyUsed(t *testing.T) {
 	f := Folder{Path: t.TempDir()}
 	for i, key := range []string{"new", "middle", "old"} {
-		check(t, create(t, f, 100).Publish(key))
-		age(t, f.entryPath(key), time.Duration(i+1)*time.Hour)
+		check(t, create(t, f, 100).Publish(Key{Trace: key}))
+		age(t, f.entryPath(Key{Trace: key}), time.Duration(i+1)*time.Hour)
 	}
-	used, err := f.Open("old")
+	used, err := f.Open(Key{Trace: "old"})
 	check(t, err)
 	check(t, used.Close())
-	f.Trim(299)
-	wantFiles(t, true, f.entryPath("new"), f.entryPath("old"))
-	wantFiles(t, false, f.entryPath("middle"))
+	f.Trim(299, "")
+	wantFiles(t, true, f.entryPath(Key{Trace: "new"}), f.entryPath(Key{Trace: "old"}))
+	wantFiles(t, false, f.entryPath(Key{Trace: "middle"}))
 }
 
 func TestTrimRemovesOnlyAbandonedDrafts(t *testing.T) {
@@ -59,7 +61,7 @@ func TestTrimRemovesOnlyAbandonedDrafts(t *testing.T) {
 	dead := create(t, f, 100)
 	check(t, dead.File.Close())
 	age(t, dead.Name(), 2*trimDraftAfter)
-	f.Trim(0)
+	f.Trim(0, "")
 	wantFiles(t, true, live.Name())
 	wantFiles(t, false, dead.Name())
 	check(t, live.Close())
@@ -71,16 +73,16 @@ func TestDraftOfAnotherNodeGoesOnlyByAge(t *testing.T) {
 	f := Folder{Path: t.TempDir()}
 	draft := filepath.Join(f.Path, "prvlens-7-0123456789abcdef.draft")
 	check(t, os.WriteFile(draft, []byte("blocks"), 0o600))
-	f.Trim(0)
+	f.Trim(0, "")
 	check(t, f.Clear())
 	wantFiles(t, true, draft)
 
 	age(t, draft, time.Hour)
-	f.Trim(0)
+	f.Trim(0, "")
 	wantFiles(t, true, draft)
 
 	age(t, draft, 2*trimDraftAfter)
-	f.Trim(0)
+	f.Trim(0, "")
 	wantFiles(t, false, draft)
 }
 
@@ -88,8 +90,8 @@ func TestClearLeavesALiveDraft(t *testing.T) {
 	f := Folder{Path: t.TempDir()}
 	live := create(t, f, 100)
 	check(t, f.Clear())
-	check(t, live.Publish("key"))
-	wantFiles(t, true, f.entryPath("key"))
+	check(t, live.Publish(Key{Trace: "key"}))
+	wantFiles(t, true, f.entryPath(Key{Trace: "key"}))
 }
 
 func TestOpenEntryOutlivesItsEviction(t *testing.T) {
@@ -97,14 +99,14 @@ func TestOpenEntryOutlivesItsEviction(t *testing.T) {
 		t.Skip("an open entry cannot be evicted")
 	}
 	f := Folder{Path: t.TempDir()}
-	check(t, create(t, f, 100).Publish("key"))
-	file, err := f.Open("key")
+	check(t, create(t, f, 100).Publish(Key{Trace: "key"}))
+	file, err := f.Open(Key{Trace: "key"})
 	check(t, err)
 	defer file.Close()
-	if file.Name() == f.entryPath("key") {
+	if file.Name() == f.entryPath(Key{Trace: "key"}) {
 		t.Error("the entry is open by its own name, which another node may remove")
 	}
-	check(t, f.Remove("key"))
+	check(t, f.Remove(Key{Trace: "key"}))
 	_, err = file.ReadAt(make([]byte, 100), 0)
 	check(t, err)
 	if left, _ := os.ReadDir(f.Path); len(left) > 0 {
@@ -116,11 +118,11 @@ func TestOtherFilesAreLeftAlone(t *testing.T) {
 	f := Folder{Path: t.TempDir()}
 	other := filepath.Join(f.Path, "prvlens-notes.index")
 	check(t, os.WriteFile(other, []byte("mine"), 0o600))
-	check(t, create(t, f, 100).Publish("key"))
+	check(t, create(t, f, 100).Publish(Key{Trace: "key"}))
 	check(t, f.Clear())
-	f.Trim(0)
+	f.Trim(0, "")
 	wantFiles(t, true, other)
-	wantFiles(t, false, f.entryPath("key"))
+	wantFiles(t, false, f.entryPath(Key{Trace: "key"}))
 }
 
 func TestSharedFolderMustBePrivate(t *testing.T) {
@@ -128,21 +130,57 @@ func TestSharedFolderMustBePrivate(t *testing.T) {
 		t.Skip("the temporary folder is the user's own")
 	}
 	f := Folder{Path: filepath.Join(t.TempDir(), "shared"), shared: true}
-	check(t, create(t, f, 1).Publish("key"))
+	check(t, create(t, f, 1).Publish(Key{Trace: "key"}))
 	check(t, os.Chmod(f.Path, 0o777))
 	if _, err := f.Create(); err == nil {
 		t.Error("created a draft in a folder that all may write to")
 	}
-	if _, err := f.Open("key"); err == nil {
+	if _, err := f.Open(Key{Trace: "key"}); err == nil {
 		t.Error("opened an entry in a folder that all may write to")
 	}
 }
 
 func TestLimit(t *testing.T) {
-	for text, want := range map[string]int64{"": 4e9, "0": 0, "500MB": 5e8, "1.5 gb": 15e8, "1GiB": 1 << 30} {
+	for text, want := range map[string]int64{"0": 0, "500MB": 5e8, "1.5 gb": 15e8, "1GiB": 1 << 30} {
 		t.Setenv("PRVLENS_CACHE_SIZE", text)
-		if got, err := Limit(); got != want || err != nil {
-			t.Errorf("%q: got %d and the error %v, want %d", text, got, err, want)
+		if got, err := (Folder{}).Limit(); got != (Limit{Bytes: want, Chosen: true}) || err != nil {
+			t.Errorf("%q: got %d and the error %v, want %d", text, got.Bytes, err, want)
 		}
 	}
+}
+
+func TestDefaultLimitFollowsTheDisk(t *testing.T) {
+	t.Setenv("PRVLENS_CACHE_SIZE", "")
+	f := Folder{Path: filepath.Join(t.TempDir(), "not", "yet")}
+	limit, err := f.Limit()
+	check(t, err)
+	if free := room.FreeDisk(f.Path); limit.Chosen || limit.Bytes < free/4 || limit.Bytes >= free {
+		t.Errorf("with %d bytes free, the limit is %+v", free, limit)
+	}
+}
+
+func TestTrimSparesTheIndexInUse(t *testing.T) {
+	f := Folder{Path: t.TempDir()}
+	used, other := Key{Trace: "used"}, Key{Trace: "other"}
+	check(t, create(t, f, 100).Publish(used))
+	check(t, create(t, f, 70).Publish(other))
+	age(t, f.entryPath(used), 2*expiry)
+	if evicted := f.Trim(10, used.Trace); evicted != 70 {
+		t.Errorf("%d bytes were evicted, want 70", evicted)
+	}
+	wantFiles(t, true, f.entryPath(used))
+	f.Trim(1000, "")
+	wantFiles(t, false, f.entryPath(used), f.entryPath(other))
+}
+
+func TestResultsGoWithTheirIndex(t *testing.T) {
+	f := Folder{Path: t.TempDir()}
+	keys := []Key{{Trace: "old", Result: "table"}, {Trace: "new"}, {Trace: "new", Result: "table"}, {Trace: "old"}}
+	for i, key := range keys {
+		check(t, create(t, f, 100).Publish(key))
+		age(t, f.entryPath(key), time.Duration(i)*time.Hour)
+	}
+	f.Trim(350, "")
+	wantFiles(t, true, f.entryPath(keys[1]), f.entryPath(keys[2]))
+	wantFiles(t, false, f.entryPath(keys[0]), f.entryPath(keys[3]))
 }

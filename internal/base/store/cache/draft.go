@@ -84,7 +84,7 @@ func (e Entry) isUnlocked() (bool, error) {
 }
 
 // Publish makes the draft the entry of a key. It stays open.
-func (d *Draft) Publish(key string) error {
+func (d *Draft) Publish(key Key) error {
 	return renamePinned(d.Name(), d.folder.entryPath(key), d.folder.newDraftPath())
 }
 

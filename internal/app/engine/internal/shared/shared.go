@@ -32,7 +32,7 @@ type attempt[T any] struct {
 
 // Get returns the value, and starts compute if no attempt runs or has succeeded.
 func (s *Value[T]) Get(ctx context.Context, compute func(context.Context) (T, error)) (none T, _ error) {
-	a := s.join(compute)
+	a := s.join(ctx, compute)
 	defer s.leave(a)
 	select {
 	case <-ctx.Done():
@@ -42,11 +42,11 @@ func (s *Value[T]) Get(ctx context.Context, compute func(context.Context) (T, er
 	}
 }
 
-func (s *Value[T]) join(compute func(context.Context) (T, error)) *attempt[T] {
+func (s *Value[T]) join(ctx context.Context, compute func(context.Context) (T, error)) *attempt[T] {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.attempt == nil {
-		ctx, cancel := context.WithCancel(context.Background())
+		ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 		a := &attempt[T]{cancel: cancel, ready: make(chan struct{})}
 		s.attempt = a
 		go func() {

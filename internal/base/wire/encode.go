@@ -1,10 +1,12 @@
 package wire
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"math"
 	"reflect"
+	"slices"
 )
 
 // Encode returns the bytes of a value.
@@ -80,10 +82,9 @@ func (e *encoder) value(v reflect.Value) {
 	case kind == reflect.Map:
 		e.count(v.Len() + 1)
 		keys, values := newSlice(v.Type().Key(), v.Len()), newSlice(v.Type().Elem(), v.Len())
-		entry := v.MapRange()
-		for i := 0; entry.Next(); i++ {
-			keys.Index(i).SetIterKey(entry)
-			values.Index(i).SetIterValue(entry)
+		for i, entry := range sortedEntries(v) {
+			keys.Index(i).Set(entry.key)
+			values.Index(i).Set(entry.value)
 		}
 		e.column(elements(keys))
 		e.column(elements(values))
@@ -102,4 +103,29 @@ func (e *encoder) value(v reflect.Value) {
 
 func newSlice(of reflect.Type, n int) reflect.Value {
 	return reflect.MakeSlice(reflect.SliceOf(of), n, n)
+}
+
+type mapEntry struct{ key, value reflect.Value }
+
+// sortedEntries lists a map by key, so that equal maps give equal bytes and can
+// be part of a cache's key. Keys that are no numbers or strings stay unordered.
+func sortedEntries(m reflect.Value) []mapEntry {
+	entries := make([]mapEntry, 0, m.Len())
+	for key, value := range m.Seq2() {
+		entries = append(entries, mapEntry{key, value})
+	}
+	slices.SortFunc(entries, func(a, b mapEntry) int {
+		switch {
+		case a.key.CanInt():
+			return cmp.Compare(a.key.Int(), b.key.Int())
+		case a.key.CanUint():
+			return cmp.Compare(a.key.Uint(), b.key.Uint())
+		case a.key.CanFloat():
+			return cmp.Compare(a.key.Float(), b.key.Float())
+		case a.key.Kind() == reflect.String:
+			return cmp.Compare(a.key.String(), b.key.String())
+		}
+		return 0
+	})
+	return entries
 }
