@@ -117,10 +117,20 @@ func appendPoints(dst []Point, m *Message, kinds PointKind, from int64) []Point 
 // in no order. The batches include every message that is under way at some time
 // between from and to, and may include others. Each batch overwrites the batch before.
 func (t *Trace) MessagesNear(ctx context.Context, thread int, from, to int64) iter.Seq2[[]Message, error] {
+	return t.messagesIn(ctx, thread, func(b store.Block) bool { return b.Max >= from && b.Min <= to })
+}
+
+// MessagesOnce is like MessagesNear, but over spans that tile all of the time,
+// it yields each message exactly once: near its begin.
+func (t *Trace) MessagesOnce(ctx context.Context, thread int, s Span) iter.Seq2[[]Message, error] {
+	return t.messagesIn(ctx, thread, func(b store.Block) bool { return b.Min >= s.From && b.Min < s.To })
+}
+
+func (t *Trace) messagesIn(ctx context.Context, thread int, isWanted func(store.Block) bool) iter.Seq2[[]Message, error] {
 	return func(yield func([]Message, error) bool) {
 		var messages []Message
 		for _, block := range t.store.Threads[thread].Messages {
-			if block.Max < from || block.Min > to {
+			if !isWanted(block) {
 				continue
 			}
 			err := ctx.Err()

@@ -39,7 +39,8 @@ type account struct {
 	// These are parts of the shares of set-up, tracing and idle time.
 	finalizeWait, untraced, parked int64
 
-	entries [][]entry // by thread
+	entries [][]entry          // by thread
+	usages  []efficiency.Usage // of the threads that are judged
 }
 
 // An entry is the time that one thread spends at one place, without waiting.
@@ -58,6 +59,7 @@ func (a *Analysis) accountFor(ctx context.Context, s trace.Span, counters *run.C
 		workers = efficiency.WorkersOf(a.Run).Count
 	}
 	all := &account{capacity: float64(workers) * float64(s.Duration()), entries: make([][]entry, len(a.Threads))}
+	all.usages = make([]efficiency.Usage, len(a.Judged))
 	tallies := sync.Pool{New: func() any { return run.NewTally[entry](a.Places()) }}
 	var mu sync.Mutex
 	err := semantic.EachRow(ctx, len(a.Judged), func(ctx context.Context, i int) error {
@@ -65,10 +67,11 @@ func (a *Analysis) accountFor(ctx context.Context, s trace.Span, counters *run.C
 		tally := tallies.Get().(*run.Tally[entry])
 		defer tallies.Put(tally)
 		tally.Reset()
-		own := a.addSteps(tally, thread, s)
+		own, usage := a.addSteps(tally, thread, s)
 		if counters != nil {
 			err := counters.Spread(ctx, thread, s, func(step *run.Step, _ trace.Span, counts run.Counts) {
 				tally.At(run.Place{Site: step.Site, Share: run.Useful}.Key()).counts.Add(counts)
+				usage.Counts.Add(counts)
 			})
 			if err != nil {
 				return err
@@ -78,6 +81,7 @@ func (a *Analysis) accountFor(ctx context.Context, s trace.Span, counters *run.C
 			e.Place = run.PlaceOf(tally.Keys[i])
 			all.entries[thread] = append(all.entries[thread], e)
 		}
+		all.usages[i] = usage
 		mu.Lock()
 		defer mu.Unlock()
 		all.add(&own)
@@ -87,11 +91,11 @@ func (a *Analysis) accountFor(ctx context.Context, s trace.Span, counters *run.C
 }
 
 // addSteps tallies those of a thread, and returns their sums.
-func (a *Analysis) addSteps(tally *run.Tally[entry], thread int, s trace.Span) account {
-	var own account
+func (a *Analysis) addSteps(tally *run.Tally[entry], thread int, s trace.Span) (own account, usage efficiency.Usage) {
 	afterMPI := true
 	var lastRegion run.RegionID
 	for step, part := range a.Threads[thread].During(s) {
+		usage.Add(step, part.Duration())
 		share := step.Share()
 		own.byShare[share] += part.Duration()
 		switch {
@@ -122,7 +126,7 @@ func (a *Analysis) addSteps(tally *run.Tally[entry], thread int, s trace.Span) a
 			}
 		}
 	}
-	return own
+	return own, usage
 }
 
 func (c *account) add(other *account) {

@@ -3,10 +3,12 @@ package diagnosis
 import (
 	"cmp"
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/waits"
-	"github.com/prvlens/prvlens/trace"
+	"github.com/prvlens/prvlens/internal/base/store/paged"
 )
 
 // A Cause is a thread that made others wait, by being slow in a call path.
@@ -25,73 +27,131 @@ type blame struct {
 	// unexplained has the waiting that no delay explains, with all that follows from it.
 	unexplained map[*waitGroup]float64
 	// delays has the largest of each wait, for the replay without it.
-	delays []mainDelay
+	delays paged.List[mainDelay]
 }
 
 // A slowPlace is some code in which threads are slower than those that wait for them.
 type slowPlace struct {
 	run.Place
+	number   int32   // counts the places of a blame from 0
 	cost     float64 // all the waiting that it causes
 	byThread map[int]*threadCost
 	direct   map[*waitGroup]float64
+
+	// charges has the same costs by both the cause and the group's number, which takes one look-up a delay.
+	charges map[[2]int32]*threadCost
 }
 
 type threadCost struct{ direct, all float64 }
 
 // A mainDelay is the place that is most to blame for a wait.
 type mainDelay struct {
-	wait   *waits.Wait
-	place  *slowPlace
-	thread int32   // that waits
-	direct float32 // the part of the wait that all places together explain
+	end        int64 // of the wait
+	cause      int32
+	collective int32   // in which the members come late, or None if only the cause does
+	place      int32   // its number
+	direct     float32 // the part of the wait that all places together explain
 }
 
-func (a *Analysis) assignBlame(ctx context.Context, s trace.Span, groups *waitGroups) (*blame, error) {
-	b := &blame{slow: map[run.Place]*slowPlace{}, unexplained: map[*waitGroup]float64{}}
-	places := run.NewTally[*slowPlace](a.Places())
-	var group *waitGroup
-	var current *waits.Wait
-	var largestShare float64
-	err := a.Delays(ctx, s, func(d waits.Delay) {
-		if d.Wait != current {
-			current = d.Wait
-			group = groups.of(d.Wait)
-			largestShare = 0
-		}
-		if d.Place.Site == run.None {
-			b.unexplained[group] += d.Short + d.Long
-			return
-		}
-		slot := places.At(d.Place.Key())
-		if *slot == nil {
-			*slot = &slowPlace{Place: d.Place, byThread: map[int]*threadCost{}, direct: map[*waitGroup]float64{}}
-			b.slow[d.Place] = *slot
-		}
-		place := *slot
-		place.charge(d, group)
-		if len(b.delays) == 0 || b.delays[len(b.delays)-1].wait != d.Wait {
-			b.delays = append(b.delays, mainDelay{wait: d.Wait, place: place, thread: int32(d.Thread)})
-		}
-		main := &b.delays[len(b.delays)-1]
-		main.direct += float32(d.Short)
-		if d.Short > largestShare {
-			largestShare = d.Short
-			main.place = place
-		}
-	})
-	return b, err
+// A blameBuilder takes the delays of one wait after another.
+type blameBuilder struct {
+	groups      *waitGroups
+	places      *run.Tally[*slowPlace]
+	unexplained []float64 // by the number of the group
+	delays      paged.Builder[mainDelay]
+
+	// These describe the current wait.
+	wait         *waits.Wait
+	group        int32
+	largestShare float64
+	hasMain      bool
 }
 
-func (p *slowPlace) charge(d waits.Delay, group *waitGroup) {
-	cost := p.byThread[int(d.Wait.Cause)]
+func (q *inquiry) assignBlame(ctx context.Context) (*blame, error) {
+	builder := &blameBuilder{groups: q.groups, places: run.NewTally[*slowPlace](q.Places()), delays: paged.NewBuilder[mainDelay](q.scratch)}
+	if err := q.Delays(ctx, q.span, builder.add); err != nil {
+		return nil, err
+	}
+	b := &blame{slow: map[run.Place]*slowPlace{}, unexplained: map[*waitGroup]float64{}, delays: builder.delays.List()}
+	for number, cost := range builder.unexplained {
+		if cost > 0 {
+			b.unexplained[q.groups.all[number]] = cost
+		}
+	}
+	for _, place := range builder.places.Values {
+		place.sumCharges(q.groups)
+		b.slow[place.Place] = place
+	}
+	return b, nil
+}
+
+func (b *blameBuilder) add(d *waits.Delay) {
+	if d.Wait != b.wait {
+		b.wait = d.Wait
+		b.group = b.groups.of(d.Wait).number
+		b.largestShare = 0
+		b.hasMain = false
+	}
+	if d.Place.Site == run.None {
+		for len(b.unexplained) <= int(b.group) {
+			b.unexplained = append(b.unexplained, 0)
+		}
+		b.unexplained[b.group] += d.Short + d.Long
+		return
+	}
+	slot := b.places.At(d.Place.Key())
+	if *slot == nil {
+		*slot = &slowPlace{Place: d.Place, number: int32(len(b.places.Keys) - 1), charges: map[[2]int32]*threadCost{}}
+	}
+	place := *slot
+	place.charge(d, b.group)
+	if !b.hasMain {
+		b.hasMain = true
+		b.delays.Add(newMainDelay(d.Wait, place))
+	}
+	main := b.delays.Last()
+	main.direct += float32(d.Short)
+	if d.Short > b.largestShare {
+		b.largestShare = d.Short
+		main.place = place.number
+	}
+}
+
+func newMainDelay(w *waits.Wait, place *slowPlace) mainDelay {
+	delay := mainDelay{end: w.To, cause: w.Cause, collective: w.Collective, place: place.number}
+	if w.Pattern == run.LateBroadcast || w.Pattern == run.EarlyScan {
+		delay.collective = run.None
+	}
+	return delay
+}
+
+func (p *slowPlace) charge(d *waits.Delay, group int32) {
+	key := [2]int32{d.Wait.Cause, group}
+	cost := p.charges[key]
 	if cost == nil {
 		cost = new(threadCost)
-		p.byThread[int(d.Wait.Cause)] = cost
+		p.charges[key] = cost
 	}
 	cost.direct += d.Short
 	cost.all += d.Short + d.Long
 	p.cost += d.Short + d.Long
-	p.direct[group] += d.Short
+}
+
+// sumCharges fills in the costs by thread and by group.
+func (p *slowPlace) sumCharges(groups *waitGroups) {
+	p.byThread = map[int]*threadCost{}
+	p.direct = map[*waitGroup]float64{}
+	inOrder := func(a, b [2]int32) int { return slices.Compare(a[:], b[:]) }
+	for _, key := range slices.SortedFunc(maps.Keys(p.charges), inOrder) {
+		cause, group := int(key[0]), groups.all[key[1]]
+		if p.byThread[cause] == nil {
+			p.byThread[cause] = new(threadCost)
+		}
+		p.byThread[cause].direct += p.charges[key].direct
+		p.byThread[cause].all += p.charges[key].all
+		p.direct[group] += p.charges[key].direct
+	}
+	p.charges = nil
 }
 
 // causes lists the threads and call paths that make others wait for a noticeable part of the span.

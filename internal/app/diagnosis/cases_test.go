@@ -42,8 +42,9 @@ func TestEveryWayToWait(t *testing.T) {
 				t.Errorf("got %s %+v", r.Verdict, f)
 			}
 			// The late rank is on the critical path, and the network is not at fault.
-			if i := slices.IndexFunc(a.Critical, func(leg waits.Leg) bool { return leg.Duration() > a.End/2 }); i < 0 || a.Critical[i].Thread != c.cause {
-				t.Errorf("the critical path is %v", a.Critical)
+			path := criticalPath(a)
+			if i := slices.IndexFunc(path, func(leg waits.Leg) bool { return leg.Duration() > a.End/2 }); i < 0 || path[i].Thread != c.cause {
+				t.Errorf("the critical path is %v", path)
 			}
 			near(t, "transfer", *r.Efficiency.Transfer, 1, 0.01)
 		})

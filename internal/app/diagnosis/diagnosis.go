@@ -18,49 +18,12 @@ package diagnosis
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"maps"
 	"slices"
-	"sync/atomic"
 
-	"github.com/prvlens/prvlens/internal/app/diagnosis/focus"
-	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
-	"github.com/prvlens/prvlens/internal/app/diagnosis/waits"
 	"github.com/prvlens/prvlens/internal/base/duration"
-	"github.com/prvlens/prvlens/trace"
 )
-
-// An Analysis answers questions about one trace. It is safe for concurrent use.
-type Analysis struct {
-	*waits.Analysis
-	Focus focus.Focus
-
-	trace         *trace.Trace
-	notes         []string
-	regionNumbers []int // by region
-	hasSamples    bool
-	focusReport   atomic.Pointer[FocusReport] // made for the first report
-}
-
-// Analyze reads a trace, and finds its waits and its focus.
-func Analyze(ctx context.Context, tr *trace.Trace) (*Analysis, error) {
-	r, err := run.Read(ctx, tr)
-	if err != nil {
-		return nil, err
-	}
-	a := &Analysis{trace: tr, notes: r.Notes(), regionNumbers: numberRegions(r.Regions)}
-	a.hasSamples = len(r.TypesOf(trace.RoleSample)) > 0
-	a.Analysis, err = waits.Analyze(ctx, r)
-	if err != nil {
-		return nil, err
-	}
-	a.Focus, err = focus.Find(ctx, r)
-	if err != nil {
-		return nil, err
-	}
-	return a, nil
-}
 
 // Percentage writes a factor, which may be unknown.
 func Percentage(factor *float64) string {

@@ -1,12 +1,13 @@
 package diagnosis
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
 
 	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
+	"github.com/prvlens/prvlens/internal/base/panics"
+	"github.com/prvlens/prvlens/internal/base/progress"
 	"github.com/prvlens/prvlens/internal/base/store"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -49,41 +50,58 @@ func Describe(info *trace.Info) *trace.Info {
 	return &described
 }
 
-// A mark is a span in which a derived type has some value.
-type mark struct {
-	trace.Span
-	eventType, value int64
+// An annotator writes spans as events.
+type annotator struct {
+	*Analysis
+	writer *store.Writer
+	marks  int
+}
+
+// mark gives a derived type a value during a span of a thread.
+func (n *annotator) mark(thread int, s trace.Span, eventType, value int64) {
+	const marksPerStage = 1 << 12
+	recorded := n.Threads[thread].Clock.RecordedSpan(s)
+	n.writer.Events(thread, 0, recorded.From, []int64{eventType, value})
+	n.writer.Events(thread, 0, recorded.To, []int64{eventType, 0})
+	n.marks++
+	if n.marks%marksPerStage == 0 {
+		n.flush()
+	}
+}
+
+func (n *annotator) flush() {
+	n.writer.Stage()
+	if err := n.writer.Flush(); err != nil {
+		panics.Fail(err)
+	}
 }
 
 // Annotated returns the trace with those events. Regions are left out unless
-// they are asked for, as there is one for each burst.
+// they are asked for, as there is one for each burst. The events last as long as the analysis.
 func (a *Analysis) Annotated(ctx context.Context, withRegions bool) (*trace.Trace, error) {
-	const stageSize = 1 << 14
-	builder := store.NewBuilder(new(store.Memory), len(a.Threads), stageSize)
-	w := builder.NewWriter()
-	legs := make([][]mark, len(a.Threads))
-	for _, leg := range a.Critical {
-		legs[leg.Thread] = append(legs[leg.Thread], mark{Span: leg.Span, eventType: CriticalType, value: 1})
+	const stagesSize = 1 << 22
+	task := progress.Start(progress.Doing(ctx, "Marking the waits"))
+	defer task.End()
+	file := a.trace.Shelf().NewPile().Scratch().File()
+	a.closeLater(file)
+	builder := store.NewBuilder(file, len(a.Threads), store.StageSize(len(a.Threads), stagesSize))
+	n := &annotator{Analysis: a, writer: builder.NewWriter()}
+	for _, leg := range a.Critical.All() {
+		n.mark(leg.Thread, leg.Span, CriticalType, 1)
 	}
 	for thread := range a.Threads {
-		marks := legs[thread]
-		for _, wait := range a.Waits[thread] {
-			marks = append(marks, mark{Span: wait.Span, eventType: WaitType, value: int64(wait.Pattern)})
-		}
-		if withRegions {
-			marks = append(marks, a.regionMarks(thread)...)
-		}
-		slices.SortStableFunc(marks, func(a, b mark) int { return cmp.Compare(a.From, b.From) })
-		for _, m := range marks {
-			recorded := a.Threads[thread].Clock.RecordedSpan(m.Span)
-			w.Events(thread, 0, recorded.From, []int64{m.eventType, m.value})
-			w.Events(thread, 0, recorded.To, []int64{m.eventType, 0})
-		}
-		w.Stage()
-		if err := cmp.Or(w.Flush(), ctx.Err()); err != nil {
+		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
+		for _, wait := range a.Waits[thread].All() {
+			n.mark(thread, wait.Span, WaitType, int64(wait.Pattern))
+		}
+		if withRegions {
+			n.markRegions(thread)
+		}
+		task.Add(1 / float64(len(a.Threads)))
 	}
+	n.flush()
 	events, err := builder.Snapshot()
 	if err != nil {
 		return nil, err
@@ -97,18 +115,25 @@ func (a *Analysis) Annotated(ctx context.Context, withRegions bool) (*trace.Trac
 	return a.trace.With(*info, events), nil
 }
 
-func (a *Analysis) regionMarks(thread int) []mark {
-	var marks []mark
-	for step, part := range a.Threads[thread].During(a.Whole()) {
+func (n *annotator) markRegions(thread int) {
+	var open trace.Span
+	var openValue int64
+	for step, part := range n.Threads[thread].During(n.Whole()) {
 		if !step.Activity.IsUseful() || part.Duration() == 0 {
 			continue
 		}
-		value := int64(a.regionNumbers[a.Sites[step.Site].Region])
-		if last := len(marks) - 1; last >= 0 && marks[last].To == part.From && marks[last].value == value && !step.Enters {
-			marks[last].To = part.To
-		} else {
-			marks = append(marks, mark{Span: part, eventType: RegionType, value: value})
+		value := int64(n.regionNumbers[n.Sites[step.Site].Region])
+		if open.To == part.From && openValue == value && !step.Enters {
+			open.To = part.To
+			continue
 		}
+		if open.Duration() > 0 {
+			n.mark(thread, open, RegionType, openValue)
+		}
+		open = part
+		openValue = value
 	}
-	return marks
+	if open.Duration() > 0 {
+		n.mark(thread, open, RegionType, openValue)
+	}
 }

@@ -2,12 +2,11 @@ package diagnosis
 
 import (
 	"cmp"
-	"context"
 	"slices"
 	"strings"
 
+	"github.com/prvlens/prvlens/internal/app/diagnosis/replay"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
-	"github.com/prvlens/prvlens/semantic"
 )
 
 // A Finding is a loss of time that has one cause.
@@ -42,43 +41,42 @@ type Finding struct {
 }
 
 const (
-	maxFindings = 5
+	maxFindings = replay.MaxChanges - 1 // One pass replays them all, and the ideal network.
 	// negligible is the part of a span that a loss must take or cost to be a finding.
 	negligible = 0.01
 )
 
-// findings words the largest losses, in the order of what mending each would gain.
-func (q *inquiry) findings(ctx context.Context) ([]Finding, error) {
+// largestLosses returns those that may be findings.
+func (q *inquiry) largestLosses() []*loss {
 	// A small part of all time can still hold up everything, but not a tiny one.
 	least := min(negligible*q.account.capacity, 4*negligible*float64(q.span.Duration()))
 	losses := slices.DeleteFunc(q.losses(), func(l *loss) bool { return l.time() < max(least, 1) })
 	if q.TaskRuntime {
 		losses = slices.DeleteFunc(losses, func(l *loss) bool { return l.group != nil })
 	}
-	losses = losses[:min(len(losses), maxFindings)]
+	return losses[:min(len(losses), maxFindings)]
+}
 
+// findings words some losses, in the order of what mending each would gain.
+func (q *inquiry) findings(losses []*loss) []Finding {
 	findings := make([]Finding, len(losses))
-	err := semantic.EachRow(ctx, len(losses), func(ctx context.Context, i int) (err error) {
-		l := losses[i]
+	for i, l := range losses {
 		f := &findings[i]
 		f.Seconds = q.Seconds(l.time())
 		f.Share = l.time() / q.account.capacity
+		f.Gain = l.gain
 		if l.group != nil {
 			q.wordWaiting(f, l)
 		} else {
 			q.wordActivity(f, l)
 		}
-		if !q.TaskRuntime {
-			f.Gain, err = q.gain(ctx, l)
-		}
 		if f.Gain != nil && *f.Gain < f.Share/5 && f.Share >= Serious {
 			f.Why = strings.TrimSpace(f.Why + " Mending this alone gains little, as other threads take as long.")
 		}
-		return err
-	})
+	}
 	findings = slices.DeleteFunc(findings, func(f Finding) bool { return f.weight() < negligible || len(f.Worst) == 0 })
 	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(b.weight(), a.weight()) })
-	return findings, err
+	return findings
 }
 
 // weight returns the larger of a finding's share and its gain.

@@ -12,6 +12,7 @@ import (
 	"github.com/prvlens/prvlens/internal/app/diagnosis/efficiency"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/focus"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
+	"github.com/prvlens/prvlens/internal/base/store/pile"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -29,16 +30,21 @@ type FocusReport struct {
 	setup string
 }
 
-// reportFocus describes the focus once. It takes the efficiency from a report that is of the focus.
-func (a *Analysis) reportFocus(ctx context.Context, r *Report) (*FocusReport, error) {
+// reportFocus describes the focus once, and keeps that. It computes the efficiency unless it is given.
+func (a *Analysis) reportFocus(ctx context.Context, e *efficiency.Result) (*FocusReport, error) {
 	if known := a.focusReport.Load(); known != nil {
 		return known, nil
 	}
-	f := &FocusReport{From: a.Focus.From * int64(a.Unit), To: a.Focus.To * int64(a.Unit), Reason: a.Focus.Reason, Efficiency: r.Efficiency}
+	slot := pile.SlotFor[*FocusReport](a.trace.Shelf(), "focus report", struct{}{})
+	if kept, ok := slot.Load(); ok {
+		a.focusReport.Store(kept)
+		return kept, nil
+	}
+	f := &FocusReport{From: a.Focus.From * int64(a.Unit), To: a.Focus.To * int64(a.Unit), Reason: a.Focus.Reason, Efficiency: e}
 	if n := a.Focus.Iterations(); n > 0 {
 		f.Iterations = &n
 	}
-	if !r.OfFocus {
+	if e == nil {
 		e, err := efficiency.Of(ctx, a.Analysis, a.Focus.Span)
 		if err != nil {
 			return nil, err
@@ -48,6 +54,7 @@ func (a *Analysis) reportFocus(ctx context.Context, r *Report) (*FocusReport, er
 	if err := a.describeLeftOut(ctx, f); err != nil {
 		return nil, err
 	}
+	slot.Save(f)
 	a.focusReport.Store(f)
 	return f, nil
 }

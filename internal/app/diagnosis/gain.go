@@ -6,28 +6,68 @@ import (
 
 	"github.com/prvlens/prvlens/internal/app/diagnosis/replay"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
+	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
 )
 
-// gain returns the share of the span that a replay saves without a loss, or nil if it cannot tell.
-func (q *inquiry) gain(ctx context.Context, l *loss) (*float64, error) {
-	change := replay.Change{Erased: map[int][]trace.Span{}}
+// replay finds the gain of each loss. It returns the length of the span on an
+// ideal network if that is wanted, or else nil.
+func (q *inquiry) replay(ctx context.Context, losses []*loss, wantsIdeal bool) (ideal *float64, _ error) {
+	changes := make([]replay.Change, len(losses))
+	isKnown := make([]bool, len(losses))
+	err := semantic.EachRow(ctx, len(losses), func(ctx context.Context, i int) (err error) {
+		changes[i], isKnown[i], err = q.changeFor(ctx, losses[i])
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	var replayed []*loss
+	var wanted []replay.Change
+	for i, l := range losses {
+		if isKnown[i] {
+			replayed = append(replayed, l)
+			wanted = append(wanted, changes[i])
+		}
+	}
+	if wantsIdeal {
+		wanted = append(wanted, replay.Change{IdealNetwork: true})
+	}
+	lengths, err := replay.Lengths(ctx, q.Analysis.Analysis, q.span, wanted...)
+	if err != nil {
+		return nil, err
+	}
+	for i, l := range replayed {
+		l.gain = new(q.gain(l, lengths[i]))
+	}
+	if wantsIdeal {
+		ideal = new(float64(lengths[len(replayed)]))
+	}
+	return ideal, nil
+}
+
+// changeFor returns the change that takes a loss out of a replay, if the trace tells what that is.
+func (q *inquiry) changeFor(ctx context.Context, l *loss) (_ replay.Change, isKnown bool, err error) {
+	change := replay.Change{Erased: replay.NewErased(q.scratch, len(q.Threads))}
 	switch {
+	case q.TaskRuntime:
+		return change, false, nil
 	case l.group == nil:
-		q.eraseActivity(change.Erased, l.share)
+		err = q.eraseActivity(ctx, change.Erased, l.share)
 	case l.group.pattern.IsOwnCause():
 		change.Dropped = l.group.pattern
 	case len(l.slow) == 0 || l.slow[0].Share == run.Unknown:
-		return nil, nil
+		return change, false, nil
 	case l.group.pattern == run.IdleThreads:
 		q.shareSerialCode(change.Erased)
 	default:
 		q.eraseDelays(change.Erased, l)
 	}
-	length, err := replay.Without(ctx, q.Analysis.Analysis, q.span, change)
-	if err != nil {
-		return nil, err
-	}
+	return change, true, err
+}
+
+// gain returns the share of the span that is saved without a loss, given the length of that replay.
+func (q *inquiry) gain(l *loss, length int64) float64 {
 	if l.group != nil && l.isPairwise() {
 		// Threads that take turns would each lose their work to the one before, so the replay needs this floor.
 		useful := make([]int64, len(q.Judged))
@@ -41,7 +81,7 @@ func (q *inquiry) gain(ctx context.Context, l *loss) (*float64, error) {
 		// The replay keeps each task on its thread, while a runtime could give it to one that waits.
 		gain = max(gain, l.time()/q.account.capacity)
 	}
-	return &gain, nil
+	return gain
 }
 
 // typical returns what all of some values would be without their imbalance: that
@@ -56,16 +96,21 @@ func typical(values []int64) int64 {
 	return min(values[(len(values)-1)/2], mean)
 }
 
-func (q *inquiry) eraseActivity(erased map[int][]trace.Span, share run.Share) {
-	for _, thread := range q.Judged {
-		erased[thread] = q.Threads[thread].Stretches(q.span, func(step *run.Step) bool {
-			return step.Wait == run.NoWait && step.Activity != run.Untraced && step.Share() == share
-		})
+func (q *inquiry) eraseActivity(ctx context.Context, erased *replay.Erased, share run.Share) error {
+	isOfLoss := func(step *run.Step) bool {
+		return step.Wait == run.NoWait && step.Activity != run.Untraced && step.Share() == share
 	}
+	return semantic.EachRow(ctx, len(q.Judged), func(_ context.Context, i int) error {
+		thread := q.Judged[i]
+		for stretch := range q.Threads[thread].Stretches(q.span, isOfLoss) {
+			erased.Add(thread, stretch)
+		}
+		return nil
+	})
 }
 
 // shareSerialCode leaves each master only its own part of what it computes between regions.
-func (q *inquiry) shareSerialCode(erased map[int][]trace.Span) {
+func (q *inquiry) shareSerialCode(erased *replay.Erased) {
 	for _, team := range q.Teams {
 		if len(team.Workers) == 0 {
 			continue
@@ -75,9 +120,9 @@ func (q *inquiry) shareSerialCode(erased map[int][]trace.Span) {
 			if w.Pattern != run.IdleThreads {
 				continue
 			}
-			for _, serial := range q.Threads[team.Master].Stretches(w.Clip(q.span), func(step *run.Step) bool { return step.Activity.IsUseful() }) {
+			for serial := range q.Threads[team.Master].Stretches(w.Clip(q.span), func(step *run.Step) bool { return step.Activity.IsUseful() }) {
 				serial.From += serial.Duration() / threads
-				erased[team.Master] = append(erased[team.Master], serial)
+				erased.Add(team.Master, serial)
 			}
 		}
 	}
@@ -85,38 +130,40 @@ func (q *inquiry) shareSerialCode(erased map[int][]trace.Span) {
 
 // eraseDelays lets the late threads come on time: in a collective with its typical
 // member, and elsewhere with the thread that waits for them.
-func (q *inquiry) eraseDelays(erased map[int][]trace.Span, l *loss) {
-	isOfLoss := map[*slowPlace]bool{}
+func (q *inquiry) eraseDelays(erased *replay.Erased, l *loss) {
+	isOfLoss := make([]bool, len(q.blame.slow))
 	for _, place := range l.slow {
-		isOfLoss[place] = true
+		isOfLoss[place.number] = true
 	}
-	done := map[int32]bool{} // collectives
-	for _, delay := range q.blame.delays {
-		if !isOfLoss[delay.place] {
-			continue
-		}
-		w := delay.wait
-		call := q.Call(run.Ref{Thread: delay.thread, Call: w.Call})
+	hasLateMembers := make([]bool, q.Collectives.Len())
+	for _, delay := range q.blame.delays.All() {
 		switch {
-		case call.Collective == run.None || w.Pattern == run.LateBroadcast || w.Pattern == run.EarlyScan:
-			end := min(w.To, q.span.To)
-			erased[int(w.Cause)] = append(erased[int(w.Cause)], trace.Span{From: end - int64(delay.direct), To: end})
-		case !done[call.Collective]:
-			done[call.Collective] = true
-			q.eraseLateness(erased, &q.Collectives[call.Collective])
+		case !isOfLoss[delay.place]:
+		case delay.collective == run.None:
+			end := min(delay.end, q.span.To)
+			erased.Add(int(delay.cause), trace.Span{From: end - int64(delay.direct), To: end})
+		default:
+			hasLateMembers[delay.collective] = true
+		}
+	}
+	var c run.Collective
+	for position, isLate := range hasLateMembers {
+		if isLate {
+			q.Collectives.Load(int32(position), &c)
+			eraseLateness(erased, &c)
 		}
 	}
 }
 
-func (q *inquiry) eraseLateness(erased map[int][]trace.Span, c *run.Collective) {
+func eraseLateness(erased *replay.Erased, c *run.Collective) {
 	entries := make([]int64, len(c.Calls))
-	for i, ref := range c.Calls {
-		entries[i] = q.Call(ref).Enter
+	for i := range c.Calls {
+		entries[i] = c.Calls[i].Enter
 	}
 	onTime := typical(entries)
-	for _, ref := range c.Calls {
-		if entry := q.Call(ref).Enter; entry > onTime {
-			erased[int(ref.Thread)] = append(erased[int(ref.Thread)], trace.Span{From: onTime, To: entry})
+	for i := range c.Calls {
+		if m := &c.Calls[i]; m.Enter > onTime {
+			erased.Add(int(m.Thread), trace.Span{From: onTime, To: m.Enter})
 		}
 	}
 }

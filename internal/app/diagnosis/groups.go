@@ -2,10 +2,13 @@ package diagnosis
 
 import (
 	"cmp"
+	"context"
 	"slices"
+	"sync"
 
 	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/waits"
+	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -26,13 +29,18 @@ type worstInstances []Instance
 
 func (w *worstInstances) consider(thread int, s trace.Span) {
 	at := len(*w)
-	for at > 0 && (*w)[at-1].Duration() < s.Duration() {
+	for at > 0 && (*w)[at-1].ranksAfter(thread, s) {
 		at--
 	}
 	if at < maxInstances && s.Duration() > 0 {
 		kept := (*w)[:min(len(*w), maxInstances-1)]
 		*w = slices.Insert(kept, at, Instance{Thread: thread, Span: s})
 	}
+}
+
+// ranksAfter reports whether an instance is shorter than another, or as long and of a later thread.
+func (i *Instance) ranksAfter(thread int, s trace.Span) bool {
+	return i.Duration() < s.Duration() || i.Duration() == s.Duration() && i.Thread > thread
 }
 
 // describe fills in what scripts are told of instances, in the times of the trace.
@@ -58,6 +66,7 @@ type waitPlace struct {
 // A waitGroup is the waits of one such place.
 type waitGroup struct {
 	waitPlace
+	number   int32 // its position among all groups
 	byThread map[int]int64
 	byCause  map[int]int64
 	bySite   map[run.Site]int64
@@ -75,17 +84,27 @@ func newWaitGroup(place waitPlace) *waitGroup {
 	}
 }
 
-func (g *waitGroup) add(thread int, w *waits.Wait, part trace.Span) {
-	g.byThread[thread] += part.Duration()
-	g.bySite[w.Site] += part.Duration()
-	if w.Pattern == run.WrongOrder {
-		g.wrongByThread[thread] += part.Duration()
-		g.wrongBySite[w.Site] += part.Duration()
+// threadWaits sums up the waits of one thread with one site and pattern.
+type threadWaits struct {
+	first   waits.Wait
+	time    int64
+	byCause map[int]int64
+	worst   worstInstances
+}
+
+func (g *waitGroup) add(thread int, sum *threadWaits) {
+	site := sum.first.Site
+	g.byThread[thread] += sum.time
+	g.bySite[site] += sum.time
+	if sum.first.Pattern == run.WrongOrder {
+		g.wrongByThread[thread] += sum.time
+		g.wrongBySite[site] += sum.time
 	}
-	if w.Cause != run.None {
-		g.byCause[int(w.Cause)] += part.Duration()
+	delete(sum.byCause, run.None)
+	addTo(g.byCause, sum.byCause)
+	for _, instance := range sum.worst {
+		g.worst.consider(thread, instance.Span)
 	}
-	g.worst.consider(thread, part)
 }
 
 // absorb adds the waits of another group.
@@ -106,41 +125,61 @@ func compareGroups(g, h *waitGroup) int {
 
 type waitGroups struct {
 	tree    *run.Tree
+	all     []*waitGroup
 	byPlace map[waitPlace]*waitGroup
 	// bySite saves building the name of the place for each wait.
-	bySite map[siteAndPattern]*waitGroup
+	bySite *run.Tally[*waitGroup]
 }
 
-type siteAndPattern struct {
-	site    run.Site
-	pattern uint32 // as wide as the site, so that the key hashes as one word
-}
+// keyOf returns the key of a wait's site and pattern in a tally.
+func keyOf(w *waits.Wait) int { return int(w.Site)*int(run.NumPatterns) + int(w.Pattern) }
 
 // of returns the group of a wait.
-func (all *waitGroups) of(w *waits.Wait) *waitGroup {
-	key := siteAndPattern{site: w.Site, pattern: uint32(w.Pattern)}
-	if g := all.bySite[key]; g != nil {
-		return g
+func (groups *waitGroups) of(w *waits.Wait) *waitGroup {
+	known := groups.bySite.At(keyOf(w))
+	if *known != nil {
+		return *known
 	}
-	place := waitPlace{pattern: w.Pattern, name: all.tree.Place(w.Site)}
+	place := waitPlace{pattern: w.Pattern, name: groups.tree.Place(w.Site)}
 	if place.pattern == run.WrongOrder {
 		place.pattern = run.LateSender
 	}
-	if all.byPlace[place] == nil {
-		all.byPlace[place] = newWaitGroup(place)
+	if groups.byPlace[place] == nil {
+		g := newWaitGroup(place)
+		g.number = int32(len(groups.all))
+		groups.all = append(groups.all, g)
+		groups.byPlace[place] = g
 	}
-	all.bySite[key] = all.byPlace[place]
-	return all.bySite[key]
+	*known = groups.byPlace[place]
+	return *known
 }
 
-func (a *Analysis) groupWaits(s trace.Span) *waitGroups {
-	all := &waitGroups{tree: &a.Tree, byPlace: map[waitPlace]*waitGroup{}, bySite: map[siteAndPattern]*waitGroup{}}
-	for _, thread := range a.Judged {
-		within := a.Within(thread, s)
-		for i := range within {
-			w := &within[i]
-			all.of(w).add(thread, w, w.Clip(s))
+func (a *Analysis) groupWaits(ctx context.Context, s trace.Span) (*waitGroups, error) {
+	keys := len(a.Sites) * int(run.NumPatterns)
+	groups := &waitGroups{tree: &a.Tree, byPlace: map[waitPlace]*waitGroup{}, bySite: run.NewTally[*waitGroup](keys)}
+	tallies := sync.Pool{New: func() any { return run.NewTally[threadWaits](keys) }}
+	var mu sync.Mutex
+	err := semantic.EachRow(ctx, len(a.Judged), func(_ context.Context, i int) error {
+		thread := a.Judged[i]
+		sums := tallies.Get().(*run.Tally[threadWaits])
+		defer tallies.Put(sums)
+		sums.Reset()
+		for _, w := range a.Within(thread, s) {
+			sum := sums.At(keyOf(w))
+			if sum.byCause == nil {
+				*sum = threadWaits{first: *w, byCause: map[int]int64{}}
+			}
+			part := w.Clip(s)
+			sum.time += part.Duration()
+			sum.byCause[int(w.Cause)] += part.Duration()
+			sum.worst.consider(thread, part)
 		}
-	}
-	return all
+		mu.Lock()
+		defer mu.Unlock()
+		for i := range sums.Values {
+			groups.of(&sums.Values[i].first).add(thread, &sums.Values[i])
+		}
+		return nil
+	})
+	return groups, err
 }

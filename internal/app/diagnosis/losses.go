@@ -22,6 +22,7 @@ type loss struct {
 	slow    []*slowPlace // the costliest first
 	waiting float64      // that it causes
 	own     int64        // the time of the activity
+	gain    *float64     // the share of the span that a replay saves without it, if that is known
 }
 
 func (l *loss) time() float64 { return l.waiting + float64(l.own) }

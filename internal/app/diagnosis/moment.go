@@ -47,15 +47,14 @@ func (a *Analysis) At(ctx context.Context, time int64) (*Moment, error) {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		t := &a.Threads[thread]
-		for _, need := range t.NeedsFrom(t.CallAfter(time)) {
-			if !need.IsMessage || need.Time > time {
+		for need := range a.Threads[thread].Receives(trace.Span{From: time, To: time}) {
+			if need.Time > time {
 				continue
 			}
 			m.InFlight++
 			if m.InFlight <= maxMessages {
 				text := fmt.Sprintf("%s to %s: %s bytes, sent %s ago",
-					a.Who(int(need.From.Thread)), a.Who(thread), humanize.Comma(need.Size), a.duration(time-need.Time))
+					a.Who(int(need.From)), a.Who(thread), humanize.Comma(need.Size), a.duration(time-need.Time))
 				m.Messages = append(m.Messages, Remark{Text: text, Thread: thread})
 			}
 		}
@@ -66,11 +65,11 @@ func (a *Analysis) At(ctx context.Context, time int64) (*Moment, error) {
 // callAt returns the call that a thread is in at a time, or nil. The trace's last event may enter one.
 func (a *Analysis) callAt(thread int, time int64, atEnd bool) *run.Call {
 	t := &a.Threads[thread]
-	if last := len(t.Calls) - 1; atEnd && last >= 0 && t.Calls[last].Open {
-		return &t.Calls[last]
+	if atEnd && t.Calls.Len() > 0 && t.Calls.Last().Open {
+		return t.Calls.Last()
 	}
-	if i := t.CallAfter(time); i < len(t.Calls) && t.Calls[i].Enter <= time {
-		return &t.Calls[i]
+	if i := t.CallAfter(time); i < t.Calls.Len() && t.Calls.At(i).Enter <= time {
+		return t.Calls.At(i)
 	}
 	return nil
 }
@@ -80,7 +79,7 @@ func (a *Analysis) stepAt(thread int, time int64, atEnd bool) run.Step {
 		return run.Step{Site: c.Site, Activity: run.MPIManagement}
 	}
 	if i := a.Threads[thread].StepAt(time); i >= 0 {
-		return a.Threads[thread].Steps[i]
+		return *a.Threads[thread].Steps.At(i)
 	}
 	return run.Step{}
 }
@@ -154,8 +153,10 @@ func (a *Analysis) waiting(time int64, atEnd bool) []Remark {
 }
 
 func (a *Analysis) reasonAt(thread int, time int64, atEnd bool, absentees map[int32]reason) (r reason, waits bool) {
-	if now := a.Within(thread, trace.Span{From: time, To: time + 1}); len(now) > 0 && now[0].Cause != run.None {
-		w := now[0]
+	for _, w := range a.Within(thread, trace.Span{From: time, To: time + 1}) {
+		if w.Cause == run.None {
+			break
+		}
 		r = reason{text: "for " + a.Who(int(w.Cause)), cause: int(w.Cause)}
 		if w.Pattern != run.IdleThreads {
 			r.text = "in " + a.Place(w.Site) + " " + r.text
@@ -163,26 +164,29 @@ func (a *Analysis) reasonAt(thread int, time int64, atEnd bool, absentees map[in
 		return r, true
 	}
 	c := a.callAt(thread, time, atEnd)
-	switch {
-	case c == nil:
+	if c == nil {
 		return reason{}, false
-	case c.Collective != run.None && !a.IsWhole(&a.Collectives[c.Collective]):
-		if _, known := absentees[c.Collective]; !known {
-			absent := a.absent(&a.Collectives[c.Collective])
-			absentees[c.Collective] = reason{text: " for " + a.Who(absent...) + ", which the trace never shows there", cause: absent[0]}
-		}
-		r = absentees[c.Collective]
+	}
+	if _, known := absentees[c.Collective]; !known && c.Collective != run.None {
+		absentees[c.Collective] = a.absenceIn(c.Collective)
+	}
+	if r = absentees[c.Collective]; r.text != "" {
 		r.text = "in " + a.Place(c.Site) + r.text
 		return r, true
 	}
 	return reason{text: "in " + a.Place(c.Site) + " until the trace ends; it does not say for whom", cause: run.None}, c.Open
 }
 
-// absent returns the first thread of each member that a collective lacks.
-func (a *Analysis) absent(c *run.Collective) []int {
+// absenceIn names the first thread of each member that a collective lacks. It is the zero reason if there is none.
+func (a *Analysis) absenceIn(collective int32) reason {
+	var c run.Collective
+	a.Collectives.Load(collective, &c)
+	if a.IsWhole(&c) {
+		return reason{}
+	}
 	came := map[int]bool{}
-	for _, ref := range c.Calls {
-		came[a.Rank(int(ref.Thread))] = true
+	for _, m := range c.Calls {
+		came[a.Rank(int(m.Thread))] = true
 	}
 	var threads []int
 	for _, task := range slices.Sorted(slices.Values(a.Groups[c.Group].Tasks)) {
@@ -190,5 +194,5 @@ func (a *Analysis) absent(c *run.Collective) []int {
 			threads = append(threads, a.FirstThread[task])
 		}
 	}
-	return threads
+	return reason{text: " for " + a.Who(threads...) + ", which the trace never shows there", cause: threads[0]}
 }

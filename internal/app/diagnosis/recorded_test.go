@@ -138,7 +138,7 @@ func checkSane(t *testing.T, a *Analysis, s trace.Span) {
 			waiting += w.Seconds
 		}
 	}
-	_ = a.Delays(t.Context(), a.Whole(), func(d waits.Delay) { blamed += a.Seconds(d.Short + d.Long) })
+	_ = a.Delays(t.Context(), a.Whole(), func(d *waits.Delay) { blamed += a.Seconds(d.Short + d.Long) })
 	for _, f := range r.Critical {
 		critical += f.Share
 	}

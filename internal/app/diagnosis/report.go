@@ -8,6 +8,7 @@ import (
 	"github.com/prvlens/prvlens/internal/app/diagnosis/efficiency"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
 	"github.com/prvlens/prvlens/internal/base/panics"
+	"github.com/prvlens/prvlens/internal/base/store/paged"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -49,49 +50,71 @@ type inquiry struct {
 	account *account
 	groups  *waitGroups
 	blame   *blame
+	scratch *paged.Store
 }
 
 // Report diagnoses a span.
 func (a *Analysis) Report(ctx context.Context, s trace.Span) (*Report, error) {
 	r := &Report{From: a.seconds(s.From), To: a.seconds(s.To), OfFocus: s == a.Focus.Span, Notes: slices.Clone(a.notes)}
-	q := &inquiry{Analysis: a, span: s}
+	q := &inquiry{Analysis: a, span: s, scratch: a.NewScratch(ctx)}
+	defer q.scratch.Close()
 
+	// Much of an inquiry runs on one core, so the others describe the focus and the critical path meanwhile.
 	workers, workersCtx := panics.WithContext(ctx)
+	workers.Go(func() error { return q.inquire(workersCtx, r) })
 	workers.Go(func() (err error) {
-		r.Efficiency, err = efficiency.Of(workersCtx, a.Analysis, s)
 		r.Critical = a.criticalFunctions(s)
-		return err
-	})
-	workers.Go(func() (err error) {
-		q.account, err = a.accountFor(workersCtx, s, a.Counters())
-		return err
-	})
-	workers.Go(func() (err error) {
-		q.groups = a.groupWaits(s)
-		q.blame, err = a.assignBlame(workersCtx, s, q.groups)
+		r.Outlier = a.outlier(s)
+		if !r.OfFocus {
+			r.Focus, err = a.reportFocus(workersCtx, nil)
+		}
 		return err
 	})
 	if err := workers.Wait(); err != nil {
 		return nil, err
 	}
+	if r.OfFocus {
+		var err error
+		r.Focus, err = a.reportFocus(ctx, r.Efficiency)
+		if err != nil {
+			return nil, err
+		}
+	}
+	q.setVerdict(r)
+	return r, nil
+}
 
+// inquire accounts for the span, finds the causes of its waits, and replays it without them.
+func (q *inquiry) inquire(ctx context.Context, r *Report) error {
+	workers, workersCtx := panics.WithContext(ctx)
+	workers.Go(func() (err error) {
+		q.account, err = q.accountFor(workersCtx, q.span, q.Counters())
+		return err
+	})
+	workers.Go(func() (err error) {
+		q.groups, err = q.groupWaits(workersCtx, q.span)
+		if err == nil {
+			q.blame, err = q.assignBlame(workersCtx)
+		}
+		return err
+	})
+	if err := workers.Wait(); err != nil {
+		return err
+	}
+	losses := q.largestLosses()
+	measured := efficiency.Measurement{Run: q.Run, Span: q.span, Usages: q.account.usages}
+	ideal, err := q.replay(ctx, losses, measured.WantsReplay())
+	if err != nil {
+		return err
+	}
 	r.Time = q.account.shares()
 	r.WaitingByRank = q.waitingByRank()
 	r.Waits = q.waitTotals()
 	r.Causes = q.causes()
 	r.Regions = q.regions()
-	r.Outlier = a.outlier(s)
-	var err error
-	r.Findings, err = q.findings(ctx)
-	if err != nil {
-		return nil, err
-	}
-	r.Focus, err = a.reportFocus(ctx, r)
-	if err != nil {
-		return nil, err
-	}
-	q.setVerdict(r)
-	return r, nil
+	r.Findings = q.findings(losses)
+	r.Efficiency, err = measured.Result(ctx, ideal)
+	return err
 }
 
 // nameOf names the code of a step: its function, or its region if that says more.

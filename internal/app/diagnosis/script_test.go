@@ -8,6 +8,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/prvlens/prvlens/internal/app/diagnosis/waits"
 	"github.com/prvlens/prvlens/internal/dev/tracetest"
 	"github.com/prvlens/prvlens/parser"
 	"github.com/prvlens/prvlens/trace"
@@ -154,4 +155,11 @@ func near(t *testing.T, what string, got, want, tolerance float64) {
 	if !(math.Abs(got-want) <= tolerance) {
 		t.Errorf("%s is %v, want %v within %v", what, got, want, tolerance)
 	}
+}
+
+func criticalPath(a *Analysis) (legs []waits.Leg) {
+	for _, leg := range a.Critical.All() {
+		legs = append(legs, *leg)
+	}
+	return legs
 }

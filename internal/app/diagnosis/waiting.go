@@ -82,13 +82,13 @@ func (q *inquiry) equallyLate(g *waitGroup) []int {
 	times := map[int]int{}
 	for _, instance := range g.worst {
 		t := &q.Threads[instance.Thread]
-		call := t.Calls[t.CallAfter(instance.From)]
+		call := t.Calls.At(t.CallAfter(instance.From))
 		if call.Collective == run.None || g.pattern == run.LateBroadcast || !call.Op.IsMPI() {
 			return nil
 		}
-		for _, ref := range q.Collectives[call.Collective].Calls {
-			if early := instance.To - q.Call(ref).Enter; 0 <= early && early < instance.Duration()/20 {
-				times[int(ref.Thread)]++
+		for _, m := range q.Collectives.Members.Between(q.Collectives.MembersOf(call.Collective)) {
+			if early := instance.To - m.Enter; 0 <= early && early < instance.Duration()/20 {
+				times[int(m.Thread)]++
 			}
 		}
 	}

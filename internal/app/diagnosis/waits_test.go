@@ -162,8 +162,8 @@ func TestCriticalPath(t *testing.T) {
 	leg := func(thread int, from, to int64) waits.Leg {
 		return waits.Leg{Thread: thread, Span: trace.Span{From: from, To: to}}
 	}
-	if want := []waits.Leg{leg(0, 0, 50), leg(1, 50, 60), leg(2, 60, 100)}; !slices.Equal(a.Critical, want) {
-		t.Errorf("got %v, want %v", a.Critical, want)
+	if want := []waits.Leg{leg(0, 0, 50), leg(1, 50, 60), leg(2, 60, 100)}; !slices.Equal(criticalPath(a), want) {
+		t.Errorf("got %v, want %v", criticalPath(a), want)
 	}
 	r := must(a.Report(t.Context(), trace.Span{From: 20, To: 60}))
 	if f := r.Critical[0]; f.Name != "kernel" || f.Share != 0.75 {
@@ -182,8 +182,8 @@ func TestThreadsThatSeemToWaitInACircle(t *testing.T) {
 		s.message(rank, 1-rank, 60, 10, 50, 8)
 	}
 	a := s.analyze(t)
-	if first := a.Critical[0]; first.From != 0 || *whole(t, a).Efficiency.Transfer > 1 {
-		t.Errorf("the critical path is %v", a.Critical)
+	if first := criticalPath(a)[0]; first.From != 0 || *whole(t, a).Efficiency.Transfer > 1 {
+		t.Errorf("the critical path is %v", criticalPath(a))
 	}
 }
 

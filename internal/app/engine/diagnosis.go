@@ -8,6 +8,8 @@ import (
 	"github.com/prvlens/prvlens/internal/app/diagnosis/costs"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/focus"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/profile"
+	"github.com/prvlens/prvlens/internal/base/panics"
+	"github.com/prvlens/prvlens/internal/base/store/pile"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -18,11 +20,33 @@ func withAnalysis[A any](ctx context.Context, l *localTrace, use func(*diagnosis
 	if !l.complete {
 		return none, errLoading
 	}
-	a, err := l.analysis.Get(ctx, func(ctx context.Context) (*diagnosis.Analysis, error) { return diagnosis.Analyze(ctx, l.trace) })
-	if err != nil {
-		return none, err
+	attempt := func() (_ A, err error) {
+		defer panics.Catch(&err)
+		a, err := l.analysis.Get(ctx, l.analyze)
+		if err != nil {
+			return none, err
+		}
+		return use(a)
 	}
-	return use(a)
+	answer, err := attempt()
+	if !errors.Is(err, pile.ErrDamaged) {
+		return answer, err
+	}
+	l.analysis.Forget()
+	return attempt()
+}
+
+func (l *localTrace) analyze(ctx context.Context) (*diagnosis.Analysis, error) {
+	a, err := diagnosis.Analyze(ctx, l.trace)
+	if err == nil {
+		context.AfterFunc(l.open, func() { _ = a.Close() }) // Its files are kept or were scratch.
+	}
+	return a, err
+}
+
+// keptOfAnalysis is like withAnalysis for an answer about a span that is worth keeping.
+func keptOfAnalysis[A any](ctx context.Context, l *localTrace, name string, span trace.Span, use func(*diagnosis.Analysis) (A, error)) (A, error) {
+	return kept(l, name, span, func() (A, error) { return withAnalysis(ctx, l, use) })
 }
 
 // Diagnose says why a span of the run is slow.
@@ -31,7 +55,7 @@ func (s *Snapshot) Diagnose(ctx context.Context, span trace.Span) (*diagnosis.Re
 }
 
 var askDiagnosis = aboutTrace("diagnose", "Diagnosing", func(l *localTrace, ctx context.Context, span trace.Span) (*diagnosis.Report, error) {
-	return withAnalysis(ctx, l, func(a *diagnosis.Analysis) (*diagnosis.Report, error) { return a.Report(ctx, span) })
+	return keptOfAnalysis(ctx, l, "report", span, func(a *diagnosis.Analysis) (*diagnosis.Report, error) { return a.Report(ctx, span) })
 })
 
 // Profile returns the costs of a span by metric, call path and location.
@@ -40,7 +64,7 @@ func (s *Snapshot) Profile(ctx context.Context, span trace.Span) (*profile.Profi
 }
 
 var askProfile = aboutTrace("profile", "Computing the call tree", func(l *localTrace, ctx context.Context, span trace.Span) (*profile.Profile, error) {
-	return withAnalysis(ctx, l, func(a *diagnosis.Analysis) (*profile.Profile, error) { return costs.Of(ctx, a.Analysis, span) })
+	return keptOfAnalysis(ctx, l, "profile", span, func(a *diagnosis.Analysis) (*profile.Profile, error) { return costs.Of(ctx, a.Analysis, span) })
 })
 
 // Moment tells where every thread is at a time.
@@ -54,10 +78,22 @@ var askMoment = aboutTrace("moment", "Looking at a moment", func(l *localTrace, 
 
 // Focus returns the part of the run that is worth judging, with its iterations.
 func (s *Snapshot) Focus(ctx context.Context) (*focus.Focus, error) {
-	return askFocus(s, ctx, struct{}{})
+	return askFocus(s, ctx, false)
 }
 
-var askFocus = aboutTrace("focus", "Finding the focus", func(l *localTrace, ctx context.Context, _ struct{}) (*focus.Focus, error) {
+// FocusIfQuick is like Focus, but returns nil if that would keep all cores busy for long.
+func (s *Snapshot) FocusIfQuick(ctx context.Context) (*focus.Focus, error) {
+	return askFocus(s, ctx, true)
+}
+
+// maxQuick is the most records that are quick to analyse.
+const maxQuick = 30e6
+
+var askFocus = aboutTrace("focus", "Finding the focus", func(l *localTrace, ctx context.Context, onlyIfQuick bool) (*focus.Focus, error) {
+	counts := l.info.Counts
+	if onlyIfQuick && counts.States+counts.Events+counts.Messages > maxQuick && !diagnosis.IsKept(l.trace) {
+		return nil, nil
+	}
 	return withAnalysis(ctx, l, func(a *diagnosis.Analysis) (*focus.Focus, error) { return &a.Focus, nil })
 })
 
@@ -67,5 +103,5 @@ func (s *Snapshot) Scatter(ctx context.Context, span trace.Span) (*diagnosis.Sca
 }
 
 var askScatter = aboutTrace("scatter", "Sampling bursts", func(l *localTrace, ctx context.Context, span trace.Span) (*diagnosis.Scatter, error) {
-	return withAnalysis(ctx, l, func(a *diagnosis.Analysis) (*diagnosis.Scatter, error) { return a.Scatter(ctx, span) })
+	return keptOfAnalysis(ctx, l, "scatter", span, func(a *diagnosis.Analysis) (*diagnosis.Scatter, error) { return a.Scatter(ctx, span) })
 })

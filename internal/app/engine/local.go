@@ -21,6 +21,7 @@ type localTrace struct {
 	complete bool
 	reach    int64
 
+	open      context.Context // ends when the trace is closed
 	trace     *trace.Trace
 	board     *progress.Board
 	summaries *summaries
@@ -49,7 +50,7 @@ func (h *Handle) openLocal(ctx context.Context, path string) error {
 	opts.Notice = func(notice string) { status.Notice = notice }
 	if h.opts.Partial {
 		opts.Partial = func(tr *trace.Trace) {
-			status.Snapshot = h.localSnapshot(tr, false)
+			status.Snapshot = h.localSnapshot(ctx, tr, false)
 			h.report(status)
 		}
 	}
@@ -57,7 +58,7 @@ func (h *Handle) openLocal(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	status.Snapshot = h.localSnapshot(tr, true)
+	status.Snapshot = h.localSnapshot(ctx, tr, true)
 	h.report(status)
 	status.Notice = ""
 	h.board.Watch(ctx, func(work progress.Work) {
@@ -74,12 +75,13 @@ func parse(ctx context.Context, path string, opts parser.Options) (*trace.Trace,
 	return parser.Open(ctx, path, opts)
 }
 
-func (h *Handle) localSnapshot(tr *trace.Trace, complete bool) *Snapshot {
+func (h *Handle) localSnapshot(ctx context.Context, tr *trace.Trace, complete bool) *Snapshot {
 	l := &localTrace{
 		number:    lastNumber.Add(1),
 		info:      diagnosis.Describe(&tr.Info),
 		complete:  complete,
 		reach:     tr.End,
+		open:      ctx,
 		trace:     tr,
 		board:     h.board,
 		summaries: &h.summaries,

@@ -11,10 +11,19 @@ import (
 
 // Catch, when deferred, ends a panic and puts it in *err, with the line that raised it.
 func Catch(err *error) {
-	if cause := recover(); cause != nil {
+	switch cause := recover().(type) {
+	case nil:
+	case failure:
+		*err = cause.error
+	default:
 		*err = fmt.Errorf("a bug in prvlens, at %s: %v", origin(), cause)
 	}
 }
+
+type failure struct{ error }
+
+// Fail leaves all functions up to the next [Catch], which gets the error as it is.
+func Fail(err error) { panic(failure{err}) }
 
 func origin() string {
 	callers := make([]uintptr, 32)

@@ -50,7 +50,9 @@ func (c column) split(visit func(column)) bool {
 	case c.n == 0 || c.of.Size() == 0:
 	case c.of.Kind() == reflect.Struct:
 		for f := range c.of.Fields() {
-			visit(c.part(f.Type, f.Offset))
+			if isSent(f) {
+				visit(c.part(f.Type, f.Offset))
+			}
 		}
 	case c.of.Kind() == reflect.Array:
 		for i := range c.of.Len() {
@@ -61,6 +63,9 @@ func (c column) split(visit func(column)) bool {
 	}
 	return true
 }
+
+// isSent reports whether a field lacks the tag wire:"-". One that has it is decoded as zero.
+func isSent(f reflect.StructField) bool { return f.Tag.Get("wire") != "-" }
 
 // A pointer is sent as null, as newPointer and its value, or as firstReference
 // plus the number of a value that has been sent whole. A slice or a map is sent
@@ -101,8 +106,10 @@ func Describe(t reflect.Type) (string, error) {
 		switch t.Kind() {
 		case reflect.Struct:
 			for f := range t.Fields() {
-				text.WriteString(f.Name + " ")
-				describe(f.Type)
+				if isSent(f) {
+					text.WriteString(f.Name + " ")
+					describe(f.Type)
+				}
 			}
 		case reflect.Array:
 			fmt.Fprint(&text, t.Len())

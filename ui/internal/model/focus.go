@@ -8,6 +8,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/prvlens/prvlens/internal/app/diagnosis/focus"
+	"github.com/prvlens/prvlens/internal/app/engine"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -72,18 +73,13 @@ func (f *Focus) Snapped(s trace.Span) trace.Span {
 	return f.Found.Iteration(max(1, min(next, f.Found.Iterations())) - 1)
 }
 
-// maxUnasked is the most records for which the focus is looked for as soon as
-// they have loaded. More would keep all cores busy for long, without being asked.
-const maxUnasked = 30e6
-
-func (t *Trace) findFocusIfQuick() {
-	if counts := t.Info().Counts; counts.States+counts.Events+counts.Messages <= maxUnasked {
-		t.FindFocus()
-	}
-}
+// findFocusIfQuick looks for the focus without being asked, unless that would take long.
+func (t *Trace) findFocusIfQuick() { t.searchFocus((*engine.Snapshot).FocusIfQuick) }
 
 // FindFocus starts the search for the focus, unless that has begun or the trace is still loading.
-func (t *Trace) FindFocus() {
+func (t *Trace) FindFocus() { t.searchFocus((*engine.Snapshot).Focus) }
+
+func (t *Trace) searchFocus(ask func(*engine.Snapshot, context.Context) (*focus.Focus, error)) {
 	f := &t.Focus
 	snapshot := t.snapshot
 	if f.Found != nil || f.Err != nil || f.IsSearching() || !snapshot.Complete {
@@ -92,7 +88,7 @@ func (t *Trace) FindFocus() {
 	ctx, cancel := context.WithCancel(context.Background())
 	f.cancel = cancel
 	go func() {
-		found, err := snapshot.Focus(ctx)
+		found, err := ask(snapshot, ctx)
 		t.model.post(func() {
 			if ctx.Err() != nil {
 				return

@@ -40,14 +40,22 @@ type builder struct {
 
 	mu    sync.Mutex
 	sites []siteTime
+	sent  map[threadAndSite]int64 // bytes
+}
+
+type threadAndSite struct {
+	thread int32
+	site   run.Site
 }
 
 // Of returns the profile of a span of a run.
 func Of(ctx context.Context, a *waits.Analysis, s trace.Span) (*profile.Profile, error) {
 	b := &builder{Analysis: a, span: s, threads: make([]sums, len(a.Threads)), sites: make([]siteTime, len(a.Sites))}
+	b.sent = map[threadAndSite]int64{}
 	counters := a.Counters()
 	err := semantic.EachRow(ctx, len(a.Threads), func(ctx context.Context, thread int) error {
 		b.addSteps(thread)
+		b.addMessages(thread)
 		if counters == nil {
 			return nil
 		}
@@ -59,7 +67,10 @@ func Of(ctx context.Context, a *waits.Analysis, s trace.Span) (*profile.Profile,
 	if err != nil {
 		return nil, err
 	}
-	err = a.Delays(ctx, s, func(d waits.Delay) {
+	for at, bytes := range b.sent {
+		b.add(int(at.thread), bytesSent, a.PathOf(at.site), float64(bytes))
+	}
+	err = a.Delays(ctx, s, func(d *waits.Delay) {
 		if d.Place.Site != run.None {
 			b.add(int(d.Wait.Cause), shortTerm, a.PathOf(d.Place.Site), d.Short)
 			b.add(int(d.Wait.Cause), longTerm, a.PathOf(d.Place.Site), d.Long)
@@ -68,7 +79,7 @@ func Of(ctx context.Context, a *waits.Analysis, s trace.Span) (*profile.Profile,
 	if err != nil {
 		return nil, err
 	}
-	b.addMessages()
+
 	onCriticalPath := b.addCriticalPath()
 	b.addImbalance(onCriticalPath)
 	return b.profile(), nil
@@ -113,20 +124,23 @@ func (b *builder) addSteps(thread int) {
 	}
 }
 
-func (b *builder) addMessages() {
-	add := func(call run.Ref, metric int32, size int64) {
-		if c := b.Call(call); b.span.From <= c.Enter && c.Enter < b.span.To {
-			b.add(int(call.Thread), metric, b.PathOf(c.Site), float64(size))
+// addMessages counts those that a thread receives, at each end whose call begins in the span.
+func (b *builder) addMessages(thread int) {
+	t := &b.Threads[thread]
+	holds := func(time int64) bool { return b.span.From <= time && time < b.span.To }
+	sent := map[threadAndSite]int64{}
+	for need := range t.Receives(trace.Span{From: b.span.From - 1, To: b.span.To}) {
+		if holds(need.Time) {
+			sent[threadAndSite{need.From, need.FromSite}] += need.Size
+		}
+		if c := t.Calls.At(int(need.Call)); holds(c.Enter) {
+			b.add(thread, bytesReceived, b.PathOf(c.Site), float64(need.Size))
 		}
 	}
-	for thread := range b.Threads {
-		t := &b.Threads[thread]
-		for _, need := range t.NeedsFrom(t.CallAfter(b.span.From - 1)) {
-			if need.IsMessage {
-				add(need.From, bytesSent, need.Size)
-				add(run.Ref{Thread: int32(thread), Call: need.Call}, bytesReceived, need.Size)
-			}
-		}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for at, bytes := range sent {
+		b.sent[at] += bytes
 	}
 }
 

@@ -52,86 +52,122 @@ type Result struct {
 // more of the trace than of the run.
 const maxUnseen = 0.1
 
-// A usage is what one thread does with a span.
-type usage struct {
-	useful, untraced, unknownMPI float64
-	counts                       run.Counts
+// A Usage is what one thread does with a span.
+type Usage struct {
+	useful, untraced, unknownMPI, outsideMPI int64
+	Counts                                   run.Counts
+}
+
+// Add takes in some time of a step.
+func (u *Usage) Add(step *run.Step, time int64) {
+	switch {
+	case step.Activity.IsUseful():
+		u.useful += time
+	case step.Activity == run.Untraced:
+		u.untraced += time
+	case step.Unexplained:
+		u.unknownMPI += time
+	}
+	if step.Activity != run.Absent && !step.Activity.IsMPI() {
+		u.outsideMPI += time
+	}
+}
+
+// A Measurement has the usage of each thread that is judged.
+type Measurement struct {
+	Run    *run.Run
+	Span   trace.Span
+	Usages []Usage
 }
 
 // Of computes the efficiencies of a span.
 func Of(ctx context.Context, a *waits.Analysis, s trace.Span) (*Result, error) {
-	usages, err := measure(ctx, a.Run, s)
+	m, err := measure(ctx, a.Run, s)
 	if err != nil {
 		return nil, err
 	}
-	var total usage
-	useful := make([]float64, len(usages))
-	for i, u := range usages {
-		useful[i] = u.useful
-		total.useful += u.useful
-		total.untraced += u.untraced
-		total.unknownMPI += u.unknownMPI
-		total.counts.Add(u.counts)
+	if !m.WantsReplay() {
+		return m.Result(ctx, nil)
 	}
-	e := &Result{Useful: a.Seconds(total.useful), Instructions: total.counts.Instructions, Cycles: total.counts.Cycles}
-	e.IPC = ratio(e.Instructions, e.Cycles)
-	e.GHz = ratio(e.Cycles, a.Seconds(total.counts.Time)*1e9)
+	lengths, err := replay.Lengths(ctx, a, s, replay.Change{IdealNetwork: true})
+	if err != nil {
+		return nil, err
+	}
+	return m.Result(ctx, new(float64(lengths[0])))
+}
 
-	mayHide := maxUnseen * float64(s.Duration()) * float64(len(usages))
-	switch {
-	case a.TaskRuntime:
-		e.Workers = WorkersOf(a.Run)
-		e.Parallel = share(total.useful/float64(e.Workers.Count), float64(s.Duration()))
+// hides reports whether too much of all time is of some kind that the trace does not show.
+func (m Measurement) hides(time func(Usage) int64) bool {
+	var total float64
+	for _, u := range m.Usages {
+		total += float64(time(u))
+	}
+	return total > maxUnseen*float64(m.Span.Duration())*float64(len(m.Usages))
+}
+
+func (m Measurement) hasFactors() bool {
+	return !m.Run.TaskRuntime && !m.hides(func(u Usage) int64 { return u.untraced }) && ShowsLosses(m.Run)
+}
+
+// WantsReplay reports whether the trace tells the length of the span on an ideal network.
+func (m Measurement) WantsReplay() bool {
+	r := m.Run
+	showsPartners := r.HasMPI() && !r.LacksMessages() && !r.Gaps.BurstMode
+	return m.hasFactors() && showsPartners && !m.hides(func(u Usage) int64 { return u.unknownMPI })
+}
+
+// Result computes the efficiencies. ideal is that length, or nil.
+func (m Measurement) Result(ctx context.Context, ideal *float64) (*Result, error) {
+	r := m.Run
+	var allUseful float64
+	var counts run.Counts
+	useful := make([]float64, len(m.Usages))
+	for i, u := range m.Usages {
+		useful[i] = float64(u.useful)
+		allUseful += useful[i]
+		counts.Add(u.Counts)
+	}
+	e := &Result{Useful: r.Seconds(allUseful), Instructions: counts.Instructions, Cycles: counts.Cycles}
+	e.IPC = ratio(e.Instructions, e.Cycles)
+	e.GHz = ratio(e.Cycles, r.Seconds(counts.Time)*1e9)
+	if r.TaskRuntime {
+		e.Workers = WorkersOf(r)
+		e.Parallel = share(allUseful/float64(e.Workers.Count), float64(m.Span.Duration()))
+	}
+	if !m.hasFactors() {
 		return e, nil
-	case total.untraced > mayHide || !ShowsLosses(a.Run):
+	}
+	e.Factors = factors(useful, ideal, m.Span)
+	if len(r.Teams) == 0 {
 		return e, nil
 	}
-	var ideal *float64
-	if a.HasMPI() && !a.LacksMessages() && !a.Gaps.BurstMode && total.unknownMPI <= mayHide {
-		length, err := replay.OnIdealNetwork(ctx, a, s)
-		if err != nil {
-			return nil, err
-		}
-		ideal = new(float64(length))
-	}
-	e.Factors = factors(useful, ideal, s)
-	if len(a.Teams) > 0 {
-		e.addHybrid(a.Run, s, ideal)
-	}
-	return e, nil
+	return e, e.addHybrid(ctx, r, m.Span, m.Usages, ideal)
 }
 
 // ShowsLosses reports whether a trace would show it if threads stopped computing.
 // One that only samples counters has every thread running all the time.
 func ShowsLosses(r *run.Run) bool {
 	const stepsOfOneState = 2
-	changesState := func(thread int) bool { return len(r.Threads[thread].Steps) > stepsOfOneState }
+	changesState := func(thread int) bool { return r.Threads[thread].Steps.Len() > stepsOfOneState }
 	followsProgram := len(r.TypesOf(trace.RoleFunction)) > 0 || slices.ContainsFunc(r.Judged, changesState)
 	return r.HasMPI() || r.HasDevices() || followsProgram && !r.Gaps.NoStates
 }
 
-// measure returns the usage of each thread that is judged.
-func measure(ctx context.Context, r *run.Run, s trace.Span) ([]usage, error) {
-	usages := make([]usage, len(r.Judged))
+func measure(ctx context.Context, r *run.Run, s trace.Span) (Measurement, error) {
+	m := Measurement{Run: r, Span: s, Usages: make([]Usage, len(r.Judged))}
 	counters := r.Counters()
-	err := semantic.EachRow(ctx, len(usages), func(ctx context.Context, i int) error {
-		u := &usages[i]
+	err := semantic.EachRow(ctx, len(m.Usages), func(ctx context.Context, i int) error {
+		var u Usage
+		defer func() { m.Usages[i] = u }()
 		for step, part := range r.Threads[r.Judged[i]].During(s) {
-			switch {
-			case step.Activity.IsUseful():
-				u.useful += float64(part.Duration())
-			case step.Activity == run.Untraced:
-				u.untraced += float64(part.Duration())
-			case step.Unexplained:
-				u.unknownMPI += float64(part.Duration())
-			}
+			u.Add(step, part.Duration())
 		}
 		if counters == nil {
 			return nil
 		}
-		return counters.Spread(ctx, r.Judged[i], s, func(_ *run.Step, _ trace.Span, counts run.Counts) { u.counts.Add(counts) })
+		return counters.Spread(ctx, r.Judged[i], s, func(_ *run.Step, _ trace.Span, counts run.Counts) { u.Counts.Add(counts) })
 	})
-	return usages, err
+	return m, err
 }
 
 // factors takes a time for each thread, and that on an ideal network if it is known.

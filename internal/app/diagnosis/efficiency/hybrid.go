@@ -1,27 +1,36 @@
 package efficiency
 
 import (
+	"context"
+
 	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
+	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
 )
 
-func isOutsideMPI(a run.Activity) bool { return a != run.Absent && !a.IsMPI() }
-
 // addHybrid splits the parallel efficiency into that of MPI and that of OpenMP.
 // It does not if workers compute so much while their master is in MPI that the two would not multiply to it.
-func (e *Result) addHybrid(r *run.Run, s trace.Span, ideal *float64) {
-	teams := map[int]*run.Team{}
-	for i := range r.Teams {
-		teams[r.Teams[i].Master] = &r.Teams[i]
+func (e *Result) addHybrid(ctx context.Context, r *run.Run, s trace.Span, usages []Usage, ideal *float64) error {
+	uses := make([]teamUse, len(r.Teams))
+	err := semantic.EachRow(ctx, len(uses), func(_ context.Context, i int) error {
+		uses[i] = useOf(r, &r.Teams[i], s)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	useOfMaster := map[int]teamUse{}
+	for i, use := range uses {
+		useOfMaster[r.Teams[i].Master] = use
 	}
 	var outsideMPI []float64 // by master
 	var busy []float64       // by master: its team's useful time, as if the serial part were shared
 	var all teamUse
-	for _, thread := range r.Judged {
-		if master := &r.Threads[thread]; r.InRank(thread) == 0 {
-			outsideMPI = append(outsideMPI, float64(master.Time(s, isOutsideMPI)))
-			use := useOf(r, teams[thread], s)
-			busy = append(busy, float64(master.Time(s, run.Activity.IsUseful))+use.excess)
+	for i, thread := range r.Judged {
+		if r.InRank(thread) == 0 {
+			outsideMPI = append(outsideMPI, float64(usages[i].outsideMPI))
+			use := useOfMaster[thread]
+			busy = append(busy, float64(usages[i].useful)+use.excess)
 			all.useful += use.useful
 			all.available += use.available
 		}
@@ -32,7 +41,7 @@ func (e *Result) addHybrid(r *run.Run, s trace.Span, ideal *float64) {
 		mpi.Parallel = new(1.0)
 	}
 	if mpi.Parallel == nil || e.Parallel == nil || *e.Parallel == 0 || *e.Parallel > *mpi.Parallel {
-		return
+		return nil
 	}
 	if r.HasMPI() {
 		e.MPI = &mpi
@@ -40,6 +49,7 @@ func (e *Result) addHybrid(r *run.Run, s trace.Span, ideal *float64) {
 	parallel := *e.Parallel / *mpi.Parallel
 	region := min(1, max(parallel, mean(busy)/mean(outsideMPI)))
 	e.OpenMP = &OpenMP{Parallel: &parallel, Region: &region, Serial: new(parallel / region), InRegions: share(all.useful, all.available)}
+	return nil
 }
 
 // A teamUse is what a team does inside its regions.
@@ -50,12 +60,10 @@ type teamUse struct {
 
 func useOf(r *run.Run, team *run.Team, s trace.Span) teamUse {
 	var use teamUse
-	if team == nil {
-		return use
-	}
+
 	threads := append([]int{team.Master}, team.Workers...)
 	times := make([]float64, len(threads))
-	for _, region := range team.Regions {
+	for _, region := range team.Regions.Between(max(0, team.Regions.Search(s.From)-1), team.Regions.Search(s.To)) {
 		part := region.Clip(s)
 		if part.Duration() == 0 {
 			continue

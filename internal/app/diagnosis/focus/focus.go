@@ -9,6 +9,8 @@ import (
 	"slices"
 
 	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
+	"github.com/prvlens/prvlens/internal/base/progress"
+	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -62,13 +64,18 @@ func Find(ctx context.Context, r *run.Run) (Focus, error) {
 	if marked := markedLoop(r, working.Span); marked.Iterations() > 0 {
 		return marked, nil
 	}
+	threads := representatives(r)
+	loops := make([]Focus, len(threads))
+	err := semantic.EachRow(progress.Doing(ctx, "Finding the focus"), len(threads), func(ctx context.Context, i int) (err error) {
+		loops[i], err = findLoop(ctx, r, &r.Threads[threads[i]], working.Span)
+		return err
+	})
+	if err != nil {
+		return Focus{}, err
+	}
 	best := working
 	var longest int64
-	for _, thread := range representatives(r) {
-		loop, err := findLoop(ctx, r, &r.Threads[thread], working.Span)
-		if err != nil {
-			return Focus{}, err
-		}
+	for _, loop := range loops {
 		least := leastLoop
 		if loop.Iterations() < ampleIterations {
 			least = leastShortLoop
@@ -119,14 +126,14 @@ func workingPart(r *run.Run) Focus {
 // endOfSetup returns when a thread leaves MPI_Init or the tracer's own start, or 0.
 func endOfSetup(t *run.Thread) (end int64, hasInit bool) {
 	const earlyCalls = 16
-	for _, c := range t.Calls[:min(len(t.Calls), earlyCalls)] {
+	for _, c := range t.Calls.Between(0, earlyCalls) {
 		if c.Op == run.Init {
 			return c.Exit, true
 		}
 	}
-	for i, step := range t.Steps[:max(0, min(len(t.Steps)-1, earlyCalls))] {
+	for i, step := range t.Steps.Between(0, min(t.Steps.Len()-1, earlyCalls)) {
 		if step.Activity == run.TracerStarting {
-			return t.Steps[i+1].Time, false
+			return t.Steps.At(i + 1).Time, false
 		}
 	}
 	return 0, false
@@ -135,9 +142,9 @@ func endOfSetup(t *run.Thread) (end int64, hasInit bool) {
 // endOfWork returns when a thread enters MPI_Finalize, or else when the tracer begins to wind up.
 func endOfWork(t *run.Thread, isMaster bool) int64 {
 	const lateSteps = 16
-	for i := len(t.Calls) - 1; i >= max(0, len(t.Calls)-lateSteps); i-- {
-		if t.Calls[i].Op == run.Finalize {
-			return t.Calls[i].Enter
+	for i := t.Calls.Len() - 1; i >= max(0, t.Calls.Len()-lateSteps); i-- {
+		if c := t.Calls.At(i); c.Op == run.Finalize {
+			return c.Enter
 		}
 	}
 	if !isMaster {
@@ -145,9 +152,9 @@ func endOfWork(t *run.Thread, isMaster bool) int64 {
 	}
 	end := t.Life().To
 	// The last flush is the tracer's end, unless the program goes on for long after it.
-	for i := len(t.Steps) - 2; i >= max(0, len(t.Steps)-lateSteps); i-- {
-		if t.Steps[i].Activity == run.Flushing && t.Life().To-t.Steps[i+1].Time <= t.Life().Duration()/20 {
-			end = t.Steps[i].Time
+	for i := t.Steps.Len() - 2; i >= max(0, t.Steps.Len()-lateSteps); i-- {
+		if step := t.Steps.At(i); step.Activity == run.Flushing && t.Life().To-t.Steps.At(i+1).Time <= t.Life().Duration()/20 {
+			end = step.Time
 		}
 	}
 	return end
@@ -161,7 +168,7 @@ func longestTraced(r *run.Run, s trace.Span) trace.Span {
 		if r.InRank(thread) != 0 {
 			continue
 		}
-		stretches := r.Threads[thread].Stretches(s, func(step *run.Step) bool { return step.Activity == run.Untraced })
+		stretches := slices.Collect(r.Threads[thread].Untraced(s))
 		if len(stretches) != 1 || stretches[0].Duration() < s.Duration()-s.Duration()/100 {
 			off = append(off, stretches...)
 		}
@@ -181,23 +188,15 @@ func longestTraced(r *run.Run, s trace.Span) trace.Span {
 // markedLoop returns the iterations that the program has marked within a span.
 // An iteration ends when the last rank begins the next.
 func markedLoop(r *run.Run, within trace.Span) Focus {
-	var marked [][]int64
-	longest := 0
-	for _, thread := range r.Judged {
-		if marks := marksOf(&r.Threads[thread], within); len(marks) > 2 {
-			marked = append(marked, marks)
-			longest = max(longest, len(marks))
-		}
-	}
 	var boundaries []int64
-	for _, marks := range marked {
-		switch {
-		case len(marks) < longest:
-		case boundaries == nil:
+	for _, thread := range r.Judged {
+		switch marks := marksOf(&r.Threads[thread], within); {
+		case len(marks) <= 2 || len(marks) < len(boundaries):
+		case len(marks) > len(boundaries):
 			boundaries = marks
 		default:
 			boundaries[0] = min(boundaries[0], marks[0])
-			for i := 1; i < longest; i++ {
+			for i := 1; i < len(marks); i++ {
 				boundaries[i] = max(boundaries[i], marks[i])
 			}
 		}
@@ -210,7 +209,13 @@ func markedLoop(r *run.Run, within trace.Span) Focus {
 
 // marksOf returns the boundaries of a thread's iterations. Without a mark for the end of the loop, its last iteration is left out.
 func marksOf(t *run.Thread, within trace.Span) []int64 {
-	marks := slices.Clone(t.Iterations)
+	if t.Iterations.Len() > maxVisits {
+		return nil
+	}
+	var marks []int64
+	for _, time := range t.Iterations.All() {
+		marks = append(marks, *time)
+	}
 	if t.LoopEnd != 0 {
 		marks = append(marks, t.LoopEnd)
 	}

@@ -28,12 +28,15 @@ const (
 	nearly       = 0.8
 	// maxAnchors is how many are tried of each length.
 	maxAnchors = 24
+	// maxVisits bounds a sequence, and so the iterations of a loop. A longer one
+	// loses its most frequent sites, which are those of the inner loops.
+	maxVisits = 1 << 20
 )
 
 // A sequence is the visits of one thread.
 type sequence struct {
 	thread *run.Thread
-	steps  []int32              // at which each begins
+	times  []int64              // at which each begins
 	sites  []run.Site           // of each
 	seen   *run.Tally[struct{}] // reused for the sites of one piece
 }
@@ -74,19 +77,55 @@ func findLoop(ctx context.Context, r *run.Run, t *run.Thread, within trace.Span)
 
 func sequenceOf(r *run.Run, t *run.Thread, within trace.Span) *sequence {
 	seq := &sequence{thread: t, seen: run.NewTally[struct{}](len(r.Sites))}
-	for i := max(0, t.StepAt(within.From-1)); i < len(t.Steps) && t.Steps[i].Time < within.To; i++ {
-		step := &t.Steps[i]
-		// Which tasks a thread gets and how often it polls are matters of chance.
-		isChance := r.Regions[r.Sites[step.Site].Region].Kind == run.TaskRegion || step.Wait == run.PollingWait
-		if step.Enters && step.Time >= within.From && !isChance {
-			seq.steps = append(seq.steps, int32(i))
+	isLeftOut := make([]bool, len(r.Sites))
+	if t.StepAt(within.To)-t.StepAt(within.From) > maxVisits {
+		isLeftOut = mostFrequent(len(r.Sites), visits(r, t, within))
+	}
+	for step := range visits(r, t, within) {
+		if !isLeftOut[step.Site] {
+			seq.times = append(seq.times, step.Time)
 			seq.sites = append(seq.sites, step.Site)
 		}
 	}
 	return seq
 }
 
-func (s *sequence) time(position int) int64 { return s.thread.Steps[s.steps[position]].Time }
+// visits yields the steps that begin one within a span.
+func visits(r *run.Run, t *run.Thread, within trace.Span) iter.Seq[*run.Step] {
+	return func(yield func(*run.Step) bool) {
+		for _, step := range t.Steps.Between(t.Steps.Search(within.From), t.Steps.Search(within.To)) {
+			// Which tasks a thread gets and how often it polls are matters of chance.
+			isChance := r.Regions[r.Sites[step.Site].Region].Kind == run.TaskRegion || step.Wait == run.PollingWait
+			if step.Enters && !isChance && !yield(step) {
+				return
+			}
+		}
+	}
+}
+
+// mostFrequent marks the sites without which at most maxVisits remain.
+func mostFrequent(sites int, visits iter.Seq[*run.Step]) []bool {
+	counts := make([]int, sites)
+	for step := range visits {
+		counts[step.Site]++
+	}
+	remaining := 0
+	for _, count := range slices.Sorted(slices.Values(counts)) {
+		remaining += count
+		if remaining <= maxVisits {
+			continue
+		}
+		// Sites with the same count go together, so that their numbers decide nothing.
+		isFrequent := make([]bool, sites)
+		for site := range counts {
+			isFrequent[site] = counts[site] >= count
+		}
+		return isFrequent
+	}
+	return make([]bool, sites)
+}
+
+func (s *sequence) time(position int) int64 { return s.times[position] }
 
 // hash spreads a number over all bits.
 func hash(value uint64) uint64 {
@@ -100,10 +139,16 @@ func (s *sequence) anchors(length int) [][]int {
 	type usage struct{ first, last, count int }
 	keys := make([]uint64, max(0, len(s.sites)-length+1))
 	usages := map[uint64]*usage{}
+	const base = 31
+	var key uint64
+	oldest := uint64(1) // the factor of the first site in a key
+	for _, site := range s.sites[:min(length-1, len(s.sites))] {
+		key = key*base + hash(uint64(site))
+		oldest *= base
+	}
 	for i := range keys {
-		for _, site := range s.sites[i : i+length] {
-			keys[i] = keys[i]*31 + hash(uint64(site))
-		}
+		keys[i] = key*base + hash(uint64(s.sites[i+length-1]))
+		key = keys[i] - oldest*hash(uint64(s.sites[i]))
 		u := usages[keys[i]]
 		if u == nil {
 			u = &usage{first: i}
@@ -329,12 +374,16 @@ func (s *sequence) endOfRest(starts []int, core map[run.Site]bool) int {
 func (s *sequence) lead(position int, within trace.Span) trace.Span {
 	steps := s.thread.Steps
 	lead := trace.Span{To: within.To}
-	if position < len(s.steps) {
+	if position < len(s.times) {
 		lead.To = s.time(position)
 	}
 	lead.From = lead.To
-	for i := s.thread.StepAt(lead.To - 1); i >= 0 && !steps[i].Enters && !steps[i].Activity.IsMPI() && steps[i].Wait == run.NoWait; i-- {
-		lead.From = steps[i].Time
+	for i := s.thread.StepAt(lead.To - 1); i >= 0; i-- {
+		step := steps.At(i)
+		if step.Enters || step.Activity.IsMPI() || step.Wait != run.NoWait {
+			break
+		}
+		lead.From = step.Time
 	}
 	return lead.Clip(within)
 }

@@ -1,132 +1,119 @@
 package replay
 
 import (
-	"cmp"
-	"slices"
 	"sort"
 
 	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/waits"
+	"github.com/prvlens/prvlens/internal/base/store/paged"
 	"github.com/prvlens/prvlens/trace"
 )
 
 // A player replays one thread.
 type player struct {
-	*run.Thread
-	span       trace.Span
-	first, end int // of its calls in the span
-	// saved has, for each call that has been replayed, how far the thread is ahead
-	// after it, on top of what was erased.
-	saved []int64
+	call *run.Call // that is to be replayed next, or nil
+	// history ends with the stay in that call, or else with an empty one after the last.
+	history []stay
+	erased  []erasedLane
 
 	// These are what is still to come.
-	needs []run.Need
-	waits []waits.Wait
+	calls paged.Cursor[run.Call]
+	needs paged.Cursor[run.Need]
+	waits paged.Cursor[waits.Wait]
 
-	erased   []erasure
-	callsMPI bool
+	end int64 // of the span
+	*run.Thread
 }
 
-// An erasure is a span that takes no time in the replay.
-type erasure struct {
+// A stay is a call's part of the span, with the time of its entry in the replay.
+type stay struct {
 	trace.Span
-	before int64 // the length of all earlier ones
+	entry lanes
 }
 
-func (p *player) start(a *waits.Analysis, thread int, s trace.Span, erased []trace.Span) {
+// historySize returns how many stays a thread remembers. Beyond that it forgets every
+// other one of the older half, so a message that has been under way for so many calls of
+// its sender is timed by a later call, at most an eighth of that way on.
+func historySize(threads int) int {
+	const allStays, least, most = 1 << 20, 32, 1 << 12
+	return max(least, min(most, allStays/max(1, threads)))
+}
+
+func (p *player) start(a *waits.Analysis, thread int, s trace.Span, changes []Change) {
 	p.Thread = &a.Threads[thread]
-	p.span = s
-	p.first = p.CallAfter(s.From)
-	p.end = max(p.first, sort.Search(len(p.Calls), func(i int) bool { return p.Calls[i].Enter >= s.To }))
-	p.saved = make([]int64, 0, p.end-p.first)
-	p.needs = p.NeedsFrom(p.first)
-	p.waits = a.Within(thread, s)
-	p.erased = erasures(erased, s, p.waits)
-	p.callsMPI = slices.ContainsFunc(p.Calls, func(c run.Call) bool { return c.Op.IsMPI() })
-}
-
-// erasures joins spans, and leaves out the waits in them, which the replay works out anew.
-func erasures(spans []trace.Span, within trace.Span, waits []waits.Wait) []erasure {
-	slices.SortFunc(spans, func(a, b trace.Span) int { return cmp.Compare(a.From, b.From) })
-	var list []erasure
-	var total int64
-	add := func(s trace.Span) {
-		if s.Duration() > 0 {
-			list = append(list, erasure{Span: s, before: total})
-			total += s.Duration()
+	p.end = s.To
+	first := p.CallAfter(s.From)
+	p.calls = p.Calls.From(first)
+	p.needs = p.Needs.From(p.Needs.Search(int64(first)))
+	p.waits = a.Waits[thread].From(a.After(thread, s.From))
+	var entry lanes
+	for lane, change := range changes {
+		entry[lane] = s.From
+		if list := change.Erased.join(a, thread, s); list.Len() > 0 {
+			p.erased = append(p.erased, erasedLane{lane: lane, list: list})
 		}
 	}
-	for _, s := range spans {
-		s = s.Clip(within)
-		within.From = max(within.From, s.To)
-		for len(waits) > 0 && waits[0].From < s.To {
-			add(trace.Span{From: s.From, To: waits[0].From})
-			s.From = max(s.From, waits[0].To)
-			if waits[0].To > s.To {
-				break
-			}
-			waits = waits[1:]
+	p.goOn(s.From, &entry)
+}
+
+// now returns the stay in the call that is to be replayed.
+func (p *player) now() *stay { return &p.history[len(p.history)-1] }
+
+// leave ends that call at some times of the replay.
+func (p *player) leave(exit *lanes, historySize int) {
+	if len(p.history) == historySize {
+		older := historySize / 4
+		for i := range older {
+			p.history[i] = p.history[2*i+1]
 		}
-		add(s)
+		p.history = append(p.history[:older], p.history[2*older:]...)
 	}
-	return list
+	p.calls.Drop()
+	p.goOn(p.now().To, exit)
 }
 
-// next returns the position of the call that is to be replayed.
-func (p *player) next() int { return p.first + len(p.saved) }
-
-func (p *player) hasNext() bool { return p.next() < p.end }
-
-// nextCall returns that call's part of the span.
-func (p *player) nextCall() trace.Span { return p.Calls[p.next()].Span().Clip(p.span) }
-
-// takeDependencies returns the needs and the waits of the next call.
-func (p *player) takeDependencies() ([]run.Need, []waits.Wait) {
-	call := int32(p.next())
-	n := 0
-	for n < len(p.needs) && p.needs[n].Call <= call {
-		n++
+// goOn goes from a time, which the replay has reached as given, to the entry of the next call.
+func (p *player) goOn(from int64, replayed *lanes) {
+	next := stay{Span: trace.Span{From: from, To: from}}
+	p.call = p.calls.Peek()
+	if p.call != nil && p.call.Enter >= p.end {
+		p.call = nil
 	}
-	needs := p.needs[:n]
-	p.needs = p.needs[n:]
-	n = 0
-	for n < len(p.waits) && p.waits[n].Call <= call {
-		n++
+	if p.call != nil {
+		next.Span = trace.Span{From: max(from, p.call.Enter), To: min(p.call.Exit, p.end)}
 	}
-	waits := p.waits[:n]
-	p.waits = p.waits[n:]
-	return needs, waits
+	p.shift(&next.entry, replayed, from, next.From)
+	p.history = append(p.history, next)
 }
 
-// leave ends the next call at a time of the replay.
-func (p *player) leave(replayed int64) {
-	p.saved = append(p.saved, p.withoutErased(p.nextCall().To)-replayed)
+// shift sets the replay's times for one moment from those of another, with no call's exit between them.
+func (p *player) shift(times, known *lanes, from, to int64) {
+	for lane := range times {
+		times[lane] = known[lane] + to - from
+	}
+	for i := range p.erased {
+		e := &p.erased[i]
+		times[e.lane] -= e.between(from, to)
+	}
 }
 
-// withoutErased returns a time less all that is erased before it.
-func (p *player) withoutErased(time int64) int64 {
-	if len(p.erased) == 0 {
-		return time
-	}
-	i := sort.Search(len(p.erased), func(i int) bool { return p.erased[i].From >= time }) - 1
-	if i < 0 {
-		return time
-	}
-	return time - p.erased[i].before - (min(time, p.erased[i].To) - p.erased[i].From)
-}
-
-// replayed returns the time at which the thread reaches a moment in the replay.
-func (p *player) replayed(time int64) int64 {
-	endsLater := func(i int) bool { return min(p.Calls[p.first+i].Exit, p.span.To) > time }
+// replayed returns the times at which the thread reaches a moment in the replay, perhaps in spare.
+// If that lies in a call which has not been replayed yet, all that is known is the call's entry.
+func (p *player) replayed(time int64, spare *lanes) *lanes {
 	// Most moments are recent, so the search starts from the end, in growing strides.
-	low, high := len(p.saved), len(p.saved)
-	for stride := 1; low > 0 && endsLater(low-1); stride *= 2 {
+	last := len(p.history) - 1
+	low, high := last, last
+	for stride := 1; low > 0 && p.history[low-1].To > time; stride *= 2 {
 		high = low - 1
 		low = max(0, high-stride)
 	}
-	ended := low + sort.Search(high-low, func(i int) bool { return endsLater(low + i) })
-	if ended == 0 {
-		return p.withoutErased(time)
+	if low < high {
+		low += sort.Search(high-low, func(i int) bool { return p.history[low+i].To > time })
 	}
-	return p.withoutErased(time) - p.saved[ended-1]
+	s := &p.history[low]
+	if time == s.From || time > s.From && low == last && p.call != nil {
+		return &s.entry
+	}
+	p.shift(spare, &s.entry, s.From, time)
+	return spare
 }

@@ -5,6 +5,9 @@
 // Calls are replayed in the real order of their exits, and each depends only on
 // what had really happened by then. So a replay cannot deadlock, whatever the
 // clocks say or a cut has lost, and it never outlasts the run.
+//
+// Most of the cost lies in finding what each call depends on, which no change
+// alters. So one pass replays several changes side by side, each in its own lane.
 package replay
 
 import (
@@ -13,173 +16,220 @@ import (
 	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/waits"
 	"github.com/prvlens/prvlens/internal/base/minheap"
+	"github.com/prvlens/prvlens/internal/base/progress"
+	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
 )
 
-// A Change is a loss that a replay goes without.
+// A Change is what is different in a replay.
 type Change struct {
-	// Erased has, by thread, spans that take no time. They may overlap, and be in any order.
-	Erased map[int][]trace.Span
+	// IdealNetwork makes MPI's calls cost nothing but their dependencies.
+	IdealNetwork bool
+	// Erased, unless nil, has spans that take no time.
+	Erased *Erased
 	// Dropped is a pattern whose waits hold nobody back, or NoWait.
 	Dropped run.Pattern
 }
 
-// Without returns how long a span would take after a change, on the network that it had.
-func Without(ctx context.Context, a *waits.Analysis, s trace.Span, change Change) (int64, error) {
-	x := &replayer{Analysis: a, span: s, change: change}
-	return x.replay(ctx)
-}
+// MaxChanges is the most that one pass replays.
+const MaxChanges = 6
 
-// OnIdealNetwork returns how long a span would take if MPI's calls cost nothing but their dependencies.
-func OnIdealNetwork(ctx context.Context, a *waits.Analysis, s trace.Span) (int64, error) {
-	x := &replayer{Analysis: a, span: s, idealNetwork: true}
-	return x.replay(ctx)
-}
+// lanes has a time for each change, and a laneSet has a bit for each.
+type (
+	lanes   [MaxChanges]int64
+	laneSet uint8
+)
+
+func (s laneSet) has(lane int) bool { return s>>lane&1 != 0 }
 
 type replayer struct {
 	*waits.Analysis
-	span         trace.Span
-	change       Change
-	idealNetwork bool
+	span        trace.Span
+	lanes       int
+	all, ideal  laneSet
+	keeping     [run.NumPatterns]laneSet // those that do not drop a pattern
+	historySize int
 
 	players []player
 	gates   map[int32]*gate // of the collectives that some members are still in
-}
-
-// A gate is how far the replay has come in a collective.
-type gate struct {
-	entered, left int // numbers of members
-	ready         ready
+	ready   ready           // of the call that is being replayed
 }
 
 // ready is the time from which nothing holds a call back: in the run, and in the replay.
-type ready struct{ real, replayed int64 }
+type ready struct{ real, replayed lanes }
 
-func (r *ready) after(other ready) {
-	r.real = max(r.real, other.real)
-	r.replayed = max(r.replayed, other.replayed)
+// after holds a call back in some lanes until a moment.
+func (x *replayer) after(in laneSet, real int64, replayed *lanes) {
+	for lane := range x.lanes {
+		if in.has(lane) {
+			x.ready.real[lane] = max(x.ready.real[lane], real)
+			x.ready.replayed[lane] = max(x.ready.replayed[lane], replayed[lane])
+		}
+	}
 }
 
-func (x *replayer) replay(ctx context.Context) (int64, error) {
-	x.players = make([]player, len(x.Threads))
-	x.gates = map[int32]*gate{}
-	var exits minheap.Heap[*player]
+// Lengths returns how long a span would take after each of some changes.
+func Lengths(ctx context.Context, a *waits.Analysis, s trace.Span, changes ...Change) ([]int64, error) {
+	if len(changes) == 0 {
+		return nil, nil
+	}
+	ctx = progress.Doing(ctx, "Replaying the run")
+	x := newReplayer(a, s, changes)
+	err := semantic.EachRow(ctx, len(x.players), func(_ context.Context, thread int) error {
+		x.players[thread].start(a, thread, s, changes)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	if err := x.playAll(ctx); err != nil {
+		return nil, err
+	}
+	return x.lengths(), nil
+}
+
+func newReplayer(a *waits.Analysis, s trace.Span, changes []Change) *replayer {
+	x := &replayer{Analysis: a, span: s, lanes: len(changes), players: make([]player, len(a.Threads)), gates: map[int32]*gate{}}
+	x.historySize = historySize(len(a.Threads))
+	for lane, change := range changes {
+		x.all |= 1 << lane
+		if change.IdealNetwork {
+			x.ideal |= 1 << lane
+		}
+		for p := range run.NumPatterns {
+			if p != change.Dropped {
+				x.keeping[p] |= 1 << lane
+			}
+		}
+	}
+	return x
+}
+
+func (x *replayer) playAll(ctx context.Context) error {
+	const callsPerLook = 1 << 12
+	task := progress.Start(ctx)
+	defer task.End()
+	span := task.Span(1, x.span.From, x.span.To)
+	var exits minheap.Heap[struct{}]
 	for thread := range x.players {
-		p := &x.players[thread]
-		p.start(x.Analysis, thread, x.span, x.change.Erased[thread])
-		if p.hasNext() {
-			exits.Push(p.nextCall().To, int64(thread), p)
+		if p := &x.players[thread]; p.call != nil {
+			exits.Push(p.now().To, int64(thread), struct{}{})
 		}
 	}
 	for n := 0; exits.Len() > 0; n++ {
-		if n%4096 == 0 && ctx.Err() != nil {
-			return 0, ctx.Err()
-		}
 		head := exits.Head()
-		x.play(head.Value)
-		if head.Value.hasNext() {
-			exits.ReplaceHead(head.Value.nextCall().To, head.Tie)
+		if n%callsPerLook == 0 {
+			span.Reach(head.Key)
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+		}
+		p := &x.players[head.Tie]
+		x.play(p)
+		if p.call != nil {
+			exits.ReplaceHead(p.now().To, head.Tie)
 		} else {
 			exits.Pop()
 		}
 	}
-	return x.length(), nil
+	return nil
 }
 
-// length returns the time at which the last thread ends, of those that the replay says something about.
-func (x *replayer) length() int64 {
-	var length int64
+// lengths returns the time at which the last thread ends, of those that each lane says something about.
+func (x *replayer) lengths() []int64 {
+	lengths := make([]int64, x.lanes)
 	for _, thread := range x.Judged {
 		p := &x.players[thread]
-		takesPart := p.callsMPI
-		if !x.idealNetwork {
-			takesPart = len(p.Calls) > 0 || len(p.erased) > 0
+		var takesPart laneSet
+		if p.CallsMPI() {
+			takesPart = x.ideal
 		}
-		if takesPart {
-			length = max(length, p.replayed(min(p.Life().To, x.span.To))-x.span.From)
+		if p.Calls.Len() > 0 {
+			takesPart |= x.all &^ x.ideal
+		}
+		for i := range p.erased {
+			takesPart |= 1 << p.erased[i].lane
+		}
+		var spare lanes
+		end := p.replayed(min(p.Life().To, x.span.To), &spare)
+		for lane := range lengths {
+			if takesPart.has(lane) {
+				lengths[lane] = max(lengths[lane], end[lane]-x.span.From)
+			}
 		}
 	}
-	return length
+	return lengths
 }
 
 // play replays a thread's next call.
 func (x *replayer) play(p *player) {
-	c := &p.Calls[p.next()]
-	stay := p.nextCall()
-	needs, waits := p.takeDependencies()
-	if x.idealNetwork && !c.Op.IsMPI() {
-		p.leave(p.replayed(stay.To))
-		return
+	c := p.call
+	stay := p.now()
+	x.ready.replayed = stay.entry
+	for lane := range x.ready.real {
+		x.ready.real[lane] = stay.From
 	}
-	ready := ready{real: stay.From, replayed: p.replayed(stay.From)}
-	for _, need := range needs {
-		holds := need.From.Thread != run.None && need.Pattern != x.change.Dropped || need.IsMessage
-		if need.Time <= stay.To && holds && (need.Inherent || !x.idealNetwork) {
-			ready.after(x.moment(need.From.Thread, need.Time))
-		}
+	x.awaitNeeds(p, stay.To)
+	waited := x.awaitWaits(p, stay.To)
+	if c.Collective != run.None && c.Part&run.NonBlocking == 0 {
+		x.passGate(c.Collective, x.gatedLanes(c, waited), stay.To)
 	}
-	if x.isGated(c, len(waits) > 0) {
-		ready.after(x.passGate(c.Collective, stay.To))
-	}
-	for _, w := range waits {
-		end := min(w.To, stay.To)
+
+	exit := &x.ready.replayed
+	isFree := c.Op != run.File && c.Op != run.FileCollective // No network makes a disk faster.
+	for lane := range x.lanes {
 		switch {
-		case x.idealNetwork:
-		case w.Pattern == x.change.Dropped:
-			ready.real = max(ready.real, end)
-		case w.Cause != run.None:
-			ready.after(x.moment(w.Cause, end))
+		case !x.ideal.has(lane):
+			exit[lane] += stay.To - x.ready.real[lane]
+		case !c.Op.IsMPI():
+			exit[lane] = stay.entry[lane] + stay.Duration()
+		case !isFree:
+			exit[lane] += stay.To - x.ready.real[lane]
 		}
 	}
-	// No network makes a disk faster.
-	if x.idealNetwork && c.Op != run.File && c.Op != run.FileCollective {
-		p.leave(ready.replayed)
-		return
+	for i := range p.erased {
+		e := &p.erased[i]
+		exit[e.lane] -= e.between(x.ready.real[e.lane], stay.To)
 	}
-	p.leave(ready.replayed + p.withoutErased(stay.To) - p.withoutErased(ready.real))
+	p.leave(exit, x.historySize)
 }
 
-// moment returns when another thread reaches a time. If that lies in a call
-// which has not been replayed yet, all that is known is the call's entry.
-func (x *replayer) moment(thread int32, time int64) ready {
-	p := &x.players[thread]
+func (x *replayer) awaitNeeds(p *player, exit int64) {
+	for need := p.needs.Peek(); need != nil && need.Call <= int64(p.calls.Position()); need = p.needs.Peek() {
+		p.needs.Drop()
+		held := x.all
+		if !need.IsMessage {
+			held = x.keeping[need.Pattern]
+		}
+		if !need.Inherent {
+			held &^= x.ideal
+		}
+		if need.Time <= exit && need.From != run.None && held != 0 {
+			x.await(held, need.From, need.Time)
+		}
+	}
+}
+
+// awaitWaits reports whether the call has any waits.
+func (x *replayer) awaitWaits(p *player, exit int64) (waited bool) {
+	for w := p.waits.Peek(); w != nil && w.From < exit; w = p.waits.Peek() {
+		p.waits.Drop()
+		waited = true
+		end := min(w.To, exit)
+		kept := x.keeping[w.Pattern] &^ x.ideal
+		if dropped := x.all &^ x.ideal &^ kept; dropped != 0 {
+			x.after(dropped, end, &x.ready.replayed)
+		}
+		if w.Cause != run.None && kept != 0 {
+			x.await(kept, w.Cause, end)
+		}
+	}
+	return waited
+}
+
+// await holds a call back in some lanes until another thread reaches a time.
+func (x *replayer) await(in laneSet, thread int32, time int64) {
+	var spare lanes
 	time = max(time, x.span.From)
-	known := time
-	if p.hasNext() {
-		known = min(time, p.nextCall().From)
-	}
-	return ready{real: time, replayed: p.replayed(known)}
-}
-
-// isGated reports whether a call depends on all the members that entered its
-// collective before it left. POP's tools assume so of all but the senders of a reduction.
-func (x *replayer) isGated(c *run.Call, waited bool) bool {
-	switch {
-	case c.Collective == run.None || c.Part&run.NonBlocking != 0:
-		return false
-	case x.idealNetwork:
-		return c.Op != run.AllToOne || c.Part&(run.Receives|run.MarkedAsRoot) != 0 || waited
-	case c.Op == run.OneToAll || c.Op == run.Scan || c.Op == run.Init:
-		return false
-	}
-	return c.Op != run.AllToOne || waited
-}
-
-// passGate returns the last entry into a collective up to some time.
-func (x *replayer) passGate(collective int32, exit int64) ready {
-	g := x.gates[collective]
-	if g == nil {
-		g = new(gate)
-		x.gates[collective] = g
-	}
-	members := x.Collectives[collective].Calls
-	for ; g.entered < len(members) && x.Call(members[g.entered]).Enter <= exit; g.entered++ {
-		member := members[g.entered]
-		g.ready.after(x.moment(member.Thread, x.Call(member).Enter))
-	}
-	g.left++
-	if g.left == len(members) {
-		delete(x.gates, collective)
-	}
-	return g.ready
+	x.after(in, time, x.players[thread].replayed(time, &spare))
 }

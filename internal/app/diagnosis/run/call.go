@@ -1,7 +1,7 @@
 package run
 
 import (
-	"sort"
+	"iter"
 
 	"github.com/prvlens/prvlens/trace"
 )
@@ -18,8 +18,6 @@ type Call struct {
 	Op           Op
 	Part         Part
 	Open         bool // the trace ends in it
-	// explained is set once the trace has shown what the call depends on, even if that is nothing.
-	explained bool
 }
 
 // None stands for no call, collective, group or thread.
@@ -43,19 +41,14 @@ const (
 	NonBlocking
 )
 
-// A Ref is a call of some thread.
-type Ref struct{ Thread, Call int32 }
-
-// Call returns the call that a ref stands for.
-func (r *Run) Call(ref Ref) *Call { return &r.Threads[ref.Thread].Calls[ref.Call] }
-
 // A Need says that a call cannot end before another thread has reached some moment.
 type Need struct {
+	Call int64 // of the thread that has the need
 	Time int64 // of that moment
 	Size int64 // of a message
-	// From is the call that the other thread enters at that moment. Its Call is None if there is none.
-	From Ref
-	Call int32 // of the thread that has the need
+	// From is the other thread, or None, and FromSite the site of the call that sends a message.
+	From     int32
+	FromSite Site
 
 	// Pattern is that of the wait until then, or NoWait for a call that never blocks.
 	Pattern Pattern
@@ -66,26 +59,45 @@ type Need struct {
 }
 
 // CallAfter returns the position of the first call that ends after a time.
-func (t *Thread) CallAfter(time int64) int {
-	return sort.Search(len(t.Calls), func(i int) bool { return t.Calls[i].Exit > time })
+func (t *Thread) CallAfter(time int64) int { return t.callAfter(time, t.Calls.Search(time+1)) }
+
+// callAfter is given the position of the first call that begins after the time.
+func (t *Thread) callAfter(time int64, next int) int {
+	if next > 0 && t.Calls.At(next-1).Exit > time {
+		return next - 1
+	}
+	return next
 }
 
-// NeedsFrom returns the needs of a call and of all later ones.
-func (t *Thread) NeedsFrom(call int) []Need {
-	first := sort.Search(len(t.Needs), func(i int) bool { return int(t.Needs[i].Call) >= call })
-	return t.Needs[first:]
+// Receives yields the needs for the messages that may be under way during a span.
+func (t *Thread) Receives(s trace.Span) iter.Seq[*Need] {
+	return func(yield func(*Need) bool) {
+		first := t.Needs.Search(int64(t.CallAfter(s.From)))
+		end := t.Needs.Search(int64(t.CallAfter(s.To+t.longestFlight) + 1))
+		for _, need := range t.Needs.Between(first, end) {
+			if need.IsMessage && !yield(need) {
+				return
+			}
+		}
+	}
 }
 
 // recordedCallAt returns the position of the recorded MPI call that holds a time, or
 // None. Where one call ends as the next begins, it takes the later if entering is set.
-func (t *Thread) recordedCallAt(time int64, entering bool) int32 {
-	found := int32(None)
-	for i := t.CallAfter(time - 1); i < len(t.Calls) && t.Calls[i].Enter <= time; i++ {
-		if !ops[t.Calls[i].Op].recorded {
+// The search starts at *near, and leaves there where it ended.
+func (t *Thread) recordedCallAt(time int64, entering bool, near *int32) int {
+	found := None
+	*near = int32(t.Calls.SearchNear(time, int(*near)))
+	for i := t.callAfter(time-1, int(*near)); i < t.Calls.Len(); i++ {
+		c := t.Calls.At(i)
+		if c.Enter > time {
+			break
+		}
+		if !ops[c.Op].recorded {
 			continue
 		}
-		found = int32(i)
-		if !entering || t.Calls[i].Enter == time {
+		found = i
+		if !entering || c.Enter == time {
 			break
 		}
 	}

@@ -8,6 +8,8 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/prvlens/prvlens/internal/base/store/paged"
+	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -51,83 +53,14 @@ type precedence struct {
 
 // A clockFit has one clock for each node, or for each task.
 type clockFit struct {
-	run     *Run
+	run     *linker
 	clockOf []int // by thread
 	clocks  []Clock
 }
 
-// violations sums up by how much effects come before their causes.
-type violations struct {
-	count        int
-	total, worst int64
-}
-
-func (f *clockFit) corrected(m moment) int64 { return f.clocks[f.clockOf[m.thread]].Corrected(m.time) }
-
-// eachPrecedence visits those that matter with the clocks as they are.
-func (f *clockFit) eachPrecedence(visit func(precedence)) {
-	r := f.run
-	for thread := range r.Threads {
-		t := &r.Threads[thread]
-		for _, need := range t.Needs {
-			call := &t.Calls[need.Call]
-			if need.IsMessage || need.Pattern == LateReceiver && call.Op == SyncSend {
-				visit(precedence{cause: moment{time: need.Time, thread: int(need.From.Thread)}, effect: moment{time: call.Exit, thread: thread}})
-			}
-		}
-	}
-	for i := range r.Collectives {
-		c := &r.Collectives[i]
-		if c.Group == None || !r.Meets(c) {
-			continue
-		}
-		entry := func(ref Ref) moment { return moment{time: r.Call(ref).Enter, thread: int(ref.Thread)} }
-		last := entry(c.Calls[0])
-		for _, ref := range c.Calls {
-			if f.corrected(entry(ref)) > f.corrected(last) {
-				last = entry(ref)
-			}
-		}
-		for _, ref := range c.Calls {
-			visit(precedence{cause: last, effect: moment{time: r.Call(ref).Exit, thread: int(ref.Thread)}})
-		}
-	}
-}
-
-func (f *clockFit) violations(counts func(p precedence) bool) violations {
-	var v violations
-	f.eachPrecedence(func(p precedence) {
-		if early := f.corrected(p.cause) - f.corrected(p.effect); early > 0 && counts(p) {
-			v.count++
-			v.total += early
-			v.worst = max(v.worst, early)
-		}
-	})
-	return v
-}
-
-func anyPrecedence(precedence) bool { return true }
-
-// A bound is the least by which one clock must be moved more than another, in one part of the run.
-type bound struct{ cause, effect, window int }
-
-// bounds returns the tightest ones, with the clocks as they are.
-func (f *clockFit) bounds() map[bound]int64 {
-	bounds := map[bound]int64{}
-	f.eachPrecedence(func(p precedence) {
-		key := bound{cause: f.clockOf[p.cause.thread], effect: f.clockOf[p.effect.thread]}
-		key.window = int(float64(p.effect.time) / float64(f.run.End+1) * clockWindows)
-		early := f.corrected(p.cause) - f.corrected(p.effect)
-		if known, found := bounds[key]; key.cause != key.effect && (!found || early > known) {
-			bounds[key] = early
-		}
-	})
-	return bounds
-}
-
 // leastShifts returns by how much each clock must go forward to keep some bounds.
 // Bounds that contradict one another end in a compromise.
-func (f *clockFit) leastShifts(bounds map[bound]int64, applies func(bound) bool) []int64 {
+func (f *clockFit) leastShifts(bounds bounds, applies func(bound) bool) []int64 {
 	const maxPasses = 32
 	keys := slices.SortedFunc(maps.Keys(bounds), func(a, b bound) int {
 		return slices.Compare([]int{a.cause, a.effect, a.window}, []int{b.cause, b.effect, b.window})
@@ -147,23 +80,31 @@ func (f *clockFit) leastShifts(bounds map[bound]int64, applies func(bound) bool)
 }
 
 // fitOffsets takes several rounds, as the last member of a collective may change with the clocks.
-func (f *clockFit) fitOffsets() {
+func (f *clockFit) fitOffsets(ctx context.Context) error {
 	const maxRounds = 4
 	for range maxRounds {
-		shifts := f.leastShifts(f.bounds(), func(bound) bool { return true })
+		bounds, err := f.bounds(ctx)
+		if err != nil {
+			return err
+		}
+		shifts := f.leastShifts(bounds, func(bound) bool { return true })
 		if slices.Max(shifts) == 0 {
-			return
+			break
 		}
 		usual := slices.Sorted(slices.Values(shifts))[(len(shifts)-1)/2] // Most clocks stay as they are.
 		for i, shift := range shifts {
 			f.clocks[i].Offset += float64(shift - usual)
 		}
 	}
+	return nil
 }
 
 // fitDrifts lays a line through the offsets that each part of the run needs.
-func (f *clockFit) fitDrifts() {
-	bounds := f.bounds()
+func (f *clockFit) fitDrifts(ctx context.Context) error {
+	bounds, err := f.bounds(ctx)
+	if err != nil {
+		return err
+	}
 	times := make([][]float64, len(f.clocks))
 	offsets := make([][]float64, len(f.clocks))
 	for window := range clockWindows {
@@ -189,11 +130,13 @@ func (f *clockFit) fitDrifts() {
 			clock.Drift += drift
 		}
 	}
+	return nil
 }
 
 // newClockFit starts with no correction, and with a clock for each row of a level.
-func (r *Run) newClockFit(level trace.Level) *clockFit {
-	f := &clockFit{run: r, clockOf: make([]int, len(r.Threads)), clocks: make([]Clock, r.Count(level))}
+func (l *linker) newClockFit(level trace.Level) *clockFit {
+	r := l.Run
+	f := &clockFit{run: l, clockOf: make([]int, len(r.Threads)), clocks: make([]Clock, r.Count(level))}
 	for thread := range r.Threads {
 		f.clockOf[thread] = r.Threads[thread].Task
 		if level == trace.Node {
@@ -203,96 +146,141 @@ func (r *Run) newClockFit(level trace.Level) *clockFit {
 	return f
 }
 
-// correctClocks moves all times of the run, if that mends nearly all that is out of order.
-func (r *Run) correctClocks(ctx context.Context) error {
-	best := r.newClockFit(trace.Task)
-	before := best.violations(anyPrecedence)
-	if before.count == 0 {
-		return nil
+// fit fits the clocks, and returns by how much all precedences are then still broken.
+func (f *clockFit) fit(ctx context.Context, driftRounds int) (left int64, _ error) {
+	for range driftRounds {
+		if err := f.fitDrifts(ctx); err != nil {
+			return 0, err
+		}
 	}
-	level := trace.Task
-	if r.nodesShareClocks(best) {
-		level = trace.Node
+	if err := f.fitOffsets(ctx); err != nil {
+		return 0, err
+	}
+	v, err := f.violations(ctx, anyPrecedence)
+	return v.total, err
+}
+
+// correctClocks moves all times of the run, and those of some calls that are in
+// no collective yet, if that mends nearly all that is out of order.
+func (l *linker) correctClocks(ctx context.Context, calls *paged.List[Member]) (wereInStep bool, _ error) {
+	uncorrected := l.newClockFit(trace.Task)
+	before, err := uncorrected.violations(ctx, anyPrecedence)
+	if err != nil || before.count == 0 {
+		return true, err
+	}
+	level, err := l.clockLevel(ctx, uncorrected)
+	if err != nil {
+		return false, err
 	}
 	least := before.total / 10
-	found := false
+	var best *clockFit
 	for _, driftRounds := range []int{0, 3} {
-		fit := r.newClockFit(level)
-		for range driftRounds {
-			fit.fitDrifts()
+		fit := l.newClockFit(level)
+		left, err := fit.fit(ctx, driftRounds)
+		if err != nil {
+			return false, err
 		}
-		fit.fitOffsets()
-		if left := fit.violations(anyPrecedence).total; left < least || left == 0 {
+		if left < least || left == 0 {
 			best = fit
 			least = left
-			found = true
 		}
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		if found && least == 0 {
+		if left == 0 {
 			break
 		}
 	}
-	if found {
-		r.Gaps.ClocksByNode = level == trace.Node
-		r.applyClocks(best)
+	if best == nil {
+		return false, nil
+	}
+	l.Gaps.ClocksByNode = level == trace.Node
+	*calls = best.moveMembers(*calls)
+	return false, l.applyClocks(ctx, best)
+}
+
+// clockLevel returns the level of nodes if the trace has some, and nothing is
+// out of order within one. Otherwise each task has a clock.
+func (l *linker) clockLevel(ctx context.Context, uncorrected *clockFit) (trace.Level, error) {
+	nodes := l.Count(trace.Node)
+	if nodes < 2 || slices.ContainsFunc(l.TaskNode, func(node int) bool { return node < 0 || node >= nodes }) {
+		return trace.Task, nil
+	}
+	nodeOf := func(m moment) int { return l.TaskNode[l.Threads[m.thread].Task] }
+	withinNodes, err := uncorrected.violations(ctx, func(p precedence) bool { return nodeOf(p.cause) == nodeOf(p.effect) })
+	if withinNodes.count > 0 {
+		return trace.Task, err
+	}
+	return trace.Node, err
+}
+
+// move corrects a time of a thread, and returns by how much.
+func (f *clockFit) move(thread int, time *int64) (shift int64) {
+	corrected := min(max(0, f.corrected(moment{time: *time, thread: thread})), f.run.End)
+	shift = max(corrected-*time, *time-corrected)
+	*time = corrected
+	return shift
+}
+
+func (f *clockFit) moveMembers(members paged.List[Member]) paged.List[Member] {
+	return paged.Copy(f.run.Scratch, members, func(_ int, m *Member) {
+		f.move(int(m.Thread), &m.Enter)
+		f.move(int(m.Thread), &m.Exit)
+	})
+}
+
+// moveThread corrects all times of a thread, and returns the most by which it moved one of its own.
+func (f *clockFit) moveThread(thread int) (most int64) {
+	move := func(time *int64) { most = max(most, f.move(thread, time)) }
+	stores := f.run.Stores
+	t := &f.run.Threads[thread]
+	t.Clock = f.clocks[f.clockOf[thread]]
+	if t.Clock != (Clock{}) && t.Steps.Len() > 0 {
+		t.Steps = paged.Copy(stores.Scratch, t.Steps, func(_ int, s *Step) { move(&s.Time) })
+		t.life = trace.Span{From: t.Steps.At(0).Time, To: t.Steps.Last().Time}
+		t.Calls = paged.Copy(stores.Scratch, t.Calls, func(_ int, c *Call) {
+			move(&c.Enter)
+			move(&c.Exit)
+		})
+		t.Iterations = paged.Copy(stores.Kept, t.Iterations, func(_ int, time *int64) { move(time) })
+		if t.LoopEnd != 0 {
+			move(&t.LoopEnd)
+		}
+	}
+	t.Needs = paged.Copy(stores.Scratch, t.Needs, func(_ int, need *Need) {
+		if need.From == None {
+			move(&need.Time)
+		} else {
+			f.move(int(need.From), &need.Time)
+		}
+	})
+	return most
+}
+
+func (l *linker) applyClocks(ctx context.Context, f *clockFit) error {
+	shifts := make([]int64, len(l.Threads))
+	err := semantic.EachRow(ctx, len(l.Threads), func(_ context.Context, thread int) error {
+		shifts[thread] = f.moveThread(thread)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	l.Gaps.ClockShift = slices.Max(shifts)
+	for i := range l.matched {
+		l.matched[i].Members = f.moveMembers(l.matched[i].Members)
+	}
+	for i := range l.Teams {
+		team := &l.Teams[i]
+		team.Regions = paged.Copy(l.Kept, team.Regions, func(_ int, region *Fork) {
+			f.move(team.Master, &region.From)
+			f.move(team.Master, &region.To)
+		})
 	}
 	return nil
 }
 
-// nodesShareClocks reports whether the trace has nodes, and nothing is out of order within one.
-func (r *Run) nodesShareClocks(uncorrected *clockFit) bool {
-	nodes := r.Count(trace.Node)
-	if nodes < 2 || slices.ContainsFunc(r.TaskNode, func(node int) bool { return node < 0 || node >= nodes }) {
-		return false
-	}
-	nodeOf := func(m moment) int { return r.TaskNode[r.Threads[m.thread].Task] }
-	return uncorrected.violations(func(p precedence) bool { return nodeOf(p.cause) == nodeOf(p.effect) }).count == 0
-}
-
-func (r *Run) applyClocks(f *clockFit) {
-	move := func(thread int, time *int64) {
-		corrected := min(max(0, f.corrected(moment{time: *time, thread: thread})), r.End)
-		r.Gaps.ClockShift = max(r.Gaps.ClockShift, corrected-*time, *time-corrected)
-		*time = corrected
-	}
-	for thread := range r.Threads {
-		t := &r.Threads[thread]
-		t.Clock = f.clocks[f.clockOf[thread]]
-		for i := range t.Steps {
-			move(thread, &t.Steps[i].Time)
-		}
-		for i := range t.Calls {
-			move(thread, &t.Calls[i].Enter)
-			move(thread, &t.Calls[i].Exit)
-		}
-		for i := range t.Needs {
-			need := &t.Needs[i]
-			if need.From.Thread == None {
-				move(thread, &need.Time)
-			} else {
-				move(int(need.From.Thread), &need.Time)
-			}
-		}
-		for i := range t.Iterations {
-			move(thread, &t.Iterations[i])
-		}
-		if t.LoopEnd != 0 {
-			move(thread, &t.LoopEnd)
-		}
-	}
-	for _, team := range r.Teams {
-		for i := range team.Regions {
-			move(team.Master, &team.Regions[i].From)
-			move(team.Master, &team.Regions[i].To)
-		}
-	}
-}
-
 // countViolations notes what is still out of order.
-func (r *Run) countViolations() {
-	left := r.newClockFit(trace.Task).violations(anyPrecedence)
-	r.Gaps.Violations = left.count
-	r.Gaps.Skew = left.worst
+func (l *linker) countViolations(ctx context.Context) error {
+	left, err := l.newClockFit(trace.Task).violations(ctx, anyPrecedence)
+	l.Gaps.Violations = left.count
+	l.Gaps.Skew = left.worst
+	return err
 }

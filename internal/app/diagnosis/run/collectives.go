@@ -1,35 +1,136 @@
 package run
 
 import (
+	"cmp"
 	"iter"
 	"math"
 	"slices"
-	"sort"
+
+	"github.com/prvlens/prvlens/internal/base/store/paged"
 )
 
 // A Group is the tasks of a communicator.
 type Group struct {
-	Tasks []int       // in its rank order
-	ranks map[int]int // by task
+	Tasks  []int   // in its rank order
+	byTask []int32 // its ranks, in the order of their tasks
 }
 
 func newGroup(tasks []int) Group {
-	g := Group{Tasks: tasks, ranks: make(map[int]int, len(tasks))}
-	for rank, task := range tasks {
-		g.ranks[task] = rank
+	g := Group{Tasks: tasks, byTask: make([]int32, len(tasks))}
+	for rank := range tasks {
+		g.byTask[rank] = int32(rank)
 	}
+	slices.SortFunc(g.byTask, func(a, b int32) int { return cmp.Compare(tasks[a], tasks[b]) })
 	return g
+}
+
+// rankOf returns a task's rank in the group, or None.
+func (g *Group) rankOf(task int) int {
+	if task < len(g.Tasks) && g.Tasks[task] == task {
+		return task
+	}
+	i, found := slices.BinarySearchFunc(g.byTask, task, func(rank int32, task int) int { return cmp.Compare(g.Tasks[rank], task) })
+	if !found {
+		return None
+	}
+	return int(g.byTask[i])
+}
+
+// Includes reports whether a task is a member.
+func (g *Group) Includes(task int) bool { return g.rankOf(task) != None }
+
+// A Member is one thread's call in a collective.
+type Member struct {
+	Call
+	Thread, Position int32
 }
 
 // A Collective is one operation of MPI, or one barrier of an OpenMP team.
 type Collective struct {
 	// Calls has those of the members, in the order of their entry. It lacks the
 	// members that never came, if the trace ends before they do.
-	Calls []Ref
+	Calls []Member
 	Group int32 // None for a team, and if it is inferred
 	Op    Op
 	// Inferred is set if only their times tie the calls together.
 	Inferred bool
+}
+
+// Collectives is a paged list of collectives.
+type Collectives struct {
+	heads   paged.List[collectiveHead]
+	Members paged.List[Member] // of one collective after another
+}
+
+// A collectiveHead is a collective with the positions of its members in their place.
+type collectiveHead struct {
+	first    int64
+	count    int32
+	group    int32
+	op       Op
+	inferred bool
+}
+
+// Len returns the number of collectives.
+func (list Collectives) Len() int { return list.heads.Len() }
+
+// MembersOf returns the positions of a collective's members.
+func (list Collectives) MembersOf(position int32) (first, end int) {
+	head := list.heads.At(int(position))
+	return int(head.first), int(head.first) + int(head.count)
+}
+
+// Load reads the collective at a position into c.
+func (list Collectives) Load(position int32, c *Collective) {
+	head := list.heads.At(int(position))
+	members := list.Members.From(int(head.first))
+	c.take(head, &members)
+}
+
+func (c *Collective) take(head *collectiveHead, members *paged.Cursor[Member]) {
+	*c = Collective{Calls: c.Calls[:0], Group: head.group, Op: head.op, Inferred: head.inferred}
+	for range head.count {
+		c.Calls = append(c.Calls, *members.Peek())
+		members.Drop()
+	}
+}
+
+// All yields the collectives with their positions. Each is valid until the next, and may be changed.
+func (list Collectives) All() iter.Seq2[int, *Collective] {
+	return func(yield func(int, *Collective) bool) {
+		var c Collective
+		members := list.Members.From(0)
+		for i, head := range list.heads.All() {
+			c.take(head, &members)
+			if !yield(i, &c) {
+				return
+			}
+		}
+	}
+}
+
+type collectivesBuilder struct {
+	heads   paged.Builder[collectiveHead]
+	members paged.Builder[Member]
+}
+
+func newCollectivesBuilder(s *paged.Store) *collectivesBuilder {
+	return &collectivesBuilder{heads: paged.NewBuilder[collectiveHead](s), members: paged.NewBuilder[Member](s)}
+}
+
+// add adds a collective, unless it has no members.
+func (b *collectivesBuilder) add(c *Collective) {
+	if len(c.Calls) == 0 {
+		return
+	}
+	b.heads.Add(collectiveHead{first: int64(b.members.Len()), count: int32(len(c.Calls)), group: c.Group, op: c.Op, inferred: c.Inferred})
+	for i := range c.Calls {
+		b.members.Add(c.Calls[i])
+	}
+}
+
+func (b *collectivesBuilder) finish() Collectives {
+	return Collectives{heads: b.heads.List(), Members: b.members.List()}
 }
 
 // IsWhole reports whether the trace has every member's call.
@@ -37,190 +138,97 @@ func (r *Run) IsWhole(c *Collective) bool {
 	return c.Group == None || len(c.Calls) == len(r.Groups[c.Group].Tasks)
 }
 
-// Includes reports whether a thread's task is known to take part in a collective.
-func (r *Run) Includes(c *Collective, thread int) bool {
-	task := r.Threads[thread].Task
-	if c.Group == None {
-		return !c.Inferred && r.Threads[c.Calls[0].Thread].Task == task
-	}
-	_, isMember := r.Groups[c.Group].ranks[task]
-	return isMember
-}
-
 // Meets reports whether all members were certainly in the collective at once.
 // One of no bytes may return without waiting.
 func (r *Run) Meets(c *Collective) bool {
-	if c.Inferred || !r.IsWhole(c) || !r.Call(c.Calls[0]).synchronizes() {
+	if c.Inferred || !r.IsWhole(c) || !c.Calls[0].synchronizes() {
 		return false
 	}
-	return c.Op != AllToAll || !slices.ContainsFunc(c.Calls, func(ref Ref) bool { return r.Call(ref).Part&(Sends|Receives) == 0 })
+	return c.Op != AllToAll || !slices.ContainsFunc(c.Calls, func(m Member) bool { return m.Part&(Sends|Receives) == 0 })
 }
 
-// violationIn returns by how much a member leaves before another enters, or 0.
-func (r *Run) violationIn(c *Collective) int64 {
+// Last returns the member that enters last.
+func (c *Collective) Last() *Member { return &c.Calls[len(c.Calls)-1] }
+
+// violation returns by how much a member leaves before another enters, or 0.
+func (c *Collective) violation() int64 {
 	lastEntry := int64(0)
 	firstExit := int64(math.MaxInt64)
-	for _, ref := range c.Calls {
-		lastEntry = max(lastEntry, r.Call(ref).Enter)
-		firstExit = min(firstExit, r.Call(ref).Exit)
+	for i := range c.Calls {
+		lastEntry = max(lastEntry, c.Calls[i].Enter)
+		firstExit = min(firstExit, c.Calls[i].Exit)
 	}
 	return max(0, lastEntry-firstExit)
 }
 
-// attachCollectives tells each call its collective, once all have been matched.
-func (r *Run) attachCollectives() {
-	for i := range r.Collectives {
-		c := &r.Collectives[i]
-		r.sortByEntry(c.Calls)
-		if !r.IsWhole(c) {
-			r.Gaps.CutCollectives++
+// A membership gives a call of some thread its collective.
+type membership struct {
+	call       int64
+	collective int32
+}
+
+// attachCollectives makes the run's list of those that have been matched. It
+// returns the memberships of each thread, in any order.
+func (l *linker) attachCollectives() []paged.Builder[membership] {
+	memberships := paged.NewBuilders[membership](l.Scratch, len(l.Threads))
+	all := newCollectivesBuilder(l.Kept)
+	sorter := paged.NewSorter[Member](l.Scratch, nil)
+	for _, matched := range l.matched {
+		for _, c := range matched.All() {
+			sorter.Sort(c.Calls)
+			l.attach(c, int32(all.heads.Len()), memberships)
+			all.add(c)
 		}
-		// A task runtime's trace may have the workers of all ranks in one task.
-		isExplained := r.IsWhole(c) && (len(c.Calls) > 1 || !c.Inferred && !r.TaskRuntime)
-		for _, ref := range c.Calls {
-			call := r.Call(ref)
-			call.Collective = int32(i)
-			call.explained = isExplained
+	}
+	l.Collectives = all.finish()
+	return memberships
+}
+
+func (l *linker) attach(c *Collective, position int32, memberships []paged.Builder[membership]) {
+	isWhole := l.IsWhole(c)
+	if !isWhole {
+		l.Gaps.CutCollectives++
+	}
+	if c.Op == Finalize {
+		l.LastToFinalize = int(c.Last().Thread)
+	}
+	// A task runtime's trace may have the workers of all ranks in one task.
+	isExplained := isWhole && (len(c.Calls) > 1 || !c.Inferred && !l.TaskRuntime)
+	for i := range c.Calls {
+		m := &c.Calls[i]
+		memberships[m.Thread].Add(membership{call: int64(m.Position), collective: position})
+		if isExplained {
+			l.explained[m.Thread].add(int(m.Position))
+		} else {
+			l.explained[m.Thread].remove(int(m.Position))
 		}
-		if r.IsWhole(c) && r.Call(c.Calls[0]).Part&NonBlocking != 0 {
-			r.linkRequests(c)
-		}
+	}
+	if isWhole && c.Calls[0].Part&NonBlocking != 0 {
+		l.linkRequests(c)
 	}
 }
 
 // linkRequests gives the needs of a non-blocking collective to the calls that complete it.
-func (r *Run) linkRequests(c *Collective) {
-	last := c.Calls[len(c.Calls)-1]
-	root, hasRoot := r.Root(c)
-	for _, ref := range c.Calls {
-		t := &r.Threads[ref.Thread]
-		awaited := ref // Without a known need, the next wait completes the request.
+func (l *linker) linkRequests(c *Collective) {
+	root := c.root()
+	for i := range c.Calls {
+		m := &c.Calls[i]
+		t := &l.Threads[m.Thread]
+		awaited := m // Without a known need, the next wait completes the request.
 		switch {
-		case c.Op.Synchronizes(), c.Op == AllToOne && hasRoot && ref == root:
-			awaited = last
-		case c.Op == OneToAll && hasRoot:
+		case c.Op.Synchronizes(), c.Op == AllToOne && m == root:
+			awaited = c.Last()
+		case c.Op == OneToAll && root != nil:
 			awaited = root
 		}
-		completion := t.completionOf(ref.Call, r.Call(awaited).Enter)
+		completion := t.completionOf(int(m.Position), awaited.Enter)
 		if completion == None {
 			continue
 		}
 		if c.Op == Uneven || c.Op == Neighbours || c.Op == Scan {
-			awaited = c.Calls[max(0, r.lastToEnter(c.Calls, t.Calls[completion].deadline()))]
+			awaited = c.lastToEnter(t.Calls.At(completion).deadline())
 		}
-		t.Calls[completion].explained = true
-		t.Needs = append(t.Needs, Need{Time: r.Call(awaited).Enter, From: awaited, Call: completion, Pattern: c.Op.Pattern(), Inherent: true})
+		l.explained[m.Thread].add(completion)
+		l.newNeeds[m.Thread].Add(Need{Call: int64(completion), Time: awaited.Enter, From: awaited.Thread, Pattern: c.Op.Pattern(), Inherent: true})
 	}
-}
-
-// lastToEnter returns the position of the last of some calls, sorted by their entry, that is entered by a time.
-func (r *Run) lastToEnter(calls []Ref, time int64) int {
-	return sort.Search(len(calls), func(i int) bool { return r.Call(calls[i]).Enter > time }) - 1
-}
-
-// Root returns the root's call in a collective that has one. That is the only
-// member that sends to the others, or receives from them. Only failing that is
-// it the marked one, as Extrae marks the wrong rank in a smaller communicator.
-func (r *Run) Root(c *Collective) (root Ref, known bool) {
-	if c.Inferred || c.Op != OneToAll && c.Op != AllToOne {
-		return Ref{}, false
-	}
-	alone := Sends
-	if c.Op == AllToOne {
-		alone = Receives
-	}
-	for _, part := range []Part{alone, MarkedAsRoot} {
-		found := 0
-		for _, ref := range c.Calls {
-			if r.Call(ref).Part&part != 0 {
-				root = ref
-				found++
-			}
-		}
-		if found == 1 {
-			return root, true
-		}
-	}
-	return Ref{}, false
-}
-
-// A Hold says that one member of a collective waits until another enters it.
-type Hold struct {
-	Waiter, Awaited Ref
-	Pattern         Pattern
-}
-
-// Holds yields whom each member of a blocking collective waits for. A member
-// may have two holds, of which the second begins where the first ends.
-func (r *Run) Holds(c *Collective) iter.Seq[Hold] {
-	return func(yield func(Hold) bool) {
-		if !r.IsWhole(c) || c.Op.Pattern() == NoWait || r.Call(c.Calls[0]).Part&NonBlocking != 0 {
-			return
-		}
-		required := r.required(c)
-		for _, ref := range c.Calls {
-			pattern := c.Op.Pattern()
-			if required != nil {
-				if awaited, isHeld := required(ref); isHeld && !yield(Hold{Waiter: ref, Awaited: awaited, Pattern: pattern}) {
-					return
-				}
-				pattern = LateMember
-			}
-			if awaited, isHeld := r.releaserOf(c, ref); isHeld && !yield(Hold{Waiter: ref, Awaited: awaited, Pattern: pattern}) {
-				return
-			}
-		}
-	}
-}
-
-// required returns the rule by which the definition of a collective makes one
-// member wait for another, or nil if the trace does not tell.
-func (r *Run) required(c *Collective) func(member Ref) (awaited Ref, isHeld bool) {
-	last := c.Calls[len(c.Calls)-1]
-	root, hasRoot := r.Root(c)
-	switch {
-	case r.Meets(c) || c.Op == Finalize:
-		return func(Ref) (Ref, bool) { return last, true }
-	case c.Op == OneToAll && hasRoot:
-		return func(Ref) (Ref, bool) { return root, true }
-	case c.Op == AllToOne && hasRoot:
-		return func(member Ref) (Ref, bool) {
-			awaited := c.Calls[r.lastToEnter(c.Calls, r.Call(root).deadline())]
-			return awaited, member == root
-		}
-	case c.Op == Scan && !c.Inferred:
-		latest := r.latestOfLowerRanks(c)
-		return func(member Ref) (Ref, bool) { return latest[member], true }
-	case c.Op == OneToAll || c.Op == AllToOne:
-		return func(Ref) (Ref, bool) { return Ref{}, false }
-	}
-	return nil
-}
-
-// latestOfLowerRanks returns for each member the last to enter of the ranks up to its own.
-func (r *Run) latestOfLowerRanks(c *Collective) map[Ref]Ref {
-	ranks := r.Groups[c.Group].ranks
-	inRankOrder := slices.SortedFunc(slices.Values(c.Calls), func(a, b Ref) int {
-		return ranks[r.Threads[a.Thread].Task] - ranks[r.Threads[b.Thread].Task]
-	})
-	latest := map[Ref]Ref{}
-	last := inRankOrder[0]
-	for _, ref := range inRankOrder {
-		if r.Call(ref).Enter > r.Call(last).Enter {
-			last = ref
-		}
-		latest[ref] = last
-	}
-	return latest
-}
-
-// releaserOf returns the last member to enter before one leaves, if the times
-// show that it was waited for: it did not leave much later than that other did.
-func (r *Run) releaserOf(c *Collective, member Ref) (releaser Ref, isHeld bool) {
-	call := r.Call(member)
-	releaser = c.Calls[r.lastToEnter(c.Calls, call.deadline())]
-	late := r.Call(releaser)
-	waited := late.Enter - call.Enter
-	rest := call.Exit - late.Enter
-	return releaser, waited > 0 && rest <= max(waited, 2*late.Span().Duration())
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/prvlens/prvlens/internal/base/producer"
+	"github.com/prvlens/prvlens/internal/base/store/paged"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -55,14 +56,14 @@ func (c *Counters) Spread(ctx context.Context, thread int, s trace.Span, report 
 	previous := t.Life().From
 	previousIsKnown := start <= previous
 	cursor := c.run.trace.Events(ctx, thread, start, c.selection)
-	step := max(0, t.StepAt(s.From))
+	steps := t.spreaderAt(s.From)
 	for events := cursor.Next(); events != nil && previous < s.To; events = cursor.Next() {
 		for len(events) > 0 {
 			interval := trace.Span{From: previous, To: t.Clock.Corrected(events[0].Time)}
 			var reading Counts
 			reading, events = c.takeReading(events)
 			if previousIsKnown && reading.Instructions > 0 && reading.Cycles > 0 {
-				step = t.spread(step, reading, interval, s, report)
+				steps.spread(reading, interval, s, report)
 			}
 			previous = interval.To
 			previousIsKnown = true
@@ -85,18 +86,34 @@ func (c *Counters) takeReading(events []trace.Event) (Counts, []trace.Event) {
 	return reading, events
 }
 
-// spread divides one reading among the steps from position i on, and returns the position of the last.
-func (t *Thread) spread(i int, reading Counts, interval, s trace.Span, report func(*Step, trace.Span, Counts)) int {
-	wanted := interval.Clip(s)
-	for ; i+1 < len(t.Steps) && t.Steps[i].Time < wanted.To; i++ {
-		part := trace.Span{From: t.Steps[i].Time, To: t.Steps[i+1].Time}.Clip(wanted)
-		if part.Duration() > 0 && t.Steps[i].Activity.IsUseful() {
-			share := float64(part.Duration()) / float64(interval.Duration())
-			report(&t.Steps[i], part, Counts{Instructions: share * reading.Instructions, Cycles: share * reading.Cycles, Time: float64(part.Duration())})
-		}
-		if t.Steps[i+1].Time > wanted.To {
-			break
-		}
+// A spreader is at one step of a thread.
+type spreader struct {
+	step  Step
+	later paged.Cursor[Step]
+}
+
+func (t *Thread) spreaderAt(time int64) *spreader {
+	p := &spreader{later: t.Steps.From(max(0, t.StepAt(time)))}
+	if first := p.later.Peek(); first != nil {
+		p.step = *first
+		p.later.Drop()
 	}
-	return i
+	return p
+}
+
+// spread divides one reading among the steps, and stays at the last of them.
+func (p *spreader) spread(reading Counts, interval, s trace.Span, report func(*Step, trace.Span, Counts)) {
+	wanted := interval.Clip(s)
+	for next := p.later.Peek(); next != nil && p.step.Time < wanted.To; next = p.later.Peek() {
+		part := trace.Span{From: p.step.Time, To: next.Time}.Clip(wanted)
+		if part.Duration() > 0 && p.step.Activity.IsUseful() {
+			share := float64(part.Duration()) / float64(interval.Duration())
+			report(&p.step, part, Counts{Instructions: share * reading.Instructions, Cycles: share * reading.Cycles, Time: float64(part.Duration())})
+		}
+		if next.Time > wanted.To {
+			return
+		}
+		p.step = *next
+		p.later.Drop()
+	}
 }

@@ -92,7 +92,7 @@ func (r *reader) enterRegion(time int64) {
 	}
 	r.openRegions++
 	if r.openRegions == 1 {
-		r.team.Regions = append(r.team.Regions, Fork{Span: trace.Span{From: time, To: r.run.End}, Site: r.top().site})
+		r.team.forks.Add(Fork{Span: trace.Span{From: time, To: r.run.End}, Site: r.top().site})
 	}
 }
 
@@ -109,12 +109,12 @@ func (r *reader) leave(edge *trace.Edge, meaning *producer.Type) {
 		}
 	case producer.RegionFunction:
 		if !r.top().inShare {
-			r.member.shares = append(r.member.shares, Fork{Span: trace.Span{From: edge.Begin, To: edge.Time}, Site: inner.site})
+			r.member.shares.Add(Fork{Span: trace.Span{From: edge.Begin, To: edge.Time}, Site: inner.site})
 		}
 	case producer.OpenMPTask, producer.ThreadFunction:
-		r.team.taskEvents = append(r.team.taskEvents, moment{time: edge.Time, thread: r.member.thread})
+		r.member.taskEvents.Add(moment{time: edge.Time, thread: r.member.thread})
 	case producer.Barrier:
-		r.member.meetings = append(r.member.meetings, Call{Enter: edge.Time, Exit: edge.Time, Site: inner.site, Op: TeamBarrier})
+		r.member.newBarriers.Add(Call{Enter: edge.Time, Exit: edge.Time, Site: inner.site, Op: TeamBarrier})
 	case producer.ParallelRegion:
 		r.leaveRegion(edge.Time)
 	}
@@ -127,7 +127,7 @@ func (r *reader) leaveRegion(time int64) {
 	}
 	r.openRegions--
 	if r.openRegions == 0 {
-		r.team.Regions[len(r.team.Regions)-1].To = time
+		r.team.forks.Last().To = time
 	}
 }
 
@@ -137,12 +137,12 @@ func (r *reader) mark(edge *trace.Edge, meaning *producer.Type) {
 	case meaning.Role == trace.RoleSample && edge.Value != 0:
 		r.sample(edge)
 	case meaning.Role == trace.RoleIteration && edge.Value != 0:
-		r.thread.Iterations = append(r.thread.Iterations, edge.Time)
+		r.iterations.Add(edge.Time)
 		r.thread.LoopEnd = 0
 	case meaning.Role == trace.RoleIteration:
 		r.thread.LoopEnd = edge.Time
 	case detail == producer.TaskCreation:
-		r.team.taskEvents = append(r.team.taskEvents, moment{time: edge.Time, thread: r.member.thread})
+		r.member.taskEvents.Add(moment{time: edge.Time, thread: r.member.thread})
 	case meaning.Role == trace.RoleOpenMP:
 		r.markLock(edge.Time, detail)
 	default:
@@ -153,7 +153,7 @@ func (r *reader) mark(edge *trace.Edge, meaning *producer.Type) {
 func (r *reader) markLock(time int64, stage producer.Detail) {
 	r.inLock = stage == producer.LockRequest
 	if stage == producer.LockRelease {
-		r.team.unlocks = append(r.team.unlocks, moment{time: time, thread: r.member.thread})
+		r.member.unlocks.Add(moment{time: time, thread: r.member.thread})
 	}
 	r.step(time, false)
 }
@@ -174,14 +174,15 @@ func (r *reader) enterCall(edge *trace.Edge) {
 	if kind.nonBlocking {
 		call.Part |= NonBlocking
 	}
-	r.calls = append(r.calls, call)
+	r.calls.Add(call)
+	r.thread.ops |= 1 << call.Op
 	r.inCall = true
 	r.callActivity = kind.activity
 }
 
 func (r *reader) leaveCall(time int64) {
 	if r.inCall {
-		r.calls[len(r.calls)-1].Exit = time
+		r.calls.Last().Exit = time
 		r.inCall = false
 	}
 }

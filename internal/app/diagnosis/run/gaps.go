@@ -29,23 +29,20 @@ type Gaps struct {
 	ClockShift   int64
 	ClocksByNode bool
 
-	NoStates    bool // some thread has none
-	BurstMode   bool
-	WrongGroups bool // some communicator cannot have the members that it is said to
+	NoStates     bool // some thread has none
+	BurstMode    bool
+	LoneReceives bool // some call receives, and the trace does not say what
+	WrongGroups  bool // some communicator cannot have the members that it is said to
 }
 
-// add adds what reading a task has found.
-func (g *Gaps) add(task Gaps) {
-	g.NeverLeft += task.NeverLeft
-	g.NeverEntered += task.NeverEntered
-	g.OpenCalls += task.OpenCalls
-	g.UntimedPolls += task.UntimedPolls
-	g.NoStates = g.NoStates || task.NoStates
-	g.BurstMode = g.BurstMode || task.BurstMode
-}
-
-func (r *Run) hasCall(test func(Call) bool) bool {
-	return slices.ContainsFunc(r.Threads, func(t Thread) bool { return slices.ContainsFunc(t.Calls, test) })
+// add adds what reading a thread has found.
+func (g *Gaps) add(thread Gaps) {
+	g.NeverLeft += thread.NeverLeft
+	g.NeverEntered += thread.NeverEntered
+	g.OpenCalls += thread.OpenCalls
+	g.UntimedPolls += thread.UntimedPolls
+	g.NoStates = g.NoStates || thread.NoStates
+	g.BurstMode = g.BurstMode || thread.BurstMode
 }
 
 func (r *Run) hasRole(roles ...trace.Role) bool {
@@ -63,7 +60,7 @@ func (r *Run) HasDevices() bool {
 
 // LacksMessages reports whether threads receive, and the trace does not say from whom.
 func (r *Run) LacksMessages() bool {
-	return r.Gaps.Messages == 0 && r.hasCall(func(c Call) bool { return c.Op.Pattern() == LateSender && !c.explained })
+	return r.Gaps.Messages == 0 && r.Gaps.LoneReceives
 }
 
 // Notes says what cannot be known of the run, and what follows from that.

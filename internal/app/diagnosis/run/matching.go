@@ -3,10 +3,14 @@ package run
 import (
 	"cmp"
 	"context"
+	"iter"
 	"maps"
 	"math"
 	"slices"
 
+	"github.com/prvlens/prvlens/internal/base/progress"
+	"github.com/prvlens/prvlens/internal/base/store/paged"
+	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -14,6 +18,8 @@ import (
 const (
 	noCommunicator = -1
 	wholeProgram   = -2 // of the calls that start and end MPI
+	// anonymous is that of the calls of which tracers do not say who makes them together.
+	anonymous = -3
 )
 
 type communicator struct {
@@ -21,207 +27,290 @@ type communicator struct {
 	id          int32
 }
 
+// A queue has one task's calls on one communicator, in time order.
+type queue struct {
+	task       int
+	calls      paged.List[Member] // of the task, on all communicators
+	first, end int
+}
+
+func (q *queue) len() int         { return q.end - q.first }
+func (q *queue) at(i int) *Member { return q.calls.At(q.first + i) }
+
 // matchByOrder joins the n-th call of each member of a communicator, since a
 // trace does not say which calls belong together. It returns the calls for
 // which that fails.
-func (r *Run) matchByOrder(ctx context.Context) (leftOver []Ref, _ error) {
-	calls := map[communicator]map[int][]Ref{} // by task
-	started := map[int]bool{}                 // the tasks whose MPI_Init is in the trace
-	for _, thread := range r.Judged {
-		t := &r.Threads[thread]
-		application := r.Containing(trace.Thread, thread, trace.Application)
-		for i := range t.Calls {
-			c := &t.Calls[i]
-			ref := Ref{Thread: int32(thread), Call: int32(i)}
-			switch {
-			case !ops[c.Op].collective:
-			case ops[c.Op].anonymous:
-				leftOver = append(leftOver, ref)
-			default:
-				started[t.Task] = started[t.Task] || c.Op == Init
-				key := communicator{application: application, id: c.communicator}
-				if calls[key] == nil {
-					calls[key] = map[int][]Ref{}
-				}
-				calls[key][t.Task] = append(calls[key][t.Task], ref)
-			}
-		}
+func (l *linker) matchByOrder(ctx context.Context) (paged.List[Member], error) {
+	users, started, err := l.queues(ctx)
+	if err != nil {
+		return paged.List[Member]{}, err
 	}
 	declared := map[communicator][]int{}
-	for _, c := range r.Communicators {
+	for _, c := range l.Communicators {
 		declared[communicator{application: c.Application, id: int32(c.ID & math.MaxInt32)}] = c.Tasks
 	}
+	task := progress.Start(ctx)
+	defer task.End()
+	matched := newCollectivesBuilder(l.Scratch)
+	leftOver := paged.NewBuilder[Member](l.Scratch)
 	byKey := func(a, b communicator) int { return cmp.Or(a.application-b.application, cmp.Compare(a.id, b.id)) }
-	for _, key := range slices.SortedFunc(maps.Keys(calls), byKey) {
+	for _, key := range slices.SortedFunc(maps.Keys(users), byKey) {
 		if err := ctx.Err(); err != nil {
-			return nil, err
+			return paged.List[Member]{}, err
 		}
-		tasks := members(declared[key], calls[key])
-		queues := r.queuesOf(tasks, calls[key])
-		if slices.ContainsFunc(tasks, func(task int) bool { return !started[task] }) {
-			r.align(queues)
+		queues := members(declared[key], users[key])
+		if key.id != anonymous && slices.ContainsFunc(queues, func(q queue) bool { return !started[q.task] }) {
+			l.align(queues)
 		}
-		if !r.matchQueues(tasks, queues) {
-			leftOver = slices.Concat(append(queues, leftOver)...)
+		if key.id != anonymous && agree(queues) {
+			l.matchQueues(queues, matched)
+		} else {
+			addAll(&leftOver, queues)
 		}
+		task.Add(1 / float64(len(users)))
 	}
-	return leftOver, nil
+	l.matched = append(l.matched, matched.finish())
+	return leftOver.List(), nil
 }
 
-// members returns the declared tasks of a communicator. If there are none, or
-// others use it too, it returns those that use it.
-func members(declared []int, calls map[int][]Ref) []int {
-	users := 0
-	for _, task := range declared {
-		if calls[task] != nil {
-			users++
+func addAll(calls *paged.Builder[Member], queues []queue) {
+	for _, q := range queues {
+		for _, m := range q.calls.Between(q.first, q.end) {
+			calls.Add(*m)
 		}
 	}
-	if users == len(calls) {
-		return declared
-	}
-	return slices.Sorted(maps.Keys(calls))
 }
 
-// queuesOf returns the calls of each task in time order, whichever of its threads makes them.
-func (r *Run) queuesOf(tasks []int, calls map[int][]Ref) [][]Ref {
-	queues := make([][]Ref, len(tasks))
-	for rank, task := range tasks {
-		queues[rank] = calls[task]
-		r.sortByEntry(queues[rank])
+// queues returns those of the tasks that use each communicator, in the order of
+// the tasks. It also reports whether each task's MPI_Init is in the trace.
+func (l *linker) queues(ctx context.Context) (users map[communicator][]queue, started []bool, _ error) {
+	threads := make([][]int, l.Count(trace.Task))
+	for _, thread := range l.Judged {
+		task := l.Threads[thread].Task
+		threads[task] = append(threads[task], thread)
+	}
+	ofTask := make([][]queue, len(threads))
+	ids := make([][]int32, len(threads))
+	err := semantic.EachRow(ctx, len(threads), func(_ context.Context, task int) error {
+		ofTask[task], ids[task] = l.queuesOf(task, threads[task])
+		return nil
+	})
+	users = map[communicator][]queue{}
+	started = make([]bool, len(threads))
+	for task, queues := range ofTask {
+		started[task] = slices.ContainsFunc(threads[task], func(thread int) bool { return l.Threads[thread].makes(Init) })
+		for i, q := range queues {
+			key := communicator{application: l.Containing(trace.Task, task, trace.Application), id: ids[task][i]}
+			users[key] = append(users[key], q)
+		}
+	}
+	return users, started, err
+}
+
+// queuesOf returns the queues of a task, whichever of its threads makes the calls, with the ids of their communicators.
+func (l *linker) queuesOf(task int, threads []int) (queues []queue, ids []int32) {
+	draft := l.Scratch.Scratch()
+	defer draft.Close()
+	byEntry := paged.NewSorter[Member](draft, nil)
+	for _, thread := range threads {
+		for i, c := range l.Threads[thread].Calls.All() {
+			if !ops[c.Op].collective {
+				continue
+			}
+			m := Member{Call: *c, Thread: int32(thread), Position: int32(i)}
+			if ops[c.Op].anonymous {
+				m.communicator = anonymous
+			}
+			byEntry.Add(m)
+		}
+	}
+	byCommunicator := paged.NewSorter(draft, func(m *Member) int64 { return int64(m.communicator) })
+	for m := range byEntry.Sorted() {
+		byCommunicator.Add(*m)
+	}
+	calls := paged.NewBuilder[Member](l.Scratch)
+	for m := range byCommunicator.Sorted() {
+		if len(ids) == 0 || ids[len(ids)-1] != m.communicator {
+			ids = append(ids, m.communicator)
+			queues = append(queues, queue{task: task, first: calls.Len()})
+		}
+		calls.Add(*m)
+		queues[len(queues)-1].end = calls.Len()
+	}
+	list := calls.List()
+	for i := range queues {
+		queues[i].calls = list
+	}
+	return queues, ids
+}
+
+// members returns the queues of a communicator's declared tasks. If there are
+// none, or others use it too, it returns the queues of those that use it.
+func members(declared []int, users []queue) []queue {
+	queues := make([]queue, len(declared))
+	used := 0
+	for rank, task := range declared {
+		queues[rank].task = task
+		if i, found := slices.BinarySearchFunc(users, task, func(q queue, task int) int { return q.task - task }); found {
+			queues[rank] = users[i]
+			used++
+		}
+	}
+	if used != len(users) {
+		return users
 	}
 	return queues
-}
-
-func (r *Run) sortByEntry(refs []Ref) {
-	byEntry := func(a, b Ref) int { return cmp.Compare(r.Call(a).Enter, r.Call(b).Enter) }
-	if !slices.IsSortedFunc(refs, byEntry) {
-		slices.SortStableFunc(refs, byEntry)
-	}
 }
 
 // align serves a trace whose start was cut off, so that some members have calls
 // which others have lost. It finds the first synchronizing call that all are in
 // at once, and drops what some have more than others before it.
-func (r *Run) align(queues [][]Ref) {
+func (l *linker) align(queues []queue) {
 	at := make([]int, len(queues))
 	for {
 		lastEntry := int64(0)
 		firstExit := int64(math.MaxInt64)
-		for rank, queue := range queues {
-			for at[rank] < len(queue) && !r.Call(queue[at[rank]]).synchronizes() {
+		for rank := range queues {
+			q := &queues[rank]
+			for at[rank] < q.len() && !q.at(at[rank]).synchronizes() {
 				at[rank]++
 			}
-			if at[rank] == len(queue) {
+			if at[rank] == q.len() {
 				return
 			}
-			c := r.Call(queue[at[rank]])
-			lastEntry = max(lastEntry, c.Enter)
-			firstExit = min(firstExit, c.Exit)
+			lastEntry = max(lastEntry, q.at(at[rank]).Enter)
+			firstExit = min(firstExit, q.at(at[rank]).Exit)
 		}
 		if firstExit >= lastEntry {
 			break
 		}
-		for rank, queue := range queues {
-			if r.Call(queue[at[rank]]).Exit < lastEntry {
+		for rank := range queues {
+			if queues[rank].at(at[rank]).Exit < lastEntry {
 				at[rank]++
 			}
 		}
 	}
 	common := slices.Min(at)
 	for rank := range queues {
-		queues[rank] = queues[rank][at[rank]-common:]
+		queues[rank].first += at[rank] - common
 	}
-	r.Gaps.CutCollectives += slices.Max(at) - common
+	l.Gaps.CutCollectives += slices.Max(at) - common
 }
 
 func (c *Call) synchronizes() bool { return c.Op.Synchronizes() && c.Part&NonBlocking == 0 }
 
-// matchQueues makes the collectives of a group, unless its members disagree on what they call.
-func (r *Run) matchQueues(tasks []int, queues [][]Ref) bool {
-	total := 0
-	for _, queue := range queues {
-		total += len(queue)
+func longest(queues []queue) queue {
+	return slices.MaxFunc(queues, func(a, b queue) int { return a.len() - b.len() })
+}
+
+// agree reports whether the members of a group make the same calls.
+func agree(queues []queue) bool {
+	model := longest(queues)
+	for _, q := range queues {
+		expected := model.calls.From(model.first)
+		for _, m := range q.calls.Between(q.first, q.end) {
+			if m.Op != expected.Peek().Op {
+				return false
+			}
+			expected.Drop()
+		}
 	}
-	refs := make([]Ref, 0, total) // the members of all the collectives, in one block
-	var collectives []Collective
-	for n := 0; len(refs) < total; n++ {
-		first := len(refs)
-		for _, queue := range queues {
-			if n < len(queue) {
-				refs = append(refs, queue[n])
+	return true
+}
+
+// matchQueues makes a group and its collectives.
+func (l *linker) matchQueues(queues []queue, matched *collectivesBuilder) {
+	tasks := make([]int, len(queues))
+	cursors := make([]paged.Cursor[Member], len(queues))
+	for rank, q := range queues {
+		tasks[rank] = q.task
+		cursors[rank] = q.calls.From(q.first)
+	}
+	c := Collective{Group: int32(len(l.Groups))}
+	l.Groups = append(l.Groups, newGroup(tasks))
+	model := longest(queues)
+	for n := range model.len() {
+		c.Calls = c.Calls[:0]
+		for rank := range queues {
+			if n < queues[rank].len() {
+				c.Calls = append(c.Calls, *cursors[rank].Peek())
+				cursors[rank].Drop()
 			}
 		}
-		c := Collective{Op: r.Call(refs[first]).Op, Group: int32(len(r.Groups)), Calls: refs[first:len(refs):len(refs)]}
-		if slices.ContainsFunc(c.Calls, func(ref Ref) bool { return r.Call(ref).Op != c.Op }) {
-			return false
-		}
-		collectives = append(collectives, c)
+		c.Op = c.Calls[0].Op
+		matched.add(&c)
 	}
-	r.Groups = append(r.Groups, newGroup(tasks))
-	r.Collectives = append(r.Collectives, collectives...)
-	return true
 }
 
 // dropImpossibleCollectives serves traces that give a communicator the members
 // of a later one with the same handle. If a member leaves long before another
 // enters, and the clocks are not that far off elsewhere, no smaller communicator
-// is trusted. It returns their calls.
-func (r *Run) dropImpossibleCollectives() (calls []Ref) {
+// is trusted. Their calls then join the strays.
+func (l *linker) dropImpossibleCollectives(strays *paged.Sorter[Member]) {
 	const leastGap = 1_000_000 // nanoseconds
-	isSubgroup := func(c *Collective) bool {
-		if c.Group == None {
-			return false
-		}
-		application := r.Containing(trace.Thread, int(c.Calls[0].Thread), trace.Application)
-		first, end := r.Within(trace.Application, application, trace.Task)
-		return len(r.Groups[c.Group].Tasks) < end-first
-	}
 	var inSubgroups, elsewhere int64
-	for i := range r.Collectives {
-		c := &r.Collectives[i]
-		switch {
-		case !r.Meets(c):
-		case isSubgroup(c):
-			inSubgroups = max(inSubgroups, r.violationIn(c))
-		default:
-			elsewhere = max(elsewhere, r.violationIn(c))
+	for _, matched := range l.matched {
+		for _, c := range matched.All() {
+			switch {
+			case !l.Meets(c):
+			case l.isOfSubgroup(c):
+				inSubgroups = max(inSubgroups, c.violation())
+			default:
+				elsewhere = max(elsewhere, c.violation())
+			}
 		}
 	}
-	if inSubgroups <= 10*elsewhere+r.ticks(leastGap) {
-		return nil
+	if inSubgroups <= 10*elsewhere+l.ticks(leastGap) {
+		return
 	}
-	r.Gaps.WrongGroups = true
-	r.Collectives = slices.DeleteFunc(r.Collectives, func(c Collective) bool {
-		if isSubgroup(&c) {
-			calls = append(calls, c.Calls...)
+	l.Gaps.WrongGroups = true
+	trusted := newCollectivesBuilder(l.Scratch)
+	for _, matched := range l.matched {
+		for _, c := range matched.All() {
+			if !l.isOfSubgroup(c) {
+				trusted.add(c)
+				continue
+			}
+			for _, m := range c.Calls {
+				strays.Add(m)
+			}
 		}
-		return isSubgroup(&c)
-	})
-	return calls
+	}
+	l.matched = []Collectives{trusted.finish()}
+}
+
+func (r *Run) isOfSubgroup(c *Collective) bool {
+	if c.Group == None {
+		return false
+	}
+	application := r.Containing(trace.Thread, int(c.Calls[0].Thread), trace.Application)
+	first, end := r.Within(trace.Application, application, trace.Task)
+	return len(r.Groups[c.Group].Tasks) < end-first
 }
 
 // matchByOverlap joins calls of the same kind that different tasks are in at the same time.
-func (r *Run) matchByOverlap(calls []Ref) {
+// The calls come in the order of their entry.
+func (l *linker) matchByOverlap(calls iter.Seq[*Member]) {
 	type cluster struct {
-		position int // among the collectives
-		end      int64
-		tasks    map[int]bool
+		Collective
+		end   int64
+		tasks map[int]bool
 	}
-	r.sortByEntry(calls)
-	clusters := map[Op]*cluster{}
-	for _, ref := range calls {
-		c := r.Call(ref)
-		task := r.Threads[ref.Thread].Task
-		open := clusters[c.Op]
-		if open == nil || c.Enter > open.end || open.tasks[task] {
-			open = &cluster{position: len(r.Collectives), tasks: map[int]bool{}}
-			clusters[c.Op] = open
-			r.Collectives = append(r.Collectives, Collective{Op: c.Op, Group: None, Inferred: true})
+	matched := newCollectivesBuilder(l.Scratch)
+	var clusters [numOps]cluster
+	for m := range calls {
+		task := l.Threads[m.Thread].Task
+		open := &clusters[m.Op]
+		if open.tasks == nil || m.Enter > open.end || open.tasks[task] {
+			matched.add(&open.Collective)
+			*open = cluster{Collective: Collective{Calls: open.Calls[:0], Op: m.Op, Group: None, Inferred: true}, tasks: map[int]bool{}}
 		}
-		open.end = max(open.end, c.deadline())
+		open.end = max(open.end, m.deadline())
 		open.tasks[task] = true
-		joined := &r.Collectives[open.position]
-		joined.Calls = append(joined.Calls, ref)
+		open.Calls = append(open.Calls, *m)
 	}
+	for op := range clusters {
+		matched.add(&clusters[op].Collective)
+	}
+	l.matched = append(l.matched, matched.finish())
 }

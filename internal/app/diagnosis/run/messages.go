@@ -1,12 +1,13 @@
 package run
 
 import (
-	"cmp"
 	"context"
-	"slices"
+	"math"
+	"sync"
 	"sync/atomic"
 
 	"github.com/prvlens/prvlens/internal/base/producer"
+	"github.com/prvlens/prvlens/internal/base/progress"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -18,208 +19,118 @@ const (
 	idealRendezvous = 32 << 10
 )
 
+// A messageLinker finds the calls at the ends of messages, for one thread after another.
+type messageLinker struct {
+	*linker
+	near          []int32 // by thread: the call that was found last
+	linked, loose int64
+}
+
 // linkMessages gives each call the needs that follow from its messages.
-func (r *Run) linkMessages(ctx context.Context) error {
-	if !r.HasMPI() {
+func (l *linker) linkMessages(ctx context.Context) error {
+	if !l.HasMPI() {
 		return nil
 	}
+	task := progress.Start(ctx)
+	defer task.End()
+	linkers := sync.Pool{New: func() any { return &messageLinker{linker: l, near: make([]int32, len(l.Threads))} }}
 	var linked, loose atomic.Int64
-	err := semantic.EachRow(ctx, len(r.Threads), func(ctx context.Context, thread int) error {
-		t := &r.Threads[thread]
-		for messages, err := range r.trace.MessagesNear(ctx, thread, 0, r.End) {
-			if err != nil {
-				return err
-			}
-			var linkedHere, looseHere int64
-			for i := range messages {
-				m := &messages[i]
-				switch {
-				case producer.LinkKind(r.Info, m) != trace.LinkMessage:
-				case m.Outgoing:
-					r.linkSend(t, m)
-				case r.linkReceive(t, m):
-					linkedHere++
-				default:
-					looseHere++
-				}
-			}
-			linked.Add(linkedHere)
-			loose.Add(looseHere)
+	slabs := l.Slabs(trace.Span{From: math.MinInt64, To: math.MaxInt64})
+	for _, slab := range slabs {
+		err := semantic.EachRow(ctx, len(l.Threads), func(ctx context.Context, thread int) error {
+			m := linkers.Get().(*messageLinker)
+			defer linkers.Put(m)
+			m.linked, m.loose = 0, 0
+			err := m.linkThread(ctx, thread, slab)
+			linked.Add(m.linked)
+			loose.Add(m.loose)
+			task.Add(1 / float64(len(slabs)) / float64(len(l.Threads)))
+			return err
+		})
+		if err != nil {
+			return err
 		}
-		return nil
-	})
-	r.Gaps.Messages = linked.Load()
-	r.Gaps.LooseMessages = loose.Load()
-	return err
+	}
+	l.Gaps.Messages = linked.Load()
+	l.Gaps.LooseMessages = loose.Load()
+	return nil
+}
+
+func (l *messageLinker) linkThread(ctx context.Context, thread int, slab trace.Span) error {
+	for messages, err := range l.trace.MessagesOnce(ctx, thread, slab) {
+		if err != nil {
+			return err
+		}
+		for i := range messages {
+			m := &messages[i]
+			switch {
+			case producer.LinkKind(l.Info, m) != trace.LinkMessage:
+			case m.Outgoing:
+				l.linkSend(m)
+			case l.linkReceive(m):
+				l.linked++
+			default:
+				l.loose++
+			}
+		}
+	}
+	return nil
+}
+
+func (l *messageLinker) callAt(thread int32, time int64, entering bool) int {
+	return l.Threads[thread].recordedCallAt(time, entering, &l.near[thread])
 }
 
 // linkReceive reports whether both ends of a message lie in calls.
-func (r *Run) linkReceive(receiver *Thread, m *trace.Message) bool {
-	send := Ref{Thread: m.From, Call: r.Threads[m.From].recordedCallAt(m.LogicalSend, true)}
-	done := receiver.recordedCallAt(m.PhysicalRecv, false)
-	if send.Call == None || done == None {
+func (l *messageLinker) linkReceive(m *trace.Message) bool {
+	sent := l.callAt(m.From, m.LogicalSend, true)
+	done := l.callAt(m.To, m.PhysicalRecv, false)
+	if sent == None || done == None {
 		return false
 	}
-	receiver.Calls[done].explained = true
-	need := Need{Time: r.Call(send).Enter, Size: max(0, m.Size), From: send, Call: done, IsMessage: true, Inherent: true}
-	if receiver.Calls[done].Op.Pattern() == LateSender {
+	l.explained[m.To].add(done)
+	send := l.Threads[m.From].Calls.At(sent)
+	need := Need{Call: int64(done), Time: send.Enter, Size: max(0, m.Size), From: m.From, FromSite: send.Site, IsMessage: true, Inherent: true}
+	if l.Threads[m.To].Calls.At(done).Op.Pattern() == LateSender {
 		need.Pattern = LateSender
 	}
-	receiver.Needs = append(receiver.Needs, need)
+	l.newNeeds[m.To].Add(need)
 	return true
 }
 
 // linkSend notes that a send needs its receive to be posted, if it may.
-func (r *Run) linkSend(sender *Thread, m *trace.Message) {
-	position := sender.recordedCallAt(m.LogicalSend, true)
-	if position == None {
+func (l *messageLinker) linkSend(m *trace.Message) {
+	sent := l.callAt(m.From, m.LogicalSend, true)
+	if sent == None {
 		return
 	}
-	send := &sender.Calls[position]
-	send.explained = true
-	synchronous := send.Op == SyncSend || send.Op == StartSyncSend
+	l.explained[m.From].add(sent)
+	op := l.Threads[m.From].Calls.At(sent).Op
+	synchronous := op == SyncSend || op == StartSyncSend
 	switch {
-	case send.Op == Send || synchronous:
-	case (send.Op == StartSend || send.Op == SendReceive) && m.Size >= smallestRendezvous:
+	case op == Send || synchronous:
+	case (op == StartSend || op == SendReceive) && m.Size >= smallestRendezvous:
 	default:
 		return
 	}
-	post := Ref{Thread: m.To, Call: r.Threads[m.To].postOf(m)}
-	if post.Call == None {
+	post := l.postOf(m)
+	if post == None {
 		return
 	}
+	posted := l.Threads[m.To].Calls.At(post).Enter
 	inherent := synchronous || m.Size >= idealRendezvous
-	sender.Needs = append(sender.Needs, Need{Time: r.Call(post).Enter, From: post, Call: position, Pattern: LateReceiver, Inherent: inherent})
+	l.newNeeds[m.From].Add(Need{Call: int64(sent), Time: posted, From: m.To, Pattern: LateReceiver, Inherent: inherent})
 }
 
-// postOf returns the call that made the thread ready for a message, or None.
-func (t *Thread) postOf(m *trace.Message) int32 {
-	done := t.recordedCallAt(m.PhysicalRecv, false)
-	if done == None || m.LogicalRecv >= t.Calls[done].Enter {
+// postOf returns the call that made the receiver ready for a message, or None.
+func (l *messageLinker) postOf(m *trace.Message) int {
+	done := l.callAt(m.To, m.PhysicalRecv, false)
+	if done == None || m.LogicalRecv >= l.Threads[m.To].Calls.At(done).Enter {
 		return done
 	}
 	// A non-blocking receive is recorded as it returns.
-	if post := t.recordedCallAt(m.LogicalRecv, false); post != None {
+	if post := l.callAt(m.To, m.LogicalRecv, false); post != None {
 		return post
 	}
 	return done
-}
-
-// completeNeeds moves each need to the calls that wait for it. That compares
-// the times of different threads, so the clocks must have been corrected.
-func (r *Run) completeNeeds(t *Thread) {
-	t.moveToCompletions()
-	t.sortNeeds()
-	if t.extendToProbes() {
-		t.sortNeeds()
-	}
-	t.Needs = slices.Clone(t.Needs)
-	t.markUnexplained()
-}
-
-func (t *Thread) sortNeeds() {
-	byCall := func(a, b Need) int { return cmp.Compare(a.Call, b.Call) }
-	if !slices.IsSortedFunc(t.Needs, byCall) {
-		slices.SortStableFunc(t.Needs, byCall)
-	}
-}
-
-// moveToCompletions moves the need of a non-blocking send to the call that
-// completes it, and drops those that a send has returned without.
-func (t *Thread) moveToCompletions() {
-	kept := t.Needs[:0]
-	for _, need := range t.Needs {
-		if need.Pattern == LateReceiver {
-			if op := t.Calls[need.Call].Op; op == StartSend || op == StartSyncSend {
-				need.Call = t.completionOf(need.Call, need.Time)
-			}
-			if need.Call == None {
-				continue
-			}
-			if call := &t.Calls[need.Call]; call.Op != SyncSend && need.Time > call.deadline() {
-				continue
-			}
-			t.Calls[need.Call].explained = true
-		}
-		kept = append(kept, need)
-	}
-	t.Needs = kept
-}
-
-// completionOf returns the call that completes a request, or None. Traces do
-// not say which that is, so it is the first wait that lasts until the request can be complete.
-func (t *Thread) completionOf(request int32, ready int64) int32 {
-	const maxCallsBetween = 256
-	first := max(int(request)+1, t.CallAfter(ready)-1)
-	for i := first; i < min(len(t.Calls), first+maxCallsBetween); i++ {
-		if c := &t.Calls[i]; c.Op == Complete && c.deadline() >= ready {
-			return int32(i)
-		}
-	}
-	return None
-}
-
-// extendToProbes gives the need for a message also to the probes and failed
-// tests that come just before its receive. It reports whether there are any.
-func (t *Thread) extendToProbes() bool {
-	const maxLocalCalls = 4
-	own := len(t.Needs)
-	for _, need := range t.Needs[:own] {
-		if !need.IsMessage {
-			continue
-		}
-		localCalls := 0
-		for i := need.Call - 1; i >= 0 && localCalls <= maxLocalCalls && !t.Calls[i].explained; i-- {
-			c := &t.Calls[i]
-			if c.Op == Local {
-				localCalls++
-				continue
-			}
-			if c.Op != Probe && c.Op != Test && c.Op != Poll {
-				break
-			}
-			c.explained = true
-			t.Needs = append(t.Needs, Need{Time: need.Time, From: need.From, Call: i, Pattern: patternOfProbe(c.Op)})
-		}
-	}
-	// What remains of a poll after the send, or without one, is polling too.
-	for i := range t.Calls {
-		c := &t.Calls[i]
-		if c.Op == Poll || c.Op == Test && !t.receivesIn(i, own) {
-			t.Needs = append(t.Needs, Need{Time: c.Exit, From: Ref{Thread: None, Call: None}, Call: int32(i), Pattern: PollingWait})
-		}
-	}
-	return len(t.Needs) > own
-}
-
-func patternOfProbe(op Op) Pattern {
-	if op == Probe {
-		return LateSender
-	}
-	return PollingWait
-}
-
-// receivesIn reports whether a call has one of the first needs, which are sorted.
-func (t *Thread) receivesIn(call, sorted int) bool {
-	_, found := slices.BinarySearchFunc(t.Needs[:sorted], int32(call), func(n Need, call int32) int { return cmp.Compare(n.Call, call) })
-	return found
-}
-
-// markUnexplained marks the steps of the calls that may have waited for something that the trace lacks.
-func (t *Thread) markUnexplained() {
-	requests := 0 // that have been started, and whose completion waits for nothing that is unknown
-	for i := range t.Calls {
-		c := &t.Calls[i]
-		switch {
-		case c.explained && (c.Op == StartSend || c.Op == StartSyncSend || c.Part&NonBlocking != 0):
-			requests++
-		case c.explained || !ops[c.Op].blocks || c.Part&NonBlocking != 0:
-		case c.Op == Complete && requests > 0:
-			requests--
-		default:
-			for step := range t.During(c.Span()) {
-				step.Unexplained = step.Activity.IsMPI()
-			}
-		}
-	}
 }

@@ -1,107 +1,121 @@
 package run
 
 import (
-	"cmp"
-	"slices"
+	"math"
 
+	"github.com/prvlens/prvlens/internal/base/store/paged"
 	"github.com/prvlens/prvlens/trace"
 )
 
-// appendStep adds a step, in place of one that it leaves no time.
-func appendStep(steps []Step, s Step) []Step {
-	if last := len(steps) - 1; last >= 0 && steps[last].Time == s.Time && !steps[last].Enters {
-		steps = steps[:last]
-	}
-	return append(steps, s)
+// A stepBuilder makes a list of steps.
+type stepBuilder struct {
+	list  paged.Builder[Step]
+	begin int64 // the time of the first
 }
 
-// A patch is a span that is to be painted with an activity, and perhaps a site.
-type patch struct {
-	trace.Span
-	activity Activity
-	site     Site
-}
+func newStepBuilder(s *paged.Store) stepBuilder { return stepBuilder{list: paged.NewBuilder[Step](s)} }
 
-// Paint changes the thread's steps inside some spans, and splits those that
-// reach out of one. The spans must be in order and must not overlap.
-func (t *Thread) Paint(spans int, spanOf func(i int) trace.Span, paint func(i int, step *Step)) {
-	if spans == 0 {
+// add adds a step, in place of one that it leaves no time.
+func (b *stepBuilder) add(s Step) {
+	if last := b.list.Last(); last != nil && last.Time == s.Time && !last.Enters {
+		*last = s
 		return
 	}
-	steps := t.Steps
-	painted := make([]Step, 0, len(steps)+spans+2)
-	var current Step // the step in force, as it was
-	continued := func(time int64) Step {
-		step := current
-		step.Time = time
-		step.Enters = false
-		return step
-	}
-	for i := range spans {
-		span := spanOf(i)
-		if span.Duration() <= 0 {
-			continue
-		}
-		for ; len(steps) > 0 && steps[0].Time < span.From; steps = steps[1:] {
-			current = steps[0]
-			painted = appendStep(painted, current)
-		}
-		if len(steps) == 0 || steps[0].Time > span.From {
-			painted = appendStep(painted, continued(span.From))
-			paint(i, &painted[len(painted)-1])
-		}
-		for ; len(steps) > 0 && steps[0].Time < span.To; steps = steps[1:] {
-			current = steps[0]
-			painted = appendStep(painted, current)
-			paint(i, &painted[len(painted)-1])
-		}
-		if len(steps) == 0 || steps[0].Time > span.To {
-			painted = appendStep(painted, continued(span.To))
-		}
-	}
-	for _, step := range steps {
-		painted = appendStep(painted, step)
-	}
-	t.Steps = painted
+	b.addAsIs(s)
 }
 
-// withStays returns the recorded calls, with one for each stretch of an
-// activity that may wait. It also has each of the meetings, which take no time,
-// unless a stretch of its kind ends there.
-func withStays(recorded []Call, steps []Step, meetings []Call) []Call {
-	var stays []Call
-	for i := 0; i+1 < len(steps); i++ {
-		op := activities[steps[i].Activity].stay
-		if op == NoOp || steps[i].Time == steps[i+1].Time {
-			continue
-		}
-		last := len(stays) - 1
-		if last >= 0 && stays[last].Op == op && stays[last].Exit == steps[i].Time {
-			stays[last].Exit = steps[i+1].Time
-			continue
-		}
-		stays = append(stays, Call{Enter: steps[i].Time, Exit: steps[i+1].Time, Site: steps[i].Site, Op: op})
+func (b *stepBuilder) addAsIs(s Step) {
+	if b.list.Len() == 0 {
+		b.begin = s.Time
 	}
-	if len(stays)+len(meetings) == 0 {
-		return slices.Clone(recorded)
-	}
+	b.list.Add(s)
+}
 
-	all := slices.Concat(recorded, stays, meetings)
-	slices.SortStableFunc(all, func(a, b Call) int { return cmp.Or(cmp.Compare(a.Enter, b.Enter), cmp.Compare(a.Exit, b.Exit)) })
-	calls := all[:0]
-	for _, c := range all {
-		c.Collective = None
-		last := len(calls) - 1
-		switch {
-		case last < 0:
-		case c.Enter < calls[last].Exit && ops[c.Op].recorded:
-			calls[last].Exit = c.Enter // A recorded call that takes no time cuts a stretch short.
-		case c.Enter < calls[last].Exit:
-			continue
-		case c.Enter == c.Exit && !ops[c.Op].recorded && calls[last].Op == c.Op && calls[last].Exit == c.Exit:
-			continue
-		}
-		calls = append(calls, c)
+// A painter copies a thread's steps, and changes them inside some spans on the way.
+// The thread keeps its old steps until the painter has finished.
+type painter struct {
+	thread      *Thread
+	old         paged.Cursor[Step]
+	current     Step // the step in force, as it was
+	painted     stepBuilder
+	unexplained paged.Cursor[trace.Span]
+}
+
+func (t *Thread) newPainter(s *paged.Store) *painter {
+	return &painter{thread: t, old: t.Steps.From(0), painted: newStepBuilder(s), unexplained: t.unexplained.From(0)}
+}
+
+// copyNext copies the next step if it begins before a time, and reports whether it does.
+func (p *painter) copyNext(before int64) bool {
+	next := p.old.Peek()
+	if next == nil || next.Time >= before {
+		return false
 	}
-	return slices.Clone(calls)
+	p.current = *next
+	p.old.Drop()
+	if p.current.Activity.IsMPI() {
+		p.current.Unexplained = p.isUnexplained(p.current.Time)
+	}
+	p.painted.add(p.current)
+	return true
+}
+
+func (p *painter) isUnexplained(time int64) bool {
+	for call := p.unexplained.Peek(); call != nil && call.From <= time; call = p.unexplained.Peek() {
+		if time < call.To {
+			return true
+		}
+		p.unexplained.Drop()
+	}
+	return false
+}
+
+// splitAt continues the step in force with a new one, unless one begins at the time. It reports whether it did.
+func (p *painter) splitAt(time int64) bool {
+	if next := p.old.Peek(); next != nil && next.Time <= time {
+		return false
+	}
+	continued := p.current
+	continued.Time = time
+	continued.Enters = false
+	p.painted.add(continued)
+	return true
+}
+
+// paint changes the steps inside a span, and splits those that reach out of it.
+// The spans must come in order, and must not overlap.
+func (p *painter) paint(s trace.Span, change func(*Step)) {
+	if s.Duration() <= 0 {
+		return
+	}
+	for p.copyNext(s.From) {
+	}
+	if p.splitAt(s.From) {
+		change(p.painted.list.Last())
+	}
+	for p.copyNext(s.To) {
+		change(p.painted.list.Last())
+	}
+	p.splitAt(s.To)
+}
+
+// Finish gives the thread its new steps.
+func (p *painter) Finish() {
+	for p.copyNext(math.MaxInt64) {
+	}
+	p.thread.setSteps(&p.painted)
+	p.thread.unexplained = paged.List[trace.Span]{}
+}
+
+// A WaitPainter marks the waits of a thread in its steps.
+type WaitPainter struct{ *painter }
+
+// NewWaitPainter returns a painter whose steps go to a store.
+func (t *Thread) NewWaitPainter(kept *paged.Store) WaitPainter {
+	return WaitPainter{t.newPainter(kept)}
+}
+
+// Mark marks the next wait.
+func (p WaitPainter) Mark(s trace.Span, pattern Pattern) {
+	p.paint(s, func(step *Step) { step.Wait = pattern })
 }

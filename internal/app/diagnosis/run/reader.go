@@ -3,9 +3,9 @@ package run
 import (
 	"context"
 	"math"
-	"slices"
 
 	"github.com/prvlens/prvlens/internal/base/producer"
+	"github.com/prvlens/prvlens/internal/base/store/paged"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -17,22 +17,11 @@ type reader struct {
 	kinds map[trace.Slice]callKind // by type and value
 	// recent spares most events a look-up in the map of meanings.
 	recent [256]knownType
-
-	// These are reused, so that what a thread keeps is allocated once, at its size.
-	stateChanges []stateChange
-	steps        []Step
-	calls        []Call
 }
 
 type knownType struct {
 	eventType uint32
 	meaning   *producer.Type
-}
-
-// A stateChange is the time at which a thread enters a new state.
-type stateChange struct {
-	time     int64
-	activity Activity
 }
 
 // A threadState is how far a reader has come in its thread.
@@ -43,9 +32,15 @@ type threadState struct {
 	isMaster bool
 	gaps     *Gaps
 
-	nextChange int
-	state      Activity
-	stack      []frame // the root, and one for each open slice
+	// draft has the lists that are needed only until the thread has been read.
+	draft      *paged.Store
+	steps      stepBuilder
+	calls      paged.Builder[Call]
+	iterations paged.Builder[int64]
+
+	changes stateChanges
+	state   Activity
+	stack   []frame // the root, and one for each open slice
 
 	inCall       bool // the last of the calls is open
 	callActivity Activity
@@ -96,16 +91,22 @@ func (r *reader) nestingOf(eventType uint32) trace.Nesting {
 	return meaning.Nesting
 }
 
-func (r *reader) read(ctx context.Context, thread int, team *teamBuilder, gaps *Gaps) error {
+const edgesPerReport = 1 << 14
+
+func (r *reader) read(ctx context.Context, team *teamBuilder, m *member) error {
+	thread := m.thread
+	draft := r.run.Scratch.Scratch()
+	defer draft.Close()
 	r.threadState = threadState{
-		thread: &r.run.Threads[thread], team: team, member: team.add(thread), isMaster: thread == team.Master,
-		gaps: gaps, stack: []frame{{}},
+		thread: &r.run.Threads[thread], team: team, member: m, isMaster: thread == team.Master,
+		gaps: &m.gaps, stack: []frame{{}},
+		draft: draft, steps: newStepBuilder(draft), tracer: newTracerNotes(draft),
+		calls: paged.NewBuilder[Call](r.run.Scratch), iterations: paged.NewBuilder[int64](r.run.Kept),
 	}
-	r.steps = r.steps[:0]
-	r.calls = r.calls[:0]
-	if err := r.readStates(ctx, thread); err != nil {
-		return err
-	}
+	stop := r.changes.start(r.states.Bursts(ctx, thread, 0, r.run.End))
+	defer stop()
+	span := r.task.Span(len(r.run.Threads), 0, r.run.End)
+	edges := 0
 	var lastEvent int64
 	for edge, err := range r.run.trace.Slices(ctx, thread, r.events, r.nestingOf) {
 		if err != nil {
@@ -117,62 +118,28 @@ func (r *reader) read(ctx context.Context, thread int, team *teamBuilder, gaps *
 		lastEvent = edge.Time
 		r.applyStates(edge.Time)
 		r.apply(edge)
+		edges++
+		if edges%edgesPerReport == 0 {
+			span.Reach(edge.Time)
+		}
+	}
+	r.applyStates(math.MaxInt64 - 1)
+	if r.changes.err != nil {
+		return r.changes.err
 	}
 	r.finish(lastEvent)
+	span.Reach(r.run.End)
 	return nil
 }
 
-var activityOfState = map[producer.State]Activity{
-	producer.OtherState:     Other,
-	producer.Idle:           Absent,
-	producer.Running:        Computing,
-	producer.Blocked:        Blocked,
-	producer.Scheduling:     Scheduling,
-	producer.Allocating:     Scheduling,
-	producer.InputOutput:    UsingFiles,
-	producer.NotTraced:      Untraced,
-	producer.TracerOverhead: TracerStarting,
-	producer.UsingDevice:    UsingDevice,
-}
-
-// commonStates has the activities of the states that tracers write, as a map is slow for so many records.
-var commonStates = func() (activities [64]Activity) {
-	for state := range activities {
-		activities[state] = activityOfState[producer.StateOf(uint32(state))]
-	}
-	return activities
-}()
-
-func (r *reader) readStates(ctx context.Context, thread int) error {
-	r.stateChanges = r.stateChanges[:0]
-	last := Absent
-	for bursts, err := range r.states.Bursts(ctx, thread, 0, r.run.End) {
-		if err != nil {
-			return err
-		}
-		for _, b := range bursts {
-			activity := Other
-			if b.Value < float64(len(commonStates)) {
-				activity = commonStates[int(b.Value)]
-			}
-			if activity != last && b.Begin < b.End {
-				r.stateChanges = append(r.stateChanges, stateChange{time: b.Begin, activity: activity})
-				last = activity
-			}
-		}
-	}
-	return nil
-}
-
-func (r *reader) hasStates() bool { return len(r.stateChanges) > 0 }
+func (r *reader) hasStates() bool { return r.changes.any }
 
 // applyStates applies the changes of state up to a time.
 func (r *reader) applyStates(time int64) {
-	for r.nextChange < len(r.stateChanges) && r.stateChanges[r.nextChange].time <= time {
-		change := r.stateChanges[r.nextChange]
-		r.nextChange++
-		r.state = change.activity
-		r.step(change.time, false)
+	for r.changes.time <= time {
+		r.state = r.changes.activity
+		r.step(r.changes.time, false)
+		r.changes.advance()
 	}
 }
 
@@ -203,7 +170,7 @@ func (r *reader) activity() Activity {
 		return Computing
 	case r.state == Absent && len(r.stack) > 1 && !r.tracer.inBurstMode:
 		return Other
-	case r.state == Scheduling && r.isMaster && r.openRegions == 0 && len(r.team.Regions) > 0:
+	case r.state == Scheduling && r.isMaster && r.openRegions == 0 && r.team.forks.Len() > 0:
 		return Computing // Extrae may leave a master in the state of its last fork.
 	}
 	return r.state
@@ -213,7 +180,7 @@ func (r *reader) activity() Activity {
 func (r *reader) step(time int64, enters bool) {
 	now := Step{Site: r.top().site, Activity: r.activity()}
 	if r.inCall {
-		now.Site = r.calls[len(r.calls)-1].Site
+		now.Site = r.calls.Last().Site
 	}
 	if now == r.doing && !enters {
 		return
@@ -222,15 +189,15 @@ func (r *reader) step(time int64, enters bool) {
 	r.sampled = false
 	now.Time = time
 	now.Enters = enters
-	r.steps = appendStep(r.steps, now)
+	r.steps.add(now)
 }
 
 // sample lets a stack stand for the part of its step that is nearer to it than to another.
 func (r *reader) sample(edge *trace.Edge) {
-	if r.doing.Activity != Computing || len(r.steps) == 0 {
+	if r.doing.Activity != Computing || r.steps.list.Len() == 0 {
 		return
 	}
-	last := r.steps[len(r.steps)-1]
+	last := *r.steps.list.Last()
 	site := r.sites.ofStack(r.top().site, "", edge.Arguments, producer.SampleLevel)
 	sampled := Step{Time: last.Time, Site: site, Activity: last.Activity}
 	if r.sampled {
@@ -239,7 +206,7 @@ func (r *reader) sample(edge *trace.Edge) {
 	r.sampled = true
 	r.lastSample = edge.Time
 	if sampled.Site != last.Site {
-		r.steps = appendStep(r.steps, sampled)
+		r.steps.add(sampled)
 	}
 }
 
@@ -247,18 +214,17 @@ func (r *reader) sample(edge *trace.Edge) {
 // stuck in it, and functions with the thread's last activity. It then adds
 // what the records only imply.
 func (r *reader) finish(lastEvent int64) {
-	r.applyStates(math.MaxInt64)
 	end := r.run.End
 	switch {
 	case r.inCall:
-		open := &r.calls[len(r.calls)-1]
+		open := r.calls.Last()
 		open.Exit = end
 		open.Open = true
 		r.gaps.OpenCalls++
 	case !r.hasStates():
 		end = lastEvent
 	case r.state == Absent:
-		end = max(lastEvent, r.stateChanges[len(r.stateChanges)-1].time)
+		end = max(lastEvent, r.changes.previous)
 	}
 	for _, open := range r.stack {
 		if open.detail == producer.UserFunction {
@@ -266,15 +232,15 @@ func (r *reader) finish(lastEvent int64) {
 		}
 	}
 	if r.doing != (Step{}) {
-		r.steps = appendStep(r.steps, Step{Time: end})
+		r.steps.add(Step{Time: end})
 	}
 
-	r.thread.Calls = r.calls
-	r.thread.Steps = r.steps
+	r.thread.Calls = r.calls.List()
+	r.thread.Iterations = r.iterations.List()
+	r.thread.setSteps(&r.steps)
 	r.paintPolls()
 	r.paintBurstGaps()
-	r.team.paint(r.member)
+	r.team.paint(r.member, r.draft)
 	r.nameRegions()
-	r.thread.Calls = withStays(r.calls, r.thread.Steps, r.member.meetings)
-	r.thread.Steps = slices.Clone(r.thread.Steps)
+	r.addStays()
 }

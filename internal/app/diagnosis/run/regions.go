@@ -3,6 +3,8 @@ package run
 import (
 	"fmt"
 	"strings"
+
+	"github.com/prvlens/prvlens/internal/base/store/paged"
 )
 
 // A RegionID is the position of a region in its tree. Region 0 has what nothing names.
@@ -74,41 +76,55 @@ type stretch struct {
 // nameRegions names the computation between two landmarks after them, unless
 // it is part of a smaller piece of code that has a name of its own.
 func (r *reader) nameRegions() {
-	steps := r.thread.Steps
-	before := Site(None)
-	first := 0
-	for i := range steps {
-		if !r.isLandmark(&steps[i]) {
-			continue
+	t := r.thread
+	named := newStepBuilder(r.run.Scratch)
+	ahead, behind := t.Steps.From(0), t.Steps.From(0)
+	for before := Site(None); behind.Peek() != nil; {
+		after, isInOneFunction := r.scanStretch(&ahead)
+		// A function that is neither entered nor left here is larger than the stretch.
+		isInOneFunction = isInOneFunction && r.isCall(before) && r.isCall(after)
+		for behind.Position() < ahead.Position() {
+			step := *behind.Peek()
+			behind.Drop()
+			if step.Activity == Computing && (before != None || after != None) {
+				step.Site = r.siteBetween(step.Site, before, after, isInOneFunction)
+			}
+			t.activities |= 1 << step.Activity
+			named.addAsIs(step)
 		}
-		r.nameStretch(steps[first:i], before, steps[i].Site)
-		before = steps[i].Site
-		first = i + 1
+		before = after
 	}
-	if before != None {
-		r.nameStretch(steps[first:], before, None)
-	}
+	t.setSteps(&named)
 }
 
-func (r *reader) isLandmark(step *Step) bool {
-	return step.Activity.IsMPI() || r.sites.kindAt(step.Site) == ParallelRegion
-}
-
-func (r *reader) nameStretch(steps []Step, before, after Site) {
-	// A function that is neither entered nor left here is larger than the stretch.
-	betweenCallsOfOneFunction := before != None && after != None && r.sites.kindAt(before) != ParallelRegion && r.sites.kindAt(after) != ParallelRegion
-	for i := range steps {
-		betweenCallsOfOneFunction = betweenCallsOfOneFunction && !steps[i].Enters && r.sites.kindAt(steps[i].Site) == r.sites.kindAt(steps[0].Site)
-	}
-	for i := range steps {
-		step := &steps[i]
+// scanStretch moves past the next landmark, and returns its site or None. It
+// reports whether the steps before it enter nothing, and are all of one kind of region.
+func (r *reader) scanStretch(steps *paged.Cursor[Step]) (landmark Site, isInOneFunction bool) {
+	isInOneFunction = true
+	firstKind := r.sites.kindAt(steps.Peek().Site)
+	for step := steps.Peek(); step != nil; step = steps.Peek() {
+		steps.Drop()
 		kind := r.sites.kindAt(step.Site)
-		if step.Activity != Computing || kind != Unnamed && (kind != FunctionRegion || !betweenCallsOfOneFunction) {
-			continue
+		if step.Activity.IsMPI() || kind == ParallelRegion {
+			return step.Site, isInOneFunction
 		}
-		place := step.Site == 0 && !r.hasFunctions && before != None && after != None
-		step.Site = r.sites.ofStretch(stretch{site: step.Site, before: before, after: after, place: place})
+		isInOneFunction = isInOneFunction && !step.Enters && kind == firstKind
 	}
+	return None, isInOneFunction
+}
+
+func (r *reader) isCall(landmark Site) bool {
+	return landmark != None && r.sites.kindAt(landmark) != ParallelRegion
+}
+
+// siteBetween returns the site for some computation between two landmarks.
+func (r *reader) siteBetween(site, before, after Site, isInOneFunction bool) Site {
+	kind := r.sites.kindAt(site)
+	if kind != Unnamed && (kind != FunctionRegion || !isInOneFunction) {
+		return site
+	}
+	place := site == 0 && !r.hasFunctions && before != None && after != None
+	return r.sites.ofStretch(stretch{site: site, before: before, after: after, place: place})
 }
 
 func (s *sites) ofStretch(key stretch) Site {

@@ -7,107 +7,113 @@
 // of other threads that they depend on, as collectives do for whole groups. So
 // the analyses need to know nothing of MPI, OpenMP or any tracer.
 //
-// Unlike a window, a run is held in memory, since its analyses follow
-// dependencies from thread to thread and backwards in time. The lists are flat,
-// free of pointers and found by binary search, so a range costs by the range.
+// All that grows with the trace is in paged lists, which are found by binary
+// search, so a run of any length takes the same memory and a range costs by the
+// range. The lists are immutable: a pass that changes one writes the next.
 package run
 
 import (
+	"cmp"
 	"context"
-	"iter"
 	"slices"
-	"sort"
 
-	"github.com/prvlens/prvlens/semantic"
+	"github.com/prvlens/prvlens/internal/base/progress"
+	"github.com/prvlens/prvlens/internal/base/store/paged"
 	"github.com/prvlens/prvlens/trace"
 )
 
 // A Run is all that the analyses know of a trace.
 type Run struct {
-	*trace.Info
+	*trace.Info `wire:"-"`
 	Tree
 	Threads []Thread
 	// Judged lists the threads that belong to the program and run on a host.
 	Judged      []int
 	Teams       []Team
 	Groups      []Group
-	Collectives []Collective
+	Collectives Collectives
 	Gaps        Gaps
 
+	// LastToFinalize is the thread that enters MPI_Finalize last, or None.
+	LastToFinalize int
 	// TaskRuntime is set if the threads are workers, which are idle outside tasks.
 	TaskRuntime bool
 
-	trace *trace.Trace
+	trace *trace.Trace `wire:"-"`
 }
 
-// A Thread has its lists in time order.
-type Thread struct {
-	Task  int
-	Steps []Step
-	Calls []Call
-	Needs []Need // in the order of their calls
+// Stores say where the lists of a run go. Those in Scratch are needed only until its waits are marked.
+type Stores struct{ Kept, Scratch *paged.Store }
 
-	// Iterations has the times at which the program marked the begin of an
-	// iteration, and LoopEnd the one at which it marked the end of the last, or 0.
-	Iterations []int64
-	LoopEnd    int64
-
-	// Clock is the correction that all these times have had.
-	Clock Clock
+// Attach ties a run that has been decoded to its trace.
+func (r *Run) Attach(tr *trace.Trace) {
+	r.Info = &tr.Info
+	r.trace = tr
 }
 
-// A Step lasts until the next. A thread's last one is [Absent].
-type Step struct {
-	Time     int64
-	Site     Site
-	Activity Activity
-	Wait     Pattern // left for package waits to fill in
-	Enters   bool    // it begins a visit of its function or call
-	// Unexplained marks a call that may have waited, though the trace does not say for what.
-	Unexplained bool
+// NewScratch returns a store for the lists of one question.
+func (r *Run) NewScratch(ctx context.Context) *paged.Store {
+	return paged.NewStore(ctx, r.trace.Shelf().NewPile().Scratch(), paged.PageSize(len(r.Threads)))
 }
 
-// Share returns the share of time that the step counts for.
-func (s *Step) Share() Share {
-	switch {
-	case s.Wait != NoWait:
-		return s.Wait.Share()
-	case s.Unexplained:
-		return Unknown
-	}
-	return s.Activity.Share()
+// A linker holds what is known of a run while its threads are being tied together.
+type linker struct {
+	*Run
+	Stores
+	// explained marks, by thread, the calls of which the trace has shown what they depend on, even if that is nothing.
+	explained []bitSet
+	newNeeds  []paged.Builder[Need] // by thread, in any order
+	matched   []Collectives         // not yet attached to their calls
 }
 
-// Read reads a whole trace.
-func Read(ctx context.Context, tr *trace.Trace) (*Run, error) {
-	r := &Run{Info: &tr.Info, Threads: make([]Thread, tr.Count(trace.Thread)), trace: tr}
-	if err := r.readTasks(ctx); err != nil {
+// Read reads a whole trace. Each thread's steps are complete once a [WaitPainter] has gone over them.
+func Read(ctx context.Context, tr *trace.Trace, stores Stores) (*Run, error) {
+	r := &Run{Threads: make([]Thread, tr.Count(trace.Thread)), LastToFinalize: None}
+	r.Attach(tr)
+	l := &linker{Run: r, Stores: stores, explained: make([]bitSet, len(r.Threads))}
+	l.newNeeds = paged.NewBuilders[Need](stores.Scratch, len(r.Threads))
+	if err := l.readTasks(progress.Doing(ctx, "Reading the threads")); err != nil {
 		return nil, err
 	}
 	r.chooseJudged()
-	if err := r.linkMessages(ctx); err != nil {
+	if err := l.linkMessages(progress.Doing(ctx, "Matching messages")); err != nil {
 		return nil, err
 	}
-	// Matching by order needs no common clock, and gives the clocks their constraints.
-	leftOver, err := r.matchByOrder(ctx)
+	if err := l.matchCollectives(progress.Doing(ctx, "Matching collectives")); err != nil {
+		return nil, err
+	}
+	return r, l.complete(progress.Doing(ctx, "Linking calls"))
+}
+
+// matchCollectives also corrects the clocks. Matching by order needs no common
+// clock and gives them their constraints, while matching by overlap needs one.
+func (l *linker) matchCollectives(ctx context.Context) error {
+	leftOver, err := l.matchByOrder(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if err := r.correctClocks(ctx); err != nil {
-		return nil, err
-	}
-	r.matchByOverlap(append(leftOver, r.dropImpossibleCollectives()...))
-	r.attachCollectives()
-	r.linkBurstGaps()
-	err = semantic.EachRow(ctx, len(r.Threads), func(_ context.Context, thread int) error {
-		r.completeNeeds(&r.Threads[thread])
-		return nil
-	})
+	l.takeNeeds()
+	wereInStep, err := l.correctClocks(progress.Doing(ctx, "Checking the clocks"), &leftOver)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	r.countViolations()
-	return r, nil
+	strays := paged.NewSorter[Member](l.Scratch, nil)
+	strays.AddAll(leftOver)
+	if !wereInStep {
+		l.dropImpossibleCollectives(strays)
+		if err := l.countViolations(ctx); err != nil {
+			return err
+		}
+	}
+	l.matchByOverlap(strays.Sorted())
+	return nil
+}
+
+// takeNeeds makes the new needs those of their threads.
+func (l *linker) takeNeeds() {
+	for thread := range l.Threads {
+		l.Threads[thread].Needs = l.newNeeds[thread].List()
+	}
 }
 
 // chooseJudged leaves out threads that never do anything, and applications
@@ -116,7 +122,7 @@ func (r *Run) chooseJudged() {
 	takesPart := make([]bool, r.Count(trace.Application))
 	for thread := range r.Threads {
 		const stepsOfOneState = 2
-		if t := &r.Threads[thread]; len(t.Calls) > 0 || len(t.Steps) > stepsOfOneState {
+		if t := &r.Threads[thread]; t.Calls.Len() > 0 || t.Steps.Len() > stepsOfOneState {
 			takesPart[r.Containing(trace.Thread, thread, trace.Application)] = true
 		}
 	}
@@ -146,58 +152,40 @@ func (r *Run) Seconds(ticks float64) float64 {
 // ticks converts nanoseconds to the trace's unit.
 func (r *Run) ticks(nanoseconds int64) int64 { return nanoseconds / int64(r.Unit) }
 
-// Life returns the time from the thread's first activity to the end of its last.
-func (t *Thread) Life() trace.Span {
-	if len(t.Steps) == 0 {
-		return trace.Span{}
+// Slabs cuts a span into pieces whose steps, of all threads, fit well in the cache of
+// pages. A pass that looks from each thread into others goes a slab at a time.
+func (r *Run) Slabs(s trace.Span) []trace.Span {
+	type page struct {
+		begin int64
+		size  int
 	}
-	return trace.Span{From: t.Steps[0].Time, To: t.Steps[len(t.Steps)-1].Time}
-}
-
-// StepAt returns the position of the step that holds a time, or -1 before the first.
-func (t *Thread) StepAt(time int64) int {
-	return sort.Search(len(t.Steps), func(i int) bool { return t.Steps[i].Time > time }) - 1
-}
-
-// During yields the steps that begin in a span or reach into it, each with its part of it.
-func (t *Thread) During(s trace.Span) iter.Seq2[*Step, trace.Span] {
-	return func(yield func(*Step, trace.Span) bool) {
-		for i := max(0, t.StepAt(s.From-1)); i+1 < len(t.Steps) && t.Steps[i].Time < s.To; i++ {
-			step := &t.Steps[i]
-			part := trace.Span{From: step.Time, To: t.Steps[i+1].Time}.Clip(s)
-			if part.Duration() == 0 && step.Time < s.From {
-				continue
-			}
-			if !yield(step, part) {
-				return
+	var pages []page
+	for thread := range r.Threads {
+		for begin, size := range r.Threads[thread].Steps.PageKeys() {
+			if begin > s.From && begin < s.To {
+				pages = append(pages, page{begin, size})
 			}
 		}
 	}
+	slices.SortFunc(pages, func(a, b page) int { return cmp.Compare(a.begin, b.begin) })
+	var slabs []trace.Span
+	size := 0
+	for _, p := range pages {
+		if size >= paged.CacheSize/4 && p.begin > s.From {
+			slabs = append(slabs, trace.Span{From: s.From, To: p.begin})
+			s.From = p.begin
+			size = 0
+		}
+		size += p.size
+	}
+	return append(slabs, s)
 }
 
-// Time returns how long the thread does some activities during a span.
-func (t *Thread) Time(s trace.Span, counts func(Activity) bool) int64 {
-	var time int64
-	for step, part := range t.During(s) {
-		if counts(step.Activity) {
-			time += part.Duration()
-		}
-	}
-	return time
-}
+// A bitSet has a bit for each call of a thread.
+type bitSet []uint64
 
-// Stretches returns the spans in which a thread does some activities, joined where they touch.
-func (t *Thread) Stretches(s trace.Span, counts func(*Step) bool) []trace.Span {
-	var stretches []trace.Span
-	for step, part := range t.During(s) {
-		if !counts(step) || part.Duration() == 0 {
-			continue
-		}
-		if last := len(stretches) - 1; last >= 0 && stretches[last].To == part.From {
-			stretches[last].To = part.To
-		} else {
-			stretches = append(stretches, part)
-		}
-	}
-	return stretches
-}
+func newBitSet(size int) bitSet { return make(bitSet, (size+63)/64) }
+
+func (b bitSet) has(i int) bool { return b[i/64]&(1<<(i%64)) != 0 }
+func (b bitSet) add(i int)      { b[i/64] |= 1 << (i % 64) }
+func (b bitSet) remove(i int)   { b[i/64] &^= 1 << (i % 64) }

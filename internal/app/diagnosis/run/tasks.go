@@ -2,18 +2,23 @@ package run
 
 import (
 	"context"
+	"fmt"
+	"math"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/prvlens/prvlens/internal/base/producer"
+	"github.com/prvlens/prvlens/internal/base/progress"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
 )
 
 // A source is what the readers of all threads share.
 type source struct {
-	run      *Run
+	run      *linker
+	task     *progress.Task
 	states   *semantic.Rows // as every other view sees them
 	events   trace.Selection
 	meanings map[uint32]*producer.Type // of the selected events
@@ -23,39 +28,45 @@ type source struct {
 	readers []*reader // those that are free, each with what it has learnt of the labels
 }
 
-// A taskResult is what reading a task adds to the run, besides its threads.
-type taskResult struct {
-	team        Team
-	collectives []Collective
-	gaps        Gaps
-}
-
 // readTasks gives each thread its steps and calls, and ties the threads of each task together.
-func (r *Run) readTasks(ctx context.Context) error {
-	r.TaskRuntime = producer.Has(r.Info, producer.RuntimeTask) && !producer.Has(r.Info, producer.RegionFunction)
-	s, err := newSource(r)
+func (l *linker) readTasks(ctx context.Context) error {
+	l.TaskRuntime = producer.Has(l.Info, producer.RuntimeTask) && !producer.Has(l.Info, producer.RegionFunction)
+	s, err := newSource(l)
 	if err != nil {
 		return err
 	}
-	results := make([]taskResult, r.Count(trace.Task))
-	// Workers take their call paths from their master, so a task is read in one go.
-	err = semantic.EachRow(ctx, len(results), func(ctx context.Context, task int) error {
-		return s.readTask(ctx, task, &results[task])
+	s.task = progress.Start(ctx)
+	defer s.task.End()
+	// One core reads all threads of a task, unless that would leave others idle.
+	tasks := l.Count(trace.Task)
+	results := make([]taskResult, tasks)
+	err = semantic.EachRow(ctx, tasks, func(ctx context.Context, task int) (err error) {
+		results[task], err = s.readTask(ctx, task, tasks < runtime.GOMAXPROCS(0))
+		return err
 	})
 	if err != nil {
 		return err
 	}
 	for _, result := range results {
-		if len(result.team.Regions) > 0 {
-			r.Teams = append(r.Teams, result.team)
+		if result.team.Regions.Len() > 0 {
+			l.Teams = append(l.Teams, result.team)
 		}
-		r.Collectives = append(r.Collectives, result.collectives...)
-		r.Gaps.add(result.gaps)
+		if result.meetings.Len() > 0 {
+			l.matched = append(l.matched, result.meetings)
+		}
+		l.Gaps.add(result.gaps)
 	}
 	return nil
 }
 
-func newSource(r *Run) (*source, error) {
+// A taskResult is what reading a task adds to the run, besides its threads.
+type taskResult struct {
+	team     Team
+	meetings Collectives
+	gaps     Gaps
+}
+
+func newSource(r *linker) (*source, error) {
 	states, err := semantic.Bind(new(semantic.Window), r.trace)
 	if err != nil {
 		return nil, err
@@ -91,23 +102,48 @@ func (s *source) rootName() string {
 	return "program"
 }
 
-func (s *source) readTask(ctx context.Context, task int, result *taskResult) error {
-	reader := s.takeReader()
-	defer s.returnReader(reader)
-
+func (s *source) readTask(ctx context.Context, task int, onAllCores bool) (result taskResult, _ error) {
 	first, end := s.run.Within(trace.Task, task, trace.Thread)
-	team := &teamBuilder{run: s.run, Team: Team{Master: first}}
+	team := newTeamBuilder(s.run, first)
 	for thread := first; thread < end; thread++ {
 		s.run.Threads[thread].Task = task
-		if s.run.Kind(thread) != trace.HostThread {
-			continue
-		}
-		if err := reader.read(ctx, thread, team, &result.gaps); err != nil {
-			return err
+		if s.run.Kind(thread) == trace.HostThread {
+			team.add(thread)
 		}
 	}
-	result.collectives = team.link()
+	// Workers take their call paths from their master, so that is read first.
+	for i, m := range team.members {
+		if onAllCores && i > 0 {
+			workers := team.members[i:]
+			err := semantic.EachRow(ctx, len(workers), func(ctx context.Context, i int) error { return s.readThread(ctx, team, workers[i]) })
+			if err != nil {
+				return result, err
+			}
+			break
+		}
+		if err := s.readThread(ctx, team, m); err != nil {
+			return result, err
+		}
+	}
+	for _, m := range team.members {
+		result.gaps.add(m.gaps)
+	}
+	result.meetings = team.link()
 	result.team = team.Team
+	return result, nil
+}
+
+func (s *source) readThread(ctx context.Context, team *teamBuilder, m *member) error {
+	reader := s.takeReader()
+	defer s.returnReader(reader)
+	if err := reader.read(ctx, team, m); err != nil {
+		return err
+	}
+	calls := s.run.Threads[m.thread].Calls.Len()
+	if calls > math.MaxInt32 {
+		return fmt.Errorf("%s makes more than %d calls, which is too many to diagnose", s.run.Name(trace.Thread, m.thread), math.MaxInt32)
+	}
+	s.run.explained[m.thread] = newBitSet(calls)
 	return nil
 }
 

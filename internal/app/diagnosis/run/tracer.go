@@ -1,10 +1,8 @@
 package run
 
 import (
-	"cmp"
-	"slices"
-
 	"github.com/prvlens/prvlens/internal/base/producer"
+	"github.com/prvlens/prvlens/internal/base/store/paged"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -12,13 +10,17 @@ import (
 // recording each call: that of tests that fail, and all of it in burst mode.
 type tracerNotes struct {
 	firstMiss map[uint32]int64 // by the type that counts failed tests, while they go on
-	polls     []summedTime
+	polls     paged.Builder[summedTime]
 
 	inBurstMode bool
 	burstModes  []trace.Span
 	lastSum     int64 // the time of the previous sum of time in MPI
-	mpiSums     []summedTime
-	callers     []moment // the sites at which bursts end
+	mpiSums     paged.Builder[summedTime]
+	callers     paged.Builder[moment] // the sites at which bursts end
+}
+
+func newTracerNotes(s *paged.Store) tracerNotes {
+	return tracerNotes{polls: paged.NewBuilder[summedTime](s), mpiSums: paged.NewBuilder[summedTime](s), callers: paged.NewBuilder[moment](s)}
 }
 
 // A summedTime is some time in MPI, somewhere in a span.
@@ -51,7 +53,7 @@ func (r *reader) markTracer(edge *trace.Edge, detail producer.Detail) {
 		}
 	case producer.CallerLevel:
 		site := r.sites.ofStack(r.top().site, unrecordedCall, edge.Arguments, producer.CallerLevel)
-		notes.callers = append(notes.callers, moment{time: edge.Time, site: site})
+		notes.callers.Add(moment{time: edge.Time, site: site})
 	}
 }
 
@@ -59,11 +61,11 @@ func (r *reader) markTracer(edge *trace.Edge, detail producer.Detail) {
 const unrecordedCall = "MPI"
 
 func (n *tracerNotes) addMPISum(time, sum int64) {
-	if last := len(n.mpiSums) - 1; last >= 0 && n.mpiSums[last].To == time {
-		n.mpiSums[last].time += sum
+	if last := n.mpiSums.Last(); last != nil && last.To == time {
+		last.time += sum
 		return
 	}
-	n.mpiSums = append(n.mpiSums, summedTime{Span: trace.Span{From: n.lastSum, To: time}, time: sum})
+	n.mpiSums.Add(summedTime{Span: trace.Span{From: n.lastSum, To: time}, time: sum})
 	n.lastSum = time
 }
 
@@ -83,13 +85,13 @@ func (r *reader) markPolls(edge *trace.Edge) {
 			poll.time += r.run.ticks(e.Value)
 		}
 	}
-	if last := len(notes.polls) - 1; last >= 0 {
-		poll.From = max(poll.From, notes.polls[last].To)
+	if last := notes.polls.Last(); last != nil {
+		poll.From = max(poll.From, last.To)
 	}
 	if poll.time == 0 {
 		r.gaps.UntimedPolls += edge.Value
 	}
-	notes.polls = append(notes.polls, poll)
+	notes.polls.Add(poll)
 }
 
 // lastPart returns the end of a sum's span that holds its time, counting only some steps.
@@ -100,7 +102,7 @@ func (t *Thread) lastPart(sum summedTime, counts func(Activity) bool) trace.Span
 	for i := t.StepAt(sum.To - 1); left > 0 && part.From > sum.From; i-- {
 		var step Step // Before its first step, a thread is absent.
 		if i >= 0 {
-			step = t.Steps[i]
+			step = *t.Steps.At(i)
 		}
 		begin := max(step.Time, sum.From)
 		if counts(step.Activity) {
@@ -115,19 +117,26 @@ func (t *Thread) lastPart(sum summedTime, counts func(Activity) bool) trace.Span
 // paintPolls takes the time of failed tests out of the computation that they show as.
 func (r *reader) paintPolls() {
 	t := r.thread
-	parts := make([]trace.Span, len(r.tracer.polls))
-	for i, poll := range r.tracer.polls {
-		parts[i] = t.lastPart(poll, Activity.IsUseful)
+	polls := r.tracer.polls.List()
+	if polls.Len() == 0 {
+		return
 	}
-	t.Paint(len(parts), func(i int) trace.Span { return parts[i] }, func(i int, step *Step) {
-		if step.Activity != Computing {
-			return
-		}
-		step.Activity = MPIPolling
-		if success := t.recordedCallAt(parts[i].To, true); success != None && !step.Enters {
-			step.Site = t.Calls[success].Site
-		}
-	})
+	p := t.newPainter(r.draft)
+	var near int32
+	for _, poll := range polls.All() {
+		part := t.lastPart(*poll, Activity.IsUseful)
+		success := t.recordedCallAt(part.To, true, &near)
+		p.paint(part, func(step *Step) {
+			if step.Activity != Computing {
+				return
+			}
+			step.Activity = MPIPolling
+			if success != None && !step.Enters {
+				step.Site = t.Calls.At(success).Site
+			}
+		})
+	}
+	p.Finish()
 }
 
 // paintBurstGaps sorts the time between bursts into MPI, and bursts too short to be recorded.
@@ -137,72 +146,74 @@ func (r *reader) paintBurstGaps() {
 	if len(notes.burstModes) == 0 {
 		return
 	}
-	if len(notes.mpiSums) == 0 {
-		life := t.Life()
-		t.Paint(len(notes.burstModes), func(i int) trace.Span { return notes.burstModes[i].Clip(life) }, func(_ int, step *Step) {
-			if step.Activity == Absent {
-				step.Activity = MPIUnrecorded
+	sums := notes.mpiSums.List()
+	p := t.newPainter(r.draft)
+	repaint := func(s trace.Span, was func(Activity) bool, becomes Activity) {
+		p.paint(s, func(step *Step) {
+			if was(step.Activity) {
+				step.Activity = becomes
 			}
 		})
 	}
+	if sums.Len() == 0 {
+		for _, mode := range notes.burstModes {
+			repaint(mode.Clip(t.Life()), func(a Activity) bool { return a == Absent }, MPIUnrecorded)
+		}
+	}
 	isBurstOrGap := func(a Activity) bool { return a == Absent || a == Computing }
-	var parts []patch
-	for _, sum := range notes.mpiSums {
+	for _, recorded := range sums.All() {
+		sum := *recorded
 		sum.time -= t.Time(sum.Span, Activity.IsMPI)
 		inMPI := t.lastPart(sum, isBurstOrGap)
-		parts = append(parts,
-			patch{Span: trace.Span{From: sum.From, To: inMPI.From}, activity: Computing},
-			patch{Span: inMPI, activity: MPIUnrecorded})
+		repaint(trace.Span{From: sum.From, To: inMPI.From}, isBurstOrGap, Computing)
+		repaint(inMPI, isBurstOrGap, MPIUnrecorded)
 	}
-	t.Paint(len(parts), func(i int) trace.Span { return parts[i].Span }, func(i int, step *Step) {
-		if isBurstOrGap(step.Activity) {
-			step.Activity = parts[i].activity
-		}
-	})
+	p.Finish()
 	r.placeBurstGaps()
 }
 
 // placeBurstGaps gives each gap the callers that were recorded last before it.
 func (r *reader) placeBurstGaps() {
-	callers := r.tracer.callers
+	callers := r.tracer.callers.List().From(0)
 	site := r.sites.ofStack(0, unrecordedCall, nil, producer.CallerLevel)
 	previous := Absent
-	for i := range r.thread.Steps {
-		step := &r.thread.Steps[i]
-		for ; len(callers) > 0 && callers[0].time <= step.Time; callers = callers[1:] {
-			site = callers[0].site
+	r.thread.Steps = paged.Copy(r.draft, r.thread.Steps, func(_ int, step *Step) {
+		for caller := callers.Peek(); caller != nil && caller.time <= step.Time; caller = callers.Peek() {
+			site = caller.site
+			callers.Drop()
 		}
 		if step.Activity == MPIUnrecorded {
 			step.Site = site
 			step.Enters = previous != MPIUnrecorded
 		}
 		previous = step.Activity
-	}
+	})
 }
 
 // linkBurstGaps finds whom a rank waits for in burst mode, which records no
 // partners. That is a rank which comes to MPI late, and leaves together with it.
-func (r *Run) linkBurstGaps() {
+func (l *linker) linkBurstGaps() {
 	const maxCandidates = 64
-	var gaps []Ref
-	for thread := range r.Threads {
-		for i := range r.Threads[thread].Calls {
-			if r.Threads[thread].Calls[i].Op == BurstGap {
-				gaps = append(gaps, Ref{Thread: int32(thread), Call: int32(i)})
+	sorter := paged.NewSorter[Member](l.Scratch, nil)
+	for thread := range l.Threads {
+		if !l.Threads[thread].makes(BurstGap) {
+			continue
+		}
+		for i, c := range l.Threads[thread].Calls.All() {
+			if c.Op == BurstGap {
+				sorter.Add(Member{Call: *c, Thread: int32(thread), Position: int32(i)})
 			}
 		}
 	}
-	slices.SortStableFunc(gaps, func(a, b Ref) int { return cmp.Compare(r.Call(a).Enter, r.Call(b).Enter) })
-	for position, ref := range gaps {
-		gap := r.Call(ref)
+	gaps := sorter.List(l.Scratch)
+	for position, gap := range gaps.All() {
 		length := gap.Span().Duration()
-		last := r.lastToEnter(gaps, gap.Exit)
+		last := gaps.SearchNear(gap.Exit+1, position) - 1
 		for i := last; i > max(position, last-maxCandidates); i-- {
-			late := r.Call(gaps[i])
+			late := gaps.At(i)
 			leavesTogether := max(late.Exit-gap.Exit, gap.Exit-late.Exit) <= length/10
 			if leavesTogether && late.Span().Duration() < length/2 {
-				waiter := &r.Threads[ref.Thread]
-				waiter.Needs = append(waiter.Needs, Need{Time: late.Enter, From: gaps[i], Call: ref.Call, Pattern: BurstWait})
+				l.newNeeds[gap.Thread].Add(Need{Call: int64(gap.Position), Time: late.Enter, From: late.Thread, Pattern: BurstWait})
 				break
 			}
 		}

@@ -1,31 +1,29 @@
 package waits
 
 import (
-	"slices"
-	"sort"
-
 	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
+	"github.com/prvlens/prvlens/internal/base/store/paged"
 	"github.com/prvlens/prvlens/trace"
 )
 
 // A Leg is a part of the critical path that stays on one thread.
 type Leg struct {
-	Thread int
 	trace.Span
+	Thread int
 }
 
 // longestChain is how many threads the path may pass through in no time.
 const longestChain = 64
 
-// criticalPath walks back from the end. At the end of a wait it goes over to
+// criticalPath walks back from the end, and returns the legs in that order. At the end of a wait it goes over to
 // the cause, whose lateness is what counted. There is none if the trace cannot
 // show how its threads depend on one another.
-func (a *Analysis) criticalPath() []Leg {
+func (a *Analysis) criticalPath(scratch *paged.Store) paged.List[Leg] {
+	legs := paged.NewBuilder[Leg](scratch)
 	showsDependencies := run.CanWait(a.Info) && !a.TaskRuntime || a.Gaps.BurstMode
 	if len(a.Judged) == 0 || len(a.Judged) > 1 && !showsDependencies {
-		return nil
+		return legs.List()
 	}
-	var legs []Leg
 	thread := a.lastToFinish()
 	time := a.Threads[thread].Life().To
 	stalled := 0
@@ -37,13 +35,12 @@ func (a *Analysis) criticalPath() []Leg {
 		}
 		stalled++
 		if leg.Duration() > 0 {
-			legs = append(legs, leg)
+			legs.Add(leg)
 			stalled = 0
 		}
 		switch {
 		case w == nil:
-			slices.Reverse(legs)
-			return legs
+			return legs.List()
 		case stalled > longestChain: // Clocks out of step make threads seem to wait in a circle.
 			time = w.From
 			stalled = 0
@@ -56,9 +53,8 @@ func (a *Analysis) criticalPath() []Leg {
 
 // lastCaused returns the last wait for another thread that begins before a time, or nil.
 func (a *Analysis) lastCaused(thread int, time int64) *Wait {
-	_, end := a.During(thread, trace.Span{To: time})
-	for i := end - 1; i >= 0; i-- {
-		if w := &a.Waits[thread][i]; w.Cause != Nobody && w.Pattern != run.EarlyScan {
+	for i := a.Waits[thread].Search(time) - 1; i >= 0; i-- {
+		if w := a.Waits[thread].At(i); w.Cause != Nobody && w.Pattern != run.EarlyScan {
 			return w
 		}
 	}
@@ -67,10 +63,8 @@ func (a *Analysis) lastCaused(thread int, time int64) *Wait {
 
 // lastToFinish returns the thread that enters MPI_Finalize last, or without that ends last.
 func (a *Analysis) lastToFinish() int {
-	for _, c := range slices.Backward(a.Collectives) {
-		if c.Op == run.Finalize {
-			return int(c.Calls[len(c.Calls)-1].Thread)
-		}
+	if a.LastToFinalize != run.None {
+		return a.LastToFinalize
 	}
 	last := a.Judged[0]
 	for _, thread := range a.Judged {
@@ -81,16 +75,9 @@ func (a *Analysis) lastToFinish() int {
 	return last
 }
 
-// Legs returns those of the critical path that reach into a span.
-func (a *Analysis) Legs(s trace.Span) []Leg {
-	first := sort.Search(len(a.Critical), func(i int) bool { return a.Critical[i].To > s.From })
-	end := sort.Search(len(a.Critical), func(i int) bool { return a.Critical[i].From >= s.To })
-	return a.Critical[first:max(first, end)]
-}
-
 // OnCriticalPath tells where the path spends its time during a span.
 func (a *Analysis) OnCriticalPath(s trace.Span, spend func(thread int, step *run.Step, time int64)) {
-	for _, leg := range a.Legs(s) {
+	for _, leg := range a.Critical.Between(max(0, a.Critical.Search(s.From)-1), a.Critical.Search(s.To)) {
 		for step, part := range a.Threads[leg.Thread].During(leg.Clip(s)) {
 			if step.Wait == run.NoWait && part.Duration() > 0 {
 				spend(leg.Thread, step, part.Duration())

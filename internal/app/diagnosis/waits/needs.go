@@ -2,51 +2,59 @@ package waits
 
 import (
 	"math"
+	"slices"
 
 	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
+	"github.com/prvlens/prvlens/internal/base/store/paged"
 )
 
-// maxSuspects is how many late senders a later message can show to be in the wrong order.
+// maxSuspects is how many waits back a later message can show one to be in the wrong order.
 const maxSuspects = 100
 
 // A suspect is a late sender that may turn out to be in the wrong order.
 type suspect struct {
-	wait int // its position among the thread's
+	wait int // its number among the thread's
 	sent int64
 }
 
-// callNeeds has the latest of each kind of need of one call. Each may be nil.
+// A needWaits holds the last waits that a thread's needs have caused, since their patterns may still change.
+type needWaits struct {
+	recent   [maxSuspects]Wait // a ring
+	count    int
+	suspects []suspect
+	settled  *paged.Sorter[Wait]
+}
+
+// callNeeds has the latest of each kind of need of one call. One that is missing has no pattern.
 type callNeeds struct {
-	sender, other, uncaused *run.Need
+	sender, other, uncaused run.Need
 	firstSent               int64 // of its messages
 }
 
 // addNeeds has each call of a thread wait for its last sender, then for whatever
 // else it needs, and then for what the trace does not name.
-func (a *Analysis) addNeeds(thread int) {
-	var suspects []suspect
-	for needs := a.Threads[thread].Needs; len(needs) > 0; {
-		waiter := run.Ref{Thread: int32(thread), Call: needs[0].Call}
-		var latest callNeeds
-		latest, needs = takeCall(needs)
-		suspects = a.convict(thread, suspects, latest.firstSent)
-		for _, need := range []*run.Need{latest.sender, latest.other, latest.uncaused} {
-			if need == nil || !a.add(waiter, need.Time, need.From.Thread, need.Pattern) {
-				continue
-			}
-			if need.IsMessage {
-				suspects = append(suspects, suspect{wait: len(a.Waits[thread]) - 1, sent: need.Time})
-			}
-		}
+func addNeeds(t *run.Thread, waits *paged.Sorter[Wait]) {
+	found := needWaits{settled: waits}
+	needs := t.Needs.From(0)
+	for needs.Peek() != nil {
+		call := t.Calls.At(int(needs.Peek().Call))
+		latest := takeCall(&needs)
+		found.convict(latest.firstSent)
+		found.add(call, &latest.sender)
+		found.add(call, &latest.other)
+		found.add(call, &latest.uncaused)
+	}
+	for i := max(0, found.count-maxSuspects); i < found.count; i++ {
+		waits.Add(found.recent[i%maxSuspects])
 	}
 }
 
-// takeCall sorts the needs of the first call, and returns those of the later ones.
-func takeCall(needs []run.Need) (callNeeds, []run.Need) {
+// takeCall sorts the needs of the next call, and moves past them.
+func takeCall(needs *paged.Cursor[run.Need]) callNeeds {
 	latest := callNeeds{firstSent: math.MaxInt64}
-	call := needs[0].Call
-	for ; len(needs) > 0 && needs[0].Call == call; needs = needs[1:] {
-		need := &needs[0]
+	call := needs.Peek().Call
+	for need := needs.Peek(); need != nil && need.Call == call; need = needs.Peek() {
+		needs.Drop()
 		if need.IsMessage {
 			latest.firstSent = min(latest.firstSent, need.Time)
 		}
@@ -56,25 +64,42 @@ func takeCall(needs []run.Need) (callNeeds, []run.Need) {
 			continue
 		case need.Pattern == run.LateSender:
 			slot = &latest.sender
-		case need.From.Thread == Nobody:
+		case need.From == Nobody:
 			slot = &latest.uncaused
 		}
-		if *slot == nil || need.Time > (*slot).Time {
-			*slot = need
+		if slot.Pattern == run.NoWait || need.Time > slot.Time {
+			*slot = *need
 		}
 	}
-	return latest, needs
+	return latest
+}
+
+// add notes that a call waits for a need, if that takes any time.
+func (n *needWaits) add(call *run.Call, need *run.Need) {
+	if need.Pattern == run.NoWait || min(need.Time, call.Exit) <= call.Enter {
+		return
+	}
+	slot := &n.recent[n.count%maxSuspects]
+	if n.count >= maxSuspects {
+		n.settled.Add(*slot)
+	}
+	*slot = waitIn(call, need.Time, need.From, need.Pattern)
+	if len(n.suspects) == 2*maxSuspects {
+		n.suspects = slices.Delete(n.suspects, 0, maxSuspects)
+	}
+	if need.IsMessage {
+		n.suspects = append(n.suspects, suspect{wait: n.count, sent: need.Time})
+	}
+	n.count++
 }
 
 // convict marks the waits for messages that were sent after one that is received only now.
 // The suspects' send times rise, since each ended its wait.
-func (a *Analysis) convict(thread int, suspects []suspect, sent int64) []suspect {
-	waits := a.Waits[thread]
-	for len(suspects) > 0 && suspects[len(suspects)-1].sent > sent {
-		if w := suspects[len(suspects)-1].wait; len(waits)-w <= maxSuspects {
-			waits[w].Pattern = run.WrongOrder
+func (n *needWaits) convict(sent int64) {
+	for len(n.suspects) > 0 && n.suspects[len(n.suspects)-1].sent > sent {
+		if w := n.suspects[len(n.suspects)-1].wait; n.count-w <= maxSuspects {
+			n.recent[w%maxSuspects].Pattern = run.WrongOrder
 		}
-		suspects = suspects[:len(suspects)-1]
+		n.suspects = n.suspects[:len(n.suspects)-1]
 	}
-	return suspects
 }

@@ -30,7 +30,8 @@ const writeSize = 1 << 20
 
 // A Pile takes blocks and gives them back, for several goroutines at once.
 type Pile struct {
-	shelf *Shelf // nil if the trace has none
+	shelf     *Shelf // nil if the trace has none
+	isScratch bool
 
 	mu       sync.RWMutex
 	segments []segment // more than one only if a folder has filled up
@@ -54,6 +55,9 @@ type Ref struct {
 }
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+// Scratch returns an empty pile in the same place, which cannot be kept.
+func (p *Pile) Scratch() *Pile { return &Pile{shelf: p.shelf, isScratch: true} }
 
 // Add copies a block to the pile.
 func (p *Pile) Add(block []byte) (Ref, error) {
@@ -106,7 +110,7 @@ func (p *Pile) addSegment() error {
 			failures = errors.Join(failures, err)
 			continue
 		}
-		if p.shelf == nil {
+		if p.shelf == nil || p.isScratch {
 			draft.Detach()
 		}
 		if _, err := draft.Write(p.tail); err != nil {

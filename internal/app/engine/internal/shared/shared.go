@@ -42,6 +42,13 @@ func (s *Value[T]) Get(ctx context.Context, compute func(context.Context) (T, er
 	}
 }
 
+// Forget makes the next Get compute the value again.
+func (s *Value[T]) Forget() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.attempt = nil
+}
+
 func (s *Value[T]) join(ctx context.Context, compute func(context.Context) (T, error)) *attempt[T] {
 	s.mu.Lock()
 	defer s.mu.Unlock()
