@@ -1,7 +1,7 @@
 package replay
 
 import (
-	"math"
+	"sync"
 
 	"github.com/prvlens/prvlens/internal/app/diagnosis/waits"
 	"github.com/prvlens/prvlens/internal/base/store/paged"
@@ -28,12 +28,15 @@ type erasure struct {
 	before int64 // the length of all earlier ones
 }
 
+var sorters = sync.Pool{New: func() any { return paged.NewSorter[trace.Span](nil, nil) }}
+
 // join joins a thread's spans, and leaves out the waits in them, which the replay works out anew.
 func (e *Erased) join(a *waits.Analysis, thread int, within trace.Span) paged.List[erasure] {
 	if e == nil || e.threads[thread].Len() == 0 {
 		return paged.List[erasure]{}
 	}
-	spans := paged.NewSorter[trace.Span](e.scratch, nil)
+	spans := sorters.Get().(*paged.Sorter[trace.Span])
+	spans.Use(e.scratch)
 	spans.AddAll(e.threads[thread].List())
 	list := paged.NewBuilder[erasure](e.scratch)
 	var total int64
@@ -57,45 +60,48 @@ func (e *Erased) join(a *waits.Analysis, thread int, within trace.Span) paged.Li
 		}
 		add(s)
 	}
+	sorters.Put(spans)
 	return list.List()
 }
 
-// An erasedLane has one thread's erasures in one lane.
-type erasedLane struct {
-	// These describe the times that were asked about last: after the begin of an erasure, up to that of the next.
-	current erasure
-	until   int64
-	next    int
-
+// erasures has those of one thread in one lane.
+type erasures struct {
 	lane int
 	list paged.List[erasure]
 }
 
-// between returns how much is erased from one time to another. It is negative if that is the earlier.
-func (e *erasedLane) between(from, to int64) int64 {
-	if from == to {
-		return 0
+// erasuresOf returns the erasures of a thread in the lanes that have any.
+func erasuresOf(a *waits.Analysis, thread int, s trace.Span, changes []Change) (all []erasures) {
+	for lane, change := range changes {
+		if list := change.Erased.join(a, thread, s); list.Len() > 0 {
+			all = append(all, erasures{lane: lane, list: list})
+		}
 	}
-	first := e.before(from)
-	return e.before(to) - first
+	return all
 }
+
+// upTo returns how much is erased before a time, if this is the last erasure that begins before it.
+func (e *erasure) upTo(time int64) int64 { return e.before + min(time, e.To) - e.From }
 
 // before returns how much is erased before a time.
-func (e *erasedLane) before(time int64) int64 {
-	if time <= e.current.From || time > e.until {
-		e.seek(time)
+func (e erasures) before(time int64) int64 {
+	if next := e.list.Search(time); next > 0 {
+		return e.list.At(next - 1).upTo(time)
 	}
-	return e.current.before + min(time, e.current.To) - e.current.From
+	return 0
 }
 
-func (e *erasedLane) seek(time int64) {
-	e.next = e.list.SearchNear(time, e.next)
-	e.current = erasure{Span: trace.Span{From: -1, To: -1}}
-	if e.next > 0 {
-		e.current = *e.list.At(e.next - 1)
+// An erasedLane answers the same for times that never go back.
+type erasedLane struct {
+	lane    int
+	current erasure
+	later   paged.Cursor[erasure]
+}
+
+func (e *erasedLane) before(time int64) int64 {
+	for next := e.later.Peek(); next != nil && next.From < time; next = e.later.Peek() {
+		e.current = *next
+		e.later.Drop()
 	}
-	e.until = math.MaxInt64
-	if e.next < e.list.Len() {
-		e.until = e.list.At(e.next).From
-	}
+	return e.current.upTo(time)
 }

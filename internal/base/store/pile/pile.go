@@ -23,7 +23,7 @@ import (
 var ErrDamaged = errors.New("a result in the cache folder is damaged")
 
 // MaxInMemory is the size above which a pile moves to a file. Tests lower it.
-var MaxInMemory = 8 << 20
+var MaxInMemory = 4 << 20
 
 // writeSize is how much a pile in a file gathers before it writes.
 const writeSize = 1 << 20
@@ -74,6 +74,9 @@ func (p *Pile) Add(block []byte) (Ref, error) {
 		}
 	}
 	ref.Offset = p.written + int64(len(p.tail))
+	if len(p.tail)+len(block) > cap(p.tail) && cap(p.tail) >= smallTail && cap(p.tail) < limit {
+		p.tail = append(largeTail(), p.tail...)
+	}
 	p.tail = append(p.tail, block...)
 	return ref, nil
 }
@@ -87,10 +90,20 @@ func (p *Pile) flush() error {
 	}
 	p.written += int64(len(p.tail))
 	p.tail = p.tail[:0]
-	if cap(p.tail) > 2*writeSize {
-		p.tail = nil
-	}
 	return nil
+}
+
+// smallTail is the size up to which a tail grows by itself. A large one is reused,
+// since a scratch pile may last for only one of thousands of threads.
+const smallTail = 64 << 10
+
+var largeTails sync.Pool
+
+func largeTail() []byte {
+	if tail, ok := largeTails.Get().(*[]byte); ok && cap(*tail) >= MaxInMemory {
+		return (*tail)[:0]
+	}
+	return make([]byte, 0, MaxInMemory)
 }
 
 func (p *Pile) extendLast() (ok bool) {
@@ -170,6 +183,9 @@ func (p *Pile) Close() (err error) {
 		} else {
 			err = errors.Join(err, s.file.Close())
 		}
+	}
+	if cap(p.tail) >= MaxInMemory {
+		largeTails.Put(new(p.tail))
 	}
 	p.segments = nil
 	p.tail = nil
