@@ -5,7 +5,6 @@ import (
 
 	"github.com/prvlens/prvlens/internal/app/engine"
 	"github.com/prvlens/prvlens/internal/app/view"
-	"github.com/prvlens/prvlens/trace"
 )
 
 func indexCommand() *cobra.Command {
@@ -60,10 +59,6 @@ func prepare(cmd *cobra.Command, s *engine.Snapshot, requests []view.Request, wi
 	if err != nil {
 		return err
 	}
-	for _, span := range []trace.Span{focus.Span, {To: s.Info.End}} {
-		if _, err := s.Diagnose(ctx, span); err != nil {
-			return err
-		}
-	}
-	return nil
+	_, err = s.Diagnose(ctx, focus.Span)
+	return err
 }

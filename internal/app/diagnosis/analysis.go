@@ -108,5 +108,3 @@ func (a *Analysis) Close() (err error) {
 	a.files = nil
 	return err
 }
-
-func checkRoom(*trace.Trace) error { return nil }

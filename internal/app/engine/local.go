@@ -2,12 +2,14 @@ package engine
 
 import (
 	"context"
+	"errors"
 
 	"github.com/prvlens/prvlens/assets"
 	"github.com/prvlens/prvlens/internal/app/diagnosis"
 	"github.com/prvlens/prvlens/internal/app/engine/internal/shared"
 	"github.com/prvlens/prvlens/internal/base/outfile"
 	"github.com/prvlens/prvlens/internal/base/progress"
+	"github.com/prvlens/prvlens/internal/base/room"
 	"github.com/prvlens/prvlens/parser"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -33,7 +35,13 @@ type localTrace struct {
 func (l *localTrace) answer(ctx context.Context, r request) error {
 	ctx = progress.Doing(progress.With(ctx, l.board), r.title)
 	defer progress.Start(ctx).End()
-	return r.compute(ctx, l)
+	ctx, release := room.Guard(ctx)
+	defer release()
+	err := r.compute(ctx, l)
+	if shortage, isShort := errors.AsType[room.MemoryError](context.Cause(ctx)); isShort && err != nil {
+		return shortage
+	}
+	return err
 }
 
 func (l *localTrace) host() string { return "" }

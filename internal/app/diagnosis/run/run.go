@@ -171,7 +171,7 @@ func (r *Run) Slabs(s trace.Span) []trace.Span {
 	var slabs []trace.Span
 	size := 0
 	for _, p := range pages {
-		if size >= paged.CacheSize/4 && p.begin > s.From {
+		if size >= paged.CacheSize()/4 && p.begin > s.From {
 			slabs = append(slabs, trace.Span{From: s.From, To: p.begin})
 			s.From = p.begin
 			size = 0

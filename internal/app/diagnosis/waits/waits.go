@@ -36,7 +36,7 @@ type Analysis struct {
 	Critical paged.List[Leg]
 
 	meetings []paged.List[meeting] // by thread
-	codes    []run.Site            // by site: the first one of the same path and region
+	codes    []run.Site            // by site: the one that stands for all of the same path and region
 }
 
 // A meeting is a collective in which a thread has certainly met all members.

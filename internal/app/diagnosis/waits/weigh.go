@@ -13,24 +13,30 @@ const (
 	maxMeetings = 32
 )
 
-// codesOf maps each site to the first that has its path and region. Two threads
+// codesOf maps each site to one that stands for all with its path and region. Two threads
 // that run the same code from different lines then compare as equal.
 func codesOf(tree *run.Tree) []run.Site {
 	type code struct {
 		path   run.Path
 		region run.RegionID
 	}
-	first := map[code]run.Site{}
+	codeOf := func(node run.SiteNode) code {
+		if tree.Regions[node.Region].Kind == run.TaskRegion {
+			return code{region: node.Region} // A task is the same code wherever a thread picks it up.
+		}
+		return code{path: node.Path, region: node.Region}
+	}
+	// Sites are numbered as the cores happen to meet them, so a task's is chosen by the name of its path.
+	chosen := map[code]run.Site{}
+	for site, node := range tree.Sites {
+		other, known := chosen[codeOf(node)]
+		if !known || node.Path != tree.PathOf(other) && tree.PathName(node.Path) < tree.PathName(tree.PathOf(other)) {
+			chosen[codeOf(node)] = run.Site(site)
+		}
+	}
 	codes := make([]run.Site, len(tree.Sites))
 	for site, node := range tree.Sites {
-		c := code{path: node.Path, region: node.Region}
-		if tree.Regions[node.Region].Kind == run.TaskRegion {
-			c.path = 0 // A task is the same code wherever a thread picks it up.
-		}
-		if _, known := first[c]; !known {
-			first[c] = run.Site(site)
-		}
-		codes[site] = first[c]
+		codes[site] = chosen[codeOf(node)]
 	}
 	return codes
 }

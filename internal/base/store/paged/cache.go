@@ -3,10 +3,12 @@ package paged
 import (
 	"sync"
 	"sync/atomic"
+
+	"github.com/prvlens/prvlens/internal/base/room"
 )
 
-// CacheSize is the most bytes of unpacked pages that all lists together hold. Tests lower it.
-var CacheSize = 160 << 20
+// CacheSize returns the most bytes of unpacked pages that all lists together hold. Tests lower it.
+var CacheSize = sync.OnceValue(func() int { return int(min(160<<20, room.Memory()/8)) })
 
 // A pageSlot points to the first word of a page while that is in the cache.
 type pageSlot = atomic.Pointer[uint32]
@@ -32,7 +34,7 @@ func addToCache(slot *pageSlot, words []uint32) {
 	}
 	cache.pages = append(cache.pages, cachedPage{slot: slot, size: len(words) * wordSize})
 	cache.size += len(words) * wordSize
-	for cache.size > CacheSize {
+	for cache.size > CacheSize() {
 		oldest := &cache.pages[0]
 		oldest.slot.Store(nil)
 		cache.size -= oldest.size

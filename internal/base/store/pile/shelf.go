@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"sync"
 
+	"github.com/prvlens/prvlens/internal/base/room"
 	"github.com/prvlens/prvlens/internal/base/store/cache"
 	"github.com/prvlens/prvlens/internal/base/wire"
 )
@@ -54,6 +55,14 @@ func (s *Shelf) folders() []cache.Folder {
 		return cache.Folders()
 	}
 	return append([]cache.Folder{s.folder}, cache.Folders()...)
+}
+
+// FreeDisk returns the room in the emptiest folder that a pile may go to.
+func (s *Shelf) FreeDisk() (free int64) {
+	for _, folder := range s.folders() {
+		free = max(free, room.FreeDisk(folder.Path))
+	}
+	return free
 }
 
 // NewPile returns an empty pile, which may be kept on the shelf.
