@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strconv"
@@ -92,6 +93,15 @@ type callPath struct {
 	InclusiveMax float64 `json:"inclusive_max"`
 }
 
+// indent shows the depth of a path. That of a deep recursion is a number, or the text would grow with its square.
+func indent(depth int) string {
+	const maxIndented = 100
+	if depth > maxIndented {
+		return fmt.Sprintf("%s[%d] ", indent(maxIndented), depth)
+	}
+	return strings.Repeat("  ", depth)
+}
+
 func writeProfile(out io.Writer, format export.Format, p *profile.Profile, name string) error {
 	metric, err := p.Metric(name)
 	if err != nil {
@@ -121,7 +131,7 @@ func writeProfile(out io.Writer, format export.Format, p *profile.Profile, name 
 	for _, s := range summaries {
 		records = append(records, []string{
 			about.Unit.Format(s.Inclusive), about.Unit.Format(s.Exclusive), about.Unit.Format(s.InclusiveMax),
-			strings.Repeat("  ", s.Depth) + tree[s.Node].Name,
+			indent(s.Depth) + tree[s.Node].Name,
 		})
 	}
 	return export.List(out, format, []string{"inclusive", "exclusive", "most on a thread", p.Trees[profile.Metrics][metric].Name}, records)

@@ -85,21 +85,23 @@ func (q *inquiry) regions() []Region {
 		}
 		return s.waiting
 	}
-	times := map[run.RegionID]int64{}
-	for id, s := range sums {
-		times[id] = total(s.byThread)
+	type ranked struct {
+		id     run.RegionID
+		weight float64
+		time   int64
 	}
-	ids := slices.SortedFunc(maps.Keys(sums), func(a, b run.RegionID) int {
-		return cmp.Or(
-			cmp.Compare(weight(sums[b]), weight(sums[a])),
-			cmp.Compare(times[b], times[a]),
-			cmp.Compare(q.Regions[a].Name, q.Regions[b].Name),
-		)
+	var ranking []ranked
+	for id, s := range sums {
+		if time := total(s.byThread); time > 0 {
+			ranking = append(ranking, ranked{id: id, weight: weight(s), time: time})
+		}
+	}
+	slices.SortFunc(ranking, func(a, b ranked) int {
+		return cmp.Or(cmp.Compare(b.weight, a.weight), cmp.Compare(b.time, a.time), q.regionNumbers[a.id]-q.regionNumbers[b.id])
 	})
-	ids = slices.DeleteFunc(ids, func(id run.RegionID) bool { return times[id] == 0 })
 	regions := []Region{}
-	for _, id := range ids[:min(len(ids), maxRegions)] {
-		regions = append(regions, q.region(id, sums[id]))
+	for _, r := range ranking[:min(len(ranking), maxRegions)] {
+		regions = append(regions, q.region(r.id, sums[r.id]))
 	}
 	return regions
 }

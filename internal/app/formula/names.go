@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/prvlens/prvlens/filter"
 	"github.com/prvlens/prvlens/semantic"
@@ -35,26 +36,38 @@ func IsCounter(eventType uint32, info *trace.Info) bool {
 }
 
 // Name returns the shortest formula for the values of an event type.
-func Name(eventType uint32, info *trace.Info) string {
-	name := shortName(info.Labels.Types[eventType].Label)
-	if token.IsIdentifier(name) {
-		if found, _ := typeNamed(name, info); found == eventType {
+func Name(eventType uint32, info *trace.Info) string { return Namer(info)(eventType) }
+
+// Namer returns a function like [Name], which reads the trace's labels only once.
+func Namer(info *trace.Info) func(eventType uint32) string {
+	named := sync.OnceValue(func() map[string]uint32 { return typesByName(info) })
+	return func(eventType uint32) string {
+		name := shortName(info.Labels.Types[eventType].Label)
+		switch {
+		case token.IsIdentifier(name) && named()[strings.ToLower(name)] == eventType:
 			return name
+		case IsCounter(eventType, info):
+			return fmt.Sprintf("counter(%d)", eventType)
 		}
+		return fmt.Sprintf("event(%d)", eventType)
 	}
-	if IsCounter(eventType, info) {
-		return fmt.Sprintf("counter(%d)", eventType)
+}
+
+// typesByName returns the first type that has each label or short name, in lower case.
+func typesByName(info *trace.Info) map[string]uint32 {
+	types := map[string]uint32{}
+	for _, t := range slices.Backward(info.EventTypes) {
+		label := info.Labels.Types[t].Label
+		types[strings.ToLower(label)] = t
+		types[strings.ToLower(shortName(label))] = t
 	}
-	return fmt.Sprintf("event(%d)", eventType)
+	delete(types, "")
+	return types
 }
 
 func typeNamed(name string, info *trace.Info) (uint32, bool) {
-	for _, t := range info.EventTypes {
-		if label := info.Labels.Types[t].Label; name != "" && (strings.EqualFold(shortName(label), name) || strings.EqualFold(label, name)) {
-			return t, true
-		}
-	}
-	return 0, false
+	t, found := typesByName(info)[strings.ToLower(name)]
+	return t, found
 }
 
 func (c *compiler) named(name string) (term, error) {

@@ -70,13 +70,14 @@ func inOrder(offers []Offer) []Offer {
 // counters and other event types.
 func Offers(info *trace.Info) []Offer {
 	offers := slices.DeleteFunc(slices.Clone(Builtins()), func(o Offer) bool { return !o.suits(info) })
+	nameOf := formula.Namer(info)
 	for _, t := range info.EventTypes {
 		if slices.Contains(diagnosis.DerivedTypes, t) { // These have views of their own.
 			continue
 		}
 		title := cmp.Or(info.Labels.Types[t].Label, fmt.Sprint("Events of type ", t))
 		subject := strings.TrimRight(cmp.Or(info.Labels.Types[t].Label, fmt.Sprint("event type ", t)), ".:")
-		o := Offer{Name: formula.Name(t, info), Category: "Events", Title: title, Description: "The last value of " + subject + "."}
+		o := Offer{Name: nameOf(t), Category: "Events", Title: title, Description: "The last value of " + subject + "."}
 		if formula.IsCounter(t, info) {
 			o.Category = "Counters"
 			o.Description = "The count in each interval of " + subject + "."
@@ -133,9 +134,10 @@ func (o Offer) View(info *trace.Info) (View, []string, error) {
 
 // namesOf returns the names of the offers for the event types of some roles.
 func namesOf(info *trace.Info, roles ...trace.Role) (names []string) {
+	nameOf := formula.Namer(info)
 	for _, role := range roles {
 		for _, t := range info.TypesOf(role) {
-			names = append(names, formula.Name(t, info))
+			names = append(names, nameOf(t))
 		}
 	}
 	return names

@@ -1,6 +1,7 @@
 package kit
 
 import (
+	"context"
 	"image"
 	"image/color"
 	"regexp"
@@ -106,16 +107,7 @@ func (s *Search) paintItem(pen ink.Pen, line int) {
 // matching returns the items that have all the words of a query, those that
 // have them in their text first. If none does, the query is a regular expression.
 func matching(items []*Item, query string) []*Item {
-	words := strings.Fields(strings.ToLower(query))
-	hasAll := func(text string) bool {
-		text = strings.ToLower(text)
-		for _, word := range words {
-			if !strings.Contains(text, word) {
-				return false
-			}
-		}
-		return true
-	}
+	hasAll := HasWords(query)
 	var exact, inText, elsewhere []*Item
 	for _, item := range items {
 		switch {
@@ -134,10 +126,28 @@ func matching(items []*Item, query string) []*Item {
 	return found
 }
 
+// HasWords returns the test of whether a text has all the words of a query, in any case.
+func HasWords(query string) func(text string) bool {
+	words := strings.Fields(strings.ToLower(query))
+	return func(text string) bool {
+		text = strings.ToLower(text)
+		for _, word := range words {
+			if !strings.Contains(text, word) {
+				return false
+			}
+		}
+		return true
+	}
+}
+
 var pickerSize = fyne.NewSize(720, 460)
 
 // Pick has the user choose one item, and calls its Do. The mark starts on the first checked item.
-func Pick(c fyne.Canvas, title string, items []*Item) {
+func Pick(c fyne.Canvas, title string, items []*Item) { PickOrSearch(c, title, items, nil) }
+
+// PickOrSearch is like [Pick], with further items that are too many to list. Unless
+// it is nil, search is called off the UI goroutine for those of each query.
+func PickOrSearch(c fyne.Canvas, title string, items []*Item, search func(ctx context.Context, query string) ([]*Item, error)) {
 	var d *Dialog
 	s := NewSearch(c, "Type to search", func(item *Item) {
 		if item != nil {
@@ -145,7 +155,14 @@ func Pick(c fyne.Canvas, title string, items []*Item) {
 			item.Do()
 		}
 	})
-	s.Entry.OnChanged = func(query string) { s.SetItems(matching(items, query), 0) }
+	more := &Future[string, []*Item]{Compute: search}
+	more.Done = func() { s.SetItems(matching(slices.Concat(items, more.Answer), s.Entry.Text), 0) }
+	s.Entry.OnChanged = func(query string) {
+		s.SetItems(matching(items, query), 0)
+		if search != nil {
+			more.Ask(query)
+		}
+	}
 	firstChecked := slices.IndexFunc(items, func(item *Item) bool { return item.Checked })
 	s.SetItems(items, max(0, firstChecked))
 	d = NewDialog(c, title, s.Container, pickerSize)

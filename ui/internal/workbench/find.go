@@ -32,28 +32,69 @@ func (w *Workbench) find() {
 	}
 	items = append(items, &kit.Item{Text: "By number…", Detail: "a value of this view, or an event", Do: w.findNumber})
 	names := editor.EventTypes(info)
+	var unlisted []uint32 // the types whose values are too many
+	listed := 0
 	for _, eventType := range info.EventTypes {
 		name := names[float64(eventType)]
 		items = append(items, &kit.Item{Text: name, Detail: "event with any value", Aside: fmt.Sprint(eventType), Do: func() {
 			w.startSearch(name, timeline.Target{IsEvent: true, Type: eventType, AnyValue: true})
 		}})
-		items = append(items, w.eventValues(eventType, name)...)
+		values := info.Labels.Types[eventType].Values
+		if listed+len(values) > maxListedValues {
+			unlisted = append(unlisted, eventType)
+			continue
+		}
+		listed += len(values)
+		for _, value := range slices.Sorted(maps.Keys(values)) {
+			items = append(items, w.valueItem(eventType, name, value, values[value]))
+		}
 	}
 	for row := range info.Count(v.Window.Level) {
 		items = append(items, &kit.Item{Text: v.RowName(info, row), Detail: "row", Do: func() { t.GoTo(v.ID, row, model.TimeAt(t.Range(v), 0.5)) }})
 	}
-	kit.Pick(w.canvas, "Find a value, event or row in "+v.Name, items)
+	title := "Find a value, event or row in " + v.Name
+	if len(unlisted) == 0 {
+		kit.Pick(w.canvas, title, items)
+		return
+	}
+	kit.PickOrSearch(w.canvas, title, items, func(ctx context.Context, query string) (found []*kit.Item, _ error) {
+		for _, eventType := range unlisted {
+			values := info.Labels.Types[eventType].Values
+			for _, value := range firstNamed(ctx, values, kit.HasWords(query), maxFoundValues-len(found)) {
+				found = append(found, w.valueItem(eventType, names[float64(eventType)], value, values[value]))
+			}
+		}
+		return found, ctx.Err()
+	})
 }
 
-// eventValues offers the named values of a type.
-func (w *Workbench) eventValues(eventType uint32, typeName string) (items []*kit.Item) {
-	names := w.trace().Info().Labels.Types[eventType].Values
-	for _, value := range slices.Sorted(maps.Keys(names)) {
-		items = append(items, &kit.Item{Text: names[value], Detail: "event: " + typeName, Aside: fmt.Sprint(eventType, ":", value), Do: func() {
-			w.startSearch(names[value], timeline.Target{IsEvent: true, Type: eventType, Value: value})
-		}})
+const (
+	// maxListedValues is how many named values are offered before anything is typed.
+	maxListedValues = 20_000
+	// maxFoundValues is how many of the others are offered for a query.
+	maxFoundValues = 1000
+)
+
+// firstNamed returns the lowest values whose names match, up to a limit.
+func firstNamed(ctx context.Context, names map[int64]string, matches func(string) bool, limit int) []int64 {
+	var values []int64
+	for value, name := range names {
+		if limit == 0 || ctx.Err() != nil {
+			return nil
+		}
+		if matches(name) {
+			values = append(values, value)
+		}
 	}
-	return items
+	slices.Sort(values)
+	return values[:min(len(values), limit)]
+}
+
+// valueItem offers a named value of an event type.
+func (w *Workbench) valueItem(eventType uint32, typeName string, value int64, name string) *kit.Item {
+	return &kit.Item{Text: name, Detail: "event: " + typeName, Aside: fmt.Sprint(eventType, ":", value), Do: func() {
+		w.startSearch(name, timeline.Target{IsEvent: true, Type: eventType, Value: value})
+	}}
 }
 
 func (w *Workbench) findNumber() {

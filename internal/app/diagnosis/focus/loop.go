@@ -157,6 +157,7 @@ func (s *sequence) anchors(length int) [][]int {
 		u.last = i
 		u.count++
 	}
+	maps.DeleteFunc(usages, func(_ uint64, u *usage) bool { return u.count < leastIterations })
 	// Anchors that recur equally often are most likely of the same loop, so two of them are enough.
 	ranked := slices.SortedFunc(maps.Keys(usages), func(a, b uint64) int {
 		u, v := usages[a], usages[b]
@@ -165,7 +166,7 @@ func (s *sequence) anchors(length int) [][]int {
 	chosen := map[uint64]int{}
 	tried := map[int]int{}
 	for _, key := range ranked {
-		if count := usages[key].count; count >= leastIterations && tried[count] < 2 && len(chosen) < maxAnchors {
+		if count := usages[key].count; tried[count] < 2 && len(chosen) < maxAnchors {
 			tried[count]++
 			chosen[key] = len(chosen)
 		}

@@ -100,10 +100,14 @@ func (s *sites) ofStack(base Site, leaf string, arguments []trace.Event, levels 
 			s.key = binary.AppendVarint(s.key, e.Value)
 		}
 	}
+	if site, known := s.known[string(s.key)]; known {
+		return site
+	}
+	callers := s.recordedFrames(arguments, levels) // This reads labels, which needs no lock.
 	return s.remember(func() Site {
 		frames := []stackFrame{{function: leaf}} // from the innermost
 		joined := false
-		for _, caller := range s.recordedFrames(arguments, levels) {
+		for _, caller := range callers {
 			if len(frames) == 1 && isWrapperOf(caller.function, leaf) {
 				continue
 			}
