@@ -83,7 +83,7 @@ func lookAtHeap() {
 	live := int64(sample[0].Value.Uint64())
 	if os.Getenv("GOGC") == "" {
 		// Go lets as much garbage gather as there is live data, which a large heap cannot afford.
-		const garbage, leastPercent = 200 << 20, 25
+		const garbage, leastPercent = 200 << 20, 30
 		debug.SetGCPercent(int(max(leastPercent, min(100, 100*garbage/max(1, live)))))
 	}
 	if live < Memory()/100*65 {

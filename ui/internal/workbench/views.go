@@ -73,9 +73,10 @@ func (w *Workbench) addFormula() {
 	t := w.trace()
 	hint := formula.Help
 	var counters []string
+	nameOf := formula.Namer(t.Info())
 	for _, eventType := range t.Info().EventTypes {
 		if formula.IsCounter(eventType, t.Info()) {
-			counters = append(counters, formula.Name(eventType, t.Info()))
+			counters = append(counters, nameOf(eventType))
 		}
 	}
 	const maxCounters = 24

@@ -93,6 +93,8 @@ func (r *Run) Notes() []string {
 	note(g.NeverLeft > 0, "The exit is missing from %s of functions; each ends with its caller, or its thread.", count(g.NeverLeft, "visit"))
 	note(g.NeverEntered > 0, "The entry is missing from %s of functions; their time goes to their callers.", count(g.NeverEntered, "visit"))
 	note(g.Bystanders > 0, "Left out: %s of an application that makes no calls and never changes its state.", count(g.Bystanders, "thread"))
+	note(len(r.Sites) >= maxSites, "The trace has over %s in its code. The time of the others counts for their callers, and has no lines or regions.",
+		count(maxSites, "place"))
 	note(r.HasDevices(), "Only the host's threads are judged here, and not what the GPUs do.")
 	note(g.NoStates, "Some threads have no states, so all their time outside calls counts as computation.")
 	note(hasMPI && !r.TaskRuntime && !r.hasRole(trace.RoleCaller), "The trace has no callers, so its MPI calls have no source lines.")

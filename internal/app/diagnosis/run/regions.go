@@ -132,6 +132,9 @@ func (s *sites) ofStretch(key stretch) Site {
 	if known {
 		return site
 	}
+	if s.builder.isFull() {
+		return key.site
+	}
 	site = s.locked(func() Site {
 		tree := s.builder.tree
 		site := key.site

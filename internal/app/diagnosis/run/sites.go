@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"encoding/binary"
 	"slices"
 	"strings"
@@ -55,6 +56,7 @@ func (s *sites) locked(find func() Site) Site {
 	defer s.builder.mu.Unlock()
 	site := find()
 	tree := s.builder.tree
+	s.builder.full.Store(len(tree.Sites) >= maxSites)
 	for _, node := range tree.Sites[len(s.kinds):] {
 		s.kinds = append(s.kinds, tree.Regions[node.Region].Kind)
 	}
@@ -79,6 +81,9 @@ var kindOfFunction = map[producer.Detail]RegionKind{
 
 func (s *sites) ofFunction(base Site, function trace.Slice, meaning *producer.Type, lineValue int64) Site {
 	s.startKey(functionKey, int64(base), int64(function.Type), function.Value, lineValue)
+	if s.builder.isFull() {
+		return cmp.Or(s.known[string(s.key)], base)
+	}
 	return s.remember(func() Site {
 		name, _ := producer.FunctionName(s.labels, function.Type, function.Value)
 		line := producer.SourceLine(s.labels, meaning.LineType, lineValue)
@@ -102,6 +107,9 @@ func (s *sites) ofStack(base Site, leaf string, arguments []trace.Event, levels 
 	}
 	if site, known := s.known[string(s.key)]; known {
 		return site
+	}
+	if s.builder.isFull() && len(arguments) > 0 {
+		return s.ofStack(base, leaf, nil, levels)
 	}
 	callers := s.recordedFrames(arguments, levels) // This reads labels, which needs no lock.
 	return s.remember(func() Site {

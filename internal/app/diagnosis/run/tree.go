@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/prvlens/prvlens/internal/base/producer"
 )
@@ -116,6 +117,7 @@ type treeBuilder struct {
 	paths   map[PathNode]Path
 	sites   map[SiteNode]Site
 	regions map[Region]RegionID
+	full    atomic.Bool
 }
 
 func newTreeBuilder(t *Tree, root string) *treeBuilder {
@@ -124,6 +126,13 @@ func newTreeBuilder(t *Tree, root string) *treeBuilder {
 	t.Regions = []Region{{Kind: Unnamed, Name: root}}
 	return &treeBuilder{tree: t, paths: map[PathNode]Path{}, sites: map[SiteNode]Site{}, regions: map[Region]RegionID{}}
 }
+
+// maxSites bounds the tree, which stays in memory. Once it is full, new functions count
+// for their callers, new calls lose theirs, and new regions have no names.
+const maxSites = 400_000
+
+// isFull needs no lock.
+func (b *treeBuilder) isFull() bool { return b.full.Load() }
 
 // A stackFrame is a function of a stack. Without a name it is only a line of the one before.
 type stackFrame struct {
