@@ -311,3 +311,17 @@ func TestProgressAndPartialTraces(t *testing.T) {
 		wantSame(t, p, strings.Join(lines[:1+p.Counts.States+p.Counts.Events/pairsPerLine+p.Counts.Messages], ""))
 	}
 }
+
+func TestIndexThatIsNotKeptSaysSo(t *testing.T) {
+	for size, want := range map[string]string{"1KB": "exceeds PRVLENS_CACHE_SIZE (1.0 kB)", "0": "", "": ""} {
+		s := newSite(t)
+		t.Setenv("PRVLENS_CACHE_SIZE", size)
+		var notice string
+		tr, err := parser.Open(t.Context(), s.path, parser.Options{Notice: func(text string) { notice += text }})
+		check(t, err)
+		check(t, tr.Close())
+		if !strings.Contains(notice, want) || want == "" && notice != "" {
+			t.Errorf("with a limit of %q, the notice is %q", size, notice)
+		}
+	}
+}

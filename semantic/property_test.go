@@ -128,3 +128,17 @@ func TestCoreCountChangesNothing(t *testing.T) {
 		}
 	})
 }
+
+func TestSlicesOfTimeChangeNothing(t *testing.T) {
+	forSamples(t, func(t *rapid.T, s sample) {
+		tr := s.records.Open(largeBlocks)
+		whole, sliced := tracetest.Bind(t, s.window, tr), tracetest.Bind(t, s.window, tr)
+		sliced.Split(s.window, rapid.Int64Range(1, 40).Draw(t, "records"))
+		row := rapid.IntRange(0, s.rows-1).Draw(t, "row")
+		from := rapid.Int64Range(0, s.end-1).Draw(t, "from")
+		to := rapid.Int64Range(from+1, s.end+1).Draw(t, "to")
+		if got, want := tracetest.Bursts(t, sliced, row, from, to), tracetest.Bursts(t, whole, row, from, to); !tracetest.SameBursts(got, want) {
+			t.Fatalf("row %d from %d to %d:\n got %v\nwant %v", row, from, to, got, want)
+		}
+	})
+}

@@ -50,6 +50,7 @@ func TestOnAnotherHost(t *testing.T) {
 		"cancelled questions": TestQuestionsCanBeCancelledAndAskedAgain, "closing": TestCloseAmidQuestions, "facts": TestFactsOfTheDemo,
 		"folders": TestList, "bad window": TestABadWindowIsAnError, "one value": TestLogarithmicBinsOfOneValue,
 		"statistics": TestStatisticsAsATable, "names": TestExportsHaveTheUsersNames, "panic": TestAPanicCostsOneQuestion,
+		"progress": TestSlowQuestionShowsAndCanBeCancelled,
 	} {
 		t.Run(name, test)
 	}

@@ -132,13 +132,18 @@ func Name(runs []*Run) {
 }
 
 func (r *Run) readTrace(ctx context.Context, choice Choice) error {
-	handle := engine.Open(ctx, r.Path, engine.Options{})
+	var notices []string // Only the status that ends the loading has one.
+	handle := engine.Open(ctx, r.Path, engine.Options{Notify: func(s engine.Status) {
+		if s.Notice != "" {
+			notices = append(notices, s.Notice)
+		}
+	}})
 	defer func() { _ = handle.Close() }() // The trace was only read, so an error loses nothing.
 	s, err := handle.Wait()
 	if err != nil {
 		return err
 	}
-	r.Notes = s.Info.Warnings
+	r.Notes = slices.Concat(s.Info.Warnings, notices)
 	r.addHostThreads(s.Info)
 	if r.Threads == 0 {
 		return errors.New(r.Path + ": the trace has no threads of a host to study")

@@ -18,7 +18,7 @@ const (
 	stagingBudget = 10 << 20 // for all threads together
 	maxShare      = 24 << 10 // of a thread, so that an unpacked block fits in a core's cache
 	minShare      = 256      // below it, the directory would outgrow the records
-	maxStageSize  = 64 << 10 // of a group, so that it is packed within a core's cache
+	maxStageSize  = 128 << 10 // of a group, so that it is packed within a core's cache
 )
 
 // Each record of a wide trace belongs to another thread than the last, and

@@ -112,3 +112,15 @@ func TestWholeRun(t *testing.T) {
 		t.Errorf("the run left %q", left)
 	}
 }
+
+func TestJitteredTraceIsSoundAndOfItsSize(t *testing.T) {
+	const size = 4 * jitterIterationSize
+	var text bytes.Buffer
+	check(t, writeJitter(t.Context(), &text, size))
+	tr, err := parser.OpenFS(t.Context(), fstest.MapFS{"t.prv": {Data: text.Bytes()}, "t.pcf": {}}, "t.prv", parser.Options{})
+	check(t, err)
+	want := trace.Counts{States: 4 * 6 * jitterRanks, Events: 4 * 6 * jitterRanks, Messages: 4 * jitterRanks}
+	if tr.Counts != want || len(tr.Warnings) > 0 || text.Len() < 0.7*size || text.Len() > 1.1*size {
+		t.Errorf("%d bytes with %v and the warnings %q; want %v", text.Len(), tr.Counts, tr.Warnings, want)
+	}
+}

@@ -30,6 +30,7 @@ type bench struct {
 	large          string // the shape that is also measured at ten times its size
 	countersFrom   string
 	megabytes      int64
+	plainGB, zstGB int64 // the sizes of the largest traces, or 0
 	runs, peerRuns int
 	peer           string // the path of paramedir, or empty if there is none
 
@@ -76,6 +77,8 @@ func parseArgs(args []string, stderr io.Writer) (*bench, error) {
 	flags.StringVar(&b.large, "large", "", "also measure this `trace` at ten times its size, and remove that file afterwards")
 	flags.StringVar(&b.countersFrom, "counters-from", "", "a small `trace` with hardware counters, from which to make counters.prv")
 	flags.Int64Var(&b.megabytes, "mb", 1000, "the size of the traces that are made")
+	flags.Int64Var(&b.plainGB, "gb", 0, "also measure the counters at this `size`, and remove that file afterwards")
+	flags.Int64Var(&b.zstGB, "zst-gb", 0, "the same, for this `size` of text kept as .prv.zst")
 	flags.IntVar(&b.runs, "runs", 3, "give the median of this many runs")
 	flags.IntVar(&b.peerRuns, "peer-runs", 1, "the same for paramedir; 0 leaves it out")
 	if err := flags.Parse(args); err != nil {
@@ -98,8 +101,8 @@ func (b *bench) takeFolders(args, shapeNames []string) (err error) {
 		return errors.New("-runs and -mb must be at least 1")
 	case b.large != "" && !slices.Contains(shapeNames, b.large):
 		return fmt.Errorf("-large must be one of %s", strings.Join(shapeNames, ","))
-	case b.large == "counters" && b.countersFrom == "":
-		return errors.New("-large counters needs -counters-from")
+	case (b.large == "counters" || b.plainGB > 0 || b.zstGB > 0) && b.countersFrom == "":
+		return errors.New("-large counters, -gb and -zst-gb need -counters-from")
 	}
 	b.traces, err = filepath.Abs(args[0])
 	if err != nil {
@@ -156,6 +159,14 @@ func (b *bench) run(ctx context.Context, out io.Writer) (err error) {
 	if b.large != "" {
 		if err := b.tenfold(ctx); err != nil {
 			return fmt.Errorf("ten times %s: %w", b.large, err)
+		}
+	}
+	for i, gigabytes := range []int64{b.plainGB, b.zstGB} {
+		if gigabytes <= 0 {
+			continue
+		}
+		if err := b.atSize(ctx, gigabytes, []string{".prv", ".prv.zst"}[i]); err != nil {
+			return fmt.Errorf("%d GB: %w", gigabytes, err)
 		}
 	}
 	b.printFoot()

@@ -17,10 +17,10 @@ var groups = []struct {
 	shapes  []string
 	measure func(*bench, context.Context, traceFile) error
 }{
-	{"profile", []string{"counters", "long", "wide", "huge"}, (*bench).profile},
+	{"profile", []string{"counters", "long", "wide", "huge", "jitter"}, (*bench).profile},
 	{"five", []string{"counters"}, (*bench).fiveCfgs},
 	{"parallelism", []string{"wide"}, (*bench).parallelism},
-	{"diagnose", []string{"long"}, (*bench).diagnose},
+	{"diagnose", []string{"counters", "long", "wide", "huge", "jitter"}, (*bench).diagnose},
 	{"tools", []string{"counters"}, (*bench).tools},
 	{"gzip", []string{"counters"}, (*bench).gzip},
 	{"cancel", []string{"wide"}, (*bench).cancel},
@@ -87,27 +87,6 @@ func (b *bench) parallelism(ctx context.Context, t traceFile) error {
 	return b.printComparison(ctx, "Parallelism from text", t, ours, cfg)
 }
 
-// diagnose measures a whole diagnosis beside paramedir's one table.
-func (b *bench) diagnose(ctx context.Context, t traceFile) error {
-	ours, err := median(b.runs, func() (result, error) {
-		if err := b.clearIndexes(t); err != nil {
-			return result{}, err
-		}
-		cmd := exec.CommandContext(ctx, b.program, "diagnose", t.path)
-		cmd.Env = b.cacheEnv()
-		return measure(cmd)
-	})
-	if err != nil {
-		return err
-	}
-	peer, err := b.peerResult(ctx, t, b.mpiStats())
-	if err != nil {
-		return err
-	}
-	b.print(faster("Diagnosis from text", t, ours, "paramedir's MPI profile", peer))
-	return nil
-}
-
 func (b *bench) gzip(ctx context.Context, t traceFile) error {
 	t, err := gzipped(t)
 	if err != nil {
@@ -171,6 +150,7 @@ func (b *bench) tenfold(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	defer os.Remove(large.path)
 	large.label += " x 10"
 	before, err := b.fromText(ctx, small, b.mpiStats())
 	if err != nil {

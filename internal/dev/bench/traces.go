@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
 
 	"github.com/prvlens/prvlens/internal/base/tracefile"
 )
@@ -20,7 +21,7 @@ import (
 type shape struct {
 	name   string
 	seed   string // a path in the repository, or empty if the user names the seed
-	copies int
+	copies int    // 0 for the jittered trace, which takes only the seed's labels
 }
 
 // tooWideForPeer is the shape that paramedir misreads: it drops the threads past 65,535.
@@ -31,6 +32,7 @@ var shapes = []shape{
 	{"long", "assets/demo/stencil.prv.zst", 1},
 	{"wide", "assets/demo/stencil.prv.zst", 640},
 	{"huge", "testdata/traces/late-sender.prv", 25_000},
+	{"jitter", "assets/demo/stencil.prv.zst", 0},
 }
 
 // A traceFile is a benchmark trace on disk.
@@ -61,7 +63,17 @@ func (b *bench) traceAt(ctx context.Context, name, path string, size int64) (tra
 		if err := copyLabels(from, path); err != nil {
 			return err
 		}
-		return seed.enlarge(ctx, w, s.copies, size)
+		if s.copies == 0 {
+			return writeJitter(ctx, w, size)
+		}
+		if filepath.Ext(path) != ".zst" {
+			return seed.enlarge(ctx, w, s.copies, size)
+		}
+		z, err := zstd.NewWriter(w, zstd.WithEncoderLevel(zstd.SpeedFastest))
+		if err != nil {
+			return err
+		}
+		return errors.Join(seed.enlarge(ctx, z, s.copies, size), z.Close())
 	})
 	if err != nil {
 		return traceFile{}, err
