@@ -18,7 +18,7 @@ type Rows struct {
 	batch int // see [run]
 	keep  int // see [run]
 
-	sliceRecords int64 // see split.go; 0 if rows are never split
+	sliceLength int64 // see split.go; 0 if rows are never split
 }
 
 // Bind prepares a window for a trace.
@@ -35,7 +35,7 @@ func Bind(w *Window, tr *trace.Trace) (*Rows, error) {
 		p = book.decoded(p)
 	}
 	rows := &Rows{trace: tr, level: w.Level, unit: w.TimeUnit(), plan: p, batch: batchFor(tr, w.Level), keep: keptBursts}
-	rows.sliceRecords = w.sliceRecords(tr)
+	rows.sliceLength = w.sliceLength(tr)
 	return rows, nil
 }
 

@@ -9,9 +9,9 @@ func (r *Rows) SetBatch(size int) { r.batch = size }
 // SetKeep sets how many bursts of a coarse operand's row are kept for later rows.
 func (r *Rows) SetKeep(bursts int) { r.keep = bursts }
 
-// Split cuts rows into slices of about so many records, however many cores there are.
-func (r *Rows) Split(w *Window, records int64) {
+// Split cuts rows into slices of some length, however many cores there are.
+func (r *Rows) Split(w *Window, length int64) {
 	if !w.hasHistory() {
-		r.sliceRecords = records
+		r.sliceLength = length
 	}
 }

@@ -63,6 +63,7 @@ type group struct {
 	aggregate aggregate
 	last      Burst
 	end       int64 // of the trace
+	out       []Burst
 
 	// Opened in mid-trace, children whose bursts coincide may have queued in
 	// another order than they would have since time 0. That shows only if a step
@@ -120,7 +121,7 @@ func openGroup(r *run, from int64, n int, aggregateOf func(n int) aggregate, chi
 	for _, queued := range order {
 		g.queue.add(queued.child, queued.end)
 	}
-	return &stepper{run: r, step: g.step}
+	return g
 }
 
 // An onlyChild is the stream of the sum of one child, such as the only thread of an MPI rank.
@@ -136,19 +137,37 @@ func (o onlyChild) next() []Burst {
 	return batch
 }
 
-// step returns the group's next burst.
-func (g *group) step() Burst {
+// next is like that of a [stepper]. It fills each burst in place, since copying one
+// whose fields have just been written stalls the processor for longer than the step takes.
+func (g *group) next() []Burst {
+	if g.run.stopped() {
+		return g.run.pastEnd()
+	}
+	g.out = g.out[:0]
+	for {
+		g.out = append(g.out, Burst{})
+		b := &g.out[len(g.out)-1]
+		g.step(b)
+		if len(g.out) == g.run.batch || b.End >= g.end {
+			return g.out
+		}
+	}
+}
+
+// step makes b the group's next burst.
+func (g *group) step(b *Burst) {
 	if g.steps > 0 && g.replayed == nil {
 		g.move()
 	}
 	g.steps++
 	if g.replayed != nil {
 		g.replayed.advance()
-		return *g.replayed.burst()
+		*b = *g.replayed.burst()
+		return
 	}
-	g.last.End = g.queue.advance()
-	g.last.Value = g.aggregate.value()
-	return g.last
+	*b = g.last
+	b.End = g.queue.advance()
+	b.Value = g.aggregate.value()
 }
 
 // move advances the children whose bursts end now.
@@ -161,9 +180,8 @@ func (g *group) move() {
 		g.aggregate.set(int(i), moved.Value)
 		g.queue.add(i, moved.End)
 	}
-	now := g.last.End
 	g.last = *moved
-	if g.replay != nil && g.queue.hasDue() && now < g.end {
+	if g.replay != nil && g.queue.hasDue() && g.queue.now < g.end {
 		if g.run.isSlice {
 			g.run.fail(errNeedsReplay)
 			return

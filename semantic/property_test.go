@@ -133,7 +133,7 @@ func TestSlicesOfTimeChangeNothing(t *testing.T) {
 	forSamples(t, func(t *rapid.T, s sample) {
 		tr := s.records.Open(largeBlocks)
 		whole, sliced := tracetest.Bind(t, s.window, tr), tracetest.Bind(t, s.window, tr)
-		sliced.Split(s.window, rapid.Int64Range(1, 40).Draw(t, "records"))
+		sliced.Split(s.window, 1+s.end/rapid.Int64Range(1, 40).Draw(t, "slices"))
 		row := rapid.IntRange(0, s.rows-1).Draw(t, "row")
 		from := rapid.Int64Range(0, s.end-1).Draw(t, "from")
 		to := rapid.Int64Range(from+1, s.end+1).Draw(t, "to")

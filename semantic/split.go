@@ -17,10 +17,10 @@ import (
 // row, so the cuts do not show.
 
 const (
-	// A slice has at least so many records, and so many for each thread, since
-	// it opens a block or two of every thread.
-	minSliceRecords       = 1 << 20
-	sliceRecordsPerThread = 1 << 16
+	// A slice has at least so many records, and so many blocks of the busiest
+	// thread, since the blocks at its edges are unpacked twice.
+	minSliceRecords = 1 << 18
+	minSliceBlocks  = 12
 
 	// A slice that waits for its turn holds at most sliceChunks chunks of bursts.
 	chunkBursts = 1 << 11
@@ -29,12 +29,17 @@ const (
 
 var errNeedsReplay = errors.New("the slice depends on what came before it")
 
-// sliceRecords returns the number of records for a slice of the window's rows, or 0.
-func (w *Window) sliceRecords(tr *trace.Trace) int64 {
-	if tr.Count(w.Level) >= runtime.GOMAXPROCS(0) || w.hasHistory() {
+// sliceLength returns the time for a slice of the window's rows, or 0.
+func (w *Window) sliceLength(tr *trace.Trace) int64 {
+	records := tr.Counts.States + tr.Counts.Events + tr.Counts.Messages
+	if tr.Count(w.Level) >= runtime.GOMAXPROCS(0) || records < minSliceRecords || w.hasHistory() {
 		return 0
 	}
-	return max(minSliceRecords, sliceRecordsPerThread*int64(tr.Count(trace.Thread)))
+	stride := tr.End / minSliceBlocks
+	for thread := range tr.Count(trace.Thread) {
+		stride = min(stride, tr.Stride(thread))
+	}
+	return max(1, stride*minSliceBlocks, tr.End/(records/minSliceRecords))
 }
 
 // hasHistory reports whether a range of the window is evaluated from time 0.
@@ -50,12 +55,10 @@ func (w *Window) hasHistory() bool {
 
 // sliceEdges returns the times at which the slices of a range begin, and its end.
 func (r *Rows) sliceEdges(from, to int64) []int64 {
-	if r.sliceRecords == 0 {
+	length := r.sliceLength
+	if length == 0 {
 		return nil
 	}
-	counts := r.trace.Counts
-	records := float64(counts.States + counts.Events + counts.Messages)
-	length := max(1, int64(float64(r.trace.End)*min(1, float64(r.sliceRecords)/records)))
 	edges := []int64{from}
 	for edge := from + length; edge < min(to, r.trace.End)-length/2; edge += length {
 		edges = append(edges, edge)
