@@ -15,7 +15,6 @@ import (
 
 	"github.com/prvlens/prvlens/internal/app/engine"
 	"github.com/prvlens/prvlens/internal/app/paramedir"
-	"github.com/prvlens/prvlens/internal/base/outfile"
 )
 
 // These are the exit statuses.
@@ -36,7 +35,7 @@ var allCores = runtime.GOMAXPROCS(0)
 func Main(args []string, stdout, stderr io.Writer) int {
 	ctx, stop := untilSignal()
 	defer stop()
-	defer outfile.RemoveTemporary() // of the writes that still run in the background
+	defer removeUnfinished()
 	return execute(ctx, args, stdout, stderr)
 }
 

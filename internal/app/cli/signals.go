@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/prvlens/prvlens/internal/base/outfile"
+	"github.com/prvlens/prvlens/internal/base/store/cache"
 )
 
 // stopTimeout is how long the program may take to stop in good order.
@@ -32,7 +33,7 @@ func untilSignal() (ctx context.Context, stop func()) {
 			cancel()
 		}
 		if mustForceExit(signals, stopped) {
-			outfile.RemoveTemporary()
+			removeUnfinished()
 			os.Exit(failure)
 		}
 	}()
@@ -41,6 +42,12 @@ func untilSignal() (ctx context.Context, stop func()) {
 		close(stopped)
 		cancel()
 	}
+}
+
+// removeUnfinished removes the files that are still being written in the background.
+func removeUnfinished() {
+	outfile.RemoveTemporary()
+	cache.DetachDrafts()
 }
 
 // mustForceExit waits for the program to stop after a signal, and reports whether it did not.

@@ -170,7 +170,8 @@ func (a *Analysis) reasonAt(thread int, time int64, atEnd bool, absentees map[in
 	if _, known := absentees[c.Collective]; !known && c.Collective != run.None {
 		absentees[c.Collective] = a.absenceIn(c.Collective)
 	}
-	if r = absentees[c.Collective]; r.text != "" {
+	r = absentees[c.Collective]
+	if r.text != "" {
 		r.text = "in " + a.Place(c.Site) + r.text
 		return r, true
 	}

@@ -37,7 +37,20 @@ func (f Folder) Create() (*Draft, error) {
 		return nil, err
 	}
 	_, _ = tryLock(file) // Where locks do not work, the draft's age speaks for it.
-	return &Draft{File: file, folder: f}, nil
+	d := &Draft{File: file, folder: f}
+	openDrafts.Store(d.Name(), nil)
+	return d, nil
+}
+
+// openDrafts has the paths of this program's drafts as its keys.
+var openDrafts sync.Map
+
+// DetachDrafts removes the names of all this program's drafts. It is for a program
+// that exits while some are being written.
+func DetachDrafts() {
+	for path := range openDrafts.Range {
+		_ = os.Remove(path.(string)) // The draft may have been published.
+	}
 }
 
 // draftSuffix ends the names of the drafts that are made on this node. The boot
@@ -94,6 +107,7 @@ func (d *Draft) Detach() { _ = os.Remove(d.Name()) } // If this fails, Close tri
 
 // Close closes the file, and removes it if it is still a draft.
 func (d *Draft) Close() error {
+	defer openDrafts.Delete(d.Name())
 	err := d.File.Close()
 	if removal := os.Remove(d.Name()); !errors.Is(removal, os.ErrNotExist) {
 		err = errors.Join(err, removal)
