@@ -27,7 +27,7 @@ func BenchmarkLargeTrace(b *testing.B) {
 		if cache := os.Getenv("PRVLENS_CACHE"); cache != "" {
 			p.env = append(p.env, "PRVLENS_CACHE="+cache)
 		}
-		if out, err := p.command("", "index", "--diagnosis=false", path).CombinedOutput(); err != nil {
+		if out, err := p.command("", "index", path).CombinedOutput(); err != nil {
 			b.Fatalf("%v: %s", err, out)
 		}
 		s := x11test.Start(b, "1400x800x24")

@@ -11,14 +11,14 @@ func indexCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "index TRACE [VIEW...]",
 		Short: "Prepare a large trace, so that it opens at once",
-		Long: "Build the index of a trace, and compute its first views, the given views and its diagnosis.\n" +
+		Long: "Build the index of a trace, and compute its first views and any that are given.\n" +
 			"All of it is kept in the cache folder, which the window must share: see 'prvlens cache'.\n\n" + viewHelp,
-		Example: "  prvlens index run.prv\n  prvlens index run.prv ipc my.cfg --diagnosis=false",
+		Example: "  prvlens index run.prv\n  prvlens index run.prv ipc my.cfg --diagnosis",
 		Args: func(cmd *cobra.Command, args []string) error {
 			return needs("TRACE")(cmd, args[:min(1, len(args))])
 		},
 	}
-	withDiagnosis := cmd.Flags().Bool("diagnosis", true, "prepare the diagnosis too")
+	withDiagnosis := cmd.Flags().Bool("diagnosis", false, "prepare the diagnosis too")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		var requests []view.Request
 		for _, name := range args[1:] {

@@ -3,7 +3,7 @@ package cli
 import "testing"
 
 func TestIndexPrintsNothingAndNamesAWrongView(t *testing.T) {
-	if out := output(t, "index", demo, "parallelism", "state-profile"); out != "" {
+	if out := output(t, "index", demo, "parallelism", "state-profile", "--diagnosis"); out != "" {
 		t.Errorf("it prints %q", out)
 	}
 	r := call("index", demo, "nonsense")
