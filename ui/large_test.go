@@ -4,7 +4,6 @@ package ui_test
 
 import (
 	"os"
-	"os/exec"
 	"strings"
 	"syscall"
 	"testing"
@@ -30,12 +29,11 @@ func BenchmarkLargeTrace(b *testing.B) {
 		if out, err := p.command("", "index", path).CombinedOutput(); err != nil {
 			b.Fatalf("%v: %s", err, out)
 		}
-		s := x11test.Start(b, "1400x800x24")
-		w := largeWindow{b: b, server: s, link: s.Link(b, x11test.Shape{})}
+		w := &largeWindow{b: b, server: x11test.Start(b, "1400x800x24")}
 		w.xdotool("mousemove 900 795") // on the status bar
 
-		w.session(p.command(w.link.Display, path), "first", func() {})
-		w.session(p.command(w.link.Display, path), "reopen", func() {
+		w.session(p, path, "first", func() {})
+		w.session(p, path, "reopen", func() {
 			// These points lie on the first timeline, about half and a hundredth of it apart.
 			w.zoom("half", "mousemove 500 180 mousedown 1 mousemove 700 180 mousemove 950 180")
 			w.zoom("narrow", "mousemove 600 180 mousedown 1 mousemove 610 180 mousemove 618 180")
@@ -50,10 +48,10 @@ type largeWindow struct {
 	link   *x11test.Link
 }
 
-func (w largeWindow) xdotool(script string) { w.server.Run(w.b, "xdotool", strings.Fields(script)...) }
+func (w *largeWindow) xdotool(script string) { w.server.Run(w.b, "xdotool", strings.Fields(script)...) }
 
 // reportRest waits until the window has drawn nothing for a while, and reports when it last did.
-func (w largeWindow) reportRest(name string, began time.Time) {
+func (w *largeWindow) reportRest(name string, began time.Time) {
 	const quiet = 3 * time.Second
 	for min(time.Since(began), time.Since(w.link.Count().Last)) < quiet {
 		time.Sleep(quiet / 10)
@@ -61,7 +59,9 @@ func (w largeWindow) reportRest(name string, began time.Time) {
 	w.b.ReportMetric(float64(w.link.Count().Last.Sub(began).Milliseconds()), name+"-rest-ms")
 }
 
-func (w largeWindow) session(cmd *exec.Cmd, name string, work func()) {
+func (w *largeWindow) session(p program, path, name string, work func()) {
+	w.link = w.server.Link(w.b, x11test.Shape{}) // A link carries only one client.
+	cmd := p.command(w.link.Display, path)
 	began := time.Now()
 	r := start(w.b, cmd)
 	awaitTimeline(w.b, w.server)
@@ -77,7 +77,7 @@ func (w largeWindow) session(cmd *exec.Cmd, name string, work func()) {
 	w.b.ReportMetric(float64(peak)/1e6, name+"-peak-MB")
 }
 
-func (w largeWindow) zoom(name, drag string) {
+func (w *largeWindow) zoom(name, drag string) {
 	w.xdotool(drag + " sleep 0.5")
 	began := time.Now()
 	w.xdotool("mouseup 1")
