@@ -1,6 +1,8 @@
 package timeline
 
 import (
+	"image"
+
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/prvlens/prvlens/internal/base/ink"
@@ -36,11 +38,11 @@ func (pic *Picture) Ruler(pen ink.Pen, clock Clock) {
 
 // LabelWidth returns the width that [Picture.Labels] needs.
 func (pic *Picture) LabelWidth(font *ink.Font) int {
-	return font.LabelWidth(pic.View.NumRows(pic.Info), pic.rowName)
+	return max(font.Px(72), font.LabelWidth(pic.View.NumRows(pic.Info), pic.rowName))
 }
 
 func (pic *Picture) rowName(position int) string {
-	return pic.View.RowName(pic.Info, pic.View.Row(position))
+	return pic.View.RowLabel(pic.Info, pic.View.Row(position))
 }
 
 // Labels paints the vertical axis of a plot that lies to its right: the names of
@@ -61,11 +63,53 @@ func (pic *Picture) Labels(pen ink.Pen) {
 		}
 	case pic.View.Stacked:
 		ends("0", english.Plural(rows, "row", ""))
-	case pic.View.Style.Colors == FusedLines:
+	case pic.View.Style.Colors == FusedLines, pic.View.Style.Colors.showsHeights() && rows == 1:
+		pic.valueAxis(pen)
+	case pic.View.Style.Colors.showsHeights() && pen.Area.Dy()/rows >= 3*pen.LineHeight():
+		pen.RowLabels(rows, pic.rowName)
 		palette := pic.palette(pen.Theme)
 		describe := pic.View.Describer(pic.Info)
-		ends(describe(palette.low), describe(palette.high))
+		whole := plot{Pen: pen}
+		for row := range rows {
+			lane := pen.In(whole.bar(row, rows))
+			right := lane.Area.Max.X - pen.Px(8)
+			lane.TextBefore(right, lane.Area.Min.Y+pen.LineHeight()/2, pen.Theme.Faint, pen.Fit(describe(palette.high), right-lane.Area.Min.X))
+			lane.TextBefore(right, lane.Area.Max.Y-pen.LineHeight()/2, pen.Theme.Faint, pen.Fit(describe(palette.low), right-lane.Area.Min.X))
+		}
 	default:
 		pen.RowLabels(rows, pic.rowName)
 	}
+}
+
+// valueAxis paints the scale of a plot of lines or dots that has one lane.
+func (pic *Picture) valueAxis(pen ink.Pen) {
+	if pic.Legend == nil {
+		return
+	}
+	pl := plot{Pen: pen, palette: pic.palette(pen.Theme)}
+	lane := pen.Area
+	if pic.View.Style.Colors != FusedLines {
+		lane = pl.bar(0, 1)
+	}
+	describe := pic.View.Describer(pic.Info)
+	half := pen.LineHeight() / 2
+	free := pen.Area.Max.Y + 1 // the top of the label below
+	for _, value := range pl.palette.ticks(lane.Dy() / (2 * pen.LineHeight())) {
+		y := pl.y(lane, value, pen.Px(1))
+		middle := max(pen.Area.Min.Y+half, min(y, pen.Area.Max.Y-half))
+		if middle+half > free+pen.Px(2) {
+			continue
+		}
+		pen.Fill(image.Rect(lane.Max.X-pen.Px(4), y, lane.Max.X, y+pen.Px(1)), pen.Theme.Faint)
+		pen.TextBefore(lane.Max.X-pen.Px(8), middle, pen.Theme.Text, pen.Fit(describe(value), lane.Dx()-pen.Px(12)))
+		free = middle - half
+	}
+}
+
+// ticks returns up to about so many round values of the scale, ascending, or else its ends.
+func (p *palette) ticks(limit int) []float64 {
+	if values := ink.RoundValues(p.low, p.high, false, limit); len(values) >= 2 {
+		return values
+	}
+	return []float64{p.low, p.high}
 }

@@ -32,6 +32,7 @@ type palette struct {
 	overrides map[uint32]color.RGBA
 	theme     *ink.Theme
 	highlight []float64
+	ranking   []float64
 	labeler   *semantic.Labeler // nil unless the values may be codes
 	small     [256]color.RGBA   // caches the colours of small values, since a frame has millions
 }
@@ -96,11 +97,23 @@ func (p *palette) ofValue(v float64) color.RGBA {
 	}
 	switch {
 	case v >= 0:
-		return p.code(uint64(min(v, 1<<63)))
+		return p.ranked(v, uint64(min(v, 1<<63)))
 	case p.labeler != nil && p.style.Fit: // A 64-bit hash may well read as negative.
-		return p.code(math.Float64bits(v))
+		return p.ranked(v, math.Float64bits(v))
 	}
 	return ink.Blank
+}
+
+// ranked returns the colour of a value that has entry n of Paraver's palette. A
+// rare value of a distinct style keeps a dull shade of that.
+func (p *palette) ranked(v float64, n uint64) color.RGBA {
+	if !p.style.Distinct {
+		return p.code(n)
+	}
+	if rank := slices.Index(p.ranking[:min(len(p.ranking), ink.NumDistinct())], v); rank >= 0 {
+		return ink.Distinct(rank)
+	}
+	return ink.Mix(p.code(n), ink.Other, 0.6)
 }
 
 // ofCode colours a code, if the number that it stands for lies in the scale.
@@ -114,7 +127,7 @@ func (p *palette) ofCode(v float64) color.RGBA {
 	if c, ok := p.style.Custom[v]; ok {
 		return c
 	}
-	return p.code(math.Float64bits(v))
+	return p.ranked(v, math.Float64bits(v))
 }
 
 // height returns the place of a value in the scale, from 0 to 1.
@@ -162,6 +175,9 @@ func standOut(c, background color.RGBA) color.RGBA {
 	distance := func(a, b uint8) int { return max(int(a)-int(b), int(b)-int(a)) }
 	if max(distance(c.R, background.R), distance(c.G, background.G), distance(c.B, background.B)) < 48 {
 		return ink.Mix(c, ink.RGB(0x808080), 0.5)
+	}
+	if ink.Lightness(background) > 0.5 && ink.Lightness(c) > 0.82 { // Yellow on white is as good as nothing.
+		return ink.Mix(c, ink.RGB(0), 0.2)
 	}
 	return c
 }

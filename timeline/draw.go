@@ -5,6 +5,7 @@ import (
 	"image"
 
 	"github.com/prvlens/prvlens/internal/base/ink"
+	"github.com/prvlens/prvlens/internal/base/tracefile"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -31,7 +32,7 @@ func (pic *Picture) Page(ctx context.Context, pen ink.Pen, tr *trace.Trace, rows
 		return err
 	}
 	pen.Clear()
-	pen.In(page.title).Heading(pic.View.Name, pic.Caption())
+	pen.In(page.title).Heading(pic.View.Name, tracefile.ShortName(pic.Info.Path)+" · "+pic.Caption())
 	pic.Ruler(pen.In(page.ruler), Clock{Unit: tr.Unit})
 	pic.Labels(pen.In(page.labels))
 	pic.Plot(pen.In(page.plot))
@@ -66,7 +67,7 @@ func (pic *Picture) layOut(pen ink.Pen) page {
 	left, right := min(pic.LabelWidth(pen.Font), size.X/3), size.X-margin
 	top := margin + pen.LineHeight() + pen.AxisHeight()
 	keyLines := max(1, size.Y/5/pen.LineHeight())
-	keyTop := size.Y - margin - pic.keyHeight(pen, right-left, keyLines)
+	keyTop := size.Y - margin - pic.KeyHeight(pen.Font, right-left, keyLines)
 	return page{
 		title:  image.Rect(margin, margin/2, right, margin/2+pen.LineHeight()),
 		ruler:  image.Rect(left, top-pen.AxisHeight(), right, top),

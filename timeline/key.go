@@ -23,7 +23,13 @@ type Swatch struct {
 // Key paints the legend: named swatches, which it returns, or the scale. It uses
 // as many lines as fit, and says how many entries did not.
 func (pic *Picture) Key(pen ink.Pen) []Swatch {
-	if pic.Legend == nil || pen.Area.Empty() || pic.View.isSpread() {
+	if pic.Legend == nil || pen.Area.Empty() || pic.View.isSpread() || pic.View.Unfolded {
+		return nil
+	}
+	if m := pic.Marks; m != nil && m.Tints != nil && pic.View.IsTinted() {
+		pen.Area.Min.X = pic.ScaleBar(pen, pic.View.Describer(pic.Info)) + pen.Px(20)
+		tints := Picture{Info: pic.Info, View: pic.View.DotColors, Legend: m.Tints.Legend}
+		tints.Key(pen)
 		return nil
 	}
 	if mode := pic.colorMode(); mode != Code && mode != FusedLines {
@@ -51,12 +57,15 @@ func (pic *Picture) Key(pen ink.Pen) []Swatch {
 	return placed
 }
 
-// keyHeight returns the height that the key needs at a width, for at most some lines.
-func (pic *Picture) keyHeight(pen ink.Pen, width, lines int) int {
-	if placed := flow(pen.Font, pic.Swatches(pen.Theme), width, lines); len(placed) > 0 {
+// KeyHeight returns the height that [Picture.Key] needs at a width, for at most some lines.
+func (pic *Picture) KeyHeight(font *ink.Font, width, lines int) int {
+	if pic.View.Unfolded {
+		return 0
+	}
+	if placed := flow(font, pic.Swatches(&ink.Light), width, lines); len(placed) > 0 {
 		return placed[len(placed)-1].Area.Max.Y
 	}
-	return pen.LineHeight()
+	return font.LineHeight()
 }
 
 // Swatches lists the entries of the legend, of which a gradient has none.
@@ -91,7 +100,7 @@ func (pic *Picture) Swatches(theme *ink.Theme) (entries []Swatch) {
 func (pic *Picture) describer() func(float64) string {
 	describe := pic.View.Describer(pic.Info)
 	return func(v float64) string {
-		integers := pic.Legend.Integers[v]
+		integers := cmp.Or(pic.Legend, &Legend{}).Integers[v]
 		if _, renamed := pic.View.Names[v]; renamed || len(integers) == 0 {
 			return describe(v)
 		}
@@ -143,7 +152,11 @@ func (pic *Picture) ScaleBar(pen ink.Pen, describe func(float64) string) int {
 	case len(pic.Legend.Values) == 0 && pic.View.Style.Fit:
 		return pen.Text(pen.Area.Min.X, y, pen.Theme.Faint, pen.Fit("all values are 0", pen.Area.Dx()))
 	case pic.colorMode().showsHeights() || length < pen.Px(12):
-		return pen.Text(pen.Area.Min.X, y, pen.Theme.Text, pen.Fit(low+" to "+high, pen.Area.Dx()))
+		x := pen.Text(pen.Area.Min.X, y, pen.Theme.Text, pen.Fit(low+" to "+high, pen.Area.Dx()))
+		if pic.Legend.Max > palette.high && pic.View.Style.Colors.showsHeights() {
+			x = pen.Text(x, y, pen.Theme.Warning, pen.Fit(", but values reach "+describe(pic.Legend.Max), pen.Area.Max.X-x))
+		}
+		return x
 	}
 	x := pen.Text(pen.Area.Min.X, y, pen.Theme.Text, low) + pen.Px(6)
 	ramp := make([]color.RGBA, length)

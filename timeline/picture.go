@@ -27,11 +27,20 @@ type Picture struct {
 
 	// Highlight, unless empty, lists the values that keep their full colour.
 	Highlight []float64
+	// Ranking lists the values of the whole trace by their time, so that those of
+	// a [Style.Distinct] view keep their colours at any zoom. If it is nil, the legend's serve.
+	Ranking []float64
+	// Calls says what each value of a [View.Unfolded] view stands for.
+	Calls map[float64]Call
 }
 
 func (pic *Picture) palette(t *ink.Theme) *palette {
 	p := newPalette(&pic.View.Style, cmp.Or(pic.Legend, &Legend{}), pic.Info.Labels.Colors, t)
 	p.highlight = pic.Highlight
+	p.ranking = pic.Ranking
+	if p.ranking == nil && pic.Legend != nil {
+		p.ranking = pic.Legend.Values
+	}
 	if drawn := pic.View.Drawn(pic.Info); drawn.Encoding == semantic.Codes {
 		p.labeler = semantic.NewLabeler(drawn, pic.Info)
 	}
@@ -68,6 +77,9 @@ func (pic *Picture) Caption() string {
 	mode := "draw mode: " + style.TimeMode.String()
 	if f := pic.Frame; f != nil && f.Rows > f.Bands && style.RowMode != style.TimeMode {
 		mode += ", across rows " + style.RowMode.String()
+	}
+	if f := pic.Frame; f != nil && f.Traces != nil {
+		mode += ", and pale where a value fills less than half a pixel"
 	}
 	if style.Colors == Punctual {
 		mode = "a dot for each burst"

@@ -5,6 +5,7 @@ import (
 	"image"
 	"image/color"
 	"math"
+	"sync"
 
 	"github.com/prvlens/prvlens/internal/base/ink"
 	"github.com/prvlens/prvlens/trace"
@@ -37,6 +38,8 @@ func (pic *Picture) Plot(pen ink.Pen) {
 	}
 	if m := pic.Marks; m != nil && m.Tints != nil && pic.View.IsTinted() {
 		pl.tinted(m, newPalette(&pic.View.DotColors.Style, m.Tints.Legend, pic.Info.Labels.Colors, pen.Theme))
+	} else if pic.Frame != nil && pic.View.Unfolded {
+		pl.unfold(pic.Frame, pic.Calls)
 	} else if pic.Frame != nil {
 		pl.frame(pic.Frame, style.Colors)
 	}
@@ -49,11 +52,43 @@ func (pic *Picture) Plot(pen ink.Pen) {
 	if pic.Marks != nil && pic.View.Trail != 0 && style.Colors != FusedLines {
 		pl.trail(pic.Marks)
 	}
+	if pic.Frame != nil && !style.Colors.showsHeights() && !pic.View.Unfolded {
+		pl.names(pic.Frame, sync.OnceValue(pic.describer))
+	}
+}
+
+// names writes the value of each burst that is large enough into it.
+func (pl *plot) names(f *Frame, describer func() func(float64) string) {
+	if f.Rows > f.Bands || pl.Area.Dy() < f.Bands*pl.Px(ink.TextSize) {
+		return
+	}
+	edges := pl.edges(&f.Grid)
+	for band, runs := range f.Runs {
+		box := pl.bar(band, f.Bands)
+		box.Min.X = edges[0]
+		for _, run := range runs {
+			box.Max.X = edges[run.End]
+			if c := pl.palette.color(run.Value); c != ink.Blank && run.Value != 0 {
+				pl.Name(box, c, func() string { return describer()(run.Value) })
+			}
+			box.Min.X = box.Max.X
+		}
+	}
 }
 
 func (pl *plot) frame(f *Frame, mode ColorMode) {
 	edges := pl.edges(&f.Grid)
 	row := make([]color.RGBA, pl.Area.Dx())
+	for band, runs := range f.Traces {
+		area := pl.bar(band, f.Bands)
+		pl.colors(row, edges, runs)
+		for x, c := range row {
+			if c != ink.Blank {
+				row[x] = ink.Mix(pl.Theme.Plot, c, 0.45)
+			}
+		}
+		pl.Stripes(area.Min.Y, area.Max.Y, row)
+	}
 	for band, runs := range f.Runs {
 		area := pl.bar(band, f.Bands)
 		switch mode {
@@ -144,7 +179,11 @@ func (pl *plot) steps(area image.Rectangle, edges []int, runs []Run, c color.RGB
 	for i, run := range runs {
 		right := edges[run.End]
 		y := pl.y(area, run.Value, thickness)
-		pl.Fill(image.Rect(left, y, right, y+thickness), c)
+		if run.Value > pl.palette.high || run.Value < pl.palette.low {
+			pl.Fill(image.Rect(left, y-thickness, right, y+2*thickness).Intersect(area), pl.Theme.Warning)
+		} else {
+			pl.Fill(image.Rect(left, y, right, y+thickness), c)
+		}
 		if i > 0 && left > area.Min.X {
 			pl.Fill(image.Rect(left, min(y, before), left+thickness, max(y, before)+thickness), c)
 		}
@@ -237,7 +276,9 @@ func (pl *plot) flags(m *Marks) {
 func (pl *plot) messages(m *Marks) {
 	opacity := 0.9
 	if len(m.Lines) < m.InView {
-		opacity = 0.5
+		opacity = 0.3
+	} else if len(m.Lines) > pl.Area.Dx()/pl.Px(8) {
+		opacity = 0.55
 	}
 	height := float64(pl.Area.Dy()) / float64(m.Rows)
 	y := func(position int32, depth float64) float64 {

@@ -38,6 +38,11 @@ func (r *reducer) add(v, part float64) {
 		}
 		r.full += part
 		r.weigh(v, part)
+	case dominantNotZero:
+		if v == 0 {
+			return
+		}
+		r.weigh(v, part)
 	case MostFrequent:
 		if v == 0 {
 			v = 0 // This turns -0 into 0, which the weights would tell apart.

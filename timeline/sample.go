@@ -16,6 +16,10 @@ type Frame struct {
 	Grid
 	Runs  [][]Run // by band
 	Draft bool    // the values are approximate
+
+	// Traces is set if the mode [Dominant] would leave nearly all of the frame blank.
+	// It has, by band, the value other than 0 that fills most of each pixel.
+	Traces [][]Run
 }
 
 // A Run is some columns of one value: from the end of the run before it up to,
@@ -41,7 +45,39 @@ func (f *Frame) At(position, column int) (value float64, ok bool) {
 // Sample reduces the bursts of src, which is the view's window or stands for it,
 // to a plot of the given size in pixels.
 func Sample(ctx context.Context, src semantic.Source, info *trace.Info, v *View, size image.Point) (*Frame, error) {
-	return sample(ctx, src, info, v, newGrid(info, v, size), false)
+	return sampleWithTraces(ctx, src, info, v, newGrid(info, v, size), false)
+}
+
+// sampleWithTraces is like sample, and looks again at a frame that is nearly blank.
+func sampleWithTraces(ctx context.Context, src semantic.Source, info *trace.Info, v *View, g Grid, firstOnly bool) (*Frame, error) {
+	const nearlyBlank = 0.02
+	f, err := sample(ctx, src, info, v, g, firstOnly)
+	if err != nil || v.Style.TimeMode != Dominant || v.Style.Colors.showsHeights() || v.Unfolded || filled(f.Runs, &g) > nearlyBlank {
+		return f, err
+	}
+	sparse := *v
+	sparse.Style.TimeMode = dominantNotZero
+	sparse.Style.RowMode = dominantNotZero
+	traces, err := sample(ctx, src, info, &sparse, g, firstOnly)
+	if err == nil && filled(traces.Runs, &g) > 2*filled(f.Runs, &g) {
+		f.Traces = traces.Runs
+	}
+	return f, err
+}
+
+// filled returns the part of a frame that is not blank.
+func filled(bands [][]Run, g *Grid) float64 {
+	var cells int32
+	for _, runs := range bands {
+		var begin int32
+		for _, r := range runs {
+			if r.Value != 0 {
+				cells += r.End - begin
+			}
+			begin = r.End
+		}
+	}
+	return float64(cells) / float64(max(1, g.Bands*g.Columns))
 }
 
 // sample makes a frame. With firstOnly, one row stands for each band.

@@ -9,6 +9,8 @@ type Style struct {
 
 	// Custom overrides the colours of single values in the mode [Code].
 	Custom map[float64]color.RGBA
+	// Distinct gives the commonest values plainly different colours in that mode, in place of Paraver's.
+	Distinct bool
 
 	// Min and Max are the semantic scale, unless Fit asks for the values' own.
 	Min, Max float64
@@ -73,4 +75,7 @@ const (
 	// Dominant is the value that fills most of the pixel. 0, which is blank, must
 	// fill over half, or it would win against any mix of measurements.
 	Dominant
+
+	// dominantNotZero is the same without 0. It makes [Frame.Traces].
+	dominantNotZero
 )

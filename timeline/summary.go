@@ -77,7 +77,7 @@ func (s *Summary) Draft(ctx context.Context, v *View, size image.Point) (*Frame,
 	g := newGrid(s.info, v, size)
 	cells := min(g.Columns, draftCells/max(1, g.Bands))
 	draft := s.rows.Draft((g.To - g.From) / int64(max(1, cells)))
-	f, err := sample(ctx, draft, s.info, v, g, true)
+	f, err := sampleWithTraces(ctx, draft, s.info, v, g, true)
 	if err != nil {
 		return nil, err
 	}

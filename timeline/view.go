@@ -2,7 +2,9 @@ package timeline
 
 import (
 	"errors"
+	"fmt"
 	"image"
+	"strings"
 
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
@@ -24,6 +26,8 @@ type View struct {
 	Stacked bool
 	// Spread makes a stacked view show the minimum, mean and maximum of its rows instead.
 	Spread bool
+	// Unfolded draws each value as the stack of calls that it stands for; see [Picture.Calls].
+	Unfolded bool
 	// Trail, unless 0, is an event type. A line runs along the row whose last value of it is not 0.
 	Trail uint32
 	// DotColors, unless nil, colours the dots of the mode [Punctual] by its window and style.
@@ -63,6 +67,24 @@ func (v *View) RowName(info *trace.Info, row int) string {
 		return name
 	}
 	return info.Name(v.Window.Level, row)
+}
+
+// RowLabel is like RowName, for a picture. It names a thread or a task that has only
+// Paraver's numbers as the diagnosis does: by its rank and its number in that, from 0.
+func (v *View) RowLabel(info *trace.Info, row int) string {
+	level := v.Window.Level
+	name := v.RowName(info, row)
+	if level != trace.Thread && level != trace.Task || !strings.EqualFold(name, level.String()+" "+info.ID(level, row)) {
+		return name
+	}
+	rank := info.Containing(level, row, trace.Task)
+	switch ranks := info.Count(trace.Task); {
+	case level == trace.Task || ranks > 1 && ranks == info.Count(trace.Thread):
+		return fmt.Sprint("Rank ", rank)
+	case ranks == 1:
+		return fmt.Sprint("Thread ", row)
+	}
+	return fmt.Sprintf("Rank %d, thread %d", rank, row-info.FirstThread[rank])
 }
 
 // A Grid divides a view into columns of time and bands of rows. A band is one

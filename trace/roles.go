@@ -23,6 +23,7 @@ const (
 	RoleArgument        // tells more about the call that it comes with
 	RoleIteration       // begins an iteration of the program's main loop
 	RoleTracer          // the tracer's own work, such as a flush of its buffer
+	RoleCluster         // names the cluster that an analysis has put a burst in
 )
 
 // Role returns the role of an event type.

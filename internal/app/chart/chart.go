@@ -14,6 +14,7 @@ import (
 	"github.com/prvlens/prvlens/analyzer"
 	"github.com/prvlens/prvlens/internal/app/view"
 	"github.com/prvlens/prvlens/internal/base/ink"
+	"github.com/prvlens/prvlens/internal/base/tracefile"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/timeline"
 	"github.com/prvlens/prvlens/trace"
@@ -30,6 +31,10 @@ type Chart struct {
 	// RasterOf, if set, stands in for [Chart.Rasterize]. It returns nil until it has a raster of the size.
 	RasterOf func(size image.Point) *Raster
 
+	// Ranking is that of the control window's values, for the colours of the header; see [timeline.Picture].
+	Ranking []float64
+
+	leftOut  string // says which columns the map lacks
 	info     *trace.Info
 	order    []int // the sheet's rows from the top
 	legend   timeline.Legend
@@ -43,7 +48,10 @@ func New(info *trace.Info, v *view.View, table *analyzer.Table) *Chart {
 	if look.HasPlane {
 		c.Plane = table.PlaneAt(look.Plane)
 	}
-	c.Sheet = table.Sheet(c.Plane, look.Layout)
+	if c.isWeighted() {
+		c.trimNoise()
+	}
+	c.Sheet = c.Table.Sheet(c.Plane, look.Layout)
 	low, high := math.Inf(1), math.Inf(-1)
 	for row := range c.Sheet.Rows {
 		c.order = append(c.order, row)
@@ -100,6 +108,9 @@ func (c *Chart) columnLabel(column int) string {
 func (c *Chart) label(h analyzer.Heading, isValue bool) string {
 	if isValue && c.hasBins() {
 		return c.describe(h.Low) + " – " + c.describe(h.High)
+	}
+	if !isValue || c.Table.Partners {
+		return c.View.RowLabel(c.info, int(h.Index))
 	}
 	return strings.Join(strings.Fields(h.Label), " ")
 }
@@ -218,9 +229,13 @@ func (c *Chart) paint(pen ink.Pen, first image.Point, scrolls bool) Layout {
 	// Most cells are negligible, so the low end of the gradient is paler than a timeline's.
 	theme := *pen.Theme
 	theme.Low = ink.Mix(theme.Plot, theme.Low, 0.55)
+	if c.isWeighted() {
+		theme.Low = ink.Mix(pen.Theme.Plot, pen.Theme.Low, 0.2)
+		theme.High = pen.Theme.Accent
+	}
 	pen.Theme = &theme
 	switch size := c.Size(); {
-	case size.X == 0 || size.Y == 0:
+	case size.X == 0 || size.Y == 0 || len(c.Table.Planes) == 0 || len(c.Table.Planes[c.Plane].Cells) == 0:
 		pen.Remark(pen.Theme.Faint, "No value falls in this table's range and columns.")
 		return Layout{}
 	case c.IsMap():
@@ -236,7 +251,7 @@ func (c *Chart) Page(pen ink.Pen) {
 	title := area
 	title.Max.Y = area.Min.Y + pen.LineHeight()
 	area.Min.Y = min(area.Max.Y, title.Max.Y+pen.Px(6))
-	caption := c.Caption(timeline.Clock{Unit: c.info.Unit})
+	caption := tracefile.ShortName(c.info.Path) + " · " + c.Caption(timeline.Clock{Unit: c.info.Unit})
 	l := c.paint(pen.In(area), image.Point{}, false)
 	if l.Last.Y > 0 {
 		caption += fmt.Sprintf(" · %d of %d rows", l.Sight.Dy(), c.Size().Y)

@@ -60,7 +60,7 @@ func TestGrid(t *testing.T) {
 	got := strings.Join(pageTexts(t, c, image.Pt(800, 300)), "|")
 	for _, want := range []string{
 		"T1.1.2|50.00|40.00|10.00|T1.1.1|50.00|30.00|20.00|", "Running|Waiting a message|Idle|Blocking Send",
-		"Total|100.00|40.00|40.00|20.00", "Avg/Max|1.00|1.00|0.67|1.00", "State profile|% Time · whole trace",
+		"Total|100.00|40.00|40.00|20.00", "Avg/Max|1.00|1.00|0.67|1.00", "State profile|tiny.prv · % Time · whole trace",
 	} {
 		if !strings.Contains(got, want) {
 			t.Errorf("%s is not in %s", want, got)
@@ -78,7 +78,7 @@ func TestTimesAreWrittenInAFittingUnit(t *testing.T) {
 	v.SetRange(0, tr.End/2)
 	c := chartOf(t, tr, v)
 	running, _ := c.Sheet.At(0, 0)
-	if texts := pageTexts(t, c, image.Pt(800, 300)); !slices.Contains(texts, fmt.Sprintf("%.2f", running/1000)) || !slices.Contains(texts, "Time (ms) · 0.0 ms – 50.0 ms") {
+	if texts := pageTexts(t, c, image.Pt(800, 300)); !slices.Contains(texts, fmt.Sprintf("%.2f", running/1000)) || !slices.Contains(texts, "ring.prv · Time (ms) · 0.0 ms – 50.0 ms") {
 		t.Errorf("%v µs is not in %q", running, texts)
 	}
 	if got := c.Quantity(1500); got != "1.5 ms" {
@@ -92,10 +92,10 @@ func TestAPageSaysWhatDidNotFit(t *testing.T) {
 	v.Table.Look.PixelMap = false
 	texts := pageTexts(t, chartOf(t, tr, v), image.Pt(700, 300))
 	var rows, columns int
-	if _, err := fmt.Sscanf(texts[len(texts)-1], "Bytes sent (bytes) · whole trace · %d of 50 rows · %d of 50 columns", &rows, &columns); err != nil {
+	if _, err := fmt.Sscanf(texts[len(texts)-1], "ring.prv · Bytes sent (bytes) · whole trace · %d of 50 rows · %d of 50 columns", &rows, &columns); err != nil {
 		t.Fatalf("the caption is %q", texts[len(texts)-1])
 	}
-	if heads := strings.Count(strings.Join(texts, "|"), "THREAD"); rows == 0 || columns == 0 || heads != rows+columns {
+	if heads := strings.Count(strings.Join(texts, "|"), "Rank "); rows == 0 || columns == 0 || heads != rows+columns {
 		t.Errorf("%d rows and %d columns have %d heads", rows, columns, heads)
 	}
 }
@@ -227,8 +227,9 @@ func TestSelectedCellsOfAMatrixShowTheirMessages(t *testing.T) {
 func TestANarrowHeatMapHasAScale(t *testing.T) {
 	tr := tracetest.Conformance(t, "tiny")
 	v := builtin("useful-duration", tr).As(view.Histogram)
+	v.Window.Unit = trace.Nanoseconds
 	v.Table.Columns = analyzer.Scale{Min: 49, Max: 59.9, Count: 20}
-	if texts := pageTexts(t, chartOf(t, tr, &v), image.Pt(300, 200)); !slices.Contains(texts, "50 µs") || !slices.Contains(texts, "55 µs") {
+	if texts := pageTexts(t, chartOf(t, tr, &v), image.Pt(300, 200)); !slices.Contains(texts, "50 ns") || !slices.Contains(texts, "55 ns") {
 		t.Errorf("the texts are %q", texts)
 	}
 }

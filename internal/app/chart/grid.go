@@ -8,7 +8,6 @@ import (
 	"github.com/prvlens/prvlens/analyzer"
 	"github.com/prvlens/prvlens/internal/app/view"
 	"github.com/prvlens/prvlens/internal/base/ink"
-	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/timeline"
 )
 
@@ -84,8 +83,8 @@ func (g *grid) layOut(first image.Point) {
 }
 
 // largest returns the largest magnitude in a column.
-func (g *grid) largest(column int) float64 {
-	totals := &g.Sheet.Totals[column]
+func (c *Chart) largest(column int) float64 {
+	totals := &c.Sheet.Totals[column]
 	return max(math.Abs(totals[analyzer.Maximum]), math.Abs(totals[analyzer.Minimum]))
 }
 
@@ -126,9 +125,10 @@ func (g *grid) rowHead(top int, c color.RGBA, text string) {
 func (g *grid) body() {
 	look := &g.View.Table.Look
 	colorOf := g.colors().Colors(g.Theme)
+	shorten := g.Shortener(g.Size().Y, g.rowLabel, g.Cells.Min.X-g.Pen.Area.Min.X-g.Px(12))
 	for i := range g.Sight.Dy() {
 		position := g.Sight.Min.Y + i
-		g.rowHead(g.rows[i], g.Theme.Text, g.rowLabel(position))
+		g.rowHead(g.rows[i], g.Theme.Text, shorten(g.rowLabel(position)))
 		g.eachColumn(g.rows[i], func(column int, cell image.Rectangle, pen ink.Pen) {
 			value, exists := g.Sheet.At(g.order[position], column)
 			inner := cell
@@ -152,7 +152,7 @@ func (g *grid) body() {
 func (g *grid) header() {
 	look := &g.View.Table.Look
 	ordered := g.orderColumn()
-	picture := timeline.Picture{Info: g.info, View: &g.View.View}
+	picture := timeline.Picture{Info: g.info, View: &g.View.View, Ranking: g.Ranking}
 	control := picture.Colors(g.Theme)
 	hasCodes := look.ColoredHeader && !look.Vertical && !g.Table.Partners && g.View.Style.Colors == timeline.Code
 	g.eachColumn(g.Header.Min.Y, func(column int, cell image.Rectangle, pen ink.Pen) {
@@ -174,12 +174,7 @@ func (g *grid) footer() {
 	for _, total := range g.totals {
 		g.rowHead(top, g.Theme.Faint, total.String())
 		g.eachColumn(top, func(column int, cell image.Rectangle, pen ink.Pen) {
-			value := g.Sheet.Totals[column][total]
-			text := g.number(value, g.largest(column))
-			if total == analyzer.AverageOverMaximum && text != "" {
-				text = semantic.Thousands(value, 2)
-			}
-			writeNumber(pen, cell, text)
+			writeNumber(pen, cell, g.total(column, total))
 		})
 		top += g.line
 	}

@@ -15,6 +15,9 @@ func (c *Chart) colors() *timeline.Picture {
 	if style.Colors != timeline.AlternativeGradient {
 		style.Colors = timeline.NotNullGradient
 	}
+	if c.isWeighted() && style.Gradient == timeline.Linear {
+		style.Gradient = timeline.Logarithmic
+	}
 	return &timeline.Picture{Info: c.info, View: &timeline.View{Style: style}, Legend: &c.legend}
 }
 
@@ -131,9 +134,9 @@ func (c *Chart) ticks(font *ink.Font, edges []int) (ticks []ink.Tick) {
 	}
 	low, high := columns[0].Low, columns[len(columns)-1].High
 	column := 0
-	values := roundValues(low, high, c.View.Table.LogBins, (edges[len(columns)]-edges[0])/font.Px(90))
+	values := ink.RoundValues(low, high, c.View.Table.LogBins, (edges[len(columns)]-edges[0])/font.Px(90))
 	if len(values) < 2 { // One tick is no scale. Steps of a fifth of the range give at least two.
-		values = roundValues(low, high, c.View.Table.LogBins, 5)
+		values = ink.RoundValues(low, high, c.View.Table.LogBins, 5)
 	}
 	for _, value := range values {
 		for column < len(columns)-1 && columns[column].High <= value {
@@ -146,36 +149,6 @@ func (c *Chart) ticks(font *ink.Font, edges []int) (ticks []ink.Tick) {
 	return ticks
 }
 
-// roundValues returns round values from low to high, at most about limit of them.
-func roundValues(low, high float64, logarithmic bool, limit int) (values []float64) {
-	if !(low < high) || limit < 1 || math.IsInf(high-low, 0) {
-		return nil
-	}
-	if decades := math.Log10(high / low); logarithmic && low > 0 && decades >= 1 {
-		factors := []float64{1}
-		if 3*decades <= float64(limit) {
-			factors = []float64{1, 2, 5}
-		}
-		for exponent := int(math.Floor(math.Log10(low))); math.Pow10(exponent) <= high; exponent++ {
-			for _, factor := range factors {
-				if value := factor * math.Pow10(exponent); low <= value && value <= high {
-					values = append(values, value)
-				}
-			}
-		}
-		return values
-	}
-	minStep := (high - low) / float64(limit)
-	power := math.Pow10(int(math.Floor(math.Log10(minStep))))
-	step := float64(ink.Step(minStep/power)) * power
-	for i := range limit + 1 {
-		if value := (math.Ceil(low/step) + float64(i)) * step; value <= high {
-			values = append(values, value)
-		}
-	}
-	return values
-}
-
 // axisName says what the columns are.
 func (c *Chart) axisName() string {
 	name := c.View.Table.ControlName
@@ -184,6 +157,8 @@ func (c *Chart) axisName() string {
 		name = c.Table.Level.String()
 	case c.Table.Partners:
 		name = "partner"
+	case c.leftOut != "":
+		name += c.leftOut
 	case c.View.Table.LogBins:
 		name += ", in logarithmic bins"
 	}

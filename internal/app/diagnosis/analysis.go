@@ -25,6 +25,7 @@ type Analysis struct {
 	trace         *trace.Trace
 	notes         []string
 	regionNumbers []int // by region
+	paths         func() *pathOrder
 	hasSamples    bool
 	focusReport   atomic.Pointer[FocusReport] // made for the first report
 
@@ -88,6 +89,7 @@ func newAnalysis(tr *trace.Trace, d directory, lists *paged.Store) *Analysis {
 	r := d.Waits.Run
 	return &Analysis{
 		Analysis: d.Waits, Focus: d.Focus, trace: tr, files: []io.Closer{lists},
+		paths: sync.OnceValue(func() *pathOrder { return orderPaths(&r.Tree) }),
 		notes: r.Notes(), regionNumbers: numberRegions(r.Regions), hasSamples: len(r.TypesOf(trace.RoleSample)) > 0,
 	}
 }

@@ -18,19 +18,25 @@ const (
 	WaitType     = 98000001 // a pattern from the begin of each wait, and 0 from its end
 	CriticalType = 98000002 // 1 while a thread is on the critical path
 	RegionType   = 98000003 // the region of computation that a thread is in, and 0 while it does not compute
+	PathType     = 98000004 // the call path that a thread is in, and 0 while it does not run
 )
 
 // This range of numbers is set aside for such types.
 const FirstDerived, LastDerived = 98000000, 98999999
 
 // DerivedTypes lists those that there are.
-var DerivedTypes = []uint32{WaitType, CriticalType, RegionType}
+var DerivedTypes = []uint32{WaitType, CriticalType, RegionType, PathType}
 
-// Describe returns a trace's description with those types, if its threads can
-// be seen to wait. The regions get their names only in [Analysis.Annotated].
+// Describe returns a trace's description with those of the types that it can have: all if its
+// threads can be seen to wait. Regions and paths get their names only in [Analysis.Annotated].
 func Describe(info *trace.Info) *trace.Info {
+	derived := DerivedTypes
+	if !run.CanWait(info) {
+		derived = []uint32{PathType}
+	}
 	hasOwn := slices.ContainsFunc(DerivedTypes, func(derived uint32) bool { return slices.Contains(info.EventTypes, derived) })
-	if !run.CanWait(info) || hasOwn {
+	hasPaths := len(info.TypesOf(trace.RoleFunction))+len(info.TypesOf(trace.RoleTask))+len(info.TypesOf(trace.RoleSample)) > 0
+	if hasOwn || !run.CanWait(info) && !hasPaths {
 		return info
 	}
 	patterns := map[int64]string{}
@@ -38,15 +44,18 @@ func Describe(info *trace.Info) *trace.Info {
 		patterns[int64(p)] = p.String()
 	}
 	described := *info
-	described.EventTypes = slices.Sorted(slices.Values(slices.Concat(info.EventTypes, DerivedTypes)))
+	described.EventTypes = slices.Sorted(slices.Values(slices.Concat(info.EventTypes, derived)))
 	types := map[uint32]trace.EventType{
 		WaitType:     {Label: "Wait state", Values: patterns},
 		CriticalType: {Label: "Critical path", Values: map[int64]string{0: "Off the critical path", 1: "On the critical path"}},
 		RegionType:   {Label: "Region of computation", Values: map[int64]string{0: "Not computing"}},
+		PathType:     {Label: "Call path", Values: map[int64]string{0: "Not running"}},
 	}
 	described.Labels.Types = map[uint32]trace.EventType{}
 	maps.Copy(described.Labels.Types, info.Labels.Types)
-	maps.Copy(described.Labels.Types, types)
+	for _, eventType := range derived {
+		described.Labels.Types[eventType] = types[eventType]
+	}
 	return &described
 }
 
@@ -59,10 +68,13 @@ type annotator struct {
 
 // mark gives a derived type a value during a span of a thread.
 func (n *annotator) mark(thread int, s trace.Span, eventType, value int64) {
+	n.event(thread, s.From, eventType, value)
+	n.event(thread, s.To, eventType, 0)
+}
+
+func (n *annotator) event(thread int, time, eventType, value int64) {
 	const marksPerStage = 1 << 12
-	recorded := n.Threads[thread].Clock.RecordedSpan(s)
-	n.writer.Events(thread, 0, recorded.From, []int64{eventType, value})
-	n.writer.Events(thread, 0, recorded.To, []int64{eventType, 0})
+	n.writer.Events(thread, 0, n.Threads[thread].Clock.Recorded(time), []int64{eventType, value})
 	n.marks++
 	if n.marks%marksPerStage == 0 {
 		n.flush()
@@ -76,28 +88,44 @@ func (n *annotator) flush() {
 	}
 }
 
-// Annotated returns the trace with those events. Regions are left out unless
-// they are asked for, as there is one for each burst. The events last as long as the analysis.
-func (a *Analysis) Annotated(ctx context.Context, withRegions bool) (*trace.Trace, error) {
+// Annotations says which of those events are wanted, since there are as many of each kind as bursts.
+type Annotations struct{ Waits, Regions, Paths bool }
+
+// AnnotationsFor returns those that give some types.
+func AnnotationsFor(types []uint32) Annotations {
+	return Annotations{
+		Waits:   slices.Contains(types, WaitType) || slices.Contains(types, CriticalType),
+		Regions: slices.Contains(types, RegionType),
+		Paths:   slices.Contains(types, PathType),
+	}
+}
+
+// Annotated returns the trace with some of those events, which last as long as the analysis.
+func (a *Analysis) Annotated(ctx context.Context, wanted Annotations) (*trace.Trace, error) {
 	const stagesSize = 1 << 22
-	task := progress.Start(progress.Doing(ctx, "Marking the waits"))
+	task := progress.Start(progress.Doing(ctx, "Marking the results of the diagnosis"))
 	defer task.End()
 	file := a.trace.Shelf().NewPile().Scratch().File()
 	a.closeLater(file)
 	builder := store.NewBuilder(file, len(a.Threads), store.StageSize(len(a.Threads), stagesSize))
 	n := &annotator{Analysis: a, writer: builder.NewWriter()}
-	for _, leg := range a.Critical.All() {
-		n.mark(leg.Thread, leg.Span, CriticalType, 1)
+	if wanted.Waits {
+		for _, leg := range a.Critical.All() {
+			n.mark(leg.Thread, leg.Span, CriticalType, 1)
+		}
 	}
 	for thread := range a.Threads {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		for _, wait := range a.Waits[thread].All() {
-			n.mark(thread, wait.Span, WaitType, int64(wait.Pattern))
+		if wanted.Waits {
+			n.markWaits(thread)
 		}
-		if withRegions {
+		if wanted.Regions {
 			n.markRegions(thread)
+		}
+		if wanted.Paths {
+			n.markPaths(thread)
 		}
 		task.Add(1 / float64(len(a.Threads)))
 	}
@@ -107,7 +135,12 @@ func (a *Analysis) Annotated(ctx context.Context, withRegions bool) (*trace.Trac
 		return nil, err
 	}
 	info := Describe(a.Info)
-	if withRegions && info != a.Info {
+	if wanted.Paths && info != a.Info {
+		for number, call := range a.Calls() {
+			info.Labels.Types[PathType].Values[int64(number)] = call.Name
+		}
+	}
+	if wanted.Regions && info != a.Info {
 		for id, region := range a.Regions {
 			info.Labels.Types[RegionType].Values[int64(a.regionNumbers[id])] = region.Title()
 		}
@@ -135,5 +168,21 @@ func (n *annotator) markRegions(thread int) {
 	}
 	if open.Duration() > 0 {
 		n.mark(thread, open, RegionType, openValue)
+	}
+}
+
+func (n *annotator) markWaits(thread int) {
+	for _, wait := range n.Waits[thread].All() {
+		n.mark(thread, wait.Span, WaitType, int64(wait.Pattern))
+	}
+}
+
+func (n *annotator) markPaths(thread int) {
+	current := 0
+	for _, step := range n.Threads[thread].Steps.All() {
+		if number := n.pathNumber(step); number != current || step.Enters {
+			n.event(thread, step.Time, PathType, int64(number))
+			current = number
+		}
 	}
 }

@@ -152,7 +152,7 @@ func checkSane(t *testing.T, a *Analysis, s trace.Span) {
 	if threads != len(a.Threads) {
 		t.Errorf("the moment has %d of %d threads", threads, len(a.Threads))
 	}
-	must(a.Annotated(t.Context(), true))
+	must(a.Annotated(t.Context(), Annotations{Waits: true, Regions: true, Paths: true}))
 	must(a.Scatter(t.Context(), s))
 	must(json.Marshal(r))
 	if a.Focus.Duration() <= 0 || a.Focus.Clip(a.Whole()) != a.Focus.Span {

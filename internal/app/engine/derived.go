@@ -6,6 +6,7 @@ import (
 
 	"github.com/prvlens/prvlens/filter"
 	"github.com/prvlens/prvlens/internal/app/diagnosis"
+	"github.com/prvlens/prvlens/internal/app/engine/internal/shared"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -16,14 +17,19 @@ func (l *localTrace) records(ctx context.Context, types ...uint32) (*trace.Trace
 	if !slices.ContainsFunc(types, l.isDerived) {
 		return l.trace, nil
 	}
-	withRegions := slices.Contains(types, diagnosis.RegionType)
-	annotated := &l.withWaits
-	if withRegions {
-		annotated = &l.withRegions
-	}
-	return annotated.Get(ctx, func(ctx context.Context) (*trace.Trace, error) {
-		return withAnalysis(ctx, l, func(a *diagnosis.Analysis) (*trace.Trace, error) { return a.Annotated(ctx, withRegions) })
+	wanted := diagnosis.AnnotationsFor(types)
+	annotated, _ := l.annotated.LoadOrStore(wanted, new(shared.Value[*trace.Trace]))
+	return annotated.(*shared.Value[*trace.Trace]).Get(ctx, func(ctx context.Context) (*trace.Trace, error) {
+		return withAnalysis(ctx, l, func(a *diagnosis.Analysis) (*trace.Trace, error) { return a.Annotated(ctx, wanted) })
 	})
+}
+
+// infoOf returns the description of what records returned. Only one with derived events names all of those.
+func (l *localTrace) infoOf(tr *trace.Trace) *trace.Info {
+	if tr == l.trace {
+		return l.info
+	}
+	return &tr.Info
 }
 
 // isDerived reports whether the events of a type come from the diagnosis, and not from the file.
@@ -58,13 +64,4 @@ func listedTypes(windows ...*semantic.Window) []uint32 {
 func namesDerivedTypes(test filter.Test) bool {
 	isInRange := func(number float64) bool { return diagnosis.FirstDerived <= number && number <= diagnosis.LastDerived }
 	return test.Op != filter.All && test.Op != filter.NotEqual && slices.ContainsFunc(test.Values, isInRange)
-}
-
-// bind prepares a window for the trace.
-func (l *localTrace) bind(ctx context.Context, w *semantic.Window) (*semantic.Rows, error) {
-	tr, err := l.records(ctx, listedTypes(w)...)
-	if err != nil {
-		return nil, err
-	}
-	return semantic.Bind(w, tr)
 }

@@ -97,6 +97,21 @@ var askFocus = aboutTrace("focus", "Finding the focus", func(l *localTrace, ctx 
 	return withAnalysis(ctx, l, func(a *diagnosis.Analysis) (*focus.Focus, error) { return &a.Focus, nil })
 })
 
+// Slice returns the visit of a call path near a span of a thread, or nil.
+func (s *Snapshot) Slice(ctx context.Context, thread int, near trace.Span, path float64) (*diagnosis.Slice, error) {
+	return askSlice(s, ctx, sliceQuestion{thread, near, int(path)})
+}
+
+type sliceQuestion struct {
+	Thread int
+	Near   trace.Span
+	Path   int
+}
+
+var askSlice = aboutTrace("slice", "Looking at a call", func(l *localTrace, ctx context.Context, q sliceQuestion) (*diagnosis.Slice, error) {
+	return withAnalysis(ctx, l, func(a *diagnosis.Analysis) (*diagnosis.Slice, error) { return a.SliceAt(ctx, q.Thread, q.Near, q.Path) })
+})
+
 // Scatter returns a sample of the bursts of a span, with their counters.
 func (s *Snapshot) Scatter(ctx context.Context, span trace.Span) (*diagnosis.Scatter, error) {
 	return askScatter(s, ctx, span)

@@ -8,6 +8,7 @@ import (
 	"github.com/prvlens/prvlens/internal/app/export"
 	"github.com/prvlens/prvlens/internal/app/view"
 	"github.com/prvlens/prvlens/internal/base/ink"
+	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/timeline"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -45,12 +46,16 @@ var askNumbers = writing("numbers", "Computing a table", func(l *localTrace, ctx
 })
 
 func (l *localTrace) writeIntervals(ctx context.Context, out io.Writer, v *view.View, format export.Format) error {
-	rows, err := l.bind(ctx, v.Drawn(l.info))
+	tr, err := l.records(ctx, listedTypes(&v.Window)...)
+	if err != nil {
+		return err
+	}
+	rows, err := semantic.Bind(v.Drawn(l.info), tr)
 	if err != nil {
 		return err
 	}
 	span := v.Span(l.info)
-	intervals := export.NewIntervals(out, format, v.Name, withRowNames(l.info, v), &v.Window, span)
+	intervals := export.NewIntervals(out, format, v.Name, withRowNames(l.infoOf(tr), v), &v.Window, span)
 	intervals.Rename(v.Names)
 	intervals.Split = v.Splitter(l.info)
 	for position := range v.NumRows(l.info) {
@@ -99,7 +104,9 @@ var askPicture = writing("picture", "Drawing", func(l *localTrace, ctx context.C
 			return err
 		}
 		return page.Write(out, func(pen ink.Pen) error {
-			chart.New(l.info, v, table).Page(pen)
+			c := chart.New(l.info, v, table)
+			c.Ranking = c.OwnRanking()
+			c.Page(pen)
 			return nil
 		})
 	}
@@ -113,6 +120,10 @@ var askPicture = writing("picture", "Drawing", func(l *localTrace, ctx context.C
 	if err != nil {
 		return err
 	}
-	pic := &timeline.Picture{Info: l.info, View: &v.View}
+	pic := &timeline.Picture{Info: l.infoOf(tr), View: &v.View}
+	pic.Calls, err = l.calls(ctx, &v.View)
+	if err != nil {
+		return err
+	}
 	return page.Write(out, func(pen ink.Pen) error { return pic.Page(ctx, pen, tr, rows) })
 })

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"sync"
 
 	"github.com/prvlens/prvlens/assets"
 	"github.com/prvlens/prvlens/internal/app/diagnosis"
@@ -28,8 +29,8 @@ type localTrace struct {
 	board     *progress.Board
 	summaries *summaries
 	analysis  shared.Value[*diagnosis.Analysis]
-	// These have the derived events too: the waits and the critical path, and also the regions.
-	withWaits, withRegions shared.Value[*trace.Trace]
+	annotated sync.Map // the trace with derived events, as a shared value, by [diagnosis.Annotations]
+	rankings  sync.Map // see ranking
 }
 
 func (l *localTrace) answer(ctx context.Context, r request) error {

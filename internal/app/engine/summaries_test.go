@@ -107,6 +107,7 @@ func TestExactIsWhatTheWindowGivesDirectly(t *testing.T) {
 			Legend: must(timeline.Survey(t.Context(), rows, s.Info, v)),
 			Frame:  must(timeline.Sample(t.Context(), rows, s.Info, v, small)), Reach: s.Info.End,
 		}
+		want.Ranking = must(s.Ranking(t.Context(), v))
 		if got := must(s.Exact(t.Context(), v, small)); !reflect.DeepEqual(got, want) {
 			t.Errorf("%s differs", name)
 		}

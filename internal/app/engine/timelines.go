@@ -19,6 +19,7 @@ type plot struct {
 // A Draft is a frame that costs by the pixel.
 type Draft struct {
 	Frame *timeline.Frame
+	Meaning
 	// IsPartial says that the window is still being evaluated, so asking again shows more.
 	IsPartial bool
 	// IsSlow says that the exact frame may take longer than a user should look at nothing.
@@ -43,7 +44,12 @@ var askDraft = aboutTrace("draft", "Drawing", func(l *localTrace, ctx context.Co
 			return Draft{}, err
 		}
 		frame, err := rows.Draft(ctx, q.View, q.Size)
-		return Draft{Frame: frame, IsPartial: isPartial, IsSlow: isPartial || l.trace.Shelf() != nil}, err
+		if err != nil {
+			return Draft{}, err
+		}
+		draft := Draft{Frame: frame, IsPartial: isPartial, IsSlow: isPartial || l.trace.Shelf() != nil}
+		draft.Meaning, err = l.meaning(ctx, rows, q.View, frame, !isPartial)
+		return draft, err
 	})
 })
 
@@ -53,6 +59,7 @@ type Exact struct {
 	Legend *timeline.Legend
 	Frame  *timeline.Frame
 	Stack  *timeline.Stack
+	Meaning
 	// Reach is that of the snapshot.
 	Reach int64
 }
@@ -94,6 +101,10 @@ func (l *localTrace) exact(ctx context.Context, q plot) (Exact, error) {
 		} else {
 			exact.Frame, err = timeline.Sample(ctx, rows, l.info, v, q.Size)
 		}
+		if err != nil {
+			return Exact{}, err
+		}
+		exact.Meaning, err = l.meaning(ctx, rows, v, exact.Frame, true)
 		return exact, err
 	})
 }

@@ -27,13 +27,15 @@ type Offer struct {
 	Description string `json:"description"`
 	IsTable     bool   `json:"table"`
 
-	file *cfg.File // nil if the name is a formula
+	// If both are nil, the name is a formula.
+	file   *cfg.File
+	recipe *recipe
 }
 
 // categories lists the categories that come first, in order.
-var categories = []string{"General", "Diagnosis", "MPI", "Messages", "OpenMP", "Counters"}
+var categories = []string{"General", "Diagnosis", "MPI", "Messages", "OpenMP", "Tasks", "Counters"}
 
-// Builtins lists the views of assets/views.
+// Builtins lists the views of assets/views, and those of roles.
 var Builtins = sync.OnceValue(func() (offers []Offer) {
 	paths, _ := fs.Glob(assets.Files, "views/*/*.cfg") // The pattern is valid.
 	for _, p := range paths {
@@ -52,7 +54,7 @@ var Builtins = sync.OnceValue(func() (offers []Offer) {
 		}
 		offers = append(offers, o)
 	}
-	return inOrder(offers)
+	return inOrder(append(offers, roleOffers...))
 })
 
 func inOrder(offers []Offer) []Offer {
@@ -89,6 +91,9 @@ func Offers(info *trace.Info) []Offer {
 
 // suits reports whether the trace has records for every window of the view.
 func (o Offer) suits(info *trace.Info) bool {
+	if o.recipe != nil {
+		return hasRole(info, o.recipe.role)
+	}
 	if o.Category == "Messages" {
 		return info.Counts.Messages > 0
 	}
@@ -108,6 +113,10 @@ func Lacks(w *semantic.Window, info *trace.Info) string {
 
 // View makes the view for a trace.
 func (o Offer) View(info *trace.Info) (View, []string, error) {
+	if o.recipe != nil {
+		v, warnings := o.recipe.view(o.Title, info)
+		return v, warnings, nil
+	}
 	if o.file == nil {
 		v, err := FromFormula(o.Name, info, nil)
 		v.Name = o.Title
@@ -123,6 +132,9 @@ func (o Offer) View(info *trace.Info) (View, []string, error) {
 		v.Style.Colors = colorsFor(v.Table.Columns, v.Style.Colors)
 		v.Table.PerValue = true
 	}
+	if o.Name != "" && v.Style.Custom == nil {
+		v.Style.Distinct = suitsDistinctColors(&v.Window, info)
+	}
 	// A built-in lists the types of several versions of Extrae, and one is enough.
 	if o.Name != "" && o.suits(info) {
 		warnings = nil
@@ -132,43 +144,19 @@ func (o Offer) View(info *trace.Info) (View, []string, error) {
 	return v, warnings, nil
 }
 
-// namesOf returns the names of the offers for the event types of some roles.
-func namesOf(info *trace.Info, roles ...trace.Role) (names []string) {
-	nameOf := formula.Namer(info)
-	for _, role := range roles {
-		for _, t := range info.TypesOf(role) {
-			names = append(names, nameOf(t))
-		}
-	}
-	return names
+// LastTimeline returns the offer of a cfg's last timeline, which it must have.
+func LastTimeline(file *cfg.File) Offer {
+	timelines := *file
+	timelines.Histograms = nil
+	return Offer{Title: file.Timelines[len(file.Timelines)-1].Name, Description: strings.TrimSpace(file.Description), file: &timelines}
 }
 
-// Defaults returns the views that a trace opens with: its computation, what its
-// runtimes do, a profile of that, and the histogram of its computation.
-func Defaults(info *trace.Info) (chosen []Offer) {
-	offers := Offers(info)
-	// pick chooses the first of some views that the trace has, up to a limit, and returns their number.
-	pick := func(limit int, names ...string) (found int) {
-		for _, name := range names {
-			i := slices.IndexFunc(offers, func(o Offer) bool { return o.Name == name })
-			if i >= 0 && found < limit {
-				chosen = append(chosen, offers[i])
-				found++
-			}
-		}
-		return found
+// Builtin returns the built-in view with a name, if it suits the trace.
+func Builtin(name string, info *trace.Info) (_ View, suits bool) {
+	i := slices.IndexFunc(Builtins(), func(o Offer) bool { return o.Name == name })
+	if i < 0 || !Builtins()[i].suits(info) {
+		return View{}, false
 	}
-	pick(1, "useful-duration")
-	if pick(2, "mpi-calls", "omp-functions", "cuda-kernels", "compss-tasks") == 0 {
-		// The built-in views know Extrae's types, and other tracers' types have roles.
-		pick(1, namesOf(info, trace.RoleMPICall, trace.RoleKernel, trace.RoleTask)...)
-		pick(1, "states")
-		pick(1, append([]string{"user-functions"}, namesOf(info, trace.RoleFunction)...)...)
-	}
-	pick(1, "mpi-profile", "compss-profile", "state-profile")
-	pick(1, "useful-histogram")
-	if len(chosen) == 0 {
-		return offers[:min(len(offers), 2)]
-	}
-	return chosen
+	v, _, err := Builtins()[i].View(info)
+	return v, err == nil
 }

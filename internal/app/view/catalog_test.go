@@ -21,7 +21,7 @@ func everything(t *testing.T) string {
 	text := header + "1:1:1:1:1:0:400:1\n1:1:1:1:1:400:500:4\n1:2:1:2:1:0:1000:1\n3:1:1:1:1:400:410:2:1:2:1:420:450:64:0\n"
 	for _, eventType := range []int{
 		8000000, 40000004, 40000011, 40000040, 40000041, 42000050, 42000059, 46000002, 50000002, 50100001, 60000001, 60000006,
-		60000018, 60000019, 60000020, 60000023, 61000000, 63000000, 63000006, 70000001, 80000001,
+		60000018, 60000019, 60000020, 60000023, 61000000, 63000000, 63000006, 70000001, 80000001, 30000000, 90000001,
 	} {
 		text += fmt.Sprintf("2:1:1:1:1:100:%d:3\n2:1:1:1:1:300:%[1]d:0\n", eventType)
 	}
@@ -104,7 +104,7 @@ func TestFirstViewsFollowRoles(t *testing.T) {
 	for _, o := range view.Defaults(&info) {
 		names = append(names, o.Name)
 	}
-	if got, want := strings.Join(names, " "), "useful-duration event(9) states state-profile useful-histogram"; got != want {
+	if got, want := strings.Join(names, " "), "tasks threads-in-tasks task-profile task-granularity"; got != want {
 		t.Errorf("the first views are %s, want %s", got, want)
 	}
 }

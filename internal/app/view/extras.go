@@ -17,6 +17,8 @@ type extras struct {
 	Hidden     bool              `json:"hidden,omitempty"`
 	Stacked    bool              `json:"stacked,omitempty"`
 	Spread     bool              `json:"spread,omitempty"`
+	Unfolded   bool              `json:"unfolded,omitempty"`
+	Distinct   bool              `json:"distinctColors,omitempty"`
 	Trail      uint32            `json:"trail,omitempty"`
 	Names      map[string]string `json:"valueNames,omitempty"`
 	RowNames   map[int]string    `json:"rowNames,omitempty"`
@@ -38,7 +40,7 @@ func (v *View) writeExtras() []string {
 	x := extras{
 		Formula: v.Formula, Stacked: v.Stacked, Spread: v.Spread, Trail: v.Trail, Names: map[string]string{}, RowNames: v.RowNames,
 		Hidden: v.Hidden && v.Kind != Timeline, Statistics: v.Kind == Statistics, Measures: t.Measures, LogBins: t.LogBins,
-		PerValue: t.PerValue, Bars: t.Look.Bars, OrderBy: t.Look.OrderBy, Ascending: t.Look.Ascending,
+		Unfolded: v.Unfolded, Distinct: v.Style.Distinct, PerValue: t.PerValue, Bars: t.Look.Bars, OrderBy: t.Look.OrderBy, Ascending: t.Look.Ascending,
 	}
 	for value, name := range v.Names {
 		x.Names[strconv.FormatFloat(value, 'g', -1, 64)] = name
@@ -67,6 +69,8 @@ func (v *View) readExtras(line string, objects int) bool {
 	v.RowNames = x.RowNames
 	v.Hidden = v.Hidden || x.Hidden
 	v.Spread = x.Spread
+	v.Unfolded = x.Unfolded
+	v.Style.Distinct = x.Distinct
 	v.Trail = x.Trail
 	t.PerValue = x.PerValue
 	t.Measures = x.Measures

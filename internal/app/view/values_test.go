@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -137,7 +138,7 @@ func TestEachNamedValueHasAPlane(t *testing.T) {
 func TestUsersCfgsKeepParaversBins(t *testing.T) {
 	s := loadCase(t, "far-ids")
 	text := save(t, s.Info, named(t, "function-profile", s.Info))
-	v := named(t, write(t, "user.cfg", strings.Replace(text, `prvlens {"binPerValue":true}`, "", 1)), s.Info)
+	v := named(t, write(t, "user.cfg", regexp.MustCompile(`(?m)^prvlens .*$`).ReplaceAllString(text, "")), s.Info)
 	if bins := must(s.Table(t.Context(), &v)).ColumnBins; bins.PerValue || bins.Count != 200 {
 		t.Errorf("the bins are %+v", bins)
 	}

@@ -83,7 +83,13 @@ func New(name string, w semantic.Window, info *trace.Info) View {
 	if !HasCodes(&w, info) {
 		v.Style.Colors = timeline.NotNullGradient
 	}
+	v.Style.Distinct = suitsDistinctColors(&w, info)
 	return v
+}
+
+// suitsDistinctColors reports whether a window has codes, other than states, whose colours are a .pcf's or Paraver's.
+func suitsDistinctColors(w *semantic.Window, info *trace.Info) bool {
+	return HasCodes(w, info) && semantic.NewLabeler(w, info).Kind() != semantic.StateKind
 }
 
 // HasCodes reports whether a window's values name things, and are no quantities.
@@ -139,6 +145,11 @@ func (v View) As(kind Kind) View {
 		t.Columns.FitZero = true
 		t.Look.HideEmpty = true
 		t.Look.ColoredHeader = true
+	}
+	if kind == Statistics && codes { // The mean or the largest of some names means nothing.
+		t.Measures = []string{
+			"sends", "receives", "events", "bytes_sent", "bytes_received", "message_size", "bursts", "burst_mean", "burst_stdev", "nonzero_time", "duration",
+		}
 	}
 	other.Table = t
 	return other

@@ -1,6 +1,9 @@
 package ink
 
-import "image"
+import (
+	"image"
+	"math"
+)
 
 // Step returns the smallest of 1, 2, 5, 10, 20 and so on that reaches minimum.
 func Step(minimum float64) int64 {
@@ -12,17 +15,6 @@ func Step(minimum float64) int64 {
 			}
 		}
 	}
-}
-
-// LabelWidth returns the width that [Pen.RowLabels] needs.
-func (f *Font) LabelWidth(rows int, name func(row int) string) (width int) {
-	// Only a sample of the rows is measured. It includes the last, whose number is the longest.
-	const maxMeasured = 64
-	stride := rows/maxMeasured + 1
-	for row := rows - 1; row >= 0; row -= stride {
-		width = max(width, f.Width(name(row)))
-	}
-	return min(width, f.Px(200)) + f.Px(16)
 }
 
 // RowLabels names the rows of a plot that lies to the right of the area. Where
@@ -38,6 +30,7 @@ func (p Pen) RowLabels(rows int, name func(row int) string) {
 		room = p.Px(TextSize + 2)
 		step = int(Step(float64(room*rows) / float64(area.Dy())))
 	}
+	shorten := p.Shortener(rows, name, area.Dx()-p.Px(12))
 	free := area.Min.Y // where the last name ended
 	for row := 0; row < rows; row += step {
 		middle := area.Min.Y + (2*row+1)*area.Dy()/(2*rows)
@@ -46,7 +39,7 @@ func (p Pen) RowLabels(rows int, name func(row int) string) {
 		if y > area.Max.Y-room/2 {
 			return
 		}
-		p.TextBefore(area.Max.X-p.Px(8), y+p.Px(1), p.Theme.Text, p.Fit(name(row), area.Dx()-p.Px(12)))
+		p.TextBefore(area.Max.X-p.Px(8), y+p.Px(1), p.Theme.Text, shorten(name(row)))
 		free = y + room/2 - p.Px(2)
 		if step > 1 {
 			// A tick shows which row the name belongs to.
@@ -89,4 +82,34 @@ func (p Pen) Axis(ticks []Tick) {
 func (p Pen) Heading(title, caption string) {
 	end := p.Text(p.Area.Min.X, p.Middle(), p.Theme.Text, p.Fit(title, p.Area.Dx()))
 	p.TextBefore(p.Area.Max.X, p.Middle(), p.Theme.Faint, p.Fit(caption, p.Area.Max.X-end-p.Px(16)))
+}
+
+// RoundValues returns round values from low to high, at most about limit of them.
+func RoundValues(low, high float64, logarithmic bool, limit int) (values []float64) {
+	if !(low < high) || limit < 1 || math.IsInf(high-low, 0) {
+		return nil
+	}
+	if decades := math.Log10(high / low); logarithmic && low > 0 && decades >= 1 {
+		factors := []float64{1}
+		if 3*decades <= float64(limit) {
+			factors = []float64{1, 2, 5}
+		}
+		for exponent := int(math.Floor(math.Log10(low))); math.Pow10(exponent) <= high; exponent++ {
+			for _, factor := range factors {
+				if value := factor * math.Pow10(exponent); low <= value && value <= high {
+					values = append(values, value)
+				}
+			}
+		}
+		return values
+	}
+	minStep := (high - low) / float64(limit)
+	power := math.Pow10(int(math.Floor(math.Log10(minStep))))
+	step := float64(Step(minStep/power)) * power
+	for i := range limit + 1 {
+		if value := (math.Ceil(low/step) + float64(i)) * step; value <= high {
+			values = append(values, value)
+		}
+	}
+	return values
 }

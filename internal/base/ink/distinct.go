@@ -1,6 +1,10 @@
 package ink
 
-import "image/color"
+import (
+	"hash/crc32"
+	"image/color"
+	"strings"
+)
 
 // distinct has colours that stay apart on light and dark pages. The first seven
 // follow Okabe and Ito, whose colours are also told apart without red or green.
@@ -18,4 +22,36 @@ func Distinct(n int) color.RGBA {
 		return distinct[n]
 	}
 	return Other
+}
+
+// NumDistinct is the number of values that [Distinct] tells apart.
+func NumDistinct() int { return len(distinct) }
+
+// OfFunction returns a calm colour that a function has wherever it appears. Calls to MPI are warm, and all others cool.
+func OfFunction(name string) color.RGBA {
+	colors := coolColors
+	if strings.HasPrefix(name, "MPI_") {
+		colors = warmColors
+	}
+	return colors[crc32.ChecksumIEEE([]byte(name))%uint32(len(colors))]
+}
+
+var (
+	coolColors = []color.RGBA{
+		RGB(0x8ec3ee), RGB(0x7fcfb6), RGB(0xb7a8e8), RGB(0xa5d48c), RGB(0x6fb3c9), RGB(0xc9d6ee), RGB(0x9aa9e0), RGB(0xbfe3d0), RGB(0xd3b5dd),
+	}
+	warmColors = []color.RGBA{RGB(0xf2b25c), RGB(0xee9272), RGB(0xefd372), RGB(0xe8a0a8), RGB(0xdba577)}
+)
+
+// Lightness returns how bright a colour looks, from 0 to 1.
+func Lightness(c color.RGBA) float64 {
+	return (0.299*float64(c.R) + 0.587*float64(c.G) + 0.114*float64(c.B)) / 255
+}
+
+// TextOn returns the colour of text that can be read on a background.
+func TextOn(background color.RGBA) color.RGBA {
+	if Lightness(background) > 0.52 {
+		return RGB(0x101216)
+	}
+	return RGB(0xffffff)
 }

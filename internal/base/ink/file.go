@@ -1,6 +1,7 @@
 package ink
 
 import (
+	"cmp"
 	"fmt"
 	"image"
 	"image/png"
@@ -14,6 +15,8 @@ type Page struct {
 	Format string // "png", "svg" or "pdf"
 	Size   image.Point
 	Theme  Theme
+	// Scale enlarges text and lines. If it is 0, it follows from the size.
+	Scale float64
 }
 
 // FormatOf returns the format that a file's name asks for.
@@ -75,6 +78,6 @@ func (pg Page) Image(paint func(Pen) error) (*image.RGBA, error) {
 func (pg Page) pen() (Pen, error) {
 	// Text grows with a large picture, so that it can still be read on a slide.
 	scale := max(1, min(pg.Size.X/1400, pg.Size.Y/500))
-	font, err := NewFont(nil, float64(scale))
+	font, err := NewFont(nil, cmp.Or(pg.Scale, float64(scale)))
 	return Pen{Area: image.Rectangle{Max: pg.Size}, Theme: &pg.Theme, Font: font}, err
 }

@@ -22,6 +22,9 @@ type Font struct {
 	scale float64
 	face  font.Face
 
+	style    Style
+	variants map[variantKey]*Font
+
 	// Rasterizing a glyph takes far longer than copying it, and every frame has hundreds.
 	advances map[rune]fixed.Int26_6
 	glyphs   map[glyphKey]*image.Alpha
@@ -49,6 +52,7 @@ func NewFont(ttf []byte, scale float64) (*Font, error) {
 		ttf:      ttf,
 		scale:    scale,
 		face:     face,
+		variants: map[variantKey]*Font{},
 		advances: map[rune]fixed.Int26_6{},
 		glyphs:   map[glyphKey]*image.Alpha{},
 	}, nil

@@ -48,7 +48,12 @@ type rule struct {
 }
 
 // rules has all tables. The first rule that holds decides.
-var rules = slices.Concat(nsys2prvRules, extraeRules, compssRules, ovniRules, tareadorRules, userRules)
+var rules = slices.Concat(nsys2prvRules, extraeRules, compssRules, ovniRules, tareadorRules, clusteringRules, userRules)
+
+// clusteringRules covers BSC's clustering suite, which adds its result to a trace.
+var clusteringRules = []rule{
+	{first: 90000001, label: regexp.MustCompile(`(?i)^(cluster id)?$`), means: Type{Role: trace.RoleCluster, Nesting: trace.Replacing}},
+}
 
 // userRules has the events that programmers add by themselves.
 var userRules = []rule{
