@@ -107,7 +107,7 @@ func newRoot() *cobra.Command {
 	}
 	root.AddCommand(
 		infoCommand(), viewsCommand(), tableCommand(), imageCommand(),
-		diagnoseCommand(), profileCommand(), scalingCommand(), compareCommand(),
+		diagnoseCommand(), profileCommand(), scalingCommand(), compareCommand(), reportCommand(),
 		cutCommand(), convertCommand(), paramedirCommand(), indexCommand(), cacheCommand(), serveCommand(),
 	)
 	return root

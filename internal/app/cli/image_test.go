@@ -55,7 +55,7 @@ func TestPNG(t *testing.T) {
 func TestSVGHasTitleAxesAndLegend(t *testing.T) {
 	inFolder(t)
 	for args, want := range map[string][]string{
-		"states":           {"States", "T1.1.2", "50 ns", "Blocking Send", "draw mode: dominant"},
+		"states":           {"States", "T1.1.2", "50 ns", "Blocking Send", "tiny.prv · draw mode: dominant"},
 		"states --stacked": {"States", "2 rows", "Running"},
 		"state-profile":    {"State profile", "T1.1.2", "Running", "40.00", "Average"},
 		"useful-histogram": {"Duration histogram", "T1.1.2"},
@@ -99,7 +99,7 @@ func TestLabelsStayTextInPictures(t *testing.T) {
 func TestTraceWithoutDuration(t *testing.T) {
 	inFolder(t, "run.pcf", someLabels, "run.prv", "#Paraver (01/02/2020 at 10:00):0_ns:0:1:1(1:0)\n2:0:1:1:1:0:7:1\n")
 	output(t, "image", "run.prv", "event(7)", "-o", "a.svg")
-	mentions(t, strings.Join(svgTexts(t, "a.svg"), "|"), "THREAD 1.1.1", "0 ns")
+	mentions(t, strings.Join(svgTexts(t, "a.svg"), "|"), "Thread 0", "0 ns")
 }
 
 func TestImageNeverOverwritesAnInput(t *testing.T) {

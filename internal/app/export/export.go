@@ -186,13 +186,17 @@ func jsonString(s string) string {
 	return text.String()
 }
 
-// csvField quotes a text if it needs it. One that a spreadsheet would run as a
-// formula gets the apostrophe that marks text.
-func csvField(s string) string {
-	s = replaceControls(s, "\t\n")
+// Inert gives a text that a spreadsheet would run as a formula the apostrophe that marks text.
+func Inert(s string) string {
 	if trimmed := strings.TrimLeft(s, " \t\r\n"); strings.IndexAny(trimmed, "=+-@") == 0 && !isNumeral(trimmed) {
-		s = "'" + s
+		return "'" + s
 	}
+	return s
+}
+
+// csvField makes a text inert, and quotes it if it needs that.
+func csvField(s string) string {
+	s = Inert(replaceControls(s, "\t\n"))
 	// Some spreadsheets split at semicolons and tabs too.
 	if strings.ContainsAny(s, ",;\t\"\r\n") {
 		return `"` + strings.ReplaceAll(s, `"`, `""`) + `"`

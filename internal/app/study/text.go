@@ -3,6 +3,7 @@ package study
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -191,7 +192,24 @@ func (c *Comparison) Sections() []diagnosis.Section {
 		}
 		return section
 	}
-	return diagnosis.Filled(cautions(c.Odd, c.Warnings), table("function", c.Functions), table("wait state", c.Waits), Listing("A", c.A.Runs), Listing("B", c.B.Runs))
+	return diagnosis.Filled(cautions(c.Odd, c.Warnings), c.factors(), table("function", c.Functions), table("wait state", c.Waits), Listing("A", c.A.Runs), Listing("B", c.B.Runs))
+}
+
+// factors has the efficiencies of each side's typical run, under a header.
+func (c *Comparison) factors() diagnosis.Section {
+	section := diagnosis.Section{Title: "POP efficiencies", Lines: [][]string{{"factor", "A", "B"}}}
+	ofB := c.B.Typical().Summary().factors()
+	for _, a := range c.A.Typical().Summary().factors() {
+		i := slices.IndexFunc(ofB, func(b diagnosis.Factor) bool { return b.Name == a.Name && b.Depth == a.Depth })
+		if i >= 0 {
+			section.Lines = append(section.Lines, []string{fmt.Sprintf("%*s%s", 2*a.Depth, "", a.Name), a.Text, ofB[i].Text})
+			ofB = ofB[i+1:] // A name may come again, further down.
+		}
+	}
+	if len(section.Lines) == 1 {
+		section.Lines = nil
+	}
+	return section
 }
 
 // digits writes a number without rounding it, and nil as nothing.

@@ -1,0 +1,296 @@
+package report
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/prvlens/prvlens/internal/app/diagnosis"
+	"github.com/prvlens/prvlens/internal/app/diagnosis/focus"
+	"github.com/prvlens/prvlens/internal/app/figure"
+	"github.com/prvlens/prvlens/internal/app/remote"
+	"github.com/prvlens/prvlens/internal/app/view"
+	"github.com/prvlens/prvlens/timeline"
+	"github.com/prvlens/prvlens/trace"
+)
+
+// An assessment is the part of a report that is about one trace.
+type assessment struct {
+	*figure.Document
+	Work
+	level int // of its headings
+
+	info      *trace.Info
+	clock     timeline.Clock
+	found     *focus.Focus
+	span      trace.Span // that is judged
+	diagnosis *diagnosis.Report
+	// These are the views that the trace opens with.
+	timelines, tables []view.View
+	descriptions      map[string]string // by their names
+}
+
+func (a *assessment) write(ctx context.Context) (err error) {
+	a.info = a.Snapshot.Info
+	a.clock = timeline.Clock{Unit: a.info.Unit}
+	a.found, err = a.Snapshot.Focus(ctx)
+	if err != nil {
+		return err
+	}
+	a.span = a.found.Span
+	if a.Focus.Duration() > 0 {
+		a.span = a.Focus
+	}
+	a.diagnosis, err = a.Snapshot.Diagnose(ctx, a.span)
+	if err != nil {
+		return err
+	}
+	a.chooseViews()
+	a.addSummary()
+	a.addFacts()
+	for _, add := range []func(context.Context) error{a.addStructure, a.addEfficiency, a.addFindings, a.addRegions, a.addOwnWork} {
+		if err := add(ctx); err != nil {
+			return err
+		}
+	}
+	a.addLimits()
+	return nil
+}
+
+func (a *assessment) heading(text string)    { a.Add(&figure.Heading{Text: text, Level: a.level}) }
+func (a *assessment) subheading(text string) { a.Add(&figure.Heading{Text: text, Level: a.level + 1}) }
+func (a *assessment) say(text string)        { a.Add(&figure.Paragraph{Text: text}) }
+
+// introduce adds a paragraph that stays on one page with what follows.
+func (a *assessment) introduce(text string) {
+	a.Add(&figure.Paragraph{Text: text, IsIntroduction: true})
+}
+
+func (a *assessment) chooseViews() {
+	a.descriptions = map[string]string{}
+	for _, offer := range view.Defaults(a.info) {
+		a.descriptions[offer.Title] = offer.Description
+		v, _, err := offer.View(a.info)
+		switch {
+		case err != nil: // The report does without it.
+		case v.Kind == view.Timeline:
+			a.timelines = append(a.timelines, v)
+		default:
+			a.tables = append(a.tables, v)
+		}
+	}
+}
+
+func (a *assessment) addSummary() {
+	r := a.diagnosis
+	a.heading("Summary")
+	a.Add(&figure.Paragraph{Text: r.Verdict, IsLead: true})
+	about := r.Focus.Sentence()
+	if a.span != a.found.Span {
+		about = fmt.Sprintf("The focus was chosen by hand: %s.", a.clock.Span(a.span.From, a.span.To))
+	}
+	a.say(about + " All figures below are about the focus.")
+	if r.Outlier != nil {
+		a.say(r.Outlier.Text)
+	}
+	if len(r.Findings) > 0 {
+		a.Add(figure.Findings(r))
+	}
+}
+
+func (a *assessment) addFacts() {
+	info := a.info
+	count := func(n int64, what string) string {
+		return humanize.Comma(n) + " " + english.PluralWord(int(n), what, "")
+	}
+	t := new(figure.Table)
+	add := func(name, text string) {
+		if text != "" {
+			t.Rows = append(t.Rows, figure.Cells(name, text))
+		}
+	}
+	add("Recorded", info.Date)
+	add("Duration", fmt.Sprintf("%s, of which the focus is %s", a.clock.Duration(info.End), a.clock.Duration(a.span.Duration())))
+	add("Size", count(int64(info.Count(trace.Thread)), "thread")+" in "+count(int64(info.Count(trace.Task)), "process"))
+	add("Hardware", a.hardware())
+	if e := a.diagnosis.Efficiency; e.GHz != nil && e.IPC != nil {
+		add("Processors", fmt.Sprintf("%.2f GHz and %.2f instructions per cycle while computing, as the counters measured", *e.GHz, *e.IPC))
+	}
+	add("Records", strings.Join([]string{count(info.Counts.States, "state"), count(info.Counts.Events, "event"), count(info.Counts.Messages, "message")}, ", "))
+	a.heading("The run")
+	a.Add(t)
+}
+
+// hardware says what the trace's header tells of the nodes.
+func (a *assessment) hardware() string {
+	const maxNamed = 6
+	nodes := a.info.Count(trace.Node)
+	if nodes == 0 {
+		return "The trace does not say."
+	}
+	text := fmt.Sprintf("%s, of which the run used %s", english.Plural(nodes, "node", ""), english.Plural(a.info.Count(trace.CPU), "CPU", ""))
+	names := slices.DeleteFunc(slices.Clone(a.info.Names[trace.Node]), func(name string) bool { return name == "" })
+	if len(names) > maxNamed {
+		names = append(names[:maxNamed], "others")
+	}
+	if len(names) > 0 {
+		text += ": " + english.WordSeries(names, "and")
+	}
+	return text
+}
+
+// addPicture adds some timelines over a span. No rows means all.
+func (a *assessment) addPicture(ctx context.Context, views []view.View, s trace.Span, rows []int, marks []figure.Mark, caption string) error {
+	var timelines []timeline.View
+	for _, v := range views {
+		v.SetRange(s.From, s.To)
+		if rows != nil && v.Window.Level == trace.Thread && !v.Unfolded {
+			v.Rows = rows
+		}
+		timelines = append(timelines, v.View)
+	}
+	if len(timelines) == 0 {
+		return nil
+	}
+	picture, err := figure.Timelines(ctx, a.Snapshot, timelines, marks, figure.Width)
+	if err == nil {
+		picture.Caption = caption
+		a.Add(picture)
+	}
+	return err
+}
+
+func (a *assessment) addStructure(ctx context.Context) error {
+	const shownIterations = 2
+	a.heading("Structure")
+	whole := trace.Span{To: a.info.End}
+	// Message lines say nothing at the scale of a whole run.
+	plain := slices.Clone(a.timelines)
+	for i := range plain {
+		plain[i].Style.Messages = false
+	}
+	err := a.addPicture(ctx, plain, whole, nil, []figure.Mark{{Span: a.span, Label: "focus"}}, "The whole run, with the focus marked.")
+	if err != nil || a.found.IterationsIn(a.span) <= shownIterations {
+		return err
+	}
+	first, _ := slices.BinarySearch(a.found.Boundaries, a.span.From)
+	first += (a.found.IterationsIn(a.span) - shownIterations) / 2
+	var marks []figure.Mark
+	for i := first; i < first+shownIterations; i++ {
+		marks = append(marks, figure.Mark{Span: a.found.Iteration(i), Label: fmt.Sprint("iteration ", i+1)})
+	}
+	shown := trace.Span{From: marks[0].From, To: marks[len(marks)-1].To}
+	return a.addPicture(ctx, a.timelines, shown, nil, marks, "Two iterations from the middle of the focus.")
+}
+
+func (a *assessment) addEfficiency(context.Context) error {
+	a.heading("Efficiency")
+	if t := figure.Efficiencies(a.diagnosis); len(t.Rows) > 0 {
+		a.Add(t, &figure.Paragraph{Text: "Each efficiency is the product of those indented below it. Below 80% deserves attention.", IsAside: true})
+	} else {
+		a.say("The trace does not show enough to give efficiencies.")
+	}
+	a.subheading(diagnosis.TimeTitle)
+	a.Add(figure.TimeShares(a.diagnosis))
+	return nil
+}
+
+func (a *assessment) addRegions(ctx context.Context) error {
+	const maxRegions = 8
+	a.heading("Computation")
+	if t := figure.Regions(a.diagnosis, maxRegions); len(t.Rows) > 0 {
+		a.introduce("The regions of code whose imbalance causes much waiting come first, and the others by their time over all threads.")
+		a.Add(t)
+	}
+	for _, v := range a.tables {
+		if !v.Table.Look.PixelMap {
+			continue
+		}
+		v.SetRange(a.span.From, a.span.To)
+		c, err := figure.ChartOf(ctx, a.Snapshot, &v)
+		if err != nil {
+			return err
+		}
+		a.subheading(v.Name)
+		a.introduce(a.descriptions[v.Name])
+		a.Add(figure.OfChart(c, a.clock, figure.Width)...)
+	}
+	return nil
+}
+
+// addOwnWork adds the views and the notes of the window.
+func (a *assessment) addOwnWork(ctx context.Context) error {
+	views := a.ownViews()
+	if len(views)+len(a.Marks) == 0 {
+		return nil
+	}
+	a.heading("The analyst's views and notes")
+	if len(a.Marks) > 0 {
+		t := &figure.Table{Header: []string{"Time", "Note"}}
+		for _, m := range a.Marks {
+			t.Rows = append(t.Rows, figure.Cells(m.When(a.clock, a.info), m.Label))
+		}
+		a.Add(t)
+	}
+	var timelines []timeline.View
+	for _, v := range views {
+		if v.Kind == view.Timeline {
+			timelines = append(timelines, v.View)
+		}
+	}
+	const maxOnAPage = 3
+	for some := range slices.Chunk(timelines, maxOnAPage) {
+		picture, err := figure.Timelines(ctx, a.Snapshot, some, a.Marks, figure.Width)
+		if err != nil {
+			return err
+		}
+		a.Add(picture)
+	}
+	for _, v := range views {
+		if v.Kind == view.Timeline {
+			continue
+		}
+		if err := a.addOwnTable(ctx, &v); err != nil {
+			return fmt.Errorf("%s: %w", v.Name, err)
+		}
+	}
+	return nil
+}
+
+// ownViews returns the user's views, without those that the trace opened with and that still show all of it.
+func (w Work) ownViews() []view.View {
+	if w.Snapshot == nil {
+		return nil
+	}
+	offers := view.Defaults(w.Snapshot.Info)
+	return slices.DeleteFunc(slices.Clone(w.Views), func(v view.View) bool {
+		isItsOffer := func(o view.Offer) bool { return o.Title == v.Name }
+		return v.From >= v.To && v.Rows == nil && v.Formula == "" && slices.ContainsFunc(offers, isItsOffer)
+	})
+}
+
+func (a *assessment) addOwnTable(ctx context.Context, v *view.View) error {
+	const maxRows = 128
+	v.Table.Look.OnlyTotals = v.Table.Look.OnlyTotals || v.NumRows(a.info) > maxRows
+	c, err := figure.ChartOf(ctx, a.Snapshot, v)
+	if err == nil {
+		a.subheading(v.Name)
+		a.Add(figure.OfChart(c, a.clock, figure.Width)...)
+	}
+	return err
+}
+
+func (a *assessment) addLimits() {
+	notes := slices.Concat(a.diagnosis.Notes, a.Snapshot.Remarks())
+	if len(notes) > 0 {
+		a.heading("What the trace does not show")
+	}
+	folder, _ := remote.SplitName(a.info.Path)
+	for _, note := range notes {
+		a.say(strings.TrimPrefix(note, folder))
+	}
+}
