@@ -89,6 +89,11 @@ func (b *Browser) Fields() []kit.Field {
 			}
 			b.changed()
 		}),
+		kit.Button("", "Find…", func() {
+			if b.rows.Ready {
+				b.find()
+			}
+		}),
 	}
 }
 

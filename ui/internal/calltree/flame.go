@@ -1,12 +1,11 @@
 package calltree
 
 import (
-	"hash/crc32"
 	"image"
 	"slices"
-	"strings"
 
 	"github.com/prvlens/prvlens/internal/app/diagnosis/profile"
+	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
 	"github.com/prvlens/prvlens/internal/base/ink"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 )
@@ -18,11 +17,16 @@ type Flame struct {
 	// Bars holds the bars that were last painted.
 	Bars []FlameBar
 
+	graph
+	top int // the depth at the top
+}
+
+// A graph is what a flame graph shows.
+type graph struct {
 	profile *profile.Profile
 	paths   []profile.Summary
 	unit    profile.Unit
 	focus   int // the node that fills the width
-	top     int // the depth at the top
 }
 
 // A FlameBar is a call path on screen.
@@ -70,53 +74,61 @@ func (f *Flame) barAt(at image.Point) *FlameBar {
 	return nil
 }
 
+// These sizes are in pixels at scale 1.
+const (
+	flameMargin = 4
+	minBarWidth = 2
+)
+
 func (f *Flame) paint(pen ink.Pen) {
-	f.Bars = nil
-	if len(f.paths) == 0 || f.paths[0].Inclusive == 0 {
-		pen.Remark(pen.Theme.Faint, "The selected metric has no value here.")
-		return
+	deepest := 0
+	for _, s := range f.paths {
+		deepest = max(deepest, s.Depth)
 	}
-	focus := f.focused()
-	area := pen.Area.Inset(pen.Px(4))
+	lines := pen.Area.Inset(pen.Px(flameMargin)).Dy() / pen.Px(kit.LineHeight)
+	f.top = max(0, min(f.top, deepest+1-lines))
+	f.Bars = f.graph.paint(pen, f.top)
+}
+
+// paint paints the graph from a depth on, and returns its bars.
+func (g graph) paint(pen ink.Pen, topDepth int) (bars []FlameBar) {
+	if len(g.paths) == 0 || g.paths[0].Inclusive == 0 {
+		pen.Remark(pen.Theme.Faint, "The selected metric has no value here.")
+		return nil
+	}
+	focus := g.focused()
+	area := pen.Area.Inset(pen.Px(flameMargin))
 	height := pen.Px(kit.LineHeight)
-	deepest := slices.MaxFunc(f.paths, func(a, b profile.Summary) int { return a.Depth - b.Depth }).Depth
-	f.top = max(0, min(f.top, deepest+1-area.Dy()/height))
 	x := func(value float64) int {
 		fraction := max(0, min(1, (value-focus.Offset)/focus.Inclusive))
 		return area.Min.X + int(fraction*float64(area.Dx()))
 	}
-	for _, s := range f.paths {
-		top := area.Min.Y + (s.Depth-f.top)*height
+	for _, s := range g.paths {
+		top := area.Min.Y + (s.Depth-topDepth)*height
 		bar := FlameBar{
 			Summary: s,
-			Name:    f.profile.Trees[profile.Calls][s.Node].Name,
+			Name:    g.profile.Trees[profile.Calls][s.Node].Name,
 			Area:    image.Rect(x(s.Offset), top, x(s.Offset+s.Inclusive), top+height),
 		}
-		if bar.Area.Dx() >= pen.Px(2) && bar.Area.In(area) {
-			f.Bars = append(f.Bars, bar)
+		if bar.Area.Dx() >= pen.Px(minBarWidth) && bar.Area.In(area) {
+			bars = append(bars, bar)
 			bar.paint(pen)
 		}
 	}
+	return bars
 }
 
 // focused returns the path that fills the width, which is the root if the selected one has no bar.
-func (f *Flame) focused() profile.Summary {
-	i := slices.IndexFunc(f.paths, func(s profile.Summary) bool { return s.Node == f.focus })
-	return f.paths[max(0, i)]
+func (g graph) focused() profile.Summary {
+	i := slices.IndexFunc(g.paths, func(s profile.Summary) bool { return s.Node == g.focus })
+	return g.paths[max(0, i)]
 }
 
+// paint gives the bar the colour that its function has in the call stack over time.
 func (b FlameBar) paint(pen ink.Pen) {
-	hue := pen.Theme.Warning
-	if strings.HasPrefix(b.Name, "MPI_") {
-		hue = pen.Theme.Accent
-	}
-	// The shade comes from the name, so that neighbours differ.
-	const shades = 8
-	shade := float64(crc32.ChecksumIEEE([]byte(b.Name))%shades) / shades
+	name := run.ShortName(b.Name)
 	face := b.Area
 	face.Max = face.Max.Sub(image.Pt(pen.Px(1), pen.Px(1)))
-	pen.Fill(face, ink.Mix(pen.Theme.Page, hue, 0.3+0.2*shade))
-	if room := b.Area.Dx() - pen.Px(8); room > pen.Px(24) {
-		pen.Text(b.Area.Min.X+pen.Px(4), b.Area.Min.Y+b.Area.Dy()/2, pen.Theme.Text, pen.FitStart(b.Name, room))
-	}
+	pen.Fill(face, ink.OfFunction(name))
+	pen.Name(face, ink.OfFunction(name), func() string { return name })
 }

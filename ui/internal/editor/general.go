@@ -101,7 +101,11 @@ func (e Editor) setFormula(text string) error {
 func (e Editor) timeField(label string, time int64, with func(int64) trace.Span) kit.Field {
 	const steps = 10_000 // No screen shows the range in finer steps.
 	precision := max(1, with(time).Duration()/steps)
-	return kit.Text(label, e.Trace.Clock().Time(time, precision), func(text string) error {
+	shown := e.Trace.Clock().Time(time, precision)
+	return kit.Text(label, shown, func(text string) error {
+		if strings.Trim(text, "0123456789., ") == "" { // A bare number is in the unit that the field shows.
+			text += strings.TrimLeft(shown, "0123456789., ")
+		}
 		time, err := timeline.ParseTime(text, e.info())
 		if err != nil {
 			return err

@@ -12,6 +12,10 @@ type Entry struct {
 	OnKey func(fyne.KeyName) bool
 	// OnLeave is called when the entry loses the focus.
 	OnLeave func()
+	// OnTab, unless nil, gets the Tab key, which then does not move the focus.
+	OnTab func()
+	// SelectsAll makes the entry select its text as it gets the focus.
+	SelectsAll bool
 
 	focused bool
 }
@@ -27,15 +31,23 @@ func NewEntry(placeholder string) *Entry {
 
 // TypedKey implements [fyne.Focusable].
 func (e *Entry) TypedKey(key *fyne.KeyEvent) {
-	if e.OnKey == nil || !e.OnKey(key.Name) {
+	if key.Name == fyne.KeyTab && e.OnTab != nil {
+		e.OnTab()
+	} else if e.OnKey == nil || !e.OnKey(key.Name) {
 		e.Entry.TypedKey(key)
 	}
 }
+
+// AcceptsTab implements [fyne.Tabbable].
+func (e *Entry) AcceptsTab() bool { return e.OnTab != nil }
 
 // FocusGained implements [fyne.Focusable].
 func (e *Entry) FocusGained() {
 	e.focused = true
 	e.Entry.FocusGained()
+	if e.SelectsAll { // A click then puts the caret in the place of the selection.
+		e.TypedShortcut(&fyne.ShortcutSelectAll{})
+	}
 }
 
 // FocusLost implements [fyne.Focusable].

@@ -142,6 +142,7 @@ func (r *row) byUser(change func()) {
 
 func (r *row) newEntry() *Entry {
 	e := NewEntry("")
+	e.SelectsAll = true
 	e.OnLeave = func() {
 		if e.Text != r.text {
 			if err := r.setText(e.Text); err != nil {

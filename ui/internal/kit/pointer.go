@@ -17,6 +17,9 @@ type Pointer struct {
 	// OnWheel gets the distance turned, in notches.
 	OnWheel func(at image.Point, right, up float64)
 
+	// Shape, unless nil, is that of the pointer.
+	Shape desktop.Cursor
+
 	// KeepsFocus keeps a press from taking the focus from another widget.
 	KeepsFocus bool
 
@@ -46,6 +49,14 @@ func call(f func(image.Point), p image.Point) {
 	if f != nil {
 		f(p)
 	}
+}
+
+// Cursor implements [desktop.Cursorable].
+func (s *Surface) Cursor() desktop.Cursor {
+	if s.Shape == nil {
+		return desktop.DefaultCursor
+	}
+	return s.Shape
 }
 
 // MouseDown implements [desktop.Mouseable].

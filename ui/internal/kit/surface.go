@@ -100,6 +100,9 @@ func (s *Surface) Px(length int) int {
 	return max(1, int(math.Round(float64(s.scale)*float64(length))))
 }
 
+// Units converts a number of pixels to Fyne's units.
+func (s *Surface) Units(pixels int) float32 { return float32(pixels) / s.scale }
+
 // unscaled converts a pixel to Fyne's units.
 func (s *Surface) unscaled(p image.Point) fyne.Position {
 	return fyne.NewPos(float32(p.X)/s.scale, float32(p.Y)/s.scale)

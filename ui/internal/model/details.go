@@ -9,6 +9,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/prvlens/prvlens/internal/base/producer"
 	"github.com/prvlens/prvlens/timeline"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -48,8 +49,10 @@ type End struct {
 
 // Lines returns the text of an answer: the burst, and then its records in time order.
 func (d Details) Lines(t *Trace, v *View, answer *timeline.Details) (lines []Line) {
-	if d.Events {
-		for _, e := range answer.Events {
+	for _, e := range answer.Events {
+		// A counter that is read as the burst begins has counted the time before it.
+		countsEarlier := d.WholeBurst && e.Time == answer.Burst.Begin && t.Info().Role(e.Type) == trace.RoleCounter
+		if d.Events && !countsEarlier {
 			lines = append(lines, d.event(t.Info(), e))
 		}
 	}
@@ -68,9 +71,38 @@ func (d Details) Lines(t *Trace, v *View, answer *timeline.Details) (lines []Lin
 		lines = append(lines, Line{Text: "There are more records. Zoom in, or switch off Whole burst."})
 	}
 	if d.Value {
-		lines = slices.Insert(lines, 0, d.burst(t, v, answer))
+		lines = slices.Concat([]Line{d.burst(t, v, answer)}, counts(t.Info(), v, answer), lines)
 	}
 	return lines
+}
+
+// counts returns a line with the instructions, IPC and frequency of a thread's
+// burst. It returns none unless the counters were read at both its ends.
+func counts(info *trace.Info, v *View, answer *timeline.Details) []Line {
+	b := answer.Burst
+	sums := map[producer.Detail]float64{}
+	var readAtBegin, readAtEnd bool
+	for _, e := range answer.Events {
+		detail := producer.Lookup(&info.Labels, e.Type).Detail
+		if detail != producer.Instructions && detail != producer.Cycles {
+			continue
+		}
+		readAtBegin = readAtBegin || e.Time == b.Begin
+		readAtEnd = readAtEnd || e.Time == b.End
+		if b.Begin < e.Time && e.Time <= b.End {
+			sums[detail] += float64(e.Value)
+		}
+	}
+	instructions, cycles := sums[producer.Instructions], sums[producer.Cycles]
+	if v.Window.Level != trace.Thread || answer.More || !readAtBegin || !readAtEnd || instructions == 0 {
+		return nil
+	}
+	text := humanize.Comma(int64(instructions)) + " instructions"
+	if cycles > 0 {
+		nanoseconds := float64(b.End-b.Begin) * float64(info.Unit)
+		text += fmt.Sprintf(", IPC %.2f, %.2f GHz", instructions/cycles, cycles/nanoseconds)
+	}
+	return []Line{{Name: "Counted in this burst", Text: text}}
 }
 
 func (d Details) burst(t *Trace, v *View, answer *timeline.Details) Line {
@@ -78,7 +110,7 @@ func (d Details) burst(t *Trace, v *View, answer *timeline.Details) Line {
 	clock := t.Clock()
 	return Line{
 		Time: clock.Time(b.Begin, 1),
-		Name: v.RowName(t.Info(), answer.Row) + " · " + v.Name,
+		Name: v.RowLabel(t.Info(), answer.Row) + " · " + v.Name,
 		Text: fmt.Sprintf("%s, for %s, until %s", d.value(v, t.Info(), answer), clock.Duration(b.End-b.Begin), clock.Time(b.End, 1)),
 	}
 }
@@ -122,10 +154,11 @@ func message(t *Trace, v *View, p trace.Point) Line {
 	m := p.Message
 	info := t.Info()
 	clock := t.Clock()
-	line := Line{at: p.Time, Name: "Message from " + info.Name(trace.Thread, int(m.From))}
+	var threads timeline.View
+	line := Line{at: p.Time, Name: "Message from " + threads.RowLabel(info, int(m.From))}
 	other := End{Row: info.RowOf(v.Window.Level, int(m.From), m.FromCPU), Time: m.LogicalSend}
 	if p.Kind == trace.LogicalSend {
-		line.Name = "Message to " + info.Name(trace.Thread, int(m.To))
+		line.Name = "Message to " + threads.RowLabel(info, int(m.To))
 		// The burst that waited for the message ends as the message arrives.
 		other = End{Row: info.RowOf(v.Window.Level, int(m.To), m.ToCPU), Time: max(m.LogicalRecv, m.Arrival()-1)}
 	}

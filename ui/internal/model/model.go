@@ -23,6 +23,8 @@ type Model struct {
 	Current *Trace // nil if no trace is open
 	Notice  Notice
 	Layout  WindowLayout
+	// ReportText is kept for the next report.
+	ReportText ReportText
 
 	Prefs Prefs
 	// PrefsErr tells why the preferences could not be read or saved, or is nil.
@@ -46,6 +48,8 @@ type Model struct {
 type Notice struct {
 	Text    string
 	Trouble bool
+
+	isRefusal bool // The next change of a view takes it away.
 }
 
 // New returns a model without traces, which keeps its own files in a folder.
@@ -86,6 +90,12 @@ func (m *Model) Report(err error) {
 	if err != nil {
 		m.warn(strings.Split(err.Error(), "\n"))
 	}
+}
+
+// Refuse tells why something that the user has entered does not hold.
+func (m *Model) Refuse(err error) {
+	m.Notice = Notice{Text: err.Error(), Trouble: true, isRefusal: true}
+	m.OnChange()
 }
 
 func (m *Model) warn(warnings []string) {

@@ -42,8 +42,20 @@ func (t *Trace) EditPanels(change func(*PanelSettings)) {
 func (t *Trace) ShowPanel(panel Panel) {
 	t.Tab = WhatWhereTab
 	t.Panel = panel
-	t.Select(t.timeline)
+	t.model.Current = t
+	t.focus(t.timeline)
+	t.revealTabs()
+	t.ActivatePanel()
 }
+
+// ActivatePanel makes the panel in front the thing that is exported, copied or maximised.
+func (t *Trace) ActivatePanel() {
+	t.isPanelActive = true
+	t.model.OnChange()
+}
+
+// IsPanelActive reports whether the user works on the panel in front, and not on the selected view.
+func (t *Trace) IsPanelActive() bool { return t.isPanelActive && t.Panel != "" }
 
 // ShowSource brings a line of the source to the front.
 func (t *Trace) ShowSource(line run.Line) {
@@ -67,7 +79,7 @@ func (t *Trace) Covered(scope Scope) trace.Span {
 // threadTimeline returns the timeline that best shows what a thread does: the
 // first with named values. If no timeline shows threads, it returns the selected timeline.
 func (t *Trace) threadTimeline() *View {
-	views := slices.DeleteFunc(t.DockedTimelines(), func(v *View) bool { return v.Window.Level != trace.Thread || v.Stacked })
+	views := slices.DeleteFunc(t.DockedTimelines(), func(v *View) bool { return v.Window.Level != trace.Thread || v.Stacked || v.Unfolded })
 	if len(views) == 0 {
 		return t.Timeline()
 	}
@@ -78,7 +90,7 @@ func (t *Trace) threadTimeline() *View {
 // the first of all. It returns nil for an empty list.
 func MostTelling(timelines []*View) *View {
 	for _, v := range timelines {
-		if v.Style.Colors == timeline.Code {
+		if v.Style.Colors == timeline.Code && !v.Unfolded {
 			return v
 		}
 	}
@@ -104,7 +116,11 @@ func (t *Trace) Reveal(thread int, s trace.Span) {
 	tab, panel := t.Tab, t.Panel
 	t.GoTo(v.ID, t.Info().Containing(trace.Thread, thread, v.Window.Level), s.From)
 	t.Tab, t.Panel = tab, panel
-	t.Select(t.timeline)
+	if t.Maximised == TabsMaximised {
+		t.Maximised = NothingMaximised
+	}
+	t.focus(t.timeline)
+	t.ActivatePanel()
 }
 
 // ShowTime zooms the selected timeline to a span.

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -65,6 +66,7 @@ func (m *Model) restore(s *session) {
 	if len(m.Traces) == 0 && s.Layout.isValid() {
 		m.Layout = s.Layout
 	}
+	m.ReportText = cmp.Or(m.ReportText, s.Report)
 	var opened []*Trace
 	for _, saved := range s.Traces {
 		opened = append(opened, m.openSaved(saved))
@@ -101,6 +103,8 @@ func (t *Trace) restore() {
 	t.PanelSettings.Profile = scopeOfKey(saved.ProfileOver, t.PanelSettings.Profile)
 	t.PanelSettings.Line = run.Line{File: saved.SourceFile, Number: saved.SourceLine}
 	t.Panel = saved.Panel
+	t.isPanelActive = true
+	t.restoreMarkers(saved.Markers)
 
 	t.restoreViews(append([]savedViews{saved.savedViews}, saved.Unrestored...))
 	if t.Snapshot().Complete {
@@ -162,6 +166,7 @@ func (t *Trace) place(v *View, saved savedView) {
 	v.Detached = saved.Detached
 	v.OnRegion = saved.OnRegion
 	v.OnFocus = saved.OnFocus
+	v.Height = max(0, min(saved.Height, maxTimelineHeight))
 	for _, value := range saved.Highlight {
 		v.Highlight = append(v.Highlight, v.UpgradeValue(t.Info(), value))
 	}

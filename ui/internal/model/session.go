@@ -23,6 +23,7 @@ type session struct {
 	Traces  []savedTrace `json:"traces"`
 	Current int          `json:"current"`
 	Layout  WindowLayout `json:"layout,omitzero"`
+	Report  ReportText   `json:"report,omitzero"`
 
 	// Only an autosave has the remaining keys.
 	Closed  []closedTrace `json:"closed,omitempty"`
@@ -43,6 +44,8 @@ type savedTrace struct {
 	Focus  [2]int64    `json:"focus,omitzero"` // from and to, if the user has moved it
 	Layout TraceLayout `json:"layout,omitzero"`
 	Panel  Panel       `json:"panel,omitempty"`
+
+	Markers []savedMarker `json:"markers,omitempty"`
 
 	DiagnosisOver string `json:"diagnosisOver,omitempty"`
 	ProfileOver   string `json:"profileOver,omitempty"`
@@ -74,6 +77,7 @@ type savedView struct {
 	OnFocus      bool      `json:"onFocus,omitempty"`
 	Highlight    []float64 `json:"highlight,omitempty"`
 	Pinned       int       `json:"pinnedRows,omitempty"`
+	Height       float32   `json:"height,omitempty"`
 }
 
 // SaveSession writes the session to a file.
@@ -105,6 +109,7 @@ func (m *Model) session() (*session, error) {
 		Version: formatVersion,
 		Current: max(0, slices.Index(m.Traces, m.Current)),
 		Layout:  m.Layout,
+		Report:  m.ReportText,
 	}
 	for _, t := range m.Traces {
 		saved, err := t.save()
@@ -132,6 +137,7 @@ func (t *Trace) save() (savedTrace, error) {
 		Focus:         [2]int64{t.Focus.Moved.From, t.Focus.Moved.To},
 		Layout:        t.Layout,
 		Panel:         t.Panel,
+		Markers:       t.saveMarkers(),
 		DiagnosisOver: scopeKeys[t.PanelSettings.Findings],
 		ProfileOver:   scopeKeys[t.PanelSettings.Profile],
 		SourceFile:    t.PanelSettings.Line.File,
@@ -159,6 +165,7 @@ func (t *Trace) saveViews() (savedViews, error) {
 			OnFocus:      v.OnFocus,
 			Highlight:    v.Highlight,
 			Pinned:       len(v.Pinned),
+			Height:       v.Height,
 		})
 	}
 	var text strings.Builder

@@ -9,10 +9,12 @@ import (
 
 	"github.com/prvlens/prvlens/cfg"
 	"github.com/prvlens/prvlens/internal/app/engine"
+	"github.com/prvlens/prvlens/internal/app/figure"
 	"github.com/prvlens/prvlens/internal/app/formula"
 	"github.com/prvlens/prvlens/internal/app/remote"
 	"github.com/prvlens/prvlens/internal/app/view"
 	"github.com/prvlens/prvlens/internal/base/panics"
+	"github.com/prvlens/prvlens/internal/base/tracefile"
 	"github.com/prvlens/prvlens/timeline"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -35,8 +37,11 @@ type Trace struct {
 	// the ID of the table shown beside that.
 	Tab, Aside int
 	// Panel, unless empty, is in front of both.
-	Panel  Panel
-	Layout TraceLayout
+	Panel     Panel
+	Layout    TraceLayout
+	Maximised Maximised
+	// Markers is in the order of time, and is replaced at each change.
+	Markers []figure.Mark
 
 	PanelSettings PanelSettings
 	Pick          Pick
@@ -57,6 +62,8 @@ type Trace struct {
 	history  history
 	timeline int // the ID of the timeline that was selected last
 
+	isPanelActive bool // the user has turned to the panel since selecting a view
+
 	onReady       []func()        // jobs that wait for the first snapshot
 	onComplete    []func()        // jobs that wait for the complete snapshot
 	addedDefaults map[string]bool // the default views added so far; nil if none are wanted
@@ -76,6 +83,8 @@ type Pick struct {
 	Shown   float64
 	IsShown bool
 	Burst   trace.Span // the burst at the place, once it has been found
+	// Call, unless 0, is the call path that was hit in a call stack.
+	Call float64
 }
 
 // Name returns the name of the trace's file, or of its folder if it has the
@@ -83,15 +92,13 @@ type Pick struct {
 func (t *Trace) Name() string { return traceName(t.Path) }
 
 func traceName(path string) string {
-	folder, name := remote.SplitName(remote.Join(path, ""))
-	if name == "traces.otf2" {
-		_, name = remote.SplitName(remote.Join(folder, ""))
-	}
-	return cmp.Or(name, path)
+	return tracefile.ShortName(strings.TrimPrefix(path, remote.Host(path)+":"))
 }
 
 // IsEdited reports whether the user has changed the views that the trace first opened with.
-func (t *Trace) IsEdited() bool { return t.editedEarlier || t.CanUndo() || t.CanRedo() }
+func (t *Trace) IsEdited() bool {
+	return t.editedEarlier || t.CanUndo() || t.CanRedo() || len(t.Markers) > 0
+}
 
 // Snapshot returns what has loaded, which is nil at first.
 func (t *Trace) Snapshot() *engine.Snapshot { return t.snapshot }

@@ -42,6 +42,9 @@ func (t *Trace) change(gesture string, edit func()) {
 	} else {
 		t.history.record(before, gesture)
 		t.model.closedLast = false
+		if t.model.Notice.isRefusal {
+			t.model.Notice = Notice{}
+		}
 	}
 	t.mendSelection()
 	t.model.OnChange()

@@ -15,7 +15,8 @@ type View struct {
 	ID        int  // never 0
 	Detached  bool // it has a window of its own
 	Highlight []float64
-	Pinned    []int // the objects that stay on top as the rows are zoomed
+	Pinned    []int   // the objects that stay on top as the rows are zoomed
+	Height    float32 // that the user gave a timeline, or 0
 
 	// OnRegion makes a table follow the measured interval, and OnFocus the focus.
 	OnRegion, OnFocus bool
@@ -82,6 +83,10 @@ func (t *Trace) Select(id int) {
 
 func (t *Trace) focus(id int) {
 	t.Selected = id
+	t.isPanelActive = false
+	if t.isDockedTable(id) {
+		t.revealTabs()
+	}
 	switch v := t.View(id); {
 	case v == nil:
 	case !v.IsTable():
@@ -152,6 +157,7 @@ func (t *Trace) adopt(v View) View {
 		}
 	}
 	t.join(&v)
+	limitStacks(&v, t.Info())
 	return v
 }
 
@@ -162,8 +168,7 @@ func (t *Trace) join(v *View) {
 			continue
 		}
 		v.SetRange(peer.From, peer.To)
-		sharesRows := peer.selectionOf == 0 && !peer.IsTable() && peer.Window.Level == v.Window.Level
-		if v.Rows == nil && sharesRows {
+		if v.Rows == nil && peer.selectionOf == 0 && !peer.IsTable() && sharesRows(&peer, v) {
 			v.SetRows(peer.Rows)
 			v.Pinned = peer.Pinned
 			return
@@ -253,6 +258,15 @@ func (t *Trace) Move(id, direction int) {
 	}
 }
 
+// MoveTo puts a view in the place of another, which makes way.
+func (t *Trace) MoveTo(id, other int) {
+	from, to := t.index(id), t.index(other)
+	t.change("", func() {
+		moved := t.Views[from]
+		t.Views = slices.Insert(slices.Delete(t.Views, from, from+1), to, moved)
+	})
+}
+
 // Edit changes a view, unless it would then not suit the trace.
 func (t *Trace) Edit(id int, edit func(*View)) {
 	old := t.View(id)
@@ -262,7 +276,7 @@ func (t *Trace) Edit(id int, edit func(*View)) {
 	v := *old
 	edit(&v)
 	if err := v.Check(t.Info()); err != nil {
-		t.model.Report(err)
+		t.model.Refuse(err)
 		return
 	}
 	v.defaultName = ""

@@ -41,7 +41,7 @@ func (t *Trace) Zoom(id int, z Zoom) {
 			if !IsEmpty(z.Span) {
 				v.SetRange(span.From, span.To)
 			}
-			if z.SetRows && v.Window.Level == origin.Window.Level {
+			if z.SetRows && sharesRows(v, origin) {
 				v.SetRows(z.Rows)
 				v.Pinned = origin.Pinned
 			}

@@ -12,11 +12,11 @@ import (
 // figures lists the shares of time and the efficiencies of a report, as bars.
 type figures struct {
 	*kit.List
-	lines []figure
+	lines []figureLine
 }
 
-// A figure is one line of that list.
-type figure struct {
+// A figureLine is one line of that list.
+type figureLine struct {
 	diagnosis.Factor
 	isHeading, needsAttention bool
 }
@@ -43,14 +43,14 @@ func (f *figures) set(r *diagnosis.Report) {
 }
 
 func (f *figures) addHeading(title string) {
-	f.lines = append(f.lines, figure{Factor: diagnosis.Factor{Name: title}, isHeading: true})
+	f.lines = append(f.lines, figureLine{Factor: diagnosis.Factor{Name: title}, isHeading: true})
 }
 
 func (f *figures) addShares(r *diagnosis.Report) {
 	f.addHeading(diagnosis.TimeTitle)
 	for _, share := range r.TimeShares() {
 		line := diagnosis.Factor{Name: share.Share.String(), Text: diagnosis.Percentage(&share.Value), Value: &share.Value}
-		f.lines = append(f.lines, figure{Factor: line, needsAttention: share.Share != run.Useful && !r.Healthy && share.Value >= diagnosis.Serious})
+		f.lines = append(f.lines, figureLine{Factor: line, needsAttention: share.Share != run.Useful && !r.Healthy && share.Value >= diagnosis.Serious})
 	}
 }
 
@@ -59,7 +59,7 @@ func (f *figures) addFactors(r *diagnosis.Report) {
 		if i == 0 {
 			f.addHeading(diagnosis.EfficiencyTitle)
 		}
-		f.lines = append(f.lines, figure{Factor: factor, needsAttention: factor.Value != nil && *factor.Value < diagnosis.Attention})
+		f.lines = append(f.lines, figureLine{Factor: factor, needsAttention: factor.Value != nil && *factor.Value < diagnosis.Attention})
 	}
 }
 

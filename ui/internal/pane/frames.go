@@ -88,6 +88,8 @@ func (f *frames) takeDraft() {
 		return
 	}
 	f.Frame = answer.Frame
+	f.Ranking = answer.Ranking
+	f.Calls = answer.Calls
 	f.reach = q.Snapshot.Reach
 	f.isPartial = answer.IsPartial
 	if f.hasRoughLegend || f.Legend == nil && answer.IsSlow {
@@ -125,9 +127,11 @@ func (f *frames) takeExact() {
 	f.Legend = answer.Legend
 	f.hasRoughLegend = false
 	f.Stack = answer.Stack
+	f.Ranking = answer.Ranking
 	// A draft of the present range is better than the exact frame of an earlier one.
 	if f.isExact() || f.Frame == nil {
 		f.Frame = answer.Frame
+		f.Calls = answer.Calls
 		f.isPartial = false
 		f.reach = answer.Reach
 	}
@@ -143,7 +147,7 @@ func (f *frames) takeMarks() {
 // sameValues reports whether the answer to one question can stand in for the other's.
 func sameValues(a, b question) bool {
 	hasDots := func(q question) bool { return q.View.Style.Colors == timeline.Punctual }
-	sameSummary := a.View.Stacked == b.View.Stacked && a.View.Spread == b.View.Spread
+	sameSummary := a.View.Stacked == b.View.Stacked && a.View.Spread == b.View.Spread && a.View.Unfolded == b.View.Unfolded
 	return sameSummary && hasDots(a) == hasDots(b) && reflect.DeepEqual(&a.View.Window, &b.View.Window)
 }
 
@@ -187,7 +191,7 @@ func (f *frames) ready() bool {
 
 // hidesAll reports whether the view has values, of which its draw mode shows none.
 func (f *frames) hidesAll() bool {
-	if !f.isExact() || f.Frame == nil || f.Legend == nil || len(f.Legend.Values) == 0 {
+	if !f.isExact() || f.Frame == nil || f.Frame.Traces != nil || f.Legend == nil || len(f.Legend.Values) == 0 {
 		return false
 	}
 	switch f.View.Style.Colors {

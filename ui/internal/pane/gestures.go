@@ -18,6 +18,8 @@ type gesture struct {
 	rows  trace.Span      // the rows in sight at the press
 	area  image.Rectangle // what the drag has marked
 	moved bool            // the drag has panned the view
+	// height, unless 0, is that of the pane when its lower edge was pressed.
+	height float32
 }
 
 func (p *Timeline) listen() {
@@ -37,7 +39,7 @@ func (p *Timeline) onClick(at image.Point) {
 	switch value := p.valueAt(at); {
 	case value != nil:
 		p.trace.ToggleHighlight(p.id, *value)
-	case at.In(p.legend) && p.env.Legend != nil:
+	case at.In(p.legend) && p.env.Legend != nil && !p.view().Unfolded:
 		p.env.Legend(p.Surface)
 	case at.In(p.Plot) && p.hasRows():
 		place := p.probeAt(at)
@@ -48,6 +50,7 @@ func (p *Timeline) onClick(at image.Point) {
 			Shown:   place.Shown,
 			IsShown: place.IsShown,
 			Pixel:   p.axis().between(at.X, at.X+1).Duration(),
+			Call:    p.callAt(at),
 		})
 	}
 }
@@ -94,6 +97,9 @@ func (p *Timeline) movesRows(at image.Point, mods fyne.KeyModifier) bool {
 func (p *Timeline) onDrag(d kit.Drag) {
 	if p.gesture == nil {
 		p.gesture = &gesture{start: p.axis(), rows: p.trace.RowSpan(p.view())}
+		if p.isOnEdge(d.From) {
+			p.gesture.height = p.Size().Height
+		}
 		p.env.dragged = p
 		p.env.moveCursor(cursor{})
 	}
@@ -102,6 +108,13 @@ func (p *Timeline) onDrag(d kit.Drag) {
 		p.endGesture()
 	}
 	switch {
+	case g.height > 0:
+		p.env.Resize(p.trace, p.id, g.height+p.Units(d.To.Y-d.From.Y))
+	case d.From.In(p.Header) && p.isMovable() && !isClick(p.Surface, d):
+		p.env.hint("Let go over the timeline whose place this one is to take.")
+		if d.Ended {
+			p.env.Drop(p.trace, p.id, p.Units(d.To.Y))
+		}
 	case d.From.In(p.Header) || isClick(p.Surface, d) && !g.moved:
 		g.area = image.Rectangle{}
 		if d.Ended && isClick(p.Surface, d) {
@@ -113,6 +126,14 @@ func (p *Timeline) onDrag(d kit.Drag) {
 		p.sweep(g, d)
 	}
 	p.mark()
+}
+
+// isMovable reports whether the pane is one of a stack, in which it can be resized and moved.
+func (p *Timeline) isMovable() bool { return p.env.Resize != nil && !p.view().Detached }
+
+// isOnEdge reports whether a pixel is on the edge that resizes the pane.
+func (p *Timeline) isOnEdge(at image.Point) bool {
+	return p.isMovable() && at.Y >= p.Plot.Max.Y-p.Px(1)
 }
 
 func (p *Timeline) endGesture() {
@@ -153,7 +174,13 @@ func (p *Timeline) sweep(g *gesture, d kit.Drag) {
 		tool = Measure
 	}
 	g.area = p.Plot
-	if !d.From.In(p.Labels) {
+	// An upright drag marks no time: nobody means to zoom to one pixel.
+	isUpright := isClick(p.Surface, kit.Drag{From: image.Pt(d.From.X, 0), To: image.Pt(d.To.X, 0)})
+	if isUpright && !p.movesRows(d.From, d.Mods) {
+		g.area = image.Rectangle{}
+		return
+	}
+	if !d.From.In(p.Labels) && !isUpright {
 		z.Span = g.start.between(d.From.X, d.To.X)
 		g.area = g.start.area(z.Span)
 		tag = p.trace.Clock().Duration(z.Duration())

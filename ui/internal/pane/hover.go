@@ -8,6 +8,9 @@ import (
 	"math"
 	"slices"
 
+	"fyne.io/fyne/v2/driver/desktop"
+
+	"github.com/prvlens/prvlens/internal/base/ink"
 	"github.com/prvlens/prvlens/timeline"
 	"github.com/prvlens/prvlens/trace"
 	"github.com/prvlens/prvlens/ui/internal/kit"
@@ -27,6 +30,10 @@ func inspect(ctx context.Context, q probe) (*timeline.Details, error) {
 // onHover names what is under the pointer.
 func (p *Timeline) onHover(at image.Point) {
 	p.pointer = at
+	p.Shape = nil
+	if p.isOnEdge(at) {
+		p.Shape = desktop.VResizeCursor
+	}
 	if !at.In(p.Plot) {
 		p.hover.Stop()
 		p.SetTag("", at)
@@ -43,12 +50,35 @@ func (p *Timeline) onHover(at image.Point) {
 		p.SetTag("", at)
 		return
 	}
+	if p.view().Unfolded {
+		p.showCall(at)
+		return
+	}
 	place := p.probeAt(at)
 	place.NoRecords = true
 	p.hover.Ask(probe{Place: place, Of: p.frames.asked})
 	if !p.hover.Busy() {
 		p.showHover()
 	}
+}
+
+// callAt returns the call path that a call stack shows at a pixel, or 0.
+func (p *Timeline) callAt(at image.Point) float64 {
+	if !p.view().Unfolded {
+		return 0
+	}
+	return p.frames.CallAt(ink.Pen{Font: p.font, Area: p.Plot}, at)
+}
+
+// showCall names the function under the pointer, and its caller.
+func (p *Timeline) showCall(at image.Point) {
+	call := p.frames.Calls[p.callAt(at)]
+	p.SetTag(call.Name, at)
+	text := call.Name
+	if caller := p.frames.Calls[call.Caller]; caller.Name != "" {
+		text += ", called from " + caller.Name
+	}
+	p.env.hint(p.rowName(p.view().Row(p.position(at.Y))), text, "Click for its time, arguments and callers.")
 }
 
 // probeAt returns the probe for a pixel of the plot, as it is drawn.
@@ -104,6 +134,10 @@ func (p *Timeline) rowName(row int) string {
 // explain says what the parts around the plot are good for.
 func (p *Timeline) explain(at image.Point) string {
 	switch {
+	case p.isOnEdge(at):
+		return "Drag to change the timeline's height. X gives it all the room."
+	case at.In(p.Header) && !at.In(p.legend) && p.isMovable():
+		return "Drag the name to move the timeline up or down."
 	case at.In(p.Ruler):
 		return "Drag along the ruler to measure an interval."
 	case at.In(p.Labels) && p.hasRows():

@@ -1,8 +1,10 @@
 package pane
 
 import (
+	"cmp"
 	"image"
 	"math"
+	"slices"
 
 	"fyne.io/fyne/v2"
 
@@ -24,14 +26,22 @@ type Overview struct {
 	frames *frames
 	shown  shown
 	start  trace.Span // the range at the press
+	// sparse has the IDs of the timelines that would leave the strip nearly blank.
+	sparse map[int]bool
 }
 
 // NewOverview returns the overview of a trace.
 func (e *Env) NewOverview(t *model.Trace) *Overview {
-	o := &Overview{env: e, trace: t}
+	o := &Overview{env: e, trace: t, sparse: map[int]bool{}}
 	o.Surface = kit.NewSurface(o.paint)
 	o.Least = fyne.NewSize(200, 34)
-	o.frames = newFrames(o.Refresh)
+	o.frames = newFrames(func() {
+		if f := o.frames; f.isExact() && f.Stack != nil && f.asked.Snapshot.Complete && isSparse(f.Stack, f.View.NumRows(f.Info)) {
+			o.sparse[o.shown.view.ID] = true
+			o.Sync()
+		}
+		o.Refresh()
+	})
 	o.OnPress = func(image.Point) { o.start = o.visible() }
 	o.OnClick = o.onClick
 	o.OnDrag = o.onDrag
@@ -67,7 +77,29 @@ func (o *Overview) Busy() bool { return o.frames.busy() }
 func (o *Overview) Stop() { o.frames.stop() }
 
 // source returns the timeline that the overview sums up, or nil if none is shown.
-func (o *Overview) source() *model.View { return model.MostTelling(o.trace.DockedTimelines()) }
+func (o *Overview) source() *model.View {
+	all := o.trace.DockedTimelines()
+	full := slices.DeleteFunc(slices.Clone(all), func(v *model.View) bool { return o.sparse[v.ID] })
+	return cmp.Or(model.MostTelling(full), model.MostTelling(all))
+}
+
+// isSparse reports whether few of some rows have a value, in most of the columns where any has.
+func isSparse(s *timeline.Stack, rows int) bool {
+	const minShare = 0.15
+	var low, high int
+	for column := range s.Columns {
+		var filled float64
+		for _, layer := range s.Counts {
+			filled += float64(layer[column])
+		}
+		if filled >= minShare*float64(rows) {
+			high++
+		} else if filled > 0 {
+			low++
+		}
+	}
+	return low >= high
+}
 
 func (o *Overview) axis() axis { return axis{Span: o.trace.Whole(), plot: o.Plot} }
 

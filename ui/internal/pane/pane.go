@@ -15,6 +15,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"github.com/prvlens/prvlens/internal/app/engine"
+	"github.com/prvlens/prvlens/internal/app/figure"
 	"github.com/prvlens/prvlens/internal/base/ink"
 	"github.com/prvlens/prvlens/timeline"
 	"github.com/prvlens/prvlens/ui/internal/kit"
@@ -30,6 +31,8 @@ type Pane interface {
 	Busy() bool
 	// Stop abandons the questions of a pane that is no longer wanted.
 	Stop()
+	// Exports lists what of it can be saved or copied, the main thing first.
+	Exports() []figure.Export
 }
 
 // A Tool is what the next drag over a timeline does.
@@ -73,6 +76,10 @@ type Env struct {
 	CursorMoved func()
 	// Legend lists the whole legend of the selected view.
 	Legend func(on *kit.Surface)
+	// Resize gets the height to which the lower edge of a docked timeline is dragged.
+	Resize func(t *model.Trace, id int, height float32)
+	// Drop gets how far below its top the header of a docked timeline was dragged.
+	Drop func(t *model.Trace, id int, distance float32)
 	// LabelWidth fixes the width of the timelines' row labels, at scale 1.
 	LabelWidth int
 	// Restyle may change the colours that a timeline is painted in. That computes nothing anew.

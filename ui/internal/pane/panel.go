@@ -41,7 +41,7 @@ type spanQuestion struct {
 func (p *panel[A]) init(e *Env, t *model.Trace, body fyne.CanvasObject, ask func(*engine.Snapshot, context.Context, trace.Span) (*A, error), done func()) {
 	p.env = e
 	p.trace = t
-	p.Bar = kit.NewBar(e.Model.Report)
+	p.Bar = kit.NewBar(e.Model.Refuse)
 	p.caption = kit.NewSurface(func(pen ink.Pen) {
 		right := pen.Area.Max.X - pen.Px(rightMargin)
 		pen.TextBefore(right, pen.Middle(), pen.Theme.Faint, pen.FitStart(p.note, right-pen.Px(int(p.Bar.End())+8)))

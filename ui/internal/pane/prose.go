@@ -91,7 +91,7 @@ func (p *Prose) wrap(pen ink.Pen) {
 		p.margin = max(p.margin, min(pen.Width(para.Lead), pen.Area.Dx()/3)+pen.Px(20))
 	}
 	for i, para := range p.Paragraphs {
-		for n, text := range kit.Wrap(pen.Font, para.Text, pen.Area.Dx()-p.indent(pen, para)-pen.Px(12)) {
+		for n, text := range pen.Wrap(para.Text, pen.Area.Dx()-p.indent(pen, para)-pen.Px(12)) {
 			p.lines = append(p.lines, proseLine{paragraph: i, text: text, first: n == 0})
 		}
 	}

@@ -34,7 +34,7 @@ type Table struct {
 	shown   shown
 	whole   *fyne.Container
 	caption *kit.Surface
-	table   kit.Future[tableQuestion, *analyzer.Table]
+	table   kit.Future[tableQuestion, tableAnswer]
 	chart   kit.Future[chartQuestion, *chart.Chart]
 	raster  kit.Future[rasterQuestion, *chart.Raster]
 	answers int // counts the tables that have come
@@ -51,11 +51,24 @@ type tableQuestion struct {
 	View     view.View
 }
 
+type tableAnswer struct {
+	table   *analyzer.Table
+	ranking []float64 // gives the header the colours of the timeline
+}
+
+func askTable(ctx context.Context, q tableQuestion) (answer tableAnswer, err error) {
+	answer.table, err = q.Snapshot.Table(ctx, &q.View)
+	if err == nil && q.View.Kind == view.Histogram {
+		answer.ranking, err = q.Snapshot.Ranking(ctx, &q.View.View)
+	}
+	return answer, err
+}
+
 // A chartQuestion and a rasterQuestion start with a number, which spares comparing all cells.
 type (
 	chartQuestion struct {
 		Answer int
-		Table  *analyzer.Table
+		Table  tableAnswer
 		Info   *trace.Info
 		View   view.View
 	}
@@ -67,21 +80,21 @@ type (
 )
 
 func newTable(env *Env, t *model.Trace, id int) *Table {
-	p := &Table{env: env, trace: t, id: id, Bar: kit.NewBar(env.Model.Report)}
+	p := &Table{env: env, trace: t, id: id, Bar: kit.NewBar(env.Model.Refuse)}
 	p.Surface = kit.NewSurface(p.paint)
 	p.caption = kit.NewSurface(p.paintCaption)
 	p.Least = fyne.NewSize(200, 60)
 	p.whole = container.NewBorder(container.NewStack(p.caption, p.Bar.Container), nil, nil, nil, p.Surface)
 	p.table.Rest = debounce
-	p.table.Compute = func(ctx context.Context, q tableQuestion) (*analyzer.Table, error) {
-		return q.Snapshot.Table(ctx, &q.View)
-	}
+	p.table.Compute = askTable
 	p.table.Done = func() {
 		p.answers++
 		p.update()
 	}
 	p.chart.Compute = func(_ context.Context, q chartQuestion) (*chart.Chart, error) {
-		return chart.New(q.Info, &q.View, q.Table), nil
+		c := chart.New(q.Info, &q.View, q.Table.table)
+		c.Ranking = q.Table.ranking
+		return c, nil
 	}
 	p.chart.Done = func() { p.show(p.chart.Answer) }
 	p.raster.Compute = func(_ context.Context, q rasterQuestion) (*chart.Raster, error) {
@@ -191,7 +204,7 @@ func (p *Table) paintCaption(pen ink.Pen) {
 		right := pen.Area.Max.X - pen.Px(rightMargin)
 		room := right - pen.Px(int(p.Bar.End())+8)
 		caption := p.Chart.Caption(p.trace.Clock())
-		if pen.Width(caption) > room { // the bar tells the range
+		if pen.Width(caption) > room || !p.shown.view.Detached { // The strip of tabs tells the range.
 			caption, _, _ = strings.Cut(caption, " · ")
 		}
 		pen.TextBefore(right, pen.Middle(), pen.Theme.Faint, pen.FitStart(caption, room))

@@ -31,7 +31,8 @@ type Timeline struct {
 	frames *frames
 	shown  shown
 	legend image.Rectangle
-	leads  bool // the pane is the first in sight
+	font   *ink.Font // of the last painting
+	leads  bool      // the pane is the first in sight
 
 	hover   kit.Future[probe, *timeline.Details]
 	pointer image.Point
@@ -112,6 +113,7 @@ func (p *Timeline) view() *model.View { return p.shown.view }
 func (p *Timeline) axis() axis { return axis{Span: p.trace.Range(p.view()), plot: p.Plot} }
 
 func (p *Timeline) paint(pen ink.Pen) {
+	p.font = pen.Font
 	p.layOut(pen)
 	if p.Plot.Empty() {
 		return
@@ -242,7 +244,7 @@ func (p *Timeline) mark() {
 	if p.view() == nil || p.Plot.Empty() {
 		return
 	}
-	boxes := append(p.regionBoxes(), p.pickBoxes()...)
+	boxes := slices.Concat(p.markerBoxes(), p.regionBoxes(), p.pickBoxes())
 	switch cursor := p.env.cursor; {
 	case p.gesture != nil:
 		boxes = append(boxes, band(p.gesture.area, p.Px(1))...)

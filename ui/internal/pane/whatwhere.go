@@ -2,6 +2,7 @@ package pane
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"image"
 	"reflect"
@@ -9,6 +10,8 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 
+	"github.com/prvlens/prvlens/internal/app/diagnosis"
+	"github.com/prvlens/prvlens/internal/app/engine"
 	"github.com/prvlens/prvlens/internal/base/ink"
 	"github.com/prvlens/prvlens/timeline"
 	"github.com/prvlens/prvlens/trace"
@@ -27,7 +30,15 @@ type WhatWhere struct {
 	trace   *model.Trace
 	buttons []kit.Field
 	details kit.Future[probe, *timeline.Details]
+	slice   kit.Future[sliceQuestion, *diagnosis.Slice]
 	widths  *columnWidths // nil until the lines are measured
+}
+
+type sliceQuestion struct {
+	Snapshot *engine.Snapshot
+	Thread   int
+	Near     trace.Span
+	Call     float64
 }
 
 // columnWidths holds the widths of the longest time and the longest name.
@@ -35,7 +46,7 @@ type columnWidths struct{ time, name int }
 
 // NewWhatWhere returns the panel of a trace, with some buttons after its own settings.
 func (e *Env) NewWhatWhere(t *model.Trace, buttons ...kit.Field) *WhatWhere {
-	w := &WhatWhere{env: e, trace: t, buttons: buttons, Bar: kit.NewBar(e.Model.Report)}
+	w := &WhatWhere{env: e, trace: t, buttons: buttons, Bar: kit.NewBar(e.Model.Refuse)}
 	w.List = kit.NewList(w.paintLine)
 	w.List.OnLine = func(line int, _ image.Point) {
 		if other := w.Lines[line].Other; other != nil {
@@ -50,15 +61,28 @@ func (e *Env) NewWhatWhere(t *model.Trace, buttons ...kit.Field) *WhatWhere {
 		w.Sync()
 		w.List.ScrollTo(0)
 	}
+	w.slice.Compute = func(ctx context.Context, q sliceQuestion) (*diagnosis.Slice, error) {
+		return q.Snapshot.Slice(ctx, q.Thread, q.Near, q.Call)
+	}
+	w.slice.Done = func() {
+		if w.slice.Answer != nil && !w.slice.Busy() {
+			t.Picked(w.slice.Answer.Span)
+		}
+		w.Sync()
+		w.List.ScrollTo(0)
+	}
 	w.Container = container.NewBorder(w.Bar.Container, nil, nil, nil, w.List.Surface)
 	return w
 }
 
 // Busy reports whether the answer is still to come.
-func (w *WhatWhere) Busy() bool { return w.details.Busy() }
+func (w *WhatWhere) Busy() bool { return w.details.Busy() || w.slice.Busy() }
 
 // Stop abandons the question of a panel that is no longer wanted.
-func (w *WhatWhere) Stop() { w.details.Stop() }
+func (w *WhatWhere) Stop() {
+	w.details.Stop()
+	w.slice.Stop()
+}
 
 // Sync follows a change of the model.
 func (w *WhatWhere) Sync() {
@@ -67,20 +91,18 @@ func (w *WhatWhere) Sync() {
 	w.Bar.Set(append(w.fields(settings), w.buttons...))
 	var lines []model.Line
 	empty := "Click a timeline to see what happened there."
-	if v := t.View(t.Pick.View); v == nil {
+	switch v := t.View(t.Pick.View); {
+	case v == nil:
+		w.Stop()
+	case v.Unfolded:
 		w.details.Stop()
-	} else {
-		values := timeline.View{Window: v.Window, Style: timeline.Style{Colors: v.Style.Colors, TimeMode: v.Style.TimeMode}}
-		w.details.Ask(probe{Place: settings.Probe(t.Pick), Of: newQuestion(t.Snapshot(), values, image.Point{})})
-		switch {
-		case w.details.Busy():
-			return
-		case w.details.Err != nil:
-			empty = w.details.Err.Error()
-		default:
-			lines = settings.Lines(t, v, w.details.Answer)
-			empty = "There is nothing of what is switched on above."
-		}
+		lines, empty = w.askSlice(v, settings)
+	default:
+		w.slice.Stop()
+		lines, empty = w.askBurst(v, settings)
+	}
+	if w.Busy() {
+		return
 	}
 	if !reflect.DeepEqual(lines, w.Lines) || empty != w.List.Empty {
 		w.Lines = lines
@@ -89,6 +111,35 @@ func (w *WhatWhere) Sync() {
 		w.List.Empty = empty
 		w.List.Refresh()
 	}
+}
+
+// askBurst returns the lines about the picked burst, and what to say if there are none.
+func (w *WhatWhere) askBurst(v *model.View, settings model.Details) (_ []model.Line, empty string) {
+	t := w.trace
+	values := timeline.View{Window: v.Window, Style: timeline.Style{Colors: v.Style.Colors, TimeMode: v.Style.TimeMode}}
+	w.details.Ask(probe{Place: settings.Probe(t.Pick), Of: newQuestion(t.Snapshot(), values, image.Point{})})
+	switch {
+	case w.details.Busy():
+		return nil, ""
+	case w.details.Err != nil:
+		return nil, w.details.Err.Error()
+	}
+	return settings.Lines(t, v, w.details.Answer), "There is nothing of what is switched on above."
+}
+
+// askSlice does the same for the picked visit of a function.
+func (w *WhatWhere) askSlice(v *model.View, settings model.Details) (_ []model.Line, empty string) {
+	t := w.trace
+	w.slice.Ask(sliceQuestion{Snapshot: t.Snapshot(), Thread: t.Pick.Row, Near: t.Pick.Span, Call: t.Pick.Call})
+	switch {
+	case w.slice.Busy():
+		return nil, ""
+	case w.slice.Err != nil:
+		return nil, w.slice.Err.Error()
+	case w.slice.Answer == nil:
+		return nil, "Click a function in the call stack."
+	}
+	return settings.SliceLines(t, v, w.slice.Answer), ""
 }
 
 func (w *WhatWhere) fields(d model.Details) []kit.Field {

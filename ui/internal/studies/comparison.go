@@ -5,9 +5,9 @@ import (
 
 	"github.com/prvlens/prvlens/internal/app/diagnosis"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/profile"
+	"github.com/prvlens/prvlens/internal/app/figure"
 	"github.com/prvlens/prvlens/internal/app/study"
 	"github.com/prvlens/prvlens/ui/internal/calltree"
-	"github.com/prvlens/prvlens/ui/internal/kit"
 )
 
 // Comparison is the window that compares two runs, or two folders of repeats.
@@ -51,12 +51,15 @@ func (h *Host) OpenComparison(a, b string) *Comparison {
 }
 
 func (c *Comparison) update() {
-	c.show(page{"Differences", c.differences.Surface}, page{"Timelines", c.pair.Container}, page{"Call Tree", c.browser.Split})
+	c.show(
+		page{"Differences", c.differences.Surface, c.exportDifferences},
+		page{"Timelines", c.pair.Container, c.pair.exports},
+		page{"Call Tree", c.browser.Split, func() []figure.Export { return c.browser.Exports(c.loader.source()) }},
+	)
 	c.compare()
 	switch {
 	case c.tab == differencesTab || c.shown == nil:
-		save := kit.Button("", "Save CSV…", func() { c.saveRecords("comparison", c.shown.Records()) })
-		c.bar.Set(append(c.loader.fields(&c.window), save.If(c.shown != nil)))
+		c.bar.Set(c.loader.fields(&c.window))
 	case c.tab == timelinesTab:
 		c.pair.open(c.shown.A.Typical(), c.shown.B.Typical())
 		c.bar.Set(c.pair.fields())
@@ -67,6 +70,13 @@ func (c *Comparison) update() {
 		c.browser.Show(c.united, "")
 		c.bar.Set(c.browser.Fields())
 	}
+}
+
+func (c *Comparison) exportDifferences() []figure.Export {
+	if c.shown == nil {
+		return nil
+	}
+	return c.differences.exports("Comparison", c.loader.source(), c.shown.Records())
 }
 
 // compare brings the comparison up to date with the runs that the loader has.

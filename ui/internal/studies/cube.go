@@ -7,6 +7,7 @@ import (
 
 	"github.com/prvlens/prvlens/internal/app/diagnosis"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/profile"
+	"github.com/prvlens/prvlens/internal/app/figure"
 	"github.com/prvlens/prvlens/internal/app/study"
 	"github.com/prvlens/prvlens/ui/internal/calltree"
 	"github.com/prvlens/prvlens/ui/internal/kit"
@@ -33,7 +34,11 @@ func (h *Host) OpenCube(path string) *Cube {
 }
 
 func (c *Cube) update() {
-	c.show(page{"Call Tree", c.browser.Split}, page{"Efficiency", c.efficiency.Surface})
+	name := filepath.Base(c.file.Question)
+	c.show(
+		page{"Call Tree", c.browser.Split, func() []figure.Export { return c.browser.Exports(name) }},
+		page{"Efficiency", c.efficiency.Surface, func() []figure.Export { return c.efficiency.exports("Efficiency", name, nil) }},
+	)
 	var fields []kit.Field
 	if c.tab == 0 {
 		fields = c.browser.Fields()

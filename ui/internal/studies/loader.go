@@ -10,6 +10,7 @@ import (
 
 	"fyne.io/fyne/v2"
 
+	"github.com/prvlens/prvlens/internal/app/figure"
 	"github.com/prvlens/prvlens/internal/app/study"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 )
@@ -63,6 +64,9 @@ func (l *loader) runs() (_ [][]*study.Run, remark string) {
 	}
 	return l.Answer, ""
 }
+
+// source names the runs, for a figure.
+func (l *loader) source() string { return figure.NamesOf(slices.Concat(l.Answer...)) }
 
 // blankIfZero formats a number for a field that is empty until it is set.
 func blankIfZero(n int64) string {

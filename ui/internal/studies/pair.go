@@ -183,6 +183,7 @@ func (p *pair) showOffer(offer int) {
 			return
 		}
 		v.Name = s.title
+		v.Hidden = false
 		v.Style.Messages = false
 		v.Style.Flags = false
 		if old := s.trace.Timeline(); old != nil {
@@ -224,29 +225,6 @@ func (s *side) fromNanoseconds(span trace.Span) trace.Span {
 	unit := int64(s.trace.Info().Unit)
 	from := span.From / unit
 	return trace.Span{From: from, To: max(from+1, span.To/unit)}
-}
-
-func (p *pair) fields() []kit.Field {
-	if len(p.offers) == 0 {
-		return nil
-	}
-	return []kit.Field{
-		kit.Button("View", p.offers[p.offer].Title, p.pickView),
-		kit.Button("", "Fit Time and Rows", p.fit).If(p.failure == nil),
-	}
-}
-
-func (p *pair) pickView() {
-	var items []*kit.Item
-	for i, o := range p.offers {
-		choose := func() {
-			p.syncing = true
-			p.showOffer(i)
-			p.syncing = false
-		}
-		items = append(items, &kit.Item{Text: o.Title, Detail: o.Description, Aside: o.Category, Checked: i == p.offer, Do: choose})
-	}
-	kit.Pick(p.window.Canvas(), "The view of both", items)
 }
 
 func (p *pair) fit() {
@@ -294,7 +272,7 @@ func matchColors(a, b *timeline.Picture, style *timeline.Style) {
 	theirs := a.Swatches(kit.Colors())
 	for _, own := range b.Swatches(kit.Colors()) {
 		i := slices.IndexFunc(theirs, func(s timeline.Swatch) bool { return s.Label == own.Label })
-		if i >= 0 && theirs[i].Value != own.Value {
+		if i >= 0 {
 			style.Custom = model.With(style.Custom, own.Value, theirs[i].Color)
 		}
 	}

@@ -4,16 +4,14 @@ import (
 	"context"
 	"image"
 	"image/draw"
-	"io"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 
 	"github.com/prvlens/prvlens/internal/app/diagnosis/profile"
-	"github.com/prvlens/prvlens/internal/app/export"
+	"github.com/prvlens/prvlens/internal/app/figure"
 	"github.com/prvlens/prvlens/internal/app/study"
 	"github.com/prvlens/prvlens/internal/base/ink"
-	"github.com/prvlens/prvlens/internal/base/outfile"
 	"github.com/prvlens/prvlens/ui/internal/calltree"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 )
@@ -83,11 +81,11 @@ const (
 
 func (s *Scaling) update() {
 	s.show(
-		page{"Time and Speed-up", s.overview},
-		page{"POP Table", s.pop.Surface},
-		page{"Functions", s.functions.Surface},
-		page{"Call Tree", s.browser.Split},
-		page{"Runs", s.runs.Surface},
+		page{"Time and Speed-up", s.overview, s.exportCharts},
+		page{"POP Table", s.pop.Surface, s.exportPOP},
+		page{"Functions", s.functions.Surface, func() []figure.Export { return s.functions.exports("Functions", s.loader.source(), nil) }},
+		page{"Call Tree", s.browser.Split, func() []figure.Export { return s.browser.Exports(s.loader.source()) }},
+		page{"Runs", s.runs.Surface, func() []figure.Export { return s.runs.exports("Runs", s.loader.source(), nil) }},
 	)
 	sets, remark := s.loader.runs()
 	var answer scalingAnswer
@@ -156,8 +154,6 @@ func (s *Scaling) fields() []kit.Field {
 			s.target = int(max(0, min(threads, maxTarget)))
 			s.update()
 		}),
-		kit.Button("", "Save Charts…", s.saveCharts).If(s.shown != nil),
-		kit.Button("", "Save CSV…", func() { s.saveRecords("scaling", s.shown.Records()) }).If(s.shown != nil),
 	)
 }
 
@@ -172,29 +168,20 @@ func (s *Scaling) paintChart(pen ink.Pen) {
 	}
 }
 
-func (s *Scaling) saveCharts() {
-	result := s.shown
-	s.host.AskWhere(s.Canvas(), "Save the charts as .png, .svg or .pdf", "scaling", []string{".png", ".svg", ".pdf"}, func(path string) error {
-		format, err := ink.FormatOf(path)
-		if err != nil {
-			return err
-		}
-		return s.save(path, func(out io.Writer) error {
-			return result.Charts().Write(out, ink.Page{Format: format, Size: image.Pt(1200, 400), Theme: ink.Light})
-		})
-	})
-}
-
-func (w *window) saveRecords(name string, records [][]string) {
-	w.host.AskWhere(w.Canvas(), "Save the numbers", name, []string{".csv"}, func(path string) error {
-		return w.save(path, func(out io.Writer) error { return export.List(out, export.CSV, nil, records) })
-	})
-}
-
-func (w *window) save(path string, write func(io.Writer) error) error {
-	err := outfile.Write(path, write)
-	if err == nil {
-		w.say("Saved " + path)
+func (s *Scaling) exportCharts() []figure.Export {
+	if s.shown == nil {
+		return nil
 	}
-	return err
+	d := &figure.Document{Title: "Scaling", Source: s.loader.source(), Records: s.shown.Records()}
+	d.Add(figure.ScalingCharts(s.shown, figure.WideWidth))
+	return append([]figure.Export{figure.Ready(d)}, s.times.exports("Times", d.Source, d.Records)...)
+}
+
+func (s *Scaling) exportPOP() []figure.Export {
+	if s.shown == nil {
+		return nil
+	}
+	d := &figure.Document{Title: "POP efficiencies", Source: s.loader.source(), Records: s.shown.Records()}
+	d.Add(figure.POP(s.shown), &figure.Paragraph{Text: s.shown.Part, IsAside: true})
+	return []figure.Export{figure.Ready(d)}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/prvlens/prvlens/internal/app/diagnosis"
+	"github.com/prvlens/prvlens/internal/app/figure"
 	"github.com/prvlens/prvlens/internal/base/ink"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 )
@@ -48,6 +49,16 @@ func (s *sheet) set(remark string, sections ...diagnosis.Section) {
 	s.Refresh()
 }
 
+// exports returns the sheet as a document, with some records for its CSV file if there are any.
+func (s *sheet) exports(title, source string, records [][]string) []figure.Export {
+	if len(s.sections) == 0 {
+		return nil
+	}
+	d := &figure.Document{Title: title, Source: source, Records: records}
+	d.AddSections(s.sections...)
+	return []figure.Export{figure.Ready(d)}
+}
+
 func (s *sheet) layOut(pen ink.Pen) {
 	if s.width == pen.Area.Dx() {
 		return
@@ -65,7 +76,7 @@ func (s *sheet) layOut(pen ink.Pen) {
 				s.lines = append(s.lines, sheetLine{section: i, line: line, cells: cells, edges: edges})
 				continue
 			}
-			for _, text := range kit.Wrap(pen.Font, cells[0], s.width-pen.Px(24)) {
+			for _, text := range pen.Wrap(cells[0], s.width-pen.Px(24)) {
 				s.lines = append(s.lines, sheetLine{section: i, line: line, cells: []string{text}, edges: wholeWidth})
 			}
 		}

@@ -4,6 +4,7 @@ package studies
 
 import (
 	"image"
+	"io"
 	"math"
 	"os"
 	"path/filepath"
@@ -14,7 +15,9 @@ import (
 	"fyne.io/fyne/v2"
 
 	"github.com/prvlens/prvlens/internal/app/diagnosis/profile"
+	"github.com/prvlens/prvlens/internal/app/figure"
 	"github.com/prvlens/prvlens/internal/base/ink"
+	"github.com/prvlens/prvlens/internal/base/outfile"
 	"github.com/prvlens/prvlens/internal/dev/tracetest"
 	"github.com/prvlens/prvlens/trace"
 	_ "github.com/prvlens/prvlens/ui/internal/display/locale"
@@ -39,9 +42,13 @@ func newRig(t *testing.T) *rig {
 	r.driver.Settings().SetTheme(&kit.Theme{Ink: ink.Dark, Dark: true})
 	r.App = r.driver
 	r.MovedFocuses = func() map[string]trace.Span { return nil }
-	r.AskWhere = func(_ fyne.Canvas, _, name string, suffixes []string, save func(string) error) {
-		if err := save(filepath.Join(r.folder, name+suffixes[0])); err != nil {
-			t.Error(err)
+	r.Export = func(_ fyne.Canvas, exports []figure.Export, _ func(string, error)) {
+		for _, suffix := range figure.Suffixes {
+			path := filepath.Join(r.folder, exports[0].Name+suffix)
+			err := outfile.Write(path, func(out io.Writer) error { return exports[0].Write(t.Context(), out, path, image.Point{}, ink.Light) })
+			if err != nil {
+				t.Error(err)
+			}
 		}
 	}
 	return r
@@ -104,9 +111,10 @@ func TestScaling(t *testing.T) {
 	r.fill("Iterations", "2")
 	r.shows(s.times, "16", "3", "72 ms")
 
-	r.press("Save Charts…")
-	r.press("Save CSV…")
-	for name, want := range map[string]string{"scaling.png": "PNG", "scaling.csv": "16,16,3,0.072"} {
+	r.press("Export…")
+	r.tab(1)
+	r.press("Export…")
+	for name, want := range map[string]string{"Scaling.png": "PNG", "Scaling.csv": "16,16,3,0.072", "POP efficiencies.svg": "Global efficiency"} {
 		if text, _ := os.ReadFile(filepath.Join(r.folder, name)); !strings.Contains(string(text), want) {
 			t.Errorf("%s lacks %q", name, want)
 		}

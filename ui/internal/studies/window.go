@@ -10,6 +10,7 @@ import (
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/driver/desktop"
 
+	"github.com/prvlens/prvlens/internal/app/figure"
 	"github.com/prvlens/prvlens/internal/base/ink"
 	"github.com/prvlens/prvlens/trace"
 	"github.com/prvlens/prvlens/ui/internal/kit"
@@ -18,8 +19,13 @@ import (
 // A Host is the program around the windows.
 type Host struct {
 	App fyne.App
-	// AskWhere has the user name a file with one of some suffixes.
-	AskWhere func(c fyne.Canvas, title, name string, suffixes []string, save func(path string) error)
+	// Export has the user save one of some exports, and Copy copies the first. Both then tell how that went.
+	Export func(c fyne.Canvas, exports []figure.Export, tell func(success string, err error))
+	Copy   func(exports []figure.Export, tell func(success string, err error))
+	// AskForCfg has the user choose a cfg.
+	AskForCfg func(c fyne.Canvas, use func(path string))
+	// OnAllClosed, unless nil, is called when the last window closes.
+	OnAllClosed func()
 
 	// MovedFocuses returns, by path, the focus of each open trace in which the user has moved it.
 	MovedFocuses func() map[string]trace.Span
@@ -49,6 +55,7 @@ type window struct {
 	hintText      string // about what is under the pointer, on the left of the status line
 	statusText    string // on its right
 	statusIsError bool
+	pages         []page
 	sync          func()
 	onEscape      func() // gets Escape when no dialog is open; may be nil
 }
@@ -57,6 +64,7 @@ type window struct {
 type page struct {
 	name    string
 	content fyne.CanvasObject
+	exports func() []figure.Export
 }
 
 // open shows the window. sync makes it look like its owner, and stop ends the owner's work.
@@ -73,7 +81,9 @@ func (w *window) open(h *Host, title string, sync, stop func()) {
 	w.status = kit.NewSurface(w.paintStatus)
 	w.status.Least = fyne.NewSize(0, 26)
 	w.SetPadded(false)
-	top := container.NewVBox(w.tabs.Surface, w.bar.Container)
+	noHint := func(bool) {}
+	tools := container.NewHBox(kit.NewTool(nil, "Copy", w.copy, noHint), kit.NewTool(nil, "Export…", w.export, noHint))
+	top := container.NewVBox(container.NewBorder(nil, nil, nil, tools, w.tabs.Surface), w.bar.Container)
 	w.SetContent(container.NewBorder(top, w.status, nil, nil, w.body))
 	w.Resize(fyne.NewSize(1180, 680))
 	if h.stops == nil {
@@ -83,6 +93,9 @@ func (w *window) open(h *Host, title string, sync, stop func()) {
 	w.SetOnClosed(func() {
 		delete(h.stops, w)
 		stop()
+		if len(h.stops) == 0 && h.OnAllClosed != nil {
+			h.OnAllClosed()
+		}
 	})
 	w.Canvas().SetOnTypedKey(func(e *fyne.KeyEvent) {
 		if e.Name != fyne.KeyEscape {
@@ -94,6 +107,8 @@ func (w *window) open(h *Host, title string, sync, stop func()) {
 		}
 	})
 	w.addShortcut(fyne.KeyW, w.Close)
+	w.addShortcut(fyne.KeyE, w.export)
+	w.Canvas().AddShortcut(&fyne.ShortcutCopy{}, func(fyne.Shortcut) { w.copy() })
 	w.addShortcut(fyne.KeyQ, h.App.Quit)
 	sync()
 	w.Show()
@@ -107,12 +122,25 @@ func (w *window) addShortcut(key fyne.KeyName, do func()) {
 
 // show sets the tabs, and shows the page of the chosen one.
 func (w *window) show(pages ...page) {
+	w.pages = pages
 	var names []string
 	for _, p := range pages {
 		names = append(names, p.name)
 	}
 	w.tabs.Set(names, w.tab)
 	kit.SetObjects(w.body, pages[w.tab].content)
+}
+
+func (w *window) export() { w.host.Export(w.Canvas(), w.pages[w.tab].exports(), w.tell) }
+func (w *window) copy()   { w.host.Copy(w.pages[w.tab].exports(), w.tell) }
+
+// tell shows how some work has ended.
+func (w *window) tell(success string, err error) {
+	if err != nil {
+		w.report(err)
+	} else {
+		w.say(success)
+	}
 }
 
 func (w *window) hint(parts ...string) {

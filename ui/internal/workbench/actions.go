@@ -31,8 +31,8 @@ type namedActions struct {
 	undo, redo, copy, paste, find, copyWhatWhere, saveWhatWhere *action
 
 	// These are in the View menu.
-	addView, formula, histogram, statistics, controlWindow, clone, rename *action
-	delete, unrestored, hide, ownWindow, aside, linked                    *action
+	addView, formula, histogram, statistics, controlWindow, clone, rename  *action
+	delete, unrestored, hide, ownWindow, aside, linked, maximise, foldTabs *action
 
 	// These are in the Timeline menu.
 	paintAs, drawMode, messageLines, eventFlags, stacked, spread, legend *action
@@ -40,7 +40,7 @@ type namedActions struct {
 
 	// These are in the Go menu.
 	fitTime, zoomIntoNew, measure, play, stepBack, stepForward, toStart *action
-	toEnd, speed                                                        *action
+	toEnd, speed, addMarker                                             *action
 
 	// These are in the Diagnose menu.
 	sourceFolder *action
@@ -68,7 +68,8 @@ func (w *Workbench) hasView() bool     { return w.view() != nil }
 func (w *Workbench) hasTable() bool    { return w.hasView() && w.view().IsTable() }
 func (w *Workbench) hasTimeline() bool { return w.timeline() != nil }
 func (w *Workbench) hasPick() bool     { return w.hasTrace() && !model.IsEmpty(w.trace().Pick.Burst) }
-func (w *Workbench) canExport() bool   { return w.hasView() && w.isLoaded() }
+func (w *Workbench) canExport() bool   { return w.isLoaded() && w.hasActive() }
+func (w *Workbench) hasActive() bool   { return w.hasView() || w.hasTrace() && w.trace().IsPanelActive() }
 
 // menuBar makes all actions, and returns the menus that hold them.
 func (w *Workbench) menuBar() []*action {
@@ -107,6 +108,7 @@ func (w *Workbench) fileMenu() *action {
 		do("Save Session…", "Ctrl+Shift+S", w.anyTrace, w.saveSession),
 		a.exportPicture,
 		a.exportCSV,
+		do("Report…", "Ctrl+Shift+P", w.isLoaded, w.askForReport),
 		do("Cut to the Visible Range…", "Ctrl+X", func() bool { return w.hasTimeline() && w.isLoaded() }, w.cut),
 		nil,
 		a.information,
@@ -129,7 +131,7 @@ func (w *Workbench) editMenu() *action {
 	}
 	a.undo = do("Undo", "Ctrl+U Ctrl+Z", w.model.CanUndo, w.model.Undo)
 	a.redo = do("Redo", "Ctrl+R Ctrl+Y", func() bool { return w.hasTrace() && w.trace().CanRedo() }, func() { w.trace().Redo() })
-	a.copy = do("Copy", "Ctrl+C", w.hasView, func() { w.trace().Copy(w.view(), w.picture(w.view()).Legend) })
+	a.copy = do("Copy", "Ctrl+C", w.hasActive, w.copy)
 	a.paste = menu("Paste", paste("Time", "", model.Time), paste("Duration", "", model.Duration), paste("Rows", "", model.Rows),
 		paste("Scale", "", model.Scale), paste("Filter", "", model.Filter))
 	a.find = do("Find…", "Ctrl+F", w.hasTimeline, w.find)
@@ -172,6 +174,10 @@ func (w *Workbench) viewsMenu() *action {
 	a.aside = do("Beside the Other Tables", "", w.hasTable, func() { w.trace().ToggleAside(w.view().ID) }).
 		shows(func() bool { return w.trace().Aside == w.view().ID })
 	a.linked = do("Linked", "L", w.hasView, w.toggleLink).shows(func() bool { return w.view().Group != 0 })
+	a.maximise = do("Maximise", "X", w.hasTrace, func() { w.trace().ToggleMaximised() }).
+		shows(func() bool { return w.trace().Maximised != model.NothingMaximised })
+	a.foldTabs = do("Fold the Tabs Away", "Ctrl+J", w.hasTrace, func() { w.trace().FoldTabs(!areTabsFolded(w.trace())) }).
+		shows(func() bool { return areTabsFolded(w.trace()) })
 
 	return menu("View",
 		a.addView,
@@ -191,6 +197,12 @@ func (w *Workbench) viewsMenu() *action {
 		a.ownWindow,
 		a.aside,
 		a.linked,
+		menu("Layout",
+			a.maximise,
+			a.foldTabs,
+			do("Fold the Sidebar Away", "Ctrl+B", w.anyTrace, w.toggleSidebar).shows(func() bool { return w.model.Layout.HidesSidebar }),
+			do("Equal Heights", "", w.hasTimeline, w.shareHeights),
+		),
 		do("Move Up", "Alt+Up", w.hasView, func() { w.trace().Move(w.view().ID, -1) }),
 		do("Move Down", "Alt+Down", w.hasView, func() { w.trace().Move(w.view().ID, 1) }),
 		do("Select Next View", "]", w.hasView, func() { w.selectNeighbour(1) }),
@@ -227,7 +239,7 @@ func (w *Workbench) timelineMenu() *action {
 	a.eventFlags = w.toggle("Event Flags", "E", w.timeline, func(v *model.View) *bool { return &v.Style.Flags })
 	a.stacked = w.summary("Stacked", "K", false)
 	a.spread = w.summary("Minimum, Mean and Maximum", "B", true)
-	a.legend = do("Legend…", "", w.hasTimeline, w.listLegend)
+	a.legend = do("Legend…", "", func() bool { return w.hasTimeline() && !w.timeline().Unfolded }, w.listLegend)
 	a.fold = w.fold("Fold Rows", "<", 1)
 	a.unfold = w.fold("Unfold Rows", ">", -1)
 	a.selectRows = do("Select Rows…", "R", w.hasView, func() { w.editor(w.view()).PickRows() })
@@ -276,6 +288,7 @@ func (w *Workbench) goMenu() *action {
 	a.stepForward = do("Step Forward", "Shift+Right", w.hasTimeline, func() { w.step(1) })
 	a.toStart = do("To Start", "Home", w.hasView, func() { w.toEdge(-1) })
 	a.toEnd = do("To End", "End", w.hasView, func() { w.toEdge(1) })
+	a.addMarker = do("Add Marker…", "T", w.hasTimeline, w.addMarker)
 
 	return menu("Go",
 		do("Zoom In", "W +", w.hasTimeline, func() { w.zoom(1 / zoomStep) }),
@@ -284,6 +297,8 @@ func (w *Workbench) goMenu() *action {
 		do("Fit Selection", "F", w.hasSelection, w.fitSelection),
 		a.zoomIntoNew,
 		a.measure,
+		a.addMarker,
+		do("Markers…", "G", w.hasMarkers, w.listMarkers),
 		nil,
 		menu("Move",
 			do("Left", "A Left", w.hasView, func() { w.move(-1, 0) }), do("Right", "D Right", w.hasView, func() { w.move(1, 0) }),

@@ -5,6 +5,7 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/theme"
 
 	"github.com/prvlens/prvlens/ui/internal/kit"
 	"github.com/prvlens/prvlens/ui/internal/model"
@@ -28,7 +29,8 @@ type tab struct {
 	panel   model.Panel
 }
 
-func newDrawer(ws *workspace) *drawer {
+// newDrawer returns a drawer with a button, which may be nil, after its tabs.
+func newDrawer(ws *workspace, button fyne.CanvasObject) *drawer {
 	r := &drawer{trace: ws.trace, content: container.NewStack()}
 	r.strip = kit.NewTabs(r.choose)
 	r.strip.OnTabMenu = func(i int, at image.Point) {
@@ -37,7 +39,7 @@ func newDrawer(ws *workspace) *drawer {
 			ws.bench.viewMenu(r.strip.Surface, at, pane.Spot{Row: pane.NoRow})
 		}
 	}
-	r.Container = tight(r.strip.Surface, nil, r.content)
+	r.Container = tight(container.NewBorder(nil, nil, nil, button, r.strip.Surface), nil, r.content)
 	return r
 }
 
@@ -57,7 +59,47 @@ func (r *drawer) set(tabs []tab, front int) {
 		titles[i] = tabs[i].title
 	}
 	r.strip.Set(titles, front)
+	r.strip.SetNote(r.period(tabs[front].table))
 	kit.SetObjects(r.content, tabs[front].content)
+}
+
+// period names the time that a table covers, or returns "" for a tab that is no table.
+func (r *drawer) period(table int) string {
+	v := r.trace.View(table)
+	switch {
+	case v == nil:
+		return ""
+	case r.trace.Range(v) == r.trace.Whole():
+		return "whole trace"
+	}
+	return r.trace.Clock().Span(r.trace.Range(v).From, r.trace.Range(v).To)
+}
+
+// areTabsFolded reports whether only the names of the tabs show.
+func areTabsFolded(t *model.Trace) bool {
+	if t.Maximised != model.NothingMaximised {
+		return t.Maximised == model.TimelineMaximised
+	}
+	return t.Layout.IsFolded || t.HasEmptyTab()
+}
+
+// syncRoom shares the room between the timelines and the tabs.
+func (ws *workspace) syncRoom() {
+	isFolded := areTabsFolded(ws.trace)
+	kit.SetVisible(ws.front.content, !isFolded)
+	icon := theme.MenuDropDownIcon()
+	if isFolded {
+		icon = theme.MenuDropUpIcon()
+	}
+	ws.fold.SetLook(icon, false)
+	switch {
+	case isFolded:
+		kit.SetObjects(ws.Container, ws.folded)
+	case ws.trace.Maximised == model.TabsMaximised:
+		kit.SetObjects(ws.Container, ws.drawers)
+	default:
+		kit.SetObjects(ws.Container, ws.split)
+	}
 }
 
 func (ws *workspace) tableTab(v *model.View) tab {
@@ -87,7 +129,8 @@ func (ws *workspace) syncDrawers() {
 	}
 	ws.front.set(tabs, front)
 
-	if t.Aside == 0 || tabs[front].panel != "" {
+	defer ws.syncRoom()
+	if t.Aside == 0 || tabs[front].panel != "" || areTabsFolded(t) {
 		kit.SetObjects(ws.aside.content)
 		kit.SetObjects(ws.drawers, ws.front.Container)
 		return

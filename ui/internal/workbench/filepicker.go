@@ -3,23 +3,22 @@ package workbench
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
 	"github.com/dustin/go-humanize"
 
+	"github.com/prvlens/prvlens/cfg"
 	"github.com/prvlens/prvlens/internal/app/engine"
 	"github.com/prvlens/prvlens/internal/app/remote"
 	"github.com/prvlens/prvlens/internal/app/study"
 	"github.com/prvlens/prvlens/internal/app/view"
-	"github.com/prvlens/prvlens/internal/base/outfile"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 	"github.com/prvlens/prvlens/ui/internal/model"
 )
@@ -35,11 +34,36 @@ type filePicker struct {
 	accept       func(path string) error
 	then         func(path string) // once the picker has closed; may be nil
 
-	folder  string // relative paths start here
-	bench   *Workbench
-	dialog  *kit.Dialog
-	search  *kit.Search
-	listing kit.Future[string, []engine.File]
+	takesMany bool // with Ctrl, the choice of a cfg leaves the picker open
+
+	suggested string // the name that the picker gave a file to save
+	folder    string // relative paths start here
+	bench     *Workbench
+	dialog    *kit.Dialog
+	search    *kit.Search
+	listing   kit.Future[string, []listedFile]
+}
+
+// A listedFile is a file, with its description if it is a cfg.
+type listedFile struct {
+	engine.File
+	description string
+}
+
+// listFolder lists a folder. It reads no cfgs of another host, where each would take a round trip.
+func listFolder(ctx context.Context, folder string) ([]listedFile, error) {
+	files, err := engine.List(ctx, folder)
+	listed := make([]listedFile, len(files))
+	for i, f := range files {
+		listed[i].File = f
+		if f.IsFolder || !view.IsCfg(f.Name) || remote.Host(folder) != "" || ctx.Err() != nil {
+			continue
+		}
+		if file, err := cfg.Load(filepath.Join(folder, f.Name)); err == nil { // A fault is told when the cfg is opened.
+			listed[i].description = strings.Join(strings.Fields(file.Description), " ")
+		}
+	}
+	return listed, err
 }
 
 const separator = string(filepath.Separator)
@@ -64,7 +88,7 @@ func (w *Workbench) showPicker(p *filePicker, name string) {
 	if p.saves && remote.Host(p.folder) != "" { // what the window saves stays on this machine
 		p.folder = workingFolder()
 	}
-	p.listing.Compute = engine.List
+	p.listing.Compute = listFolder
 	p.listing.Done = p.list
 	confirm := func(item *kit.Item) {
 		if item == nil {
@@ -84,9 +108,28 @@ func (w *Workbench) showPicker(p *filePicker, name string) {
 		p.dialog.Report(nil)
 		p.list()
 	}
+	if !p.saves {
+		p.search.Entry.OnTab = p.complete
+	}
 	p.search.Entry.Replace(inFolder(p.folder, name))
 	w.canvas.Focus(p.search.Entry)
 	p.search.Entry.TypedShortcut(&fyne.ShortcutSelectAll{})
+}
+
+// complete extends the typed name as far as the files that begin with it agree, as a shell does.
+func (p *filePicker) complete() {
+	folder, start := remote.SplitName(p.typed())
+	var names []string
+	for _, f := range p.listing.Answer {
+		if f.IsFolder {
+			names = append(names, f.Name+separator)
+		} else if p.wanted(f.Name) {
+			names = append(names, f.Name)
+		}
+	}
+	if p.listing.Question == folder {
+		p.enter(folder, kit.Complete(start, names))
+	}
 }
 
 // typed returns the path in the field, made absolute. A folder's path may end in a separator.
@@ -164,14 +207,14 @@ func (p *filePicker) files(folder, start string) (items []*kit.Item) {
 	if p.saves {
 		kept = start
 	}
-	for _, f := range append([]engine.File{{Name: "..", IsFolder: true}}, p.listing.Answer...) {
+	for _, f := range append([]listedFile{{File: engine.File{Name: "..", IsFolder: true}}}, p.listing.Answer...) {
 		matches := p.saves || strings.Contains(strings.ToLower(f.Name), strings.ToLower(start))
 		switch path := remote.Join(folder, f.Name); {
 		case !matches, model.IsSession(path) && remote.Host(path) != "":
 		case f.IsFolder:
 			items = append(items, &kit.Item{Text: f.Name + separator, Do: func() { p.enter(path, kept) }})
 		case p.wanted(f.Name) || f.Name == start:
-			item := &kit.Item{Text: f.Name, Aside: humanize.Bytes(uint64(f.Size)), Do: func() { p.choose(path) }}
+			item := &kit.Item{Text: f.Name, Detail: f.description, Aside: humanize.Bytes(uint64(f.Size)), Do: func() { p.choose(path) }}
 			if p.saves {
 				item.Do = func() { p.enter(folder, f.Name) }
 			}
@@ -232,7 +275,9 @@ func (p *filePicker) take(path string, isFolder bool) {
 		p.dialog.Report(err)
 		return
 	}
-	p.dialog.Close()
+	if !p.takesMany || !view.IsCfg(path) || kit.Mods()&fyne.KeyModifierShortcutDefault == 0 {
+		p.dialog.Close()
+	}
 	if p.then != nil {
 		p.then(path)
 	}
@@ -255,43 +300,9 @@ func (w *Workbench) open(title string, wanted func(name string) bool) {
 
 func (w *Workbench) openFrom(folder, title string, wanted func(name string) bool) {
 	recent := slices.DeleteFunc(slices.Clone(w.model.Prefs.Recent), func(path string) bool { return !wanted(path) })
-	w.showPicker(&filePicker{folder: folder, title: title, verb: "Open", wanted: wanted, recent: recent, accept: exists, then: func(path string) {
-		w.model.OpenFiles([]string{path})
-	}}, "")
-}
-
-// askWhere asks where to save a file that has one of some suffixes, the first
-// unless the user types another. Replacing a file takes a second press.
-func (w *Workbench) askWhere(title, name string, suffixes []string, extra fyne.CanvasObject, save func(path string) error) {
-	wanted := func(name string) bool {
-		return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(strings.ToLower(name), suffix) })
-	}
-	var warned string
-	w.showPicker(&filePicker{title: title, verb: "Save", wanted: wanted, saves: true, extra: extra, accept: func(path string) error {
-		if !wanted(path) {
-			path += suffixes[0]
-		}
-		isOpen := func(t *model.Trace) bool { return outfile.Same(t.Path, path) }
-		if slices.ContainsFunc(w.model.Traces, isOpen) {
-			return errors.New("that is an open trace")
-		}
-		// The write checks this too, but an export would fail only after the dialog has closed.
-		if err := outfile.Check(path); err != nil {
-			return err
-		}
-		if _, err := os.Stat(path); err == nil && path != warned {
-			warned = path
-			return fmt.Errorf("%s exists: save again to replace it", filepath.Base(path))
-		}
-		if _, err := os.Stat(filepath.Dir(path)); err != nil {
-			return err
-		}
-		return save(path)
-	}}, fileName(name)+suffixes[0])
-}
-
-// fileName makes a safe file name of a view's name, which may come from a trace.
-func fileName(name string) string {
-	words := strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' })
-	return strings.Join(words, "-")
+	w.showPicker(&filePicker{
+		folder: folder, title: title, verb: "Open", wanted: wanted, recent: recent, accept: exists, takesMany: true,
+		extra: &widget.Label{Text: "Tab completes a name. Ctrl+click loads a cfg and stays here, for the next.", SizeName: theme.SizeNameCaptionText},
+		then:  func(path string) { w.model.OpenFiles([]string{path}) },
+	}, "")
 }

@@ -85,6 +85,8 @@ func (w *Workbench) escape(c fyne.Canvas) {
 		w.player.pause()
 	case w.hasTrace() && !model.IsEmpty(t.Region):
 		t.Measure(trace.Span{})
+	case w.hasTrace() && t.Maximised != model.NothingMaximised:
+		t.ToggleMaximised()
 	default:
 		w.model.Say("")
 	}

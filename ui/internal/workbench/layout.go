@@ -18,6 +18,19 @@ func (w *Workbench) syncLayout() {
 	w.sidebar.SetOffset(l.Browser)
 }
 
+func (w *Workbench) toggleSidebar() {
+	w.model.Layout.HidesSidebar = !w.model.Layout.HidesSidebar
+	w.layout = w.model.Layout
+}
+
+// withSidebar returns the main area, with the sidebar unless that is hidden.
+func (w *Workbench) withSidebar() fyne.CanvasObject {
+	if w.model.Layout.HidesSidebar {
+		return w.split.Trailing
+	}
+	return w.split
+}
+
 // noteLayout copies the window's size and splitters to the model, and reports
 // whether they have moved. Fyne sends no event when the user drags them.
 func (w *Workbench) noteLayout() (moved bool) {
@@ -27,11 +40,13 @@ func (w *Workbench) noteLayout() (moved bool) {
 		Height:  size.Height,
 		Sidebar: w.split.Offset,
 		Browser: w.sidebar.Offset,
+
+		HidesSidebar: w.model.Layout.HidesSidebar,
 	}
 	moved = w.layout != w.model.Layout
 	w.model.Layout = w.layout
 	for t, ws := range w.workspaces {
-		l := model.TraceLayout{Timelines: ws.Offset, Tabs: ws.sideBySide.Offset}
+		l := model.TraceLayout{Timelines: ws.split.Offset, Tabs: ws.sideBySide.Offset, IsFolded: t.Layout.IsFolded}
 		moved = moved || l != t.Layout
 		t.Layout = l
 	}

@@ -132,7 +132,7 @@ func (w *Workbench) viewMenu(on *kit.Surface, at image.Point, spot pane.Spot) {
 	a := &w.act
 	common := []*action{
 		nil, a.copy, a.paste, a.linked,
-		nil, a.clone, a.rename, a.ownWindow, a.hide, a.delete,
+		nil, a.clone, a.rename, a.maximise, a.ownWindow, a.hide, a.delete,
 		nil, a.exportPicture, a.exportCSV,
 	}
 	var actions []*action

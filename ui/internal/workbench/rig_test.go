@@ -305,3 +305,5 @@ func contains(t *testing.T, what, text string, parts ...string) {
 		}
 	}
 }
+
+func builtinCfg(name string) string { return tracetest.Path("assets/views/" + name + ".cfg") }

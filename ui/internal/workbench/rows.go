@@ -38,7 +38,13 @@ func (w *Workbench) rowActions(row int) []*action {
 	v := w.view()
 	name := v.RowName(t.Info(), row)
 	isPinned := func() bool { return slices.Contains(v.Pinned, row) }
+	canUnfold := func() bool { return v.Window.Level <= trace.Task && t.CanUnfold() }
+	unfold := func() {
+		thread, _ := t.Info().Within(v.Window.Level, row, trace.Thread)
+		t.Unfold(thread)
+	}
 	return []*action{
+		do("Show Its Call Stack", "", canUnfold, unfold),
 		do("Pin to the Top", "", nil, func() { t.TogglePin(v.ID, row) }).shows(isPinned),
 		do("Only This Row", "", nil, func() { t.ShowRows(v.ID, []int{row}) }),
 		do("Rename Row…", "", nil, func() {

@@ -3,7 +3,6 @@ package workbench
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"strings"
 
@@ -11,9 +10,7 @@ import (
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/widget"
 
-	"github.com/prvlens/prvlens/internal/app/export"
 	"github.com/prvlens/prvlens/internal/app/rewrite"
-	"github.com/prvlens/prvlens/internal/base/ink"
 	"github.com/prvlens/prvlens/internal/base/outfile"
 	"github.com/prvlens/prvlens/internal/base/tracefile"
 	"github.com/prvlens/prvlens/ui/internal/kit"
@@ -80,59 +77,6 @@ func (w *Workbench) cut() {
 		})
 		return nil
 	})
-}
-
-func (w *Workbench) exportPicture() {
-	snapshot := w.trace().Snapshot()
-	v := w.view().View
-	size := kit.NewEntry("width x height")
-	size.SetText("1600x600")
-	dark := widget.NewCheck("Dark", nil)
-	options := container.NewBorder(nil, nil, nil, dark, labelled("Size in pixels", size))
-	w.askWhere("Export "+v.Name+" as .png, .svg or .pdf", v.Name, []string{".png", ".svg", ".pdf"}, options, func(path string) error {
-		page, err := w.picturePage(path, size.Text, dark.Checked)
-		if err != nil {
-			return err
-		}
-		w.export(path, func(ctx context.Context, out io.Writer) error { return snapshot.WritePicture(ctx, out, &v, page) })
-		return nil
-	})
-}
-
-// picturePage returns the page that the answers of the export dialog describe.
-func (w *Workbench) picturePage(path, sizeText string, dark bool) (ink.Page, error) {
-	format, err := ink.FormatOf(path)
-	if err != nil {
-		return ink.Page{}, err
-	}
-	size, err := ink.ParseSize(sizeText)
-	if err != nil {
-		return ink.Page{}, err
-	}
-	theme := ink.Light
-	if dark {
-		theme = ink.Dark
-	}
-	return ink.Page{Format: format, Size: size, Theme: w.model.Prefs.Colors(theme)}, nil
-}
-
-func (w *Workbench) exportNumbers() {
-	snapshot := w.trace().Snapshot()
-	v := w.view().View
-	what := "intervals"
-	if w.hasTable() {
-		what = "numbers"
-	}
-	w.askWhere(fmt.Sprintf("Export the %s of %s", what, v.Name), v.Name, []string{".csv"}, nil, func(path string) error {
-		w.export(path, func(ctx context.Context, out io.Writer) error { return snapshot.WriteNumbers(ctx, out, &v, export.CSV) })
-		return nil
-	})
-}
-
-func (w *Workbench) export(path string, write func(context.Context, io.Writer) error) {
-	w.inBackground("Writing "+path, func(ctx context.Context) error {
-		return outfile.Write(path, func(out io.Writer) error { return write(ctx, out) })
-	}, func() { w.model.Say("Saved " + path) })
 }
 
 func (w *Workbench) whatWhereText() string {

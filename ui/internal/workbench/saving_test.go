@@ -95,7 +95,7 @@ func TestExports(t *testing.T) {
 		contains(t, name, r.read(name), want)
 	}
 	r.keys("Ctrl+E")
-	r.user.Type(r.path("a"))
+	r.user.Type(r.path("a.png"))
 	r.fill(r.beside("Size in pixels"), "900x300")
 	r.press("  Save  ")
 	picture, err := png.DecodeConfig(strings.NewReader(r.read("a.png")))

@@ -72,13 +72,13 @@ func TestSessionKeepsTheLayout(t *testing.T) {
 	r.window.Resize(fyne.NewSize(1100, 700))
 	r.split.SetOffset(0.3)
 	r.sidebar.SetOffset(0.5)
-	r.workspace().SetOffset(0.4)
+	r.workspace().split.SetOffset(0.4)
 	r.workspace().sideBySide.SetOffset(0.45)
 	r.quit(true)
 
 	r = start(t, r.folder, 1)
 	equal(t, "size", r.window.Canvas().Size(), fyne.NewSize(1100, 700))
-	splitters := []float64{r.split.Offset, r.sidebar.Offset, r.workspace().Offset, r.workspace().sideBySide.Offset}
+	splitters := []float64{r.split.Offset, r.sidebar.Offset, r.workspace().split.Offset, r.workspace().sideBySide.Offset}
 	equal(t, "splitters", splitters, []float64{0.3, 0.5, 0.4, 0.45})
 	equal(t, "panel", r.trace().Panel, "diagnosis")
 	equal(t, "its range", r.trace().PanelSettings.Findings, model.VisibleRange)

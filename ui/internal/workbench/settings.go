@@ -23,7 +23,7 @@ type settings struct {
 }
 
 func newSettings(w *Workbench) *settings {
-	s := &settings{bench: w, form: kit.NewForm(88, w.model.Report)}
+	s := &settings{bench: w, form: kit.NewForm(88, w.model.Refuse)}
 	s.tabs = kit.NewTabs(func(tab int) { s.open(editor.Page(tab)) })
 	s.scroll = container.NewVScroll(s.form.Container)
 	s.Container = tight(s.tabs.Surface, nil, s.scroll)

@@ -5,16 +5,27 @@ import (
 
 	"fyne.io/fyne/v2"
 
+	"github.com/prvlens/prvlens/internal/app/figure"
 	"github.com/prvlens/prvlens/internal/app/study"
+	"github.com/prvlens/prvlens/internal/app/view"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 	"github.com/prvlens/prvlens/ui/internal/studies"
 )
 
 func newStudies(w *Workbench) *studies.Host {
-	return &studies.Host{App: w.app, MovedFocuses: w.model.MovedFocuses, AskWhere: func(c fyne.Canvas, title, name string, suffixes []string, save func(string) error) {
-		w.canvas = c
-		w.askWhere(title, name, suffixes, nil, save)
-	}}
+	return &studies.Host{
+		App:          w.app,
+		MovedFocuses: w.model.MovedFocuses,
+		Copy:         w.copyText,
+		Export: func(c fyne.Canvas, exports []figure.Export, tell func(string, error)) {
+			w.canvas = c
+			w.askToExport(exports, w.lastExport.suffix, tell)
+		},
+		AskForCfg: func(c fyne.Canvas, use func(path string)) {
+			w.canvas = c
+			w.showPicker(&filePicker{title: "Load a cfg", verb: "Open", wanted: view.IsCfg, accept: exists, then: use}, "")
+		},
+	}
 }
 
 // openPaths returns those of the open traces.

@@ -96,7 +96,7 @@ func TestHeatMapBins(t *testing.T) {
 	r.command("Beside the Other")
 	p := r.tablePane(histogram)
 	growth := func() float64 {
-		first, last := p.Chart.Table.Columns[1], p.Chart.Table.Columns[100]
+		first, last := p.Chart.Table.Columns[1], p.Chart.Table.Columns[len(p.Chart.Table.Columns)-2]
 		return (last.High - last.Low) / (first.High - first.Low)
 	}
 	equal(t, "log bins widen", growth() > 2, true)

@@ -71,19 +71,14 @@ func cfgsIn(ctx context.Context, folder string, load func(path string)) (items [
 
 func (w *Workbench) addFormula() {
 	t := w.trace()
-	hint := formula.Help
-	var counters []string
-	nameOf := formula.Namer(t.Info())
-	for _, eventType := range t.Info().EventTypes {
-		if formula.IsCounter(eventType, t.Info()) {
-			counters = append(counters, nameOf(eventType))
+	var words []*kit.Item
+	for _, o := range view.Offers(t.Info()) {
+		if !o.IsTable {
+			words = append(words, &kit.Item{Text: strings.ReplaceAll(o.Name, "-", "_"), Detail: o.Title, Aside: o.Category})
 		}
 	}
-	const maxCounters = 24
-	if len(counters) > 0 {
-		hint += "\n\nCounters in this trace: " + strings.Join(counters[:min(len(counters), maxCounters)], ", ")
-	}
-	kit.Ask(w.canvas, "New view from a formula, such as PAPI_TOT_INS / PAPI_TOT_CYC * useful", hint, "", "Add", func(text string) error {
+	hint := formula.Help + " Tab or a click completes a name."
+	kit.AskWithWords(w.canvas, "New view from a formula, such as PAPI_TOT_INS / PAPI_TOT_CYC * useful", hint, "Add", words, func(text string) error {
 		v, err := t.FromFormula(text)
 		if err != nil {
 			return err

@@ -39,7 +39,7 @@ func TestWhatWhere(t *testing.T) {
 	r := openTwoTasks(t)
 	r.click(r.plot(useful, 0.3, 0.25))
 	equal(t, "burst", r.trace().Pick.Burst, trace.Span{From: 0, To: 1000})
-	contains(t, "What/Where", r.whatWhereText(), "9007199254740993", "Message to THREAD 1.2.1", "4,096 bytes, tag 42",
+	contains(t, "What/Where", r.whatWhereText(), "9007199254740993", "Message to Rank 1", "4,096 bytes, tag 42",
 		"logical 600 ns to 400 ns", "physical 610 ns to 800 ns")
 
 	r.press("labels", "hex")

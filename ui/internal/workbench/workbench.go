@@ -21,6 +21,7 @@ import (
 	"fyne.io/fyne/v2/layout"
 	"fyne.io/fyne/v2/theme"
 
+	"github.com/prvlens/prvlens/internal/app/cubex"
 	"github.com/prvlens/prvlens/internal/base/ink"
 	"github.com/prvlens/prvlens/timeline"
 	"github.com/prvlens/prvlens/ui/internal/kit"
@@ -58,6 +59,9 @@ type Workbench struct {
 	search   *search
 	subject  subject // what the open dialogs may be about
 
+	lastExport exportChoices
+	saveFolder string // where a file was last saved, or ""
+
 	theme   kit.Theme
 	syncing bool // a call of sync is under way
 	stale   bool // the model has changed since that call began its round
@@ -66,6 +70,7 @@ type Workbench struct {
 // New makes the window of a model.
 func New(app fyne.App, m *model.Model) *Workbench {
 	w := &Workbench{app: app, model: m, workspaces: map[*model.Trace]*workspace{}, player: player{speed: 1}}
+	w.lastExport.suffix = ".png"
 	w.syncTheme()
 	w.window = app.NewWindow("prvlens")
 	w.canvas = w.window.Canvas()
@@ -75,6 +80,8 @@ func New(app fyne.App, m *model.Model) *Workbench {
 		Hint:        w.status.setHint,
 		Menu:        w.viewMenu,
 		CursorMoved: w.followCursor,
+		Resize:      func(t *model.Trace, id int, height float32) { w.workspaces[t].resize(id, height) },
+		Drop:        func(t *model.Trace, id int, distance float32) { w.workspaces[t].drop(id, distance) },
 		Legend: func(on *kit.Surface) {
 			w.canvas = on.Canvas()
 			w.listLegend()
@@ -118,11 +125,15 @@ func tight(top, bottom, middle fyne.CanvasObject) *fyne.Container {
 }
 
 // Start shows the window and opens some files. Without any, it brings back a
-// session that was cut short.
+// session that was cut short. With only Cube profiles, it shows only their windows.
 func (w *Workbench) Start(files []string) {
 	w.offerCrashedSession(len(files) == 0)
 	w.sync()
-	w.window.Show()
+	if len(files) == 0 || slices.ContainsFunc(files, func(path string) bool { return !cubex.Is(path) }) {
+		w.window.Show()
+	} else {
+		w.studies.OnAllClosed = w.app.Quit
+	}
 	w.model.OpenFiles(files) // this comes last, so that a profile's window is in front
 	w.scheduleAutosave()
 }
@@ -225,14 +236,14 @@ func (w *Workbench) syncBody() {
 			text = t.Name() + " is not open. Its views stay in the session until you unload it."
 		}
 		kit.SetObjects(w.centre, remark(text))
-		kit.SetObjects(w.body, w.split)
+		kit.SetObjects(w.body, w.withSidebar())
 	default:
 		title = t.Name() + " – prvlens"
 		if t.Host() != "" {
 			title = t.Name() + " on " + t.Host() + " – prvlens"
 		}
-		kit.SetObjects(w.centre, w.workspaces[t].Split)
-		kit.SetObjects(w.body, w.split)
+		kit.SetObjects(w.centre, w.workspaces[t].Container)
+		kit.SetObjects(w.body, w.withSidebar())
 	}
 	if w.offline.sync() {
 		w.main.Refresh()

@@ -1,12 +1,10 @@
 package workbench
 
 import (
-	"math"
-	"slices"
-
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 
+	"github.com/prvlens/prvlens/internal/app/figure"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 	"github.com/prvlens/prvlens/ui/internal/model"
 	"github.com/prvlens/prvlens/ui/internal/pane"
@@ -14,12 +12,13 @@ import (
 
 // A workspace holds the panes of one trace.
 type workspace struct {
-	*container.Split
+	*fyne.Container
 	bench *Workbench
 	trace *model.Trace
 
 	overview  *pane.Overview
 	focus     *pane.FocusBar
+	markers   *pane.MarkerBar
 	whatWhere *pane.WhatWhere
 	panes     map[int]placedPane // by view
 	panels    map[model.Panel]pane.Pane
@@ -28,6 +27,10 @@ type workspace struct {
 	timelines    *fyne.Container
 	scroll       *container.Scroll
 	noTimelines  *kit.Surface
+	upper        *fyne.Container // the timelines, with the strips above them
+	split        *container.Split
+	folded       *fyne.Container // stands in for split while the tabs are folded
+	fold         *kit.Tool
 	front, aside *drawer
 	drawers      *fyne.Container
 	sideBySide   *container.Split
@@ -46,6 +49,7 @@ func newWorkspace(w *Workbench, t *model.Trace) *workspace {
 		kit.Button("", "Copy", func() { w.perform(w.act.copyWhatWhere) }),
 		kit.Button("", "Save…", func() { w.perform(w.act.saveWhatWhere) }))
 	ws.focus = w.env.NewFocusBar(t)
+	ws.markers = w.env.NewMarkerBar(t, func(m figure.Mark) { w.editMarker(t, m) })
 	ws.panels = map[model.Panel]pane.Pane{}
 	for _, p := range panels() {
 		ws.panels[p.id] = p.newPane(w, t)
@@ -54,13 +58,17 @@ func newWorkspace(w *Workbench, t *model.Trace) *workspace {
 	ws.noTimelines = remark("No timeline is shown. Add View offers those that suit this trace.")
 	ws.scroll = container.NewVScroll(ws.timelines)
 	ws.scroll.OnScrolled = func(fyne.Position) { ws.syncRulers() }
-	ws.front = newDrawer(ws)
-	ws.aside = newDrawer(ws)
+	ws.fold = kit.NewTool(nil, "", func() { w.perform(w.act.foldTabs) }, w.toolbar.hint("Fold the tabs away, or bring them back  ·  shortcut: Ctrl+J"))
+	ws.front = newDrawer(ws, ws.fold)
+	ws.aside = newDrawer(ws, nil)
 	ws.drawers = container.NewStack()
 	ws.sideBySide = container.NewHSplit(ws.front.Container, ws.aside.Container)
 	ws.sideBySide.Offset = t.Layout.Tabs
-	ws.Split = container.NewVSplit(tight(ws.overview.Surface, nil, tight(ws.focus.Surface, nil, ws.scroll)), ws.drawers)
-	ws.Offset = t.Layout.Timelines
+	ws.upper = tight(ws.overview.Surface, nil, tight(ws.focus.Surface, nil, tight(ws.markers.Surface, nil, ws.scroll)))
+	ws.split = container.NewVSplit(ws.upper, ws.drawers)
+	ws.split.Offset = t.Layout.Timelines
+	ws.folded = tight(nil, ws.drawers, ws.upper)
+	ws.Container = container.NewStack()
 	return ws
 }
 
@@ -80,6 +88,7 @@ func (ws *workspace) sync() {
 		}
 	}
 	ws.overview.Sync()
+	ws.markers.Sync()
 	ws.whatWhere.Sync()
 	ws.syncTimelines()
 	ws.syncDrawers()
@@ -120,60 +129,6 @@ func (ws *workspace) remove(id int) {
 	if p.window != nil {
 		p.window.Close()
 		ws.bench.canvas = ws.bench.window.Canvas()
-	}
-}
-
-func (ws *workspace) syncTimelines() {
-	var objects []fyne.CanvasObject
-	var weights []float32
-	views := ws.trace.DockedTimelines()
-	for _, v := range views {
-		weight := float32(1)
-		if v.NumRows(ws.trace.Info()) <= 2 {
-			weight = 0.5
-		}
-		objects = append(objects, ws.pane(v.ID).Object())
-		weights = append(weights, weight)
-	}
-	if len(views) == 0 {
-		objects = []fyne.CanvasObject{ws.noTimelines}
-		weights = []float32{1}
-	}
-	if !slices.Equal(weights, ws.stack.weights) || !slices.Equal(objects, ws.timelines.Objects) {
-		ws.stack.weights = weights
-		ws.timelines.Objects = objects
-		ws.scroll.Refresh()
-		ws.timelines.Refresh()
-		kit.SetVisible(ws.overview.Surface, len(views) > 0)
-		kit.SetVisible(ws.focus.Surface, len(views) > 0)
-	}
-	if v := ws.trace.Timeline(); v != nil && v.ID != ws.revealed && !v.Detached {
-		ws.revealed = v.ID
-		ws.reveal(slices.Index(views, v))
-	}
-	ws.syncRulers()
-}
-
-// reveal scrolls no further than it takes to show all of a timeline.
-func (ws *workspace) reveal(index int) {
-	top := float32(index) * pane.LeastHeight
-	bottom := top + pane.LeastHeight + rulerHeight
-	room := ws.scroll.Size().Height
-	y := min(top, max(ws.scroll.Offset.Y, bottom-room))
-	if room > 0 && y != ws.scroll.Offset.Y {
-		ws.scroll.ScrollToOffset(fyne.NewPos(0, y))
-	}
-}
-
-// syncRulers keeps a ruler in sight as the timelines scroll, when all have their least height.
-func (ws *workspace) syncRulers() {
-	lead := int(math.Ceil(float64(ws.scroll.Offset.Y / pane.LeastHeight)))
-	for i, v := range ws.trace.DockedTimelines() {
-		ws.pane(v.ID).(*pane.Timeline).Lead(i == lead)
-	}
-	if lead != ws.stack.lead {
-		ws.stack.lead = lead
-		ws.stack.Layout(ws.timelines.Objects, ws.timelines.Size())
 	}
 }
 
