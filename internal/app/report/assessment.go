@@ -52,7 +52,7 @@ func (a *assessment) write(ctx context.Context) (err error) {
 	a.chooseViews()
 	a.addSummary()
 	a.addFacts()
-	for _, add := range []func(context.Context) error{a.addStructure, a.addEfficiency, a.addFindings, a.addRegions, a.addOwnWork} {
+	for _, add := range []func(context.Context) error{a.addStructure, a.addEfficiency, a.addFindings, a.addComputation, a.addOwnWork} {
 		if err := add(ctx); err != nil {
 			return err
 		}
@@ -189,99 +189,17 @@ func (a *assessment) addStructure(ctx context.Context) error {
 
 func (a *assessment) addEfficiency(context.Context) error {
 	a.heading("Efficiency")
-	if t := figure.Efficiencies(a.diagnosis); len(t.Rows) > 0 {
-		a.Add(t, &figure.Paragraph{Text: "Each efficiency is the product of those indented below it. Below 80% deserves attention.", IsAside: true})
-	} else {
+	switch t := figure.Efficiencies(a.diagnosis); len(t.Rows) {
+	case 0:
 		a.say("The trace does not show enough to give efficiencies.")
+	case 1:
+		a.Add(t)
+	default:
+		a.Add(t, &figure.Paragraph{Text: "Each efficiency is the product of those indented below it. Below 80% deserves attention.", IsAside: true})
 	}
 	a.subheading(diagnosis.TimeTitle)
 	a.Add(figure.TimeShares(a.diagnosis))
 	return nil
-}
-
-func (a *assessment) addRegions(ctx context.Context) error {
-	const maxRegions = 8
-	a.heading("Computation")
-	if t := figure.Regions(a.diagnosis, maxRegions); len(t.Rows) > 0 {
-		a.introduce("The regions of code whose imbalance causes much waiting come first, and the others by their time over all threads.")
-		a.Add(t)
-	}
-	for _, v := range a.tables {
-		if !v.Table.Look.PixelMap {
-			continue
-		}
-		v.SetRange(a.span.From, a.span.To)
-		c, err := figure.ChartOf(ctx, a.Snapshot, &v)
-		if err != nil {
-			return err
-		}
-		a.subheading(v.Name)
-		a.introduce(a.descriptions[v.Name])
-		a.Add(figure.OfChart(c, a.clock, figure.Width)...)
-	}
-	return nil
-}
-
-// addOwnWork adds the views and the notes of the window.
-func (a *assessment) addOwnWork(ctx context.Context) error {
-	views := a.ownViews()
-	if len(views)+len(a.Marks) == 0 {
-		return nil
-	}
-	a.heading("The analyst's views and notes")
-	if len(a.Marks) > 0 {
-		t := &figure.Table{Header: []string{"Time", "Note"}}
-		for _, m := range a.Marks {
-			t.Rows = append(t.Rows, figure.Cells(m.When(a.clock, a.info), m.Label))
-		}
-		a.Add(t)
-	}
-	var timelines []timeline.View
-	for _, v := range views {
-		if v.Kind == view.Timeline {
-			timelines = append(timelines, v.View)
-		}
-	}
-	const maxOnAPage = 3
-	for some := range slices.Chunk(timelines, maxOnAPage) {
-		picture, err := figure.Timelines(ctx, a.Snapshot, some, a.Marks, figure.Width)
-		if err != nil {
-			return err
-		}
-		a.Add(picture)
-	}
-	for _, v := range views {
-		if v.Kind == view.Timeline {
-			continue
-		}
-		if err := a.addOwnTable(ctx, &v); err != nil {
-			return fmt.Errorf("%s: %w", v.Name, err)
-		}
-	}
-	return nil
-}
-
-// ownViews returns the user's views, without those that the trace opened with and that still show all of it.
-func (w Work) ownViews() []view.View {
-	if w.Snapshot == nil {
-		return nil
-	}
-	offers := view.Defaults(w.Snapshot.Info)
-	return slices.DeleteFunc(slices.Clone(w.Views), func(v view.View) bool {
-		isItsOffer := func(o view.Offer) bool { return o.Title == v.Name }
-		return v.From >= v.To && v.Rows == nil && v.Formula == "" && slices.ContainsFunc(offers, isItsOffer)
-	})
-}
-
-func (a *assessment) addOwnTable(ctx context.Context, v *view.View) error {
-	const maxRows = 128
-	v.Table.Look.OnlyTotals = v.Table.Look.OnlyTotals || v.NumRows(a.info) > maxRows
-	c, err := figure.ChartOf(ctx, a.Snapshot, v)
-	if err == nil {
-		a.subheading(v.Name)
-		a.Add(figure.OfChart(c, a.clock, figure.Width)...)
-	}
-	return err
 }
 
 func (a *assessment) addLimits() {

@@ -18,7 +18,11 @@ import (
 
 func (a *assessment) addFindings(ctx context.Context) error {
 	a.heading("Findings")
-	if len(a.diagnosis.Findings) == 0 {
+	switch {
+	case len(a.diagnosis.Findings) > 0:
+	case !a.diagnosis.Healthy:
+		a.say("The trace shows no loss that can be tied to a cause. That does not mean that the run has none.")
+	default:
 		a.say("There are none: no single loss is large enough to be worth mending.")
 	}
 	for i := range a.diagnosis.Findings {
