@@ -71,7 +71,11 @@ func madeBy(subject string) string {
 
 func (req *Request) addRuns(ctx context.Context, d *figure.Document, runs []*study.Run) error {
 	s := study.Scale(runs, study.FocusIfAlike, study.Guess, 0)
-	d.Title = cmp.Or(d.Title, "Performance assessment of "+english.Plural(len(runs), "run", ""))
+	subject := english.Plural(len(runs), "run", "")
+	if len(runs) == 1 {
+		subject = runs[0].Name
+	}
+	d.Title = cmp.Or(d.Title, "Performance assessment of "+subject)
 	d.Source = madeBy(figure.NamesOf(s.Runs()))
 	addStudy(d, s)
 	// The largest run comes first, since its losses matter most.
@@ -105,7 +109,7 @@ func addStudy(d *figure.Document, s *study.Scaling) {
 		d.Add(&figure.Heading{Text: "Scaling", Level: 1}, &figure.Paragraph{Text: lead, IsLead: true})
 		d.Add(&figure.Paragraph{Text: part}, figure.ScalingCharts(s, figure.Width))
 	} else {
-		d.Add(&figure.Heading{Text: "The runs", Level: 1}, &figure.Paragraph{Text: s.Part})
+		addOneSize(d, s)
 	}
 	d.Add(&figure.Heading{Text: "Efficiencies", Level: 2}, figure.POP(s))
 	d.Add(&figure.Paragraph{IsAside: true, Text: "Each efficiency is the product of those indented below it. " +
@@ -120,6 +124,20 @@ func addStudy(d *figure.Document, s *study.Scaling) {
 		d.AddSections(s.Models(maxFunctions))
 	}
 	d.AddSections(study.Listing("Runs", s.Runs()))
+}
+
+// addOneSize gives the verdict on runs of one size, by the one of the median time.
+func addOneSize(d *figure.Document, s *study.Scaling) {
+	point := s.Points[0]
+	typical := study.Side{Seconds: point.Seconds, Runs: point.Runs}.Typical()
+	summary := typical.Summary()
+	d.Add(&figure.Heading{Text: "Summary", Level: 1}, &figure.Paragraph{Text: summary.Verdict, IsLead: true})
+	if s.Part != "" {
+		d.Add(&figure.Paragraph{Text: s.Part})
+	}
+	if cubex.Is(typical.Path) {
+		d.AddSections(summary.Sections()[1:]...) // The efficiencies have a table of their own.
+	}
 }
 
 // withoutEmptyColumns drops the columns that have nothing below their header.
