@@ -7,12 +7,14 @@ import (
 	"github.com/prvlens/prvlens/parser/internal/archive"
 	"github.com/prvlens/prvlens/parser/internal/importer"
 	"github.com/prvlens/prvlens/parser/internal/prv"
+	"github.com/prvlens/prvlens/parser/internal/recording"
 )
 
 // formats is the table of importers. The first that recognizes a path reads it.
 // That of .prv files comes last, since it takes a file of any name.
 var formats = []*importer.Format{
 	&archive.Format,
+	&recording.Format,
 	&prv.Format,
 }
 
@@ -27,7 +29,7 @@ func recognize(fsys fs.FS, path string) *importer.Format {
 }
 
 // IsTrace reports whether a file's name is that of a trace: a .prv file, plain
-// or compressed, or the anchor file of an OTF2 archive.
+// or compressed, or the anchor file of an OTF2 archive or of a recording.
 func IsTrace(name string) bool {
 	_, format := cutTraceSuffix(name)
 	return format != nil

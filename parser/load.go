@@ -85,6 +85,11 @@ func (l *loader) newTrace(r reading) *trace.Trace {
 		warnings = append(warnings, w.In(l.path))
 	}
 	info := r.info
+	if info.Job != nil {
+		for _, note := range info.Job.Notes {
+			warnings = append(warnings, importer.Warning{Text: note}.In(l.path))
+		}
+	}
 	info.Path = l.path
 	info.Files = l.files
 	info.Warnings = append(warnings, info.Warnings...)

@@ -26,6 +26,9 @@ type Info struct {
 	Unit Unit
 	End  int64 // the later of the header's duration and the last state or event
 
+	// Job is nil unless prvlens has recorded the run.
+	Job *Job
+
 	Communicators []Communicator
 	EventTypes    []uint32 // the types that occur in records, ascending
 	Counts        Counts

@@ -106,7 +106,7 @@ func newRoot() *cobra.Command {
 		return hosts.apply(cmd, args, *jobs)
 	}
 	root.AddCommand(
-		infoCommand(), viewsCommand(), tableCommand(), imageCommand(),
+		recordCommand(), infoCommand(), viewsCommand(), tableCommand(), imageCommand(),
 		diagnoseCommand(), profileCommand(), scalingCommand(), compareCommand(), reportCommand(),
 		cutCommand(), convertCommand(), paramedirCommand(), indexCommand(), cacheCommand(), serveCommand(),
 	)

@@ -47,21 +47,25 @@ func diagnoseCommand() *cobra.Command {
 			times.focus = true
 		}
 		return times.withSpan(cmd, args[0], func(s *engine.Snapshot, span trace.Span) error {
-			report, err := s.Diagnose(cmd.Context(), span)
-			if err != nil {
-				return err
-			}
-			switch out := cmd.OutOrStdout(); *format {
-			case export.JSON:
-				return writeJSON(out, report)
-			case export.CSV:
-				return export.List(out, export.CSV, diagnosis.RecordHeader, report.Records())
-			default:
-				return writeSections(out, headingOf(report, timeline.Clock{Unit: s.Info.Unit}.Span(span.From, span.To)), report.Sections())
-			}
+			return writeDiagnosis(cmd, s, span, *format)
 		})
 	}
 	return cmd
+}
+
+func writeDiagnosis(cmd *cobra.Command, s *engine.Snapshot, span trace.Span, format export.Format) error {
+	report, err := s.Diagnose(cmd.Context(), span)
+	if err != nil {
+		return err
+	}
+	switch out := cmd.OutOrStdout(); format {
+	case export.JSON:
+		return writeJSON(out, report)
+	case export.CSV:
+		return export.List(out, export.CSV, diagnosis.RecordHeader, report.Records())
+	default:
+		return writeSections(out, headingOf(report, timeline.Clock{Unit: s.Info.Unit}.Span(span.From, span.To)), report.Sections())
+	}
 }
 
 // diagnoseCube writes the efficiencies that a profile can give.

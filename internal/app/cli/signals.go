@@ -19,11 +19,8 @@ const stopTimeout = 15 * time.Second
 // leaves no temporary output behind.
 func untilSignal() (ctx context.Context, stop func()) {
 	signals := make(chan os.Signal, 2)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
-	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
-		signal.Notify(signals, syscall.SIGHUP)
-	}
-	ctx, cancel := context.WithCancel(context.Background())
+	notifyOfStop(signals)
+	ctx, cancel := context.WithCancel(context.WithValue(context.Background(), stopSignalsKey{}, signals))
 	stopped := make(chan struct{})
 	go func() {
 		select {
@@ -41,6 +38,50 @@ func untilSignal() (ctx context.Context, stop func()) {
 		signal.Stop(signals)
 		close(stopped)
 		cancel()
+	}
+}
+
+func notifyOfStop(signals chan os.Signal) {
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signal.Notify(signals, syscall.SIGHUP)
+	}
+}
+
+// stopSignalsKey is that of the channel on which untilSignal listens.
+type stopSignalsKey struct{}
+
+// divertSignals gives the caller the signals that are meant for a program that it runs, until
+// restore is called. They then do not stop prvlens, which still has that program's trace to write.
+func divertSignals(ctx context.Context) (forProgram <-chan os.Signal, restore func()) {
+	received, passed := make(chan os.Signal, len(programSignals)), make(chan os.Signal, len(programSignals))
+	for _, s := range programSignals {
+		if !signal.Ignored(s) {
+			signal.Notify(received, s)
+		}
+	}
+	stopSignals, listens := ctx.Value(stopSignalsKey{}).(chan os.Signal)
+	if listens {
+		signal.Stop(stopSignals)
+	}
+	go func() {
+		for s := range received {
+			// The terminal has sent it to the program already, and a second one makes mpirun abort at once.
+			if isFromKeys := s == os.Interrupt || s == syscall.SIGQUIT; isFromKeys && isInForeground() {
+				continue
+			}
+			select {
+			case passed <- s:
+			default: // The program has ended.
+			}
+		}
+	}()
+	return passed, func() {
+		if listens {
+			notifyOfStop(stopSignals)
+		}
+		signal.Stop(received)
+		close(received)
 	}
 }
 

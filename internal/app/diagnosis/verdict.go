@@ -6,6 +6,7 @@ import (
 
 	"github.com/prvlens/prvlens/internal/app/diagnosis/efficiency"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
+	"github.com/prvlens/prvlens/internal/base/hardware"
 )
 
 const (
@@ -78,6 +79,9 @@ func (q *inquiry) judgeShares(r *Report, untraced float64) {
 		if len(r.Findings) > 0 && r.Findings[0].weight() >= max(Serious, 2*(1-r.Time[run.Useful])) {
 			r.Verdict += " That is little, but it holds up the rest."
 		}
+	}
+	if hardware.SharesCores(q.Job) {
+		r.Verdict += " Threads shared cores, so these times are not those of a run with a core for each."
 	}
 	if q.HasDevices() {
 		r.Verdict += " What the GPUs do is not judged here."
@@ -176,8 +180,12 @@ func (q *inquiry) describeUnknown() string {
 		}
 	}
 	switch {
+	case 2*inMPI < q.account.byShare[run.Unknown] && q.Gaps.Summed:
+		return "is in the threading runtime, of which only totals were kept"
 	case 2*inMPI < q.account.byShare[run.Unknown]:
 		return "is in states whose meaning the trace does not give"
+	case q.Gaps.Summed:
+		return "is in MPI calls of which only totals were kept, most in " + q.mainCall(q.account, run.Unknown)
 	case q.Gaps.BurstMode:
 		return "is in MPI calls, which burst mode does not record"
 	case q.LacksMessages():

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/prvlens/prvlens/internal/base/hardware"
 	"github.com/prvlens/prvlens/timeline"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -27,6 +28,38 @@ type Facts struct {
 	Messages     int64       `json:"messages"`
 	EventTypes   []EventType `json:"event_types"`
 	Warnings     []string    `json:"warnings"`
+	// Job is nil unless prvlens has recorded the run.
+	Job      *trace.Job `json:"job"`
+	Hardware []Hardware `json:"hardware"` // by rank
+}
+
+// Hardware is what one rank ran on. What the trace does not tell is nil.
+type Hardware struct {
+	Host      *string  `json:"host"`
+	CPU       *string  `json:"cpu"`
+	Cores     []int    `json:"cores"`
+	OtherLoad *float64 `json:"other_load"`
+}
+
+func hardwareOf(info *trace.Info) []Hardware {
+	known := func(text string) *string {
+		if text == "" {
+			return nil
+		}
+		return &text
+	}
+	ranks := make([]Hardware, info.Count(trace.Task))
+	for task := range ranks {
+		hosts := info.Names[trace.Node]
+		switch {
+		case info.Job != nil && task < len(info.Job.Ranks):
+			h := info.Job.Ranks[task]
+			ranks[task] = Hardware{Host: known(h.Host), CPU: known(h.CPU), Cores: h.Cores, OtherLoad: h.OtherLoad}
+		case task < len(info.TaskNode) && info.TaskNode[task] >= 0 && info.TaskNode[task] < len(hosts):
+			ranks[task].Host = known(hosts[info.TaskNode[task]])
+		}
+	}
+	return ranks
 }
 
 // An EventType is a type of which the trace has events.
@@ -51,9 +84,11 @@ func (s *Snapshot) Facts() *Facts {
 		States:       info.Counts.States,
 		Events:       info.Counts.Events,
 		Messages:     info.Counts.Messages,
+		Job:          info.Job,
+		Hardware:     hardwareOf(info),
 		// JSON gets empty lists here, and never null.
 		EventTypes: []EventType{},
-		Warnings:   append([]string{}, info.Warnings...),
+		Warnings:   append([]string{}, slices.Concat(info.Warnings, hardware.Cautions(info.Job))...),
 	}
 	for _, t := range s.recorded {
 		f.EventTypes = append(f.EventTypes, EventType{t, info.Labels.Types[t].Label})
@@ -86,6 +121,10 @@ func (f *Facts) Lines() [][]string {
 		{"States", humanize.Comma(f.States)},
 		{"Events", humanize.Comma(f.Events)},
 		{"Messages", humanize.Comma(f.Messages)},
+	}
+	lines = append(lines, hardware.Lines(f.Job)...)
+	for _, caution := range hardware.Cautions(f.Job) {
+		lines = append(lines, []string{"Take care", caution})
 	}
 	name := "Event types"
 	for _, t := range f.EventTypes {

@@ -14,6 +14,7 @@ import (
 	"github.com/prvlens/prvlens/internal/app/figure"
 	"github.com/prvlens/prvlens/internal/app/remote"
 	"github.com/prvlens/prvlens/internal/app/view"
+	"github.com/prvlens/prvlens/internal/base/hardware"
 	"github.com/prvlens/prvlens/timeline"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -113,10 +114,17 @@ func (a *assessment) addFacts() {
 			t.Rows = append(t.Rows, figure.Cells(name, text))
 		}
 	}
-	add("Recorded", info.Date)
+	if info.Job == nil {
+		add("Recorded", info.Date)
+	}
 	add("Duration", fmt.Sprintf("%s, of which the focus is %s", a.clock.Duration(info.End), a.clock.Duration(a.span.Duration())))
 	add("Size", count(int64(info.Count(trace.Thread)), "thread")+" in "+count(int64(info.Count(trace.Task)), "process"))
-	add("Hardware", a.hardware())
+	if info.Job == nil {
+		add("Hardware", a.nodes())
+	}
+	for _, line := range hardware.Lines(info.Job) {
+		add(line[0], line[1])
+	}
 	if e := a.diagnosis.Efficiency; e.GHz != nil && e.IPC != nil {
 		add("Processors", fmt.Sprintf("%.2f GHz and %.2f instructions per cycle while computing, as the counters measured", *e.GHz, *e.IPC))
 	}
@@ -125,8 +133,8 @@ func (a *assessment) addFacts() {
 	a.Add(t)
 }
 
-// hardware says what the trace's header tells of the nodes.
-func (a *assessment) hardware() string {
+// nodes says what the trace's header tells of them.
+func (a *assessment) nodes() string {
 	const maxNamed = 6
 	nodes := a.info.Count(trace.Node)
 	if nodes == 0 {

@@ -68,7 +68,7 @@ func (j *job) appendHead(b []byte) []byte {
 		}
 		b = append(b, '\n')
 	}
-	for _, line := range slices.Concat(intercommunicators, []string{j.note}, comments) {
+	for _, line := range slices.Concat(intercommunicators, []string{j.note}, comments, prvtext.JobFacts(info.Job)) {
 		if line != "" {
 			b = fmt.Appendln(b, line)
 		}

@@ -98,6 +98,7 @@ func compare(a, b []*Run) *Comparison {
 	c.checkRepeats("A", a)
 	c.checkRepeats("B", b)
 	c.Warnings = append(c.Warnings, placementWarning("The runs", all)...)
+	c.Warnings = append(c.Warnings, hardwareWarnings(all)...)
 	c.Verdict = c.verdict()
 	return c
 }

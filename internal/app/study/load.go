@@ -12,6 +12,8 @@ import (
 	"github.com/prvlens/prvlens/internal/app/diagnosis/efficiency"
 	"github.com/prvlens/prvlens/internal/app/engine"
 	"github.com/prvlens/prvlens/internal/app/remote"
+	"github.com/prvlens/prvlens/internal/base/hardware"
+	"github.com/prvlens/prvlens/internal/base/tracefile"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -95,6 +97,7 @@ func runsIn(ctx context.Context, path string, depth int) (runs []string, _ error
 		below := remote.Join(path, f.Name)
 		uncompressed := strings.TrimSuffix(strings.TrimSuffix(f.Name, ".gz"), ".zst")
 		switch {
+		case f.IsFolder && isConverted(f.Name, files):
 		case f.IsFolder && depth > 1:
 			more, err := runsIn(ctx, below, depth-1)
 			if err != nil {
@@ -107,6 +110,12 @@ func runsIn(ctx context.Context, path string, depth int) (runs []string, _ error
 		}
 	}
 	return runs, ctx.Err()
+}
+
+// isConverted reports whether a folder has the raw files of a trace that lies beside it.
+func isConverted(folder string, files []engine.File) bool {
+	stem, isRecording := strings.CutSuffix(folder, tracefile.FolderSuffix)
+	return isRecording && slices.ContainsFunc(files, func(f engine.File) bool { return tracefile.IsPRV(f.Name) && tracefile.Stem(f.Name) == stem })
 }
 
 // Name names runs by as few of the last parts of their paths as tell them apart.
@@ -144,6 +153,8 @@ func (r *Run) readTrace(ctx context.Context, choice Choice) error {
 		return err
 	}
 	r.Notes = slices.Concat(s.Info.Warnings, notices)
+	r.job = s.Info.Job
+	r.CPU = hardware.CPUs(r.job)
 	r.addHostThreads(s.Info)
 	if r.Threads == 0 {
 		return errors.New(r.Path + ": the trace has no threads of a host to study")

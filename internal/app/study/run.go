@@ -26,6 +26,8 @@ type Run struct {
 	Seconds float64 `json:"seconds"`
 	// Placement says how the ranks lay on nodes.
 	Placement string `json:"placement"`
+	// CPU names the models that it ran on, if it was recorded by prvlens.
+	CPU string `json:"cpu,omitempty"`
 
 	Name       string             `json:"-"` // the shortest that tells the run from the others
 	Span       trace.Span         `json:"-"` // of the trace, in its unit
@@ -33,6 +35,8 @@ type Run struct {
 	Efficiency *efficiency.Result `json:"-"`
 	Profile    *profile.Profile   `json:"-"`
 	Notes      []string           `json:"-"`
+
+	job *trace.Job // may be nil
 
 	// focus is the same run, measured over its focus. It is nil if there is none.
 	focus *Run

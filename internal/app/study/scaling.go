@@ -119,6 +119,7 @@ func scale(runs []*Run, kind Kind, target int) *Scaling {
 		s.Odd = append(s.Odd, oddRuns(p.Runs)...)
 		s.Warnings = append(s.Warnings, placementWarning("The runs of size "+p.Size(), p.Runs)...)
 	}
+	s.Warnings = append(s.Warnings, hardwareWarnings(runs)...)
 	s.fitModels(runs)
 	if !slices.ContainsFunc(s.Points, func(p Point) bool { return p.Count > 1 }) {
 		s.Warnings = append(s.Warnings, "There is one run of each size, so their variation is unknown.")

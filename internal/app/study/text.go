@@ -149,7 +149,7 @@ func (s *Scaling) Runs() (runs []*Run) {
 func Listing(title string, runs []*Run) diagnosis.Section {
 	section := diagnosis.Section{Title: title}
 	for _, r := range runs {
-		section.Lines = append(section.Lines, []string{r.Name, seconds(r.Seconds), r.Placement})
+		section.Lines = append(section.Lines, []string{r.Name, seconds(r.Seconds), strings.TrimSuffix(r.Placement+"; "+r.CPU, "; ")})
 	}
 	return section
 }

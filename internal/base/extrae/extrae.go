@@ -1,6 +1,6 @@
 // Package extrae has the numbers under which the tracer Extrae records states,
-// MPI, OpenMP, counters and call stacks. The diagnosis reads them, and OTF2 is
-// translated to them.
+// MPI, OpenMP, counters and call stacks. The diagnosis reads them, and OTF2 and
+// our own recordings are translated to them.
 package extrae
 
 // Event types of the tracer itself.
@@ -44,6 +44,7 @@ const (
 	UnnamedLock = 60000007
 	Join        = 60000016
 	TaskWait    = 60000022
+	TaskCreate  = 60000024
 	TaskGroup   = 60000025
 	Ordered     = 60000033
 )
@@ -81,5 +82,15 @@ const (
 	CallerLine = 80000001
 )
 
-// FirstPreset is the event type of PAPI's first preset counter. The others follow by their codes.
-const FirstPreset = 42000000
+// Event types of calls to the system, whose values are the functions.
+const (
+	SystemFileCall = 40000004
+	ThreadCall     = 61000000
+)
+
+// Event types of PAPI's preset counters, which follow the first by their codes.
+const (
+	FirstPreset  = 42000000
+	Instructions = FirstPreset + 50
+	Cycles       = FirstPreset + 59
+)

@@ -47,6 +47,9 @@ const (
 	BytesReceived
 	RootFlag
 	Communicator
+	RequestAge      // nanoseconds since the entry of the call whose request this one completes
+	NoPartner       // of a call that needs no other rank
+	UnknownPartners // of a call whose partners are not in the trace
 
 	// The tracer:
 
@@ -54,4 +57,5 @@ const (
 	TracerStart
 	BurstMode
 	DetailedMode
+	Summing // From here on the trace has only totals, until the value is 0.
 )

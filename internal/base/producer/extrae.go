@@ -66,7 +66,7 @@ var extraeRules = []rule{
 	{first: extrae.Region, means: Type{Role: trace.RoleOpenMP, Detail: ParallelRegion, Nesting: trace.Nested}},
 	{first: extrae.RegionFunction, means: function(trace.RoleFunction, RegionFunction, 60000118)},
 	{first: extrae.TaskFunction, means: function(trace.RoleTask, OpenMPTask, 60000123)},
-	{first: 60000024, means: Type{Role: trace.RoleOpenMP, Detail: TaskCreation, Nesting: trace.Instant}},
+	{first: extrae.TaskCreate, means: Type{Role: trace.RoleOpenMP, Detail: TaskCreation, Nesting: trace.Instant}},
 	{first: extrae.Barrier, means: Type{Role: trace.RoleOpenMP, Detail: Barrier, Nesting: trace.Nested}},
 	{first: extrae.Join, means: construct(map[int64]Detail{extrae.JoinWithWait: Barrier})},
 	{first: 60000022, means: Type{Role: trace.RoleOpenMP, Detail: TaskWait, Nesting: trace.Nested}},
@@ -86,8 +86,8 @@ var extraeRules = []rule{
 	{first: 60019, label: newOpenMP, means: sourceLine},
 
 	// Threads and files.
-	{first: 61000000, means: call(trace.RoleThreadCall)},
-	{first: 40000004, means: call(trace.RoleFileCall)},
+	{first: extrae.ThreadCall, means: call(trace.RoleThreadCall)},
+	{first: extrae.SystemFileCall, means: call(trace.RoleFileCall)},
 
 	// CUDA, now and before 2022; then HIP, OpenCL and OpenACC.
 	{first: 63000000, means: call(trace.RoleDeviceCall)},
@@ -112,8 +112,8 @@ var extraeRules = []rule{
 	{first: 42009999, means: argument(NoDetail)}, // the active set of counters, in older Extraes
 	{first: 42000000, last: 42999999, label: regexp.MustCompile(`(?i)PAPI_TOT_INS|^Instructions completed`), means: counter(Instructions)},
 	{first: 42000000, last: 42999999, label: regexp.MustCompile(`(?i)PAPI_TOT_CYC|^Total cycles`), means: counter(Cycles)},
-	{first: 42000050, label: unlabelled, means: counter(Instructions)},
-	{first: 42000059, label: unlabelled, means: counter(Cycles)},
+	{first: extrae.Instructions, label: unlabelled, means: counter(Instructions)},
+	{first: extrae.Cycles, label: unlabelled, means: counter(Cycles)},
 	{first: 42000000, last: 42999999, means: counter(NoDetail)},
 	// Native and uncore counters share their ranges with other events.
 	{first: 44000000, last: 44999999, label: nativeCounter, means: counter(NoDetail)},

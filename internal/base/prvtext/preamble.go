@@ -15,12 +15,20 @@ const (
 	Comment           Kind = iota // starts with #
 	Communicator                  // starts with c
 	Intercommunicator             // starts with i
+	JobFact                       // a comment in which prvlens tells how it recorded the run
 )
 
 var kinds = map[byte]Kind{
 	'#': Comment,
 	'c': Communicator, 'C': Communicator,
 	'i': Intercommunicator, 'I': Intercommunicator,
+}
+
+func kindOf(text []byte) Kind {
+	if bytes.HasPrefix(text, []byte(jobPrefix)) || bytes.HasPrefix(text, []byte(rankPrefix)) {
+		return JobFact
+	}
+	return kinds[text[0]]
 }
 
 // A Line is a line of the preamble, without the space around it.
@@ -54,7 +62,7 @@ func (r *Reader) Preamble() iter.Seq2[Line, error] {
 				return
 			}
 			text = bytes.TrimSpace(text)
-			if len(text) > 0 && !yield(Line{Kind: kinds[text[0]], Text: text}, nil) {
+			if len(text) > 0 && !yield(Line{Kind: kindOf(text), Text: text}, nil) {
 				return
 			}
 		}
@@ -101,7 +109,7 @@ func Extras(path string) (intercommunicators, comments []string) {
 			break
 		}
 		switch line.Kind {
-		case Communicator:
+		case Communicator, JobFact:
 			continue
 		case Intercommunicator:
 			intercommunicators = append(intercommunicators, string(line.Text))

@@ -13,6 +13,12 @@ var (
 	companionSuffix = regexp.MustCompile(`(?i)\.(pcf|row)(\.gz|\.zst)?$`)
 )
 
+// AnchorSuffix ends the name of the file that stands for a recording, and FolderSuffix that of its folder.
+const (
+	AnchorSuffix = ".prvrec"
+	FolderSuffix = ".recording"
+)
+
 // Stem returns the path of a trace without .prv, .prv.gz or .prv.zst.
 func Stem(path string) string { return suffix.ReplaceAllString(path, "") }
 

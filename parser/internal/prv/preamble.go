@@ -51,6 +51,12 @@ func (in *input) readCommunicators(ctx context.Context) (found int, _ error) {
 		if err := errors.Join(err, ctx.Err()); err != nil {
 			return 0, err
 		}
+		if line.Kind == prvtext.JobFact {
+			if err := prvtext.ParseJobFact(line.Text, &in.info); err != nil {
+				in.damage.note(fmt.Sprintf("line %d is skipped: %v", in.source.Line, err))
+			}
+			continue
+		}
 		if line.Kind == prvtext.Comment {
 			continue
 		}

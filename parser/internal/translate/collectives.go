@@ -11,7 +11,7 @@ type callStart struct {
 	time   int64
 }
 
-func (s callStart) event(eventType, value int64) { s.thread.event(s.time, eventType, value) }
+func (s callStart) event(eventType, value int64) { s.thread.AddEvent(s.time, eventType, value) }
 
 // applyCollective translates an event of a collective. Extrae describes a
 // collective at its entry, and OTF2 only as it ends.

@@ -57,8 +57,8 @@ func (c *communicator) memberFor(t *thread) int {
 	switch {
 	case c.isMPI():
 		return t.task
-	case c.group.holds(t.row), c.isInter() && c.other.holds(t.row):
-		return t.row
+	case c.group.holds(t.Number), c.isInter() && c.other.holds(t.Number):
+		return t.Number
 	}
 	return t.Info.FirstThread[t.task]
 }

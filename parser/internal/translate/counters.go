@@ -229,7 +229,7 @@ func (l *location) applyMetric(time int64) error {
 
 func (l *location) writeSample(c *counter, now sample) {
 	if c.form == levelFromNow || c.form == amountUntilNow {
-		l.event(now.time, c.eventType, now.value)
+		l.AddEvent(now.time, c.eventType, now.value)
 		return
 	}
 	if l.samples == nil {
@@ -242,14 +242,14 @@ func (l *location) writeSample(c *counter, now sample) {
 		if !seen && !l.onlyMetrics {
 			last.time = l.start
 		}
-		l.event(last.time, c.eventType, now.value)
+		l.AddEvent(last.time, c.eventType, now.value)
 	case amountFromNow:
-		l.event(now.time, c.eventType, last.value)
+		l.AddEvent(now.time, c.eventType, last.value)
 	case amountFromStart:
 		if !seen {
 			last = now // Nothing says since when the counter has run.
 		}
-		l.event(now.time, c.eventType, now.value-last.value)
+		l.AddEvent(now.time, c.eventType, now.value-last.value)
 	}
 }
 
@@ -260,9 +260,9 @@ func (l *location) finishCounters(end int64) {
 		last := l.samples[c]
 		switch {
 		case c.form == levelUntilNow:
-			l.event(last.time, c.eventType, 0) // No sample describes the time after the last.
+			l.AddEvent(last.time, c.eventType, 0) // No sample describes the time after the last.
 		case c.form == amountFromNow && last.time < end:
-			l.event(end, c.eventType, last.value)
+			l.AddEvent(end, c.eventType, last.value)
 		}
 	}
 }

@@ -2,6 +2,7 @@ package translate
 
 import (
 	"github.com/prvlens/prvlens/internal/base/minheap"
+	"github.com/prvlens/prvlens/parser/internal/emit"
 	"github.com/prvlens/prvlens/parser/internal/otf2"
 )
 
@@ -14,10 +15,9 @@ type process struct {
 	// locations holds the locations that have events left.
 	locations minheap.Heap[*location]
 
-	// posted holds the endpoints that wait to be matched, in the order of posting.
-	posted []*endpoint
+	posted emit.Queue
 	// requests holds the endpoints of the requests that are not complete.
-	requests map[uint64]*endpoint
+	requests map[uint64]*emit.Endpoint
 	// collectives holds the starts of the non-blocking collectives that are not complete.
 	collectives map[uint64]callStart
 	// passedBarrier has the communicators whose first barrier the process has left.
@@ -65,9 +65,9 @@ func (p *process) finish() {
 	for i := range p.threads {
 		p.threads[i].finish()
 	}
-	p.matchPosted(0)
+	p.posted.MatchAll(&p.matcher)
 	for _, e := range p.requests {
-		if !e.outgoing {
+		if !e.Outgoing {
 			p.warnings.incomplete++
 		}
 	}
@@ -120,7 +120,7 @@ func (l *location) apply(time int64) error {
 		l.flush(end)
 	case otf2.ParameterInt, otf2.ParameterUnsigned:
 		if eventType, defined := l.parameters[l.ID]; defined {
-			l.event(l.now, eventType, int64(l.Values[0]))
+			l.AddEvent(l.now, eventType, int64(l.Values[0]))
 		}
 	default:
 		l.warnings.skipped[l.Kind]++

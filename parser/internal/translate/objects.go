@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/prvlens/prvlens/internal/base/extrae"
+	"github.com/prvlens/prvlens/parser/internal/emit"
 	"github.com/prvlens/prvlens/parser/internal/otf2"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -64,7 +65,10 @@ func (p *Plan) addObjects() error {
 		}
 		p.addTask(a.Strings[process.Name], nodes[process.Node], locations[id])
 	}
-	p.addCPUs(len(nodes))
+	cpus := emit.AddCPUs(&info.Objects, len(nodes))
+	for i := range p.places {
+		p.places[i].cpu = cpus[p.places[i].row]
+	}
 	return nil
 }
 
@@ -147,26 +151,4 @@ func (p *Plan) addTask(name string, node int, locations []*otf2.Location) {
 	info.TaskNode = append(info.TaskNode, node)
 	info.Names[trace.Task] = append(info.Names[trace.Task], name)
 	info.Names[trace.Thread] = append(info.Names[trace.Thread], rowNames...)
-}
-
-// addCPUs gives each row a CPU of its own, as Extrae does.
-func (p *Plan) addCPUs(nodes int) {
-	info := &p.Info
-	rowsOnNode := make([]int, nodes)
-	// firstOnNode holds each task's first CPU, counted within its node.
-	firstOnNode := make([]int, len(info.TaskNode))
-	for task, node := range info.TaskNode {
-		firstOnNode[task] = rowsOnNode[node]
-		rowsOnNode[node] += info.FirstThread[task+1] - info.FirstThread[task]
-	}
-	info.FirstCPU = make([]int, nodes+1)
-	for node, rows := range rowsOnNode {
-		info.FirstCPU[node+1] = info.FirstCPU[node] + rows
-	}
-	for i := range p.places {
-		at := &p.places[i]
-		firstOfTask := info.FirstCPU[info.TaskNode[at.task]] + firstOnNode[at.task]
-		withinTask := at.row - info.FirstThread[at.task]
-		at.cpu = uint32(1 + firstOfTask + withinTask) // Records count CPUs from 1.
-	}
 }

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/prvlens/prvlens/internal/base/extrae"
+	"github.com/prvlens/prvlens/parser/internal/emit"
 	"github.com/prvlens/prvlens/parser/internal/otf2"
-	"github.com/prvlens/prvlens/trace"
 )
 
 // A region says which state and events a visit to it becomes.
@@ -53,18 +53,11 @@ var (
 	teamRegion = &region{name: "\x00team", state: extrae.StateForkJoin}
 )
 
-// functionLabels has the label of each event type whose values are functions.
-var functionLabels = map[uint32]string{
-	extrae.UserFunction:   "User function",
-	extrae.RegionFunction: "Executed OpenMP parallel function",
-	extrae.TaskFunction:   "Executed OpenMP task function",
-}
-
 func (p *Plan) addRegions() {
-	p.functions = newNumbering(extrae.FirstFunction)
-	p.lines = newNumbering(extrae.FirstFunction)
+	p.functions = emit.NewNumbering(extrae.FirstFunction)
+	p.lines = emit.NewNumbering(extrae.FirstFunction)
 	p.regions = map[uint32]*region{}
-	unlistedCalls := newNumbering(extrae.FirstUnlistedCall)
+	unlistedCalls := emit.NewNumbering(extrae.FirstUnlistedCall)
 	byDefinition := map[otf2.Region]*region{} // EZTrace defines a region again for each process.
 	for _, id := range slices.Sorted(maps.Keys(p.archive.Regions)) {
 		defined := p.archive.Regions[id]
@@ -74,22 +67,19 @@ func (p *Plan) addRegions() {
 		}
 		p.regions[id] = byDefinition[defined]
 	}
-	for eventType, label := range functionLabels {
-		p.Info.Labels.Types[eventType] = trace.EventType{Label: label, Values: p.functions.labels}
-		p.Info.Labels.Types[eventType+extrae.ToLine] = trace.EventType{Label: label + " line", Values: p.lines.labels}
-	}
 }
 
-func (p *Plan) newRegion(name string, defined otf2.Region, unlistedCalls *numbering) *region {
-	if isMPI(name, defined.Paradigm == otf2.MPI) {
-		return p.mpiCall(name, unlistedCalls)
+func (p *Plan) newRegion(name string, defined otf2.Region, unlistedCalls *emit.Numbering) *region {
+	if emit.IsMPI(name, defined.Paradigm == otf2.MPI) {
+		call, state := emit.MPICall(&p.Info.Labels, name, unlistedCalls)
+		return &region{name: call.Name, kind: mpiRegion, state: state, construct: event{int64(call.Type), call.Value}}
 	}
 	r, functionType := classify(name, defined)
 	r.name = name
 	if functionType == 0 {
 		return &r
 	}
-	r.function = event{functionType, p.functions.of(name)}
+	r.function = event{functionType, p.functions.Of(name)}
 	if line := p.line(defined.Source); line != 0 {
 		r.line = event{functionType + extrae.ToLine, line}
 	}
@@ -105,7 +95,7 @@ func (p *Plan) line(s otf2.Source) int64 {
 	if s.Line == 0 || s.Line == otf2.Undefined || file == "" {
 		return 0
 	}
-	return p.lines.of(fmt.Sprintf("%d (%s)", s.Line, file))
+	return p.lines.Of(fmt.Sprintf("%d (%s)", s.Line, file))
 }
 
 // classify says what a region means that is no MPI call. It also returns the

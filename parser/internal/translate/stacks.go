@@ -1,13 +1,12 @@
 package translate
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/prvlens/prvlens/internal/base/extrae"
+	"github.com/prvlens/prvlens/parser/internal/emit"
 	"github.com/prvlens/prvlens/parser/internal/otf2"
-	"github.com/prvlens/prvlens/trace"
 )
 
 // A callingContext is a frame of an unwound stack.
@@ -27,7 +26,7 @@ func (p *Plan) addContexts() {
 	for _, id := range slices.Sorted(maps.Keys(a.Contexts)) {
 		defined := a.Contexts[id]
 		if r := p.regions[defined.Region]; r != nil {
-			p.contexts[id] = &callingContext{region: r, function: p.functions.of(r.name), line: p.line(a.Sources[defined.Source])}
+			p.contexts[id] = &callingContext{region: r, function: p.functions.Of(r.name), line: p.line(a.Sources[defined.Source])}
 		}
 	}
 	for id, c := range p.contexts {
@@ -37,9 +36,7 @@ func (p *Plan) addContexts() {
 	for _, c := range p.contexts {
 		levels = max(levels, c.levels())
 	}
-	for level := range uint32(levels) {
-		p.labelStackLevel(level)
-	}
+	emit.LabelCode(&p.Info.Labels, levels, p.functions.Labels, p.lines.Labels)
 }
 
 // levels returns how many frames of the stack that ends in c become events.
@@ -49,14 +46,6 @@ func (c *callingContext) levels() int {
 		count++
 	}
 	return count
-}
-
-func (p *Plan) labelStackLevel(level uint32) {
-	types := p.Info.Labels.Types
-	types[extrae.Sample+level] = trace.EventType{Label: fmt.Sprintf("Sampled functions (depth %d)", level), Values: p.functions.labels}
-	types[extrae.SampleLine+level] = trace.EventType{Label: fmt.Sprintf("Sampled line functions (depth %d)", level), Values: p.lines.labels}
-	types[extrae.Caller+level] = trace.EventType{Label: fmt.Sprint("Caller at level ", level+1), Values: p.functions.labels}
-	types[extrae.CallerLine+level] = trace.EventType{Label: fmt.Sprint("Caller line at level ", level+1), Values: p.lines.labels}
 }
 
 // applyContext translates an entry, an exit or a sample of a trace whose stacks were unwound.
@@ -83,9 +72,9 @@ func (l *location) applyContext() error {
 // writeStack writes a stack from its innermost frame, as the event types that follow the given ones.
 func (l *location) writeStack(c *callingContext, functionType, lineType int64) {
 	for level := range int64(c.levels()) {
-		l.event(l.now, functionType+level, c.function)
+		l.AddEvent(l.now, functionType+level, c.function)
 		if c.line != 0 {
-			l.event(l.now, lineType+level, c.line)
+			l.AddEvent(l.now, lineType+level, c.line)
 		}
 		c = c.parent
 	}

@@ -4,13 +4,13 @@ import (
 	"slices"
 
 	"github.com/prvlens/prvlens/internal/base/extrae"
+	"github.com/prvlens/prvlens/parser/internal/emit"
 )
 
 // A thread writes the states and event lines of one row.
 type thread struct {
 	*process
-	row  int
-	cpu  uint32
+	emit.Row
 	kind rowKind
 
 	now     int64
@@ -31,10 +31,6 @@ type thread struct {
 	state      uint32
 	stateBegin int64
 	flushEnd   int64
-
-	// line holds the types and values at lineTime that are not yet written.
-	line     []int64
-	lineTime int64
 }
 
 // A frame is a visit to a region that is on a thread's stack.
@@ -67,33 +63,7 @@ func (t *thread) begin() {
 	t.runsOutsideRegions = t.isMaster()
 	t.updateState()
 	if t.isMaster() {
-		t.event(t.now, extrae.Application, extrae.Begin)
-	}
-}
-
-// event adds an event to the line of its time. A type that the line has already starts another line.
-func (t *thread) event(time, eventType, value int64) {
-	const maxEvents = 128
-	if time != t.lineTime || len(t.line) == 2*maxEvents || t.lineHas(eventType) {
-		t.endLine()
-	}
-	t.line = append(t.line, eventType, value)
-	t.lineTime = time
-}
-
-func (t *thread) lineHas(eventType int64) bool {
-	for i := 0; i < len(t.line); i += 2 {
-		if t.line[i] == eventType {
-			return true
-		}
-	}
-	return false
-}
-
-func (t *thread) endLine() {
-	if len(t.line) > 0 {
-		t.out.Events(t.row, t.cpu, t.lineTime, t.line)
-		t.line = t.line[:0]
+		t.AddEvent(t.now, extrae.Application, extrae.Begin)
 	}
 }
 
@@ -119,7 +89,7 @@ func (t *thread) updateState() {
 func (t *thread) endState() {
 	begin := max(t.stateBegin, t.flushEnd)
 	if begin < t.now && t.state != extrae.StateIdle {
-		t.out.State(t.row, t.cpu, begin, t.now, t.state)
+		t.AddState(begin, t.now, t.state)
 	}
 	t.stateBegin = t.now
 }
@@ -132,9 +102,9 @@ func (t *thread) flush(end int64) {
 		return
 	}
 	t.endState()
-	t.out.State(t.row, t.cpu, begin, end, extrae.StateIO)
-	t.event(begin, extrae.Flush, extrae.Begin)
-	t.event(end, extrae.Flush, 0)
+	t.AddState(begin, end, extrae.StateIO)
+	t.AddEvent(begin, extrae.Flush, extrae.Begin)
+	t.AddEvent(end, extrae.Flush, 0)
 	t.flushEnd = end
 }
 
@@ -144,9 +114,9 @@ func (t *thread) switchMeasurement(off bool) {
 	}
 	t.measurementIsOff = off
 	if off {
-		t.event(t.now, extrae.Tracing, extrae.TracingDisabled)
+		t.AddEvent(t.now, extrae.Tracing, extrae.TracingDisabled)
 	} else {
-		t.event(t.now, extrae.Tracing, extrae.TracingEnabled)
+		t.AddEvent(t.now, extrae.Tracing, extrae.TracingEnabled)
 	}
 	t.updateState()
 }
@@ -173,11 +143,11 @@ func (t *thread) enter(r *region) {
 func (t *thread) writeEntry(r *region) {
 	for _, e := range [...]event{r.function, r.line, r.construct} {
 		if e.eventType != 0 {
-			t.event(t.now, e.eventType, e.value)
+			t.AddEvent(t.now, e.eventType, e.value)
 		}
 	}
 	if r.lockType != 0 {
-		t.event(t.now, r.lockType, extrae.LockAsked)
+		t.AddEvent(t.now, r.lockType, extrae.LockAsked)
 	}
 }
 
@@ -189,7 +159,7 @@ func (t *thread) writeExit(f *frame) {
 	f.silent = true
 	for _, e := range [...]event{f.function, f.line, f.construct} {
 		if e.eventType != 0 {
-			t.event(t.now, e.eventType, 0)
+			t.AddEvent(t.now, e.eventType, 0)
 		}
 	}
 	if f.kind == mpiRegion {
@@ -214,7 +184,7 @@ func (t *thread) leave(r *region) {
 		t.stack = t.stack[:top]
 	}
 	if t.releasedLock != 0 {
-		t.event(t.now, t.releasedLock, 0)
+		t.AddEvent(t.now, t.releasedLock, 0)
 		t.releasedLock = 0
 	}
 	t.updateState()
@@ -241,12 +211,12 @@ func (t *thread) lockType() int64 {
 }
 
 func (t *thread) acquireLock() {
-	t.event(t.now, t.lockType(), extrae.LockHeld)
+	t.AddEvent(t.now, t.lockType(), extrae.LockHeld)
 }
 
 func (t *thread) releaseLock() {
 	t.releasedLock = t.lockType()
-	t.event(t.now, t.releasedLock, extrae.LockReleased)
+	t.AddEvent(t.now, t.releasedLock, extrae.LockReleased)
 }
 
 // callTime returns when the MPI call was entered, or the present time outside a call.
@@ -267,8 +237,8 @@ func (t *thread) finish() {
 		}
 	}
 	if t.started && t.isMaster() {
-		t.event(t.now, extrae.Application, 0)
+		t.AddEvent(t.now, extrae.Application, 0)
 	}
 	t.endState()
-	t.endLine()
+	t.EndLine()
 }

@@ -12,7 +12,6 @@
 package translate
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math/bits"
@@ -20,8 +19,8 @@ import (
 	"time"
 
 	"github.com/prvlens/prvlens/internal/base/minheap"
-	"github.com/prvlens/prvlens/internal/base/panics"
 	"github.com/prvlens/prvlens/internal/base/store"
+	"github.com/prvlens/prvlens/parser/internal/emit"
 	"github.com/prvlens/prvlens/parser/internal/otf2"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -41,7 +40,7 @@ type Plan struct {
 	// firstSelf is the id of the first task's MPI_COMM_SELF. The other tasks' ids follow in order.
 	firstSelf int64
 
-	functions, lines *numbering
+	functions, lines *emit.Numbering
 	regions          map[uint32]*region
 	contexts         map[uint32]*callingContext
 	// counters holds the counters of each metric, by the metric's id.
@@ -52,10 +51,9 @@ type Plan struct {
 
 // NewPlan describes the trace that an archive gives.
 func NewPlan(a *otf2.Archive) (*Plan, error) {
-	p := &Plan{archive: a, Info: trace.Info{Path: a.Path, Unit: trace.Nanoseconds, Labels: fixedLabels()}}
+	p := &Plan{archive: a, Info: trace.Info{Path: a.Path, Unit: trace.Nanoseconds, Labels: emit.FixedLabels()}}
 	if a.Epoch != 0 {
-		const prvDateLayout = "02/01/2006 at 15:04"
-		p.Info.Date = time.Unix(0, int64(a.Epoch)).UTC().Format(prvDateLayout)
+		p.Info.Date = emit.Date(time.Unix(0, int64(a.Epoch)))
 	}
 	if err := p.addDefinitions(); err != nil {
 		return nil, fmt.Errorf("%s: %w", a.DefinitionsFile(), err)
@@ -77,14 +75,12 @@ func (p *Plan) addDefinitions() error {
 // A translation is one pass over the events.
 type translation struct {
 	*Plan
-	out *store.Writer
+	out emit.Output
 	// origin is the tick that becomes time 0.
 	origin uint64
 	// processes holds the processes that have events left, the furthest behind first.
 	processes minheap.Heap[*process]
-	// unmatched holds the endpoints that wait for the other end of their message.
-	// A channel has only sends waiting or only receives, never both.
-	unmatched map[channel][]*endpoint
+	matcher   emit.Matcher
 	warnings  warnings
 	bytesRead int64
 }
@@ -92,34 +88,15 @@ type translation struct {
 // Run writes all records to b, and returns warnings about the archive. Between batches, when
 // b is ready for a snapshot, Run calls progress with the bytes of events read so far.
 func (p *Plan) Run(ctx context.Context, b *store.Builder, progress func(bytes int64) error) (notes []string, err error) {
-	t := &translation{Plan: p, origin: p.archive.Offset, unmatched: map[channel][]*endpoint{}}
+	t := &translation{Plan: p, origin: p.archive.Offset}
+	t.matcher.Deliver = func(m *store.Message) { t.out.Message(m) }
 	if err := t.openLocations(ctx); err != nil {
 		return nil, err
 	}
-	// One writer packs its blocks while the other collects records.
-	free := make(chan *store.Writer, 2)
-	for range cap(free) {
-		free <- b.NewWriter()
-	}
-	packers, packersCtx := panics.WithContext(ctx)
-	for t.processes.Len() > 0 && err == nil && packersCtx.Err() == nil {
-		out := <-free
-		err = t.translateBatch(out)
-		if err != nil {
-			break
-		}
-		out.Stage()
-		packers.Go(func() error {
-			defer func() { free <- out }()
-			return out.Flush()
-		})
-		err = progress(t.bytesRead)
-	}
-	packErr := packers.Wait()
-	if err := cmp.Or(packErr, ctx.Err(), err); err != nil {
+	if err := t.out.Fill(ctx, b, t.translateBatch, func() error { return progress(t.bytesRead) }); err != nil {
 		return nil, err
 	}
-	t.warnings.countUnmatched(t.unmatched)
+	t.warnings.loneSends, t.warnings.loneReceives = t.matcher.Unmatched()
 	return t.warnings.texts(), nil
 }
 
@@ -135,7 +112,7 @@ func (t *translation) openLocations(ctx context.Context) error {
 	for i, at := range t.places {
 		p := &processes[at.task]
 		if !at.sharesRow {
-			threads[at.row] = thread{process: p, row: at.row, cpu: at.cpu, kind: kindOf(at.Location)}
+			threads[at.row] = thread{process: p, Row: emit.NewRow(&t.out, at.row, at.cpu), kind: kindOf(at.Location)}
 		}
 		stream, err := t.archive.Stream(ctx, at.Location)
 		if err != nil {
@@ -169,16 +146,15 @@ func (t *translation) openLocations(ctx context.Context) error {
 	return nil
 }
 
-// translateBatch translates into out a batch of events that is small enough to stay in a core's cache.
-func (t *translation) translateBatch(out *store.Writer) error {
+// translateBatch translates a batch of events that is small enough to stay in a core's cache.
+func (t *translation) translateBatch() (more bool, _ error) {
 	const eventsPerBatch, eventsPerTurn = 8192, 256
-	t.out = out
 	for done := 0; done < eventsPerBatch && t.processes.Len() > 0; {
 		p := t.processes.Head().Value
 		turnEnd := done + eventsPerTurn
 		for ; done < turnEnd && p.locations.Len() > 0; done++ {
 			if err := p.step(); err != nil {
-				return err
+				return false, err
 			}
 		}
 		if p.locations.Len() > 0 {
@@ -188,7 +164,7 @@ func (t *translation) translateBatch(out *store.Writer) error {
 			p.finish()
 		}
 	}
-	return nil
+	return t.processes.Len() > 0, nil
 }
 
 // nanoseconds converts a tick to the time since the origin. It reports false if

@@ -57,16 +57,6 @@ func (w *warnings) skew() time.Duration {
 // maxSkew is the largest skew that a busy scheduler can explain. A larger skew suggests unrelated clocks.
 const maxSkew = 20 * time.Millisecond
 
-func (w *warnings) countUnmatched(unmatched map[channel][]*endpoint) {
-	for _, queue := range unmatched {
-		if queue[0].outgoing {
-			w.loneSends += len(queue)
-		} else {
-			w.loneReceives += len(queue)
-		}
-	}
-}
-
 func (w *warnings) texts() []string {
 	var texts []string
 	add := func(count int, noun, format string) {

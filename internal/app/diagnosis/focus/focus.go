@@ -64,6 +64,30 @@ func Find(ctx context.Context, r *run.Run) (Focus, error) {
 	if marked := markedLoop(r, working.Span); marked.Iterations() > 0 {
 		return marked, nil
 	}
+	if detailed := detailedPart(r, working.Span); detailed != working.Span {
+		// Only there can waits be told, so a loop in it stands for the run.
+		loop, err := longestLoop(ctx, r, Focus{Span: detailed})
+		if loop.Iterations() == 0 {
+			return working, err
+		}
+		loop.Reason += ", before the size limit"
+		return loop, err
+	}
+	return longestLoop(ctx, r, working)
+}
+
+// detailedPart returns the part of a span before any thread has only totals.
+func detailedPart(r *run.Run, s trace.Span) trace.Span {
+	for _, thread := range r.Judged {
+		if summed := r.Threads[thread].Summed; summed.Duration() > 0 {
+			s.To = max(s.From, min(s.To, summed.From))
+		}
+	}
+	return s
+}
+
+// longestLoop returns the main loop within the working part, or else that part.
+func longestLoop(ctx context.Context, r *run.Run, working Focus) (Focus, error) {
 	threads := representatives(r)
 	loops := make([]Focus, len(threads))
 	err := semantic.EachRow(progress.Doing(ctx, "Finding the focus"), len(threads), func(ctx context.Context, i int) (err error) {

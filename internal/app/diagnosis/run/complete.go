@@ -75,10 +75,13 @@ func (c *completion) moveToCompletions(needs paged.List[Need]) {
 	}
 }
 
-// completionOf returns the call that completes a request, or None. Traces do
-// not say which that is, so it is the first wait that lasts until the request can be complete.
+// completionOf returns the call that completes a request, or None. Where the trace does
+// not say which that is, it is the first wait that lasts until the request can be complete.
 func (t *Thread) completionOf(request int, ready int64) int {
 	const maxCallsBetween = 256
+	if t.ties.Len() > 0 {
+		return t.tiedCompletion(request, ready)
+	}
 	first := max(request+1, t.callAfter(ready, t.Calls.SearchNear(ready+1, request))-1)
 	for i := first; i < min(t.Calls.Len(), first+maxCallsBetween); i++ {
 		if c := t.Calls.At(i); c.Op == Complete && c.deadline() >= ready {

@@ -34,7 +34,6 @@ var (
 		producer.TracerStart: TracerStarting,
 	}
 	constructOfRole = map[trace.Role]Activity{
-		trace.RoleFileCall:   UsingFiles,
 		trace.RoleDeviceCall: UsingDevice,
 		trace.RoleThreadCall: Scheduling,
 	}
@@ -49,14 +48,18 @@ func (r *reader) enter(edge *trace.Edge, meaning *producer.Type) {
 	switch {
 	case meaning.Role == trace.RoleMPICall:
 		r.enterCall(edge)
-		enters = true
+		enters = !r.thread.isSummedAt(edge.Time) // A total is no visit.
 	case inner.detail == producer.ThreadFunction && r.hasRole(edge.Arguments, trace.RoleThreadCall):
 		inner.detail = producer.NoDetail // The creator of a thread only names its function.
 	case meaning.Role == trace.RoleFunction || meaning.Role == trace.RoleTask:
 		r.enterFunction(&inner, edge, meaning)
 		enters = !r.inCall
 	case inner.detail == producer.ParallelRegion:
-		r.enterRegion(edge.Time)
+		inner.site = r.siteOfCallers(edge, "")
+		r.enterRegion(edge.Time, inner.site)
+	case meaning.Role == trace.RoleFileCall:
+		inner.site = r.siteOfCallers(edge, r.run.Labels.Types[edge.Type].Values[edge.Value])
+		inner.construct = UsingFiles
 	case meaning.Role == trace.RoleThreadCall && blockingThreadCall.MatchString(r.run.Labels.Types[edge.Type].Values[edge.Value]):
 		inner.construct = Blocked
 	case constructOfDetail[inner.detail] != Absent:
@@ -66,6 +69,14 @@ func (r *reader) enter(edge *trace.Edge, meaning *producer.Type) {
 	}
 	r.stack = append(r.stack, inner)
 	r.step(edge.Time, enters)
+}
+
+// siteOfCallers returns the site of an entry by the callers that were recorded with it, or else the thread's present site.
+func (r *reader) siteOfCallers(edge *trace.Edge, leaf string) Site {
+	if r.inCall || !r.hasRole(edge.Arguments, trace.RoleCaller) {
+		return r.top().site
+	}
+	return r.sites.ofStack(r.top().site, leaf, edge.Arguments, producer.CallerLevel)
 }
 
 func (r *reader) enterFunction(inner *frame, edge *trace.Edge, meaning *producer.Type) {
@@ -86,13 +97,13 @@ func (r *reader) enterFunction(inner *frame, edge *trace.Edge, meaning *producer
 	}
 }
 
-func (r *reader) enterRegion(time int64) {
+func (r *reader) enterRegion(time int64, site Site) {
 	if !r.isMaster {
 		return
 	}
 	r.openRegions++
 	if r.openRegions == 1 {
-		r.team.forks.Add(Fork{Span: trace.Span{From: time, To: r.run.End}, Site: r.top().site})
+		r.team.forks.Add(Fork{Span: trace.Span{From: time, To: r.run.End}, Site: site})
 	}
 }
 
@@ -171,7 +182,10 @@ func (r *reader) enterCall(edge *trace.Edge) {
 	if ops[kind.op].collective {
 		r.describeCollective(&call, edge.Arguments)
 	}
-	if kind.nonBlocking {
+	if r.run.Job != nil {
+		r.describePartners(&call, edge.Arguments)
+	}
+	if kind.nonBlocking && call.Op == kind.op {
 		call.Part |= NonBlocking
 	}
 	r.calls.Add(call)
@@ -206,6 +220,25 @@ func (r *reader) describeCollective(call *Call, arguments []trace.Event) {
 	}
 	if call.Op == Init || call.Op == Finalize {
 		call.communicator = wholeProgram
+	}
+}
+
+// describePartners reads what our own recorder knows of the calls that one depends on.
+func (r *reader) describePartners(call *Call, arguments []trace.Event) {
+	for i := range arguments {
+		e := &arguments[i]
+		switch r.meaningOf(e.Type).DetailOf(e.Value) {
+		case producer.RequestAge:
+			r.ties.Add(tie{start: e.Time - r.run.ticks(e.Value), completion: e.Time})
+		case producer.NoPartner:
+			call.Op = Local
+		case producer.UnknownPartners:
+			if ops[call.Op].activity == MPIFile {
+				call.Op = File
+			} else {
+				call.Op = Unhandled
+			}
+		}
 	}
 }
 

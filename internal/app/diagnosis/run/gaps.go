@@ -8,6 +8,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/prvlens/prvlens/internal/base/duration"
+	"github.com/prvlens/prvlens/internal/base/hardware"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -31,6 +32,7 @@ type Gaps struct {
 
 	NoStates     bool // some thread has none
 	BurstMode    bool
+	Summed       bool // some thread has only totals for some time
 	LoneReceives bool // some call receives, and the trace does not say what
 	WrongGroups  bool // some communicator cannot have the members that it is said to
 }
@@ -43,6 +45,7 @@ func (g *Gaps) add(thread Gaps) {
 	g.UntimedPolls += thread.UntimedPolls
 	g.NoStates = g.NoStates || thread.NoStates
 	g.BurstMode = g.BurstMode || thread.BurstMode
+	g.Summed = g.Summed || thread.Summed
 }
 
 func (r *Run) hasRole(roles ...trace.Role) bool {
@@ -66,7 +69,7 @@ func (r *Run) LacksMessages() bool {
 // Notes says what cannot be known of the run, and what follows from that.
 func (r *Run) Notes() []string {
 	g := &r.Gaps
-	notes := []string{}
+	notes := append([]string{}, hardware.Cautions(r.Job)...)
 	note := func(applies bool, format string, args ...any) {
 		if applies {
 			notes = append(notes, fmt.Sprintf(format, args...))
@@ -81,9 +84,10 @@ func (r *Run) Notes() []string {
 	note(!hasMPI && r.Count(trace.Task) > 1, "The trace has no MPI calls, so waiting between processes, serialisation and transfer are unknown.")
 	note(g.BurstMode, "Burst mode records no MPI calls. A rank is taken to wait for one that comes to MPI late and leaves with it; "+
 		"the rest of its time in MPI, serialisation and transfer are unknown.")
+	note(g.Summed, "Where ranks kept only totals, the trace has the time of each call path, but not who waited for whom.")
 	note(r.LacksMessages(), "The trace has no messages between its calls, so late senders and receivers, serialisation and transfer are unknown.")
 	note(g.LooseMessages > 0, "No call holds one end of %s; waiting for those is not counted.", count(g.LooseMessages, "message"))
-	note(g.CutCollectives > 0, "Some members' calls are missing from %s; waiting in those is not counted.", count(g.CutCollectives, "collective"))
+	note(g.CutCollectives > 0 && !g.Summed, "Some members' calls are missing from %s; waiting in those is not counted.", count(g.CutCollectives, "collective"))
 	note(g.WrongGroups, "Some communicator cannot have the members that the trace gives it, so collectives on the smaller ones are matched by their times.")
 	note(g.UntimedPolls > 0, "The trace does not have the time of %s, which counts as computation.", count(g.UntimedPolls, "failed test"))
 	note(g.ClockShift > 0, "The clocks were out of step. Each %s's was corrected, by up to %s.", clockOwner, duration.Format(g.ClockShift, r.Unit))

@@ -118,7 +118,7 @@ func (l *linker) queuesOf(task int, threads []int) (queues []queue, ids []int32)
 				continue
 			}
 			m := Member{Call: *c, Thread: int32(thread), Position: int32(i)}
-			if ops[c.Op].anonymous {
+			if ops[c.Op].anonymous && (c.communicator == noCommunicator || l.Job == nil) {
 				m.communicator = anonymous
 			}
 			byEntry.Add(m)

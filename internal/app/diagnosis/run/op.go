@@ -57,7 +57,7 @@ var ops = [numOps]struct {
 	collective bool
 	// synchronizes is set if no member can leave before all have entered.
 	synchronizes bool
-	// anonymous is set if tracers do not say which ranks make the call together.
+	// anonymous is set if other tracers than ours do not say which ranks make the call together.
 	anonymous bool
 }{
 	Local:         {activity: MPIManagement, recorded: true},

@@ -86,7 +86,7 @@ func (r *reader) nameRegions() {
 		for behind.Position() < ahead.Position() {
 			step := *behind.Peek()
 			behind.Drop()
-			if step.Activity == Computing && (before != None || after != None) {
+			if step.Activity == Computing && (before != None || after != None) && !t.isSummedAt(step.Time) {
 				step.Site = r.siteBetween(step.Site, before, after, isInOneFunction)
 			}
 			t.activities |= 1 << step.Activity

@@ -20,6 +20,9 @@ type Thread struct {
 	Iterations paged.List[int64]
 	LoopEnd    int64
 
+	// Summed is the time for which the trace has only totals, in an order that is made up.
+	Summed trace.Span
+
 	// Clock is the correction that all these times have had.
 	Clock Clock
 
@@ -30,6 +33,8 @@ type Thread struct {
 
 	// unexplained has the calls whose steps are still to be marked.
 	unexplained paged.List[trace.Span] `wire:"-"`
+	// ties is needed only until the needs are complete.
+	ties paged.List[tie] `wire:"-"`
 }
 
 // A Step lasts until the next. A thread's last one is [Absent].
@@ -64,6 +69,8 @@ func (t *Thread) setSteps(b *stepBuilder) {
 
 // Life returns the time from the thread's first activity to the end of its last.
 func (t *Thread) Life() trace.Span { return t.life }
+
+func (t *Thread) isSummedAt(time int64) bool { return t.Summed.From <= time && time < t.Summed.To }
 
 // Does reports whether any step has an activity.
 func (t *Thread) Does(a Activity) bool { return t.activities&(1<<a) != 0 }

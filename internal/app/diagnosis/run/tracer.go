@@ -34,6 +34,8 @@ func (r *reader) markTracer(edge *trace.Edge, detail producer.Detail) {
 	switch detail {
 	case producer.FailedPolls:
 		r.markPolls(edge)
+	case producer.Summing:
+		r.markSumming(edge)
 	case producer.BurstMode:
 		if !notes.inBurstMode {
 			notes.inBurstMode = true
@@ -55,6 +57,20 @@ func (r *reader) markTracer(edge *trace.Edge, detail producer.Detail) {
 		site := r.sites.ofStack(r.top().site, unrecordedCall, edge.Arguments, producer.CallerLevel)
 		notes.callers.Add(moment{time: edge.Time, site: site})
 	}
+}
+
+// markSumming keeps one span for all totals. MPI_Init and MPI_Finalize, which may lie within it, are recorded as they were.
+func (r *reader) markSumming(edge *trace.Edge) {
+	summed := &r.thread.Summed
+	switch {
+	case edge.Value == 0:
+		summed.To = edge.Time
+	case summed.To == 0:
+		*summed = trace.Span{From: edge.Time, To: r.run.End}
+	default:
+		summed.To = r.run.End
+	}
+	r.gaps.Summed = true
 }
 
 // unrecordedCall is the name of the calls between two bursts.

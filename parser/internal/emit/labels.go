@@ -1,14 +1,15 @@
-package translate
+package emit
 
 import (
+	"fmt"
 	"image/color"
 
 	"github.com/prvlens/prvlens/internal/base/extrae"
 	"github.com/prvlens/prvlens/trace"
 )
 
-// fixedLabels returns the labels that do not depend on the archive.
-func fixedLabels() trace.Labels {
+// FixedLabels returns the labels that are the same for every run.
+func FixedLabels() trace.Labels {
 	return trace.Labels{Colors: map[uint32]color.RGBA{}, States: stateLabels(), Types: typeLabels()}
 }
 
@@ -69,23 +70,45 @@ func typeLabels() map[uint32]trace.EventType {
 	}
 }
 
-// A numbering gives each label one value.
-type numbering struct {
-	labels map[int64]string
+// A Numbering gives each label one value.
+type Numbering struct {
+	Labels map[int64]string
 	values map[string]int64
 	next   int64
 }
 
-func newNumbering(first int64) *numbering {
-	return &numbering{labels: map[int64]string{0: "End"}, values: map[string]int64{}, next: first}
+// NewNumbering returns one whose values start at first.
+func NewNumbering(first int64) *Numbering {
+	return &Numbering{Labels: map[int64]string{0: "End"}, values: map[string]int64{}, next: first}
 }
 
-// of returns the value of a label, which is the next free one if the label is new.
-func (n *numbering) of(label string) int64 {
+// Of returns the value of a label, which is the next free one if the label is new.
+func (n *Numbering) Of(label string) int64 {
 	if _, known := n.values[label]; !known {
 		n.values[label] = n.next
-		n.labels[n.next] = label
+		n.Labels[n.next] = label
 		n.next++
 	}
 	return n.values[label]
+}
+
+var functionTypes = map[uint32]string{
+	extrae.UserFunction:   "User function",
+	extrae.RegionFunction: "Executed OpenMP parallel function",
+	extrae.TaskFunction:   "Executed OpenMP task function",
+}
+
+// LabelCode labels the types whose values are functions and lines, for stacks of some levels.
+func LabelCode(labels *trace.Labels, levels int, functions, lines map[int64]string) {
+	types := labels.Types
+	for eventType, label := range functionTypes {
+		types[eventType] = trace.EventType{Label: label, Values: functions}
+		types[eventType+extrae.ToLine] = trace.EventType{Label: label + " line", Values: lines}
+	}
+	for level := range uint32(levels) {
+		types[extrae.Sample+level] = trace.EventType{Label: fmt.Sprintf("Sampled functions (depth %d)", level), Values: functions}
+		types[extrae.SampleLine+level] = trace.EventType{Label: fmt.Sprintf("Sampled line functions (depth %d)", level), Values: lines}
+		types[extrae.Caller+level] = trace.EventType{Label: fmt.Sprint("Caller at level ", level+1), Values: functions}
+		types[extrae.CallerLine+level] = trace.EventType{Label: fmt.Sprint("Caller line at level ", level+1), Values: lines}
+	}
 }

@@ -1,10 +1,11 @@
-package translate
+package emit
 
 import (
 	"regexp"
 	"strings"
 
 	"github.com/prvlens/prvlens/internal/base/extrae"
+	"github.com/prvlens/prvlens/trace"
 )
 
 const mpiPrefix = "MPI_"
@@ -68,9 +69,9 @@ func mpiName(name string) string {
 	return mpiPrefix + strings.ToUpper(rest[:1]) + rest[1:]
 }
 
-// isMPI reports whether a region is an MPI call. It goes by the name too, since
+// IsMPI reports whether a region is an MPI call. It goes by the name too, since
 // EZTrace marks MPI's calls as user functions. A program's own mpi_setup is no call.
-func isMPI(name string, markedAsMPI bool) bool {
+func IsMPI(name string, markedAsMPI bool) bool {
 	if len(name) <= len(mpiPrefix) || !strings.EqualFold(name[:len(mpiPrefix)], mpiPrefix) {
 		return false
 	}
@@ -78,14 +79,15 @@ func isMPI(name string, markedAsMPI bool) bool {
 	return markedAsMPI || known || name == mpiName(name)
 }
 
-// mpiCall returns the region of a call, and labels its value.
-func (p *Plan) mpiCall(name string, unlisted *numbering) *region {
+// MPICall returns the event and the state of a call, and labels its value.
+// The calls that Extrae does not know get their values from unlisted.
+func MPICall(labels *trace.Labels, name string, unlisted *Numbering) (call extrae.MPICall, state uint32) {
 	name = strings.ToValidUTF8(mpiName(name), "?")
 	family := familyOf(name)
 	call, known := extraeCalls[name]
 	if !known {
-		call = extrae.MPICall{Name: name, Type: uint32(family.eventType), Value: unlisted.of(name)}
+		call = extrae.MPICall{Name: name, Type: uint32(family.eventType), Value: unlisted.Of(name)}
 	}
-	p.Info.Labels.Types[call.Type].Values[call.Value] = call.Name
-	return &region{name: name, kind: mpiRegion, state: family.state, construct: event{int64(call.Type), call.Value}}
+	labels.Types[call.Type].Values[call.Value] = call.Name
+	return call, family.state
 }

@@ -1,0 +1,162 @@
+package record
+
+import (
+	"context"
+	"debug/elf"
+	"errors"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// A program is what a command runs in the end, as far as its words show.
+type program struct {
+	word      string
+	path      string // with links followed
+	isScript  bool
+	libraries []library
+	// mpi is the library that has MPI's functions. Its path is empty if none was found.
+	mpi library
+	// launcher is the path of the one that starts it, or empty.
+	launcher string
+}
+
+// A library is one that the loader would give a program.
+type library struct{ name, path string }
+
+func (p *program) loads(prefixes ...string) bool {
+	return slices.ContainsFunc(p.libraries, func(l library) bool {
+		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(l.name, prefix) })
+	})
+}
+
+// mayUseMPI reports whether the program does, or may start one that does.
+func (p *program) mayUseMPI() bool { return p.mpi.path != "" || p.isScript }
+
+// findExecutable looks as a shell in some folder would, and then in that folder, as launchers do.
+func findExecutable(folder, word string) (path string, found bool) {
+	if !strings.Contains(word, "/") {
+		if path, err := exec.LookPath(word); err == nil {
+			return path, true
+		}
+	}
+	if !filepath.IsAbs(word) {
+		word = filepath.Join(folder, word)
+	}
+	path, err := filepath.Abs(word)
+	if err == nil {
+		_, err = exec.LookPath(path)
+	}
+	return path, err == nil
+}
+
+var (
+	// isPrefix matches the commands that only run the words after them.
+	isPrefix = regexp.MustCompile(`^(env|nice|nohup|numactl|stdbuf|taskset|time|timeout|setarch|hwloc-bind|likwid-pin)$`).MatchString
+	isShell  = regexp.MustCompile(`^(ba|da|z|k|t?c)?sh$`).MatchString
+	isPython = regexp.MustCompile(`^python[\d.]*$`).MatchString
+)
+
+// inspect finds the program of a command. Only a launcher knows which of its arguments that is, so it
+// is the first executable that loads MPI, or else the first that cannot be the value of an option.
+func inspect(ctx context.Context, folder string, command []string) (*program, error) {
+	if len(command) == 0 {
+		return nil, errors.New("the command is missing")
+	}
+	if _, found := findExecutable(folder, command[0]); !found {
+		return nil, fmt.Errorf("%s: no such command, or it may not be run", command[0])
+	}
+	var launcher string
+	var likely, possible *program
+	for i, word := range command {
+		path, found := findExecutable(folder, word)
+		name := filepath.Base(word)
+		switch {
+		case !found || isPrefix(name):
+			continue
+		case isLauncher(name) && launcher == "":
+			launcher = path
+			continue
+		}
+		p := readProgram(ctx, word, path)
+		p.launcher = launcher
+		switch {
+		case p.mpi.path != "":
+			return p, nil
+		case likely != nil:
+		case i == 0 || strings.Contains(word, "/") || !strings.HasPrefix(command[i-1], "-"):
+			likely = p
+		default:
+			possible = p
+		}
+	}
+	if likely == nil {
+		likely = possible
+	}
+	switch {
+	case likely == nil:
+		return nil, errors.New("no word of the command names a program that can be run")
+	case !likely.isScript && len(likely.libraries) == 0:
+		return nil, fmt.Errorf("%s is linked statically, so no tracer can be loaded into it; link it with shared libraries", likely.word)
+	case definesMPI(likely.path):
+		return nil, fmt.Errorf("%s has MPI linked into it, so its calls cannot be seen; link it with MPI's shared library", likely.word)
+	}
+	return likely, nil
+}
+
+func readProgram(ctx context.Context, word, path string) *program {
+	p := &program{word: word, path: path}
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		p.path = target
+	}
+	if file, err := elf.Open(path); err != nil || isShell(filepath.Base(word)) {
+		p.isScript = true
+	} else {
+		_ = file.Close() // It was only read.
+		p.libraries = librariesOf(ctx, path)
+	}
+	if isPython(filepath.Base(word)) {
+		const findMPI = "import importlib.util as u; print(u.find_spec('mpi4py.MPI').origin)"
+		if extension, err := exec.CommandContext(ctx, path, "-c", findMPI).Output(); err == nil {
+			p.libraries = append(p.libraries, librariesOf(ctx, strings.TrimSpace(string(extension)))...)
+		}
+		p.isScript = true // A module may load any MPI.
+	}
+	p.mpi = mpiAmong(p.libraries)
+	return p
+}
+
+var loadedLibrary = regexp.MustCompile(`(?m)^\s*(\S+) => (/.*) \(0x`)
+
+// librariesOf asks the loader. It returns none for a static executable.
+func librariesOf(ctx context.Context, path string) (libraries []library) {
+	listing, _ := exec.CommandContext(ctx, "ldd", path).Output()
+	for _, match := range loadedLibrary.FindAllStringSubmatch(string(listing), -1) {
+		libraries = append(libraries, library{name: filepath.Base(match[1]), path: match[2]})
+	}
+	return libraries
+}
+
+func mpiAmong(libraries []library) library {
+	for _, l := range libraries {
+		if strings.HasPrefix(l.name, "libmpi") && definesMPI(l.path) {
+			return l
+		}
+	}
+	return library{}
+}
+
+// definesMPI reports whether a file has MPI's own functions. The stubs of a serial build lack those of its interface for tools.
+func definesMPI(path string) bool {
+	file, err := elf.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	exported, _ := file.DynamicSymbols()
+	own, _ := file.Symbols()
+	return slices.ContainsFunc(append(exported, own...), func(s elf.Symbol) bool { return s.Name == "PMPI_Init" && s.Section != elf.SHN_UNDEF })
+}

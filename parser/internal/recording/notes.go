@@ -1,0 +1,54 @@
+package recording
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/prvlens/prvlens/internal/base/duration"
+	"github.com/prvlens/prvlens/trace"
+)
+
+// takeNotes says what the recording lacks.
+func (w *writer) takeNotes() (notes []string) {
+	add := func(count int, noun, format string) {
+		if count > 0 {
+			notes = append(notes, fmt.Sprintf(format, english.Plural(count, noun, "")))
+		}
+	}
+	pl := w.player
+	add(len(w.ranks)-len(w.present()), "rank", "nothing was recorded of %s")
+	add(w.leftOut, "process", "the trace has the first MPI job of the recording, and leaves out %s more")
+	add(w.unfinished(), "rank", "the job was killed or is still running: the trace shows %s as last recorded, up to its end")
+
+	for _, t := range pl.threads {
+		if t != nil && t.Damage != nil {
+			w.stopped = append(w.stopped, t.Damage)
+		}
+	}
+	if len(w.stopped) > 0 {
+		notes = append(notes, fmt.Sprintf("the records of %s end early: %v", english.Plural(len(w.stopped), "thread", ""), w.stopped[0]))
+	}
+
+	sends, receives := pl.matcher.Unmatched()
+	if w.summedSince >= 0 {
+		notes = append(notes, fmt.Sprintf("from %s on, ranks kept only totals by call path; the order of calls there is made up, and there are no messages",
+			duration.Format(w.summedSince, trace.Nanoseconds)))
+	} else {
+		add(sends, "message", "the trace leaves out %s that no rank is seen to receive")
+		add(receives, "message", "the trace leaves out %s that no rank is seen to send")
+		add(pl.unknownPeers, "message", "the trace leaves out %s whose other end is not in the job")
+	}
+	add(pl.lostReceives, "receive", "the program has freed the request of %s, so later messages with that tag may be paired wrongly")
+
+	for _, module := range slices.Sorted(maps.Keys(w.names.changed)) {
+		notes = append(notes, fmt.Sprintf("%s has changed since the run, or is not here, so its functions have no names", module))
+	}
+	if program := w.present()[0].Program; w.names.levels > 0 && !w.names.hasLines {
+		notes = append(notes, fmt.Sprintf("%s has no source lines; build it with -g to get them", path.Base(program)))
+	}
+	return notes
+}
