@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/prvlens/prvlens/internal/base/tracefile"
 	"github.com/prvlens/prvlens/parser/internal/archive"
 	"github.com/prvlens/prvlens/parser/internal/importer"
 )
@@ -42,6 +43,10 @@ func resolve(fsys fs.FS, path string) (string, error) {
 		if found := tracesWithStem(fsys, path); len(found) == 1 {
 			return found[0], nil
 		}
+		// The trace of a recording takes the place of its folder.
+		if found := tracesWithStem(fsys, recordingStem(path)); len(found) == 1 {
+			return found[0], nil
+		}
 	}
 	stem, isCompanion := cutCompanionSuffix(path)
 	switch {
@@ -55,6 +60,14 @@ func resolve(fsys fs.FS, path string) (string, error) {
 		return "", fmt.Errorf("%s: is a Cube profile, which has no events in time; prvlens profile reads it", path)
 	}
 	return path, nil
+}
+
+// recordingStem returns the path of a recording's folder without its suffix, given that path or its anchor's.
+func recordingStem(path string) string {
+	if strings.HasSuffix(path, tracefile.AnchorSuffix) {
+		path = filepath.Dir(path)
+	}
+	return strings.TrimSuffix(path, tracefile.FolderSuffix)
 }
 
 func resolveFolder(fsys fs.FS, folder string) (string, error) {

@@ -123,9 +123,6 @@ func (f *Facts) Lines() [][]string {
 		{"Messages", humanize.Comma(f.Messages)},
 	}
 	lines = append(lines, hardware.Lines(f.Job)...)
-	for _, caution := range hardware.Cautions(f.Job) {
-		lines = append(lines, []string{"Take care", caution})
-	}
 	name := "Event types"
 	for _, t := range f.EventTypes {
 		lines = append(lines, []string{name, fmt.Sprintf("%-9d %s", t.Type, t.Label)})

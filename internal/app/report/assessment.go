@@ -212,6 +212,8 @@ func (a *assessment) addEfficiency(context.Context) error {
 
 func (a *assessment) addLimits() {
 	notes := slices.Concat(a.diagnosis.Notes, a.Snapshot.Remarks())
+	cautions := hardware.Cautions(a.info.Job) // They stand with the hardware.
+	notes = slices.DeleteFunc(notes, func(note string) bool { return slices.Contains(cautions, note) })
 	if len(notes) > 0 {
 		a.heading("What the trace does not show")
 	}

@@ -14,6 +14,9 @@ import (
 	"github.com/prvlens/prvlens/trace"
 )
 
+// CautionTitle is the name of the lines that have a caution.
+const CautionTitle = "Take care"
+
 // Lines returns what is known of a job, as pairs of a name and a text.
 func Lines(job *trace.Job) (lines [][]string) {
 	if job == nil {
@@ -40,6 +43,9 @@ func Lines(job *trace.Job) (lines [][]string) {
 	}
 	if job.ClockError != nil {
 		add("Clocks", "aligned to within "+duration.Format(*job.ClockError, trace.Nanoseconds))
+	}
+	for _, caution := range Cautions(job) {
+		add(CautionTitle, caution)
 	}
 	return lines
 }

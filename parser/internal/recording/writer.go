@@ -91,7 +91,7 @@ func (w *writer) finish() {
 func (w *writer) describe() trace.Info {
 	info := trace.Info{Objects: w.objects, Unit: trace.Nanoseconds, Date: emit.Date(time.Unix(0, w.origin)), End: w.end()}
 	info.Job = w.job.describe(info.End)
-	info.Job.Notes = w.notes
+	info.Job.Notes = append([]string{}, w.notes...)
 	if w.player != nil {
 		info.Communicators = slices.Clone(w.player.communicators.declared)
 	}

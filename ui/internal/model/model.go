@@ -128,7 +128,7 @@ func (m *Model) OpenFiles(paths []string) {
 		case IsSession(path):
 			m.Report(m.LoadSession(path))
 		case cubex.Is(path):
-			path = absolute(path)
+			path = Absolute(path)
 			m.remember(path)
 			m.OnProfile(path)
 		default:
@@ -154,8 +154,8 @@ func (m *Model) OpenFiles(paths []string) {
 	m.OnChange()
 }
 
-// absolute returns the absolute path of a local file, and any other path as it is.
-func absolute(path string) string {
+// Absolute returns the absolute path of a local file, and any other path as it is.
+func Absolute(path string) string {
 	if path == engine.DemoPath || remote.Host(path) != "" {
 		return path
 	}
@@ -168,7 +168,7 @@ func absolute(path string) string {
 
 // Open starts to load a trace, which gets no views, and makes it the current one.
 func (m *Model) Open(path string) *Trace {
-	path = absolute(path)
+	path = Absolute(path)
 	t := &Trace{
 		Path:          path,
 		PanelSettings: PanelSettings{Findings: FocusRange, Profile: FocusRange},

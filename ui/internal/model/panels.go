@@ -19,6 +19,7 @@ type Panel string
 
 // These are the panels that the model itself must know. The workbench lists all.
 const (
+	DiagnosisPanel Panel = "diagnosis"
 	SourcePanel Panel = "source"
 	MomentPanel Panel = "moment"
 )

@@ -29,6 +29,8 @@ type Prefs struct {
 	Recent       []string `json:"recent"`
 	Details      Details  `json:"whatWhere"`
 
+	LastRecording engine.Recording `json:"lastRecording,omitzero"`
+
 	// HostSources has the source folder for the traces of each other host.
 	HostSources map[string]string `json:"hostSourceFolders,omitempty"`
 }

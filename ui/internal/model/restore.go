@@ -33,7 +33,7 @@ func (m *Model) LoadSession(path string) error {
 		s.Traces[i].Path = locate(saved.Path, filepath.Dir(path))
 	}
 	m.restore(s)
-	m.remember(absolute(path))
+	m.remember(Absolute(path))
 	return nil
 }
 
@@ -51,7 +51,7 @@ func locate(path, folder string) string {
 		}
 	}
 	if filepath.IsLocal(path) && !strings.Contains(path, `\`) {
-		return absolute(filepath.Join(folder, path)) // the trace may come back there
+		return Absolute(filepath.Join(folder, path)) // the trace may come back there
 	}
 	return path
 }

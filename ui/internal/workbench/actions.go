@@ -25,7 +25,7 @@ type action struct {
 type namedActions struct {
 	// These are in the File menu.
 	open, openRemote, openDemo, restoreLast, loadCfg, saveCfg, exportPicture *action
-	exportCSV, information, unload, reopen, reconnect, quit                  *action
+	exportCSV, information, unload, reopen, reconnect, quit, record          *action
 
 	// These are in the Edit menu.
 	undo, redo, copy, paste, find, copyWhatWhere, saveWhatWhere *action
@@ -85,6 +85,7 @@ func (w *Workbench) fileMenu() *action {
 	a.open = do("Open…", "Ctrl+O", nil, func() { w.open("Open a trace, cfg, profile or session", canOpen) })
 	a.openRemote = do("Open Remote…", "Ctrl+Shift+O", nil, w.openRemote)
 	a.openDemo = do("Open Demo", "", nil, func() { m.OpenFiles([]string{engine.DemoPath}) })
+	a.record = do("Record…", "Ctrl+Shift+N", nil, w.askToRecord)
 	a.restoreLast = do("Restore Last Session", "", nil, w.restoreLastSession)
 	a.loadCfg = do("Load Cfg…", "Ctrl+L", w.anyTrace, func() { w.open("Load a cfg", view.IsCfg) })
 	a.saveCfg = do("Save Cfg…", "Ctrl+S", w.hasView, w.saveCfg)
@@ -100,6 +101,7 @@ func (w *Workbench) fileMenu() *action {
 		a.open,
 		a.openRemote,
 		a.openDemo,
+		a.record,
 		a.restoreLast,
 		do("Recent Sessions…", "Ctrl+Shift+R", nil, w.pickRecentSession),
 		nil,
@@ -112,6 +114,7 @@ func (w *Workbench) fileMenu() *action {
 		do("Cut to the Visible Range…", "Ctrl+X", func() bool { return w.hasTimeline() && w.isLoaded() }, w.cut),
 		nil,
 		a.information,
+		do("Reload Trace", "F5", w.hasTrace, func() { w.trace().Reload() }),
 		do("Next Trace", "Ctrl+Next", w.hasOtherTrace, w.nextTrace),
 		a.unload,
 		a.reopen,

@@ -9,6 +9,7 @@ import (
 	"fyne.io/fyne/v2/layout"
 	"fyne.io/fyne/v2/widget"
 
+	"github.com/prvlens/prvlens/internal/base/hardware"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 )
 
@@ -28,7 +29,7 @@ func (w *Workbench) traceInformation() {
 	for _, line := range lines {
 		name, value := line[0], line[1]
 		nameLabel := &widget.Label{Text: name, TextStyle: fyne.TextStyle{Bold: true}}
-		if name == "Warning" {
+		if name == "Warning" || name == hardware.CautionTitle {
 			nameLabel.Importance = widget.WarningImportance
 		}
 		grid.Objects = append(grid.Objects, nameLabel, &widget.Label{Text: value, Wrapping: fyne.TextWrapWord})

@@ -18,7 +18,7 @@ type panel struct {
 // key from 1 to 9, and its place in sessions.
 func panels() []panel {
 	return []panel{
-		{"diagnosis", "Diagnosis", func(w *Workbench, t *model.Trace) pane.Pane { return w.env.NewDiagnosis(t) }},
+		{model.DiagnosisPanel, "Diagnosis", func(w *Workbench, t *model.Trace) pane.Pane { return w.env.NewDiagnosis(t) }},
 		{"callTree", "Call Tree", func(w *Workbench, t *model.Trace) pane.Pane { return w.env.NewCallTree(t) }},
 		{model.SourcePanel, "Source", func(w *Workbench, t *model.Trace) pane.Pane {
 			return w.env.NewSource(t, func() { w.perform(w.act.sourceFolder) })

@@ -56,7 +56,9 @@ func (w *Workbench) saveSession() {
 	})
 }
 
-func stem(t *model.Trace) string { return strings.TrimSuffix(tracefile.Stem(t.Name()), ".otf2") }
+func stem(t *model.Trace) string {
+	return strings.TrimSuffix(strings.TrimSuffix(tracefile.Stem(t.Name()), ".otf2"), tracefile.AnchorSuffix)
+}
 
 // cut saves what the timeline shows as a trace, and opens that.
 func (w *Workbench) cut() {

@@ -60,7 +60,8 @@ func newWelcome(w *Workbench) *welcome {
 	open.Importance = widget.HighImportance
 	p.restore = button("Restore the last session", w.act.restoreLast)
 	p.reopen = button("Reopen the closed trace", w.act.reopen)
-	buttons := container.NewHBox(open, button("Open on a cluster…", w.act.openRemote), button("Open the demo", w.act.openDemo), p.restore, p.reopen)
+	buttons := container.NewHBox(open, button("Open on a cluster…", w.act.openRemote), button("Record a program…", w.act.record),
+		button("Open the demo", w.act.openDemo), p.restore, p.reopen)
 
 	p.sessionList = newTitledList("Recent sessions", p.paintSession, func(line int) {
 		w.model.Say("")
@@ -72,7 +73,7 @@ func newWelcome(w *Workbench) *welcome {
 	})
 	p.Container = container.NewCenter(container.NewVBox(
 		&widget.Label{Text: "prvlens", SizeName: theme.SizeNameHeadingText, TextStyle: fyne.TextStyle{Bold: true}},
-		widget.NewLabel("Opens Paraver traces and their cfgs, OTF2 archives and Cube profiles."),
+		widget.NewLabel("Opens Paraver traces and their cfgs, OTF2 archives and Cube profiles, and records programs."),
 		container.NewPadded(buttons),
 		p.trouble, p.sessionList.whole, p.fileList.whole,
 	))

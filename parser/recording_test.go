@@ -1,0 +1,265 @@
+package parser_test
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/prvlens/prvlens/internal/dev/tracetest"
+	"github.com/prvlens/prvlens/parser"
+	"github.com/prvlens/prvlens/parser/internal/raw"
+	"github.com/prvlens/prvlens/trace"
+)
+
+// A rawRank writes the files of one rank, as the recorder would.
+type rawRank struct {
+	facts  string
+	stream []byte
+	clock  func(trueTime int64) int64
+	time   int64
+	sites  map[string]uint64
+}
+
+const anchor = "r.recording/r.prvrec"
+
+// newRawRank returns a rank that has started MPI. Its node's real clock is off by as much as clock is.
+func newRawRank(rank, size int, host string, clock func(int64) int64) *rawRank {
+	const bootTime, today = 1e12, 1.8e18
+	r := &rawRank{stream: []byte("prvlens stream 1\n"), sites: map[string]uint64{}}
+	r.clock = func(t int64) int64 { return bootTime + clock(t) }
+	r.facts = fmt.Sprintf("prvlens facts 1\nhost %s\nstart %d %d\nrank %d %d\nload_after 1 1 1\n", host, r.clock(0), int64(today)+clock(0), rank, size)
+	r.call("MPI_Init", 0, 10, func() {
+		r.put(raw.Members, 0, 1, 2, uint64(size))
+		r.put(raw.Communicator, 0, 0, uint64(raw.Orphan))
+	})
+	return r
+}
+
+func (r *rawRank) put(kind raw.Kind, numbers ...uint64) {
+	r.stream = append(r.stream, byte(kind))
+	for _, n := range numbers {
+		r.stream = binary.AppendUvarint(r.stream, n)
+	}
+}
+
+func (r *rawRank) step(trueTime int64) uint64 {
+	before := r.time
+	r.time = r.clock(trueTime)
+	return uint64(r.time - before)
+}
+
+func (r *rawRank) call(name string, enter, exit int64, details func()) {
+	const siteKind = 3
+	if r.sites[name] == 0 {
+		r.put(siteKind, 0, uint64(raw.MPI), uint64(len(name)))
+		r.stream = append(r.stream, name...)
+		r.sites[name] = uint64(len(r.sites) + 1)
+	}
+	r.put(raw.Enter, r.step(enter), r.sites[name])
+	details()
+	r.put(raw.Leave, r.step(exit))
+}
+
+func peerField(rank int) uint64 { return uint64(rank - raw.NoPeer) }
+
+func (r *rawRank) send(to int, enter, exit int64) {
+	r.call("MPI_Send", enter, exit, func() { r.put(raw.Send, 0, peerField(to), 1, 8) })
+}
+
+func (r *rawRank) receive(from int, enter, exit int64) {
+	r.call("MPI_Recv", enter, exit, func() {
+		r.put(raw.Receive, 0, peerField(raw.AnyPeer), 0)
+		r.put(raw.Received, peerField(from), 1)
+	})
+}
+
+func recordingOf(ranks ...*rawRank) fstest.MapFS {
+	files := fstest.MapFS{anchor: {Data: []byte("prvlens recording 1\ncommand mpirun ./app\n")}}
+	for i, r := range ranks {
+		files[fmt.Sprintf("r.recording/p%d.facts", i)] = &fstest.MapFile{Data: []byte(r.facts)}
+		files[fmt.Sprintf("r.recording/p%d.0", i)] = &fstest.MapFile{Data: r.stream}
+	}
+	return files
+}
+
+func openRecording(t *testing.T, files fstest.MapFS) (*trace.Trace, error) {
+	return parser.OpenFS(t.Context(), files, "r.recording", parser.Options{})
+}
+
+func trueClock(t int64) int64 { return t }
+
+// oneMessage has rank 0 send to rank 1.
+func oneMessage() []*rawRank {
+	a, b := newRawRank(0, 2, "n", trueClock), newRawRank(1, 2, "n", trueClock)
+	a.send(1, 100, 110)
+	b.receive(0, 50, 120)
+	return []*rawRank{a, b}
+}
+
+func TestClocksOfNodesAreAligned(t *testing.T) {
+	const steps, period, latency = 200, 50_000_000, 2000
+	for seed := range uint64(10) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		// Two ranks share each of three nodes. Each node's clock is off by up to 100 s, and by up to 50 parts in a million.
+		var ranks []*rawRank
+		for node := range 3 {
+			offset, drift := random.Int64N(2e11)-1e11, (random.Float64()-0.5)*1e-4
+			clock := func(t int64) int64 { return t + offset + int64(drift*float64(t)) }
+			ranks = append(ranks, newRawRank(2*node, 6, fmt.Sprint("n", node), clock), newRawRank(2*node+1, 6, fmt.Sprint("n", node), clock))
+		}
+		// Only messages tie the last node to the others with odd seeds, and only barriers with even ones.
+		for step := range int64(steps) {
+			at := (step + 1) * period
+			for rank, r := range ranks {
+				if seed%2 == 0 {
+					r.call("MPI_Barrier", at-random.Int64N(latency), at+random.Int64N(latency), func() { r.put(raw.Collective, 0, 0, 0, 0) })
+					continue
+				}
+				for turn, other := range []int{rank - 1, rank + 1} {
+					if other >= 0 && other < len(ranks) {
+						r.send(other, at+int64(turn), at+int64(turn)+1)
+					}
+				}
+				for turn, other := range []int{rank - 1, rank + 1} {
+					if other >= 0 && other < len(ranks) {
+						r.receive(other, at+2+int64(turn)*latency, at+int64(turn+1)*latency)
+					}
+				}
+			}
+		}
+		for _, r := range ranks {
+			r.put(raw.ThreadEnd, r.step((steps+1)*period))
+		}
+		tr, err := openRecording(t, recordingOf(ranks...))
+		check(t, err)
+
+		var ends []int64 // All ranks truly end at one time.
+		for thread := range ranks {
+			var end int64
+			check(t, each(tr.States(t.Context(), thread, 0), func(s trace.State) { end = s.End }))
+			ends = append(ends, end)
+		}
+		spread := slices.Max(ends) - slices.Min(ends)
+		if stated := tr.Job.ClockError; stated == nil || *stated > 3*latency || spread > 3*latency || ends[0] != ends[1] || len(tr.Warnings) > 0 {
+			t.Errorf("seed %d: the ranks end at %v, with the job %+v", seed, ends, tr.Job)
+		}
+	}
+}
+
+func TestRecordingsThatLackSomething(t *testing.T) {
+	for name, c := range map[string]struct {
+		change   func(ranks []*rawRank) []*rawRank
+		messages int64
+		warning  string
+	}{
+		"zeros after the records": {func(r []*rawRank) []*rawRank {
+			r[0].stream = append(r[0].stream, make([]byte, 100_000)...)
+			return r
+		}, 1, ""},
+		"facts with CRLF and a BOM": {func(r []*rawRank) []*rawRank {
+			r[0].facts = "\ufeff" + strings.ReplaceAll(r[0].facts, "\n", " \r\n\r\n")
+			return r
+		}, 1, ""},
+		"half a line of facts": {func(r []*rawRank) []*rawRank {
+			r[0].facts = strings.TrimSuffix(r[0].facts, " 1\n")
+			return r
+		}, 1, "killed or is still running"},
+		"half a record": {func(r []*rawRank) []*rawRank {
+			r[1].stream = append(r[1].stream, byte(raw.Enter), 0x80)
+			return r
+		}, 1, "p1.0: byte"},
+		"a rank":       {func(r []*rawRank) []*rawRank { return r[:1] }, 0, "nothing was recorded of 1 rank"},
+		"a second job": {func(r []*rawRank) []*rawRank { return append(r, oneMessage()...) }, 1, "leaves out 2 processes"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			tr, err := openRecording(t, recordingOf(c.change(oneMessage())...))
+			check(t, err)
+			warnings := strings.Join(tr.Warnings, "\n")
+			if tr.Counts.Messages != c.messages || tr.Count(trace.Task) != 2 || !strings.Contains(warnings, c.warning) || c.warning == "" && warnings != "" {
+				t.Errorf("%d messages and the warnings %q, want %d and %q", tr.Counts.Messages, warnings, c.messages, c.warning)
+			}
+		})
+	}
+}
+
+func TestRecordingsThatAreRefused(t *testing.T) {
+	for file, c := range map[string]struct{ text, says string }{
+		anchor:                 {"prvlens recording 2\n", `r.prvrec:1: has version "2" of the format`},
+		"r.recording/p0.facts": {"prvlens facts 1\nstart soon\n", "p0.facts:2: start needs 2 whole numbers"},
+		"r.recording/p1.0":     {"#Paraver\n", "p1.0: does not begin with"},
+	} {
+		files := recordingOf(oneMessage()...)
+		files[file].Data = []byte(c.text)
+		_, err := openRecording(t, files)
+		wantError(t, err, c.says)
+	}
+	_, err := openRecording(t, recordingOf())
+	wantError(t, err, "no process has been recorded")
+}
+
+// TestVersion1Recording opens one that the first recorder wrote. It must never be made anew.
+func TestVersion1Recording(t *testing.T) {
+	tr, err := parser.Open(t.Context(), tracetest.Path("testdata/recordings/calls.recording"), parser.Options{})
+	check(t, err)
+	defer tr.Close()
+	const sent = 99 // as the program has counted them
+	if tr.Counts.Messages != sent || len(tr.Job.Ranks) != 3 || !strings.HasPrefix(tr.Job.MPI, "MPICH") {
+		t.Errorf("%d messages, and the job %+v", tr.Counts.Messages, tr.Job)
+	}
+}
+
+func TestTheRecorderAndItsReaderNumberAlike(t *testing.T) {
+	header, err := os.ReadFile(tracetest.Path("internal/app/record/recorder/format.h"))
+	check(t, err)
+	source, err := os.ReadFile("internal/raw/records.go")
+	check(t, err)
+	plain := strings.NewReplacer("_", "").Replace
+	for prefix, first := range map[string]string{"KIND": "end Kind = iota", "CLASS": "Frame Class = iota", "ORIGIN": "Listed +Origin = iota"} {
+		block := regexp.MustCompile(`(?s)\t` + first + `.*?\n\)`).Find(source)
+		names := regexp.MustCompile(`(?m)^\t(\w+)`).FindAllSubmatch(block, -1)
+		constants := regexp.MustCompile(prefix+`_(\w+) = (\d+)`).FindAllSubmatch(header, -1)
+		if len(constants) == 0 {
+			t.Fatalf("format.h has no %s", prefix)
+		}
+		for _, constant := range constants {
+			number := slices.IndexFunc(names, func(name [][]byte) bool { return strings.EqualFold(string(name[1]), plain(string(constant[1]))) })
+			if fmt.Sprint(number) != string(constant[2]) {
+				t.Errorf("%s, but the reader has %d", constant[0], number)
+			}
+		}
+	}
+}
+
+// FuzzRecording checks that any raw files give an error that names one, or a trace that has what it counts.
+func FuzzRecording(f *testing.F) {
+	ranks := oneMessage()
+	f.Add(ranks[0].facts, ranks[0].stream, ranks[1].stream)
+	for _, name := range []string{"calls", "teams", "totals"} {
+		folder := tracetest.Path("testdata/recordings/" + name + ".recording")
+		paths, err := filepath.Glob(filepath.Join(folder, "*.[01]"))
+		check(f, err)
+		read := func(path string) []byte {
+			data, err := os.ReadFile(path)
+			check(f, err)
+			return data
+		}
+		f.Add(strings.Replace(ranks[0].facts, "host n", "host other\nperiod 1000", 1), read(paths[0]), read(paths[1]))
+	}
+	f.Fuzz(func(t *testing.T, facts string, first, second []byte) {
+		files := recordingOf(&rawRank{facts: facts, stream: first}, &rawRank{facts: ranks[1].facts, stream: second})
+		files["r.recording/p0.1"] = files["r.recording/p1.0"]
+		tr, err := openRecording(t, files)
+		if err != nil && (!strings.HasPrefix(err.Error(), "r.recording/") || strings.Contains(err.Error(), "runtime error")) {
+			t.Fatalf("the error %q does not name a file", err)
+		}
+		if err == nil {
+			countedRecords(t, tr)
+		}
+	})
+}
