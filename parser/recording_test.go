@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -208,7 +209,7 @@ func TestVersion1Recording(t *testing.T) {
 	tr, err := parser.Open(t.Context(), tracetest.Path("testdata/recordings/calls.recording"), parser.Options{})
 	check(t, err)
 	defer tr.Close()
-	const sent = 99 // as the program has counted them
+	const sent = 96 // as the program has counted them
 	if tr.Counts.Messages != sent || len(tr.Job.Ranks) != 3 || !strings.HasPrefix(tr.Job.MPI, "MPICH") {
 		t.Errorf("%d messages, and the job %+v", tr.Counts.Messages, tr.Job)
 	}

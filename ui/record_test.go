@@ -24,7 +24,8 @@ func TestRecordFromTheWindow(t *testing.T) {
 	awaitTimeline(t, s)
 
 	s.Run(t, "xdotool", "mousemove", "600", "180", "key", "ctrl+shift+n")
-	s.Run(t, "xdotool", "type", "touch 'it ran'\n")
+	s.Run(t, "xdotool", "type", "touch 'it ran'")
+	s.Run(t, "xdotool", "key", "Return")
 	x11test.Await(t, "the recorded trace", func() bool { return bytes.Contains(p.session(), []byte("run.prv")) })
 	if _, err := os.Stat(filepath.Join(cmd.Dir, "it ran")); err != nil {
 		t.Error(err)

@@ -68,7 +68,7 @@ func recordCommand() *cobra.Command {
 }
 
 func (f *recordFlags) check() error {
-	const maxRate, maxLimit = 10_000, 1 << 50
+	const maxRate, maxLimit = 1000, 1 << 50
 	limit, err := humanize.ParseBytes(f.limit)
 	switch {
 	case err != nil || limit > maxLimit:

@@ -26,7 +26,6 @@ type Analysis struct {
 	notes         []string
 	regionNumbers []int // by region
 	paths         func() *pathOrder
-	hasSamples    bool
 	focusReport   atomic.Pointer[FocusReport] // made for the first report
 
 	mu    sync.Mutex
@@ -90,7 +89,7 @@ func newAnalysis(tr *trace.Trace, d directory, lists *paged.Store) *Analysis {
 	return &Analysis{
 		Analysis: d.Waits, Focus: d.Focus, trace: tr, files: []io.Closer{lists},
 		paths: sync.OnceValue(func() *pathOrder { return orderPaths(&r.Tree) }),
-		notes: r.Notes(), regionNumbers: numberRegions(r.Regions), hasSamples: len(r.TypesOf(trace.RoleSample)) > 0,
+		notes: r.Notes(), regionNumbers: numberRegions(r.Regions),
 	}
 }
 

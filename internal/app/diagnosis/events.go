@@ -135,12 +135,13 @@ func (a *Analysis) Annotated(ctx context.Context, wanted Annotations) (*trace.Tr
 		return nil, err
 	}
 	info := Describe(a.Info)
-	if wanted.Paths && info != a.Info {
+	describes := func(eventType uint32) bool { return info != a.Info && slices.Contains(info.EventTypes, eventType) }
+	if wanted.Paths && describes(PathType) {
 		for number, call := range a.Calls() {
 			info.Labels.Types[PathType].Values[int64(number)] = call.Name
 		}
 	}
-	if wanted.Regions && info != a.Info {
+	if wanted.Regions && describes(RegionType) {
 		for id, region := range a.Regions {
 			info.Labels.Types[RegionType].Values[int64(a.regionNumbers[id])] = region.Title()
 		}

@@ -34,6 +34,8 @@ type Finding struct {
 	CauseRank  *int  `json:"cause_rank"`
 	CauseRanks []int `json:"cause_ranks"`
 	CauseCode  *Code `json:"cause"`
+	// CauseLine is the one that samples show to cause most of it.
+	CauseLine Location `json:"cause_line"`
 
 	// brief is what the verdict adds to the name of the largest loss, and explains is the share that it is about.
 	brief    string

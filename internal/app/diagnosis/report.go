@@ -41,7 +41,12 @@ type Function struct {
 	Name    string  `json:"function"`
 	Seconds float64 `json:"seconds"`
 	Share   float64 `json:"share"`
+	// Location is the line that has most of that time, if samples show one.
+	Location
 }
+
+// Title names the function with that line.
+func (f Function) Title() string { return run.ShortName(f.Name) + mostAt(f.Source) }
 
 // An inquiry is what is known of a span on the way to its report.
 type inquiry struct {
@@ -119,15 +124,14 @@ func (q *inquiry) inquire(ctx context.Context, r *Report) error {
 
 // nameOf names the code of a step: its function, or its region if that says more.
 func (a *Analysis) nameOf(site run.Site, share run.Share) string {
-	if region := a.Regions[a.Sites[site].Region]; share == run.Useful && region.Kind == run.BetweenCalls && !a.isSampled(site) {
+	if a.Sites[site].IsSampled {
+		function, _ := a.SampledCode(site)
+		return function
+	}
+	if region := a.Regions[a.Sites[site].Region]; share == run.Useful && region.Kind == run.BetweenCalls {
 		return "computation " + region.Name
 	}
 	return a.Function(site)
-}
-
-// isSampled reports whether a sample tells the function of a site.
-func (a *Analysis) isSampled(site run.Site) bool {
-	return a.PathOf(site) != 0 && a.hasSamples
 }
 
 func (a *Analysis) criticalFunctions(s trace.Span) []Function {
@@ -138,6 +142,7 @@ func (a *Analysis) criticalFunctions(s trace.Span) []Function {
 		}
 	})
 	byName := map[string]int64{}
+	byLine := map[string]map[run.Line]float64{}
 	for i, key := range byPlace.Keys {
 		place := run.PlaceOf(key)
 		name := a.nameOf(place.Site, place.Share)
@@ -145,11 +150,21 @@ func (a *Analysis) criticalFunctions(s trace.Span) []Function {
 			name = "the tracer, or not traced"
 		}
 		byName[name] += byPlace.Values[i]
+		if a.Sites[place.Site].IsSampled {
+			if byLine[name] == nil {
+				byLine[name] = map[run.Line]float64{}
+			}
+			_, line := a.SampledCode(place.Site)
+			byLine[name][line] += float64(byPlace.Values[i])
+		}
 	}
 	functions := []Function{}
 	for _, name := range descending(byName, cmp.Compare) {
 		time := byName[name]
-		functions = append(functions, Function{Name: name, Seconds: a.seconds(time), Share: float64(time) / float64(s.Duration())})
+		functions = append(functions, Function{
+			Name: name, Seconds: a.seconds(time), Share: float64(time) / float64(s.Duration()),
+			Location: locationOf(mainLine(byLine[name], float64(time))),
+		})
 	}
 	return functions
 }

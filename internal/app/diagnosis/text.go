@@ -84,9 +84,12 @@ type SourcePlace struct {
 // Sources returns the lines that the trace gives for a finding: first that of its cause.
 func (f *Finding) Sources() []SourcePlace {
 	var places []SourcePlace
-	if code := f.CauseCode; code != nil && code.Begin.Source.Number != 0 && code.Begin.Source != f.Source {
+	switch code := f.CauseCode; {
+	case f.CauseLine.Source.Number != 0:
+		places = append(places, SourcePlace{Line: f.CauseLine.Source, Role: "the slow line"})
+	case code != nil && code.Begin.Source.Number != 0 && code.Begin.Source != f.Source:
 		places = append(places, SourcePlace{Line: code.Begin.Source, Role: "where the slow code begins"})
-	} else if code != nil && code.End.Source.Number != 0 && code.End.Source != f.Source {
+	case code != nil && code.End.Source.Number != 0 && code.End.Source != f.Source:
 		places = append(places, SourcePlace{Line: code.End.Source, Role: "where the slow code ends"})
 	}
 	if f.Source.Number != 0 {
@@ -188,7 +191,7 @@ func (r *Report) waitLines() (lines [][]string) {
 
 func (r *Report) criticalLines() (lines [][]string) {
 	for _, f := range r.CriticalFunctions() {
-		lines = append(lines, []string{seconds(f.Seconds), Percentage(&f.Share), run.ShortName(f.Name)})
+		lines = append(lines, []string{seconds(f.Seconds), Percentage(&f.Share), f.Title()})
 	}
 	return lines
 }

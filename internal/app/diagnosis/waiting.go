@@ -33,6 +33,7 @@ func (q *inquiry) wordWaiting(f *Finding, l *loss) {
 	culprits := q.accuse(f, l.costByThread())
 	if len(l.slow) > 0 {
 		f.CauseCode = new(q.codeOf(q.Sites[l.slow[0].Site].Region))
+		f.CauseLine = locationOf(q.hotLine(l))
 	}
 	awaited, _ := mainThreads(g.byCause)
 	if asLate := q.equallyLate(g); len(asLate) > len(culprits) && slices.Equal(culprits, awaited) {
@@ -130,7 +131,7 @@ func (q *inquiry) codeOfLoss(l *loss) string {
 	first := costs[names[0]] / total(costs)
 	switch {
 	case names[0] == "" || first >= most:
-		return spaced(names[0])
+		return spaced(names[0]) + mostAt(q.hotLine(l))
 	case names[1] != "" && first+costs[names[1]]/total(costs) >= most:
 		return fmt.Sprintf(" %s, and %s", names[0], names[1])
 	}
@@ -140,8 +141,9 @@ func (q *inquiry) codeOfLoss(l *loss) string {
 // whereIs says where a thread is at a place, as the end of a sentence. It is empty if nothing tells.
 func (a *Analysis) whereIs(place run.Place) string {
 	region := a.Regions[a.Sites[place.Site].Region]
-	if region.Kind == run.BetweenCalls && a.isSampled(place.Site) {
-		return "in " + run.ShortName(a.Function(place.Site))
+	if region.Kind == run.BetweenCalls && a.Sites[place.Site].IsSampled {
+		function, _ := a.SampledCode(place.Site)
+		return "in " + run.ShortName(function)
 	}
 	return region.Where()
 }

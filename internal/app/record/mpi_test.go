@@ -12,10 +12,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/prvlens/prvlens/internal/app/diagnosis/profile"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
 	"github.com/prvlens/prvlens/internal/app/record"
+	"github.com/prvlens/prvlens/trace"
 )
-
 
 func TestEveryCallKeepsItsResultAndEveryMessageIsMatched(t *testing.T) {
 	eachMPI(t, func(t *testing.T, m mpi) {

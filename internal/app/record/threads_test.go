@@ -1,8 +1,12 @@
 package record_test
 
 import (
+	"os/exec"
+	"path/filepath"
+	"strings"
 	"testing"
 
+	"github.com/prvlens/prvlens/internal/app/record"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -58,7 +62,7 @@ func skipWithoutOpenMP(t *testing.T, compiler string) {
 
 func TestAwkwardProgramsRunUnharmed(t *testing.T) {
 	r := recorded(t, []string{compile(t, "g++", "awkward.cpp", "-pthread", "-ldl")}, func(s *record.Settings) {
-		s.Rate = 5000
+		s.Rate = 1000
 		s.Counters = "software"
 	})
 	r.wantEnd("0 faults\n")

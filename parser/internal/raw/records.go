@@ -138,6 +138,7 @@ const (
 	TaskWait
 	Lock
 	Unlock
+	Sleep // It is not entered, but is the end of a sample's stack.
 
 	numClasses
 )

@@ -13,20 +13,25 @@ type envelope struct {
 	points [64]point
 	has    [64]bool
 	shift  int
+	begin  int64 // of the first window
 }
 
 func (e *envelope) add(p point) {
 	const narrowest = 24 // bits: 17 ms
-	for p.time>>(narrowest+e.shift) >= int64(len(e.points)) {
+	if e.shift == 0 && !e.has[0] {
+		e.begin = p.time
+	}
+	since := max(0, p.time-e.begin)
+	for since>>(narrowest+e.shift) >= int64(len(e.points)) {
 		old := *e
-		*e = envelope{shift: e.shift + 1}
+		*e = envelope{shift: e.shift + 1, begin: e.begin}
 		for i, kept := range old.points {
 			if old.has[i] {
 				e.add(kept)
 			}
 		}
 	}
-	i := p.time >> (narrowest + e.shift)
+	i := since >> (narrowest + e.shift)
 	if !e.has[i] || p.value > e.points[i].value {
 		e.points[i] = p
 		e.has[i] = true

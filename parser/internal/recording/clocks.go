@@ -30,6 +30,16 @@ type line struct{ offset, drift float64 }
 
 func (l line) at(time int64) float64 { return l.offset + l.drift*float64(time) }
 
+// inverse returns the correction that takes the corrected times back.
+func (l line) inverse() line {
+	return line{offset: -l.offset / (1 + l.drift), drift: -l.drift / (1 + l.drift)}
+}
+
+// then returns one correction for this one followed by another.
+func (l line) then(next line) line {
+	return line{offset: l.offset + next.offset + next.drift*l.offset, drift: l.drift + next.drift + next.drift*l.drift}
+}
+
 func (c clock) convert(monotonic int64) int64 {
 	time := monotonic - c.start
 	return min(max(0, time+int64(c.correction.at(time))), store.LatestTime/2)
@@ -80,7 +90,7 @@ func (j *job) correct(byPair map[nodePair]*bounds) {
 	for _, pair := range slices.SortedFunc(maps.Keys(byPair), func(a, b nodePair) int { return slices.Compare(a[:], b[:]) }) {
 		correction, err := byPair[pair].fit()
 		neighbours[pair[0]] = append(neighbours[pair[0]], tie{pair[1], correction, err})
-		neighbours[pair[1]] = append(neighbours[pair[1]], tie{pair[0], line{-correction.offset, -correction.drift}, err})
+		neighbours[pair[1]] = append(neighbours[pair[1]], tie{pair[0], correction.inverse(), err})
 	}
 	isTied := make([]bool, len(j.clocks))
 	var worst float64
@@ -94,7 +104,7 @@ func (j *job) correct(byPair map[nodePair]*bounds) {
 		j.clocks[t.node].correction = t.correction
 		worst = max(worst, t.error)
 		for _, n := range neighbours[t.node] {
-			sum := tie{n.node, line{t.correction.offset + n.correction.offset, t.correction.drift + n.correction.drift}, t.error + n.error}
+			sum := tie{n.node, n.correction.then(t.correction), t.error + n.error}
 			next.Push(int64(min(sum.error, store.LatestTime)), int64(n.node), sum)
 		}
 	}

@@ -213,8 +213,8 @@ func (s stack) within(name string) []symbols.Frame {
 
 // valuesOf returns the values of a frame's function and line. That of an unknown line is 0.
 func (n *names) valuesOf(f symbols.Frame) (function, line int64) {
-	if f.File != "" && f.Line > 0 {
-		n.hasLines = true
+	n.hasLines = n.hasLines || f.File != ""
+	if f.File != "" && f.Line > 0 { // An optimiser gives line 0 to code that it has merged from several lines.
 		line = n.lines.Of(fmt.Sprintf("%s:%d [%s:%d]", path.Base(f.File), f.Line, f.File, f.Line))
 	}
 	return n.functions.Of(f.Function), line

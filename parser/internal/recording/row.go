@@ -206,7 +206,7 @@ func (r *row) leaveFunction(node int) {
 
 func (r *row) addSample(node int) {
 	s := r.siteOf(node, true)
-	if r.role == helper && len(r.visits) == 0 && len(s.entry) > 0 {
+	if r.role == helper && len(r.visits) == 0 && len(s.entry) > 0 && s.class != raw.Sleep {
 		r.setState(max(0, r.now-r.rank.Period/2), extrae.StateRunning)
 		r.sampledUntil = r.now + r.rank.Period/2 + 1
 	}

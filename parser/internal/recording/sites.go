@@ -58,8 +58,7 @@ func (r *row) siteOf(node int, isSample bool) *site {
 
 func (r *row) newSite(key siteKey) *site {
 	if key.isSample {
-		stack := r.names.stackOf(r.thread.Nodes, key.node, true)
-		return &site{entry: r.names.pairsOf(stack.within(key.scope), extrae.Sample, extrae.SampleLine), inRuntime: stack.inRuntime}
+		return r.newSample(key)
 	}
 	node := r.thread.Nodes[key.node]
 	s := &site{class: node.Class, state: stateOfClass[node.Class]}
@@ -101,6 +100,17 @@ func (r *row) newSite(key siteKey) *site {
 	return s
 }
 
+func (r *row) newSample(key siteKey) *site {
+	node := r.thread.Nodes[key.node]
+	if node.Class == raw.Sleep {
+		callers := r.names.stackOf(r.thread.Nodes, node.Parent, false).within(key.scope)
+		frames := append([]symbols.Frame{{Function: node.Name}}, callers...)
+		return &site{class: raw.Sleep, entry: r.names.pairsOf(frames, extrae.Sample, extrae.SampleLine)}
+	}
+	stack := r.names.stackOf(r.thread.Nodes, key.node, true)
+	return &site{entry: r.names.pairsOf(stack.within(key.scope), extrae.Sample, extrae.SampleLine), inRuntime: stack.inRuntime}
+}
+
 // addEvent adds one that has a value from the entry to the exit.
 func (s *site) addEvent(eventType, value int64) {
 	s.entry = append(s.entry, eventType, value)
@@ -136,7 +146,10 @@ func (r *row) bodyOf(node raw.Node) symbols.Frame {
 		return symbols.Frame{Function: "omp_" + node.Name}
 	}
 	body := frames[0]
-	name := fmt.Sprintf("omp_%s.%d", node.Name, body.Line)
+	name := "omp_" + node.Name
+	if body.Line > 0 {
+		name += fmt.Sprint(".", body.Line)
+	}
 	if !isOutlined(body.Function) {
 		name = body.Function + "._" + name
 	}

@@ -40,11 +40,11 @@ func (r *row) addWindow(end int64) {
 		time := min(total.Numbers[1], length-inShares-inStays)
 		total.Numbers[1] = time
 		switch {
-		case class == raw.Frame && !r.siteOf(total.Node, true).inRuntime:
+		case class == raw.Frame && !r.siteOf(total.Node, true).inRuntime, class == raw.Sleep && r.role != helper:
 			total.Numbers[0] = min(total.Numbers[0], 1<<32)
 			samples = append(samples, total)
 			sampleCount += total.Numbers[0]
-		case class == raw.Frame:
+		case class == raw.Frame || class == raw.Sleep:
 		case isComputation(class):
 			r.takeRole(class)
 			inShares += time

@@ -20,8 +20,8 @@ type Panel string
 // These are the panels that the model itself must know. The workbench lists all.
 const (
 	DiagnosisPanel Panel = "diagnosis"
-	SourcePanel Panel = "source"
-	MomentPanel Panel = "moment"
+	SourcePanel    Panel = "source"
+	MomentPanel    Panel = "moment"
 )
 
 // PanelSettings holds what the panels are set to show.

@@ -8,7 +8,6 @@ import (
 
 	"github.com/prvlens/prvlens/internal/app/diagnosis"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/profile"
-	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
 	"github.com/prvlens/prvlens/internal/app/engine"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 	"github.com/prvlens/prvlens/ui/internal/model"
@@ -62,7 +61,7 @@ func (d *Diagnosis) paragraphs() []Paragraph {
 	}
 	if !r.Healthy {
 		for _, f := range r.CriticalFunctions() {
-			critical = append(critical, Paragraph{Lead: diagnosis.Percentage(&f.Share), Text: run.ShortName(f.Name)})
+			critical = append(critical, Paragraph{Lead: diagnosis.Percentage(&f.Share), Text: f.Title()})
 		}
 	}
 	for _, note := range r.Notes {

@@ -51,6 +51,7 @@ type threadState struct {
 	doing      Step // the last step, before samples refined it
 	sampled    bool // that step has had a sample
 	lastSample int64
+	hasSamples bool
 
 	hasFunctions bool // the program's own are instrumented
 	tracer       tracerNotes
@@ -193,24 +194,6 @@ func (r *reader) step(time int64, enters bool) {
 	r.steps.add(now)
 }
 
-// sample lets a stack stand for the part of its step that is nearer to it than to another.
-func (r *reader) sample(edge *trace.Edge) {
-	if r.doing.Activity != Computing || r.steps.list.Len() == 0 {
-		return
-	}
-	last := *r.steps.list.Last()
-	site := r.sites.ofStack(r.top().site, "", edge.Arguments, producer.SampleLevel)
-	sampled := Step{Time: last.Time, Site: site, Activity: last.Activity}
-	if r.sampled {
-		sampled.Time = r.lastSample + (edge.Time-r.lastSample)/2
-	}
-	r.sampled = true
-	r.lastSample = edge.Time
-	if sampled.Site != last.Site {
-		r.steps.add(sampled)
-	}
-}
-
 // finish ends what is still open: a call with the trace, as the thread may be
 // stuck in it, and functions with the thread's last activity. It then adds
 // what the records only imply.
@@ -242,6 +225,7 @@ func (r *reader) finish(lastEvent int64) {
 	r.paintPolls()
 	r.paintBurstGaps()
 	r.team.paint(r.member, r.draft)
+	r.spreadSamples()
 	r.nameRegions()
 	r.addStays()
 	r.placeTies()

@@ -106,7 +106,8 @@ func (r *reader) scanStretch(steps *paged.Cursor[Step]) (landmark Site, isInOneF
 		steps.Drop()
 		kind := r.sites.kindAt(step.Site)
 		if step.Activity.IsMPI() || kind == ParallelRegion {
-			return step.Site, isInOneFunction
+			landmark, _ = r.sites.baseOf(step.Site)
+			return landmark, isInOneFunction
 		}
 		isInOneFunction = isInOneFunction && !step.Enters && kind == firstKind
 	}

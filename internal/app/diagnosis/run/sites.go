@@ -20,12 +20,13 @@ type sites struct {
 	known   map[string]Site
 	key     []byte
 	between map[stretch]Site
+	bases   map[Site]Site // of the sites of samples
 	// kinds has the kind of region of each site that this reader has met.
 	kinds []RegionKind
 }
 
 func newSites(labels *trace.Labels, builder *treeBuilder, meaningOf func(uint32) *producer.Type) *sites {
-	return &sites{labels: labels, builder: builder, meaningOf: meaningOf, known: map[string]Site{}, between: map[stretch]Site{}}
+	return &sites{labels: labels, builder: builder, meaningOf: meaningOf, known: map[string]Site{}, between: map[stretch]Site{}, bases: map[Site]Site{}}
 }
 
 // The first byte of a key tells what it is of.
@@ -130,7 +131,11 @@ func (s *sites) ofStack(base Site, leaf string, arguments []trace.Event, levels 
 			frames = append(frames, stackFrame{function: Missing})
 		}
 		slices.Reverse(frames)
-		return s.builder.extend(base, frames...)
+		site := s.builder.extend(base, frames...)
+		if levels == producer.SampleLevel && site != base {
+			site = s.builder.asSampled(site)
+		}
+		return site
 	})
 }
 

@@ -42,6 +42,8 @@ type SiteNode struct {
 	Line Line
 	// Region is the one that computation at the site belongs to.
 	Region RegionID
+	// IsSampled marks the end of a sample's stack.
+	IsSampled bool
 }
 
 // Missing stands for the functions between the root and a stack that was recorded in part.
@@ -159,6 +161,13 @@ func (b *treeBuilder) extend(site Site, frames ...stackFrame) Site {
 func (b *treeBuilder) inRegion(site Site, region Region) Site {
 	node := b.tree.Sites[site]
 	node.Region = intern(&b.tree.Regions, b.regions, region)
+	return intern(&b.tree.Sites, b.sites, node)
+}
+
+// asSampled returns the site that is like another, but is the end of a sample's stack.
+func (b *treeBuilder) asSampled(site Site) Site {
+	node := b.tree.Sites[site]
+	node.IsSampled = true
 	return intern(&b.tree.Sites, b.sites, node)
 }
 

@@ -17,14 +17,15 @@ const (
 // that run the same code from different lines then compare as equal.
 func codesOf(tree *run.Tree) []run.Site {
 	type code struct {
-		path   run.Path
-		region run.RegionID
+		path      run.Path
+		region    run.RegionID
+		isSampled bool
 	}
 	codeOf := func(node run.SiteNode) code {
 		if tree.Regions[node.Region].Kind == run.TaskRegion {
 			return code{region: node.Region} // A task is the same code wherever a thread picks it up.
 		}
-		return code{path: node.Path, region: node.Region}
+		return code{path: node.Path, region: node.Region, isSampled: node.IsSampled}
 	}
 	// Sites are numbered as the cores happen to meet them, so a task's is chosen by the name of its path.
 	chosen := map[code]run.Site{}

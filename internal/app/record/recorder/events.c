@@ -122,6 +122,31 @@ int64_t begin_pause(void) {
     return now();
 }
 
+void end_sleep(const struct site *site, int64_t begin, const void *caller) {
+    struct thread *t = this_thread;
+    if (begin == 0 || t == NULL) {
+        return;
+    }
+    int64_t end = now();
+    int64_t period = process.sample_period;
+    t->slept += end - begin;
+    if (period == 0 || t->slept < period || begin_event() == NULL) {
+        t->activity = IN_PROGRAM;
+        return;
+    }
+    uint32_t node = stacks_here(&t->stacks, &t->stream, site, caller);
+    if (is_summing(t, begin)) {
+        t->stacks.tree.nodes[node].count += (uint32_t)(t->slept / period);
+        totals_advance(t, end);
+    } else {
+        // A sample stands for the time that is nearest to it, so one at each end covers a sleep of any length.
+        PUT(&t->stream, KIND_SAMPLE, stream_step(&t->stream, begin), node);
+        PUT(&t->stream, KIND_SAMPLE, stream_step(&t->stream, end), node);
+    }
+    t->slept %= period;
+    end_writing(t);
+}
+
 void end_pause(const struct site *site, int64_t begin, int64_t shortest, const void *caller) {
     struct thread *t = this_thread;
     if (begin == 0 || t == NULL) {

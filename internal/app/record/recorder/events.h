@@ -39,5 +39,7 @@ struct visit *innermost_visit(void);
 
 // begin_pause holds back samples, and returns the time; or 0 if the pause cannot be recorded.
 int64_t begin_pause(void);
+// end_sleep gives a sleep the samples that a clock on the wall would have taken in it.
+void end_sleep(const struct site *site, int64_t begin, const void *caller);
 // end_pause records a pause, unless it was briefer than shortest. With a caller, it has its stack.
 void end_pause(const struct site *site, int64_t begin, int64_t shortest, const void *caller);

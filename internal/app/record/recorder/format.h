@@ -21,7 +21,7 @@ enum kind {
     KIND_LEAVE = 5,          // step
     KIND_FUNCTION_ENTER = 6, // step, frame
     KIND_FUNCTION_LEAVE = 7, // step, frame
-    KIND_SAMPLE = 8,         // step, innermost frame
+    KIND_SAMPLE = 8,         // step, innermost node
     KIND_ALIVE = 9,          // step
     KIND_COUNTERS = 10,      // step, two increments
     KIND_USAGE = 11,         // step, resident bytes, bytes read, bytes written
@@ -63,6 +63,7 @@ enum site_class {
     CLASS_TASK_WAIT = 9,
     CLASS_LOCK = 10,
     CLASS_UNLOCK = 11,
+    CLASS_SLEEP = 12, // It is not entered, but is the end of a sample's stack.
 };
 
 // An origin says how a communicator's members follow. Those that are listed come just before it.

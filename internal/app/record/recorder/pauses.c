@@ -1,5 +1,5 @@
 // A thread that waits for a file or for another thread gets no samples, and would seem to compute.
-// So these calls are recorded, when they are long.
+// So these calls are recorded, when they are long. A sleep is the program's own time, and gets samples.
 #include <pthread.h>
 #include <stdio.h>
 #include <sys/uio.h>
@@ -11,7 +11,7 @@
 #define SHORTEST (50 * MICROSECOND)
 
 // Signal handlers call some of these, and must not be the first to look for them.
-#define PAUSE(site_class, result, symbol, list, may_be_long)                                                                     \
+#define BLOCKING(site_class, result, symbol, list, may_be_long, end)                                                             \
     static struct next next_##symbol = {.name = #symbol};                                                                        \
     __attribute__((constructor)) static void find_##symbol(void) { next_function(&next_##symbol, NULL); }                        \
     WRAPPER(result, symbol, list) {                                                                                              \
@@ -19,9 +19,13 @@
         __typeof__(symbol) *real = (__typeof__(symbol) *)next_function(&next_##symbol, CALLER);                                  \
         int64_t begin = (may_be_long) ? begin_pause() : 0;                                                                       \
         result returned = real ARGUMENTS(list);                                                                                  \
-        end_pause(&site, begin, SHORTEST, CALLER);                                                                               \
+        UNPACK end;                                                                                                              \
         return returned;                                                                                                         \
     }
+
+#define PAUSE(site_class, result, symbol, list, may_be_long)                                                                     \
+    BLOCKING(site_class, result, symbol, list, may_be_long, (end_pause(&site, begin, SHORTEST, CALLER)))
+#define SLEEP(result, symbol, list) BLOCKING(CLASS_SLEEP, result, symbol, list, true, (end_sleep(&site, begin, CALLER)))
 
 #define DESCRIPTOR (int, file)
 #define INTO (void *, data), (size_t, size)
@@ -48,3 +52,10 @@ PAUSE(CLASS_FILE, size_t, fwrite, (FROM, (size_t, count), STREAM), (size * count
 
 PAUSE(CLASS_THREAD_WAIT, int, pthread_join, ((pthread_t, id), (void **, value)), true)
 PAUSE(CLASS_THREAD_WAIT, int, pthread_barrier_wait, ((pthread_barrier_t *, barrier)), true)
+
+#define DURATIONS (const struct timespec *, wanted), (struct timespec *, left)
+
+SLEEP(unsigned, sleep, ((unsigned, seconds)))
+SLEEP(int, usleep, ((useconds_t, microseconds)))
+SLEEP(int, nanosleep, (DURATIONS))
+SLEEP(int, clock_nanosleep, ((clockid_t, clock), (int, flags), DURATIONS))

@@ -70,6 +70,11 @@ void sampling_install(void) {
         process.sample_period = 0;
         return;
     }
+    // A timer of CPU time fires at most once in a tick of the kernel, which is the step of its coarse clock.
+    struct timespec tick;
+    if (clock_getres(CLOCK_MONOTONIC_COARSE, &tick) == 0 && tick.tv_nsec > process.sample_period) {
+        process.sample_period = tick.tv_nsec;
+    }
     action = (struct sigaction){.sa_sigaction = on_tick, .sa_flags = SA_SIGINFO | SA_RESTART};
     sigfillset(&action.sa_mask); // A handler of the program might never return to ours.
     sigaction(SAMPLE_SIGNAL, &action, NULL);

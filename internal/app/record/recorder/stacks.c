@@ -52,7 +52,8 @@ __attribute__((no_sanitize_address)) static inline uintptr_t word_at(uintptr_t a
 static bool is_on_stack(const struct stacks *stacks, const struct registers *r, uintptr_t address) {
     enum { RED_ZONE = 128 };
     bool is_own_stack = stacks->low + RED_ZONE <= r->sp && r->sp < stacks->high; // and not that of a coroutine
-    return is_own_stack && address >= r->sp - RED_ZONE && address <= stacks->high - sizeof address && address % sizeof address == 0;
+    bool is_word = address != 0 && address % sizeof address == 0;
+    return is_own_stack && is_word && address >= r->sp - RED_ZONE && address <= stacks->high - sizeof address;
 }
 
 // address_of returns where a place is, or 0.

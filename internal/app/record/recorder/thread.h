@@ -44,6 +44,7 @@ struct thread {
 
     bool is_first, is_worker;
     unsigned ticks; // of its timer
+    int64_t slept;  // since a sleep last had a sample
     bool has_timer;
     timer_t timer;
 

@@ -6,7 +6,7 @@
 
 static void be_late(void) { usleep(omp_get_thread_num() == 1 ? 30000 : 0); }
 
-static void in_barrier(void) {
+__attribute__((noinline)) static void in_barrier(void) {
 #pragma omp parallel num_threads(2) // barrier
     {
         be_late();
@@ -15,12 +15,12 @@ static void in_barrier(void) {
     }
 }
 
-static void in_join(void) {
+__attribute__((noinline)) static void in_join(void) {
 #pragma omp parallel num_threads(2) // join
     be_late();
 }
 
-static void in_lock(void) {
+__attribute__((noinline)) static void in_lock(void) {
 #pragma omp parallel num_threads(2) // lock
 #pragma omp critical
     usleep(30000);
