@@ -128,15 +128,15 @@ func newRecorder(t testing.TB, command []string, adjust ...func(*record.Settings
 	}
 	recorder, err := record.New(t.Context(), settings, func(string) {})
 	check(t, err)
+	if library := os.Getenv("PRVLENS_TEST_PRELOAD"); library != "" {
+		t.Setenv("LD_PRELOAD", library) // Only from here on, since it would slow the compilers down.
+	}
 	return recorder, filepath.Join(settings.Folder, "run.prv")
 }
 
 func recorded(t testing.TB, command []string, adjust ...func(*record.Settings)) result {
 	t.Helper()
 	recorder, output := newRecorder(t, command, adjust...)
-	if library := os.Getenv("PRVLENS_TEST_PRELOAD"); library != "" {
-		t.Setenv("LD_PRELOAD", library) // Only from here on, since it would slow the compilers down.
-	}
 	var stdout, stderr bytes.Buffer
 	run, err := recorder.Run(t.Context(), command, output, record.Terminal{Stdout: &stdout, Stderr: &stderr})
 	check(t, err)

@@ -56,9 +56,10 @@ func (j *job) chooseRanks(processes []*raw.Process) error {
 	}
 	j.ranks = make([]*raw.Process, size)
 	for _, p := range processes {
-		if p.Size == size && j.ranks[p.Rank] == nil {
+		switch {
+		case p.Size == size && j.ranks[p.Rank] == nil:
 			j.ranks[p.Rank] = p
-		} else {
+		case p.Size > 0: // The others are shells and tools around the job.
 			j.leftOut++
 		}
 	}

@@ -390,7 +390,8 @@ func (s *sequence) lead(position int, within trace.Span) trace.Span {
 }
 
 // boundaries returns the times between iterations. The computation between the
-// last visit of one and the first of the next belongs to the one that is not short of it.
+// last visit of one and the first of the next belongs to the one that is not short of it,
+// or in part to both, if the loop has part of it at either end.
 func (s *sequence) boundaries(loop candidate, within trace.Span) []int64 {
 	starts := s.starts(loop)
 	leads := make([]trace.Span, len(starts))
@@ -403,11 +404,16 @@ func (s *sequence) boundaries(loop candidate, within trace.Span) []int64 {
 	inner := slices.Sorted(slices.Values(lengths[1:last]))
 	usual := inner[len(inner)/2]
 	computesFirst := lengths[0] >= usual/2 || lengths[last] < usual/2
+	rest := usual - lengths[0]
+	isDivided := min(lengths[0], rest) > usual/4 && float64(lengths[last]) >= nearly*float64(rest) && lengths[last] < usual
 
 	boundaries := make([]int64, len(leads))
 	for i, lead := range leads {
 		boundaries[i] = lead.To
-		if computesFirst {
+		switch {
+		case isDivided && i > 0:
+			boundaries[i] = min(lead.From+rest, lead.To)
+		case isDivided || computesFirst:
 			boundaries[i] = lead.From
 		}
 	}

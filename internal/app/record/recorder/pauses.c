@@ -10,6 +10,9 @@
 
 #define SHORTEST (50 * MICROSECOND)
 
+// A sleep inside I/O, as a library makes before it tries again, is part of that.
+static bool is_in_pause(void) { return this_thread != NULL && this_thread->activity == IN_PAUSE; }
+
 // Signal handlers call some of these, and must not be the first to look for them.
 #define BLOCKING(site_class, result, symbol, list, may_be_long, end)                                                             \
     static struct next next_##symbol = {.name = #symbol};                                                                        \
@@ -25,7 +28,7 @@
 
 #define PAUSE(site_class, result, symbol, list, may_be_long)                                                                     \
     BLOCKING(site_class, result, symbol, list, may_be_long, (end_pause(&site, begin, SHORTEST, CALLER)))
-#define SLEEP(result, symbol, list) BLOCKING(CLASS_SLEEP, result, symbol, list, true, (end_sleep(&site, begin, CALLER)))
+#define SLEEP(result, symbol, list) BLOCKING(CLASS_SLEEP, result, symbol, list, !is_in_pause(), (end_sleep(&site, begin, CALLER)))
 
 #define DESCRIPTOR (int, file)
 #define INTO (void *, data), (size_t, size)
