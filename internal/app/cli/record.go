@@ -135,13 +135,25 @@ func (f *recordFlags) record(cmd *cobra.Command, isSeries bool) (err error) {
 	}
 	status, err := recordOne(cmd, recorder, runs[0])
 	if err == nil {
-		cmd.PrintErrf("\nprvlens: wrote %s; open it with 'prvlens %[1]s'\n", f.output)
+		cmd.PrintErrf("\nprvlens: wrote %s\n", f.output)
 		cmd.SetOut(cmd.ErrOrStderr()) // Standard output is the program's.
 		err = (&rangeFlags{focus: true}).withSpan(cmd, f.output, func(s *engine.Snapshot, span trace.Span) error {
-			return writeDiagnosis(cmd, s, span, export.Text)
+			if err := writeDiagnosis(cmd, s, span, export.Text); err != nil || status == success {
+				return err
+			}
+			return writeLastMoment(cmd, s)
 		})
 	}
 	return withStatus(status, err)
+}
+
+// writeLastMoment says where a job that failed was stuck, if it was.
+func writeLastMoment(cmd *cobra.Command, s *engine.Snapshot) error {
+	moment, err := s.Moment(cmd.Context(), s.Info.End)
+	if err != nil || len(moment.Waiting) == 0 {
+		return err
+	}
+	return writeSections(cmd.OutOrStdout(), "\nAt its end", moment.Sections())
 }
 
 // recordOne returns the program's status, or that of a failure if it did not run.
@@ -191,7 +203,7 @@ func recordSeries(cmd *cobra.Command, recorder *record.Recorder, folder string, 
 	}
 	loaded, err := study.Load(cmd.Context(), outputs, study.Choice{}, func(int, int, string) {})
 	if err == nil {
-		cmd.PrintErrf("\nprvlens: wrote %s; study it with 'prvlens scaling %[1]s'\n", folder)
+		cmd.PrintErrf("\nprvlens: wrote the runs into %s\n", folder)
 		s := study.Scale(loaded, study.FocusIfAlike, study.Guess, 0)
 		err = writeStudy(cmd.ErrOrStderr(), export.Text, s, s.Heading())
 	}

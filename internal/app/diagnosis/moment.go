@@ -175,7 +175,22 @@ func (a *Analysis) reasonAt(thread int, time int64, atEnd bool, absentees map[in
 		r.text = "in " + a.Place(c.Site) + r.text
 		return r, true
 	}
-	return reason{text: "in " + a.Place(c.Site) + " until the trace ends; it does not say for whom", cause: run.None}, c.Open
+	return a.reasonOfOpenCall(thread, c), c.Open
+}
+
+func (a *Analysis) reasonOfOpenCall(thread int, c *run.Call) reason {
+	var awaited []int
+	for _, task := range a.Threads[thread].Awaited {
+		awaited = append(awaited, a.FirstThread[task])
+	}
+	where := "in " + a.Place(c.Site)
+	switch len(awaited) {
+	case 0:
+		return reason{text: where + " until the trace ends; it does not say for whom", cause: run.None}
+	case 1:
+		return reason{text: where + " for " + a.Who(awaited...), cause: awaited[0]}
+	}
+	return reason{text: where + " for some of " + a.Who(awaited...), cause: awaited[0]}
 }
 
 // absenceIn names the first thread of each member that a collective lacks. It is the zero reason if there is none.

@@ -171,15 +171,22 @@ func (a *Analysis) mainCall(c *account, share run.Share) string {
 }
 
 func (q *inquiry) describeUnknown() string {
-	var inMPI int64
+	var inMPI, inOpenCalls int64
 	for _, thread := range q.Judged {
-		for step, part := range q.Threads[thread].During(q.span) {
-			if step.Share() == run.Unknown && step.Activity.IsMPI() {
-				inMPI += part.Duration()
+		t := &q.Threads[thread]
+		for step, part := range t.During(q.span) {
+			if step.Share() != run.Unknown || !step.Activity.IsMPI() {
+				continue
+			}
+			inMPI += part.Duration()
+			if t.Calls.Len() > 0 && t.Calls.Last().Open && part.From >= t.Calls.Last().Enter {
+				inOpenCalls += part.Duration()
 			}
 		}
 	}
 	switch {
+	case 2*inOpenCalls > q.account.byShare[run.Unknown]:
+		return "is in MPI calls that had not returned when the trace ended"
 	case 2*inMPI < q.account.byShare[run.Unknown] && q.Gaps.Summed:
 		return "is in the threading runtime, of which only totals were kept"
 	case 2*inMPI < q.account.byShare[run.Unknown]:

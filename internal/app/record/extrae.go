@@ -21,7 +21,7 @@ type extraeTracer struct {
 	home, library string
 }
 
-func newExtrae(s Settings, p *program) (*extraeTracer, error) {
+func newExtrae(ctx context.Context, s Settings, p *program) (*extraeTracer, error) {
 	t := &extraeTracer{settings: s, program: p, home: os.Getenv("EXTRAE_HOME")}
 	if merger, err := exec.LookPath("mpi2prv"); err == nil && t.home == "" {
 		t.home = filepath.Dir(filepath.Dir(merger))
@@ -35,6 +35,13 @@ func newExtrae(s Settings, p *program) (*extraeTracer, error) {
 	t.library = filepath.Join(t.home, "lib", extraeLibraryFor(p))
 	if _, err := os.Stat(t.library); err != nil {
 		return nil, fmt.Errorf("%s needs %s, which this Extrae was built without", p.word, t.library)
+	}
+	tracer := program{libraries: librariesOf(ctx, t.library)}
+	if mpi := mpiAmong(tracer.libraries); mpi.path != "" && mpi.name != p.mpi.name {
+		return nil, fmt.Errorf("the Extrae in %s is built for %s, and %s uses %s; load one for that MPI", t.home, mpi.name, p.word, p.mpi.name)
+	}
+	if !tracer.loads("libxml2") {
+		return nil, fmt.Errorf("the Extrae in %s is built without libxml2, so it cannot be given settings", t.home)
 	}
 	return t, nil
 }

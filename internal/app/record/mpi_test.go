@@ -114,7 +114,7 @@ func TestAJobThatHangsOpensWhileItRunsAndAfterItsEnd(t *testing.T) {
 		showsHang := func(r result) bool {
 			moment, err := r.Moment(t.Context(), r.Info.End)
 			check(t, err)
-			return strings.Contains(fmt.Sprint(moment.Stacks), want) && strings.Contains(fmt.Sprint(moment.Stacks), "MPI_Barrier")
+			return strings.Contains(fmt.Sprint(moment.Waiting), want+" for rank 1") && strings.Contains(fmt.Sprint(moment.Stacks), "MPI_Barrier")
 		}
 		for attempt := 0; !showsHang(opened(t, record.RawFolder(output))); attempt++ {
 			if attempt == 600 {

@@ -79,7 +79,7 @@ func New(ctx context.Context, s Settings, notify func(string)) (*Recorder, error
 	}
 	r := &Recorder{settings: s}
 	if s.Tracer == Extrae {
-		r.tracer, err = newExtrae(s, p)
+		r.tracer, err = newExtrae(ctx, s, p)
 	} else {
 		r.tracer, err = newOwnTracer(ctx, s, p, notify)
 	}

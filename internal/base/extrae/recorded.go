@@ -11,6 +11,8 @@ const (
 	Partners = 50100102
 	// CallCount is the number of calls that one stands for: tests that have failed, or a total.
 	CallCount = 50100103
+	// Awaited comes once for each task, counted from 1, that a call which never returned may be waiting for.
+	Awaited = 50100104
 )
 
 // Values of Partners.

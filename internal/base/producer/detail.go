@@ -48,6 +48,7 @@ const (
 	RootFlag
 	Communicator
 	RequestAge      // nanoseconds since the entry of the call whose request this one completes
+	Awaited         // a task that a call which never returned may wait for
 	NoPartner       // of a call that needs no other rank
 	UnknownPartners // of a call whose partners are not in the trace
 

@@ -15,5 +15,6 @@ var recorderRules = []rule{
 		means: Type{Role: trace.RoleArgument, Values: map[int64]Detail{extrae.NoPartner: NoPartner, extrae.UnknownPartners: UnknownPartners}},
 	},
 	{first: extrae.CallCount, label: regexp.MustCompile(`^Number of calls`), means: argument(NoDetail)},
+	{first: extrae.Awaited, label: regexp.MustCompile(`^Task that`), means: argument(Awaited)},
 	{first: extrae.Summing, label: regexp.MustCompile(`^Only totals`), means: Type{Role: trace.RoleTracer, Detail: Summing, Nesting: trace.Instant}},
 }

@@ -25,6 +25,28 @@ type call struct {
 	hasPartner, lacksPartner bool
 
 	endpoints []*emit.Endpoint // that it has posted
+	peers     []int32          // the task at the other end of each, or noTask for any
+}
+
+// awaited returns the tasks that a call which has not returned may wait for, or none if that could be any.
+// Which requests a wait was given is recorded only as it returns, so all that are open count.
+func (p *process) awaited(c *call, isWait bool) []int32 {
+	tasks := slices.Clone(c.peers)
+	for _, queue := range p.requests {
+		for _, r := range queue {
+			if isWait && (r.isJoint || r.lacksPartner) {
+				return nil
+			}
+			if isWait {
+				tasks = append(tasks, r.peers...)
+			}
+		}
+	}
+	if slices.Contains(tasks, noTask) {
+		return nil
+	}
+	slices.Sort(tasks)
+	return slices.Compact(tasks)
 }
 
 // partners returns the call's value of [extrae.Partners], or 0 if it needs none.
@@ -50,6 +72,7 @@ type request struct {
 	thread    *thread
 	started   int64
 	endpoints []*emit.Endpoint
+	peers     []int32
 	receiver  membership // of the receive among them
 	// isJoint marks a collective, and lacksPartner a request whose partners are not known.
 	isJoint, lacksPartner bool
@@ -58,7 +81,7 @@ type request struct {
 // readCall reads the call whose entry the thread is at.
 func (t *thread) readCall() error {
 	c := &t.current
-	*c = call{site: t.Node, enter: t.time(), isOpen: true, details: c.details[:0], started: c.started[:0], endpoints: c.endpoints[:0]}
+	*c = call{site: t.Node, enter: t.time(), isOpen: true, details: c.details[:0], started: c.started[:0], endpoints: c.endpoints[:0], peers: c.peers[:0]}
 	for c.isOpen {
 		if err := t.advance(); err != nil {
 			return err
@@ -171,6 +194,7 @@ func (l *linking) post(p posting) {
 	e.Thread = int32(l.thread.row)
 	e.CPU = l.cpus[l.thread.row]
 	l.endpoints = append(l.endpoints, e)
+	l.peers = append(l.peers, to)
 	if !p.outgoing {
 		l.receiver = p.membership
 		return
@@ -214,11 +238,12 @@ func (l *linking) join(r *raw.Record) {
 
 func (l *linking) addRequest(handle uint64) {
 	r := request{
-		thread: l.thread, started: l.enter, endpoints: slices.Clone(l.endpoints), receiver: l.receiver,
+		thread: l.thread, started: l.enter, endpoints: slices.Clone(l.endpoints), peers: slices.Clone(l.peers), receiver: l.receiver,
 		isJoint: l.communicator != nil, lacksPartner: l.lacksPartner || l.details[0].Kind == raw.Communicator,
 	}
 	l.requests[handle] = append(l.requests[handle], r)
 	l.endpoints = l.endpoints[:0]
+	l.peers = l.peers[:0]
 }
 
 func (l *linking) start(handle uint64) {

@@ -241,6 +241,11 @@ func (r *row) addCall(c *call) {
 	for _, started := range c.started {
 		r.addLine([]int64{extrae.RequestAge, r.now - started})
 	}
+	if c.isOpen {
+		for _, task := range r.thread.process.awaited(c, r.state == extrae.StateWaiting) {
+			r.addLine([]int64{extrae.Awaited, int64(task) + 1})
+		}
+	}
 	r.advance(c.exit)
 	if !c.isOpen {
 		r.leave()

@@ -112,6 +112,7 @@ var ownTypes = map[uint32]trace.EventType{
 	extrae.RequestAge: {Label: "Age of a request that the call completes (ns)"},
 	extrae.Partners:   {Label: "Partners of the call", Values: map[int64]string{extrae.NoPartner: "None", extrae.UnknownPartners: "Not recorded"}},
 	extrae.CallCount:  {Label: "Number of calls that the call stands for"},
+	extrae.Awaited:    {Label: "Task that the unfinished call may wait for"},
 	extrae.Summing:    {Label: "Only totals", Values: map[int64]string{0: "End", extrae.Begin: "Begin"}},
 
 	extrae.Instructions:   {Label: "PAPI_TOT_INS [Instructions completed]"},

@@ -230,6 +230,10 @@ func (r *reader) describePartners(call *Call, arguments []trace.Event) {
 		switch r.meaningOf(e.Type).DetailOf(e.Value) {
 		case producer.RequestAge:
 			r.ties.Add(tie{start: e.Time - r.run.ticks(e.Value), completion: e.Time})
+		case producer.Awaited:
+			if e.Value > 0 && e.Value <= int64(r.run.Count(trace.Task)) {
+				r.thread.Awaited = append(r.thread.Awaited, int(e.Value-1))
+			}
 		case producer.NoPartner:
 			call.Op = Local
 		case producer.UnknownPartners:

@@ -97,18 +97,20 @@ func (r *reader) stepsInStretches() iter.Seq2[Step, stretch] {
 	}
 }
 
-// maxLibraryFrames is an entry into a library with one function inside it. A deeper stack says more than its caller.
-const maxLibraryFrames = 2
-
-// SampledCode returns the function and the line of a sample. A short way into a library
-// without source lines, such as the maths library, counts for the line that has called it.
+// SampledCode returns the function and the line of a sample. In a library without source lines, the line is
+// the one that has called it. A short way in, as in the maths library, so is the function.
 func (t *Tree) SampledCode(site Site) (function string, _ Line) {
-	for s, frames := site, 0; s != 0 && frames < maxLibraryFrames; frames++ {
-		node := t.Sites[s]
-		if node.Line.Number != 0 {
-			return t.Function(node.Parent), node.Line
+	const shortWay, longestWay = 2, 6 // frames
+	function = t.Function(site)
+	for frames := 0; site != 0 && frames < longestWay; frames++ {
+		node := t.Sites[site]
+		if node.Line.Number != 0 && frames < shortWay {
+			function = t.Function(node.Parent)
 		}
-		s = node.Parent
+		if node.Line.Number != 0 {
+			return function, node.Line
+		}
+		site = node.Parent
 	}
-	return t.Function(site), Line{}
+	return function, Line{}
 }

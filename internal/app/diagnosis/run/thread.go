@@ -23,6 +23,9 @@ type Thread struct {
 	// Summed is the time for which the trace has only totals, in an order that is made up.
 	Summed trace.Span
 
+	// Awaited has the tasks that its last call may wait for, if that has not returned and the trace tells.
+	Awaited []int
+
 	// Clock is the correction that all these times have had.
 	Clock Clock
 
