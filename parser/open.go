@@ -1,6 +1,6 @@
 // Package parser opens Paraver traces: a .prv file, plain or compressed with
-// gzip or zstd, and the .pcf and .row files beside it. It opens OTF2 archives
-// too, as the trace that Extrae would have written of the same run.
+// gzip or zstd, and the .pcf and .row files beside it. It opens OTF2 archives and
+// our own recordings too, as the trace that Extrae would have written of the same run.
 //
 // Each format has an importer, which is a row of one table (see formats.go) and
 // a package under internal. It streams the records into the blocks of an index.

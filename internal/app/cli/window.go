@@ -17,7 +17,8 @@ func windowCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "prvlens [TRACE]... [CFG]...",
 		Short: "View and analyze Paraver traces",
-		Long: "prvlens views and analyzes Paraver traces (.prv, .prv.gz, .prv.zst), OTF2 archives and Cube profiles.\n\n" +
+		Long: "prvlens records parallel programs, and views and analyzes their traces: its own, Paraver's (.prv, .prv.gz,\n" +
+			".prv.zst), OTF2 archives and Cube profiles.\n\n" +
 			"Without a command it opens the window, with the given files.\n" +
 			"The commands need no display. A trace given as [USER@]HOST:PATH is read on that host, through ssh.",
 		Example: "  prvlens --demo\n  prvlens run.prv my.cfg\n  prvlens me@login:/scratch/run.prv\n  prvlens table run.prv mpi-profile --from 1.5s --to 2s",
