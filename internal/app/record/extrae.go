@@ -114,7 +114,12 @@ func (t *extraeTracer) start(_ context.Context, folder string, command []string)
 	at := slices.Index(command, t.program.word)
 	changed = slices.Clone(command)
 	changed[at], _ = findExecutable(t.settings.Folder, t.program.word)
-	return slices.Insert(changed, at, "env", "EXTRAE_CONFIG_FILE="+settings, inFront("LD_PRELOAD", t.library)), nil, nil
+	prefix := []string{"env", "EXTRAE_CONFIG_FILE=" + settings, inFront("LD_PRELOAD", t.library)}
+	if t.program.mpi.path != "" {
+		// An Extrae that has started before MPI_Init may never finalise MPI, and the launcher then fails the job.
+		prefix = append(prefix, "EXTRAE_SKIP_AUTO_LIBRARY_INITIALIZE=1")
+	}
+	return slices.Insert(changed, at, prefix...), nil, nil
 }
 
 // finish runs Extrae's merger.

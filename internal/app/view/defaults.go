@@ -53,7 +53,8 @@ func (c *chooser) pick(limit int, names ...string) (found int) {
 
 func (c *chooser) pickUsual(info *trace.Info) {
 	c.pick(1, "useful-duration")
-	if c.pick(2, "mpi-calls", "omp-functions", "cuda-kernels", "omp-locks", "sampled-functions") == 0 {
+	// A sample is drawn up to the next, so it would show a thread computing all through its waits in a runtime.
+	if c.pick(2, "mpi-calls", "omp-functions", "cuda-kernels", "omp-locks") == 0 && c.pick(1, "sampled-functions") == 0 {
 		// The built-in views know Extrae's types, and other tracers' types have roles.
 		c.pick(1, namesOf(info, trace.RoleMPICall, trace.RoleKernel)...)
 		c.pick(1, "states")
