@@ -3,6 +3,7 @@ package cli
 import (
 	"image/color"
 	"image/png"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -25,6 +26,18 @@ func TestReportOfOneRun(t *testing.T) {
 	output(t, "report", demo, "-o", "run.pdf")
 	if pages := strings.Count(read(t, "run.pdf"), "/Type /Page\n"); pages < 2 {
 		t.Errorf("the PDF has %d pages", pages)
+	}
+}
+
+func TestReportOfAFolderWithOneRunHasNoScaling(t *testing.T) {
+	inFolder(t)
+	if err := os.Mkdir("only", 0o777); err != nil {
+		t.Fatal(err)
+	}
+	output(t, "convert", demo, "-o", "only/run.prv")
+	output(t, "report", "only", "-o", "run.html")
+	if page := read(t, "run.html"); strings.Contains(page, "scalability") || !strings.Contains(page, ">Findings<") {
+		t.Error("the report is not that of one trace")
 	}
 }
 

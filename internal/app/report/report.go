@@ -49,34 +49,47 @@ func Make(ctx context.Context, req Request) (*figure.Document, error) {
 		d.Add(&figure.Heading{Text: "Remarks", Level: 1}, &figure.Paragraph{Text: req.Remarks})
 	}
 	if len(req.Paths) == 1 && engine.IsTrace(req.Paths[0]) {
-		name := tracefile.ShortName(req.Paths[0])
-		d.Title = cmp.Or(d.Title, "Performance assessment of "+name)
-		d.Source = madeBy(name)
-		return d, req.addRun(ctx, d, req.Paths[0], 1)
+		return d, req.addOnlyTrace(ctx, d, req.Paths[0])
 	}
 	choice := study.Choice{Focus: map[string]trace.Span{}}
 	for path, work := range req.Open {
 		choice.Focus[path] = work.Focus
 	}
 	runs, err := study.Load(ctx, req.Paths, choice, func(int, int, string) {})
-	if err != nil {
+	switch {
+	case err != nil:
 		return nil, err
+	case len(runs) > 1:
+		return d, req.addRuns(ctx, d, runs)
+	case cubex.Is(runs[0].Path):
+		addOnlyProfile(d, runs[0])
+		return d, nil
 	}
-	return d, req.addRuns(ctx, d, runs)
+	return d, req.addOnlyTrace(ctx, d, runs[0].Path)
 }
 
-func madeBy(subject string) string {
-	return fmt.Sprintf("From %s, by prvlens %s.", subject, engine.Build().Version)
+func (req *Request) addOnlyTrace(ctx context.Context, d *figure.Document, path string) error {
+	name := tracefile.ShortName(path)
+	entitle(d, name, name)
+	return req.addRun(ctx, d, path, 1)
+}
+
+func addOnlyProfile(d *figure.Document, r *study.Run) {
+	entitle(d, r.Name, r.Name)
+	summary := r.Summary()
+	d.Add(&figure.Heading{Text: "Summary", Level: 1}, &figure.Paragraph{Text: summary.Verdict, IsLead: true})
+	d.AddSections(summary.Sections()...)
+}
+
+// entitle says what a report is about, unless its author has, and from which files it is made.
+func entitle(d *figure.Document, subject, files string) {
+	d.Title = cmp.Or(d.Title, "Performance assessment of "+subject)
+	d.Source = fmt.Sprintf("From %s, by prvlens %s.", files, engine.Build().Version)
 }
 
 func (req *Request) addRuns(ctx context.Context, d *figure.Document, runs []*study.Run) error {
 	s := study.Scale(runs, study.FocusIfAlike, study.Guess, 0)
-	subject := english.Plural(len(runs), "run", "")
-	if len(runs) == 1 {
-		subject = runs[0].Name
-	}
-	d.Title = cmp.Or(d.Title, "Performance assessment of "+subject)
-	d.Source = madeBy(figure.NamesOf(s.Runs()))
+	entitle(d, english.Plural(len(runs), "run", ""), figure.NamesOf(s.Runs()))
 	addStudy(d, s)
 	// The largest run comes first, since its losses matter most.
 	for _, point := range slices.Backward(s.Points) {

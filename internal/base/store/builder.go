@@ -15,9 +15,9 @@ import (
 
 // These sizes are in words.
 const (
-	stagingBudget = 10 << 20 // for all threads together
-	maxShare      = 24 << 10 // of a thread, so that an unpacked block fits in a core's cache
-	minShare      = 256      // below it, the directory would outgrow the records
+	stagingBudget = 10 << 20  // for all threads together
+	maxShare      = 24 << 10  // of a thread, so that an unpacked block fits in a core's cache
+	minShare      = 256       // below it, the directory would outgrow the records
 	maxStageSize  = 128 << 10 // of a group, so that it is packed within a core's cache
 )
 
