@@ -200,6 +200,7 @@ func TestEveryActionRunsInEveryState(t *testing.T) {
 			if a.run != nil && !slices.Contains([]*action{r.act.quit, r.act.unload, r.act.openDemo}, a) {
 				r.run(a, nil)
 				r.user.Key(fyne.KeyEscape, 0)
+				r.await("a reload", func() bool { return r.trace().Snapshot() != nil && r.trace().Snapshot().Complete })
 				equal(t, "trouble after "+a.name, r.model.Notice.Trouble, false)
 				r.trace().Views = saved.Views
 				r.trace().Selected = saved.Selected
