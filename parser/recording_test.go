@@ -175,6 +175,11 @@ func TestRecordingsThatLackSomething(t *testing.T) {
 			r[1].stream = append(r[1].stream, byte(raw.Enter), 0x80)
 			return r
 		}, 1, "p1.0: byte"},
+		"half a header": {func(r []*rawRank) []*rawRank {
+			r[1].stream = r[1].stream[:9]
+			r[1].facts += "end\n"
+			return r
+		}, 0, "a thread of rank 1 has none"},
 		"a rank":       {func(r []*rawRank) []*rawRank { return r[:1] }, 0, "nothing was recorded of 1 rank"},
 		"a second job": {func(r []*rawRank) []*rawRank { return append(r, oneMessage()...) }, 1, "leaves out 2 processes"},
 	} {

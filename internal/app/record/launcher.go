@@ -101,5 +101,12 @@ var (
 func isProgramAt(command []string, launcher, i int) bool {
 	_, isExecutable := findExecutable("", command[i])
 	followsOption := i-1 > launcher && strings.HasPrefix(command[i-1], "-") && !strings.Contains(command[i-1], "=")
-	return isExecutable && (!followsOption || strings.Contains(command[i], "/"))
+	if !isExecutable || !followsOption || strings.Contains(command[i], "/") {
+		return isExecutable
+	}
+	// The option may take no value. Then this word is the program, unless a later one can be.
+	return !slices.ContainsFunc(command[i+1:], func(word string) bool {
+		_, found := findExecutable("", word)
+		return found
+	})
 }

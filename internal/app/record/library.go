@@ -87,7 +87,7 @@ func (b build) cachePath() string {
 	switch {
 	case b.program.mpi.path != "":
 		dependencies = []string{b.program.mpi.path}
-	case b.program.isScript:
+	case b.program.isScript || b.mpicc != "":
 		dependencies = b.mpiCompilers()
 	}
 	for _, path := range dependencies {
@@ -133,7 +133,7 @@ func (b build) chooseCompiler(ctx context.Context, folder string) (compiler, err
 	p := b.program
 	var refusals []string
 	for _, path := range b.mpiCompilers() {
-		if !p.mayUseMPI() {
+		if !p.mayUseMPI() && b.mpicc == "" {
 			break
 		}
 		c, mpi, err := probe(ctx, path, folder)
@@ -146,10 +146,10 @@ func (b build) chooseCompiler(ctx context.Context, folder string) (compiler, err
 			return c, nil
 		}
 	}
-	if p.mpi.path != "" || b.mpicc != "" && p.isScript {
+	if p.mpi.path != "" || b.mpicc != "" {
 		reasons := cmp.Or(strings.Join(refusals, "; "), "there is no "+cmp.Or(b.mpicc, "mpicc"))
 		return compiler{}, fmt.Errorf("the recorder must be built for the MPI of %s, %s, but %s. Load the module of that MPI, or name its compiler with --mpicc",
-			p.word, cmp.Or(p.mpi.path, "which is a script"), reasons)
+			p.word, cmp.Or(p.mpi.path, "which does not show it"), reasons)
 	}
 	for _, name := range []string{os.Getenv("CC"), "cc", "gcc", "clang"} {
 		if path, err := exec.LookPath(name); err == nil {

@@ -141,6 +141,12 @@ func claimRank(folder string) error {
 		if !isSet {
 			continue
 		}
+		// A rank makes its claim before its facts, so facts without any claim are those of an ordinary run.
+		facts, _ := fs.Glob(os.DirFS(folder), "*.facts")
+		claims, _ := fs.Glob(os.DirFS(folder), "rank-*")
+		if len(facts) > 0 && len(claims) == 0 {
+			return checkIsNew(folder)
+		}
 		err := os.Mkdir(filepath.Join(folder, "rank-"+filepath.Base(rank)), 0o777)
 		if errors.Is(err, fs.ErrExist) {
 			return checkIsNew(folder)

@@ -151,6 +151,7 @@ func TestWithRanks(t *testing.T) {
 		"srun -p test --ntasks=2 /bin/sh":            "srun -p test --ntasks=8 /bin/sh",
 		"srun -n2 /bin/sh":                           "srun -n8 /bin/sh",
 		"time mpiexec --oversubscribe /bin/sh -n 50": "time mpiexec -n 8 --oversubscribe /bin/sh -n 50",
+		"srun --exclusive sh sim.sh -n 50":           "srun -n 8 --exclusive sh sim.sh -n 50",
 		"./job.sh size={ranks}":                      "./job.sh size=8",
 		"./job.sh":                                   "",
 	} {

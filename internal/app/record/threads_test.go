@@ -70,3 +70,27 @@ func TestAwkwardProgramsRunUnharmed(t *testing.T) {
 		t.Errorf("%d tasks and %d threads, want neither the children nor the brief threads", tasks, threads)
 	}
 }
+
+func TestALibraryMayUseOpenMPAsItLoads(t *testing.T) {
+	skipWithoutOpenMP(t, "gcc")
+	plugin := compile(t, "gcc", "plugin.c", "-DPLUGIN", "-fopenmp", "-shared", "-fPIC")
+	for name, flags := range map[string][]string{"its own runtime": {"-ldl"}, "the program's": {"-ldl", "-Wl,--no-as-needed", "-lgomp"}} {
+		t.Run(name, func(t *testing.T) {
+			r := recorded(t, []string{"timeout", "60", compile(t, "gcc", "plugin.c", flags...), plugin})
+			r.wantEnd("2 threads\n")
+			if threads := r.Info.Count(trace.Thread); threads != 2 {
+				t.Errorf("%d threads", threads)
+			}
+		})
+	}
+}
+
+func TestTheShellAroundAProgramIsNoTask(t *testing.T) {
+	eachOpenMP(t, func(t *testing.T, program string) {
+		r := recorded(t, []string{"sh", "-c", program + " barrier; true"})
+		r.wantEnd("")
+		if tasks := r.Info.Count(trace.Task); tasks != 1 {
+			t.Errorf("%d tasks", tasks)
+		}
+	})
+}

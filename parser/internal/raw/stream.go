@@ -41,6 +41,8 @@ const (
 	maxNodes = 1 << 18
 )
 
+var streamHeader = fmt.Sprintf("prvlens stream %d\n", version)
+
 // NewStream returns a stream before its first record.
 func NewStream(fsys fs.FS, path string) *Stream {
 	return &Stream{fsys: fsys, path: path, Nodes: []Node{{}}}
@@ -95,7 +97,12 @@ func (s *Stream) fill() error {
 	s.atEnd = err == io.EOF
 	s.offset += int64(n)
 	s.unread = s.buffer[:kept+n]
-	if !isFirst || n == 0 || s.unread[0] == 0 { // A file of zeros was killed before its header.
+	if !isFirst {
+		return nil
+	}
+	if written := bytes.TrimRight(s.unread, "\x00"); strings.HasPrefix(streamHeader, string(written)) {
+		s.unread = nil // The process was killed before its first record, or the disk was full.
+		s.atEnd = true
 		return nil
 	}
 	header, rest, _ := bytes.Cut(s.unread, []byte("\n"))

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -42,11 +43,11 @@ func newJob(fsys fs.FS, r *raw.Recording) (*job, error) {
 	return j, nil
 }
 
-// chooseRanks takes the first job of MPI, since a script may start several. Without one, it takes all processes.
+// chooseRanks takes the first job of MPI, since a script may start several. Without one, it takes all programs.
 func (j *job) chooseRanks(processes []*raw.Process) error {
 	first := slices.IndexFunc(processes, func(p *raw.Process) bool { return p.Size > 0 })
 	if first < 0 {
-		j.ranks = processes
+		j.ranks = withoutShells(processes)
 		return nil
 	}
 	size := processes[first].Size
@@ -64,6 +65,16 @@ func (j *job) chooseRanks(processes []*raw.Process) error {
 		}
 	}
 	return nil
+}
+
+// withoutShells leaves out those, which only wait for the other processes, unless there are no others.
+func withoutShells(processes []*raw.Process) []*raw.Process {
+	shells := []string{"sh", "bash", "dash", "zsh", "ksh", "csh", "tcsh"}
+	others := slices.DeleteFunc(slices.Clone(processes), func(p *raw.Process) bool { return slices.Contains(shells, path.Base(p.Program)) })
+	if len(others) == 0 {
+		return processes
+	}
+	return others
 }
 
 // present returns the ranks that have been recorded.

@@ -25,8 +25,12 @@ func (w *writer) takeNotes() (notes []string) {
 	add(w.unfinished(), "rank", "the job was killed or is still running: the trace shows %s as last recorded, up to its end")
 
 	for _, t := range pl.threads {
-		if t != nil && t.Damage != nil {
+		switch {
+		case t == nil:
+		case t.Damage != nil:
 			w.stopped = append(w.stopped, t.Damage)
+		case t.Time == 0 && w.ranks[t.process.task].HasEnd:
+			w.stopped = append(w.stopped, fmt.Errorf("a thread of rank %d has none, as on a full disk", t.process.task))
 		}
 	}
 	if len(w.stopped) > 0 {

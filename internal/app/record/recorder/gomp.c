@@ -1,4 +1,5 @@
 // The wrappers of GCC's OpenMP runtime, which has no interface for tools.
+#include "gomp_runtime.h"
 #include "openmp.h"
 #include "wrapper.h"
 
@@ -13,24 +14,13 @@ static const struct site task_creation_site = {.class = CLASS_TASK_CREATION, .na
 // meant for, where the return address cannot: a body's last call is often a jump.
 static THREAD_LOCAL const void *running_body;
 
-// is_followed reports whether a function is of a runtime that ompt.c does not follow.
-// LLVM's runtime has GCC's entry points too.
-static bool is_followed(function real, _Atomic(function) *followed, _Atomic(function) *passed_over) {
-    if (real != *followed && real != *passed_over) {
-        bool has_callbacks = symbol_seen_from((const void *)real, "__kmpc_fork_call", NULL) != NULL;
-        *(has_callbacks ? passed_over : followed) = real;
-    }
-    return real == *followed;
-}
-
 // FIND_GOMP declares real, and follows, which says whether to record the call.
 #define FIND_GOMP(result, symbol, symbol_version, list, caller)                                                                  \
-    static struct next next = {.name = #symbol, .version = (symbol_version)};                                                    \
-    static _Atomic(function) followed;                                                                                           \
-    static _Atomic(function) passed_over;                                                                                        \
+    ENTRY_POINT(entry_point, symbol, symbol_version);                                                                            \
+    struct gomp_function found = gomp_function_for(&entry_point, caller);                                                        \
     typedef result real_type PARAMETERS(list);                                                                                   \
-    real_type *real = (real_type *)next_function(&next, caller);                                                                 \
-    bool follows = is_followed((function)real, &followed, &passed_over)
+    real_type *real = (real_type *)found.real;                                                                                   \
+    bool follows = found.is_followed
 
 #define IN_BODY (running_body != NULL ? running_body : CALLER)
 

@@ -28,6 +28,9 @@ static void *find_object(const char *name) {
 
 void mpi_load(function in_library) {
     library = (const void *)in_library;
+    if (find_object("PMPI_Comm_rank") == NULL) {
+        return; // These are the stubs of a serial build.
+    }
     if ((find_object("ompi_mpi_comm_world") != NULL) != BUILT_FOR_OPEN_MPI) {
         (void)dprintf(STDERR_FILENO, "prvlens: the program uses another MPI than the recorder was built for; "
                                      "name the program's mpicc with --mpicc\n");

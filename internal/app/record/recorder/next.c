@@ -62,16 +62,18 @@ struct answer {
     function found;
 };
 
-static function search(struct next *next, const void *caller) {
+function next_if_any(struct next *next, const void *caller) {
     function found = (function)symbol_in(RTLD_NEXT, next->name, next->version);
     if (found != NULL) {
         next->found = found;
         return found;
     }
     found = (function)symbol_seen_from(caller, next->name, next->version);
-    if (found == NULL) {
-        found = (function)symbol_anywhere(next->name, next->version);
-    }
+    return found != NULL ? found : (function)symbol_anywhere(next->name, next->version);
+}
+
+static function search(struct next *next, const void *caller) {
+    function found = next_if_any(next, caller);
     if (found == NULL) {
         (void)dprintf(STDERR_FILENO, "prvlens: the program calls %s, which none of its libraries has\n", next->name);
         _exit(127);

@@ -16,6 +16,9 @@ struct next {
 // as a Python extension has them. It ends the process if there is none, as the loader would have.
 function next_search(struct next *next, const void *caller);
 
+// next_if_any looks in the same places, and returns NULL if there is none.
+function next_if_any(struct next *next, const void *caller);
+
 static inline function next_function(struct next *next, const void *caller) {
     function found = atomic_load_explicit(&next->found, memory_order_relaxed);
     return found != NULL ? found : next_search(next, caller);

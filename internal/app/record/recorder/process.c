@@ -33,6 +33,7 @@ static void start(void) {
     process.full = process.size_limit == 0;
     process.sample_period = (int64_t)setting("PRVLENS_RECORD_PERIOD");
     process.page_size = (size_t)sysconf(_SC_PAGESIZE);
+    process.id = getpid();
 
     // Hosts and containers share the folder, and a process keeps its id through an exec.
     int length = snprintf(process.stem, sizeof process.stem, "%s/%llx-%d", folder,
@@ -80,7 +81,8 @@ __attribute__((constructor)) static void at_load(void) {
 }
 
 __attribute__((destructor)) static void at_exit(void) {
-    if (!process.recording) {
+    // A child that was cloned without the handlers of fork must not cut the files that its parent has mapped.
+    if (!process.recording || process.id != getpid()) {
         return;
     }
     thread_end_last();

@@ -9,6 +9,7 @@
 #pragma once
 
 #include <limits.h>
+#include <sys/types.h>
 
 #include "system.h"
 
@@ -19,6 +20,7 @@ struct process {
     uint64_t size_limit;
     int64_t sample_period; // 0 for no samples
     size_t page_size;
+    pid_t id;
     char stem[PATH_MAX - 32]; // of the paths of its files
 };
 
