@@ -3,13 +3,13 @@ package cli
 import (
 	"errors"
 	"io"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/prvlens/prvlens/internal/app/engine"
 	"github.com/prvlens/prvlens/internal/app/figure"
 	"github.com/prvlens/prvlens/internal/app/report"
+	"github.com/prvlens/prvlens/internal/app/study"
 	"github.com/prvlens/prvlens/internal/base/outfile"
 )
 
@@ -35,7 +35,11 @@ func reportCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		release, err := guardOutputs(cmd, slices.DeleteFunc(slices.Clone(args), isNoRun), *path)
+		runs, err := study.Find(cmd.Context(), args)
+		if err != nil {
+			return fail(err)
+		}
+		release, err := guardOutputs(cmd, runs, *path)
 		if err != nil {
 			return err
 		}

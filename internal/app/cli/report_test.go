@@ -111,3 +111,21 @@ func TestReportInChromium(t *testing.T) {
 		t.Errorf("only %d pixels have colour, so the timelines do not show", colorful)
 	}
 }
+
+func TestReportOfRepeatsHasTheVerdictAndTheWarningsOfTheirTraces(t *testing.T) {
+	const withoutStates = "#Paraver (01/01/2026 at 00:00):1000_ns:1(1):1:1(1:1)\n2:1:1:1:1:100:7:1\n"
+	inFolder(t, "a.prv", withoutStates, "a.pcf", "EVENT_TYPE\n0 7 Phase\n", "b.prv", withoutStates+"2:1:1:1:1:200")
+	output(t, "report", "a.prv", "b.prv", "-o", "runs.html")
+	summary, _, _ := strings.Cut(read(t, "runs.html"), ", on 1 thread</h")
+	mentions(t, summary, jsonOutput[struct{ Verdict string }](t, "diagnose", "a.prv").Verdict, "b.prv: the last line")
+}
+
+func TestReportReplacesNoRunOfAFolder(t *testing.T) {
+	inFolder(t)
+	output(t, "convert", demo, "-o", "run.prv")
+	if err := os.Symlink("run.prv", "run.html"); err != nil {
+		t.Skip(err)
+	}
+	mentions(t, call("report", ".", "-o", "run.html").stderr, "run.prv")
+	mentions(t, read(t, "run.prv"), "#Paraver")
+}

@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"image"
@@ -67,11 +68,21 @@ var meanings = map[string]string{
 	"Frequency":              "Cycles per second, while computing.",
 }
 
+// hybridMeanings are those that differ where the factors of MPI stand beside those of OpenMP.
+var hybridMeanings = map[string]string{
+	"Load balance":  "The mean time of a rank outside MPI, over the longest.",
+	"Communication": "The share of the time that the busiest rank spends outside MPI.",
+}
+
 // Efficiencies returns the table of a report's efficiencies. It has no rows if they mean nothing.
 func Efficiencies(r *diagnosis.Report) *Table {
 	t := new(Table)
 	for _, f := range r.Factors() {
-		t.Rows = append(t.Rows, []Cell{{Text: strings.Repeat("  ", f.Depth) + f.Name}, {Text: f.Text, Efficiency: f.Value}, {Text: meanings[f.Name]}})
+		meaning := meanings[f.Name]
+		if r.Efficiency.OpenMP != nil {
+			meaning = cmp.Or(hybridMeanings[f.Name], meaning)
+		}
+		t.Rows = append(t.Rows, []Cell{{Text: strings.Repeat("  ", f.Depth) + f.Name}, {Text: f.Text, Efficiency: f.Value}, {Text: meaning}})
 	}
 	return t
 }

@@ -120,11 +120,12 @@ func (t *Table) columnWidths(font *ink.Font) []int {
 	}
 	for _, row := range t.Rows {
 		for i, c := range row {
-			widths[i] = max(widths[i], c.Depth()*font.Px(indentWidth)+font.Width(strings.TrimSpace(c.Text)))
+			text := min(font.Width(strings.TrimSpace(c.Text)), font.Px(maxTextWidth))
+			widths[i] = max(widths[i], c.Depth()*font.Px(indentWidth)+text)
 		}
 	}
 	for i := range widths {
-		widths[i] = min(widths[i], font.Px(maxTextWidth)) + 2*font.Px(cellPadding)
+		widths[i] += 2 * font.Px(cellPadding)
 	}
 	return widths
 }

@@ -80,6 +80,23 @@ func Timelines(ctx context.Context, s *engine.Snapshot, views []timeline.View, m
 	return &Picture{Size: image.Pt(width, height), Paint: st.paint}, nil
 }
 
+// ByPage divides some timelines into groups whose pictures each fit on a page.
+func ByPage(info *trace.Info, views []timeline.View) (groups [][]timeline.View) {
+	const pageHeight, maxKeyHeight = 1100, 60
+	room := 0
+	for _, v := range views {
+		height := titleHeight + rulerHeight + markHeight + plotHeight(info, &v) + maxKeyHeight + partGap
+		if height > room {
+			groups = append(groups, nil)
+			room = pageHeight
+		}
+		last := len(groups) - 1
+		groups[last] = append(groups[last], v)
+		room -= height
+	}
+	return groups
+}
+
 func rangeOf(pic *timeline.Picture) (s trace.Span) {
 	s.From, s.To = pic.View.Range(pic.Info)
 	return s

@@ -94,7 +94,7 @@ func (a *assessment) addSummary() {
 	if a.span != a.found.Span {
 		about = fmt.Sprintf("The focus was chosen by hand: %s.", a.clock.Span(a.span.From, a.span.To))
 	}
-	a.say(about + " All figures below are about the focus.")
+	a.say(about + " The efficiencies, findings and computation below are about the focus.")
 	if r.Outlier != nil {
 		a.say(r.Outlier.Text)
 	}
@@ -118,7 +118,13 @@ func (a *assessment) addFacts() {
 		add("Recorded", info.Date)
 	}
 	add("Duration", fmt.Sprintf("%s, of which the focus is %s", a.clock.Duration(info.End), a.clock.Duration(a.span.Duration())))
-	add("Size", count(int64(info.Count(trace.Thread)), "thread")+" in "+count(int64(info.Count(trace.Task)), "process"))
+	var threads int64
+	for row := range info.Count(trace.Thread) {
+		if info.Kind(row) == trace.HostThread {
+			threads++
+		}
+	}
+	add("Size", count(threads, "thread")+" in "+count(int64(info.Count(trace.Task)), "process"))
 	if info.Job == nil {
 		add("Hardware", a.nodes())
 	}
@@ -140,7 +146,7 @@ func (a *assessment) nodes() string {
 	if nodes == 0 {
 		return "The trace does not say."
 	}
-	text := fmt.Sprintf("%s, of which the run used %s", english.Plural(nodes, "node", ""), english.Plural(a.info.Count(trace.CPU), "CPU", ""))
+	text := "The trace lists " + english.Plural(nodes, "node", "")
 	names := slices.DeleteFunc(slices.Clone(a.info.Names[trace.Node]), func(name string) bool { return name == "" })
 	if len(names) > maxNamed {
 		names = append(names[:maxNamed], "others")

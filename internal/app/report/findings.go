@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/prvlens/prvlens/internal/app/diagnosis"
+	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
 	"github.com/prvlens/prvlens/internal/app/engine"
 	"github.com/prvlens/prvlens/internal/app/figure"
 	"github.com/prvlens/prvlens/internal/app/remote"
@@ -23,7 +24,8 @@ func (a *assessment) addFindings(ctx context.Context) error {
 	case !a.diagnosis.Healthy:
 		a.say("The trace shows no loss that can be tied to a cause. That does not mean that the run has none.")
 	default:
-		a.say("There are none: no single loss is large enough to be worth mending.")
+		useful := a.diagnosis.Time[run.Useful]
+		a.say(fmt.Sprintf("There are none, and useful work fills %s of the time.", diagnosis.Percentage(&useful)))
 	}
 	for i := range a.diagnosis.Findings {
 		f := &a.diagnosis.Findings[i]

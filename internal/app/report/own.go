@@ -3,6 +3,7 @@ package report
 import (
 	"context"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/prvlens/prvlens/internal/app/figure"
@@ -30,8 +31,7 @@ func (a *assessment) addOwnWork(ctx context.Context) error {
 			timelines = append(timelines, v.View)
 		}
 	}
-	const maxOnAPage = 3
-	for some := range slices.Chunk(timelines, maxOnAPage) {
+	for _, some := range figure.ByPage(a.info, timelines) {
 		picture, err := figure.Timelines(ctx, a.Snapshot, some, a.Marks, figure.Width)
 		if err != nil {
 			return err
@@ -49,16 +49,31 @@ func (a *assessment) addOwnWork(ctx context.Context) error {
 	return nil
 }
 
-// ownViews returns the user's views, without those that the trace opened with and that still show all of it.
+// ownViews returns the user's views, without those that are still as the trace opened with them.
 func (w Work) ownViews() []view.View {
 	if w.Snapshot == nil {
 		return nil
 	}
-	offers := view.Defaults(w.Snapshot.Info)
-	return slices.DeleteFunc(slices.Clone(w.Views), func(v view.View) bool {
-		isItsOffer := func(o view.Offer) bool { return o.Title == v.Name }
-		return v.From >= v.To && v.Rows == nil && v.Formula == "" && slices.ContainsFunc(offers, isItsOffer)
-	})
+	views := slices.Clone(w.Views)
+	for _, offer := range view.Defaults(w.Snapshot.Info) {
+		first, _, err := offer.View(w.Snapshot.Info)
+		if err != nil {
+			continue
+		}
+		views = slices.DeleteFunc(views, func(v view.View) bool { return isUnchanged(v, first) })
+	}
+	return views
+}
+
+func isUnchanged(v, first view.View) bool {
+	if v.From < v.To || v.Rows != nil {
+		return false
+	}
+	for _, each := range []*view.View{&v, &first} { // There are several ways to say "all".
+		each.SetRange(0, 0)
+		each.SetRows(nil)
+	}
+	return v.Name == first.Name && reflect.DeepEqual(v.Window, first.Window) && reflect.DeepEqual(v.Table, first.Table)
 }
 
 func (a *assessment) addOwnTable(ctx context.Context, v *view.View) error {

@@ -79,6 +79,14 @@ func addOnlyProfile(d *figure.Document, r *study.Run) {
 	summary := r.Summary()
 	d.Add(&figure.Heading{Text: "Summary", Level: 1}, &figure.Paragraph{Text: summary.Verdict, IsLead: true})
 	d.AddSections(summary.Sections()...)
+	addNotes(d, []*study.Run{r})
+}
+
+// addNotes passes on what was wrong with the files of some runs.
+func addNotes(d *figure.Document, runs []*study.Run) {
+	for _, note := range study.Notes(runs) {
+		d.Add(&figure.Paragraph{Text: note})
+	}
 }
 
 // entitle says what a report is about, unless its author has, and from which files it is made.
@@ -137,6 +145,7 @@ func addStudy(d *figure.Document, s *study.Scaling) {
 		d.AddSections(s.Models(maxFunctions))
 	}
 	d.AddSections(study.Listing("Runs", s.Runs()))
+	addNotes(d, s.Runs())
 }
 
 // addOneSize gives the verdict on runs of one size, by the one of the median time.

@@ -25,10 +25,8 @@ type Choice struct {
 	Focus map[string]trace.Span
 }
 
-// Load reads the runs of some traces, Cube profiles and folders of them, one
-// after another. It tells progress of each before it starts.
-func Load(ctx context.Context, paths []string, choice Choice, progress func(done, total int, path string)) ([]*Run, error) {
-	var files []string
+// Find returns the paths of the runs among some traces, Cube profiles and folders of them.
+func Find(ctx context.Context, paths []string) (files []string, _ error) {
 	for _, path := range paths {
 		found, err := runsIn(ctx, path, maxFolderDepth)
 		if err != nil {
@@ -42,6 +40,15 @@ func Load(ctx context.Context, paths []string, choice Choice, progress func(done
 				files = append(files, file)
 			}
 		}
+	}
+	return files, nil
+}
+
+// Load reads those runs, one after another. It tells progress of each before it starts.
+func Load(ctx context.Context, paths []string, choice Choice, progress func(done, total int, path string)) ([]*Run, error) {
+	files, err := Find(ctx, paths)
+	if err != nil {
+		return nil, err
 	}
 	var runs []*Run
 	for i, path := range files {
@@ -181,6 +188,7 @@ func (r *Run) measureSpan(ctx context.Context, s *engine.Snapshot, span trace.Sp
 	r.Span = span
 	r.Seconds = report.To - report.From
 	r.Efficiency = report.Efficiency
+	r.verdict = report.Verdict
 	r.measure()
 	return nil
 }

@@ -36,7 +36,8 @@ type Run struct {
 	Profile    *profile.Profile   `json:"-"`
 	Notes      []string           `json:"-"`
 
-	job *trace.Job // may be nil
+	job     *trace.Job // may be nil
+	verdict string     // of its diagnosis, which a Cube profile lacks
 
 	// focus is the same run, measured over its focus. It is nil if there is none.
 	focus *Run

@@ -21,9 +21,13 @@ type Summary struct {
 	waits map[string]float64
 }
 
-// Summary returns that of a run.
+// Summary returns that of a run. A trace keeps the verdict of its diagnosis.
 func (r *Run) Summary() *Summary {
 	s := &Summary{Seconds: r.Seconds, Efficiency: r.Efficiency, waits: r.waits}
+	if r.verdict != "" {
+		s.Verdict = r.verdict
+		return s
+	}
 	s.Notes = []string{"A profile sums over the whole run, with its start-up. Serialisation, transfer and the causes of waiting need a trace."}
 	e := r.Efficiency
 	if e.Parallel == nil {

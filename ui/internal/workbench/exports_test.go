@@ -79,5 +79,7 @@ func TestReportHasTheUsersWork(t *testing.T) {
 	r.user.Type("My study")
 	r.press("  Save  ")
 	contains(t, "report", r.read("report.html"), "<h1>My study</h1>", "the slow exchange", "useful_duration / 1000", ">Findings<")
+	_, own, _ := strings.Cut(r.read("report.html"), "views and notes")
+	equal(t, "the untouched first views are the user's", strings.Contains(own, "MPI profile"), false)
 	equal(t, "the title stays", r.model.ReportText.Title, "My study")
 }
