@@ -1,4 +1,4 @@
-// Bench measures prvlens on large traces and prints the table of
+// Bench measures prvlens on large traces and prints the figures of
 // docs/performance.md. If Paraver's paramedir is on PATH, it is measured in the
 // same run, since times drift from one day to the next.
 //
