@@ -24,6 +24,7 @@ const (
 	RoleIteration       // begins an iteration of the program's main loop
 	RoleTracer          // the tracer's own work, such as a flush of its buffer
 	RoleCluster         // names the cluster that an analysis has put a burst in
+	RoleCollective      // enters and leaves a collective of a library other than MPI, on the host
 )
 
 // Role returns the role of an event type.

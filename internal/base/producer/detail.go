@@ -28,6 +28,11 @@ const (
 	LockHeld
 	LockRelease
 
+	// Kernels:
+
+	Communication // of NCCL or the like
+	Graph         // many kernels as one slice
+
 	// Callers, samples and their lines:
 
 	CallerLevel
@@ -51,6 +56,13 @@ const (
 	Awaited         // a task that a call which never returned may wait for
 	NoPartner       // of a call that needs no other rank
 	UnknownPartners // of a call whose partners are not in the trace
+	CopyBytes
+	LaunchOperator
+	LaunchRange
+	CollectiveName
+	GroupSize
+	CollectiveNumber
+	Text // the number of a string in the index
 
 	// The tracer:
 

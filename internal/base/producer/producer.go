@@ -48,7 +48,7 @@ type rule struct {
 }
 
 // rules has all tables. The first rule that holds decides.
-var rules = slices.Concat(recorderRules, nsys2prvRules, extraeRules, compssRules, ovniRules, tareadorRules, clusteringRules, userRules)
+var rules = slices.Concat(recorderRules, captureRules, nsys2prvRules, extraeRules, compssRules, ovniRules, tareadorRules, clusteringRules, userRules)
 
 // clusteringRules covers BSC's clustering suite, which adds its result to a trace.
 var clusteringRules = []rule{

@@ -25,7 +25,13 @@ func TestRoles(t *testing.T) {
 		{8000000, "", trace.RoleTask, RuntimeTask},
 		{60018, "OpenMP executed task", trace.RoleTask, OpenMPTask},
 		{60018, "My solver's phase", trace.RoleNone, NoDetail},
-		{63000007, "NCCL kernel", trace.RoleKernel, NoDetail},
+		{63000007, "NCCL kernel", trace.RoleKernel, Communication},
+		{63000008, "CUDA Graphs Exec name", trace.RoleKernel, Graph},
+		{63000008, "CUDA stream", trace.RoleNone, NoDetail},
+		{63100002, "Operator", trace.RoleFunction, UserFunction},
+		{63100002, "My phase", trace.RoleNone, NoDetail},
+		{63100040, "Step", trace.RoleIteration, NoDetail},
+		{9600, "NVTX ranges", trace.RoleFunction, UserFunction},
 		{63000007, "CUDA kernel source code line", trace.RoleNone, NoDetail},
 		{63000001, "CUDA library call", trace.RoleDeviceCall, NoDetail},
 		{63000001, "CUDA memcpy kernel", trace.RoleCopy, NoDetail},
@@ -114,5 +120,28 @@ func TestSourceLines(t *testing.T) {
 		if got := SourceLine(labelled(1, "", map[int64]string{5: label}), 1, 5); got != want {
 			t.Errorf("%q gives %#v, want %#v", label, got, want)
 		}
+	}
+}
+
+func TestNamesOfACapture(t *testing.T) {
+	task := RankName(34)
+	stream := StreamName(task, 2, 7)
+	info := &trace.Info{Objects: trace.Objects{FirstTask: []int{0, 1}, FirstThread: []int{0, 4}}}
+	info.Names[trace.Application] = []string{CaptureName(128)}
+	info.Names[trace.Task] = []string{task}
+	info.Names[trace.Thread] = []string{HostThreadName(task, "python"), stream, LaneName(stream, 2), CountersName(task)}
+	Describe(info)
+	want := []trace.Row{{}, {Kind: trace.DeviceStream, Device: 2}, {Kind: trace.DeviceStream, Device: 2}, {Kind: trace.MetricsOnly}}
+	if !reflect.DeepEqual(info.Rows, want) {
+		t.Errorf("got the rows %v, want %v", info.Rows, want)
+	}
+	if ranks, isCapture := Capture(&info.Objects); ranks != 128 || !isCapture {
+		t.Errorf("Capture gives %d and %v", ranks, isCapture)
+	}
+	if rank := RankOf(&info.Objects, 0); rank != 34 {
+		t.Errorf("got rank %d", rank)
+	}
+	if IsLane(&info.Objects, 1) || !IsLane(&info.Objects, 2) {
+		t.Error("only the third row is a lane")
 	}
 }

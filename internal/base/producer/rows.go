@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strconv"
 
+	"github.com/prvlens/prvlens/internal/base/extrae"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -17,6 +18,8 @@ var rowNames = []struct {
 	{regexp.MustCompile(`^CUDA-(\d+)\.\d+-`), trace.DeviceStream},               // Extrae before 2020
 	{regexp.MustCompile(`^(?:GPU_[\w-]+\.\d+|OpenCL-)`), trace.DeviceStream},    // Extrae
 	{regexp.MustCompile(`^STREAM (?:.*?\w\[(\d+):\d+\])?`), trace.DeviceStream}, // translated from OTF2
+	{regexp.MustCompile(`, GPU (\d+) stream -?\d+`), trace.DeviceStream},        // imported from a capture
+	{regexp.MustCompile(`, counters$`), trace.MetricsOnly},                      // imported from a capture
 	{regexp.MustCompile(`^(?:METRICS |Metrics GPU(\d+))`), trace.MetricsOnly},   // translated from OTF2, and nsys2prv
 }
 
@@ -61,7 +64,7 @@ func LinkKind(info *trace.Info, m *trace.Message) trace.LinkKind {
 	switch {
 	case m.Kind != trace.LinkMessage:
 		return m.Kind
-	case m.Tag == extraeTaskTag:
+	case m.Tag == extraeTaskTag, m.Tag == extrae.FlowTag && isImported(&info.Objects):
 		return trace.LinkDependency
 	case info.Kind(int(m.From)) == trace.DeviceStream || info.Kind(int(m.To)) == trace.DeviceStream:
 		return trace.LinkLaunch
