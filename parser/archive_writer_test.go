@@ -27,7 +27,10 @@ const (
 	evCollective        = 23
 	evMetric            = 31
 	evParameter         = 33
-	evPut               = 45
+	evPut               = 46
+	evGet               = 47
+	evTransferDone      = 49
+	evTransferDoneLater = 50
 	evFork              = 53
 	evJoin              = 54
 	evTeamBegin         = 55
@@ -57,6 +60,7 @@ const (
 	defInstance     = 21
 	defCommunicator = 22
 	defParameter    = 23
+	defWindow       = 24
 	defSource       = 33
 	defContext      = 34
 	defInterComm    = 43

@@ -262,6 +262,9 @@ func TestKindsOfRegions(t *testing.T) {
 		{Name: "open", Paradigm: "io", Role: "file io metadata"}:                 inputOutput,
 		{Name: "MPI_File_open", Paradigm: "mpi", Role: "file io metadata"}:       mpi,
 		{Name: "acc_wait@a.c:1", Paradigm: "openacc", Role: "wrapper"}:           deviceCalls,
+		{Name: "ncclDevKernel_AllReduce", Paradigm: "cuda", Role: "function"}:    deviceCommunication,
+		{Name: "cudaDeviceSynchronize"}:                                          deviceCalls,
+		{Name: "cuSolve", Paradigm: "compiler", Role: "function"}:                computation,
 		{Name: "halo", Paradigm: "cuda", Role: "user"}:                           computation,
 		{Name: "shmem_barrier_all", Paradigm: "shmem", Role: "barrier"}:          otherWaiting,
 		{Name: "!$omp taskwait @a.c:1"}:                                          openMP,
@@ -271,6 +274,12 @@ func TestKindsOfRegions(t *testing.T) {
 		if got := kindOf(&r); got != want {
 			t.Errorf("%s is %s, want %s", r.Name, parts[got].Key, parts[want].Key)
 		}
+	}
+}
+
+func TestStreamWithoutTypeIsNoThread(t *testing.T) {
+	if stream := (location{Name: "CUDA[0:7]"}); stream.isThread() {
+		t.Errorf("%s is a thread", stream.Name)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -120,5 +121,11 @@ func (g *group) isProcess() bool {
 // isThread is false for a location of metrics or of an accelerator. Old files give no type.
 func (l *location) isThread() bool {
 	locationType := strings.ToLower(strings.TrimSpace(l.Type))
-	return strings.HasSuffix(locationType, "thread") || locationType == ""
+	if locationType == "" {
+		return !streamName.MatchString(l.Name)
+	}
+	return strings.HasSuffix(locationType, "thread")
 }
+
+// streamName matches the names that Score-P gives to streams, such as CUDA[0:7].
+var streamName = regexp.MustCompile(`^\s*(CUDA|HIP|OpenCL) ?\[\d`)

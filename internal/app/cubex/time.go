@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/prvlens/prvlens/internal/base/producer"
 )
 
 // A kind is the part of time that a region's own time belongs to.
@@ -15,6 +17,7 @@ const (
 	openMP
 	pthreads
 	deviceCalls
+	deviceCommunication
 	inputOutput
 	otherWaiting
 	idle
@@ -25,15 +28,16 @@ const (
 // parts divide a time that the file leaves whole. Where the tree that Scalasca
 // makes has a part, the key is the same, so that a script need not mind which file it has.
 var parts = [numKinds]metric{
-	computation:  {Key: "comp", Name: "Computation", Help: "Time in the program's own code."},
-	mpi:          {Key: "mpi", Name: "MPI", Help: "Time in MPI calls."},
-	openMP:       {Key: "omp_time", Name: "OpenMP", Help: "Time in OpenMP's barriers, locks and calls."},
-	pthreads:     {Key: "pthread_time", Name: "POSIX threads", Help: "Time in calls to POSIX threads."},
-	deviceCalls:  {Key: "device_calls", Name: "Device calls", Help: "Time of the host in calls to an accelerator, which includes waiting for it."},
-	inputOutput:  {Key: "file_io", Name: "File I/O", Help: "Time in file calls other than MPI's."},
-	otherWaiting: {Key: "other_waiting", Name: "Other waiting", Help: "Time in SHMEM, and in the barriers and waits of other runtimes."},
-	idle:         {Key: "device_idle", Name: "Idle devices", Help: "Time in which an accelerator runs nothing."},
-	overhead:     {Key: "overhead", Name: "Overhead", Help: "Time of the measurement itself."},
+	computation:         {Key: "comp", Name: "Computation", Help: "Time in the program's own code."},
+	mpi:                 {Key: "mpi", Name: "MPI", Help: "Time in MPI calls."},
+	openMP:              {Key: "omp_time", Name: "OpenMP", Help: "Time in OpenMP's barriers, locks and calls."},
+	pthreads:            {Key: "pthread_time", Name: "POSIX threads", Help: "Time in calls to POSIX threads."},
+	deviceCalls:         {Key: "device_calls", Name: "Device calls", Help: "Time of the host in calls to an accelerator, which includes waiting for it."},
+	deviceCommunication: {Key: "device_communication", Name: "Device communication", Help: "Time of an accelerator in the kernels of NCCL or RCCL."},
+	inputOutput:         {Key: "file_io", Name: "File I/O", Help: "Time in file calls other than MPI's."},
+	otherWaiting:        {Key: "other_waiting", Name: "Other waiting", Help: "Time in SHMEM, and in the barriers and waits of other runtimes."},
+	idle:                {Key: "device_idle", Name: "Idle devices", Help: "Time in which an accelerator runs nothing."},
+	overhead:            {Key: "overhead", Name: "Overhead", Help: "Time of the measurement itself."},
 }
 
 var (
@@ -53,12 +57,14 @@ func kindOf(r *region) kind {
 	switch {
 	case r.Paradigm == "mpi" || strings.HasPrefix(r.Name, "MPI_"):
 		return mpi
-	case r.Name == "TRACE BUFFER FLUSH" || r.Name == "BUFFER FLUSH":
+	case r.Name == "TRACE BUFFER FLUSH" || r.Name == "BUFFER FLUSH" || r.Name == "flush_cupti_activity_buffer":
 		return overhead
 	case r.Name == "COMPUTE IDLE":
 		return idle
+	case slices.Contains(deviceParadigms, r.Paradigm) && r.Role == "function" && producer.IsCommunicationKernel(r.Name):
+		return deviceCommunication
 	case slices.Contains(deviceParadigms, r.Paradigm) && !slices.Contains(markedRoles, r.Role),
-		strings.HasPrefix(r.Name, "!$omp target"):
+		r.Paradigm != "compiler" && producer.IsDeviceCallName(r.Name):
 		return deviceCalls
 	case r.Paradigm == "openmp" && (isWaiting || slices.Contains(managingRoles, r.Role)), openMPWaitName.MatchString(r.Name):
 		return openMP

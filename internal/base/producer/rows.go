@@ -14,13 +14,13 @@ var rowNames = []struct {
 	pattern *regexp.Regexp
 	kind    trace.RowKind
 }{
-	{regexp.MustCompile(`^(?:CUDA|HIP|GPU)-D(\d+)\.S\d+`), trace.DeviceStream},  // Extrae and nsys2prv
-	{regexp.MustCompile(`^CUDA-(\d+)\.\d+-`), trace.DeviceStream},               // Extrae before 2020
-	{regexp.MustCompile(`^(?:GPU_[\w-]+\.\d+|OpenCL-)`), trace.DeviceStream},    // Extrae
-	{regexp.MustCompile(`^STREAM (?:.*?\w\[(\d+):\d+\])?`), trace.DeviceStream}, // translated from OTF2
-	{regexp.MustCompile(`, GPU (\d+) stream -?\d+`), trace.DeviceStream},        // imported from a capture
-	{regexp.MustCompile(`, counters$`), trace.MetricsOnly},                      // imported from a capture
-	{regexp.MustCompile(`^(?:METRICS |Metrics GPU(\d+))`), trace.MetricsOnly},   // translated from OTF2, and nsys2prv
+	{regexp.MustCompile(`^(?:CUDA|HIP|GPU)-D(\d+)\.S\d+`), trace.DeviceStream},       // Extrae and nsys2prv
+	{regexp.MustCompile(`^CUDA-(\d+)\.\d+-`), trace.DeviceStream},                    // Extrae before 2020
+	{regexp.MustCompile(`^(?:GPU_[\w-]+\.\d+|OpenCL-)`), trace.DeviceStream},         // Extrae
+	{regexp.MustCompile(`^STREAM (?:.*?\w ?\[(\d+):\d+[\]:])?`), trace.DeviceStream}, // translated from OTF2
+	{regexp.MustCompile(`, GPU (\d+) stream -?\d+`), trace.DeviceStream},             // imported from a capture
+	{regexp.MustCompile(`, counters$`), trace.MetricsOnly},                           // imported from a capture
+	{regexp.MustCompile(`^(?:METRICS |Metrics GPU(\d+))`), trace.MetricsOnly},        // translated from OTF2, and nsys2prv
 }
 
 // rowsOf returns the kind of each thread, or nil if all are threads of a host.

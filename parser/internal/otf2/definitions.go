@@ -15,6 +15,8 @@ type Definitions struct {
 	// Ranks has the location of each rank of a paradigm.
 	Ranks         map[Paradigm][]uint64
 	Communicators map[uint32]Communicator
+	// Windows has the communicator of each window for one-sided transfers.
+	Windows map[uint32]uint32
 
 	Members map[uint32]Member
 	// Classes has the members of each metric class.

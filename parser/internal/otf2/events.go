@@ -28,6 +28,9 @@ const (
 	Metric             Kind = 31
 	ParameterInt       Kind = 33
 	ParameterUnsigned  Kind = 34
+	Put                Kind = 46
+	Get                Kind = 47
+	TransferComplete   Kind = 49
 	Fork               Kind = 53
 	Join               Kind = 54
 	TeamBegin          Kind = 55
@@ -54,8 +57,8 @@ const (
 	oldTaskSwitch   Kind = 29
 	oldTaskComplete Kind = 30
 	parameterText   Kind = 32
-	firstOneSided   Kind = 35
-	lastOneSided    Kind = 52
+	atomicOperation Kind = 48
+	laterComplete   Kind = 50 // It ends a transfer that did not block.
 	firstFileEvent  Kind = 69
 	lastFileEvent   Kind = 82
 )
@@ -68,7 +71,7 @@ func (k Kind) Topic() string {
 	switch {
 	case k == parameterText:
 		return "text parameters"
-	case firstOneSided <= k && k <= lastOneSided:
+	case k == Put, k == Get, k == atomicOperation:
 		return "one-sided transfers"
 	case firstFileEvent <= k && k <= lastFileEvent:
 		return "file operations"
@@ -92,9 +95,9 @@ type Event struct {
 	Kind Kind
 	Time uint64 // Time is in ticks.
 
-	ID        uint32 // ID names a region, context, communicator, metric or parameter.
+	ID        uint32 // ID names a region, context, communicator, window, metric or parameter.
 	Peer, Tag uint32 // The peer of a collective is its root.
-	Request   uint64
+	Request   uint64 // Request also ties a transfer to its completion.
 
 	Bytes, Received uint64
 	Operation       byte // Operation says which collective ends.
@@ -221,6 +224,15 @@ func (s *Stream) decode(kind Kind, f *fields) {
 		if kind == CollectiveComplete {
 			s.Request = f.uint64()
 		}
+	case Put, Get:
+		s.ID = s.global(windowIDs, f.uint32())
+		s.Peer = f.uint32()
+		s.Bytes = f.uint64()
+		s.Request = f.uint64()
+	case TransferComplete, laterComplete:
+		s.Kind = TransferComplete
+		s.ID = s.global(windowIDs, f.uint32())
+		s.Request = f.uint64()
 	case Metric:
 		s.ID = s.global(metricIDs, f.uint32())
 		s.Values = s.Values[:0]

@@ -22,6 +22,7 @@ const (
 	instanceRecord     = 21
 	communicatorRecord = 22
 	parameterRecord    = 23
+	windowRecord       = 24
 	sourceRecord       = 33
 	contextRecord      = 34
 	interCommRecord    = 43
@@ -36,6 +37,7 @@ func (d *Definitions) read(ctx context.Context, file *file) error {
 		Groups:        map[uint32]Group{},
 		Ranks:         map[Paradigm][]uint64{},
 		Communicators: map[uint32]Communicator{},
+		Windows:       map[uint32]uint32{},
 		Members:       map[uint32]Member{},
 		Classes:       map[uint32][]uint32{},
 		Instances:     map[uint32]Instance{},
@@ -89,6 +91,10 @@ func (d *Definitions) add(kind byte, f *fields) {
 	case interCommRecord:
 		id := f.uint32()
 		d.Communicators[id] = Communicator{Name: f.name(), Group: f.uint32(), Other: f.uint32()}
+	case windowRecord:
+		id := f.uint32()
+		f.name()
+		d.Windows[id] = f.uint32()
 	case parameterRecord:
 		id := f.uint32()
 		d.Parameters[id] = f.name()

@@ -11,6 +11,7 @@ const (
 	metricIDs       = 5
 	communicatorIDs = 6
 	parameterIDs    = 7
+	windowIDs       = 8
 	contextIDs      = 10
 )
 

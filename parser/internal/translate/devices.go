@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/prvlens/prvlens/internal/base/extrae"
+	"github.com/prvlens/prvlens/internal/base/producer"
 	"github.com/prvlens/prvlens/parser/internal/otf2"
 )
 
@@ -16,8 +17,7 @@ var (
 		otf2.DataTransfer, otf2.Allocate, otf2.Deallocate, otf2.Reallocate,
 	}
 
-	deviceCallName     = regexp.MustCompile(`^((cuda|cu|hip|cl)[A-Z][A-Za-z]+(_v\d|_ptsz|_ptds)*$|hsa_|acc_\w+@|!\$omp target|DEVICE SYNCHRONIZE$)`)
-	deviceWaitName     = regexp.MustCompile(`(?i)synchronize|^clFinish$|^clWaitForEvents$|^acc_(async_)?wait|^hsa_signal_wait`)
+	deviceWaitName     = regexp.MustCompile(`(?i)synchronize|^clFinish$|^clWaitForEvents$|^acc_(async_)?wait|^hsa_signal_wait|^WAIT FOR COMMAND QUEUE$`)
 	deviceTransferName = regexp.MustCompile(`(?i)memcpy|memory_(async_)?copy|^clEnqueue(Read|Write|Copy)|^acc_(update|upload|download|copy)`)
 )
 
@@ -28,7 +28,7 @@ func isDeviceCall(name string, defined otf2.Region) bool {
 	if slices.Contains(deviceParadigms, defined.Paradigm) && slices.Contains(deviceCallRoles, defined.Role) {
 		return true
 	}
-	return defined.Paradigm != otf2.Compiler && deviceCallName.MatchString(name)
+	return defined.Paradigm != otf2.Compiler && producer.IsDeviceCallName(name)
 }
 
 func deviceCall(name string, defined otf2.Region) region {
@@ -43,15 +43,4 @@ func deviceCall(name string, defined otf2.Region) region {
 
 func copiesMemory(name string, defined otf2.Region) bool {
 	return defined.Role == otf2.DataTransfer || deviceTransferName.MatchString(name)
-}
-
-// streamState is the state of an accelerator's stream in a region that would be a call or a copy on a host.
-func streamState(name string, defined otf2.Region) uint32 {
-	switch {
-	case copiesMemory(name, defined):
-		return extrae.StateMemoryTransfer
-	case deviceWaitName.MatchString(name):
-		return extrae.StateSynchronization
-	}
-	return extrae.StateRunning
 }

@@ -93,6 +93,8 @@ func (l *location) apply(time int64) error {
 		l.applyMessage()
 	case otf2.CollectiveEnd, otf2.CollectiveRequest, otf2.CollectiveComplete:
 		l.applyCollective()
+	case otf2.Put, otf2.Get, otf2.TransferComplete:
+		l.applyTransfer()
 	case otf2.Fork, otf2.Join:
 		if l.Paradigm == otf2.OpenMP {
 			return l.visit(forkRegion, l.Kind == otf2.Fork)

@@ -65,6 +65,7 @@ func (p *Plan) addObjects() error {
 		}
 		p.addTask(a.Strings[process.Name], nodes[process.Node], locations[id])
 	}
+	p.hasStreams = slices.Contains(p.rowKinds, streamRow)
 	cpus := emit.AddCPUs(&info.Objects, len(nodes))
 	for i := range p.places {
 		p.places[i].cpu = cpus[p.places[i].row]
@@ -140,6 +141,7 @@ func (p *Plan) addTask(name string, node int, locations []*otf2.Location) {
 			at.row += len(rowNames)
 			own := cmp.Or(p.archive.Strings[l.Name], fmt.Sprint("thread ", len(rowNames)))
 			rowNames = append(rowNames, fmt.Sprintf("%s%.64s, %.64s", rowPrefixes[kindOf(l)], name, own))
+			p.rowKinds = append(p.rowKinds, kindOf(l))
 		}
 		p.placeIndex[l.ID] = len(p.places)
 		p.places = append(p.places, at)

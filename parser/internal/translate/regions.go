@@ -28,6 +28,8 @@ type region struct {
 	lockType int64
 	// onStream, unless nil, replaces the region on an accelerator's stream.
 	onStream *region
+	// withinWork replaces a workRegion that is entered within another.
+	withinWork *region
 }
 
 // An event is a type and a value. The zero event is none.
@@ -43,6 +45,7 @@ const (
 	implicitBarrier
 	taskRegion
 	measurementOff
+	workRegion // A kernel or a copy on a stream.
 )
 
 // These regions have no definition in an archive. Their names cannot clash with an archive's names.
@@ -56,6 +59,7 @@ var (
 func (p *Plan) addRegions() {
 	p.functions = emit.NewNumbering(extrae.FirstFunction)
 	p.lines = emit.NewNumbering(extrae.FirstFunction)
+	p.kernels = emit.NewNumbering(1)
 	p.regions = map[uint32]*region{}
 	unlistedCalls := emit.NewNumbering(extrae.FirstUnlistedCall)
 	byDefinition := map[otf2.Region]*region{} // EZTrace defines a region again for each process.
@@ -83,8 +87,8 @@ func (p *Plan) newRegion(name string, defined otf2.Region, unlistedCalls *emit.N
 	if line := p.line(defined.Source); line != 0 {
 		r.line = event{functionType + extrae.ToLine, line}
 	}
-	if r.construct.eventType == extrae.DeviceCall || copiesMemory(name, defined) {
-		r.onStream = &region{name: name, state: streamState(name, defined), function: r.function, line: r.line}
+	if p.hasStreams {
+		r.onStream = p.streamRegion(&r, defined)
 	}
 	return &r
 }
@@ -103,7 +107,7 @@ func (p *Plan) line(s otf2.Source) int64 {
 func classify(name string, defined otf2.Region) (r region, functionType int64) {
 	isArtificial := defined.Role == otf2.Artificial
 	switch {
-	case name == "TRACE BUFFER FLUSH", isArtificial && name == "BUFFER FLUSH":
+	case name == "TRACE BUFFER FLUSH", isArtificial && (name == "BUFFER FLUSH" || name == "flush_cupti_activity_buffer"):
 		return region{state: extrae.StateIO, construct: event{extrae.Flush, extrae.Begin}}, 0
 	case name == "MEASUREMENT OFF":
 		return region{kind: measurementOff, state: extrae.StateTracingDisabled}, 0

@@ -28,6 +28,11 @@ type thread struct {
 	// releasedLock is the event type of a lock that is free at the next exit, or 0.
 	releasedLock int64
 
+	// inWork says that a stream is in a region that is a kernel or a copy.
+	inWork bool
+	// copies counts the one-sided transfers that are under way on a stream.
+	copies int
+
 	state      uint32
 	stateBegin int64
 	flushEnd   int64
@@ -73,6 +78,8 @@ func (t *thread) updateState() {
 	switch {
 	case t.measurementIsOff:
 		state = extrae.StateTracingDisabled
+	case t.copies > 0 && !t.inWork:
+		state = extrae.StateMemoryTransfer
 	case len(t.stack) > 0:
 		state = t.stack[len(t.stack)-1].state
 	case t.runsOutsideRegions:
@@ -130,12 +137,17 @@ func (t *thread) enter(r *region) {
 	case r.kind == mpiRegion:
 		t.inCall = true
 		t.callEntry = t.now
+	case r.kind == workRegion && t.inWork: // A region within a kernel is only a function.
+		f.region = r.withinWork
+		f.state = t.stack[len(t.stack)-1].state
+	case r.kind == workRegion:
+		t.inWork = true
 	case r.kind == taskRegion && len(t.stack) == 0: // Only a runtime's worker takes a task outside all regions.
 		t.runsOutsideRegions = false
 	}
 	t.stack = append(t.stack, f)
 	if !f.silent {
-		t.writeEntry(r)
+		t.writeEntry(f.region)
 	}
 	t.updateState()
 }
@@ -162,8 +174,11 @@ func (t *thread) writeExit(f *frame) {
 			t.AddEvent(t.now, e.eventType, 0)
 		}
 	}
-	if f.kind == mpiRegion {
+	switch f.kind {
+	case mpiRegion:
 		t.inCall = false
+	case workRegion:
+		t.inWork = false
 	}
 }
 

@@ -26,7 +26,7 @@ import (
 )
 
 // Version changes whenever an archive would give different records, so that old indexes are rebuilt.
-const Version = 2
+const Version = 3
 
 // A Plan says what each definition of an archive becomes.
 type Plan struct {
@@ -36,11 +36,14 @@ type Plan struct {
 	places  []place
 	// placeIndex maps the id of a location to its index in places.
 	placeIndex    map[uint64]int
+	rowKinds      []rowKind
+	hasStreams    bool
 	communicators map[uint32]*communicator
 	// firstSelf is the id of the first task's MPI_COMM_SELF. The other tasks' ids follow in order.
 	firstSelf int64
 
 	functions, lines *emit.Numbering
+	kernels          *emit.Numbering
 	regions          map[uint32]*region
 	contexts         map[uint32]*callingContext
 	// counters holds the counters of each metric, by the metric's id.
@@ -67,6 +70,7 @@ func (p *Plan) addDefinitions() error {
 	}
 	p.addCommunicators()
 	p.addRegions()
+	p.labelWork()
 	p.addContexts()
 	p.addParameters()
 	return p.addCounters()
