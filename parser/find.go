@@ -70,10 +70,9 @@ func recordingStem(path string) string {
 	return strings.TrimSuffix(path, tracefile.FolderSuffix)
 }
 
+const noTraceInFolder = "is a folder with no .prv or .otf2 file in it, nor a profiler's capture"
+
 func resolveFolder(fsys fs.FS, folder string) (string, error) {
-	if recognize(fsys, folder) != nil {
-		return folder, nil
-	}
 	prefix := prefixOf(fsys, folder)
 	found, err := tracesIn(fsys, prefix)
 	if err != nil {
@@ -84,7 +83,16 @@ func resolveFolder(fsys fs.FS, folder string) (string, error) {
 		beside := tracesWithStem(fsys, prefix[:len(prefix)-1])
 		found = slices.DeleteFunc(beside, func(path string) bool { return !archive.Format.Recognize(fsys, path) })
 	}
-	return only(found, folder, "is a folder with no .prv or .otf2 file in it")
+	if len(found) == 0 {
+		// A profiler's files count only where nothing else does, since a .json lies beside many a trace.
+		if recognize(fsys, folder) != nil {
+			return folder, nil
+		}
+		if reason := captures.WhyNot(fsys, folder); reason != nil {
+			return "", fmt.Errorf("%s: %s; %w", folder, noTraceInFolder, reason)
+		}
+	}
+	return only(found, folder, noTraceInFolder)
 }
 
 // prefixOf returns what the paths of a folder's files start with. Unlike

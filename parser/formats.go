@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/prvlens/prvlens/parser/internal/archive"
+	"github.com/prvlens/prvlens/parser/internal/capture"
 	"github.com/prvlens/prvlens/parser/internal/importer"
 	"github.com/prvlens/prvlens/parser/internal/prv"
 	"github.com/prvlens/prvlens/parser/internal/recording"
@@ -15,8 +16,12 @@ import (
 var formats = []*importer.Format{
 	&archive.Format,
 	&recording.Format,
+	&captures.Format,
 	&prv.Format,
 }
+
+// captures is the importer of profilers' files, with a reader for each of their formats.
+var captures = capture.NewFormat()
 
 // recognize returns the format of a file or folder, or nil if it has none.
 func recognize(fsys fs.FS, path string) *importer.Format {

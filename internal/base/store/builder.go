@@ -48,6 +48,7 @@ type Builder struct {
 	registry    registry
 	shift       uint // from a thread to its group
 	pool        pool
+	stringsMu   sync.Mutex
 	strings     stringTable
 	threadCount atomic.Int64 // with those that have no stage yet
 

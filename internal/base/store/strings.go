@@ -5,7 +5,6 @@ import (
 	"hash/crc32"
 	"sort"
 	"strings"
-	"sync"
 
 	"github.com/prvlens/prvlens/internal/base/store/column"
 )
@@ -26,7 +25,6 @@ const (
 // blocks. Such a block holds a column of lengths, then the bytes. Its Min and
 // Max are the numbers of its first and last string.
 type stringTable struct {
-	mu     sync.Mutex
 	count  int64
 	blocks []Block
 
@@ -43,30 +41,33 @@ type stringTable struct {
 // string is 0. A string that was added lately keeps its number, so repeats cost
 // little; but equal strings may have different numbers. Any goroutine may call it.
 func (b *Builder) AddString(text string) (int64, error) {
+	b.stringsMu.Lock()
+	defer b.stringsMu.Unlock()
+	return b.strings.add(b, text, maxRecentBytes)
+}
+
+func (t *stringTable) add(b *Builder, text string, maxRecent int) (int64, error) {
 	if text == "" {
 		return 0, nil
 	}
 	if len(text) > MaxString {
 		return 0, LimitError(fmt.Sprintf("the trace has a string of more than %d MB", MaxString>>20))
 	}
-	t := &b.strings
-	t.mu.Lock()
-	defer t.mu.Unlock()
 	if id, known := t.recent[text]; known {
 		return id, nil
 	}
 	t.count++
 	t.lengths = append(t.lengths, int64(len(text)))
 	t.text = append(t.text, text...)
-	t.remember(text, t.count)
+	t.remember(text, t.count, maxRecent)
 	if len(t.text) < stringBlockSize {
 		return t.count, nil
 	}
-	return t.count, b.writeStrings()
+	return t.count, t.write(b)
 }
 
-func (t *stringTable) remember(text string, id int64) {
-	if t.recent == nil || t.recentBytes > maxRecentBytes {
+func (t *stringTable) remember(text string, id int64, maxRecent int) {
+	if t.recent == nil || t.recentBytes > maxRecent {
 		t.recent = map[string]int64{}
 		t.recentBytes = 0
 	}
@@ -76,16 +77,14 @@ func (t *stringTable) remember(text string, id int64) {
 
 // stringBlocks returns the blocks of all strings so far.
 func (b *Builder) stringBlocks() ([]Block, error) {
-	b.strings.mu.Lock()
-	defer b.strings.mu.Unlock()
-	err := b.writeStrings()
+	b.stringsMu.Lock()
+	defer b.stringsMu.Unlock()
+	err := b.strings.write(b)
 	return b.strings.blocks, err
 }
 
-// writeStrings makes a block of the strings that are in none. The caller must
-// hold the table's lock.
-func (b *Builder) writeStrings() error {
-	t := &b.strings
+// write makes a block of the strings that are in none.
+func (t *stringTable) write(b *Builder) error {
 	if len(t.lengths) == 0 {
 		return nil
 	}

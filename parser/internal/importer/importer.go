@@ -10,6 +10,8 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"path/filepath"
+	"strings"
 
 	"github.com/prvlens/prvlens/internal/base/store"
 	"github.com/prvlens/prvlens/trace"
@@ -103,12 +105,16 @@ type Result struct {
 // A Warning is about the records. It lacks the trace's path, because the index
 // keeps it and the same trace may be opened by another name.
 type Warning struct {
-	Line int64 // 0 if it is about no one line
+	File string // within the trace, if that is a folder; otherwise empty
+	Line int64  // 0 if it is about no one line
 	Text string
 }
 
 // In returns the warning as a user sees it.
 func (w Warning) In(path string) string {
+	if w.File != "" {
+		path = strings.TrimRight(path, `/`+string(filepath.Separator)) + string(filepath.Separator) + w.File
+	}
 	if w.Line == 0 {
 		return fmt.Sprintf("%s: %s", path, w.Text)
 	}

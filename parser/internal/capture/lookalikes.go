@@ -1,0 +1,40 @@
+package capture
+
+import (
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"strings"
+)
+
+// lookAlike returns what a file of another profiler is, going by its name, or nil.
+func lookAlike(path string) error {
+	name := plainName(path)
+	switch suffix := filepath.Ext(name); {
+	case suffix == ".nsys-rep", suffix == ".qdrep":
+		return Unrelated("is a report of Nsight Systems, whose format is closed; export it, and open the .sqlite: " +
+			"nsys export -t sqlite --include-json true " + quoted(path))
+	case suffix == ".ncu-rep":
+		return Unrelated("is a report of Nsight Compute, which has no events in time")
+	case suffix == ".rpd":
+		return Unrelated("is a database of rocmProfileData, which prvlens does not read; its rpd2tracing.py writes JSON that opens")
+	case suffix == ".pftrace", suffix == ".perfetto-trace", suffix == ".perfetto":
+		return PerfettoProtobuf
+	case strings.HasSuffix(name, ".xplane.pb"):
+		return Unrelated("is an XPlane of TensorFlow or JAX, which prvlens does not read; open the .trace.json.gz beside it, if there is one")
+	}
+	return nil
+}
+
+// PerfettoProtobuf is the error for Perfetto's own format.
+const PerfettoProtobuf = Unrelated("is a trace in Perfetto's protobuf format, which prvlens does not read; Perfetto's 'traceconv json' converts it")
+
+var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+
+// quoted returns a path as a shell takes it.
+func quoted(path string) string {
+	if plainWord.MatchString(path) {
+		return path
+	}
+	return fmt.Sprintf("'%s'", strings.ReplaceAll(path, "'", `'\''`))
+}
