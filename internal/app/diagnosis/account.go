@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/prvlens/prvlens/internal/app/diagnosis/efficiency"
@@ -39,7 +40,7 @@ type account struct {
 	// These are parts of the shares of set-up, tracing and idle time.
 	finalizeWait, untraced, parked int64
 
-	entries [][]entry          // by thread
+	entries [][]entry          // by thread; those of streams are in no share
 	usages  []efficiency.Usage // of the threads that are judged
 }
 
@@ -77,24 +78,41 @@ func (a *Analysis) accountFor(ctx context.Context, s trace.Span, counters *run.C
 				return err
 			}
 		}
-		for i, e := range tally.Values {
-			e.Place = run.PlaceOf(tally.Keys[i])
-			all.entries[thread] = append(all.entries[thread], e)
-		}
+		all.entries[thread] = entriesOf(tally)
 		all.usages[i] = usage
 		mu.Lock()
 		defer mu.Unlock()
 		all.add(&own)
 		return nil
 	})
-	return all, err
+	if err != nil {
+		return nil, err
+	}
+	return all, semantic.EachRow(ctx, len(a.Followers), func(_ context.Context, i int) error {
+		if stream := a.Followers[i]; a.Kind(stream) == trace.DeviceStream {
+			tally := tallies.Get().(*run.Tally[entry])
+			defer tallies.Put(tally)
+			tally.Reset()
+			a.addSteps(tally, stream, s)
+			all.entries[stream] = entriesOf(tally)
+		}
+		return nil
+	})
+}
+
+func entriesOf(tally *run.Tally[entry]) []entry {
+	entries := slices.Clone(tally.Values)
+	for i := range entries {
+		entries[i].Place = run.PlaceOf(tally.Keys[i])
+	}
+	return entries
 }
 
 // addSteps tallies those of a thread, and returns their sums.
 func (a *Analysis) addSteps(tally *run.Tally[entry], thread int, s trace.Span) (own account, usage efficiency.Usage) {
-	afterMPI := true
+	afterCall := true
 	var lastRegion run.RegionID
-	for step, part := range a.Threads[thread].During(s) {
+	for step, part := range a.Effective(thread, s) {
 		usage.Add(step, part.Duration())
 		share := step.Share()
 		own.byShare[share] += part.Duration()
@@ -108,13 +126,13 @@ func (a *Analysis) addSteps(tally *run.Tally[entry], thread int, s trace.Span) (
 		}
 
 		region := a.Sites[step.Site].Region
-		beginsVisit := step.Enters && step.Time >= s.From && !step.Activity.IsMPI()
+		beginsVisit := step.Enters && step.Time >= s.From && !step.Activity.Communicates() && step.Activity != run.UsingDevice
 		if share == run.Useful && a.Regions[region].Kind == run.BetweenCalls {
-			beginsVisit = afterMPI || region != lastRegion
+			beginsVisit = afterCall || region != lastRegion
 			lastRegion = region
-			afterMPI = false
+			afterCall = false
 		}
-		afterMPI = afterMPI || step.Activity.IsMPI()
+		afterCall = afterCall || step.Activity.IsMPI() || step.Activity == run.UsingDevice
 		if beginsVisit {
 			tally.At(run.Place{Site: step.Site, Share: run.Useful}.Key()).visits++
 		}

@@ -12,8 +12,16 @@ import (
 	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
 )
 
-// activityWords has, for each activity that is a loss, the title of its finding and what threads spend their time on.
-var activityWords = map[run.Share]struct{ title, doing, brief string }{
+// An activityWording has the title of a finding, what threads spend their time on, and what others then wait for.
+type activityWording struct{ title, doing, brief string }
+
+// collectiveWords stand in for those of MPI in a run that communicates through another library.
+var collectiveWords = activityWording{
+	title: "Time in collectives", doing: "in collectives with no sign of waiting", brief: "for ranks that collectives hold up",
+}
+
+// activityWords has those of each activity that is a loss.
+var activityWords = map[run.Share]activityWording{
 	run.Setup:       {title: "Starting and ending MPI", doing: "starting and ending MPI", brief: "for MPI to start or end"},
 	run.Transfer:    {title: "Time in MPI itself", doing: "in MPI with no sign of waiting", brief: "for ranks that MPI itself holds up"},
 	run.InputOutput: {title: "File I/O", doing: "on file I/O", brief: "for file I/O"},
@@ -39,6 +47,9 @@ func (q *inquiry) wordActivity(f *Finding, l *loss) {
 		return // The activity lies before the span, or tracing was off, which is no fault to mend.
 	}
 	words := activityWords[l.share]
+	if l.share == run.Transfer && !q.HasMPI() {
+		words = collectiveWords
+	}
 	threads, _ := mainThreads(byThread)
 	site, where := q.mainPlace(bySite)
 	f.Pattern = l.share.Key()

@@ -55,6 +55,7 @@ type mainDelay struct {
 
 // A blameBuilder takes the delays of one wait after another.
 type blameBuilder struct {
+	threads     []run.Thread
 	groups      *waitGroups
 	places      *run.Tally[*slowPlace]
 	unexplained []float64 // by the number of the group
@@ -68,7 +69,9 @@ type blameBuilder struct {
 }
 
 func (q *inquiry) assignBlame(ctx context.Context) (*blame, error) {
-	builder := &blameBuilder{groups: q.groups, places: run.NewTally[*slowPlace](q.Places()), delays: paged.NewBuilder[mainDelay](q.scratch)}
+	builder := &blameBuilder{
+		threads: q.Threads, groups: q.groups, places: run.NewTally[*slowPlace](q.Places()), delays: paged.NewBuilder[mainDelay](q.scratch),
+	}
 	if err := q.Delays(ctx, q.span, builder.add); err != nil {
 		return nil, err
 	}
@@ -104,7 +107,7 @@ func (b *blameBuilder) add(d *waits.Delay) {
 		*slot = &slowPlace{Place: d.Place, number: int32(len(b.places.Keys) - 1), charges: map[[2]int32]*threadCost{}}
 	}
 	place := *slot
-	place.charge(d, b.group)
+	place.charge(d, b.threads[d.Wait.Cause].Principal, b.group)
 	if !b.hasMain {
 		b.hasMain = true
 		b.delays.Add(newMainDelay(d.Wait, place))
@@ -125,8 +128,8 @@ func newMainDelay(w *waits.Wait, place *slowPlace) mainDelay {
 	return delay
 }
 
-func (p *slowPlace) charge(d *waits.Delay, group int32) {
-	key := [2]int32{d.Wait.Cause, group}
+func (p *slowPlace) charge(d *waits.Delay, cause int, group int32) {
+	key := [2]int32{int32(cause), group}
 	cost := p.charges[key]
 	if cost == nil {
 		cost = new(threadCost)

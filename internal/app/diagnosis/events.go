@@ -153,7 +153,7 @@ func (n *annotator) markRegions(thread int) {
 	var open trace.Span
 	var openValue int64
 	for step, part := range n.Threads[thread].During(n.Whole()) {
-		if !step.Activity.IsUseful() || part.Duration() == 0 {
+		if step.Share() != run.Useful || part.Duration() == 0 {
 			continue
 		}
 		value := int64(n.regionNumbers[n.Sites[step.Site].Region])
@@ -174,7 +174,10 @@ func (n *annotator) markRegions(thread int) {
 
 func (n *annotator) markWaits(thread int) {
 	for _, wait := range n.Waits[thread].All() {
-		n.mark(thread, wait.Span, WaitType, int64(wait.Pattern))
+		// A stream or a helper without work would hide the waits that are losses.
+		if wait.Pattern.Share() != run.Idle || !wait.Pattern.HandsOver() {
+			n.mark(thread, wait.Span, WaitType, int64(wait.Pattern))
+		}
 	}
 }
 

@@ -11,6 +11,7 @@ type Factor struct {
 	Depth      int
 	Name, Text string
 	Value      *float64 // nil unless it is a known efficiency
+	OfDevices  bool
 }
 
 // Factors lists the efficiencies, each before those whose product it is. It has none if they mean nothing.
@@ -26,19 +27,37 @@ func (r *Report) Factors() []Factor {
 		add(depth+1, "Transfer", f.Transfer)
 	}
 	e := r.Efficiency
+	if d := e.Devices; d != nil {
+		add(0, "Parallel efficiency of the GPUs", d.Parallel)
+		add(1, "Load balance", d.LoadBalance)
+		add(1, "Communication", d.Communication)
+		add(1, "Orchestration", d.Orchestration)
+		for i := range lines {
+			lines[i].OfDevices = true
+		}
+	}
 	switch {
 	case e.Parallel == nil:
 	case e.Workers != nil:
 		add(0, "Workers' time in tasks", e.Parallel)
-	case e.OpenMP == nil:
+	case e.OpenMP == nil && e.Offload == nil:
 		add(0, "Parallel efficiency", e.Parallel)
 		addParts(1, &e.Factors)
 	default:
-		add(0, "Parallel efficiency", e.Parallel)
+		name := "Parallel efficiency"
+		if e.Offload != nil {
+			name += " of the host"
+		}
+		add(0, name, e.Parallel)
 		if e.MPI != nil {
 			add(1, "MPI", e.MPI.Parallel)
 			addParts(2, e.MPI)
 		}
+		if e.Offload != nil {
+			add(1, "Device offload", e.Offload)
+		}
+	}
+	if e.OpenMP != nil {
 		add(1, "OpenMP", e.OpenMP.Parallel)
 		add(2, "Parallel regions", e.OpenMP.Region)
 		add(2, "Serial code", e.OpenMP.Serial)

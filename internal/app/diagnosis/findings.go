@@ -15,7 +15,7 @@ type Finding struct {
 	Pattern string  `json:"pattern"`
 	Title   string  `json:"-"`
 	Seconds float64 `json:"seconds"`
-	Share   float64 `json:"share"` // of the time of all threads
+	Share   float64 `json:"share"` // of the time of all threads, or of all GPUs if they lose it
 	// Gain is the share of the span that a replay saves without the loss.
 	Gain *float64 `json:"gain"`
 	// Text says who loses the time where, and Why, unless empty, what is at fault.
@@ -40,6 +40,8 @@ type Finding struct {
 	// brief is what the verdict adds to the name of the largest loss, and explains is the share that it is about.
 	brief    string
 	explains run.Share
+	// exposure is the part of its share that the work of GPUs does not hide.
+	exposure float64
 }
 
 const (
@@ -51,8 +53,10 @@ const (
 // largestLosses returns those that may be findings.
 func (q *inquiry) largestLosses() []*loss {
 	// A small part of all time can still hold up everything, but not a tiny one.
-	least := min(negligible*q.account.capacity, 4*negligible*float64(q.span.Duration()))
-	losses := slices.DeleteFunc(q.losses(), func(l *loss) bool { return l.time() < max(least, 1) })
+	isTiny := func(l *loss) bool {
+		return l.time() < max(1, min(negligible*q.capacityOf(l), 4*negligible*float64(q.span.Duration())))
+	}
+	losses := slices.DeleteFunc(q.losses(), isTiny)
 	if q.TaskRuntime {
 		losses = slices.DeleteFunc(losses, func(l *loss) bool { return l.group != nil })
 	}
@@ -65,28 +69,43 @@ func (q *inquiry) findings(losses []*loss) []Finding {
 	for i, l := range losses {
 		f := &findings[i]
 		f.Seconds = q.Seconds(l.time())
-		f.Share = l.time() / q.account.capacity
+		f.Share = l.time() / q.capacityOf(l)
 		f.Gain = l.gain
-		if l.group != nil {
+		f.exposure = q.exposure(l)
+		switch {
+		case l.group != nil:
 			q.wordWaiting(f, l)
-		} else {
+		case l.onDevice != nil:
+			q.wordDeviceLoss(f, l)
+		default:
 			q.wordActivity(f, l)
 		}
-		if f.Gain != nil && *f.Gain < f.Share/5 && f.Share >= Serious {
-			f.Why = strings.TrimSpace(f.Why + " Mending this alone gains little, as other threads take as long.")
-		}
+		f.Why = strings.TrimSpace(f.Why + " " + q.whyLittleGain(f))
 	}
 	findings = slices.DeleteFunc(findings, func(f Finding) bool { return f.weight() < negligible || len(f.Worst) == 0 })
 	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(b.weight(), a.weight()) })
 	return findings
 }
 
+// whyLittleGain is empty unless a large loss costs the run little.
+func (q *inquiry) whyLittleGain(f *Finding) string {
+	switch {
+	case f.Share >= Serious && f.exposure < 0.5:
+		return "Most of that time is hidden behind the GPUs' other work."
+	case f.Share < Serious || f.Gain == nil || *f.Gain >= f.Share/5:
+		return ""
+	case q.devices != nil:
+		return "Mending this alone gains little, as the rest of the run takes as long."
+	}
+	return "Mending this alone gains little, as other threads take as long."
+}
+
 // weight returns the larger of a finding's share and its gain.
 func (f *Finding) weight() float64 {
 	if f.Gain == nil {
-		return f.Share
+		return f.Share * f.exposure
 	}
-	return max(f.Share, *f.Gain)
+	return max(f.Share*f.exposure, *f.Gain)
 }
 
 // locate notes where most of a finding's time is lost, and by whom.

@@ -52,6 +52,8 @@ func (q *inquiry) changeFor(ctx context.Context, l *loss) (_ replay.Change, isKn
 	switch {
 	case q.TaskRuntime:
 		return change, false, nil
+	case l.onDevice != nil:
+		change.Erased = l.onDevice.Erased
 	case l.group == nil:
 		err = q.eraseActivity(ctx, change.Erased, l.share)
 	case l.group.pattern.IsOwnCause():
@@ -75,6 +77,10 @@ func (q *inquiry) gain(l *loss, length int64) float64 {
 			useful[i] = q.account.timeOf(thread, run.Useful)
 		}
 		length = max(length, typical(useful))
+	}
+	if l.onDevice != nil && deviceFindings[l.deviceFinding].share.IsIdle() {
+		// The trace does not show every order among streams, so the replay might overlap what cannot be.
+		length = max(length, q.lostOnDevices.MostWork)
 	}
 	gain := max(0, 1-float64(length)/float64(q.span.Duration()))
 	if l.group != nil && q.isOfTasks(l) {
@@ -100,8 +106,9 @@ func (q *inquiry) eraseActivity(ctx context.Context, erased *replay.Erased, shar
 	isOfLoss := func(step *run.Step) bool {
 		return step.Wait == run.NoWait && step.Activity != run.Untraced && step.Share() == share
 	}
-	return semantic.EachRow(ctx, len(q.Judged), func(_ context.Context, i int) error {
-		thread := q.Judged[i]
+	hosts := slices.DeleteFunc(q.Waiters(), func(thread int) bool { return q.Kind(thread) != trace.HostThread })
+	return semantic.EachRow(ctx, len(hosts), func(_ context.Context, i int) error {
+		thread := hosts[i]
 		for stretch := range q.Threads[thread].Stretches(q.span, isOfLoss) {
 			erased.Add(thread, stretch)
 		}
@@ -141,7 +148,7 @@ func (q *inquiry) eraseDelays(erased *replay.Erased, l *loss) {
 		case !isOfLoss[delay.place]:
 		case delay.collective == run.None:
 			end := min(delay.end, q.span.To)
-			erased.Add(int(delay.cause), trace.Span{From: end - int64(delay.direct), To: end})
+			q.eraseChain(erased, int(delay.cause), trace.Span{From: end - int64(delay.direct), To: end})
 		default:
 			hasLateMembers[delay.collective] = true
 		}
@@ -150,12 +157,12 @@ func (q *inquiry) eraseDelays(erased *replay.Erased, l *loss) {
 	for position, isLate := range hasLateMembers {
 		if isLate {
 			q.Collectives.Load(int32(position), &c)
-			eraseLateness(erased, &c)
+			q.eraseLateness(erased, &c)
 		}
 	}
 }
 
-func eraseLateness(erased *replay.Erased, c *run.Collective) {
+func (q *inquiry) eraseLateness(erased *replay.Erased, c *run.Collective) {
 	entries := make([]int64, len(c.Calls))
 	for i := range c.Calls {
 		entries[i] = c.Calls[i].Enter
@@ -163,7 +170,14 @@ func eraseLateness(erased *replay.Erased, c *run.Collective) {
 	onTime := typical(entries)
 	for i := range c.Calls {
 		if m := &c.Calls[i]; m.Enter > onTime {
-			erased.Add(int(m.Thread), trace.Span{From: onTime, To: m.Enter})
+			q.eraseChain(erased, int(m.Thread), trace.Span{From: onTime, To: m.Enter})
 		}
+	}
+}
+
+// eraseChain erases what brings a thread to the end of a span, wherever in its rank that runs.
+func (q *inquiry) eraseChain(erased *replay.Erased, thread int, s trace.Span) {
+	for leg := range q.Chain(thread, s) {
+		erased.Add(leg.Thread, leg.Span)
 	}
 }

@@ -63,7 +63,7 @@ type waitPlace struct {
 	name    string // as [run.Tree.Place] gives it
 }
 
-// A waitGroup is the waits of one such place.
+// A waitGroup is the waits of one such place. Those of a stream or a helper count for its principal.
 type waitGroup struct {
 	waitPlace
 	number   int32 // its position among all groups
@@ -100,10 +100,9 @@ func (g *waitGroup) add(thread int, sum *threadWaits) {
 		g.wrongByThread[thread] += sum.time
 		g.wrongBySite[site] += sum.time
 	}
-	delete(sum.byCause, run.None)
 	addTo(g.byCause, sum.byCause)
 	for _, instance := range sum.worst {
-		g.worst.consider(thread, instance.Span)
+		g.worst.consider(instance.Thread, instance.Span)
 	}
 }
 
@@ -159,25 +158,31 @@ func (a *Analysis) groupWaits(ctx context.Context, s trace.Span) (*waitGroups, e
 	groups := &waitGroups{tree: &a.Tree, byPlace: map[waitPlace]*waitGroup{}, bySite: run.NewTally[*waitGroup](keys)}
 	tallies := sync.Pool{New: func() any { return run.NewTally[threadWaits](keys) }}
 	var mu sync.Mutex
-	err := semantic.EachRow(ctx, len(a.Judged), func(_ context.Context, i int) error {
-		thread := a.Judged[i]
+	waiters := a.Waiters()
+	err := semantic.EachRow(ctx, len(waiters), func(_ context.Context, i int) error {
+		thread := waiters[i]
 		sums := tallies.Get().(*run.Tally[threadWaits])
 		defer tallies.Put(sums)
 		sums.Reset()
 		for _, w := range a.Within(thread, s) {
+			if w.Pattern.HandsOver() {
+				continue
+			}
 			sum := sums.At(keyOf(w))
 			if sum.byCause == nil {
 				*sum = threadWaits{first: *w, byCause: map[int]int64{}}
 			}
 			part := w.Clip(s)
 			sum.time += part.Duration()
-			sum.byCause[int(w.Cause)] += part.Duration()
+			if w.Cause != waits.Nobody {
+				sum.byCause[a.Threads[w.Cause].Principal] += part.Duration()
+			}
 			sum.worst.consider(thread, part)
 		}
 		mu.Lock()
 		defer mu.Unlock()
 		for i := range sums.Values {
-			groups.of(&sums.Values[i].first).add(thread, &sums.Values[i])
+			groups.of(&sums.Values[i].first).add(a.Threads[thread].Principal, &sums.Values[i])
 		}
 		return nil
 	})

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/prvlens/prvlens/internal/app/diagnosis/devices"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
 )
 
@@ -15,9 +16,12 @@ import (
 // is one loss however far it spreads. Waiting for another thread's I/O, flush or
 // the like joins the time of that activity itself.
 type loss struct {
-	// Either group is where the waiting is, or share is the activity that takes the time.
-	group *waitGroup
-	share run.Share
+	// Either group is where the waiting is, or onDevice is a share of the GPUs' time, with its
+	// position in deviceFindings, or else share is the activity that takes the time.
+	group         *waitGroup
+	onDevice      *devices.Loss
+	deviceFinding int
+	share         run.Share
 
 	slow    []*slowPlace // the costliest first
 	waiting float64      // that it causes
@@ -26,6 +30,14 @@ type loss struct {
 }
 
 func (l *loss) time() float64 { return l.waiting + float64(l.own) }
+
+// capacityOf returns the time that a loss is a share of: that of all threads, or of all GPUs.
+func (q *inquiry) capacityOf(l *loss) float64 {
+	if l.onDevice != nil || l.group != nil && l.group.pattern == run.LateRankOnDevice {
+		return q.deviceCapacity()
+	}
+	return max(1, q.account.capacity)
+}
 
 // lostActivities has the shares whose time is a loss in itself.
 var lostActivities = []run.Share{run.Setup, run.Transfer, run.InputOutput, run.Tracing, run.Runtime}
@@ -48,7 +60,7 @@ func (q *inquiry) losses() []*loss {
 
 	for _, place := range q.slowPlaces() {
 		l := ofShare[place.Share]
-		if l == nil {
+		if l == nil || q.IsWork(place.Site) {
 			l = atGroup(largest(place.direct, compareGroups))
 		}
 		l.slow = append(l.slow, place)
@@ -65,7 +77,8 @@ func (q *inquiry) losses() []*loss {
 	for _, share := range lostActivities {
 		losses = append(losses, ofShare[share])
 	}
-	byTime := func(a, b *loss) int { return cmp.Compare(b.time(), a.time()) }
+	losses = append(losses, q.deviceLosses()...)
+	byTime := func(a, b *loss) int { return cmp.Compare(b.time()/q.capacityOf(b), a.time()/q.capacityOf(a)) }
 	slices.SortStableFunc(losses, byTime)
 	losses = q.joinByCulprits(losses)
 	slices.SortStableFunc(losses, byTime)

@@ -86,8 +86,10 @@ func (a *Analysis) stepAt(thread int, time int64, atEnd bool) run.Step {
 
 func (a *Analysis) doing(thread int, step run.Step) string {
 	switch {
-	case a.Kind(thread) != trace.HostThread:
+	case a.Kind(thread) == trace.MetricsOnly:
 		return "No thread of the host"
+	case a.Kind(thread) == trace.DeviceStream && (step.Activity == run.Queued || step.Activity == run.Absent):
+		return "Idle stream"
 	case step.Wait != run.NoWait:
 		return step.Wait.String()
 	}
@@ -104,10 +106,13 @@ func (a *Analysis) stacks(time int64, atEnd bool) []Stack {
 	positions := map[place]int{}
 	for thread := range a.Threads {
 		step := a.stepAt(thread, time, atEnd)
+		if !runsCode(&step) && a.Kind(thread) == trace.DeviceStream {
+			step.Site = 0
+		}
 		key := place{path: a.PathOf(step.Site), line: a.Sites[step.Site].Line, doing: a.doing(thread, step)}
 		if _, known := positions[key]; !known {
 			s := Stack{Doing: key.doing, Frames: []string{}}
-			if step.Activity != run.Absent && step.Activity != run.Parked {
+			if runsCode(&step) {
 				s.Frames = a.Functions(key.path)
 				s.Frames[len(s.Frames)-1] = a.Place(step.Site)
 			}
@@ -154,7 +159,7 @@ func (a *Analysis) waiting(time int64, atEnd bool) []Remark {
 
 func (a *Analysis) reasonAt(thread int, time int64, atEnd bool, absentees map[int32]reason) (r reason, waits bool) {
 	for _, w := range a.Within(thread, trace.Span{From: time, To: time + 1}) {
-		if w.Cause == run.None {
+		if w.Cause == run.None || w.Pattern.HandsOver() {
 			break
 		}
 		r = reason{text: "for " + a.Who(int(w.Cause)), cause: int(w.Cause)}
@@ -202,7 +207,7 @@ func (a *Analysis) absenceIn(collective int32) reason {
 	}
 	came := map[int]bool{}
 	for _, m := range c.Calls {
-		came[a.Rank(int(m.Thread))] = true
+		came[a.Threads[m.Thread].Task] = true
 	}
 	var threads []int
 	for _, task := range slices.Sorted(slices.Values(a.Groups[c.Group].Tasks)) {

@@ -45,10 +45,15 @@ func (a *Analysis) Calls() map[float64]timeline.Call { return a.paths().calls }
 
 // pathNumber returns the value of [PathType] during a step.
 func (a *Analysis) pathNumber(step *run.Step) int {
-	if step.Activity == run.Absent || step.Activity == run.Parked {
+	if !runsCode(step) {
 		return 0
 	}
 	return a.paths().numbers[a.PathOf(step.Site)]
+}
+
+// runsCode reports whether a thread has a call path during a step.
+func runsCode(step *run.Step) bool {
+	return step.Activity != run.Absent && step.Activity != run.Parked && step.Activity != run.Queued && step.Wait != run.IdleHelper
 }
 
 // A Slice is one visit of a function.

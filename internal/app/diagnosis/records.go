@@ -1,8 +1,10 @@
 package diagnosis
 
 import (
+	"fmt"
 	"strconv"
 
+	"github.com/prvlens/prvlens/internal/app/diagnosis/devices"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/efficiency"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
 )
@@ -54,6 +56,9 @@ func (r *Report) Records() [][]string {
 	for _, f := range r.Findings {
 		list.add(record{kind: "gain", name: f.Pattern, value: f.Gain, text: f.Why})
 	}
+	if r.Devices != nil {
+		list.addDevices(r.Devices)
+	}
 	for _, region := range r.Regions {
 		list.add(record{kind: "region", name: region.Name, value: &region.Seconds})
 	}
@@ -80,6 +85,15 @@ func (list *records) addEfficiency(e *efficiency.Result) {
 		list.add(record{kind: "openmp", name: "region", value: f.Region})
 		list.add(record{kind: "openmp", name: "serial", value: f.Serial})
 	}
+	if e.Offload != nil {
+		list.add(record{kind: "host", name: "offload", value: e.Offload})
+	}
+	if f := e.Devices; f != nil {
+		list.add(record{kind: "devices", name: "parallel", value: f.Parallel})
+		list.add(record{kind: "devices", name: "load_balance", value: f.LoadBalance})
+		list.add(record{kind: "devices", name: "communication", value: f.Communication})
+		list.add(record{kind: "devices", name: "orchestration", value: f.Orchestration})
+	}
 	if e.IPC != nil {
 		list.add(record{kind: "counters", name: "ipc", value: e.IPC})
 		list.add(record{kind: "counters", name: "frequency_ghz", value: e.GHz})
@@ -92,4 +106,21 @@ func (list *records) addFactors(kind string, f *efficiency.Factors) {
 	list.add(record{kind: kind, name: "communication", value: f.Communication})
 	list.add(record{kind: kind, name: "serialisation", value: f.Serialisation})
 	list.add(record{kind: kind, name: "transfer", value: f.Transfer})
+}
+
+func (list *records) addDevices(d *devices.Result) {
+	for share := range devices.NumShares {
+		list.add(record{kind: "device_time", name: share.Key(), value: &d.Time[share]})
+	}
+	for _, use := range d.ByDevice {
+		add := func(name string, nanoseconds int64) {
+			list.add(record{kind: "device", name: name, rank: strconv.Itoa(use.Rank), value: new(float64(nanoseconds) / 1e9), text: fmt.Sprint("GPU ", use.Device)})
+		}
+		add("busy", use.Busy)
+		add("compute", use.Compute)
+		add("communication", use.Communication)
+		add("copy", use.Copy)
+		add("overlap", use.Overlap)
+		add("waiting", use.Waiting)
+	}
 }

@@ -47,7 +47,7 @@ func (a *Analysis) codeOf(id run.RegionID) Code {
 type Region struct {
 	Code
 	Seconds float64 `json:"seconds"` // over all threads
-	Share   float64 `json:"share"`   // of all computation
+	Share   float64 `json:"share"`   // of all computation, with that of the GPUs
 	Count   int     `json:"count"`
 	Mean    float64 `json:"mean_seconds"`
 	// LoadBalance compares the threads that run the region. A task has none, since any thread may run it.
@@ -91,8 +91,10 @@ func (q *inquiry) regions() []Region {
 		time   int64
 	}
 	var ranking []ranked
+	var computation int64
 	for id, s := range sums {
 		if time := total(s.byThread); time > 0 {
+			computation += time
 			ranking = append(ranking, ranked{id: id, weight: weight(s), time: time})
 		}
 	}
@@ -101,7 +103,7 @@ func (q *inquiry) regions() []Region {
 	})
 	regions := []Region{}
 	for _, r := range ranking[:min(len(ranking), maxRegions)] {
-		regions = append(regions, q.region(r.id, sums[r.id]))
+		regions = append(regions, q.region(r.id, sums[r.id], computation))
 	}
 	return regions
 }
@@ -115,11 +117,11 @@ func (q *inquiry) sumRegions() map[run.RegionID]*regionSums {
 		}
 		return sums[id]
 	}
-	for _, thread := range q.Judged {
-		for _, e := range q.account.entries[thread] {
+	for thread, entries := range q.account.entries {
+		for _, e := range entries {
 			if e.Share == run.Useful {
 				s := at(e.Site)
-				s.byThread[thread] += e.time
+				s.byThread[q.Threads[thread].Principal] += e.time
 				s.visits += e.visits
 				s.counts.Add(e.counts)
 				s.longest.consider(thread, e.longest)
@@ -134,12 +136,12 @@ func (q *inquiry) sumRegions() map[run.RegionID]*regionSums {
 	return sums
 }
 
-func (q *inquiry) region(id run.RegionID, s *regionSums) Region {
+func (q *inquiry) region(id run.RegionID, s *regionSums, computation int64) Region {
 	time := float64(total(s.byThread))
 	// A visit that began before the span is not among the visits, but each thread made at least one.
 	count := max(s.visits, len(s.byThread))
 	r := Region{
-		Code: q.codeOf(id), Seconds: q.Seconds(time), Share: time / float64(q.account.byShare[run.Useful]),
+		Code: q.codeOf(id), Seconds: q.Seconds(time), Share: time / float64(computation),
 		Count: count, Waiting: q.Seconds(s.waiting), Longest: q.describe(s.longest),
 	}
 	r.Mean = r.Seconds / float64(r.Count)

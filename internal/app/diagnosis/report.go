@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/prvlens/prvlens/internal/app/diagnosis/devices"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/efficiency"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
 	"github.com/prvlens/prvlens/internal/base/panics"
@@ -22,12 +23,14 @@ type Report struct {
 	Focus *FocusReport `json:"focus"`
 	// OfFocus is set if the span is the focus.
 	OfFocus bool `json:"-"`
+	HasMPI  bool `json:"-"`
 	// Outlier names the iterations of the span that differ from the rest, if any do.
 	Outlier *Outlier `json:"outlier"`
 
 	Time          Shares             `json:"time"`
 	WaitingByRank []float64          `json:"waiting_by_rank"`
 	Efficiency    *efficiency.Result `json:"efficiency"`
+	Devices       *devices.Result    `json:"devices"` // nil unless the trace has GPUs
 	Findings      []Finding          `json:"findings"`
 	Regions       []Region           `json:"regions"`
 	Waits         []WaitTotal        `json:"waits"`
@@ -56,11 +59,15 @@ type inquiry struct {
 	groups  *waitGroups
 	blame   *blame
 	scratch *paged.Store
+
+	// These are nil unless the trace has GPUs.
+	devices       *devices.Result
+	lostOnDevices *devices.Losses
 }
 
 // Report diagnoses a span.
 func (a *Analysis) Report(ctx context.Context, s trace.Span) (*Report, error) {
-	r := &Report{From: a.seconds(s.From), To: a.seconds(s.To), OfFocus: s == a.Focus.Span, Notes: slices.Clone(a.notes)}
+	r := &Report{From: a.seconds(s.From), To: a.seconds(s.To), OfFocus: s == a.Focus.Span, HasMPI: a.HasMPI(), Notes: slices.Clone(a.notes)}
 	q := &inquiry{Analysis: a, span: s, scratch: a.NewScratch(ctx)}
 	defer q.scratch.Close()
 
@@ -94,6 +101,9 @@ func (q *inquiry) inquire(ctx context.Context, r *Report) error {
 	workers, workersCtx := panics.WithContext(ctx)
 	workers.Go(func() (err error) {
 		q.account, err = q.accountFor(workersCtx, q.span, q.Counters())
+		if err == nil {
+			q.devices, q.lostOnDevices, err = devices.Explain(workersCtx, q.Analysis.Analysis, q.span, q.scratch)
+		}
 		return err
 	})
 	workers.Go(func() (err error) {
@@ -108,11 +118,15 @@ func (q *inquiry) inquire(ctx context.Context, r *Report) error {
 	}
 	losses := q.largestLosses()
 	measured := efficiency.Measurement{Run: q.Run, Span: q.span, Usages: q.account.usages}
+	if q.devices != nil {
+		measured.Devices = &q.devices.Factors
+	}
 	ideal, err := q.replay(ctx, losses, measured.WantsReplay())
 	if err != nil {
 		return err
 	}
 	r.Time = q.account.shares()
+	r.Devices = q.devices
 	r.WaitingByRank = q.waitingByRank()
 	r.Waits = q.waitTotals()
 	r.Causes = q.causes()
@@ -137,8 +151,12 @@ func (a *Analysis) nameOf(site run.Site, share run.Share) string {
 func (a *Analysis) criticalFunctions(s trace.Span) []Function {
 	byPlace := run.NewTally[int64](a.Places())
 	a.OnCriticalPath(s, func(_ int, step *run.Step, time int64) {
+		place := run.Place{Site: step.Site, Share: step.Share()}
+		if step.Activity == run.Queued {
+			place = run.Place{Share: run.Idle}
+		}
 		if step.Activity != run.Absent {
-			*byPlace.At(run.Place{Site: step.Site, Share: step.Share()}.Key()) += time
+			*byPlace.At(place.Key()) += time
 		}
 	})
 	byName := map[string]int64{}
@@ -146,8 +164,11 @@ func (a *Analysis) criticalFunctions(s trace.Span) []Function {
 	for i, key := range byPlace.Keys {
 		place := run.PlaceOf(key)
 		name := a.nameOf(place.Site, place.Share)
-		if place.Share == run.Tracing {
+		switch place.Share {
+		case run.Tracing:
 			name = "the tracer, or not traced"
+		case run.Idle:
+			name = "gaps before a GPU starts its next work"
 		}
 		byName[name] += byPlace.Values[i]
 		if a.Sites[place.Site].IsSampled {

@@ -23,11 +23,18 @@ func seconds(s float64) string { return profile.Seconds.Format(s) }
 // Titles of a report's parts.
 const (
 	FindingsTitle   = "Findings, with their share of all time and the run time that mending each would save"
-	TimeTitle       = "Time of all threads"
 	EfficiencyTitle = "Efficiency"
 	RegionsTitle    = "Regions of computation, by the waiting that each causes"
 	CriticalTitle   = "Critical path, by function"
 )
+
+// TimeTitle returns that of the shares of the threads' time.
+func (r *Report) TimeTitle() string {
+	if r.Devices != nil {
+		return "Time of the host's threads"
+	}
+	return "Time of all threads"
+}
 
 // CriticalFunctions returns those that are worth reading.
 func (r *Report) CriticalFunctions() []Function {
@@ -39,16 +46,21 @@ func (r *Report) CriticalFunctions() []Function {
 // A TimeShare is a line of the table of shares.
 type TimeShare struct {
 	Share run.Share
+	Title string
 	Value float64
 }
 
 // TimeShares returns the shares that are worth reading: computation, and then the losses by their size.
 func (r *Report) TimeShares() []TimeShare {
 	const leastShare = 0.0005
-	lines := []TimeShare{{Share: run.Useful, Value: r.Time[run.Useful]}}
+	lines := []TimeShare{{Share: run.Useful, Title: run.Useful.String(), Value: r.Time[run.Useful]}}
 	for share, value := range r.Time {
-		if run.Share(share) != run.Useful && value >= leastShare {
-			lines = append(lines, TimeShare{Share: run.Share(share), Value: value})
+		line := TimeShare{Share: run.Share(share), Title: run.Share(share).String(), Value: value}
+		if line.Share == run.Transfer && !r.HasMPI {
+			line.Title = "Collectives, without waiting"
+		}
+		if line.Share != run.Useful && value >= leastShare {
+			lines = append(lines, line)
 		}
 	}
 	slices.SortStableFunc(lines[1:], func(a, b TimeShare) int { return cmp.Compare(b.Value, a.Value) })
@@ -120,8 +132,10 @@ func (r *Region) Columns() []string {
 func (r *Report) Sections() []Section {
 	sections := []Section{
 		{Title: FindingsTitle, Lines: r.findingLines()},
-		{Title: TimeTitle, Lines: r.shareLines()},
-		{Title: EfficiencyTitle, Lines: r.factorLines()},
+		{Title: DeviceTimeTitle, Lines: factorLines(r.DeviceShares())},
+		{Title: DevicesTitle, Lines: r.DeviceLines()},
+		{Title: r.TimeTitle(), Lines: r.shareLines()},
+		{Title: EfficiencyTitle, Lines: factorLines(r.Factors())},
 		{Title: RegionsTitle, Lines: r.regionLines()},
 	}
 	if !r.Healthy {
@@ -151,13 +165,13 @@ func (r *Report) findingLines() (lines [][]string) {
 
 func (r *Report) shareLines() (lines [][]string) {
 	for _, line := range r.TimeShares() {
-		lines = append(lines, []string{line.Share.String(), Percentage(&line.Value)})
+		lines = append(lines, []string{line.Title, Percentage(&line.Value)})
 	}
 	return lines
 }
 
-func (r *Report) factorLines() (lines [][]string) {
-	for _, f := range r.Factors() {
+func factorLines(factors []Factor) (lines [][]string) {
+	for _, f := range factors {
 		lines = append(lines, []string{strings.Repeat("  ", f.Depth) + f.Name, f.Text})
 	}
 	return lines

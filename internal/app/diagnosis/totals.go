@@ -24,10 +24,13 @@ type PathTime struct {
 	Seconds float64 `json:"seconds"`
 }
 
-// waitTotals has every pattern, found or not. Late sender includes wrong order.
+// waitTotals has every pattern that is a loss, found or not. Late sender includes wrong order.
 func (q *inquiry) waitTotals() []WaitTotal {
 	var totals []WaitTotal
 	for p := run.LateSender; p < run.NumPatterns; p++ {
+		if p.HandsOver() {
+			continue
+		}
 		byThread := map[int]int64{}
 		bySite := map[run.Site]int64{}
 		for _, g := range q.groups.byPlace {
@@ -65,11 +68,11 @@ func (q *inquiry) idleBySite() map[run.Site]int64 {
 
 func (q *inquiry) waitTotal(p run.Pattern, byThread map[int]int64, bySite map[run.Site]int64) WaitTotal {
 	t := WaitTotal{Pattern: p.Key(), Title: p.String(), Seconds: q.seconds(total(byThread)), ByPath: []PathTime{}}
-	t.ByRank = make([]float64, q.Count(trace.Task))
+	t.ByRank = make([]float64, q.RankLimit())
 	for thread := range q.Threads {
 		seconds := q.seconds(byThread[thread])
 		t.ByRank[q.Rank(thread)] += seconds
-		if len(q.Threads) > len(t.ByRank) {
+		if len(q.Threads) > q.Count(trace.Task) {
 			t.ByThread = append(t.ByThread, seconds)
 		}
 	}
@@ -84,7 +87,7 @@ func (q *inquiry) waitTotal(p run.Pattern, byThread map[int]int64, bySite map[ru
 }
 
 func (q *inquiry) waitingByRank() []float64 {
-	times := make([]int64, q.Count(trace.Task))
+	times := make([]int64, q.RankLimit())
 	for _, g := range q.groups.byPlace {
 		if g.pattern.CountsAsWaiting() {
 			for thread, time := range g.byThread {

@@ -7,6 +7,7 @@ import (
 	"github.com/prvlens/prvlens/internal/app/diagnosis/efficiency"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
 	"github.com/prvlens/prvlens/internal/base/hardware"
+	"github.com/prvlens/prvlens/internal/base/producer"
 )
 
 const (
@@ -22,8 +23,10 @@ const (
 func (q *inquiry) setVerdict(r *Report) {
 	untraced := float64(q.account.untraced) / max(1, q.account.capacity)
 	switch {
-	case len(q.Judged) == 0 && q.HasDevices():
-		r.Verdict = "The trace shows only GPUs, which are not judged here."
+	case r.Devices != nil && untraced <= Serious:
+		q.judgeDevices(r)
+	case producer.HasOnlySlices(&q.Objects):
+		r.Verdict = "The trace has named slices, but does not say which of them compute and which wait, so there is nothing to judge."
 	case len(q.Judged) == 0:
 		r.Verdict = "The trace has no states, calls or tasks, so it does not say what its threads do."
 	case q.TaskRuntime:
@@ -62,6 +65,8 @@ func (q *inquiry) judgeShares(r *Report, untraced float64) {
 	switch {
 	case looksHealthy && q.HasDevices():
 		r.Verdict = capitalize(computing) + "."
+	case looksHealthy && q.IsCapture && (len(q.Judged) == 1 || q.MissingRanks() > 0 || !run.CanWait(q.Info)):
+		r.Verdict = capitalize(computing) + ", as far as the capture shows. It does not record every way to wait."
 	case looksHealthy && len(q.Judged) == 1:
 		r.Healthy = true
 		r.Verdict = capitalize(computing) + ", and has nobody to wait for."
@@ -84,7 +89,7 @@ func (q *inquiry) judgeShares(r *Report, untraced float64) {
 		r.Verdict += " Threads shared cores, so these times are not those of a run with a core for each."
 	}
 	if q.HasDevices() {
-		r.Verdict += " What the GPUs do is not judged here."
+		r.Verdict += " The trace does not show what the GPUs do."
 	}
 }
 
@@ -95,7 +100,7 @@ func (a *Analysis) subject() string {
 		return "the one thread computes"
 	case a.HasDevices():
 		return "the host's threads compute"
-	case a.HasMPI() && len(a.Judged) == len(a.ranksOf(a.Judged)):
+	case (a.HasMPI() || a.IsCapture) && len(a.Judged) == len(a.ranksOf(a.Judged)):
 		return "ranks compute"
 	}
 	return "threads compute"
@@ -125,7 +130,7 @@ func (q *inquiry) describeLoss(r *Report, share run.Share) string {
 	case run.Setup:
 		return "goes to " + q.mainCall(q.account, run.Setup)
 	case run.Transfer:
-		return "goes to MPI calls that show no wait for a late rank"
+		return "goes to " + q.communication() + " that show no wait for a late rank"
 	case run.InputOutput:
 		return "goes to file I/O"
 	case run.Tracing:
@@ -141,6 +146,14 @@ func (q *inquiry) describeLoss(r *Report, share run.Share) string {
 		return "is that of threads which have not started, have ended or are idle"
 	}
 	return q.describeUnknown()
+}
+
+// communication names the calls in which a run's ranks communicate.
+func (a *Analysis) communication() string {
+	if a.HasMPI() {
+		return "MPI calls"
+	}
+	return "collectives"
 }
 
 // mainReason returns what the verdict says of the finding that has most of a share, if one does.
@@ -160,8 +173,8 @@ func (q *inquiry) mainReason(r *Report, share run.Share) string {
 // mainCall returns the function in which most of a share's time is spent.
 func (a *Analysis) mainCall(c *account, share run.Share) string {
 	byName := map[string]int64{"": 0}
-	for _, entries := range c.entries {
-		for _, e := range entries {
+	for _, thread := range a.Judged {
+		for _, e := range c.entries[thread] {
 			if e.Share == share {
 				byName[a.Function(e.Site)] += e.time
 			}
@@ -174,8 +187,8 @@ func (q *inquiry) describeUnknown() string {
 	var inMPI, inOpenCalls int64
 	for _, thread := range q.Judged {
 		t := &q.Threads[thread]
-		for step, part := range t.During(q.span) {
-			if step.Share() != run.Unknown || !step.Activity.IsMPI() {
+		for step, part := range q.Effective(thread, q.span) {
+			if step.Share() != run.Unknown || !step.Activity.Communicates() {
 				continue
 			}
 			inMPI += part.Duration()
@@ -198,5 +211,5 @@ func (q *inquiry) describeUnknown() string {
 	case q.LacksMessages():
 		return "is in MPI calls, and the trace lacks the messages that would show whether they wait"
 	}
-	return "is in MPI calls of which the trace does not show whether they wait, most in " + q.mainCall(q.account, run.Unknown)
+	return fmt.Sprintf("is in %s of which the trace does not show whether they wait, most in %s", q.communication(), q.mainCall(q.account, run.Unknown))
 }

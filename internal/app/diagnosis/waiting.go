@@ -84,12 +84,12 @@ func (q *inquiry) equallyLate(g *waitGroup) []int {
 	for _, instance := range g.worst {
 		t := &q.Threads[instance.Thread]
 		call := t.Calls.At(t.CallAfter(instance.From))
-		if call.Collective == run.None || g.pattern == run.LateBroadcast || !call.Op.IsMPI() {
+		if call.Collective == run.None || g.pattern == run.LateBroadcast || !g.pattern.IsOfMPI() {
 			return nil
 		}
 		for _, m := range q.Collectives.Members.Between(q.Collectives.MembersOf(call.Collective)) {
 			if early := instance.To - m.Enter; 0 <= early && early < instance.Duration()/20 {
-				times[int(m.Thread)]++
+				times[q.Threads[m.Thread].Principal]++
 			}
 		}
 	}
@@ -157,6 +157,8 @@ func (q *inquiry) explainDelay(f *Finding, l *loss, g *waitGroup, culprits []int
 		f.brief = "for the slower ones"
 	}
 	switch share := l.slow[0].Share; {
+	case q.isOfFollowers(l):
+		q.explainLateRank(f, l, g, culprits)
 	case share == run.Device:
 		f.Why = fmt.Sprintf("%s %s longer in calls to a GPU.", capitalize(who), q.verb(culprits, "spend"))
 	case share != run.Useful:
@@ -175,6 +177,11 @@ func (q *inquiry) explainDelay(f *Finding, l *loss, g *waitGroup, culprits []int
 		f.Why = fmt.Sprintf("None has more work in all, but each time another one computes longer%s.", where)
 		f.brief = "for whichever is slowest at the time"
 	}
+}
+
+// isOfFollowers reports whether a loss must be explained by what a whole rank does, with its GPUs and helpers.
+func (q *inquiry) isOfFollowers(l *loss) bool {
+	return len(q.Followers) > 0 && (q.IsCapture || l.group.pattern == run.LateRankOnDevice || q.IsWork(l.slow[0].Site))
 }
 
 // alsoWait reports whether several late threads are among those that wait in a group.

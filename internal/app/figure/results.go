@@ -53,25 +53,35 @@ func CellsOf(c *chart.Chart, cells image.Rectangle, withTotals bool) *Table {
 
 // meanings says in a few words what each efficiency measures.
 var meanings = map[string]string{
-	"Parallel efficiency":    "The share of all time that goes to computation.",
-	"Load balance":           "The mean computation of a thread, over that of the busiest.",
-	"Communication":          "The share of the time in which the busiest thread computes.",
-	"Serialisation":          "What would remain of that loss on an ideal network: waiting for one another.",
-	"Transfer":               "What an ideal network would mend.",
-	"MPI":                    "The share of the time that ranks spend outside MPI.",
-	"OpenMP":                 "What remains of the parallel efficiency, inside the ranks.",
-	"Parallel regions":       "Imbalance and overhead inside the regions.",
-	"Serial code":            "Threads that idle while their master computes alone.",
-	"Useful inside regions":  "The share of the time inside regions that goes to computation.",
-	"Workers' time in tasks": "The share of the workers' time in which they run tasks.",
-	"IPC":                    "Instructions per cycle, while computing.",
-	"Frequency":              "Cycles per second, while computing.",
+	"Parallel efficiency":             "The share of all time that goes to computation.",
+	"Load balance":                    "The mean computation of a thread, over that of the busiest.",
+	"Communication":                   "The share of the time in which the busiest thread computes.",
+	"Serialisation":                   "What would remain of that loss on an ideal network: waiting for one another.",
+	"Transfer":                        "What an ideal network would mend.",
+	"MPI":                             "The share of the time that ranks spend outside MPI.",
+	"OpenMP":                          "What remains of the parallel efficiency, inside the ranks.",
+	"Parallel regions":                "Imbalance and overhead inside the regions.",
+	"Serial code":                     "Threads that idle while their master computes alone.",
+	"Useful inside regions":           "The share of the time inside regions that goes to computation.",
+	"Workers' time in tasks":          "The share of the workers' time in which they run tasks.",
+	"Parallel efficiency of the host": "The share of the host's time that goes to its own code. It is low if the GPUs do the work.",
+	"Device offload":                  "The share of the time outside MPI that is also outside calls to a GPU.",
+	"IPC":                             "Instructions per cycle, while computing.",
+	"Frequency":                       "Cycles per second, while computing.",
 }
 
-// hybridMeanings are those that differ where the factors of MPI stand beside those of OpenMP.
+// hybridMeanings are those that differ where the factors of MPI stand beside those of OpenMP or a GPU.
 var hybridMeanings = map[string]string{
 	"Load balance":  "The mean time of a rank outside MPI, over the longest.",
 	"Communication": "The share of the time that the busiest rank spends outside MPI.",
+}
+
+// deviceMeanings are those of the GPUs' factors.
+var deviceMeanings = map[string]string{
+	"Parallel efficiency of the GPUs": "The share of the GPUs' time in which kernels compute.",
+	"Load balance":                    "The mean computation of a GPU, over that of the busiest.",
+	"Communication":                   "The longest computation of a GPU, over the longest time that one computes, communicates or copies.",
+	"Orchestration":                   "The share of the time in which the busiest GPU has any work.",
 }
 
 // Efficiencies returns the table of a report's efficiencies. It has no rows if they mean nothing.
@@ -79,7 +89,10 @@ func Efficiencies(r *diagnosis.Report) *Table {
 	t := new(Table)
 	for _, f := range r.Factors() {
 		meaning := meanings[f.Name]
-		if r.Efficiency.OpenMP != nil {
+		switch {
+		case f.OfDevices:
+			meaning = deviceMeanings[f.Name]
+		case r.Efficiency.MPI != nil:
 			meaning = cmp.Or(hybridMeanings[f.Name], meaning)
 		}
 		t.Rows = append(t.Rows, []Cell{{Text: strings.Repeat("  ", f.Depth) + f.Name}, {Text: f.Text, Efficiency: f.Value}, {Text: meaning}})
@@ -91,10 +104,22 @@ func Efficiencies(r *diagnosis.Report) *Table {
 func TimeShares(r *diagnosis.Report) *Table {
 	t := new(Table)
 	for _, line := range r.TimeShares() {
-		t.Rows = append(t.Rows, Cells(line.Share.String(), diagnosis.Percentage(&line.Value)))
+		t.Rows = append(t.Rows, Cells(line.Title, diagnosis.Percentage(&line.Value)))
 	}
 	return t
 }
+
+// DeviceShares returns the table of what the GPUs' time goes to.
+func DeviceShares(r *diagnosis.Report) *Table {
+	t := new(Table)
+	for _, line := range r.DeviceShares() {
+		t.Rows = append(t.Rows, Cells(strings.Repeat("  ", line.Depth)+line.Name, line.Text))
+	}
+	return t
+}
+
+// Devices returns the table of what each GPU does.
+func Devices(r *diagnosis.Report) *Table { return TableOf(r.DeviceLines()) }
 
 // Findings returns the table of a report's findings.
 func Findings(r *diagnosis.Report) *Table {

@@ -124,7 +124,11 @@ func (a *assessment) addFacts() {
 			threads++
 		}
 	}
-	add("Size", count(threads, "thread")+" in "+count(int64(info.Count(trace.Task)), "process"))
+	size := count(threads, "thread") + " in " + count(int64(info.Count(trace.Task)), "process")
+	if d := a.diagnosis.Devices; d != nil {
+		size += ", with " + english.Plural(len(d.ByDevice), "GPU", "GPUs")
+	}
+	add("Size", size)
 	if info.Job == nil {
 		add("Hardware", a.nodes())
 	}
@@ -211,7 +215,11 @@ func (a *assessment) addEfficiency(context.Context) error {
 	default:
 		a.Add(t, &figure.Paragraph{Text: "Each efficiency is the product of those indented below it. Below 80% deserves attention.", IsAside: true})
 	}
-	a.subheading(diagnosis.TimeTitle)
+	if a.diagnosis.Devices != nil {
+		a.subheading(diagnosis.DeviceTimeTitle)
+		a.Add(figure.DeviceShares(a.diagnosis), figure.Devices(a.diagnosis))
+	}
+	a.subheading(a.diagnosis.TimeTitle())
 	a.Add(figure.TimeShares(a.diagnosis))
 	return nil
 }

@@ -54,7 +54,8 @@ func captured(eventType uint32, means Type) rule {
 
 var captureRules = []rule{
 	captured(extrae.NestedRuntimeCall, Type{Role: trace.RoleDeviceCall, Nesting: trace.Nested}),
-	captured(extrae.Operator, function(trace.RoleFunction, UserFunction, 0)),
+	captured(extrae.Operator, function(trace.RoleFunction, Operator, 0)),
+	captured(extrae.LibraryCall, function(trace.RoleFunction, UserFunction, 0)),
 	captured(extrae.HostCollective, Type{Role: trace.RoleCollective, Nesting: trace.Nested}),
 	captured(extrae.LaunchOperator, argument(LaunchOperator)),
 	captured(extrae.LaunchRange, argument(LaunchRange)),

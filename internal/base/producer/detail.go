@@ -12,6 +12,7 @@ const (
 	UserFunction
 	RegionFunction // a thread's share of an OpenMP parallel region
 	ThreadFunction // what a POSIX thread was created to run
+	Operator       // of a framework, such as aten::mm
 
 	// Tasks:
 
@@ -27,6 +28,13 @@ const (
 	LockRequest
 	LockHeld
 	LockRelease
+
+	// Calls to a GPU:
+
+	Launches
+	StartsCopy
+	AwaitsCopy // starts a copy, and returns when that is done
+	AwaitsDevice
 
 	// Kernels:
 

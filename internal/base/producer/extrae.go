@@ -16,6 +16,9 @@ var (
 	newLock = map[int64]Detail{38: LockRequest, 39: LockHeld, 40: LockRelease, 41: LockRequest, 42: LockHeld, 43: LockRelease}
 )
 
+// translatedDeviceCalls has the values of a call that is named by the function around it.
+var translatedDeviceCalls = map[int64]Detail{extrae.DeviceWait: AwaitsDevice, extrae.DeviceTransfer: StartsCopy}
+
 func function(role trace.Role, detail Detail, lineType uint32) Type {
 	return Type{Role: role, Detail: detail, Nesting: trace.Nested, LineType: lineType}
 }
@@ -98,7 +101,7 @@ var extraeRules = []rule{
 	{first: 63500000, means: call(trace.RoleDeviceCall)},
 	{first: 63500001, means: call(trace.RoleCopy)},
 	{first: 63500006, means: call(trace.RoleKernel)},
-	{first: extrae.DeviceCall, means: Type{Role: trace.RoleDeviceCall, Nesting: trace.Nested}},
+	{first: extrae.DeviceCall, means: Type{Role: trace.RoleDeviceCall, Nesting: trace.Nested, Values: translatedDeviceCalls}},
 	{first: 64000000, means: call(trace.RoleDeviceCall)},
 	{first: 64200000, means: call(trace.RoleKernel)},
 	{first: 66000000, last: 66000002, means: Type{Role: trace.RoleDeviceCall, Nesting: trace.Nested}},

@@ -47,6 +47,18 @@ func FunctionName(labels *trace.Labels, eventType uint32, value int64) (name str
 	return Demangle(name), value != 0
 }
 
+// pythonFrame matches a function as PyTorch's profiler names it, such as "train.py(12): step".
+var pythonFrame = regexp.MustCompile(`^(.+\.py)\((\d+)\): (.+)$`)
+
+// CutPythonFrame splits the name of a Python function from its first line. Any other name has no line.
+func CutPythonFrame(name string) (function string, line Line) {
+	match := pythonFrame.FindStringSubmatch(name)
+	if match == nil {
+		return name, Line{}
+	}
+	return match[3], newLine(match[1], match[2])
+}
+
 // fortranNames has the ways in which compilers join a module and its procedure:
 // those of GNU, Intel, Flang and Cray.
 var fortranNames = []struct {

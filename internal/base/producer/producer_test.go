@@ -28,7 +28,7 @@ func TestRoles(t *testing.T) {
 		{63000007, "NCCL kernel", trace.RoleKernel, Communication},
 		{63000008, "CUDA Graphs Exec name", trace.RoleKernel, Graph},
 		{63000008, "CUDA stream", trace.RoleNone, NoDetail},
-		{63100002, "Operator", trace.RoleFunction, UserFunction},
+		{63100002, "Operator", trace.RoleFunction, Operator},
 		{63100002, "My phase", trace.RoleNone, NoDetail},
 		{63100040, "Step", trace.RoleIteration, NoDetail},
 		{9600, "NVTX ranges", trace.RoleFunction, UserFunction},

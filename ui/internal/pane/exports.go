@@ -74,10 +74,15 @@ func (d *Diagnosis) Exports() []figure.Export {
 	efficiencies := &figure.Document{Title: diagnosis.EfficiencyTitle, Source: d.source()}
 	efficiencies.Add(figure.Efficiencies(r))
 	efficiencies.Records = append([][]string{diagnosis.RecordHeader}, diagnosis.EfficiencyRecords(r.Efficiency)...)
-	return []figure.Export{
+	exports := []figure.Export{
 		figure.Ready(whole), figure.Ready(efficiencies), figure.Ready(findings),
-		figure.TableFigure(diagnosis.TimeTitle, d.source(), figure.TimeShares(r)),
+		figure.TableFigure(r.TimeTitle(), d.source(), figure.TimeShares(r)),
 	}
+	if r.Devices != nil {
+		exports = append(exports, figure.TableFigure(diagnosis.DeviceTimeTitle, d.source(), figure.DeviceShares(r)))
+		exports = append(exports, figure.TableFigure(diagnosis.DevicesTitle, d.source(), figure.Devices(r)))
+	}
+	return exports
 }
 
 // Exports implements [Pane].

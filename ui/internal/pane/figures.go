@@ -35,6 +35,7 @@ func (f *figures) set(r *diagnosis.Report) {
 	}
 	f.lines = nil
 	if r != nil {
+		f.addDeviceShares(r)
 		f.addShares(r)
 		f.addFactors(r)
 	}
@@ -46,11 +47,23 @@ func (f *figures) addHeading(title string) {
 	f.lines = append(f.lines, figureLine{Factor: diagnosis.Factor{Name: title}, isHeading: true})
 }
 
+func (f *figures) addDeviceShares(r *diagnosis.Report) {
+	for i, share := range r.DeviceShares() {
+		if i == 0 {
+			f.addHeading(diagnosis.DeviceTimeTitle)
+		}
+		isLoss := i > 0 // The first line is that of computing.
+		f.lines = append(f.lines, figureLine{Factor: share, needsAttention: isLoss && !r.Healthy && *share.Value >= diagnosis.Serious})
+	}
+}
+
 func (f *figures) addShares(r *diagnosis.Report) {
-	f.addHeading(diagnosis.TimeTitle)
+	f.addHeading(r.TimeTitle())
 	for _, share := range r.TimeShares() {
-		line := diagnosis.Factor{Name: share.Share.String(), Text: diagnosis.Percentage(&share.Value), Value: &share.Value}
-		f.lines = append(f.lines, figureLine{Factor: line, needsAttention: share.Share != run.Useful && !r.Healthy && share.Value >= diagnosis.Serious})
+		line := diagnosis.Factor{Name: share.Title, Text: diagnosis.Percentage(&share.Value), Value: &share.Value}
+		// A host that waits for a busy GPU loses nothing.
+		isLoss := share.Share != run.Useful && (share.Share != run.Device || r.Devices == nil)
+		f.lines = append(f.lines, figureLine{Factor: line, needsAttention: isLoss && !r.Healthy && share.Value >= diagnosis.Serious})
 	}
 }
 
@@ -59,7 +72,8 @@ func (f *figures) addFactors(r *diagnosis.Report) {
 		if i == 0 {
 			f.addHeading(diagnosis.EfficiencyTitle)
 		}
-		f.lines = append(f.lines, figureLine{Factor: factor, needsAttention: factor.Value != nil && *factor.Value < diagnosis.Attention})
+		isLow := factor.Value != nil && *factor.Value < diagnosis.Attention
+		f.lines = append(f.lines, figureLine{Factor: factor, needsAttention: isLow && (factor.OfDevices || !r.Healthy || r.Devices == nil)})
 	}
 }
 

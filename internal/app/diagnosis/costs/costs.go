@@ -8,6 +8,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/prvlens/prvlens/internal/app/diagnosis/profile"
@@ -99,7 +100,7 @@ func (b *builder) addSteps(thread int) {
 		if step.Enters && step.Time >= b.span.From {
 			entries[step.Site]++
 		}
-		if step.Wait != run.IdleThreads && step.Activity != run.Absent {
+		if step.Wait != run.IdleThreads && step.Wait != run.IdleHelper && step.Activity != run.Absent && step.Activity != run.Queued {
 			times[run.Step{Site: step.Site, Activity: step.Activity, Wait: step.Wait}] += part.Duration()
 		}
 	}
@@ -117,10 +118,15 @@ func (b *builder) addSteps(thread int) {
 		metric := ofActivity[step.Activity]
 		if step.Wait != run.NoWait {
 			metric = ofPattern[step.Wait]
-			b.sites[step.Site].waiting += float64(time)
+		}
+		b.add(thread, metric, b.PathOf(step.Site), float64(time))
+		if b.Kind(thread) != trace.HostThread {
+			continue
 		}
 		b.sites[step.Site].all += float64(time)
-		b.add(thread, metric, b.PathOf(step.Site), float64(time))
+		if step.Wait != run.NoWait {
+			b.sites[step.Site].waiting += float64(time)
+		}
 	}
 }
 
@@ -229,12 +235,12 @@ func systemOf(r *run.Run) (tree profile.Tree, locations []int) {
 			}
 			parent = nodes[node]
 		}
-		rank := add(fmt.Sprint("rank ", task), parent)
+		rank := add(fmt.Sprint("rank ", r.RankOfTask(task)), parent)
 		first, end := r.Within(trace.Task, task, trace.Thread)
 		for thread := first; thread < end; thread++ {
 			location := rank
-			if r.Kind(thread) != trace.HostThread {
-				location = add(r.Name(trace.Thread, thread), rank)
+			if r.Kind(thread) != trace.HostThread || r.IsCapture {
+				location = add(strings.TrimPrefix(r.Name(trace.Thread, thread), tree[rank].Name+", "), rank)
 			} else if end-first > 1 {
 				location = add(fmt.Sprint("thread ", thread-first), rank)
 			}

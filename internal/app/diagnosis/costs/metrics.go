@@ -14,7 +14,7 @@ var outline = []struct {
 	unit      profile.Unit
 	help      string
 }{
-	{"time", "Time", profile.Seconds, "All time of all threads."},
+	{"time", "Time", profile.Seconds, "All time of all threads of the host."},
 	{" computation", "Computation", profile.Seconds, "The program's own work."},
 	{" mpi", "MPI", profile.Seconds, "Time in MPI calls."},
 	{"  mpi-management", "Management", profile.Seconds, "Starting and ending MPI, and making communicators."},
@@ -48,10 +48,19 @@ var outline = []struct {
 	{"   omp-lock", "Wait for lock", profile.Seconds, "Waiting for a lock or a critical section."},
 	{"   blocked", "Blocked", profile.Seconds, "Waiting in any other way, such as for a POSIX thread."},
 	{" io", "I/O", profile.Seconds, "Reading and writing files."},
+	{" collective", "Other collectives", profile.Seconds, "Collectives of another library than MPI on the host, such as gloo's."},
+	{"  late-rank", "Late rank", profile.Seconds, "Waiting for the last rank to enter."},
 	{" device", "Calls to a GPU", profile.Seconds, "The host's time in the runtime of a GPU."},
+	{"  wait-for-gpu", "Wait for the GPU", profile.Seconds, "Waiting for its work to end."},
+	{" wait-for-helper", "Wait for a helper", profile.Seconds, "A main thread, while another thread of its process does the work."},
 	{" tracing", "Tracing", profile.Seconds, "The tracer's own work, and time in which it was off."},
 	{" other", "Other states", profile.Seconds, "Time in any other state."},
 	{" idle-threads", "Idle threads", profile.Seconds, "Workers outside parallel regions, at the call path of their master."},
+	{"gpu", "Time of GPUs", profile.Seconds, "The work of all streams, below the call path that launched it."},
+	{" gpu-computation", "Kernels", profile.Seconds, "Kernels that compute, and graphs."},
+	{" gpu-communication", "Communication kernels", profile.Seconds, "Kernels of NCCL or the like."},
+	{"  late-rank-gpu", "Late rank, on the GPU", profile.Seconds, "Waiting for the last rank's kernel to start."},
+	{" gpu-copy", "Copies", profile.Seconds, "Copying and setting memory."},
 	{"visits", "Visits", profile.Count, "How often a function or call was entered."},
 	{"bytes", "Message bytes", profile.Bytes, "Point-to-point messages, counted at both ends."},
 	{" bytes-sent", "Sent", profile.Bytes, "At the call that starts the send."},

@@ -6,9 +6,11 @@ import (
 	"context"
 	"slices"
 
+	"github.com/prvlens/prvlens/internal/app/diagnosis/devices"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/replay"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/waits"
+	"github.com/prvlens/prvlens/internal/base/producer"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -35,8 +37,11 @@ type OpenMP struct {
 // A Result has the factors over all threads, and what else the run allows.
 type Result struct {
 	Factors
-	MPI    *Factors `json:"mpi,omitempty"` // of a hybrid run
-	OpenMP *OpenMP  `json:"openmp,omitempty"`
+	MPI *Factors `json:"mpi,omitempty"` // of a run with OpenMP or GPUs
+	// Offload is the share of the masters' time outside MPI that is also outside calls to a GPU.
+	Offload *float64         `json:"offload,omitempty"`
+	Devices *devices.Factors `json:"devices,omitempty"`
+	OpenMP  *OpenMP          `json:"openmp,omitempty"`
 	// Workers is set for a task runtime, whose only factor is the share of their time in tasks.
 	Workers *Workers `json:"workers,omitempty"`
 
@@ -54,8 +59,8 @@ const maxUnseen = 0.1
 
 // A Usage is what one thread does with a span.
 type Usage struct {
-	useful, untraced, unknownMPI, outsideMPI int64
-	Counts                                   run.Counts
+	useful, untraced, unknownMPI, outsideMPI, inDeviceCalls int64
+	Counts                                                  run.Counts
 }
 
 // Add takes in some time of a step.
@@ -65,6 +70,8 @@ func (u *Usage) Add(step *run.Step, time int64) {
 		u.useful += time
 	case step.Activity == run.Untraced:
 		u.untraced += time
+	case step.Activity == run.UsingDevice:
+		u.inDeviceCalls += time
 	case step.Unexplained:
 		u.unknownMPI += time
 	}
@@ -75,14 +82,15 @@ func (u *Usage) Add(step *run.Step, time int64) {
 
 // A Measurement has the usage of each thread that is judged.
 type Measurement struct {
-	Run    *run.Run
-	Span   trace.Span
-	Usages []Usage
+	Run     *run.Run
+	Span    trace.Span
+	Usages  []Usage
+	Devices *devices.Factors // nil if the run has none
 }
 
 // Of computes the efficiencies of a span.
 func Of(ctx context.Context, a *waits.Analysis, s trace.Span) (*Result, error) {
-	m, err := measure(ctx, a.Run, s)
+	m, err := measure(ctx, a, s)
 	if err != nil {
 		return nil, err
 	}
@@ -127,7 +135,7 @@ func (m Measurement) Result(ctx context.Context, ideal *float64) (*Result, error
 		allUseful += useful[i]
 		counts.Add(u.Counts)
 	}
-	e := &Result{Useful: r.Seconds(allUseful), Instructions: counts.Instructions, Cycles: counts.Cycles}
+	e := &Result{Useful: r.Seconds(allUseful), Instructions: counts.Instructions, Cycles: counts.Cycles, Devices: m.Devices}
 	e.IPC = ratio(e.Instructions, e.Cycles)
 	e.GHz = ratio(e.Cycles, r.Seconds(counts.Time)*1e9)
 	if r.TaskRuntime {
@@ -138,6 +146,9 @@ func (m Measurement) Result(ctx context.Context, ideal *float64) (*Result, error
 		return e, nil
 	}
 	e.Factors = factors(useful, ideal, m.Span)
+	if r.HasDevices() {
+		e.addOffload(r, m.Span, m.Usages, ideal)
+	}
 	if len(r.Teams) == 0 {
 		return e, nil
 	}
@@ -150,16 +161,17 @@ func ShowsLosses(r *run.Run) bool {
 	const stepsOfOneState = 2
 	changesState := func(thread int) bool { return r.Threads[thread].Steps.Len() > stepsOfOneState }
 	followsProgram := len(r.TypesOf(trace.RoleFunction)) > 0 || slices.ContainsFunc(r.Judged, changesState)
-	return r.HasMPI() || r.HasDevices() || followsProgram && !r.Gaps.NoStates
+	return r.HasMPI() || r.HasDevices() || followsProgram && !r.Gaps.NoStates && !producer.HasOnlySlices(&r.Objects)
 }
 
-func measure(ctx context.Context, r *run.Run, s trace.Span) (Measurement, error) {
+func measure(ctx context.Context, a *waits.Analysis, s trace.Span) (Measurement, error) {
+	r := a.Run
 	m := Measurement{Run: r, Span: s, Usages: make([]Usage, len(r.Judged))}
 	counters := r.Counters()
 	err := semantic.EachRow(ctx, len(m.Usages), func(ctx context.Context, i int) error {
 		var u Usage
 		defer func() { m.Usages[i] = u }()
-		for step, part := range r.Threads[r.Judged[i]].During(s) {
+		for step, part := range a.Effective(r.Judged[i], s) {
 			u.Add(step, part.Duration())
 		}
 		if counters == nil {
@@ -167,6 +179,10 @@ func measure(ctx context.Context, r *run.Run, s trace.Span) (Measurement, error)
 		}
 		return counters.Spread(ctx, r.Judged[i], s, func(_ *run.Step, _ trace.Span, counts run.Counts) { u.Counts.Add(counts) })
 	})
+	if err != nil {
+		return m, err
+	}
+	m.Devices, err = devices.FactorsOf(ctx, a, s)
 	return m, err
 }
 

@@ -40,16 +40,35 @@ func (e *Result) addHybrid(ctx context.Context, r *run.Run, s trace.Span, usages
 		outsideMPI = []float64{float64(s.Duration())}
 		mpi.Parallel = new(1.0)
 	}
-	if mpi.Parallel == nil || e.Parallel == nil || *e.Parallel == 0 || *e.Parallel > *mpi.Parallel {
+	offload := 1.0
+	if e.Offload != nil {
+		offload = *e.Offload
+	}
+	if mpi.Parallel == nil || e.Parallel == nil || *e.Parallel == 0 || *e.Parallel > *mpi.Parallel*offload {
 		return nil
 	}
 	if r.HasMPI() {
 		e.MPI = &mpi
 	}
-	parallel := *e.Parallel / *mpi.Parallel
-	region := min(1, max(parallel, mean(busy)/mean(outsideMPI)))
+	parallel := *e.Parallel / *mpi.Parallel / offload
+	region := min(1, max(parallel, mean(busy)/mean(outsideMPI)/offload))
 	e.OpenMP = &OpenMP{Parallel: &parallel, Region: &region, Serial: new(parallel / region), InRegions: share(all.useful, all.available)}
 	return nil
+}
+
+// addOffload splits the host's parallel efficiency into that of MPI, to which all time outside it is work, and that of the calls to a GPU.
+func (e *Result) addOffload(r *run.Run, s trace.Span, usages []Usage, ideal *float64) {
+	var outsideMPI, inDeviceCalls []float64 // by master
+	for i, thread := range r.Judged {
+		if i == 0 || r.Threads[thread].Task != r.Threads[r.Judged[i-1]].Task {
+			outsideMPI = append(outsideMPI, float64(usages[i].outsideMPI))
+			inDeviceCalls = append(inDeviceCalls, float64(usages[i].inDeviceCalls))
+		}
+	}
+	e.Offload = share(mean(outsideMPI)-mean(inDeviceCalls), mean(outsideMPI))
+	if r.HasMPI() {
+		e.MPI = new(factors(outsideMPI, ideal, s))
+	}
 }
 
 // A teamUse is what a team does inside its regions.

@@ -8,6 +8,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/prvlens/prvlens/internal/app/diagnosis/devices"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
 	"github.com/prvlens/prvlens/internal/base/progress"
 	"github.com/prvlens/prvlens/semantic"
@@ -63,6 +66,9 @@ func Find(ctx context.Context, r *run.Run) (Focus, error) {
 	working := workingPart(r)
 	if marked := markedLoop(r, working.Span); marked.Iterations() > 0 {
 		return marked, nil
+	}
+	if active := devices.SpanOf(r, r.Whole()); active != r.Whole() {
+		working = Focus{Span: active, Reason: "the time from the GPUs' first work to their last"}
 	}
 	if detailed := detailedPart(r, working.Span); detailed != working.Span {
 		// Only there can waits be told, so a loop in it stands for the run.
@@ -212,10 +218,14 @@ func longestTraced(r *run.Run, s trace.Span) trace.Span {
 // markedLoop returns the iterations that the program has marked within a span.
 // An iteration ends when the last rank begins the next.
 func markedLoop(r *run.Run, within trace.Span) Focus {
+	leastMarks := 3
+	if r.IsCapture {
+		leastMarks = 2 // A profiler often records a single step.
+	}
 	var boundaries []int64
 	for _, thread := range r.Judged {
 		switch marks := marksOf(&r.Threads[thread], within); {
-		case len(marks) <= 2 || len(marks) < len(boundaries):
+		case len(marks) < leastMarks || len(marks) < len(boundaries):
 		case len(marks) > len(boundaries):
 			boundaries = marks
 		default:
@@ -228,7 +238,11 @@ func markedLoop(r *run.Run, within trace.Span) Focus {
 	if boundaries == nil {
 		return Focus{}
 	}
-	return newLoop(boundaries, "that the trace marks")
+	loop := newLoop(boundaries, "that the trace marks")
+	if r.IsCapture {
+		loop.Reason = "the " + english.Plural(loop.Iterations(), "step", "") + " that the profiler recorded"
+	}
+	return loop
 }
 
 // marksOf returns the boundaries of a thread's iterations. Without a mark for the end of the loop, its last iteration is left out.

@@ -169,7 +169,7 @@ func (p *player) stayAfter(time int64) *stay {
 
 // lengths returns the time at which the last thread ends, of those that each lane says something about.
 func (st *stage) lengths() (lengths lanes) {
-	for _, thread := range st.Judged {
+	for _, thread := range st.Waiters() {
 		t := &st.Threads[thread]
 		var takesPart laneSet
 		if t.CallsMPI() {

@@ -62,6 +62,15 @@ const (
 	Untraced
 	Other
 
+	InCollective // of a library other than MPI
+
+	// These are a stream's.
+	Queued // between two works
+	InKernel
+	InGraph
+	InDeviceCollective
+	Copying
+
 	MPISetup
 	MPIManagement
 	MPIBarrier
@@ -99,6 +108,13 @@ var activities = [NumActivities]struct {
 	TracerStarting: {title: "In the tracer", share: Tracing, metric: "tracing"},
 	Untraced:       {title: "Not traced", share: Tracing, metric: "tracing"},
 	Other:          {title: "In another state", share: Unknown, metric: "other"},
+	InCollective:   {title: "In a collective", share: Transfer, metric: "collective"},
+
+	Queued:             {title: "Idle", share: Idle},
+	InKernel:           {title: "In a kernel", share: Useful, metric: "gpu-computation"},
+	InGraph:            {title: "In a graph", share: Useful, metric: "gpu-computation"},
+	InDeviceCollective: {title: "Communicating", share: Transfer, metric: "gpu-communication"},
+	Copying:            {title: "Copying", share: Device, metric: "gpu-copy"},
 
 	MPISetup:        {title: "In MPI", share: Setup, metric: "mpi-management", isMPI: true},
 	MPIManagement:   {title: "In MPI", share: Transfer, metric: "mpi-management", isMPI: true},
@@ -117,11 +133,16 @@ func (a Activity) String() string { return activities[a].title }
 // Share returns what the activity counts for, unless it waits.
 func (a Activity) Share() Share { return activities[a].share }
 
-// Metric returns the key of the activity's metric in a profile. [Absent] has none.
+// Metric returns the key of the activity's metric in a profile. [Absent] and [Queued] have none.
 func (a Activity) Metric() string { return activities[a].metric }
 
 // IsMPI reports whether it is inside MPI.
 func (a Activity) IsMPI() bool { return activities[a].isMPI }
 
-// IsUseful reports whether it is the program's own computation.
+// Communicates reports whether it is inside MPI or a collective of another library.
+func (a Activity) Communicates() bool {
+	return a.IsMPI() || a == InCollective || a == InDeviceCollective
+}
+
+// IsUseful reports whether it is the program's own computation, on a host.
 func (a Activity) IsUseful() bool { return a == Computing }

@@ -3,6 +3,7 @@ package run
 import (
 	"iter"
 
+	"github.com/prvlens/prvlens/internal/base/producer"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -17,7 +18,8 @@ type Call struct {
 	communicator int32
 	Op           Op
 	Part         Part
-	Open         bool // the trace ends in it
+	Open         bool                    // the trace ends in it
+	kind         producer.CollectiveKind // of a collective that is not MPI's
 }
 
 // None stands for no call, collective, group or thread.

@@ -25,19 +25,13 @@ func (r *reader) apply(edge *trace.Edge) {
 	}
 }
 
-// constructs has the activity inside a slice, by its detail or else its role.
-var (
-	constructOfDetail = map[producer.Detail]Activity{
-		producer.Barrier:     InBarrier,
-		producer.TaskWait:    InTaskWait,
-		producer.Flush:       Flushing,
-		producer.TracerStart: TracerStarting,
-	}
-	constructOfRole = map[trace.Role]Activity{
-		trace.RoleDeviceCall: UsingDevice,
-		trace.RoleThreadCall: Scheduling,
-	}
-)
+// constructOfDetail has the activity inside a slice.
+var constructOfDetail = map[producer.Detail]Activity{
+	producer.Barrier:     InBarrier,
+	producer.TaskWait:    InTaskWait,
+	producer.Flush:       Flushing,
+	producer.TracerStart: TracerStarting,
+}
 
 var blockingThreadCall = regexp.MustCompile(`join|wait|_\*?(rd|wr)?lock`)
 
@@ -49,6 +43,10 @@ func (r *reader) enter(edge *trace.Edge, meaning *producer.Type) {
 	case meaning.Role == trace.RoleMPICall:
 		r.enterCall(edge)
 		enters = !r.thread.isSummedAt(edge.Time) // A total is no visit.
+	case meaning.Role == trace.RoleDeviceCall:
+		enters = r.enterDeviceCall(&inner, edge, meaning)
+	case meaning.Role == trace.RoleCollective:
+		enters = r.enterHostCollective(&inner, edge)
 	case inner.detail == producer.ThreadFunction && r.hasRole(edge.Arguments, trace.RoleThreadCall):
 		inner.detail = producer.NoDetail // The creator of a thread only names its function.
 	case meaning.Role == trace.RoleFunction || meaning.Role == trace.RoleTask:
@@ -64,8 +62,8 @@ func (r *reader) enter(edge *trace.Edge, meaning *producer.Type) {
 		inner.construct = Blocked
 	case constructOfDetail[inner.detail] != Absent:
 		inner.construct = constructOfDetail[inner.detail]
-	case constructOfRole[meaning.Role] != Absent:
-		inner.construct = constructOfRole[meaning.Role]
+	case meaning.Role == trace.RoleThreadCall:
+		inner.construct = Scheduling
 	}
 	r.stack = append(r.stack, inner)
 	r.step(edge.Time, enters)
@@ -86,10 +84,15 @@ func (r *reader) enterFunction(inner *frame, edge *trace.Edge, meaning *producer
 	}
 	line, _ := valueOf(edge.Arguments, meaning.LineType)
 	inner.site = r.sites.ofFunction(base, edge.Slice, meaning, line)
-	inner.construct = Absent
+	if !inner.inDeviceCall && inner.construct != InCollective {
+		inner.construct = Absent
+	}
 	switch inner.detail {
 	case producer.UserFunction:
 		r.hasFunctions = true
+	case producer.Operator:
+		r.hasFunctions = true
+		r.member.doesRanksWork = true
 	case producer.OpenMPTask, producer.RuntimeTask:
 		inner.inTask = true
 	case producer.RegionFunction:
@@ -110,8 +113,13 @@ func (r *reader) enterRegion(time int64, site Site) {
 func (r *reader) leave(edge *trace.Edge, meaning *producer.Type) {
 	inner := *r.top()
 	r.stack = r.stack[:len(r.stack)-1]
-	if meaning.Role == trace.RoleMPICall {
+	switch {
+	case meaning.Role == trace.RoleMPICall:
 		r.leaveCall(edge.Time)
+	case inner.inDeviceCall && !r.top().inDeviceCall:
+		r.leaveDeviceCall(edge, &inner)
+	case inner.construct == InCollective && r.top().construct != InCollective:
+		r.leaveHostCollective(edge.Time)
 	}
 	switch inner.detail {
 	case producer.UserFunction:

@@ -19,8 +19,10 @@ type Gaps struct {
 	Messages                int64 // with both ends in calls
 	LooseMessages           int64 // with an end that lies in no call
 	CutCollectives          int
-	UntimedPolls            int64
-	Bystanders              int // threads that only read counters
+	// These count the calls to collectives of other libraries than MPI that have found their partners, and that have not.
+	MatchedCalls, UnmatchedCalls int64
+	UntimedPolls                 int64
+	Bystanders                   int // threads that only read counters
 
 	// Violations counts the calls that end before one that they depend on
 	// begins, and Skew is the most that they do so. Both are of the corrected clocks.
@@ -30,11 +32,12 @@ type Gaps struct {
 	ClockShift   int64
 	ClocksByNode bool
 
-	NoStates     bool // some thread has none
-	BurstMode    bool
-	Summed       bool // some thread has only totals for some time
-	LoneReceives bool // some call receives, and the trace does not say what
-	WrongGroups  bool // some communicator cannot have the members that it is said to
+	NoStates         bool // some thread has none
+	BurstMode        bool
+	Summed           bool // some thread has only totals for some time
+	LoneReceives     bool // some call receives, and the trace does not say what
+	InferredLaunches bool // some stream has work, and no links to its launches
+	WrongGroups      bool // some communicator cannot have the members that it is said to
 }
 
 // add adds what reading a thread has found.
@@ -46,6 +49,7 @@ func (g *Gaps) add(thread Gaps) {
 	g.NoStates = g.NoStates || thread.NoStates
 	g.BurstMode = g.BurstMode || thread.BurstMode
 	g.Summed = g.Summed || thread.Summed
+	g.InferredLaunches = g.InferredLaunches || thread.InferredLaunches
 }
 
 func (r *Run) hasRole(roles ...trace.Role) bool {
@@ -55,11 +59,13 @@ func (r *Run) hasRole(roles ...trace.Role) bool {
 // HasMPI reports whether the trace has calls to it, or their time.
 func (r *Run) HasMPI() bool { return r.hasRole(trace.RoleMPICall) || r.Gaps.BurstMode }
 
-// HasDevices reports whether the trace shows a GPU at work.
+// HasDevices reports whether the trace shows a GPU at work, or calls to one.
 func (r *Run) HasDevices() bool {
-	return r.hasRole(trace.RoleDeviceCall, trace.RoleKernel) ||
-		slices.ContainsFunc(r.Rows, func(row trace.Row) bool { return row.Kind == trace.DeviceStream })
+	return r.hasRole(trace.RoleDeviceCall, trace.RoleKernel) || len(r.Devices) > 0
 }
+
+// MissingRanks returns how many ranks of the run a capture lacks.
+func (r *Run) MissingRanks() int { return max(0, r.WorldSize-r.Count(trace.Task)) }
 
 // LacksMessages reports whether threads receive, and the trace does not say from whom.
 func (r *Run) LacksMessages() bool {
@@ -81,7 +87,13 @@ func (r *Run) Notes() []string {
 		clockOwner = "node"
 	}
 
-	note(!hasMPI && r.Count(trace.Task) > 1, "The trace has no MPI calls, so waiting between processes, serialisation and transfer are unknown.")
+	hasCollectives := g.MatchedCalls+g.UnmatchedCalls > 0
+	note(!hasMPI && !hasCollectives && r.Count(trace.Task) > 1,
+		"The trace has no MPI calls, so waiting between processes, serialisation and transfer are unknown.")
+	note(r.MissingRanks() > 0, "The capture has %d of the run's %s. Waiting for the others cannot be told from communication, and they may be later still.",
+		r.Count(trace.Task), count(r.WorldSize, "rank"))
+	note(g.UnmatchedCalls > 0 && r.Count(trace.Task) > 1, "No partner was found for %s of the %s to collectives; waiting in those is not counted.",
+		humanize.Comma(g.UnmatchedCalls), count(g.MatchedCalls+g.UnmatchedCalls, "call"))
 	note(g.BurstMode, "Burst mode records no MPI calls. A rank is taken to wait for one that comes to MPI late and leaves with it; "+
 		"the rest of its time in MPI, serialisation and transfer are unknown.")
 	note(g.Summed, "Where ranks kept only totals, the trace has the time of each call path, but not who waited for whom.")
@@ -99,10 +111,12 @@ func (r *Run) Notes() []string {
 	note(g.Bystanders > 0, "Left out: %s of an application that makes no calls and never changes its state.", count(g.Bystanders, "thread"))
 	note(len(r.Sites) >= maxSites, "The trace has over %s in its code. The time of the others counts for their callers, and has no lines or regions.",
 		count(maxSites, "place"))
-	note(r.HasDevices(), "Only the host's threads are judged here, and not what the GPUs do.")
+	note(r.HasDevices() && len(r.Devices) == 0, "The trace has calls to a GPU, but not what the GPU does.")
+	note(g.InferredLaunches, "The trace does not tie a GPU's work to its launch. Each is taken to come from the host's last call before it.")
+	note(r.hasHelpers(), "Of each rank, the main thread is judged. While it seems to wait for another of its threads, what that one does counts as its own.")
 	note(g.NoStates, "Some threads have no states, so all their time outside calls counts as computation.")
 	note(hasMPI && !r.TaskRuntime && !r.hasRole(trace.RoleCaller), "The trace has no callers, so its MPI calls have no source lines.")
-	note(!hasMPI && !r.hasRole(trace.RoleSample, trace.RoleFunction, trace.RoleTask), "The trace names no functions, so all computation has one call path.")
+	note(!hasMPI && !r.HasDevices() && !r.hasRole(trace.RoleSample, trace.RoleFunction, trace.RoleTask), "The trace names no functions, so all computation has one call path.")
 	return notes
 }
 

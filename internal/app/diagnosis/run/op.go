@@ -45,6 +45,12 @@ const (
 	Park
 	Block
 
+	HostCollective   // of a library other than MPI
+	DeviceCollective // a kernel that communicates
+	DeviceSync       // a call to a GPU's runtime that may wait for its work
+	Queue            // the time of a stream before a work
+	HandOver         // a thread's wait for another of a capture's process
+
 	numOps
 )
 
@@ -95,6 +101,12 @@ var ops = [numOps]struct {
 	Lock:        {activity: Locking, pattern: OpenMPLock},
 	Park:        {activity: Parked, pattern: IdleThreads},
 	Block:       {activity: Blocked, pattern: BlockedWait},
+
+	HostCollective:   {activity: InCollective, pattern: LateRank, blocks: true, synchronizes: true},
+	DeviceCollective: {activity: InDeviceCollective, pattern: LateRankOnDevice, blocks: true, synchronizes: true},
+	DeviceSync:       {activity: UsingDevice, pattern: DeviceWait},
+	Queue:            {activity: Queued, pattern: LaunchWait},
+	HandOver:         {activity: Computing, pattern: HelperWait},
 }
 
 // Pattern returns that of the waits of such a call.

@@ -53,7 +53,7 @@ func (p *painter) copyNext(before int64) bool {
 	}
 	p.current = *next
 	p.old.Drop()
-	if p.current.Activity.IsMPI() {
+	if p.current.Activity.Communicates() {
 		p.current.Unexplained = p.isUnexplained(p.current.Time)
 	}
 	p.painted.add(p.current)

@@ -29,6 +29,13 @@ const (
 	OpenMPTaskWait
 	BurstWait
 	BlockedWait
+	LateRankOnDevice
+	LateRank
+	DeviceWait
+	LaunchWait
+	StreamWait
+	HelperWait
+	IdleHelper
 
 	// NumPatterns is the length of an array indexed by Pattern.
 	NumPatterns
@@ -45,6 +52,8 @@ var patterns = [NumPatterns]struct {
 	ownCause bool
 	// inTeam is set if the threads of one process wait for one another.
 	inTeam bool
+	// handsOver is set if the rank's work only goes on elsewhere, on its GPU or another of its threads.
+	handsOver bool
 }{
 	NoWait:         {key: "none", title: "Not waiting"},
 	LateSender:     {key: "late-sender", title: "Late sender", share: Waiting, where: "in", pairwise: true},
@@ -69,6 +78,14 @@ var patterns = [NumPatterns]struct {
 	OpenMPTaskWait: {key: "omp-taskwait", title: "OpenMP taskwait", share: Waiting, where: "for tasks in", inTeam: true},
 	BurstWait:      {key: "burst-wait", title: "Wait between bursts", share: Waiting, where: "in"},
 	BlockedWait:    {key: "blocked", title: "Blocked", share: Waiting, where: "in", inTeam: true},
+
+	LateRankOnDevice: {key: "late-rank-gpu", title: "Late rank, on the GPU", share: Waiting, where: "in"},
+	LateRank:         {key: "late-rank", title: "Late rank", share: Waiting, where: "in"},
+	DeviceWait:       {key: "wait-for-gpu", title: "Waiting for the GPU", share: Device, where: "in", inTeam: true, handsOver: true},
+	LaunchWait:       {key: "wait-for-launch", title: "Waiting for a launch", share: Idle, where: "before", inTeam: true, handsOver: true},
+	StreamWait:       {key: "wait-for-stream", title: "Waiting for another stream", share: Idle, where: "before", inTeam: true, handsOver: true},
+	HelperWait:       {key: "wait-for-helper", title: "Waiting for a helper thread", share: Idle, where: "in", inTeam: true, handsOver: true},
+	IdleHelper:       {key: "idle-helper", title: "Helper thread without work", share: Idle, where: "in", inTeam: true, handsOver: true},
 }
 
 // Key returns the pattern's name for scripts.
@@ -91,6 +108,9 @@ func (p Pattern) IsOwnCause() bool { return patterns[p].ownCause }
 
 // IsOfMPI reports whether ranks wait for one another, and not the threads of one.
 func (p Pattern) IsOfMPI() bool { return !patterns[p].inTeam }
+
+// HandsOver reports whether the rank's work goes on elsewhere meanwhile, so that the wait is no loss in itself.
+func (p Pattern) HandsOver() bool { return patterns[p].handsOver }
 
 // CountsAsWaiting is false for workers that have no work, and for ranks that have finished theirs.
 func (p Pattern) CountsAsWaiting() bool { return p.Share() == Waiting || p.Share() == Polling }

@@ -15,6 +15,9 @@ type reader struct {
 	threadState
 	sites *sites
 	kinds map[trace.Slice]callKind // by type and value
+	// These have the calls to a GPU and the collectives of other libraries than MPI, likewise.
+	deviceCallKinds map[trace.Slice]deviceCallKind
+	collectiveKinds map[trace.Slice]producer.CollectiveKind
 	// recent spares most events a look-up in the map of meanings.
 	recent [256]knownType
 }
@@ -45,6 +48,7 @@ type threadState struct {
 
 	inCall       bool // the last of the calls is open
 	callActivity Activity
+	collective   Call // of a library other than MPI, while the thread is in it
 	inLock       bool
 	openRegions  int
 
@@ -61,15 +65,19 @@ type threadState struct {
 type frame struct {
 	site Site
 	// construct is the activity that the slice stands for, or Absent if the state tells.
-	construct Activity
-	inTask    bool
-	inShare   bool // of a parallel region
+	construct    Activity
+	inTask       bool
+	inShare      bool // of a parallel region
+	inDeviceCall bool
 	// detail is that of the slice itself, and NoDetail for one that is passed over.
 	detail producer.Detail
 }
 
 func newReader(s *source) *reader {
-	r := &reader{source: s, kinds: map[trace.Slice]callKind{}}
+	r := &reader{
+		source: s, kinds: map[trace.Slice]callKind{},
+		deviceCallKinds: map[trace.Slice]deviceCallKind{}, collectiveKinds: map[trace.Slice]producer.CollectiveKind{},
+	}
 	r.sites = newSites(&s.run.Labels, s.tree, r.meaningOf)
 	return r
 }

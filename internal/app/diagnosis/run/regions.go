@@ -29,6 +29,8 @@ const (
 	FunctionRegion
 	ParallelRegion
 	TaskRegion
+	OperatorRegion
+	KernelRegion
 )
 
 var regionKinds = [...]string{
@@ -37,6 +39,8 @@ var regionKinds = [...]string{
 	FunctionRegion: "function",
 	ParallelRegion: "openmp",
 	TaskRegion:     "task",
+	OperatorRegion: "operator",
+	KernelRegion:   "kernel",
 }
 
 // Key returns the kind's name for scripts.
@@ -44,6 +48,9 @@ func (k RegionKind) Key() string { return regionKinds[k] }
 
 // Title names a region with its line, for a table.
 func (r Region) Title() string {
+	if r.Kind == KernelRegion {
+		return r.Name + " (kernel)"
+	}
 	if r.Kind == BetweenCalls || r.Begin.Number == 0 {
 		return r.Name
 	}
@@ -61,6 +68,8 @@ func (r Region) Where() string {
 		return "in the parallel region " + r.Title()
 	case TaskRegion:
 		return "in the task " + r.Title()
+	case KernelRegion:
+		return "in the kernel " + r.Name
 	}
 	return "in " + r.Title()
 }
@@ -105,13 +114,18 @@ func (r *reader) scanStretch(steps *paged.Cursor[Step]) (landmark Site, isInOneF
 	for step := steps.Peek(); step != nil; step = steps.Peek() {
 		steps.Drop()
 		kind := r.sites.kindAt(step.Site)
-		if step.Activity.IsMPI() || kind == ParallelRegion {
+		if r.isLandmark(step) || kind == ParallelRegion {
 			landmark, _ = r.sites.baseOf(step.Site)
 			return landmark, isInOneFunction
 		}
 		isInOneFunction = isInOneFunction && !step.Enters && kind == firstKind
 	}
 	return None, isInOneFunction
+}
+
+// isLandmark also takes a call to a GPU for one, where no function would name the code around it.
+func (r *reader) isLandmark(step *Step) bool {
+	return step.Activity.IsMPI() || step.Activity == UsingDevice && !r.hasFunctions && step.Site != 0
 }
 
 func (r *reader) isCall(landmark Site) bool {

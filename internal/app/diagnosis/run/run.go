@@ -28,7 +28,10 @@ type Run struct {
 	Tree
 	Threads []Thread
 	// Judged lists the threads that belong to the program and run on a host.
-	Judged      []int
+	Judged []int
+	// Followers lists the streams and helper threads, whose work is part of their principals'.
+	Followers   []int
+	Devices     []GPU
 	Teams       []Team
 	Groups      []Group
 	Collectives Collectives
@@ -38,6 +41,9 @@ type Run struct {
 	LastToFinalize int
 	// TaskRuntime is set if the threads are workers, which are idle outside tasks.
 	TaskRuntime bool
+	// IsCapture is set for a profiler's capture. WorldSize is the number of ranks that its run had, or 0.
+	IsCapture bool
+	WorldSize int
 
 	trace *trace.Trace `wire:"-"`
 }
@@ -76,6 +82,7 @@ func Read(ctx context.Context, tr *trace.Trace, stores Stores) (*Run, error) {
 		return nil, err
 	}
 	r.chooseJudged()
+	r.chooseFollowers()
 	if err := l.linkMessages(progress.Doing(ctx, "Matching messages")); err != nil {
 		return nil, err
 	}
@@ -106,38 +113,13 @@ func (l *linker) matchCollectives(ctx context.Context) error {
 		}
 	}
 	l.matchByOverlap(strays.Sorted())
-	return nil
+	return l.matchByTimes(ctx)
 }
 
 // takeNeeds makes the new needs those of their threads.
 func (l *linker) takeNeeds() {
 	for thread := range l.Threads {
 		l.Threads[thread].Needs = l.newNeeds[thread].List()
-	}
-}
-
-// chooseJudged leaves out threads that never do anything, and applications
-// that only read counters beside an MPI program.
-func (r *Run) chooseJudged() {
-	takesPart := make([]bool, r.Count(trace.Application))
-	for thread := range r.Threads {
-		const stepsOfOneState = 2
-		if t := &r.Threads[thread]; t.Calls.Len() > 0 || t.Steps.Len() > stepsOfOneState {
-			takesPart[r.Containing(trace.Thread, thread, trace.Application)] = true
-		}
-	}
-	hasProgram := r.HasMPI() && slices.Contains(takesPart, true)
-	for thread := range r.Threads {
-		switch {
-		case r.Kind(thread) != trace.HostThread:
-		case r.TaskRuntime:
-			r.Judged = append(r.Judged, thread)
-		case r.Threads[thread].Life().Duration() == 0:
-		case hasProgram && !takesPart[r.Containing(trace.Thread, thread, trace.Application)]:
-			r.Gaps.Bystanders++
-		default:
-			r.Judged = append(r.Judged, thread)
-		}
 	}
 }
 

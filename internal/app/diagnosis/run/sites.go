@@ -33,6 +33,7 @@ func newSites(labels *trace.Labels, builder *treeBuilder, meaningOf func(uint32)
 const (
 	functionKey = 'f'
 	stackKey    = 's'
+	workKey     = 'w'
 )
 
 func (s *sites) startKey(kind byte, numbers ...int64) {
@@ -75,6 +76,7 @@ func (s *sites) kindAt(site Site) RegionKind {
 var kindOfFunction = map[producer.Detail]RegionKind{
 	producer.UserFunction:   FunctionRegion,
 	producer.ThreadFunction: FunctionRegion,
+	producer.Operator:       OperatorRegion,
 	producer.RegionFunction: ParallelRegion,
 	producer.OpenMPTask:     TaskRegion,
 	producer.RuntimeTask:    TaskRegion,
@@ -88,11 +90,27 @@ func (s *sites) ofFunction(base Site, function trace.Slice, meaning *producer.Ty
 	return s.remember(func() Site {
 		name, _ := producer.FunctionName(s.labels, function.Type, function.Value)
 		line := producer.SourceLine(s.labels, meaning.LineType, lineValue)
+		if meaning.LineType == 0 || lineValue == 0 {
+			name, line = producer.CutPythonFrame(name)
+		}
 		if base == 0 && name == s.builder.tree.Paths[0].Function {
 			return s.builder.extend(base, stackFrame{line: line})
 		}
 		site := s.builder.extend(base, stackFrame{function: name, line: line})
 		return s.builder.inRegion(site, Region{Kind: kindOfFunction[meaning.Detail], Name: ShortName(name), Begin: line})
+	})
+}
+
+// ofWork returns the site of a kernel or a copy, below that of its launch.
+func (s *sites) ofWork(launch Site, w *work) Site {
+	s.startKey(workKey, int64(launch), int64(w.eventType), w.value, int64(w.activity))
+	if s.builder.isFull() {
+		return cmp.Or(s.known[string(s.key)], launch)
+	}
+	return s.remember(func() Site {
+		name := w.name(s.labels)
+		site := s.builder.extend(launch, stackFrame{function: name})
+		return s.builder.inRegion(site, Region{Kind: KernelRegion, Name: ShortName(name)})
 	})
 }
 

@@ -22,6 +22,7 @@ type source struct {
 	states   *semantic.Rows // as every other view sees them
 	events   trace.Selection
 	meanings map[uint32]*producer.Type // of the selected events
+	streams  streamSource
 	tree     *treeBuilder
 
 	mu      sync.Mutex
@@ -31,6 +32,7 @@ type source struct {
 // readTasks gives each thread its steps and calls, and ties the threads of each task together.
 func (l *linker) readTasks(ctx context.Context) error {
 	l.TaskRuntime = producer.Has(l.Info, producer.RuntimeTask) && !producer.Has(l.Info, producer.RegionFunction)
+	l.WorldSize, l.IsCapture = producer.Capture(&l.Objects)
 	s, err := newSource(l)
 	if err != nil {
 		return err
@@ -74,17 +76,21 @@ func newSource(r *linker) (*source, error) {
 	s := &source{run: r, states: states, meanings: map[uint32]*producer.Type{}}
 	for _, eventType := range r.EventTypes {
 		meaning := producer.Lookup(&r.Labels, eventType)
-		if !slices.Contains(unreadRoles, meaning.Role) {
+		if !slices.Contains(unreadRoles, meaning.Role) && !slices.Contains(unreadDetails, meaning.Detail) {
 			s.meanings[eventType] = &meaning
 		}
 	}
 	s.events = r.trace.Select(func(eventType uint32) bool { return s.meanings[eventType] != nil })
+	s.streams = newStreamSource(r.trace)
 	s.tree = newTreeBuilder(&r.Tree, s.rootName())
 	return s, nil
 }
 
 // unreadRoles has those that say nothing of what a host's thread is doing.
 var unreadRoles = []trace.Role{trace.RoleNone, trace.RoleCounter, trace.RoleKernel, trace.RoleCopy}
+
+// unreadDetails has the arguments that no analysis needs.
+var unreadDetails = []producer.Detail{producer.Text, producer.CopyBytes, producer.LaunchOperator, producer.LaunchRange, producer.CollectiveNumber}
 
 // rootName returns that of the function that all stacks start from, if they tell.
 func (s *source) rootName() string {
@@ -104,11 +110,16 @@ func (s *source) rootName() string {
 
 func (s *source) readTask(ctx context.Context, task int, onAllCores bool) (result taskResult, _ error) {
 	first, end := s.run.Within(trace.Task, task, trace.Thread)
-	team := newTeamBuilder(s.run, first)
+	team := newTeamBuilder(s, first)
+	var streams []int
 	for thread := first; thread < end; thread++ {
 		s.run.Threads[thread].Task = task
-		if s.run.Kind(thread) == trace.HostThread {
+		s.run.Threads[thread].Principal = thread
+		switch s.run.Kind(thread) {
+		case trace.HostThread:
 			team.add(thread)
+		case trace.DeviceStream:
+			streams = append(streams, thread)
 		}
 	}
 	// Workers take their call paths from their master, so that is read first.
@@ -127,6 +138,12 @@ func (s *source) readTask(ctx context.Context, task int, onAllCores bool) (resul
 	}
 	for _, m := range team.members {
 		result.gaps.add(m.gaps)
+	}
+	if s.run.IsCapture {
+		team.linkHelpers()
+	}
+	if err := s.readStreams(ctx, team, streams, &result.gaps); err != nil {
+		return result, err
 	}
 	result.meetings = team.link()
 	result.team = team.Team
@@ -164,7 +181,14 @@ func (s *source) returnReader(r *reader) {
 	s.readers = append(s.readers, r)
 }
 
-// CanWait reports whether a trace has MPI calls or OpenMP constructs.
+// CanWait reports whether a trace has MPI calls, OpenMP constructs, other collectives, or a GPU at work.
 func CanWait(info *trace.Info) bool {
-	return len(info.TypesOf(trace.RoleMPICall))+len(info.TypesOf(trace.RoleOpenMP)) > 0
+	return hasStreams(info) || slices.ContainsFunc(info.EventTypes, func(eventType uint32) bool {
+		role := info.Role(eventType)
+		return role == trace.RoleMPICall || role == trace.RoleOpenMP || role == trace.RoleCollective
+	})
+}
+
+func hasStreams(info *trace.Info) bool {
+	return slices.ContainsFunc(info.Rows, func(row trace.Row) bool { return row.Kind == trace.DeviceStream })
 }

@@ -24,6 +24,7 @@ type Fork struct {
 type teamBuilder struct {
 	Team
 	run     *linker
+	tree    *treeBuilder
 	forks   paged.Builder[Fork] // the regions, while the master is being read
 	members []*member
 
@@ -36,6 +37,10 @@ type member struct {
 	thread   int
 	isWorker bool
 	gaps     Gaps
+
+	// doesRanksWork is set if it runs operators, launches work or communicates, unlike a thread that only keeps watch.
+	doesRanksWork bool
+	deviceCalls   paged.Builder[deviceCall]
 
 	shares      paged.Builder[Fork]
 	newBarriers paged.Builder[Call]
@@ -61,14 +66,14 @@ type moment struct {
 // a task or a free lock. A stay that is no longer is overhead, and no wait.
 const briefStay = 10_000
 
-func newTeamBuilder(l *linker, master int) *teamBuilder {
-	return &teamBuilder{run: l, Team: Team{Master: master}, forks: paged.NewBuilder[Fork](l.Kept)}
+func newTeamBuilder(s *source, master int) *teamBuilder {
+	return &teamBuilder{run: s.run, tree: s.tree, Team: Team{Master: master}, forks: paged.NewBuilder[Fork](s.run.Kept)}
 }
 
 func (b *teamBuilder) add(thread int) {
 	scratch := b.run.Scratch
 	b.members = append(b.members, &member{
-		thread: thread,
+		thread: thread, deviceCalls: paged.NewBuilder[deviceCall](scratch),
 		shares: paged.NewBuilder[Fork](scratch), newBarriers: paged.NewBuilder[Call](scratch),
 		unlocks: paged.NewBuilder[moment](scratch), taskEvents: paged.NewBuilder[moment](scratch),
 	})

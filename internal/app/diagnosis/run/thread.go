@@ -10,7 +10,10 @@ import (
 
 // A Thread has its lists in time order.
 type Thread struct {
-	Task  int
+	Task int
+	// Principal is the judged thread that a stream or a helper works for. Any other thread is its own.
+	Principal int
+
 	Steps paged.List[Step]
 	Calls paged.List[Call]
 	Needs paged.List[Need] // in the order of their calls
@@ -30,7 +33,7 @@ type Thread struct {
 	Clock Clock
 
 	life          trace.Span
-	activities    uint32 // a bit for each that a step has
+	activities    uint64 // a bit for each that a step has
 	ops           uint64 // a bit for each that a call has
 	longestFlight int64  // of the messages that it receives, up to the end of their calls
 
@@ -47,7 +50,8 @@ type Step struct {
 	Activity Activity
 	Wait     Pattern // left for package waits to fill in
 	Enters   bool    // it begins a visit of its function or call
-	// Unexplained marks a call that may have waited, though the trace does not say for what.
+	// Unexplained marks a call that may have waited, though the trace does not say for what,
+	// and a stream's time before a work whose launch is not in the trace.
 	Unexplained bool
 }
 

@@ -76,11 +76,18 @@ func (t *Tree) Place(s Site) string {
 	if line := t.Sites[s].Line; line.Number != 0 {
 		return fmt.Sprintf("%s (%v)", name, line)
 	}
-	if caller := t.Paths[node.Parent].Function; node.Parent != 0 && caller != Missing {
-		return fmt.Sprintf("%s (from %s)", name, ShortName(caller))
+	caller := node.Parent
+	for t.IsWork(s) && caller != 0 && producer.DeviceCallDetail(t.Paths[caller].Function) != producer.NoDetail {
+		caller = t.Paths[caller].Parent // The code that launches a kernel says more than the call.
+	}
+	if function := t.Paths[caller].Function; caller != 0 && function != Missing {
+		return fmt.Sprintf("%s (from %s)", name, ShortName(function))
 	}
 	return name
 }
+
+// IsWork reports whether a site is that of a kernel or a copy.
+func (t *Tree) IsWork(s Site) bool { return t.Regions[t.Sites[s].Region].Kind == KernelRegion }
 
 // ShortName returns a function's name for use in a sentence: one of C++ loses
 // its result, template arguments and parameters.
@@ -135,6 +142,13 @@ const maxSites = 400_000
 
 // isFull needs no lock.
 func (b *treeBuilder) isFull() bool { return b.full.Load() }
+
+// regionAt takes the lock.
+func (b *treeBuilder) regionAt(site Site) Region {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.tree.Regions[b.tree.Sites[site].Region]
+}
 
 // A stackFrame is a function of a stack. Without a name it is only a line of the one before.
 type stackFrame struct {

@@ -21,7 +21,7 @@ const longestChain = 64
 func (a *Analysis) criticalPath(scratch *paged.Store) paged.List[Leg] {
 	legs := paged.NewBuilder[Leg](scratch)
 	showsDependencies := run.CanWait(a.Info) && !a.TaskRuntime || a.Gaps.BurstMode
-	if len(a.Judged) == 0 || len(a.Judged) > 1 && !showsDependencies {
+	if len(a.Waiters()) == 0 || len(a.Judged) > 1 && !showsDependencies {
 		return legs.List()
 	}
 	thread := a.lastToFinish()
@@ -66,8 +66,9 @@ func (a *Analysis) lastToFinish() int {
 	if a.LastToFinalize != run.None {
 		return a.LastToFinalize
 	}
-	last := a.Judged[0]
-	for _, thread := range a.Judged {
+	threads := a.Waiters()
+	last := threads[0]
+	for _, thread := range threads {
 		if a.Threads[thread].Life().To > a.Threads[last].Life().To {
 			last = thread
 		}

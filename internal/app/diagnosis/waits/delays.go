@@ -26,7 +26,9 @@ type Delay struct {
 
 var unexplained = run.Place{Site: run.None}
 
-func (w *Wait) hasDelays() bool { return w.Cause != Nobody && !w.Pattern.IsOwnCause() }
+func (w *Wait) hasDelays() bool {
+	return w.Cause != Nobody && !w.Pattern.IsOwnCause() && !w.Pattern.HandsOver()
+}
 
 // A blamer passes the cost of each wait back to its causes. It goes back in time
 // a slab at a time. It weighs the waits of a slab on all cores, then passes their
@@ -159,7 +161,8 @@ func (b *blamer) passOn(thread, position int) {
 			break
 		}
 		// A wait that has passed on its own cost can take no more.
-		if !earlier.hasDelays() || precedes(earlier.To, int(w.Cause), w.To, thread) {
+		canTakeMore := !earlier.hasDelays() || precedes(earlier.To, int(w.Cause), w.To, thread)
+		if canTakeMore && !earlier.Pattern.HandsOver() {
 			*cause.caused(i) += rate * float64(earlier.Clip(e.lead).Duration())
 		}
 	}
@@ -174,6 +177,9 @@ func (b *blamer) reportSlab(thread int, report func(*Delay)) {
 	for i := range log.episodes {
 		e := &log.episodes[i]
 		d.Wait = b.Waits[thread].At(first + i)
+		if d.Wait.Pattern.HandsOver() {
+			continue
+		}
 		d.Place = unexplained
 		d.Short = float64(d.Wait.Clip(b.span).Duration())
 		d.Long = *log.caused(first + i)

@@ -103,9 +103,13 @@ func (g *weigher) weigh(thread, position int, list []excess) (episode, []excess)
 
 	// The cause's own waits make it late only as far as they exceed those of the waiter.
 	e.causeWaited = g.waited(cause, causeEnd, e.lead)
-	e.inherited = max(0, e.causeWaited-g.waited(thread, position, before))
+	if len(g.Followers) == 0 {
+		e.inherited = max(0, e.causeWaited-g.waited(thread, position, before))
+		g.compare(cause, e.lead, thread, before)
+	} else {
+		e.inherited = min(e.causeWaited, g.compareChains(cause, e.lead, thread, before))
+	}
 	e.total = e.inherited
-	g.compare(cause, e.lead, thread, before)
 	for i, time := range g.excess.Values {
 		if time > 0 {
 			list = append(list, excess{place: g.excess.Keys[i], time: time})
@@ -187,13 +191,15 @@ func (g *weigher) waited(thread, end int, s trace.Span) float64 {
 		if w.To <= s.From {
 			break
 		}
-		time += w.Clip(s).Duration()
+		if !w.Pattern.HandsOver() {
+			time += w.Clip(s).Duration()
+		}
 	}
 	return float64(time)
 }
 
-func (g *weigher) keyOf(step *run.Step) int {
-	return run.Place{Site: g.codes[step.Site], Share: step.Share()}.Key()
+func (g *weigher) placeOf(step *run.Step) run.Place {
+	return run.Place{Site: g.codes[step.Site], Share: step.Share()}
 }
 
 // compare finds by how much the cause spent longer at each place than the waiter.
@@ -201,22 +207,24 @@ func (g *weigher) compare(cause int, lead trace.Span, waiter int, before trace.S
 	g.excess.Reset()
 	for step, part := range g.Threads[cause].Near(g.stepAt(cause, lead.From-1), lead) {
 		if step.Wait == run.NoWait && step.Activity != run.Absent {
-			*g.excess.At(g.keyOf(step)) += float64(part.Duration())
+			*g.excess.At(g.placeOf(step).Key()) += float64(part.Duration())
 		}
 	}
 	g.elsewhere.Reset()
 	for step, part := range g.Threads[waiter].Near(g.stepAt(waiter, before.From-1), before) {
-		if step.Wait != run.NoWait {
-			continue
-		}
-		if time := g.excess.Find(g.keyOf(step)); time != nil {
-			*time -= float64(part.Duration())
-		} else if g.isBetweenCalls(step.Site, step.Share()) {
-			g.elsewhere.At(int(g.PathOf(step.Site))).ofWaiter += float64(part.Duration())
+		if step.Wait == run.NoWait {
+			g.takeOff(g.placeOf(step), part.Duration())
 		}
 	}
-	if len(g.elsewhere.Keys) > 0 {
-		g.offsetOtherCode()
+	g.offsetOtherCode()
+}
+
+// takeOff takes the waiter's time at a place off the cause's excess.
+func (g *weigher) takeOff(place run.Place, time int64) {
+	if excess := g.excess.Find(place.Key()); excess != nil {
+		*excess -= float64(time)
+	} else if g.isBetweenCalls(place.Site, place.Share) {
+		g.elsewhere.At(int(g.PathOf(place.Site))).ofWaiter += float64(time)
 	}
 }
 
@@ -227,6 +235,9 @@ func (g *weigher) isBetweenCalls(site run.Site, share run.Share) bool {
 // offsetOtherCode takes off the cause's excess what the waiter computed in the same
 // function. A sender and its receiver make different calls, so their regions never match.
 func (g *weigher) offsetOtherCode() {
+	if len(g.elsewhere.Keys) == 0 {
+		return
+	}
 	otherCodeAt := func(i int) *otherCode {
 		place := run.PlaceOf(g.excess.Keys[i])
 		if g.excess.Values[i] <= 0 || !g.isBetweenCalls(place.Site, place.Share) {

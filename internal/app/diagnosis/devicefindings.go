@@ -1,0 +1,248 @@
+package diagnosis
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/prvlens/prvlens/internal/app/diagnosis/devices"
+	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
+)
+
+// deviceFindings has the shares of the GPUs' time that are findings. Waits for a late
+// rank and the host's communication are found as those of any other run are.
+var deviceFindings = []struct {
+	share          devices.Share
+	pattern, title string
+}{
+	{devices.LateLaunch, "gpu-late-launch", "Late launch"},
+	{devices.SmallKernels, "gpu-small-kernels", "Small kernels"},
+	{devices.Synchronisation, "gpu-synchronisation", "Synchronisation"},
+	{devices.OtherStream, "gpu-other-stream", "Waiting for another stream"},
+	{devices.Latency, "gpu-latency", "Slow start of launched work"},
+	{devices.Communicating, "gpu-communication", "Exposed communication"},
+	{devices.Copying, "gpu-copies", "Exposed copies"},
+}
+
+// deviceCapacity returns the time of all GPUs.
+func (q *inquiry) deviceCapacity() float64 {
+	return float64(len(q.Devices)) * float64(max(1, q.devices.Elapsed)) / float64(q.Unit)
+}
+
+func (q *inquiry) deviceLosses() (losses []*loss) {
+	if q.devices == nil {
+		return nil
+	}
+	for i, known := range deviceFindings {
+		losses = append(losses, &loss{onDevice: &q.lostOnDevices.Of[known.share], deviceFinding: i, own: q.lostOnDevices.Of[known.share].Time})
+	}
+	return losses
+}
+
+// gpusOf names the GPUs of some principals, with the form of "to be".
+func (q *inquiry) gpusOf(principals []int) (who, are string) {
+	count := 0
+	for _, gpu := range q.Devices {
+		if slices.Contains(principals, q.Threads[gpu.Streams[0]].Principal) {
+			count++
+		}
+	}
+	who, are = "the GPUs", "are"
+	if count == 1 {
+		who, are = "the GPU", "is"
+	}
+	if count < len(q.Devices) {
+		who += " of " + q.Ranks(principals...)
+	}
+	return who, are
+}
+
+// wordDeviceLoss words a share of the GPUs' time.
+func (q *inquiry) wordDeviceLoss(f *Finding, l *loss) {
+	known, lost := deviceFindings[l.deviceFinding], l.onDevice
+	f.Pattern = known.pattern
+	f.Title = known.title
+	var worst worstInstances
+	for _, leg := range lost.Longest {
+		worst.consider(leg.Thread, leg.Span)
+	}
+	principals, _ := mainThreads(lost.ByThread)
+	hot := hotPathOf(q.Analysis, lost.BySite)
+	q.locate(f, hot.site, principals, worst)
+
+	who, are := q.gpusOf(principals)
+	amount := q.duration(lost.Time)
+	if are == "are" {
+		amount += " in all"
+	}
+	idle := fmt.Sprintf("%s %s idle for %s", who, are, amount)
+	switch known.share {
+	case devices.LateLaunch:
+		f.Text = idle + ", as the host has launched nothing"
+		f.Why = q.hostMeanwhile(hot)
+	case devices.SmallKernels:
+		f.Text = fmt.Sprintf("%s in %s short gaps", idle, humanize.Comma(lost.Count))
+		count := max(1, lost.Count)
+		f.Why = fmt.Sprintf("A gap lasts %s on average, and the work after it only %s. Fewer and larger kernels, or a graph, would fill them.",
+			q.duration(lost.Time/count), q.duration(lost.NextWork/count))
+		f.Why += spaced(q.hostMeanwhile(hot))
+	case devices.Synchronisation:
+		sync, where := q.mainPlace(lost.BySync)
+		q.locate(f, sync, principals, worst)
+		f.Text = fmt.Sprintf("%s after the host has waited for all work to end%s", idle, where)
+		f.Why = "Nothing is queued until the host launches again." + spaced(q.hostMeanwhile(hot))
+	case devices.OtherStream:
+		f.Text = idle + ", while work that has been launched follows that of another stream"
+	case devices.Latency:
+		f.Text = idle + " before work that has been launched starts"
+		f.Why = "The trace does not say what holds it up. Another process may be using the same GPU."
+	case devices.Communicating:
+		f.Text = fmt.Sprintf("%s %s only communicating for %s%s", who, are, amount, q.mainWork(lost.BySite))
+		f.Why = q.doubtAboutCommunication(lost)
+	case devices.Copying:
+		f.Text = fmt.Sprintf("%s %s only copying for %s%s", who, are, amount, q.mainWork(lost.BySite))
+		f.Why = "No kernel runs meanwhile."
+	}
+}
+
+func (q *inquiry) hostMeanwhile(hot hotPath) string {
+	if hot.where == "" {
+		return ""
+	}
+	return fmt.Sprintf("The host is mostly %s.", hot.where)
+}
+
+func (q *inquiry) mainWork(bySite map[run.Site]int64) string {
+	_, where := q.mainPlace(bySite)
+	return where
+}
+
+func (q *inquiry) doubtAboutCommunication(lost *devices.Loss) string {
+	switch {
+	case q.MissingRanks() > 0:
+		return "That includes any waiting for the ranks that the capture lacks."
+	case lost.Unexplained > lost.Time/10:
+		return fmt.Sprintf("%s of it is in calls whose partners were not found, and may be waiting.", capitalize(roughly(float64(lost.Unexplained)/float64(lost.Time))))
+	}
+	return "No rank is late then, and no kernel computes."
+}
+
+// A delayKind is what a late rank does meanwhile.
+type delayKind int
+
+const (
+	onHost delayKind = iota
+	inKernels
+	inCopies
+	inCollectives
+	betweenWorks
+	beforeTrace
+)
+
+func (q *inquiry) kindOfDelay(place run.Place) delayKind {
+	isWork := q.IsWork(place.Site)
+	switch {
+	case place.Share == run.Unknown && place.Site == 0:
+		return beforeTrace
+	case place.Share == run.Waiting, isWork && (place.Share == run.Transfer || place.Share == run.Unknown):
+		return inCollectives
+	case !isWork:
+		return onHost
+	case place.Share == run.Useful:
+		return inKernels
+	case place.Share == run.Device:
+		return inCopies
+	}
+	return betweenWorks
+}
+
+// explainLateRank says what delays the late ranks of a run with GPUs or helpers: the host's code, or work on the GPU.
+func (q *inquiry) explainLateRank(f *Finding, l *loss, g *waitGroup, culprits []int) {
+	costs := map[delayKind]float64{}
+	bySite := map[delayKind]map[run.Site]float64{}
+	for _, place := range l.slow {
+		kind := q.kindOfDelay(place.Place)
+		if bySite[kind] == nil {
+			bySite[kind] = map[run.Site]float64{}
+		}
+		costs[kind] += place.cost
+		bySite[kind][place.Site] += place.cost
+	}
+	kinds := descending(costs, cmp.Compare)
+	var sentences []string
+	if q.alsoWait(culprits, g) {
+		sentences = append(sentences, "The late rank differs from time to time.")
+	}
+	const worthNaming = 0.25
+	for i, kind := range kinds {
+		share := costs[kind] / total(costs)
+		if i > 0 && share < worthNaming {
+			break
+		}
+		clause := q.wordDelay(kind, bySite[kind], l, g)
+		if share < nearlyAll {
+			clause = fmt.Sprintf("for %s of it, %s", roughly(share), clause)
+		}
+		sentences = append(sentences, capitalize(clause)+".")
+	}
+	f.Why = strings.Join(sentences, " ")
+	if kinds[0] == onHost || kinds[0] == inKernels {
+		site := hotPathOf(q.Analysis, bySite[kinds[0]]).site
+		f.CauseCode = new(q.codeOf(q.Sites[site].Region))
+	} else {
+		f.CauseCode = nil
+	}
+}
+
+func (q *inquiry) wordDelay(kind delayKind, bySite map[run.Site]float64, l *loss, g *waitGroup) string {
+	costs := map[int]float64{}
+	times := map[run.Site]int64{}
+	for _, place := range l.slow {
+		if q.kindOfDelay(place.Place) != kind {
+			continue
+		}
+		times[place.Site] += int64(place.cost) + 1
+		for _, thread := range slices.Sorted(maps.Keys(place.byThread)) {
+			costs[thread] += place.byThread[thread].all
+		}
+	}
+	culprits, _ := mainThreads(costs)
+	who := q.Who(culprits...)
+	spends := q.verb(culprits, "spend")
+	switch kind {
+	case onHost:
+		where := spaced(hotPathOf(q.Analysis, bySite).where) + mostAt(q.hotLine(l))
+		if g.pattern == run.LateRankOnDevice {
+			return fmt.Sprintf("the host of %s launches late: it spends longer%s", who, cmp.Or(where, " in its own code"))
+		}
+		return fmt.Sprintf("%s %s longer%s", who, spends, cmp.Or(where, " on the host"))
+	case inKernels:
+		return fmt.Sprintf("the GPU of %s computes longer%s", who, q.mainKernels(bySite, times))
+	case inCopies:
+		return fmt.Sprintf("the GPU of %s copies for longer%s", who, q.mainWork(times))
+	case inCollectives:
+		return fmt.Sprintf("%s %s longer in other communication%s", who, spends, q.mainWork(times))
+	case betweenWorks:
+		return fmt.Sprintf("the GPU of %s takes longer to start what has been launched", who)
+	}
+	return fmt.Sprintf("the capture of %s begins later, so it does not show the cause", who)
+}
+
+// mainKernels names the kernel that has most of some time, or else the code that launches most.
+func (q *inquiry) mainKernels(bySite map[run.Site]float64, times map[run.Site]int64) string {
+	site, where := q.mainPlace(times)
+	var same float64
+	for other, cost := range bySite {
+		if q.Place(other) == q.Place(site) {
+			same += cost
+		}
+	}
+	if hot := hotPathOf(q.Analysis, bySite); same < total(bySite)/2 && hot.where != "" {
+		return ", in kernels that are launched " + hot.where
+	}
+	return where
+}

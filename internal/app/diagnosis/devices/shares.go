@@ -1,0 +1,78 @@
+package devices
+
+import (
+	"encoding/json"
+	"fmt"
+)
+
+// A Share is one of the parts that a device's time is split into. Where streams
+// do different things at once, the first of these that applies counts.
+type Share uint8
+
+// The shares. From [LateLaunch] on, they say why the device is idle.
+const (
+	Computing Share = iota
+	Communicating
+	Waiting
+	Copying
+	LateLaunch
+	SmallKernels
+	Synchronisation
+	HostCommunication
+	OtherStream
+	Latency
+	NotShown
+
+	// NumShares is the length of an array indexed by Share.
+	NumShares
+)
+
+var shares = [NumShares]struct{ key, title string }{
+	Computing:         {"computing", "Computing"},
+	Communicating:     {"communicating", "Only communicating"},
+	Waiting:           {"waiting", "Only waiting for a late rank"},
+	Copying:           {"copying", "Only copying"},
+	LateLaunch:        {"late_launch", "The host launches late"},
+	SmallKernels:      {"small_kernels", "Between small kernels"},
+	Synchronisation:   {"synchronisation", "After a synchronisation"},
+	HostCommunication: {"host_communication", "The host communicates"},
+	OtherStream:       {"other_stream", "Waiting for another stream"},
+	Latency:           {"latency", "Launched, and not yet started"},
+	NotShown:          {"unknown", "The trace does not show why"},
+}
+
+// Key returns the share's name for scripts.
+func (s Share) Key() string { return shares[s].key }
+
+// String returns its name for people.
+func (s Share) String() string { return shares[s].title }
+
+// IsIdle reports whether no stream of the device works.
+func (s Share) IsIdle() bool { return s >= LateLaunch }
+
+// Shares splits the time of a device, or of all. They sum to 1.
+type Shares [NumShares]float64
+
+// Idle returns the sum of those in which no stream works.
+func (s *Shares) Idle() (idle float64) {
+	for _, value := range s[LateLaunch:] {
+		idle += value
+	}
+	return idle
+}
+
+// MarshalJSON writes them as an object, in their order.
+func (s Shares) MarshalJSON() ([]byte, error) {
+	text := []byte{'{'}
+	for share, value := range s {
+		if share > 0 {
+			text = append(text, ',')
+		}
+		number, err := json.Marshal(value)
+		if err != nil {
+			return nil, err
+		}
+		text = fmt.Appendf(text, "%q:%s", Share(share).Key(), number)
+	}
+	return append(text, '}'), nil
+}

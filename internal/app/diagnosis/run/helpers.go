@@ -1,0 +1,166 @@
+package run
+
+import (
+	"regexp"
+
+	"github.com/prvlens/prvlens/internal/base/producer"
+	"github.com/prvlens/prvlens/internal/base/store/paged"
+	"github.com/prvlens/prvlens/trace"
+)
+
+// A framework hands parts of a step to helper threads: PyTorch its backward pass, and gloo
+// its collectives. A profiler records neither the hand-over nor the wait for its result.
+// Both show in the times: a helper starts just after another thread has done something, and
+// a thread that has done nothing for long goes on just after a helper has finished.
+
+// leastHelperWait is the fewest nanoseconds that a thread must do nothing new to be taken for waiting.
+const leastHelperWait = 200_000
+
+// A handOver is such a wait, with the moment that ends it.
+type handOver struct {
+	trace.Span
+	until   int64
+	site    Site
+	from    int32
+	pattern Pattern
+}
+
+// linkHelpers finds the hand-overs between the threads of a capture's process.
+func (b *teamBuilder) linkHelpers() {
+	if len(b.members) == 0 || b.members[0].thread != b.Master {
+		return
+	}
+	threads := []int{b.Master}
+	for _, m := range b.members[1:] {
+		if m.doesRanksWork && !producer.IsLane(&b.run.Objects, m.thread) {
+			threads = append(threads, m.thread)
+		}
+	}
+	if len(threads) == 1 {
+		return
+	}
+	found := []paged.List[handOver]{b.waitsForHelpers(threads[1:])}
+	for _, helper := range threads[1:] {
+		found = append(found, b.waitsForWork(helper, threads))
+	}
+	for i, thread := range threads {
+		b.addHandOvers(thread, found[i])
+	}
+	for _, helper := range threads[1:] {
+		b.fillPauses(helper)
+	}
+}
+
+// waitingOperator matches the operators that may do nothing but wait.
+var waitingOperator = regexp.MustCompile(`(?i)wait|barrier|c10d`)
+
+// waitsForHelpers returns those of the main thread.
+func (b *teamBuilder) waitsForHelpers(helpers []int) paged.List[handOver] {
+	found := paged.NewBuilder[handOver](b.run.Scratch)
+	main := &b.run.Threads[b.Master]
+	for step, part := range main.During(main.Life()) {
+		if step.Activity != Computing || part.Duration() < b.run.ticks(leastHelperWait) {
+			continue
+		}
+		wait := handOver{Span: part, site: step.Site, from: None, pattern: HelperWait}
+		for _, helper := range helpers {
+			if end, wakes := b.endThatWakes(&b.run.Threads[helper], part); wakes && end > wait.until {
+				wait.until = end
+				wait.from = int32(helper)
+			}
+		}
+		if wait.from != None && b.mayWaitAt(step.Site) {
+			found.Add(wait)
+		}
+	}
+	return found.List()
+}
+
+// mayWaitAt is false for an operator that computes.
+func (b *teamBuilder) mayWaitAt(site Site) bool {
+	region := b.tree.regionAt(site)
+	return region.Kind != OperatorRegion || waitingOperator.MatchString(region.Name)
+}
+
+// endThatWakes returns when a helper finishes its work, if that is shortly before the end of another thread's step.
+func (b *teamBuilder) endThatWakes(helper *Thread, step trace.Span) (end int64, wakes bool) {
+	i := helper.StepAt(step.To)
+	if i < 1 {
+		return 0, false
+	}
+	// The next collective may have begun already.
+	if helper.Steps.At(i).Activity == InCollective && helper.Steps.At(i-1).Activity == Absent && i > 1 {
+		i--
+	}
+	pause := *helper.Steps.At(i)
+	delay := step.To - pause.Time
+	if pause.Activity != Absent || pause.Time <= step.From || delay > max(step.Duration()/10, b.run.ticks(leastHelperWait)) {
+		return 0, false
+	}
+	if helper.Steps.At(i-1).Activity == InCollective || i+1 == helper.Steps.Len() {
+		return pause.Time, true
+	}
+	// A helper that only pauses between two operators works beside the other thread, and not for it.
+	return pause.Time, helper.Steps.At(i+1).Time-step.To > 4*delay+b.run.ticks(leastHelperWait)
+}
+
+// waitsForWork returns the pauses of a helper in which another thread has done something, which it then waits for.
+func (b *teamBuilder) waitsForWork(helper int, threads []int) paged.List[handOver] {
+	found := paged.NewBuilder[handOver](b.run.Scratch)
+	t := &b.run.Threads[helper]
+	near := make([]int, len(threads))
+	consider := func(pause trace.Span) {
+		wait := handOver{Span: pause, until: pause.From, from: None, pattern: IdleHelper}
+		for i, other := range threads {
+			steps := b.run.Threads[other].Steps
+			near[i] = steps.SearchNear(pause.To+1, near[i])
+			if other != helper && near[i] > 0 && steps.At(near[i]-1).Time > wait.until {
+				wait.until = steps.At(near[i] - 1).Time
+				wait.from = int32(other)
+			}
+		}
+		if wait.from != None {
+			found.Add(wait)
+		}
+	}
+	consider(trace.Span{From: 0, To: t.Life().From})
+	for pause := range t.Stretches(t.Life(), func(step *Step) bool { return step.Activity == Absent }) {
+		consider(pause)
+	}
+	return found.List()
+}
+
+// addHandOvers adds a call with its need for each. A thread has no other needs yet, so its calls may still change their positions.
+func (b *teamBuilder) addHandOvers(thread int, handOvers paged.List[handOver]) {
+	t := &b.run.Threads[thread]
+	calls := paged.NewBuilder[Call](b.run.Scratch)
+	own := t.Calls.From(0)
+	copyOwn := func(until int64) {
+		for c := own.Peek(); c != nil && c.Enter < until; c = own.Peek() {
+			calls.Add(*c)
+			own.Drop()
+		}
+	}
+	for _, h := range handOvers.All() {
+		copyOwn(h.From + 1)
+		if last := calls.Last(); last != nil && last.Exit > h.From {
+			continue
+		}
+		b.run.newNeeds[thread].Add(Need{Call: int64(calls.Len()), Time: h.until, From: h.from, Pattern: h.pattern})
+		calls.Add(Call{Enter: h.From, Exit: h.To, Site: h.site, Op: HandOver, Collective: None})
+		t.ops |= 1 << HandOver
+	}
+	copyOwn(b.run.End + 1)
+	t.Calls = calls.List()
+	b.run.explained[thread] = newBitSet(t.Calls.Len())
+}
+
+// fillPauses counts a helper's time between its slices as its work, as a main thread's is. Its waits are marked on top.
+func (b *teamBuilder) fillPauses(helper int) {
+	t := &b.run.Threads[helper]
+	p := t.newPainter(b.run.Scratch)
+	for pause := range t.Stretches(t.Life(), func(step *Step) bool { return step.Activity == Absent }) {
+		p.paint(pause, func(step *Step) { step.Activity = Computing })
+	}
+	p.Finish()
+}
