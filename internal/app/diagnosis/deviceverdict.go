@@ -11,7 +11,7 @@ import (
 
 // whyIdle continues a sentence that says for how long the GPUs are idle.
 var whyIdle = map[devices.Share]string{
-	devices.LateLaunch:        "as the host launches late",
+	devices.LateLaunch:        "as the host has launched nothing",
 	devices.SmallKernels:      "between small kernels",
 	devices.Synchronisation:   "after the host has synchronised",
 	devices.HostCommunication: "while the host communicates",

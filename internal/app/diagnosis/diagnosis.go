@@ -4,6 +4,7 @@
 //	focus       the iterations of the main loop, without start-up
 //	waits       wait states, the critical path and delay costs
 //	replay      the run on an ideal network, or without one of its losses
+//	devices     what the GPUs do, and why they are idle
 //	efficiency  the POP factors
 //	costs       all of that by metric, call path and location
 //	profile     such costs as a plain value, to browse

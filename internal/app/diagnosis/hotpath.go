@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
 )
@@ -27,8 +28,8 @@ func hotPathOf[V int64 | float64](a *Analysis, bySite map[run.Site]V) hotPath {
 			inclusive[path] += float64(bySite[site])
 		}
 	}
-	byName := func(p, q run.Path) int { return cmp.Compare(a.PathName(p), a.PathName(q)) }
 	all := float64(total(bySite))
+	inclusive[0] = all
 	var hot hotPath
 	for path, time := range inclusive {
 		if time > all/2 && path > hot.path { // Such paths lie inside one another, and the deepest has the largest number.
@@ -36,16 +37,35 @@ func hotPathOf[V int64 | float64](a *Analysis, bySite map[run.Site]V) hotPath {
 		}
 	}
 	hot.site = heaviestSiteIn(a, bySite, hot.path)
-	maps.DeleteFunc(inclusive, func(path run.Path, _ float64) bool { return a.Paths[path].Parent != hot.path })
-	var parts []string
+	hot.where = a.atSite("in", hot.site)
+	if region := a.Regions[a.Sites[hot.site].Region]; region.Kind == run.BetweenCalls && hot.path == 0 {
+		hot.where = region.Where()
+	}
+	own := inclusive[hot.path]
+	maps.DeleteFunc(inclusive, func(path run.Path, _ float64) bool { return path == 0 || a.Paths[path].Parent != hot.path })
+	own -= total(inclusive)
+	switch parts := a.largestParts(inclusive, all); {
+	case own > all/2 && hot.path != 0 && len(inclusive) > 0:
+		hot.where += " itself"
+	case own > all/2 || parts == "":
+	case hot.where == "":
+		hot.where = "in many places, such as " + parts
+	default:
+		hot.where += ", in many places such as " + parts
+	}
+	return hot
+}
+
+// largestParts names the largest of some paths, with their shares of all time. It is empty if all are small.
+func (a *Analysis) largestParts(times map[run.Path]float64, all float64) string {
 	const maxParts, leastPart = 2, 0.1
-	for _, child := range descending(inclusive, byName) {
-		if share := inclusive[child] / all; len(parts) < maxParts && share >= leastPart {
-			parts = append(parts, fmt.Sprintf("%s in %s", roughly(share), run.ShortName(a.Paths[child].Function)))
+	var parts []string
+	for _, path := range descending(times, func(p, q run.Path) int { return cmp.Compare(a.PathName(p), a.PathName(q)) }) {
+		if share := times[path] / all; len(parts) < maxParts && share >= leastPart {
+			parts = append(parts, fmt.Sprintf("%s (%s)", run.ShortName(a.Paths[path].Function), roughly(share)))
 		}
 	}
-	hot.where = a.wordHotPath(hot, parts)
-	return hot
+	return strings.Join(parts, " and ")
 }
 
 func heaviestSiteIn[V int64 | float64](a *Analysis, bySite map[run.Site]V, path run.Path) run.Site {
@@ -68,21 +88,4 @@ func heaviestSiteIn[V int64 | float64](a *Analysis, bySite map[run.Site]V, path 
 // siteName orders sites in the same way in every read of a trace.
 func (a *Analysis) siteName(site run.Site) string {
 	return a.PathName(a.PathOf(site)) + a.Regions[a.Sites[site].Region].Name + a.Sites[site].Line.String()
-}
-
-func (a *Analysis) wordHotPath(hot hotPath, parts []string) string {
-	where := a.atSite("in", hot.site)
-	if region := a.Regions[a.Sites[hot.site].Region]; region.Kind == run.BetweenCalls && a.PathOf(hot.site) == 0 {
-		where = region.Where()
-	}
-	switch {
-	case len(parts) == 0:
-		return where
-	case where == "":
-		where = "in many places"
-	}
-	if len(parts) == 1 {
-		return fmt.Sprintf("%s, %s", where, parts[0])
-	}
-	return fmt.Sprintf("%s, %s and %s", where, parts[0], parts[1])
 }

@@ -18,7 +18,9 @@ type Losses struct {
 	// MostWork is the longest that any device is busy with anything but waiting.
 	MostWork int64
 
-	mu sync.Mutex
+	// workers has those of each master of OpenMP, which would hold it up in a replay if only its own time were erased.
+	workers map[int][]int
+	mu      sync.Mutex
 }
 
 // A Loss is the time of one share. That of computing and of waiting is not kept.
@@ -44,7 +46,10 @@ type Loss struct {
 const keptInstances = 5
 
 func newLosses(r *run.Run, scratch *paged.Store) *Losses {
-	losses := new(Losses)
+	losses := &Losses{workers: map[int][]int{}}
+	for _, team := range r.Teams {
+		losses.workers[team.Master] = team.Workers
+	}
 	for share := range losses.Of {
 		losses.Of[share] = Loss{
 			ByThread: map[int]int64{}, BySite: map[run.Site]int64{}, BySync: map[run.Site]int64{},
@@ -65,7 +70,11 @@ func (w *sweep) charge(share Share, thread int, step *run.Step, s trace.Span) {
 	if step.Unexplained {
 		tally.Unexplained += s.Duration()
 	}
-	w.losses.Of[share].Erased.Add(thread, s)
+	erased := w.losses.Of[share].Erased
+	erased.Add(thread, s)
+	for _, worker := range w.losses.workers[thread] {
+		erased.Add(worker, s)
+	}
 }
 
 func (l *Loss) addSync(site run.Site, time int64) {

@@ -32,7 +32,7 @@ var shares = [NumShares]struct{ key, title string }{
 	Communicating:     {"communicating", "Only communicating"},
 	Waiting:           {"waiting", "Only waiting for a late rank"},
 	Copying:           {"copying", "Only copying"},
-	LateLaunch:        {"late_launch", "The host launches late"},
+	LateLaunch:        {"late_launch", "The host has launched nothing"},
 	SmallKernels:      {"small_kernels", "Between small kernels"},
 	Synchronisation:   {"synchronisation", "After a synchronisation"},
 	HostCommunication: {"host_communication", "The host communicates"},

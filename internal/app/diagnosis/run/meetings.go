@@ -1,6 +1,8 @@
 package run
 
 import (
+	"slices"
+
 	"github.com/prvlens/prvlens/internal/base/store/paged"
 )
 
@@ -84,14 +86,16 @@ func (t *Thread) stayEndingAt(time int64, op Op) int {
 	return None
 }
 
-// linkStays gives their needs to a member's calls that are neither in MPI nor in a meeting.
+var teamStays = []Op{TeamBarrier, Join, TaskWait, Lock, Park, Block}
+
+// linkStays gives their needs to a member's stays that are in no meeting.
 func (b *teamBuilder) linkStays(m *member, inMeeting bitSet) {
 	t := &b.run.Threads[m.thread]
-	if !t.makes(TeamBarrier, Join, TaskWait, Lock, Park, Block) {
+	if !t.makes(teamStays...) {
 		return
 	}
 	for i, c := range t.Calls.All() {
-		if c.Op.IsMPI() || inMeeting.has(i) {
+		if !slices.Contains(teamStays, c.Op) || inMeeting.has(i) {
 			continue
 		}
 		if awaited, found := b.awaitedBy(m, c); found {

@@ -48,7 +48,7 @@ func (k RegionKind) Key() string { return regionKinds[k] }
 
 // Title names a region with its line, for a table.
 func (r Region) Title() string {
-	if r.Kind == KernelRegion {
+	if r.Kind == KernelRegion && !strings.HasPrefix(r.Name, "(") {
 		return r.Name + " (kernel)"
 	}
 	if r.Kind == BetweenCalls || r.Begin.Number == 0 {
@@ -68,8 +68,6 @@ func (r Region) Where() string {
 		return "in the parallel region " + r.Title()
 	case TaskRegion:
 		return "in the task " + r.Title()
-	case KernelRegion:
-		return "in the kernel " + r.Name
 	}
 	return "in " + r.Title()
 }

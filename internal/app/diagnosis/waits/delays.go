@@ -177,12 +177,12 @@ func (b *blamer) reportSlab(thread int, report func(*Delay)) {
 	for i := range log.episodes {
 		e := &log.episodes[i]
 		d.Wait = b.Waits[thread].At(first + i)
-		if d.Wait.Pattern.HandsOver() {
-			continue
-		}
 		d.Place = unexplained
 		d.Short = float64(d.Wait.Clip(b.span).Duration())
 		d.Long = *log.caused(first + i)
+		if d.Wait.Pattern.HandsOver() {
+			continue
+		}
 		if e.total == 0 {
 			report(d)
 			continue
