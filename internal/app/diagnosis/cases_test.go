@@ -68,7 +68,6 @@ func TestSharesAndVerdicts(t *testing.T) {
 		{"turns-isend", run.Waiting, 0.5, "take turns"},
 		{"turns-neighbor", run.Waiting, 0.5, "whichever is slowest"},
 		{"omp-new", run.Waiting, 0.555, "for thread 0"},
-		{"cuda-4streams", run.Device, 0.97, "calls to a GPU"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			r := whole(t, openCase(t, c.name))

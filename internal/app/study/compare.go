@@ -93,7 +93,7 @@ func compare(a, b []*Run) *Comparison {
 		c.Noise = noiseOf(true, i.Low > 1 || i.High < 1)
 	}
 	all := slices.Concat(a, b)
-	c.Functions = c.differences(functionNames(all), func(r *Run, name string) float64 { return sum(r.times[name]) / float64(r.Threads) })
+	c.Functions = c.differences(functionNames(all), func(r *Run, name string) float64 { return sum(r.times[name]) / float64(len(r.threads)) })
 	c.Waits = c.differences(waitNames(all), func(r *Run, name string) float64 { return r.waits[name] })
 	c.checkRepeats("A", a)
 	c.checkRepeats("B", b)

@@ -162,7 +162,7 @@ func (r *Run) readTrace(ctx context.Context, choice Choice) error {
 	r.Notes = slices.Concat(s.Info.Warnings, notices)
 	r.job = s.Info.Job
 	r.CPU = hardware.CPUs(r.job)
-	r.addHostThreads(s.Info)
+	r.addThreads(s.Info)
 	if r.Threads == 0 {
 		return errors.New(r.Path + ": the trace has no threads of a host to study")
 	}
@@ -189,29 +189,11 @@ func (r *Run) measureSpan(ctx context.Context, s *engine.Snapshot, span trace.Sp
 	r.Seconds = report.To - report.From
 	r.Efficiency = report.Efficiency
 	r.verdict = report.Verdict
+	if report.Devices != nil {
+		r.deviceSeconds = float64(report.Devices.Elapsed) / 1e9
+	}
 	r.measure()
 	return nil
-}
-
-// addHostThreads counts a trace's ranks and threads. Streams and rows of metrics are neither.
-func (r *Run) addHostThreads(info *trace.Info) {
-	for task := range info.Count(trace.Task) {
-		before := len(r.threads)
-		first, end := info.Within(trace.Task, task, trace.Thread)
-		for thread := first; thread < end; thread++ {
-			if info.Kind(thread) == trace.HostThread {
-				r.threads = append(r.threads, cubex.Thread{Leaf: thread, Rank: r.Ranks})
-			}
-		}
-		if len(r.threads) == before {
-			continue
-		}
-		r.Ranks++
-		if task < len(info.TaskNode) {
-			r.RankNode = append(r.RankNode, info.Name(trace.Node, info.TaskNode[task]))
-		}
-	}
-	r.Threads = len(r.threads)
 }
 
 // ReadProfile reads the run of a Cube profile.

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/prvlens/prvlens/internal/app/cubex"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/efficiency"
@@ -45,8 +46,11 @@ type Run struct {
 	iterations int
 	moved      bool // by the user
 
-	threads      []cubex.Thread // those of hosts, by rank
-	notComputing []string       // the sorted names of the functions that a Cube profile marks so
+	threads       []cubex.Thread // those of hosts, by rank
+	followers     map[int]int    // by leaf of a stream or a helper: the position of the thread that it works for
+	gpus          int
+	deviceSeconds float64  // over which the GPUs are judged
+	notComputing  []string // the sorted names of the functions that a Cube profile marks so
 
 	// times has each function's own seconds on each thread, and work those of useful computation.
 	times, work map[string][]float64
@@ -60,9 +64,24 @@ func (r *Run) measure() {
 	r.times = r.byFunction(timeMetric(p, "time"))
 	r.work = r.byFunction(timeMetric(p, "computation", "comp", "time"))
 	maps.DeleteFunc(r.work, func(function string, _ []float64) bool { return r.isRuntime(function) })
+	if len(r.followers) > 0 {
+		r.addMetric(r.times, "wait-for-helper", -1) // The helper's own time stands in its place.
+		r.addMetric(r.times, "gpu", 1)
+		r.addMetric(r.work, "gpu-computation", 1)
+	}
 	r.waits = map[string]float64{}
 	for _, metric := range p.WaitStates() {
-		r.waits[p.Trees[profile.Metrics][metric].Name] += sum(byThread(r.byFunction(metric), r.Threads)) / float64(r.Threads)
+		r.waits[p.Trees[profile.Metrics][metric].Name] += sum(byThread(r.byFunction(metric), len(r.threads))) / float64(len(r.threads))
+	}
+}
+
+// addMetric adds a multiple of a metric of a trace's profile to the times of functions.
+func (r *Run) addMetric(times map[string][]float64, key string, factor float64) {
+	for name, values := range r.byFunction(timeMetric(r.Profile, key)) {
+		if times[name] == nil {
+			times[name] = make([]float64, len(values))
+		}
+		floats.AddScaled(times[name], factor, values)
 	}
 }
 
@@ -79,10 +98,14 @@ func timeMetric(p *profile.Profile, names ...string) int {
 // byFunction returns a metric's value in each function itself, for each host thread.
 func (r *Run) byFunction(metric int) map[string][]float64 {
 	functions := map[string][]float64{}
+	followers := slices.Sorted(maps.Keys(r.followers))
 	for name, byLeaf := range r.Profile.ByFunction(metric) {
 		values := make([]float64, len(r.threads))
 		for i, thread := range r.threads {
 			values[i] = byLeaf[thread.Leaf]
+		}
+		for _, leaf := range followers {
+			values[r.followers[leaf]] += byLeaf[leaf]
 		}
 		if slices.ContainsFunc(values, func(v float64) bool { return v != 0 }) {
 			functions[name] = values

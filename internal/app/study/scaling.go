@@ -7,13 +7,14 @@ import (
 	"slices"
 
 	"github.com/prvlens/prvlens/internal/app/diagnosis"
+	"github.com/prvlens/prvlens/internal/app/diagnosis/devices"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/efficiency"
 )
 
 // A Kind of scaling says whether the problem grows with the threads.
 type Kind string
 
-// The kinds. Guess takes weak scaling if the instructions grow with the threads.
+// The kinds. Guess takes weak scaling if the instructions, or the kernels' time, grow with the threads.
 const (
 	Guess  Kind = ""
 	Strong Kind = "strong"
@@ -75,6 +76,15 @@ type POP struct {
 	Frequency    *float64 `json:"frequency_scalability"`
 	IPC          *float64 `json:"ipc"`
 	GHz          *float64 `json:"frequency_ghz"`
+	// Devices is set if the runs have GPUs. All other factors are then those of the host.
+	Devices *DevicePOP `json:"devices,omitempty"`
+}
+
+// DevicePOP has the factors of a point's GPUs.
+type DevicePOP struct {
+	Global *float64 `json:"global"`
+	devices.Factors
+	Computation *float64 `json:"computation_scalability"`
 }
 
 // Scale studies a part of at least one run. A target of 0 is four times the largest.
@@ -137,9 +147,13 @@ func (p *Point) Size() string {
 
 // median returns the median of a figure over the runs that have it, or nil.
 func (p *Point) median(figure func(*efficiency.Result) *float64) *float64 {
+	return p.medianOfRuns(func(r *Run) *float64 { return figure(r.Efficiency) })
+}
+
+func (p *Point) medianOfRuns(figure func(*Run) *float64) *float64 {
 	var values []float64
 	for _, r := range p.Runs {
-		if value := figure(r.Efficiency); value != nil {
+		if value := figure(r); value != nil {
 			values = append(values, *value)
 		}
 	}
@@ -172,13 +186,18 @@ func (s *Scaling) threadRatio(p *Point) float64 {
 	return float64(p.Threads) / float64(s.Points[0].Threads)
 }
 
-// guess takes the scaling to be weak if each thread keeps its share of instructions.
+// work returns the time that a point's GPUs compute, or without those its instructions.
+func (p *Point) work() *float64 {
+	return cmp.Or(p.medianOfRuns((*Run).kernelSeconds), p.median(instructions))
+}
+
+// guess takes the scaling to be weak if each thread keeps its share of the work.
 func (s *Scaling) guess() Kind {
 	const minWeakShare = 0.9
 	first := &s.Points[0]
 	mean := 0.0
 	for _, p := range s.Points[1:] {
-		perThread := scaledRatio(1/s.threadRatio(&p), p.median(instructions), first.median(instructions))
+		perThread := scaledRatio(1/s.threadRatio(&p), p.work(), first.work())
 		if perThread != nil {
 			mean += *perThread / float64(len(s.Points)-1)
 		}
@@ -210,7 +229,10 @@ func (s *Scaling) measureFactors(p *Point) {
 	first := &s.Points[0]
 	k := s.growth(p)
 	type result = *efficiency.Result
-	useful := func(e result) *float64 { return &e.Useful }
+	// A capture may have only some of its ranks.
+	useful := func(r *Run) *float64 {
+		return new(r.Efficiency.Useful * (float64(r.Threads) / float64(len(r.threads))))
+	}
 	pop := &p.POP
 	pop.Parallel = p.median(func(e result) *float64 { return e.Parallel })
 	pop.LoadBalance = p.median(func(e result) *float64 { return e.LoadBalance })
@@ -219,11 +241,28 @@ func (s *Scaling) measureFactors(p *Point) {
 	pop.Transfer = p.median(func(e result) *float64 { return e.Transfer })
 	pop.IPC = p.median(func(e result) *float64 { return e.IPC })
 	pop.GHz = p.median(func(e result) *float64 { return e.GHz })
-	pop.Computation = scaledRatio(k, first.median(useful), p.median(useful))
+	pop.Computation = scaledRatio(k, first.medianOfRuns(useful), p.medianOfRuns(useful))
 	pop.Instructions = scaledRatio(k, first.median(instructions), p.median(instructions))
 	pop.IPCScaling = scaledRatio(1, pop.IPC, first.POP.IPC)
 	pop.Frequency = scaledRatio(1, pop.GHz, first.POP.GHz)
 	if pop.Parallel != nil && pop.Computation != nil {
 		pop.Global = new(*pop.Parallel * *pop.Computation)
 	}
+	if !slices.ContainsFunc(p.Runs, func(r *Run) bool { return r.Efficiency.Devices == nil }) {
+		pop.Devices = s.deviceFactors(p)
+	}
+}
+
+func (s *Scaling) deviceFactors(p *Point) *DevicePOP {
+	type result = *efficiency.Result
+	pop := new(DevicePOP)
+	pop.Parallel = p.median(func(e result) *float64 { return e.Devices.Parallel })
+	pop.LoadBalance = p.median(func(e result) *float64 { return e.Devices.LoadBalance })
+	pop.Communication = p.median(func(e result) *float64 { return e.Devices.Communication })
+	pop.Orchestration = p.median(func(e result) *float64 { return e.Devices.Orchestration })
+	pop.Computation = scaledRatio(s.growth(p), s.Points[0].medianOfRuns((*Run).kernelSeconds), p.medianOfRuns((*Run).kernelSeconds))
+	if pop.Parallel != nil && pop.Computation != nil {
+		pop.Global = new(*pop.Parallel * *pop.Computation)
+	}
+	return pop
 }

@@ -239,10 +239,13 @@ func TestOnlyUsefulTimeOfHostThreadsCounts(t *testing.T) {
 
 func TestStreamsAreNoThreadsOfARun(t *testing.T) {
 	r := load(t, Iterations{}, tracetest.Path("testdata/otf2/gpu-idle"))[0]
-	if r.Ranks != 2 || r.Threads != 2 || r.times["kernel"] != nil {
+	if r.Ranks != 2 || r.Threads != 2 {
 		t.Errorf("got %d ranks, %d threads and the times %v", r.Ranks, r.Threads, r.times)
 	}
 	near(t, "main on rank 1", r.times["main"][1], 0.997, 1e-9)
+	near(t, "the kernel of rank 1", r.times["kernel"][1], 0.01, 1e-9)
+	pop := Scale([]*Run{r}, Whole, Guess, 0).Points[0].POP
+	near(t, "the global efficiency of the GPUs", *pop.Devices.Global, 0.01, 1e-9)
 }
 
 func TestTaskTimeCountsOnce(t *testing.T) {

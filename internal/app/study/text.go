@@ -1,6 +1,7 @@
 package study
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -57,7 +58,20 @@ func (s *Scaling) Table() (rows []Row) {
 			rows = append(rows, row)
 		}
 	}
-	add(0, "Global efficiency", true, func(p *POP) *float64 { return p.Global })
+	addOfDevices := func(depth int, name string, value func(*DevicePOP) *float64) {
+		add(depth, name, true, func(p *POP) *float64 { return value(cmp.Or(p.Devices, new(DevicePOP))) })
+	}
+	addOfDevices(0, "Global efficiency of the GPUs", func(p *DevicePOP) *float64 { return p.Global })
+	addOfDevices(1, "Parallel efficiency", func(p *DevicePOP) *float64 { return p.Parallel })
+	addOfDevices(2, "Load balance", func(p *DevicePOP) *float64 { return p.LoadBalance })
+	addOfDevices(2, "Communication", func(p *DevicePOP) *float64 { return p.Communication })
+	addOfDevices(2, "Orchestration", func(p *DevicePOP) *float64 { return p.Orchestration })
+	addOfDevices(1, "Computation scalability", func(p *DevicePOP) *float64 { return p.Computation })
+	global := "Global efficiency"
+	if len(rows) > 0 {
+		global += " of the host"
+	}
+	add(0, global, true, func(p *POP) *float64 { return p.Global })
 	add(1, "Parallel efficiency", true, func(p *POP) *float64 { return p.Parallel })
 	add(2, "Load balance", true, func(p *POP) *float64 { return p.LoadBalance })
 	add(2, "Communication", true, func(p *POP) *float64 { return p.Communication })

@@ -52,7 +52,7 @@ func (r *Run) workIn(function string, thread int) float64 {
 // explain looks for the threads that worked longer than they do in the other runs.
 func (o *Odd) explain(r *Run, others []*Run, lost float64) {
 	excess := excessWork(r, others)
-	totals := byThread(excess, r.Threads)
+	totals := byThread(excess, len(r.threads))
 	longest := slices.Max(totals)
 	if longest < lost/2 {
 		o.Text += " No rank computes much longer, so the time went into communication or waiting."
