@@ -3,13 +3,14 @@ package filter
 import (
 	"slices"
 
+	"github.com/prvlens/prvlens/internal/base/producer"
 	"github.com/prvlens/prvlens/trace"
 )
 
 // A Bound is a filter prepared for the records of one trace.
 type Bound struct {
 	filter    Filter
-	objects   *trace.Objects
+	info      *trace.Info
 	level     trace.Level
 	toUnit    trace.Conversion
 	selection trace.Selection
@@ -20,7 +21,7 @@ type Bound struct {
 // Bind prepares f for a window of the given level and time unit on a trace.
 func (f Filter) Bind(tr *trace.Trace, level trace.Level, unit trace.Unit) *Bound {
 	b := &Bound{
-		filter: f, objects: &tr.Objects, level: level, toUnit: tr.Unit.To(unit),
+		filter: f, info: &tr.Info, level: level, toUnit: tr.Unit.To(unit),
 		selection: tr.Select(f.MayPassType), scales: map[uint32]float64{},
 	}
 	for _, t := range tr.EventTypes {
@@ -104,6 +105,9 @@ func (b *Bound) Point(p trace.Point) bool {
 // which of the message's records is being filtered.
 func (b *Bound) Message(m *trace.Message) bool {
 	f := &b.filter
+	if f.NoLaunches && producer.LinkKind(b.info, m) != trace.LinkMessage {
+		return false
+	}
 	if f.NoIntraNode || f.NoInterNode {
 		withinNode := b.node(m.FromCPU) == b.node(m.ToCPU)
 		if withinNode && f.NoIntraNode || !withinNode && f.NoInterNode {
@@ -153,9 +157,9 @@ func (b *Bound) partnerPasses(t Test, thread int32, cpu uint32) bool {
 	if t.Op == All {
 		return true
 	}
-	row := b.objects.RowOf(b.level, int(thread), cpu)
+	row := b.info.RowOf(b.level, int(thread), cpu)
 	return t.Passes(float64(row + 1)) // A filter numbers objects from 1.
 }
 
 // node returns the node of a CPU. As in Paraver, CPU 0 (no CPU) counts as part of the first node.
-func (b *Bound) node(cpu uint32) int { return max(0, b.objects.RowOf(trace.Node, 0, cpu)) }
+func (b *Bound) node(cpu uint32) int { return max(0, b.info.RowOf(trace.Node, 0, cpu)) }

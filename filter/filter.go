@@ -16,6 +16,9 @@ type Filter struct {
 
 	NoIntraNode, NoInterNode bool
 
+	// NoLaunches rejects the links that are no messages, such as the launch of a kernel. Paraver cannot.
+	NoLaunches bool
+
 	// From and To test the number, from 1, of the sending and the receiving
 	// object at the window's level.
 	From, To Test

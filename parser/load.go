@@ -95,6 +95,7 @@ func (l *loader) newTrace(r reading) *trace.Trace {
 	info.Warnings = append(warnings, info.Warnings...)
 	tr := trace.New(info, r.records)
 	producer.Describe(&tr.Info)
+	producer.DescribeForViews(tr)
 	return tr
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/prvlens/prvlens/internal/base/producer"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -41,6 +42,8 @@ type Labeler struct {
 	unit  trace.Unit
 	types []uint32 // whose labels an event value may have, ascending
 
+	keepsBrackets bool
+
 	strict   bool
 	hasCodes bool                          // the window tells the names of types apart
 	codes    func() map[float64]EventValue // nil unless the window passes event values
@@ -48,7 +51,7 @@ type Labeler struct {
 
 // NewLabeler returns the labeler of a window that has passed [Window.Check].
 func NewLabeler(w *Window, info *trace.Info) *Labeler {
-	l := &Labeler{info: info, unit: w.TimeUnit()}
+	l := &Labeler{info: info, unit: w.TimeUnit(), keepsBrackets: producer.IsFromProfiler(&info.Objects)}
 	if w.passesEventValues(w.steps()) {
 		types := w.eventTypes(info)
 		l.hasCodes = w.Encoding == Codes
@@ -215,7 +218,8 @@ func (l *Labeler) Label(v float64) string {
 // an event value may have in square brackets.
 func (l *Labeler) ShortLabel(v float64) string {
 	label := l.Label(v)
-	if l.kind != EventValueKind {
+	// In a name from a profiler, brackets are part of the name. That of a GPU's copy is all within them.
+	if l.kind != EventValueKind || l.keepsBrackets || l.info.Rows != nil && strings.HasPrefix(label, "[") {
 		return label
 	}
 	if !l.strict {

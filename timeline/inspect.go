@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/prvlens/prvlens/internal/base/producer"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -57,6 +58,8 @@ type Details struct {
 	Events   []trace.Event
 	Messages []trace.Point // the send, or the arrival
 	More     bool
+	// Texts has the strings that some of the events stand for, by their values.
+	Texts map[int64]string
 
 	until int64 // the time of the last record to list
 }
@@ -91,6 +94,9 @@ func Inspect(ctx context.Context, tr *trace.Trace, src semantic.Source, v *View,
 	if err == nil && d.More && near > from { // The burst has too many records, so start at the pointer.
 		err = d.gather(ctx, tr, src.Level(), near)
 		d.More = true
+	}
+	if err == nil {
+		d.Texts, err = producer.Texts(tr, d.Events)
 	}
 	return d, err
 }

@@ -51,7 +51,7 @@ func (v *View) Splitter(info *trace.Info) func(float64) (number float64, eventTy
 }
 
 // Describer returns the function that writes the view's values as people read
-// them: by name, or else rounded, with a unit if they have one.
+// them: by name, or else rounded, with a unit if they have one. A kernel gets its short name.
 func (v *View) Describer(info *trace.Info) func(float64) string {
 	labeler := semantic.NewLabeler(v.Drawn(info), info).Strict()
 	isTime := holdsTimes(v.Window, info)
@@ -60,6 +60,9 @@ func (v *View) Describer(info *trace.Info) func(float64) string {
 			return name
 		}
 		if name, named := labeler.Name(x); named {
+			if short, isLong := info.Labels.ShortNames[name]; isLong {
+				return short
+			}
 			short := strings.TrimSpace(labeler.ShortLabel(x))
 			return strings.Join(strings.Fields(cmp.Or(short, name)), " ")
 		}
@@ -77,11 +80,20 @@ func (v *View) Describer(info *trace.Info) func(float64) string {
 	}
 }
 
+// WholeName returns the name of a value if [View.Describer] gives a short form of it, or else "".
+func (v *View) WholeName(info *trace.Info, value float64) string {
+	name, _ := semantic.NewLabeler(v.Drawn(info), info).Strict().Name(value)
+	if _, isLong := info.Labels.ShortNames[name]; !isLong {
+		return ""
+	}
+	return name
+}
+
 // Describe writes the value of the burst that [Inspect] found. Unlike
 // [View.Describer], it has every digit of a 64-bit value without a name.
 func (v *View) Describe(info *trace.Info, d *Details) string {
 	if _, renamed := v.Names[d.Burst.Value]; d.Exact != nil && !renamed && !semantic.IsCode(d.Burst.Value) {
-		return cmp.Or(d.Exact.Name, d.Exact.Digits())
+		return cmp.Or(info.Labels.Short(d.Exact.Name), d.Exact.Digits())
 	}
 	return v.Describer(info)(d.Burst.Value)
 }

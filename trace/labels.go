@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"cmp"
 	"image/color"
 	"math"
 )
@@ -11,7 +12,13 @@ type Labels struct {
 	Colors map[uint32]color.RGBA // replacements for entries of the code palette
 	Types  map[uint32]EventType
 	Roles  map[uint32]Role // of the types that have one, with or without a label
+
+	// ShortNames has a readable form of the long names of kernels, by the whole name.
+	ShortNames map[string]string
 }
+
+// Short returns the form of a value's name that is for people to read.
+func (l *Labels) Short(name string) string { return cmp.Or(l.ShortNames[name], name) }
 
 // An EventType describes the events of one type.
 type EventType struct {

@@ -33,6 +33,10 @@ type Info struct {
 	EventTypes    []uint32 // the types that occur in records, ascending
 	Counts        Counts
 
+	// TypesByThread lists for each thread the types that it may have events of, ascending.
+	// It is nil unless threads differ in their kind, or come from a profiler's JSON.
+	TypesByThread [][]uint32
+
 	// Warnings tells what was damaged or unusual in the files.
 	Warnings []string
 }
@@ -94,6 +98,10 @@ func (t *Trace) Close() error { return t.store.Close() }
 
 // ThreadsOn returns the threads that have a record on a CPU, ascending.
 func (t *Trace) ThreadsOn(cpu uint32) []int { return t.store.ThreadsOn(cpu) }
+
+// TypesOn returns the types that a thread may have events of, ascending. It reads
+// no records, so in a trace of very many types it may list some that the thread lacks.
+func (t *Trace) TypesOn(thread int) []uint32 { return t.store.TypesOn(thread) }
 
 // Text reads a string from the index, by the number that an event has as its
 // value. Only some formats have strings; a .prv file has none. 0 is the empty string.

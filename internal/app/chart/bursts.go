@@ -49,6 +49,9 @@ func (c *Chart) Bursts(cells image.Rectangle) view.View {
 	v.Style.Fit = true
 	v.Style.Messages = c.Table.Partners
 	v.Style.Flags = false
+	if c.isTotals() {
+		return c.burstsOfValues(v, cells)
+	}
 	if c.Table.Partners {
 		f := &v.Window.Filter
 		f.From, f.To = numbered(objects), numbered(values)

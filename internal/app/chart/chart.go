@@ -51,7 +51,11 @@ func New(info *trace.Info, v *view.View, table *analyzer.Table) *Chart {
 	if c.isWeighted() {
 		c.trimNoise()
 	}
-	c.Sheet = c.Table.Sheet(c.Plane, look.Layout)
+	layout := look.Layout
+	if c.isTotals() {
+		layout = analyzer.Layout{}
+	}
+	c.Sheet = c.Table.Sheet(c.Plane, layout)
 	low, high := math.Inf(1), math.Inf(-1)
 	for row := range c.Sheet.Rows {
 		c.order = append(c.order, row)
@@ -98,10 +102,16 @@ func (c *Chart) hasBins() bool {
 }
 
 func (c *Chart) rowLabel(position int) string {
+	if c.isTotals() {
+		return c.info.Labels.Short(c.Row(position).Label)
+	}
 	return c.label(c.Row(position), c.View.Table.Look.Vertical)
 }
 
 func (c *Chart) columnLabel(column int) string {
+	if c.isTotals() {
+		return c.totalsLabel(column)
+	}
 	return c.label(c.Sheet.Columns[column], !c.View.Table.Look.Vertical)
 }
 
@@ -112,7 +122,7 @@ func (c *Chart) label(h analyzer.Heading, isValue bool) string {
 	if !isValue || c.Table.Partners {
 		return c.View.RowLabel(c.info, int(h.Index))
 	}
-	return strings.Join(strings.Fields(h.Label), " ")
+	return strings.Join(strings.Fields(c.info.Labels.Short(h.Label)), " ")
 }
 
 // unit returns the unit in which the numbers are written, and its size in the
@@ -146,6 +156,14 @@ func (c *Chart) number(value, largest float64) string {
 	return semantic.Thousands(value, 2)
 }
 
+// cellText writes a value of a column.
+func (c *Chart) cellText(column int, value float64) string {
+	if c.isTotals() {
+		return c.totalsText(column, value)
+	}
+	return c.number(value, c.largest(column))
+}
+
 // Quantity writes a value of the table with its unit.
 func (c *Chart) Quantity(value float64) string {
 	if unit := c.View.Window.TimeUnit(); c.Table.Unit == unit.String() {
@@ -156,6 +174,10 @@ func (c *Chart) Quantity(value float64) string {
 
 // Describe says what a cell is, and holds.
 func (c *Chart) Describe(cell image.Point) []string {
+	if c.isTotals() { // The whole name may be too long for the line, so it comes last.
+		value, _ := c.Sheet.At(c.order[cell.Y], cell.X)
+		return []string{c.columnLabel(cell.X) + " " + c.totalsText(cell.X, value), c.Row(cell.Y).Label}
+	}
 	text := "empty"
 	if value, ok := c.Sheet.At(c.order[cell.Y], cell.X); ok {
 		text = c.Quantity(value)
@@ -195,6 +217,7 @@ func (c *Chart) Caption(clock timeline.Clock) string {
 // A Layout tells where a chart was painted.
 type Layout struct {
 	Header, Cells image.Rectangle
+	Labels        image.Rectangle // of the rows of a grid
 	// Sight is the cells that are at least partly in sight, and Last the furthest
 	// that its corner can be scrolled.
 	Sight image.Rectangle

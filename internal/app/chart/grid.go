@@ -53,16 +53,20 @@ func (g *grid) layOut(first image.Point) {
 	if g.View.Table.Look.OnlyTotals {
 		size.Y = 0
 	}
-	g.totals = allTotals
-	if lines < min(size.Y, minRowsBesideTotals)+len(allTotals) {
+	g.totals = g.allTotals()
+	if lines < min(size.Y, minRowsBesideTotals)+len(allTotals) && !g.isTotals() {
 		count := max(0, min(len(efficiencyTotals), lines-1))
 		g.totals = efficiencyTotals[:count]
 	}
 	rows := max(0, min(size.Y, lines-len(g.totals)))
 	labelWidth := min(g.LabelWidth(size.Y, g.rowLabel), area.Dx()/2)
+	if g.isTotals() {
+		labelWidth = g.nameWidth()
+	}
 	left := area.Min.X + max(labelWidth, g.Width("Maximum")+g.Px(16))
 	g.Header = image.Rect(left, area.Min.Y, area.Max.X-g.Px(6), area.Min.Y+g.line)
 	g.Cells = image.Rect(left, g.Header.Max.Y, g.Header.Max.X, g.Header.Max.Y+rows*g.line)
+	g.Labels = image.Rect(area.Min.X, g.Cells.Min.Y, left, g.Cells.Max.Y)
 
 	g.Last = image.Pt(size.X-1, size.Y-rows)
 	room := g.Cells.Dx() - g.columnWidth(g.Last.X)
@@ -82,6 +86,20 @@ func (g *grid) layOut(first image.Point) {
 	}
 }
 
+// nameWidth returns the room for the names of a profile's rows: what they need of what the columns leave.
+func (g *grid) nameWidth() int {
+	const maxMeasured = 200
+	needed := 0
+	for position := range min(g.Size().Y, maxMeasured) {
+		needed = max(needed, g.Width(g.rowLabel(position)))
+	}
+	left := g.Pen.Area.Dx() - g.Px(6)
+	for column := range g.Size().X {
+		left -= g.columnWidth(column)
+	}
+	return min(needed+g.Px(16), max(left, g.Pen.Area.Dx()/2))
+}
+
 // largest returns the largest magnitude in a column.
 func (c *Chart) largest(column int) float64 {
 	totals := &c.Sheet.Totals[column]
@@ -91,7 +109,7 @@ func (c *Chart) largest(column int) float64 {
 func (g *grid) columnWidth(column int) int {
 	width := min(g.Width(g.columnLabel(column)), g.Px(170))
 	for _, total := range []analyzer.Total{analyzer.Sum, analyzer.Average, analyzer.Maximum, analyzer.Minimum, analyzer.StDev} {
-		width = max(width, g.Width(g.number(g.Sheet.Totals[column][total], g.largest(column))))
+		width = max(width, g.Width(g.cellText(column, g.Sheet.Totals[column][total])))
 	}
 	if g.View.Table.Look.Bars {
 		width = max(width, g.Px(100))
@@ -138,13 +156,13 @@ func (g *grid) body() {
 			switch {
 			case !exists:
 				return
-			case look.Bars && largest > 0:
+			case (look.Bars || g.isTotals() && g.Sheet.Columns[column].Label == view.TotalShare) && largest > 0:
 				inner.Max.X = inner.Min.X + int(float64(inner.Dx())*min(1, math.Abs(value)/largest))
 				pen.Fill(inner, ink.Mix(g.Theme.Plot, g.Theme.Accent, 0.45))
 			case look.Colored && g.View.Kind == view.Histogram && value != 0 && colorOf(value) != ink.Blank:
 				pen.Fill(inner, ink.Mix(g.Theme.Plot, colorOf(value), 0.3))
 			}
-			writeNumber(pen, cell, g.number(value, largest))
+			writeNumber(pen, cell, g.cellText(column, value))
 		})
 	}
 }
@@ -154,7 +172,7 @@ func (g *grid) header() {
 	ordered := g.orderColumn()
 	picture := timeline.Picture{Info: g.info, View: &g.View.View, Ranking: g.Ranking}
 	control := picture.Colors(g.Theme)
-	hasCodes := look.ColoredHeader && !look.Vertical && !g.Table.Partners && g.View.Style.Colors == timeline.Code
+	hasCodes := look.ColoredHeader && !look.Vertical && !g.Table.Partners && !g.isTotals() && g.View.Style.Colors == timeline.Code
 	g.eachColumn(g.Header.Min.Y, func(column int, cell image.Rectangle, pen ink.Pen) {
 		c := g.Theme.Text
 		if column == ordered {

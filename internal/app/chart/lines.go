@@ -20,12 +20,12 @@ func (c *Chart) Lines(cells image.Rectangle, withTotals bool) [][]string {
 	for position := cells.Min.Y; position < cells.Max.Y && !c.View.Table.Look.OnlyTotals; position++ {
 		lines = append(lines, line(c.rowLabel(position), func(column int) string {
 			if value, exists := c.Sheet.At(c.order[position], column); exists {
-				return c.number(value, c.largest(column))
+				return c.cellText(column, value)
 			}
 			return ""
 		}))
 	}
-	for _, total := range allTotals {
+	for _, total := range c.allTotals() {
 		if withTotals {
 			lines = append(lines, line(total.String(), func(column int) string { return c.total(column, total) }))
 		}
@@ -33,10 +33,21 @@ func (c *Chart) Lines(cells image.Rectangle, withTotals bool) [][]string {
 	return lines
 }
 
+// allTotals lists the totals that mean something for the chart.
+func (c *Chart) allTotals() []analyzer.Total {
+	if c.isTotals() {
+		return []analyzer.Total{analyzer.Sum}
+	}
+	return allTotals
+}
+
 // total writes one of a column's totals.
 func (c *Chart) total(column int, total analyzer.Total) string {
 	value := c.Sheet.Totals[column][total]
-	text := c.number(value, c.largest(column))
+	if c.isTotals() && !c.addsUp(column) {
+		return ""
+	}
+	text := c.cellText(column, value)
 	if total == analyzer.AverageOverMaximum && text != "" {
 		return semantic.Thousands(value, 2)
 	}

@@ -18,7 +18,11 @@ func infoCommand() *cobra.Command {
 			if *format != export.JSON {
 				warn(cmd, s.Remarks())
 			}
-			return fail(writeFacts(cmd.OutOrStdout(), *format, s.Facts()))
+			facts, err := s.CountedFacts(cmd.Context())
+			if err != nil {
+				return fail(err)
+			}
+			return fail(writeFacts(cmd.OutOrStdout(), *format, facts))
 		})
 	}
 	return cmd
@@ -30,10 +34,10 @@ func writeFacts(out io.Writer, format export.Format, f *engine.Facts) error {
 		return writeJSON(out, f)
 	case export.CSV:
 		var record []string
-		for _, n := range []int64{f.Duration, f.Applications, f.Tasks, f.Threads, f.Nodes, f.CPUs, f.States, f.Events, f.Messages} {
+		for _, n := range []int64{f.Duration, f.Applications, f.Tasks, f.Threads, f.Nodes, f.CPUs, f.States, f.Events, f.Messages, f.Kernels, f.KernelTime, f.Launches} {
 			record = append(record, strconv.FormatInt(n, 10))
 		}
-		header := []string{"duration_ns", "applications", "tasks", "threads", "nodes", "cpus", "states", "events", "messages"}
+		header := []string{"duration_ns", "applications", "tasks", "threads", "nodes", "cpus", "states", "events", "messages", "kernels", "kernel_ns", "launches"}
 		return export.List(out, format, header, [][]string{record})
 	}
 	return export.List(out, format, nil, f.Lines())

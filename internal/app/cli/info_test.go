@@ -20,7 +20,7 @@ func TestInfo(t *testing.T) {
 			t.Errorf("%s is %v, want %v", key, facts[key], want)
 		}
 	}
-	if got := csvOutput(t, "info", tiny)[1]; !slices.Equal(got, []string{"100", "1", "1", "2", "1", "2", "5", "6", "1"}) {
+	if got := csvOutput(t, "info", tiny)[1]; !slices.Equal(got, []string{"100", "1", "1", "2", "1", "2", "5", "6", "1", "0", "0", "0"}) {
 		t.Errorf("the CSV is %q", got)
 	}
 	mentions(t, output(t, "info", tiny), "Duration      100 ns\n", "60000019  Function\n")

@@ -3,7 +3,9 @@ package engine
 import (
 	"context"
 	"io"
+	"slices"
 
+	"github.com/prvlens/prvlens/analyzer"
 	"github.com/prvlens/prvlens/internal/app/chart"
 	"github.com/prvlens/prvlens/internal/app/export"
 	"github.com/prvlens/prvlens/internal/app/view"
@@ -33,7 +35,19 @@ var askNumbers = writing("numbers", "Computing a table", func(l *localTrace, ctx
 		if err != nil {
 			return err
 		}
+		if format == export.Text {
+			table.Columns = withShortNames(table.Columns, l.info)
+		}
 		return export.Table(out, format, v.Name, table, v.Table.Look.Layout)
+	case view.Totals:
+		totals, err := l.totals(ctx, v)
+		if err != nil {
+			return err
+		}
+		if format == export.Text {
+			totals.Rows = withShortNames(totals.Rows, l.info)
+		}
+		return export.Totals(out, format, v.Name, totals)
 	case view.Statistics:
 		summary, err := l.summary(ctx, v)
 		if err != nil {
@@ -44,6 +58,15 @@ var askNumbers = writing("numbers", "Computing a table", func(l *localTrace, ctx
 	}
 	return l.writeIntervals(ctx, out, v, format)
 })
+
+// withShortNames returns headings in which kernels have the names that people can read.
+func withShortNames(headings []analyzer.Heading, info *trace.Info) []analyzer.Heading {
+	headings = slices.Clone(headings)
+	for i := range headings {
+		headings[i].Label = info.Labels.Short(headings[i].Label)
+	}
+	return headings
+}
 
 func (l *localTrace) writeIntervals(ctx context.Context, out io.Writer, v *view.View, format export.Format) error {
 	tr, err := l.records(ctx, listedTypes(&v.Window)...)

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -9,28 +10,32 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/prvlens/prvlens/internal/base/hardware"
+	"github.com/prvlens/prvlens/internal/base/producer"
 	"github.com/prvlens/prvlens/timeline"
 	"github.com/prvlens/prvlens/trace"
 )
 
 // Facts says what a trace holds. Scripts rely on its JSON keys.
 type Facts struct {
-	Path         string      `json:"path"`
-	Date         string      `json:"date"`
-	Duration     int64       `json:"duration_ns"`
-	Applications int64       `json:"applications"`
-	Tasks        int64       `json:"tasks"`
-	Threads      int64       `json:"threads"`
-	Nodes        int64       `json:"nodes"`
-	CPUs         int64       `json:"cpus"`
-	States       int64       `json:"states"`
-	Events       int64       `json:"events"`
-	Messages     int64       `json:"messages"`
-	EventTypes   []EventType `json:"event_types"`
-	Warnings     []string    `json:"warnings"`
+	Path         string `json:"path"`
+	Date         string `json:"date"`
+	Duration     int64  `json:"duration_ns"`
+	Applications int64  `json:"applications"`
+	Tasks        int64  `json:"tasks"`
+	Threads      int64  `json:"threads"`
+	Nodes        int64  `json:"nodes"`
+	CPUs         int64  `json:"cpus"`
+	States       int64  `json:"states"`
+	Events       int64  `json:"events"`
+	Messages     int64  `json:"messages"`
+	DeviceWork
+	EventTypes []EventType `json:"event_types"`
+	Warnings   []string    `json:"warnings"`
 	// Job is nil unless prvlens has recorded the run.
 	Job      *trace.Job `json:"job"`
 	Hardware []Hardware `json:"hardware"` // by rank
+
+	hasStreams bool
 }
 
 // Hardware is what one rank ran on. What the trace does not tell is nil.
@@ -68,7 +73,21 @@ type EventType struct {
 	Label string `json:"label"`
 }
 
-// Facts describes the trace.
+// CountedFacts is like [Snapshot.Facts], but also reads the streams of a run on GPUs. It counts
+// their kernels, and tells launches from messages.
+func (s *Snapshot) CountedFacts(ctx context.Context) (*Facts, error) {
+	work, err := s.deviceWork(ctx)
+	if err != nil {
+		return nil, err
+	}
+	f := s.Facts()
+	f.DeviceWork = work
+	f.Messages -= work.Launches
+	f.hasStreams = producer.HasStreams(&s.Info.Objects)
+	return f, nil
+}
+
+// Facts describes the trace, as far as that takes no records.
 func (s *Snapshot) Facts() *Facts {
 	info := s.Info
 	count := func(level trace.Level) int64 { return int64(info.Count(level)) }
@@ -121,6 +140,11 @@ func (f *Facts) Lines() [][]string {
 		{"States", humanize.Comma(f.States)},
 		{"Events", humanize.Comma(f.Events)},
 		{"Messages", humanize.Comma(f.Messages)},
+	}
+	if f.hasStreams {
+		length := timeline.Clock{Unit: trace.Nanoseconds}.Duration(f.KernelTime)
+		lines = append(lines, []string{"Launches", humanize.Comma(f.Launches)})
+		lines = append(lines, []string{"Kernels", humanize.Comma(f.Kernels) + ", of " + length + " in all"})
 	}
 	lines = append(lines, hardware.Lines(f.Job)...)
 	name := "Event types"

@@ -79,8 +79,9 @@ func (l traceLabels) unshared(path string) []rewrite.LabelFile {
 	})
 }
 
-var askLabels = aboutTrace("labels", "Reading the labels", func(l *localTrace, _ context.Context, _ struct{}) (traceLabels, error) {
-	return labelsOf(&l.trace.Info), nil
+var askLabels = aboutTrace("labels", "Reading the labels", func(l *localTrace, ctx context.Context, q rewriteQuestion) (traceLabels, error) {
+	files, err := rewrite.LabelsOf(ctx, l.trace, q.Cut)
+	return traceLabels{Files: files, Originals: outfile.Stamps(l.trace.Files...)}, err
 })
 
 // askPeekLabels reads a trace only as far as its first partial result. It returns

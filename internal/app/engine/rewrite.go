@@ -86,7 +86,7 @@ func (s *Snapshot) fetch(ctx context.Context, path string, cut *rewrite.CutOptio
 	if !tracefile.IsPRV(path) {
 		return outfile.WriteAll(names, fill)
 	}
-	labels, err := askLabels(s, ctx, struct{}{})
+	labels, err := askLabels(s, ctx, rewriteQuestion{Cut: cut})
 	if err != nil {
 		return err
 	}

@@ -22,6 +22,12 @@ var askTable = aboutTrace("table", "Computing a table", (*localTrace).table)
 func (l *localTrace) table(ctx context.Context, v *view.View) (t *analyzer.Table, err error) {
 	statistic, _ := analyzer.LookupStatistic(v.Table.Statistic)
 	switch {
+	case v.Kind == view.Totals:
+		totals, err := l.totals(ctx, v)
+		if err != nil {
+			return nil, err
+		}
+		return asTable(totals, func(c analyzer.SummaryColumn) string { return c.Name }), nil
 	case v.Kind == view.Statistics:
 		t, err = l.statistics(ctx, v)
 	case v.Table.LogBins && !statistic.Messages:
@@ -100,6 +106,16 @@ func (l *localTrace) statistics(ctx context.Context, v *view.View) (*analyzer.Ta
 	if err != nil {
 		return nil, err
 	}
+	return asTable(summary, func(c analyzer.SummaryColumn) string {
+		if c.Unit == "" || c.Unit == "bytes" {
+			return c.Name
+		}
+		return c.Name + " (" + c.Unit + ")"
+	}), nil
+}
+
+// asTable returns a summary as a table, whose columns get their labels from a function.
+func asTable(summary *analyzer.Summary, label func(analyzer.SummaryColumn) string) *analyzer.Table {
 	t := &analyzer.Table{
 		Level:     summary.Level,
 		Range:     summary.Range,
@@ -108,15 +124,12 @@ func (l *localTrace) statistics(ctx context.Context, v *view.View) (*analyzer.Ta
 		Planes:    make([]analyzer.Plane, 1),
 	}
 	for i, column := range summary.Columns {
-		if column.Unit != "" && column.Unit != "bytes" {
-			column.Name += " (" + column.Unit + ")"
-		}
-		t.Columns = append(t.Columns, analyzer.Heading{Label: column.Name, Index: int64(i)})
+		t.Columns = append(t.Columns, analyzer.Heading{Label: label(column), Index: int64(i)})
 	}
 	for row, values := range summary.Values {
 		for column, value := range values {
 			t.Planes[0].Cells = append(t.Planes[0].Cells, analyzer.Cell{Row: int32(row), Column: int32(column), Value: value})
 		}
 	}
-	return t, nil
+	return t
 }

@@ -8,6 +8,16 @@ import (
 
 // Summary writes a result of the 1-D analyzer.
 func Summary(out io.Writer, format Format, name string, s *analyzer.Summary) error {
+	return writeSummary(out, format, name, s, "object", "by "+s.Level.String())
+}
+
+// Totals writes a summary whose rows are the values of a window, such as kernels.
+func Totals(out io.Writer, format Format, name string, s *analyzer.Summary) error {
+	return writeSummary(out, format, name, s, "name", "over all rows")
+}
+
+// writeSummary names the rows under a key in CSV and JSON, and says what they are in the title of a text.
+func writeSummary(out io.Writer, format Format, name string, s *analyzer.Summary, key, what string) error {
 	p := &printer{out: out}
 	g := grid{lines: func(visit func(string, []analyzer.Cell, bool)) {
 		cells := make([]analyzer.Cell, len(s.Columns))
@@ -26,19 +36,19 @@ func Summary(out io.Writer, format Format, name string, s *analyzer.Summary) err
 	}
 	switch format {
 	case CSV:
-		p.csvHeader("object", g.columns)
+		p.csvHeader(key, g.columns)
 		g.lines(func(label string, cells []analyzer.Cell, _ bool) { p.csvLine(label, len(cells), cells) })
 	case JSON:
-		p.summaryJSON(name, s)
+		p.summaryJSON(name, key, s)
 	default:
-		p.title(name, "by "+s.Level.String(), s.Range, s.TraceUnit)
+		p.title(name, what, s.Range, s.TraceUnit)
 		p.line()
 		p.aligned(g)
 	}
 	return p.flush()
 }
 
-func (p *printer) summaryJSON(name string, s *analyzer.Summary) {
+func (p *printer) summaryJSON(name, key string, s *analyzer.Summary) {
 	p.jsonHead(name, s.Level, s.Range, s.TraceUnit)
 	p.text(`,"columns":`)
 	p.jsonList(len(s.Columns), func(i int) { p.text(jsonString(s.Columns[i].Name)) })
@@ -47,7 +57,7 @@ func (p *printer) summaryJSON(name string, s *analyzer.Summary) {
 	p.text(`,"rows":`)
 	p.jsonList(len(s.Rows), func(row int) {
 		p.line()
-		p.text(`{"object":` + jsonString(s.Rows[row].Label) + `,"values":`)
+		p.text(`{"` + key + `":` + jsonString(s.Rows[row].Label) + `,"values":`)
 		p.jsonList(len(s.Columns), func(column int) { p.jsonNumber(s.Values[row][column]) })
 		p.char('}')
 	})

@@ -66,7 +66,7 @@ func (w Work) ownViews() []view.View {
 }
 
 func isUnchanged(v, first view.View) bool {
-	if v.From < v.To || v.Rows != nil {
+	if v.From < v.To || !slices.Equal(v.Rows, first.Rows) {
 		return false
 	}
 	for _, each := range []*view.View{&v, &first} { // There are several ways to say "all".

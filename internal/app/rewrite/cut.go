@@ -30,15 +30,23 @@ type CutOptions struct {
 // proportion to time. A message is kept if it is sent and arrives in the range,
 // and either end is in a chosen task.
 func Cut(ctx context.Context, tr *trace.Trace, path string, opts CutOptions) error {
+	j, err := newCutJob(ctx, tr, opts)
+	if err != nil {
+		return err
+	}
+	return j.write(ctx, path)
+}
+
+func newCutJob(ctx context.Context, tr *trace.Trace, opts CutOptions) (*job, error) {
 	if opts.To == 0 || opts.To > tr.End {
 		opts.To = tr.End
 	}
 	if opts.From < 0 || opts.From >= opts.To {
-		return fmt.Errorf("the range from %d to %d %v is empty", opts.From, opts.To, tr.Unit)
+		return nil, fmt.Errorf("the range from %d to %d %v is empty", opts.From, opts.To, tr.Unit)
 	}
 	chosen, err := threadsOfTasks(&tr.Objects, opts.Tasks)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	c := &cut{CutOptions: opts, info: &tr.Info, chosen: chosen, reachesEnd: opts.To == tr.End}
 	if !opts.KeepTimes {
@@ -46,14 +54,14 @@ func Cut(ctx context.Context, tr *trace.Trace, path string, opts CutOptions) err
 	}
 	found, err := findEdges(ctx, tr, c)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	j := newJob(tr)
 	j.from, j.to = opts.From, opts.To
 	j.info.End = opts.To - c.offset
 	j.note = cutNote(tr.Path, c.offset, opts.From, opts.To)
 	j.editor = func(thread int) editor { return &cutEditor{cut: c, edges: found[thread], thread: thread} }
-	return j.write(ctx, path)
+	return j, nil
 }
 
 // cutNote returns the comment by which Paraver traces a cut to its source.
@@ -100,6 +108,9 @@ func (c *cutEditor) edit(r *record, out *lane) {
 	case r.kind == eventKind:
 		if r.time == c.first.end {
 			c.first.divide(c.info, r.pairs, c.From, c.To)
+		}
+		if r.time == c.From && c.replacesStart {
+			return
 		}
 		if r.time == c.From {
 			r.pairs = slices.DeleteFunc(r.pairs, c.isStacked)

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/prvlens/prvlens/internal/base/producer"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -16,6 +17,9 @@ type edges struct {
 	stacked     []trace.Event // the other events in force, which replace the events of their types at the start
 	first       period        // the period of the counter reading that covers the start
 	lastReading []trace.Event // the range's share of the reading that covers the end
+
+	// replacesStart says that carried and stacked replace all the events at the start.
+	replacesStart bool
 }
 
 // A period is a stretch of time, such as the one that a reading of counters covers.
@@ -40,12 +44,17 @@ func (p period) divide(info *trace.Info, reading []trace.Event, from, to int64) 
 func findEdges(ctx context.Context, tr *trace.Trace, c *cut) ([]edges, error) {
 	counters := tr.Select(func(id uint32) bool { return tr.Role(id) == trace.RoleCounter })
 	others := tr.Select(func(id uint32) bool { return tr.Role(id) != trace.RoleCounter })
+	nestings := producer.Nestings(&tr.Info)
+	isFromProfiler := producer.IsFromProfiler(&tr.Objects)
 	all := make([]edges, len(c.chosen))
 	return all, semantic.EachRow(ctx, len(all), func(ctx context.Context, thread int) (err error) {
 		e := &all[thread]
 		e.first = noPeriod
 		if !c.chosen[thread] || c.NoEvents {
 			return nil
+		}
+		if c.From > 0 && isFromProfiler && tr.Kind(thread) != trace.MetricsOnly {
+			return e.startWithSlices(ctx, tr, thread, c.From, nestings)
 		}
 		if c.From > 0 {
 			e.carried, e.stacked, err = inForce(tr.Events(ctx, thread, 0, others), c.From)

@@ -70,6 +70,9 @@ func (f editFunc) edit(r *record, out *lane) {
 func (editFunc) finish(*lane) {}
 
 func (j *job) write(ctx context.Context, path string) error {
+	if err := j.labelTexts(ctx); err != nil {
+		return err
+	}
 	lanes := j.lanes(ctx)
 	return j.save(path, func(emit func(*record) error) error {
 		empty := true

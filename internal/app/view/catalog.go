@@ -15,6 +15,7 @@ import (
 	"github.com/prvlens/prvlens/filter"
 	"github.com/prvlens/prvlens/internal/app/diagnosis"
 	"github.com/prvlens/prvlens/internal/app/formula"
+	"github.com/prvlens/prvlens/internal/base/producer"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -27,13 +28,14 @@ type Offer struct {
 	Description string `json:"description"`
 	IsTable     bool   `json:"table"`
 
-	// If both are nil, the name is a formula.
+	// If all are nil, the name is a formula.
 	file   *cfg.File
 	recipe *recipe
+	maker  *maker
 }
 
 // categories lists the categories that come first, in order.
-var categories = []string{"General", "Diagnosis", "MPI", "Messages", "OpenMP", "Tasks", "Counters"}
+var categories = []string{"General", "Diagnosis", "GPU", "MPI", "Messages", "OpenMP", "Tasks", "Counters"}
 
 // Builtins lists the views of assets/views, and those of roles.
 var Builtins = sync.OnceValue(func() (offers []Offer) {
@@ -54,7 +56,7 @@ var Builtins = sync.OnceValue(func() (offers []Offer) {
 		}
 		offers = append(offers, o)
 	}
-	return inOrder(append(offers, roleOffers...))
+	return inOrder(slices.Concat(offers, roleOffers, deviceOffers))
 })
 
 func inOrder(offers []Offer) []Offer {
@@ -84,6 +86,9 @@ func Offers(info *trace.Info) []Offer {
 			o.Category = "Counters"
 			o.Description = "The count in each interval of " + subject + "."
 		}
+		if producer.IsGauge(info, t) {
+			o.Category = "Counters"
+		}
 		offers = append(offers, o)
 	}
 	return inOrder(offers)
@@ -94,8 +99,12 @@ func (o Offer) suits(info *trace.Info) bool {
 	if o.recipe != nil {
 		return hasRole(info, o.recipe.role)
 	}
+	if o.maker != nil {
+		return o.maker.suits(info)
+	}
 	if o.Category == "Messages" {
-		return info.Counts.Messages > 0
+		hasOnlyLaunches := info.TypesByThread != nil && !hasRole(info, trace.RoleMPICall)
+		return info.Counts.Messages > 0 && !hasOnlyLaunches
 	}
 	return !slices.ContainsFunc(o.file.Timelines, func(t *cfg.Timeline) bool { return Lacks(&t.Window, info) != "" })
 }
@@ -117,6 +126,10 @@ func (o Offer) View(info *trace.Info) (View, []string, error) {
 		v, warnings := o.recipe.view(o.Title, info)
 		return v, warnings, nil
 	}
+	if o.maker != nil {
+		v, warnings := o.maker.view(o.Title, info)
+		return v, warnings, nil
+	}
 	if o.file == nil {
 		v, err := FromFormula(o.Name, info, nil)
 		v.Name = o.Title
@@ -134,6 +147,9 @@ func (o Offer) View(info *trace.Info) (View, []string, error) {
 	}
 	if o.Name != "" && v.Style.Custom == nil {
 		v.Style.Distinct = suitsDistinctColors(&v.Window, info)
+	}
+	if o.Name != "" {
+		v.suitDevices(info)
 	}
 	// A built-in lists the types of several versions of Extrae, and one is enough.
 	if o.Name != "" && o.suits(info) {

@@ -43,15 +43,19 @@ func showsSomething(t *testing.T, s *engine.Snapshot, v view.View) bool {
 		return len(must(s.Exact(t.Context(), &v.View, image.Pt(50, 50))).Legend.Values) > 0
 	}
 	table := must(s.Table(t.Context(), &v))
-	return slices.ContainsFunc(table.Planes[0].Cells, func(c analyzer.Cell) bool {
+	return v.Kind == view.Totals && len(table.Rows) > 0 || slices.ContainsFunc(table.Planes[0].Cells, func(c analyzer.Cell) bool {
 		return c.Value != 0 && (table.Partners || table.Columns[c.Column].Low != 0)
 	})
 }
 
 func TestEveryBuiltinShowsSomethingOfATraceThatSuitsIt(t *testing.T) {
-	s := load(t, everything(t))
-	offered := names(view.Offers(s.Info))
+	hosts, capture := load(t, everything(t)), load(t, tracetest.Capture(t, 2))
 	for _, o := range view.Builtins() {
+		s := hosts
+		if o.Category == "GPU" || slices.Contains([]string{"allocated-memory", "slices", "slice-profile"}, o.Name) {
+			s = capture
+		}
+		offered := names(view.Offers(s.Info))
 		v, warnings, err := o.View(s.Info)
 		switch {
 		case err != nil || len(warnings) > 0:

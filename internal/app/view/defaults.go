@@ -13,6 +13,13 @@ func Defaults(info *trace.Info) []Offer {
 	c := chooser{offers: Offers(info)}
 	hasRuntime := hasRole(info, trace.RoleMPICall, trace.RoleOpenMP, trace.RoleThreadCall, trace.RoleDeviceCall, trace.RoleTask)
 	switch {
+	case hasActivity(info):
+		c.pickDevices(info)
+	case len(sliceTypes(info)) > 0:
+		c.pick(1, Slices)
+		c.pickCallStack(info)
+		c.pick(1, "allocated-memory")
+		c.pick(1, "slice-profile")
 	case hasTaskRuntime(info):
 		c.pick(2, "tasks", "threads-in-tasks")
 		c.pick(1, namesOf(info, trace.RoleMPICall)...)
@@ -62,6 +69,24 @@ func (c *chooser) pickUsual(info *trace.Info) {
 	}
 	c.pick(1, "mpi-profile", "state-profile")
 	c.pick(1, "useful-histogram")
+}
+
+func (c *chooser) pickDevices(info *trace.Info) {
+	c.pick(1, "gpu-activity")
+	c.pick(1, KernelsAndCalls, "states")
+	c.pick(1, "mpi-calls")
+	if !c.pickCallStack(info) {
+		c.pick(1, Slices)
+	}
+	c.pick(1, "allocated-memory")
+	c.pick(1, "kernel-profile", "copy-profile")
+	c.pick(1, "gpu-profile")
+}
+
+// pickCallStack chooses the call stacks, unless they would keep all cores busy for long: they come from the diagnosis.
+func (c *chooser) pickCallStack(info *trace.Info) bool {
+	const maxEvents = 30e6
+	return hasRole(info, trace.RoleFunction) && info.Counts.Events <= maxEvents && c.pick(1, "call-stack") > 0
 }
 
 // namesOf returns the names of the offers for the event types of some roles.

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/prvlens/prvlens/trace"
 )
 
 // extrasKey starts the one line of a view that holds the settings for which
@@ -30,17 +32,23 @@ type extras struct {
 	Bars       bool              `json:"bars,omitempty"`
 	OrderBy    string            `json:"orderBy,omitempty"`
 	Ascending  bool              `json:"ascending,omitempty"`
+	Totals     bool              `json:"totals,omitempty"`
+	NoLaunches bool              `json:"noLaunches,omitempty"`
+	RowSet     RowSet            `json:"rowSet,omitempty"`
+	// WholeSet says that the view shows all of that set, whichever rows those are in another trace.
+	WholeSet bool `json:"wholeSet,omitempty"`
 }
 
 // oddSpaces escapes what the reader of cfgs would tidy away.
 var oddSpaces = strings.NewReplacer("\u00a0", `\u00a0`, "\ufeff", `\ufeff`)
 
-func (v *View) writeExtras() []string {
+func (v *View) writeExtras(info *trace.Info) []string {
 	t := &v.Table
 	x := extras{
 		Formula: v.Formula, Stacked: v.Stacked, Spread: v.Spread, Trail: v.Trail, Names: map[string]string{}, RowNames: v.RowNames,
 		Hidden: v.Hidden && v.Kind != Timeline, Statistics: v.Kind == Statistics, Measures: t.Measures, LogBins: t.LogBins,
 		Unfolded: v.Unfolded, Distinct: v.Style.Distinct, PerValue: t.PerValue, Bars: t.Look.Bars, OrderBy: t.Look.OrderBy, Ascending: t.Look.Ascending,
+		Totals: v.Kind == Totals, NoLaunches: hidesLaunches(&v.Window), RowSet: v.RowSet, WholeSet: v.RowSet != EveryRow && v.ShowsAllRows(info),
 	}
 	for value, name := range v.Names {
 		x.Names[strconv.FormatFloat(value, 'g', -1, 64)] = name
@@ -55,9 +63,8 @@ func (v *View) writeExtras() []string {
 	return []string{extrasKey + oddSpaces.Replace(string(text))}
 }
 
-// readExtras applies a line to a view that has so many objects, and reports
-// whether it was ours.
-func (v *View) readExtras(line string, objects int) bool {
+// readExtras applies a line to a view, and reports whether it was ours.
+func (v *View) readExtras(line string, info *trace.Info) bool {
 	var x extras
 	text, ours := strings.CutPrefix(strings.TrimSpace(line), extrasKey)
 	if !ours || json.Unmarshal([]byte(text), &x) != nil {
@@ -81,6 +88,16 @@ func (v *View) readExtras(line string, objects int) bool {
 	if x.Statistics && v.Kind == Histogram {
 		v.Kind = Statistics
 	}
+	if x.Totals && v.Kind == Histogram {
+		v.Kind = Totals
+	}
+	if x.NoLaunches {
+		v.Window = *withoutLaunches(v.Window)
+	}
+	v.RowSet = x.RowSet
+	if x.WholeSet {
+		v.SetRows(v.AllRows(info))
+	}
 	for number, name := range x.Names {
 		if value, err := strconv.ParseFloat(number, 64); err == nil {
 			if v.Names == nil {
@@ -92,7 +109,7 @@ func (v *View) readExtras(line string, objects int) bool {
 	var order []int
 	listed := map[int]bool{}
 	for _, row := range x.RowOrder {
-		if 0 <= row && row < objects && !listed[row] {
+		if 0 <= row && row < info.Count(v.Window.Level) && !listed[row] {
 			order = append(order, row)
 			listed[row] = true
 		}

@@ -42,6 +42,13 @@ func write(t *testing.T, name, text string) string {
 	return path
 }
 
+// writeBeside writes the .pcf or .row of a trace.
+func writeBeside(t *testing.T, tracePath, suffix, text string) {
+	if err := os.WriteFile(strings.TrimSuffix(tracePath, ".prv")+suffix, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+}
+
 func named(t *testing.T, name string, info *trace.Info) view.View {
 	t.Helper()
 	v, _, err := must(view.Named(name))(info)

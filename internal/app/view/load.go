@@ -77,7 +77,7 @@ func (v View) finish(source *cfg.View, rows []int, span analyzer.Range, info *tr
 		v.late, v.early = span.Late, span.Early
 	}
 	v.exposed = source.Exposed
-	v.other = slices.DeleteFunc(slices.Clone(source.Other), func(line string) bool { return v.readExtras(line, count) })
+	v.other = slices.DeleteFunc(slices.Clone(source.Other), func(line string) bool { return v.readExtras(line, info) })
 	v.Names = upgradeKeys(&v, info, v.Names)
 	v.Style.Custom = upgradeKeys(&v, info, v.Style.Custom)
 	return v

@@ -11,6 +11,7 @@ import (
 	"github.com/prvlens/prvlens/analyzer"
 	"github.com/prvlens/prvlens/cfg"
 	"github.com/prvlens/prvlens/internal/app/formula"
+	"github.com/prvlens/prvlens/internal/base/producer"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -120,6 +121,10 @@ func FromFormula(text string, info *trace.Info, others []View) (View, error) {
 	text = strings.Join(strings.Fields(text), " ")
 	v := New(text, *w, info)
 	v.Formula = text
+	v.limitTo(UsedRows, info)
+	if types := Types(w, info); w.Derived == nil && len(types) == 1 && producer.IsGauge(info, types[0]) {
+		v.asGauge(info)
+	}
 	return v, nil
 }
 

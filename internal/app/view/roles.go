@@ -72,6 +72,7 @@ func (r *recipe) view(name string, info *trace.Info) (_ View, warnings []string)
 	}
 	v := r.shape(w, info)
 	v.Name = name
+	v.limitTo(UsedRows, info)
 	if r.role == trace.RoleTask && v.Style.Colors == timeline.Code {
 		v.Names = map[float64]string{0: "No task"} // Tracers call it "End".
 	}

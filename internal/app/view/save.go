@@ -41,7 +41,7 @@ func ToCfg(views []View, info *trace.Info) *cfg.File {
 		}
 		own.Group = v.Group
 		own.Exposed = v.exposed
-		own.Other = append(slices.Clone(v.other), v.writeExtras()...)
+		own.Other = append(slices.Clone(v.other), v.writeExtras(info)...)
 		// Paraver gives each view a window, and these should not hide one another.
 		offset := 40 + 30*(i%16)
 		own.X, own.Y = offset, offset

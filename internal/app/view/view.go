@@ -22,6 +22,7 @@ const (
 	Timeline   Kind = iota
 	Histogram       // the 2-D and 3-D analyzer
 	Statistics      // the 1-D analyzer
+	Totals          // a line for each value, summed over the rows
 )
 
 // A View is a timeline or a table. Copies share their lists and windows, so
@@ -31,6 +32,9 @@ type View struct {
 	timeline.View
 	Kind  Kind
 	Table Table
+
+	// RowSet limits what "all rows" means for the view; see [View.AllRows].
+	RowSet RowSet
 
 	// Group, unless 0, shares the time range with the other views that have it.
 	Group  int
@@ -121,12 +125,12 @@ func Types(w *semantic.Window, info *trace.Info) (types []uint32) {
 	return types
 }
 
-var nameSuffixes = map[Kind]string{Histogram: " histogram", Statistics: " statistics"}
+var nameSuffixes = map[Kind]string{Histogram: " histogram", Statistics: " statistics", Totals: " totals"}
 
 // As returns a view of another kind on the same window, rows and range.
 func (v View) As(kind Kind) View {
 	name := cmp.Or(v.Table.ControlName, v.Name)
-	other := View{View: v.View, Kind: kind, Group: v.Group, Formula: v.Formula}
+	other := View{View: v.View, Kind: kind, RowSet: v.RowSet, Group: v.Group, Formula: v.Formula}
 	other.Name = name + nameSuffixes[kind]
 	if kind == Timeline {
 		return other

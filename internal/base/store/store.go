@@ -91,6 +91,24 @@ func (s *Store) Close() error { return s.data.Close() }
 // EventTypes returns the event types that occur, ascending.
 func (s *Store) EventTypes() []uint32 { return slices.Sorted(slices.Values(s.catalog.Types)) }
 
+// TypesOn returns the event types that the directory does not rule out for a thread, ascending.
+func (s *Store) TypesOn(thread int) (types []uint32) {
+	if thread >= len(s.Threads) {
+		return nil
+	}
+	var mask typeMask
+	for _, b := range s.Threads[thread].Events {
+		mask |= b.types
+	}
+	for slot, eventType := range s.catalog.Types {
+		if mask&maskOf(int32(slot)) != 0 {
+			types = append(types, eventType)
+		}
+	}
+	slices.Sort(types)
+	return types
+}
+
 // ThreadsOn returns the threads that have a record on a CPU, ascending.
 func (s *Store) ThreadsOn(cpu uint32) []int {
 	s.indexCPUs.Do(func() {

@@ -41,6 +41,7 @@ func (e Editor) filter() []kit.Field {
 		save.check("Physical: when the data moved", &f.Physical),
 		save.checkNot("Within a node", &f.NoIntraNode),
 		save.checkNot("Between nodes", &f.NoInterNode),
+		save.checkNot("Launches and other links", &f.NoLaunches).If(info.TypesByThread != nil),
 	)
 	add(e.test(save, "Sender", "Senders", &f.From, partners)...)
 	add(e.test(save, "Receiver", "Receivers", &f.To, partners)...)

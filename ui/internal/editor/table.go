@@ -18,6 +18,9 @@ func (e Editor) table() []kit.Field {
 	if e.View.Kind == view.Statistics {
 		return []kit.Field{e.measures(save, &t), save.check("Bars", &t.Look.Bars)}
 	}
+	if e.View.Kind == view.Totals {
+		return []kit.Field{save.check("Bars", &t.Look.Bars)}
+	}
 	statistic, _ := analyzer.LookupStatistic(t.Statistic)
 	fields := []kit.Field{
 		kit.Button("Statistic", t.Statistic, func() { e.pickStatistic(t.Statistic, setter(save, &t.Statistic)) }),

@@ -37,6 +37,8 @@ type Line struct {
 	Time, Name, Text string
 	// Other, unless nil, is the other end of a message.
 	Other *End
+	// Wraps says that a long text is worth reading to its end.
+	Wraps bool
 
 	at int64
 }
@@ -45,6 +47,8 @@ type Line struct {
 type End struct {
 	Row  int
 	Time int64
+	// IsThread says that the row is a thread, which the picked view may not show, and no object of that view.
+	IsThread bool
 }
 
 // Lines returns the text of an answer: the burst, and then its records in time order.
@@ -52,7 +56,11 @@ func (d Details) Lines(t *Trace, v *View, answer *timeline.Details) (lines []Lin
 	for _, e := range answer.Events {
 		// A counter that is read as the burst begins has counted the time before it.
 		countsEarlier := d.WholeBurst && e.Time == answer.Burst.Begin && t.Info().Role(e.Type) == trace.RoleCounter
-		if d.Events && !countsEarlier {
+		switch {
+		case !d.Events || countsEarlier:
+		case d.isText(t.Info(), e, answer.Texts):
+			lines = append(lines, keyLines(d.event(t.Info(), e), answer.Texts[e.Value])...)
+		default:
 			lines = append(lines, d.event(t.Info(), e))
 		}
 	}
@@ -145,7 +153,7 @@ func (d Details) event(info *trace.Info, e trace.Event) Line {
 			line.Text = strconv.FormatFloat(float64(e.Value)*labels.Scale(), 'f', labels.Precision, 64)
 		}
 		line.Name = cmp.Or(labels.Label, line.Name)
-		line.Text = cmp.Or(labels.Values[e.Value], line.Text)
+		line.Text = cmp.Or(info.Labels.Short(labels.Values[e.Value]), line.Text)
 	}
 	return line
 }
@@ -165,8 +173,27 @@ func message(t *Trace, v *View, p trace.Point) Line {
 	if other.Row >= 0 {
 		line.Other = &other
 	}
+	if kind := producer.LinkKind(info, m); kind != trace.LinkMessage && info.TypesByThread != nil {
+		return asLink(line, p, kind, t)
+	}
 	line.Text = fmt.Sprintf("%s bytes, tag %d · logical %s to %s · physical %s to %s", humanize.Comma(m.Size), m.Tag,
 		clock.Time(m.LogicalSend, 1), clock.Time(m.LogicalRecv, 1), clock.Time(m.PhysicalSend, 1), clock.Time(m.PhysicalRecv, 1))
+	return line
+}
+
+// asLink rewords the line of a message that stands for a launch, or for a profiler's arrow.
+func asLink(line Line, p trace.Point, kind trace.LinkKind, t *Trace) Line {
+	m := p.Message
+	noun := "Link"
+	if kind == trace.LinkLaunch {
+		noun = "Launch"
+	}
+	line.Name = noun + strings.TrimPrefix(line.Name, "Message")
+	line.Text = fmt.Sprintf("from %s to %s", t.Clock().Time(m.LogicalSend, 1), t.Clock().Time(m.Arrival(), 1))
+	line.Other = &End{Row: int(m.From), Time: m.LogicalSend, IsThread: true}
+	if p.Kind == trace.LogicalSend {
+		line.Other = &End{Row: int(m.To), Time: m.Arrival(), IsThread: true}
+	}
 	return line
 }
 

@@ -32,7 +32,7 @@ func (v *View) Parts() (parts []Part) {
 		}
 	}
 	name := thisView
-	if v.Kind == view.Histogram {
+	if v.Kind == view.Histogram || v.Kind == view.Totals {
 		name = "Control"
 	}
 	add(Part{Name: name, Window: &v.Window, Replace: func(v *View, w *semantic.Window) {

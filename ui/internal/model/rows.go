@@ -25,24 +25,25 @@ func (v *View) Position(row int) int {
 }
 
 // RowSpan returns the objects from a view's first to its last, as a span, so
-// that rows zoom and pan as time does.
+// that rows zoom and pan as time does. It counts among all the rows that the view has.
 func (t *Trace) RowSpan(v *View) trace.Span {
+	all := t.allRows(v)
 	if len(v.Rows) <= len(v.Pinned) {
-		return trace.Span{From: 0, To: int64(t.Info().Count(v.Window.Level))}
+		return trace.Span{From: 0, To: int64(len(all))}
 	}
 	free := v.Rows[len(v.Pinned):]
-	return trace.Span{From: int64(slices.Min(free)), To: int64(slices.Max(free)) + 1}
+	first, _ := slices.BinarySearch(all, slices.Min(free))
+	last, _ := slices.BinarySearch(all, slices.Max(free))
+	return trace.Span{From: int64(first), To: int64(last) + 1}
 }
 
 // RowsIn returns the objects of a span that is moved to lie among a view's.
-func (t *Trace) RowsIn(v *View, s trace.Span) (rows []int) {
-	count := int64(t.Info().Count(v.Window.Level))
+func (t *Trace) RowsIn(v *View, s trace.Span) []int {
+	all := t.allRows(v)
+	count := int64(len(all))
 	length := max(1, min(s.Duration(), count))
 	first := max(0, min(s.From, count-length))
-	for row := first; row < first+length; row++ {
-		rows = append(rows, int(row))
-	}
-	return rows
+	return slices.Clone(all[first:min(count, first+length)])
 }
 
 // ShowRows chooses the objects of a view and its group. An empty list means all objects.

@@ -73,7 +73,7 @@ func (t *Trace) SetScope(id int, scope Scope) {
 			}
 		case WholeTrace:
 			v.SetRange(0, 0)
-			v.SetRows(nil)
+			v.SetRows(v.AllRows(t.Info()))
 		case MeasuredRegion:
 			v.SetRange(t.Region.From, t.Region.To)
 		}

@@ -2,28 +2,32 @@ package model
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/prvlens/prvlens/internal/app/diagnosis"
+	"github.com/prvlens/prvlens/internal/app/engine"
 	"github.com/prvlens/prvlens/internal/app/view"
-	"github.com/prvlens/prvlens/trace"
 )
 
-// SliceLines returns what What/Where tells of one visit of a function.
-func (d Details) SliceLines(t *Trace, v *View, s *diagnosis.Slice) []Line {
+// SliceLines returns what What/Where tells of one visit of a function. Only a
+// run on GPUs and a profiler's trace have a visit, with the links and arguments of that very slice.
+func (d Details) SliceLines(t *Trace, v *View, s *diagnosis.Slice, visit *engine.Visit) []Line {
 	clock := t.Clock()
 	lines := []Line{
 		{
 			Time: clock.Time(s.From, 1),
 			Name: v.RowLabel(t.Info(), t.Pick.Row) + " · " + v.Name,
-			Text: fmt.Sprintf("%s, for %s, until %s", s.Function, clock.Duration(s.Duration()), clock.Time(s.To, 1)),
+			Text: fmt.Sprintf("%s, for %s, until %s", t.Info().Labels.Short(s.Function), clock.Duration(s.Duration()), clock.Time(s.To, 1)),
 		},
 		{Name: "Own time", Text: clock.Duration(s.Own)},
 	}
 	if s.Line.Number != 0 {
 		lines = append(lines, Line{Name: "Source", Text: s.Line.String()})
 	}
-	for _, e := range s.Arguments {
-		lines = append(lines, d.event(t.Info(), e))
+	if visit != nil {
+		lines = append(lines, d.aboutVisit(t, visit)...)
+	} else {
+		lines = append(lines, d.arguments(t.Info(), s.Arguments, nil)...)
 	}
 	for _, caller := range s.Callers {
 		lines = append(lines, Line{Name: "Called from", Text: caller})
@@ -56,14 +60,6 @@ func (t *Trace) Unfold(thread int) {
 
 // sharesRows reports whether two linked views show the same rows. A call stack
 // needs far more room for each, and so keeps its own.
-func sharesRows(a, b *View) bool {
-	return a.Window.Level == b.Window.Level && a.Unfolded == b.Unfolded
-}
-
-// limitStacks lets a new view of call stacks begin with as many threads as can be read.
-func limitStacks(v *View, info *trace.Info) {
-	const maxStacks = 2
-	if v.Unfolded && v.Rows == nil && info.Count(v.Window.Level) > maxStacks {
-		v.SetRows([]int{0, 1})
-	}
+func (t *Trace) sharesRows(a, b *View) bool {
+	return a.Window.Level == b.Window.Level && a.Unfolded == b.Unfolded && slices.Equal(a.AllRows(t.Info()), b.AllRows(t.Info()))
 }

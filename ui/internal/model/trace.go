@@ -159,7 +159,11 @@ func (t *Trace) Resume() {
 
 // setSnapshot takes a new snapshot, and runs the jobs that have waited for it.
 func (t *Trace) setSnapshot(s *engine.Snapshot) {
+	earlier := t.snapshot
 	t.snapshot = s
+	if earlier != nil {
+		t.followRows(earlier.Info)
+	}
 	before := t.history
 	runAll(&t.onReady)
 	t.addDefaults()
@@ -230,6 +234,7 @@ func (t *Trace) addDefaults() {
 	t.Views = slices.DeleteFunc(slices.Clone(t.Views), isOutdated)
 	for _, o := range defaults {
 		if t.addedDefaults[o.Name] {
+			t.renewDefault(o)
 			continue
 		}
 		v, _, err := o.View(t.Info())
@@ -244,6 +249,26 @@ func (t *Trace) addDefaults() {
 	}
 	t.mendSelection()
 	t.showTables()
+}
+
+// renewDefault gives a default view of a run on GPUs the event types that have loaded since it was made.
+func (t *Trace) renewDefault(o view.Offer) {
+	i := slices.IndexFunc(t.Views, func(v View) bool { return v.defaultName == o.Name })
+	if i < 0 || t.Info().TypesByThread == nil {
+		return
+	}
+	fresh, _, err := o.View(t.Info())
+	if err != nil {
+		return
+	}
+	v := &t.Views[i]
+	if v.followsPick || v.ShowsAllRows(t.Info()) || v.Window.Level != fresh.Window.Level {
+		v.SetRows(fresh.Rows)
+	}
+	v.Window = fresh.Window
+	v.RowSet = fresh.RowSet
+	v.Table.Data = fresh.Table.Data
+	t.limitRows(v)
 }
 
 // showTables puts the first table beside the last, unless the user has begun to work.

@@ -23,6 +23,7 @@ type View struct {
 
 	selectionOf int    // the ID of the table whose selected cells the view shows, or 0
 	defaultName string // the name of the default view that this is, until the user changes it
+	followsPick bool   // the view shows some of its rows, which the user has not chosen
 }
 
 // IsTable reports whether the view is an analyzer.
@@ -157,7 +158,7 @@ func (t *Trace) adopt(v View) View {
 		}
 	}
 	t.join(&v)
-	limitStacks(&v, t.Info())
+	t.limitRows(&v)
 	return v
 }
 
@@ -168,10 +169,14 @@ func (t *Trace) join(v *View) {
 			continue
 		}
 		v.SetRange(peer.From, peer.To)
-		if v.Rows == nil && peer.selectionOf == 0 && !peer.IsTable() && sharesRows(&peer, v) {
+		switch {
+		case !v.ShowsAllRows(t.Info()) || peer.selectionOf != 0 || peer.IsTable() || peer.followsPick:
+		case t.sharesRows(&peer, v):
 			v.SetRows(peer.Rows)
 			v.Pinned = peer.Pinned
 			return
+		case t.sharesRanks(v, &peer):
+			t.showRanksOf(v, &peer)
 		}
 	}
 }
@@ -281,12 +286,15 @@ func (t *Trace) Edit(id int, edit func(*View)) {
 	}
 	v.defaultName = ""
 	if v.Window.Level != old.Window.Level {
-		v.SetRows(nil)
+		v.SetRows(v.AllRows(t.Info()))
 		v.RowNames = nil
 		v.Pinned = nil
 		if t.Pick.View == id {
 			t.Pick = Pick{}
 		}
+	}
+	if old.ShowsAllRows(t.Info()) && slices.Equal(v.Rows, old.Rows) && v.RowSet != view.EveryRow { // Another filter may use other rows.
+		v.SetRows(v.AllRows(t.Info()))
 	}
 	if v.Group != old.Group {
 		t.join(&v)

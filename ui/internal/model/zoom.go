@@ -1,6 +1,10 @@
 package model
 
-import "github.com/prvlens/prvlens/trace"
+import (
+	"slices"
+
+	"github.com/prvlens/prvlens/trace"
+)
 
 // Range returns the time that a view shows.
 func (t *Trace) Range(v *View) trace.Span {
@@ -29,8 +33,14 @@ func (t *Trace) Zoom(id int, z Zoom) {
 		span = trace.Span{}
 	}
 	if z.SetRows {
-		z.Rows = t.pinnedFirst(origin, existing(z.Rows, t.Info(), origin.Window.Level))
+		z.Rows = existing(z.Rows, t.Info(), origin.Window.Level)
+		if z.Rows == nil {
+			z.Rows = origin.AllRows(t.Info())
+		}
+		z.Rows = t.pinnedFirst(origin, z.Rows)
 	}
+	zoomed := *origin
+	zoomed.SetRows(z.Rows)
 	t.change(z.Gesture, func() {
 		for i := range t.Views {
 			v := &t.Views[i]
@@ -41,9 +51,14 @@ func (t *Trace) Zoom(id int, z Zoom) {
 			if !IsEmpty(z.Span) {
 				v.SetRange(span.From, span.To)
 			}
-			if z.SetRows && sharesRows(v, origin) {
+			switch {
+			case !z.SetRows:
+			case t.sharesRows(v, origin):
 				v.SetRows(z.Rows)
 				v.Pinned = origin.Pinned
+				v.followsPick = false
+			case t.sharesRanks(v, origin):
+				t.showRanksOf(v, &zoomed)
 			}
 		}
 	})
@@ -89,6 +104,7 @@ func (t *Trace) Inspect(p Pick) {
 		p.Burst = trace.Span{}
 	}
 	t.Pick = p
+	t.followPick()
 	if t.Panel != MomentPanel {
 		t.Tab = WhatWhereTab
 		t.Panel = ""
@@ -102,13 +118,28 @@ func (t *Trace) Picked(burst trace.Span) {
 	t.model.OnChange()
 }
 
+// bringIntoSight makes a view show a row that it lacks.
+func (t *Trace) bringIntoSight(v *View, row int) {
+	switch rows := t.allRows(v); {
+	case !slices.Contains(rows, row):
+		t.Zoom(v.ID, Zoom{Rows: slices.Sorted(slices.Values(append(t.RowsAt(v, 0, v.NumRows(t.Info())), row))), SetRows: true})
+	case v.followsPick:
+		t.change("", func() { t.View(v.ID).SetRows(t.rowsOfRanks(v, v.Window.Level, []int{row})) })
+	default:
+		t.Zoom(v.ID, Zoom{SetRows: true})
+	}
+}
+
 // GoTo picks the moment of an object, and moves a view to have it in sight.
 func (t *Trace) GoTo(id, row int, time int64) {
 	v := t.View(id)
 	if v == nil || row >= t.Info().Count(v.Window.Level) { // the view has changed since the row was offered
 		return
 	}
-	z := Zoom{Span: t.Range(v), SetRows: v.Position(row) < 0}
+	z := Zoom{Span: t.Range(v)}
+	if v.Position(row) < 0 {
+		t.bringIntoSight(v, row)
+	}
 	if time < z.From || time >= z.To {
 		from := time - z.Duration()/2
 		z.Span = trace.Span{From: from, To: from + z.Duration()}

@@ -11,6 +11,7 @@ import (
 	"fyne.io/fyne/v2/driver/desktop"
 
 	"github.com/prvlens/prvlens/internal/base/ink"
+	"github.com/prvlens/prvlens/internal/base/producer"
 	"github.com/prvlens/prvlens/timeline"
 	"github.com/prvlens/prvlens/trace"
 	"github.com/prvlens/prvlens/ui/internal/kit"
@@ -110,7 +111,7 @@ func (p *Timeline) showHover() {
 	if value != length {
 		value += ", for " + length
 	}
-	p.env.hint(p.rowName(place.Row), clock.Time(place.From, place.To-place.From), value)
+	p.env.hint(p.rowName(place.Row), clock.Time(place.From, place.To-place.From), value, p.view().WholeName(p.trace.Info(), burst.Value))
 	p.SetTag(value, p.pointer)
 }
 
@@ -125,7 +126,8 @@ func (p *Timeline) describe(value float64) string {
 func (p *Timeline) rowName(row int) string {
 	v := p.view()
 	info := p.trace.Info()
-	if level := v.Window.Level; (level == trace.Thread || level == trace.Task) && info.Count(trace.Task) > 1 {
+	saysRank := producer.IsFromProfiler(&info.Objects) // and a capture may lack some
+	if level := v.Window.Level; (level == trace.Thread || level == trace.Task) && info.Count(trace.Task) > 1 && !saysRank {
 		return fmt.Sprintf("%s (rank %d)", v.RowName(info, row), info.Containing(level, row, trace.Task))
 	}
 	return v.RowName(info, row)
@@ -142,6 +144,8 @@ func (p *Timeline) explain(at image.Point) string {
 		return "Drag along the ruler to measure an interval."
 	case at.In(p.Labels) && p.hasRows():
 		return p.rowName(p.view().Row(p.position(at.Y))) + "  ·  Drag over the labels to zoom to rows."
+	case p.valueAt(at) != nil && p.view().WholeName(p.trace.Info(), *p.valueAt(at)) != "":
+		return p.view().WholeName(p.trace.Info(), *p.valueAt(at))
 	case p.valueAt(at) != nil && p.env.Menu == nil:
 		return p.describe(*p.valueAt(at)) + "  ·  Click to highlight it."
 	case p.valueAt(at) != nil:

@@ -237,6 +237,8 @@ func (p *Table) onHover(at image.Point) {
 		p.env.hint(append(p.Chart.Describe(cell), "Click or Shift+drag to see these in a timeline.")...)
 	case at.In(p.Layout.Header):
 		p.env.hint(p.Chart.Sheet.Columns[cell.X].Label, "Click to sort the rows by it.")
+	case at.In(p.Layout.Labels) && p.Chart.View.Kind == view.Totals:
+		p.env.hint(p.Chart.Row(cell.Y).Label)
 	default:
 		p.env.hint()
 	}
@@ -247,6 +249,8 @@ func (p *Table) onClick(at image.Point) {
 	cell, inside := p.Layout.At(at)
 	if inside && !p.Chart.IsEmpty(cell) {
 		p.showBursts(cellsBetween(cell, cell))
+	} else if at.In(p.Layout.Labels) && p.Chart.View.Kind == view.Totals {
+		p.showBursts(cellsBetween(image.Pt(0, cell.Y), image.Pt(p.Chart.Size().X-1, cell.Y)))
 	} else if at.In(p.Layout.Header) {
 		p.sortBy(p.Chart.Sheet.Columns[cell.X].Label)
 	}

@@ -13,7 +13,7 @@ func (p *Table) fields() []kit.Field {
 	look := v.Table.Look
 	bars := p.check("Bars", look.Bars, func(t *view.Table, on bool) { t.Look.Bars = on })
 	fields := []kit.Field{p.scopeField()}
-	if v.Kind == view.Statistics {
+	if v.Kind != view.Histogram {
 		return append(fields, bars)
 	}
 	if p.Chart != nil && v.Table.Plane.Window != nil {

@@ -1,6 +1,7 @@
 package pane
 
 import (
+	"fmt"
 	"image"
 	"slices"
 
@@ -205,6 +206,9 @@ func (p *Timeline) paintHeader(pen ink.Pen) {
 		pen.Fill(image.Rect(0, pen.Px(4), pen.Px(2), p.Plot.Max.Y), nameColor)
 	}
 	caption := p.frames.Caption()
+	if all := p.trace.NumAllRows(v); v.RowSet != view.EveryRow && p.numRows() < all {
+		caption = fmt.Sprintf("%d of %d rows · %s", p.numRows(), all, caption)
+	}
 	if v.Group == 0 {
 		caption = "not linked · " + caption
 	}

@@ -6,13 +6,16 @@ import (
 	"fmt"
 	"image"
 	"reflect"
+	"slices"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 
 	"github.com/prvlens/prvlens/internal/app/diagnosis"
 	"github.com/prvlens/prvlens/internal/app/engine"
+	"github.com/prvlens/prvlens/internal/app/view"
 	"github.com/prvlens/prvlens/internal/base/ink"
+	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/timeline"
 	"github.com/prvlens/prvlens/trace"
 	"github.com/prvlens/prvlens/ui/internal/kit"
@@ -29,8 +32,9 @@ type WhatWhere struct {
 	env     *Env
 	trace   *model.Trace
 	buttons []kit.Field
-	details kit.Future[probe, *timeline.Details]
-	slice   kit.Future[sliceQuestion, *diagnosis.Slice]
+	details kit.Future[probe, burstAnswer]
+	slice   kit.Future[sliceQuestion, sliceAnswer]
+	rows    []model.Line  // the lines as they are painted, with long ones on several rows
 	widths  *columnWidths // nil until the lines are measured
 }
 
@@ -41,6 +45,40 @@ type sliceQuestion struct {
 	Call     float64
 }
 
+// A burstAnswer and a sliceAnswer have a visit if the pick is a kernel, or another slice with links and arguments.
+type (
+	burstAnswer struct {
+		*timeline.Details
+		visit *engine.Visit
+	}
+	sliceAnswer struct {
+		*diagnosis.Slice
+		visit *engine.Visit
+	}
+)
+
+func askBurst(ctx context.Context, q probe) (a burstAnswer, err error) {
+	a.Details, err = inspect(ctx, q)
+	v := &q.Of.View
+	if err != nil || a.Burst.Value == 0 || v.Window.Level != trace.Thread {
+		return a, err
+	}
+	info := q.Of.Snapshot.Info
+	name, _ := semantic.NewLabeler(v.Drawn(info), info).Name(a.Burst.Value)
+	a.visit, err = q.Of.Snapshot.Visit(ctx, engine.VisitQuestion{
+		Thread: a.Row, Span: trace.Span{From: a.Burst.Begin, To: a.Burst.End}, Name: name, IsPiece: view.IsStacked(&v.Window),
+	})
+	return a, err
+}
+
+func askSlice(ctx context.Context, q sliceQuestion) (a sliceAnswer, err error) {
+	a.Slice, err = q.Snapshot.Slice(ctx, q.Thread, q.Near, q.Call)
+	if err == nil && a.Slice != nil {
+		a.visit, err = q.Snapshot.Visit(ctx, engine.VisitQuestion{Thread: q.Thread, Span: a.Span, Name: a.Function})
+	}
+	return a, err
+}
+
 // columnWidths holds the widths of the longest time and the longest name.
 type columnWidths struct{ time, name int }
 
@@ -49,11 +87,11 @@ func (e *Env) NewWhatWhere(t *model.Trace, buttons ...kit.Field) *WhatWhere {
 	w := &WhatWhere{env: e, trace: t, buttons: buttons, Bar: kit.NewBar(e.Model.Refuse)}
 	w.List = kit.NewList(w.paintLine)
 	w.List.OnLine = func(line int, _ image.Point) {
-		if other := w.Lines[line].Other; other != nil {
-			t.GoTo(t.Pick.View, other.Row, other.Time)
+		if other := w.rows[line].Other; other != nil {
+			t.Follow(*other)
 		}
 	}
-	w.details.Compute = inspect
+	w.details.Compute = askBurst
 	w.details.Done = func() {
 		if w.details.Err == nil && !w.details.Busy() {
 			t.Picked(trace.Span{From: w.details.Answer.Burst.Begin, To: w.details.Answer.Burst.End})
@@ -61,11 +99,9 @@ func (e *Env) NewWhatWhere(t *model.Trace, buttons ...kit.Field) *WhatWhere {
 		w.Sync()
 		w.List.ScrollTo(0)
 	}
-	w.slice.Compute = func(ctx context.Context, q sliceQuestion) (*diagnosis.Slice, error) {
-		return q.Snapshot.Slice(ctx, q.Thread, q.Near, q.Call)
-	}
+	w.slice.Compute = askSlice
 	w.slice.Done = func() {
-		if w.slice.Answer != nil && !w.slice.Busy() {
+		if w.slice.Answer.Slice != nil && !w.slice.Busy() {
 			t.Picked(w.slice.Answer.Span)
 		}
 		w.Sync()
@@ -96,10 +132,10 @@ func (w *WhatWhere) Sync() {
 		w.Stop()
 	case v.Unfolded:
 		w.details.Stop()
-		lines, empty = w.askSlice(v, settings)
+		lines, empty = w.sliceLines(v, settings)
 	default:
 		w.slice.Stop()
-		lines, empty = w.askBurst(v, settings)
+		lines, empty = w.burstLines(v, settings)
 	}
 	if w.Busy() {
 		return
@@ -107,14 +143,15 @@ func (w *WhatWhere) Sync() {
 	if !reflect.DeepEqual(lines, w.Lines) || empty != w.List.Empty {
 		w.Lines = lines
 		w.widths = nil
-		w.List.Length = len(lines)
+		w.rows = wrap(lines, w.runesPerRow())
+		w.List.Length = len(w.rows)
 		w.List.Empty = empty
 		w.List.Refresh()
 	}
 }
 
-// askBurst returns the lines about the picked burst, and what to say if there are none.
-func (w *WhatWhere) askBurst(v *model.View, settings model.Details) (_ []model.Line, empty string) {
+// burstLines returns the lines about the picked burst, and what to say if there are none.
+func (w *WhatWhere) burstLines(v *model.View, settings model.Details) (_ []model.Line, empty string) {
 	t := w.trace
 	values := timeline.View{Window: v.Window, Style: timeline.Style{Colors: v.Style.Colors, TimeMode: v.Style.TimeMode}}
 	w.details.Ask(probe{Place: settings.Probe(t.Pick), Of: newQuestion(t.Snapshot(), values, image.Point{})})
@@ -124,11 +161,16 @@ func (w *WhatWhere) askBurst(v *model.View, settings model.Details) (_ []model.L
 	case w.details.Err != nil:
 		return nil, w.details.Err.Error()
 	}
-	return settings.Lines(t, v, w.details.Answer), "There is nothing of what is switched on above."
+	const switchedOff = "There is nothing of what is switched on above."
+	answer := w.details.Answer
+	if answer.visit != nil {
+		return settings.VisitLines(t, v, answer.Details, answer.visit), switchedOff
+	}
+	return settings.Lines(t, v, answer.Details), switchedOff
 }
 
-// askSlice does the same for the picked visit of a function.
-func (w *WhatWhere) askSlice(v *model.View, settings model.Details) (_ []model.Line, empty string) {
+// sliceLines does the same for the picked visit of a function.
+func (w *WhatWhere) sliceLines(v *model.View, settings model.Details) (_ []model.Line, empty string) {
 	t := w.trace
 	w.slice.Ask(sliceQuestion{Snapshot: t.Snapshot(), Thread: t.Pick.Row, Near: t.Pick.Span, Call: t.Pick.Call})
 	switch {
@@ -136,10 +178,10 @@ func (w *WhatWhere) askSlice(v *model.View, settings model.Details) (_ []model.L
 		return nil, ""
 	case w.slice.Err != nil:
 		return nil, w.slice.Err.Error()
-	case w.slice.Answer == nil:
+	case w.slice.Answer.Slice == nil:
 		return nil, "Click a function in the call stack."
 	}
-	return settings.SliceLines(t, v, w.slice.Answer), ""
+	return settings.SliceLines(t, v, w.slice.Answer.Slice, w.slice.Answer.visit), ""
 }
 
 func (w *WhatWhere) fields(d model.Details) []kit.Field {
@@ -170,6 +212,38 @@ func (w *WhatWhere) fields(d model.Details) []kit.Field {
 	}
 }
 
+// Link returns the other end of the picked slice's first link, or nil.
+func (w *WhatWhere) Link() *model.End {
+	for _, line := range w.Lines {
+		if line.Other != nil && line.Other.IsThread && !w.Busy() {
+			return line.Other
+		}
+	}
+	return nil
+}
+
+// runesPerRow estimates how much text fits beside the times and the names, which take at most a third.
+func (w *WhatWhere) runesPerRow() int {
+	const timeWidth, runeWidth, leastRunes = 130, 7, 40
+	return max(leastRunes, (int(w.List.Size().Width)*2/3-timeWidth)/runeWidth)
+}
+
+// wrap continues on further rows the lines that ask for it.
+func wrap(lines []model.Line, runes int) (rows []model.Line) {
+	for _, line := range lines {
+		if !line.Wraps || line.Text == "" {
+			rows = append(rows, line)
+			continue
+		}
+		for part := range slices.Chunk([]rune(line.Text), runes) {
+			line.Text = string(part)
+			rows = append(rows, line)
+			line = model.Line{}
+		}
+	}
+	return rows
+}
+
 func (w *WhatWhere) paintLine(pen ink.Pen, i int) {
 	if w.widths == nil {
 		w.widths = new(columnWidths)
@@ -178,7 +252,7 @@ func (w *WhatWhere) paintLine(pen ink.Pen, i int) {
 			w.widths.name = max(w.widths.name, pen.Width(l.Name))
 		}
 	}
-	line := w.Lines[i]
+	line := w.rows[i]
 	nameColor := pen.Theme.Text
 	if line.Other != nil {
 		nameColor = pen.Theme.Accent

@@ -44,6 +44,9 @@ type namedActions struct {
 
 	// These are in the Diagnose menu.
 	sourceFolder *action
+
+	// This is in no menu of the bar.
+	followLink *action
 }
 
 func do(name, keys string, needs func() bool, run func()) *action {
@@ -318,6 +321,16 @@ func (w *Workbench) goMenu() *action {
 		a.toEnd,
 		a.speed,
 	)
+}
+
+// hasLinks reports whether the trace may have launches, or a profiler's arrows.
+func (w *Workbench) hasLinks() bool { return w.hasTrace() && w.trace().Info().TypesByThread != nil }
+
+func (w *Workbench) gpuMenu() *action {
+	link := func() *model.End { return w.workspaces[w.trace()].whatWhere.Link() }
+	hasLink := func() bool { return w.hasPick() && w.workspaces[w.trace()] != nil && link() != nil }
+	w.act.followLink = do("Jump between Launch and Kernel", "J", hasLink, func() { w.trace().Follow(*link()) })
+	return menu("GPU", w.act.followLink)
 }
 
 func (w *Workbench) diagnoseMenu() *action {

@@ -1,6 +1,7 @@
 package workbench
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
@@ -9,13 +10,29 @@ import (
 	"fyne.io/fyne/v2/layout"
 	"fyne.io/fyne/v2/widget"
 
+	"github.com/prvlens/prvlens/internal/app/engine"
 	"github.com/prvlens/prvlens/internal/base/hardware"
+	"github.com/prvlens/prvlens/internal/base/producer"
 	"github.com/prvlens/prvlens/ui/internal/kit"
+	"github.com/prvlens/prvlens/ui/internal/model"
 )
 
 func (w *Workbench) traceInformation() {
 	t := w.trace()
-	facts := t.Snapshot().Facts()
+	snapshot := t.Snapshot()
+	if !producer.HasStreams(&snapshot.Info.Objects) {
+		w.showFacts(t, snapshot.Facts())
+		return
+	}
+	var facts *engine.Facts
+	count := func(ctx context.Context) (err error) {
+		facts, err = snapshot.CountedFacts(ctx)
+		return err
+	}
+	w.inBackground("Counting kernels", count, func() { w.showFacts(t, facts) })
+}
+
+func (w *Workbench) showFacts(t *model.Trace, facts *engine.Facts) {
 	var lines [][]string
 	for _, warning := range t.Snapshot().Remarks() {
 		lines = append(lines, []string{"Warning", warning})

@@ -4,6 +4,7 @@ import (
 	"image"
 	"iter"
 	"runtime"
+	"slices"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -17,12 +18,13 @@ import (
 type menus struct {
 	bench *Workbench
 	top   []*action
+	gpu   *action // is not in the bar, since most traces have no use for it
 	bar   *fyne.MainMenu
 	items map[*fyne.MenuItem]*action // those of the bar
 }
 
 func newMenus(w *Workbench) *menus {
-	m := &menus{bench: w, top: w.menuBar(), bar: fyne.NewMainMenu(), items: map[*fyne.MenuItem]*action{}}
+	m := &menus{bench: w, top: w.menuBar(), gpu: w.gpuMenu(), bar: fyne.NewMainMenu(), items: map[*fyne.MenuItem]*action{}}
 	for _, a := range m.top {
 		menu := m.menu(a.name, a.items, nil)
 		m.track(menu, a.items)
@@ -54,7 +56,7 @@ func (m *menus) all() iter.Seq2[*action, *action] {
 			}
 			return true
 		}
-		walk(menu("", m.top...))
+		walk(menu("", append(slices.Clip(m.top), m.gpu)...))
 	}
 }
 
@@ -151,6 +153,9 @@ func (w *Workbench) viewMenu(on *kit.Surface, at image.Point, spot pane.Spot) {
 			nil, a.paintAs, a.drawMode, a.messageLines, a.eventFlags, a.stacked, a.spread,
 			nil, a.histogram, a.statistics,
 		}, common...)
+		if a.followLink.isPossible() {
+			actions = append([]*action{a.followLink, nil}, actions...)
+		}
 	}
 	w.popUp(on, at, actions)
 }

@@ -5,6 +5,8 @@ import (
 
 	"fyne.io/fyne/v2"
 
+	"github.com/prvlens/prvlens/internal/app/view"
+	"github.com/prvlens/prvlens/timeline"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 	"github.com/prvlens/prvlens/ui/internal/model"
 	"github.com/prvlens/prvlens/ui/internal/pane"
@@ -76,6 +78,8 @@ func (ws *workspace) slotOf(v *model.View) slot {
 		return slot{least: max(v.Height, pane.LeastHeight)}
 	case v.Unfolded:
 		return slot{least: 2 * pane.LeastHeight, weight: 2}
+	case v.RowSet == view.UsedRows && v.Style.Colors == timeline.Code && v.NumRows(ws.trace.Info()) > 8: // Its rows show names.
+		return slot{least: 2 * pane.LeastHeight, weight: 4}
 	case v.NumRows(ws.trace.Info()) <= 2:
 		return slot{least: pane.LeastHeight, weight: 0.5}
 	}
