@@ -7,8 +7,11 @@ import (
 	"github.com/prvlens/prvlens/parser/internal/archive"
 	"github.com/prvlens/prvlens/parser/internal/capture"
 	"github.com/prvlens/prvlens/parser/internal/importer"
+	"github.com/prvlens/prvlens/parser/internal/nsys"
 	"github.com/prvlens/prvlens/parser/internal/prv"
 	"github.com/prvlens/prvlens/parser/internal/recording"
+	"github.com/prvlens/prvlens/parser/internal/rocpd"
+	"github.com/prvlens/prvlens/parser/internal/sqlite"
 )
 
 // formats is the table of importers. The first that recognizes a path reads it.
@@ -21,7 +24,7 @@ var formats = []*importer.Format{
 }
 
 // captures is the importer of profilers' files, with a reader for each of their formats.
-var captures = capture.NewFormat()
+var captures = capture.NewFormat(sqlite.NewReader(nsys.Schema, rocpd.Schema))
 
 // recognize returns the format of a file or folder, or nil if it has none.
 func recognize(fsys fs.FS, path string) *importer.Format {

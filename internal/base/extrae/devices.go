@@ -33,6 +33,13 @@ const (
 	NCCLRange         = 9500
 )
 
+// Event types of OpenACC's runtime on the host.
+const (
+	OpenACCCall   = 66000000
+	OpenACCData   = 66000001
+	OpenACCLaunch = 66000002
+)
+
 // Event types that come with the entry of a slice.
 const (
 	CopyBytes      = 63000002 // also those of a collective

@@ -41,6 +41,8 @@ type File struct {
 	names      fileNames
 	arguments  *store.StringSeries
 	counters   map[Name]*counterRange
+	// unsortedEndpoints is nil unless the file has messages.
+	unsortedEndpoints *paged.Sorter[endpoint]
 
 	// These fields are the first time other than 0, and the last time.
 	firstTime, lastTime int64
@@ -52,6 +54,7 @@ type File struct {
 	items     paged.List[item]
 	works     paged.List[work]
 	flows     paged.List[flow]
+	endpoints paged.List[endpoint]
 	ends      map[*Process]*collectiveEnds
 
 	// These fields are set between the passes.

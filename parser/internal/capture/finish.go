@@ -74,6 +74,7 @@ func (f *File) finish() {
 	f.joinLaunches(l)
 	f.sweepStreams(l)
 	f.listFlows(l)
+	f.listEndpoints()
 	f.listProcesses()
 	f.names.finish()
 	f.sorters = nil

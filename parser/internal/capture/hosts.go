@@ -5,6 +5,7 @@ import (
 	"iter"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/prvlens/prvlens/internal/base/extrae"
 	"github.com/prvlens/prvlens/internal/base/store/paged"
@@ -173,11 +174,18 @@ func (s *hostSweep) settleSlice(it *item) {
 		operation := f.operationIn(it.name)
 		f.names.use(operation, extrae.CollectiveName)
 		f.noteCollective(f.rows[it.row], operation, it.end)
+	case it.eventType == extrae.Collective && !strings.HasPrefix(f.names.text(it.name), "MPI_I"): // Those return at once.
+		f.noteCollective(f.rows[it.row], f.operationIn(it.name), it.end)
 	case isRange(it.eventType):
 		around.ranges.push(it)
 	}
 	if f.isCollectiveRange(it) {
-		around.collectives.push(it)
+		// ncclGroupEnd does not tell its operation, but a range around it may.
+		named := *it
+		if f.operationIn(it.name) == 0 {
+			named.name = around.collectives.innermost(it.begin).name
+		}
+		around.collectives.push(&named)
 	}
 	if it.kind == stepSlice {
 		f.rows[it.row].steps++

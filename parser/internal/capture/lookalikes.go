@@ -17,7 +17,7 @@ func lookAlike(path string) error {
 	case suffix == ".ncu-rep":
 		return Unrelated("is a report of Nsight Compute, which has no events in time")
 	case suffix == ".rpd":
-		return Unrelated("is a database of rocmProfileData, which prvlens does not read; its rpd2tracing.py writes JSON that opens")
+		return RPD
 	case suffix == ".pftrace", suffix == ".perfetto-trace", suffix == ".perfetto":
 		return PerfettoProtobuf
 	case strings.HasSuffix(name, ".xplane.pb"):
@@ -25,6 +25,9 @@ func lookAlike(path string) error {
 	}
 	return nil
 }
+
+// RPD is the error for the database that resembles rocpd.
+const RPD = Unrelated("is a database of rocmProfileData, which prvlens does not read; its rpd2tracing.py writes JSON that opens")
 
 // PerfettoProtobuf is the error for Perfetto's own format.
 const PerfettoProtobuf = Unrelated("is a trace in Perfetto's protobuf format, which prvlens does not read; Perfetto's 'traceconv json' converts it")

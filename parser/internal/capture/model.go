@@ -67,10 +67,11 @@ type Group struct {
 	// Ranks is nil if unknown. The members then are the processes that use the group.
 	Ranks []int
 
-	key   string
-	index uint32 // in its file, from 1
-	users map[*Row]bool
-	id    int64 // of the communicator
+	key    string
+	index  uint32 // in its file, from 1
+	users  map[*Row]bool
+	places map[*Process]int32 // nil unless members were placed
+	id     int64              // of the communicator
 }
 
 // A Slice is an interval of a host's thread.

@@ -42,11 +42,13 @@ type run struct {
 	out      importer.Output
 	lists    *paged.Store
 	names    *nameTable
+	domains  domainTable
 	warnings []importer.Warning
 
 	// These fields are set between the passes.
 	files       []*File // those that have records
 	processes   []*Process
+	placed      map[string]map[int32]*Process // by a group's key, and the rank within it
 	onlySlices  bool
 	origin, end int64
 	info        trace.Info
@@ -83,6 +85,9 @@ func (r *run) Read(ctx context.Context, out importer.Output) (importer.Result, e
 		return importer.Result{}, err
 	}
 	if err := r.writeFiles(ctx); err != nil {
+		return importer.Result{}, err
+	}
+	if err := r.writeMessages(ctx); err != nil {
 		return importer.Result{}, err
 	}
 	after, err := r.survey(ctx)
@@ -212,6 +217,7 @@ func (r *run) plan() error {
 		f.argumentsShift = shift
 		r.records += f.records()
 	}
+	r.placed = r.placeMembers()
 	r.info = r.describe()
 	for range r.info.Count(trace.Thread) {
 		if _, err := r.out.Builder.AddThread(); err != nil {

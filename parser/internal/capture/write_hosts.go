@@ -93,8 +93,12 @@ func (w *fileWriter) addDetails(it *item) {
 
 func (w *fileWriter) enter(t *threadWriter, it *item) {
 	state := it.state
-	if state == 0 {
-		state = max(t.innermostState(), extrae.StateRunning)
+	switch around := t.innermostState(); {
+	case it.eventType == extrae.LibraryCall && around != extrae.StateRunning:
+		// Such a call is a part of the runtime around it, and does not make a runtime's idle thread run.
+		state = around
+	case state == 0:
+		state = max(around, extrae.StateRunning)
 	}
 	t.open = append(t.open, pendingExit{time: it.end + w.file.shift, eventType: it.eventType, state: state})
 	w.setState(t, it.begin+w.file.shift, state)

@@ -10,6 +10,12 @@ import (
 
 const mpiPrefix = "MPI_"
 
+// Package producer knows two types that tell more of a call by these labels.
+const (
+	RequestAgeLabel = "Age of a request that the call completes (ns)"
+	PartnersLabel   = "Partners of the call"
+)
+
 // extraeCalls has Extrae's event for each call that Extrae knows, since cfgs rely on Extrae's numbers.
 var extraeCalls = func() map[string]extrae.MPICall {
 	calls := map[string]extrae.MPICall{}

@@ -109,8 +109,8 @@ func (w *writer) describe() trace.Info {
 // ownTypes has the labels that a translated archive lacks. Package producer knows some types by them.
 var ownTypes = map[uint32]trace.EventType{
 	extrae.TaskCreate: {Label: "Instantiated OpenMP task", Values: map[int64]string{0: "End", extrae.Begin: "Begin"}},
-	extrae.RequestAge: {Label: "Age of a request that the call completes (ns)"},
-	extrae.Partners:   {Label: "Partners of the call", Values: map[int64]string{extrae.NoPartner: "None", extrae.UnknownPartners: "Not recorded"}},
+	extrae.RequestAge: {Label: emit.RequestAgeLabel},
+	extrae.Partners:   {Label: emit.PartnersLabel, Values: map[int64]string{extrae.NoPartner: "None", extrae.UnknownPartners: "Not recorded"}},
 	extrae.CallCount:  {Label: "Number of calls that the call stands for"},
 	extrae.Awaited:    {Label: "Task that the unfinished call may wait for"},
 	extrae.Summing:    {Label: "Only totals", Values: map[int64]string{0: "End", extrae.Begin: "Begin"}},

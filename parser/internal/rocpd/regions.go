@@ -1,0 +1,54 @@
+package rocpd
+
+import (
+	"encoding/json"
+	"strings"
+
+	"github.com/prvlens/prvlens/internal/base/extrae"
+	"github.com/prvlens/prvlens/parser/internal/capture"
+	"github.com/prvlens/prvlens/parser/internal/sqlite"
+)
+
+// typeOf returns the event type of a category, such as HIP_RUNTIME_API_EXT.
+func typeOf(category string) uint32 {
+	library, _, _ := strings.Cut(category, "_")
+	switch library {
+	case "HIP", "HSA":
+		return extrae.RuntimeCall
+	case "MARKER":
+		return extrae.Range
+	case "RCCL":
+		return extrae.NCCLRange
+	}
+	return extrae.UserFunction
+}
+
+// readRegions reads the calls and the ranges of host threads.
+func (s *session) readRegions() {
+	var start, end, process, thread, name, category, stack int64
+	var extra []byte
+	columns := []sqlite.Column{
+		sqlite.Int("start", &start), sqlite.Int("end", &end), sqlite.Int("name_id", &name),
+		sqlite.IntOr("pid", &process, 0), sqlite.IntOr("tid", &thread, 0),
+		sqlite.IntOr("category_id", &category, -1).Joined(), sqlite.IntOr("stack_id", &stack, 0).Joined(), sqlite.Text("extdata", &extra).Joined(),
+	}
+	var text []byte
+	s.db.Select(s.withEvents("region"), columns, func() {
+		slice := capture.Slice{Row: s.thread(process, thread), Begin: start, End: end, Type: typeOf(s.texts[category]), Correlation: stack}
+		text = append(text[:0], s.texts[name]...)
+		if slice.Type == extrae.Range {
+			text = messageOr(text, extra)
+		}
+		slice.Name = s.file.Name(text)
+		s.file.AddSlice(slice)
+	})
+}
+
+// messageOr returns the text that a program has given to a range. The region itself may be named after the ROCTx call.
+func messageOr(name, extra []byte) []byte {
+	var fields struct{ Message string }
+	if err := json.Unmarshal(extra, &fields); err != nil || fields.Message == "" {
+		return name
+	}
+	return []byte(fields.Message)
+}
