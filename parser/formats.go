@@ -6,6 +6,7 @@ import (
 
 	"github.com/prvlens/prvlens/parser/internal/archive"
 	"github.com/prvlens/prvlens/parser/internal/capture"
+	"github.com/prvlens/prvlens/parser/internal/chrome"
 	"github.com/prvlens/prvlens/parser/internal/importer"
 	"github.com/prvlens/prvlens/parser/internal/nsys"
 	"github.com/prvlens/prvlens/parser/internal/prv"
@@ -24,7 +25,7 @@ var formats = []*importer.Format{
 }
 
 // captures is the importer of profilers' files, with a reader for each of their formats.
-var captures = capture.NewFormat(sqlite.NewReader(nsys.Schema, rocpd.Schema))
+var captures = capture.NewFormat(&chrome.Reader, sqlite.NewReader(nsys.Schema, rocpd.Schema))
 
 // recognize returns the format of a file or folder, or nil if it has none.
 func recognize(fsys fs.FS, path string) *importer.Format {

@@ -17,6 +17,8 @@ package capture
 import (
 	"bufio"
 	"context"
+	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 
@@ -47,6 +49,26 @@ type Reader struct {
 type Unrelated string
 
 func (u Unrelated) Error() string { return string(u) }
+
+// A LineError is damage on a line of a file.
+type LineError struct {
+	Line int64
+	Err  error
+}
+
+func (e *LineError) Error() string { return fmt.Sprintf("line %d: %v", e.Line, e.Err) }
+func (e *LineError) Unwrap() error { return e.Err }
+
+// InFile returns an error, which may be nil, with the path of its file. One that has a path stays as it is.
+func InFile(path string, err error) error {
+	if _, hasPath := errors.AsType[*fs.PathError](err); hasPath || err == nil {
+		return err
+	}
+	if damage, is := errors.AsType[*LineError](err); is {
+		return fmt.Errorf("%s:%d: %w", path, damage.Line, damage.Err)
+	}
+	return fmt.Errorf("%s: %w", path, err)
+}
 
 // An Input is one file to read.
 type Input struct {

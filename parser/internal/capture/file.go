@@ -86,6 +86,15 @@ func (f *File) Warn(line int64, format string, args ...any) {
 	f.warnings = append(f.warnings, importer.Warning{File: f.member.name, Line: line, Text: fmt.Sprintf(format, args...)})
 }
 
+// Fail ends the reader with an error about the file, such as a limit that it exceeds.
+func (f *File) Fail(format string, args ...any) {
+	panics.Fail(InFile(f.member.path, fmt.Errorf(format, args...)))
+}
+
+// IsAlone reports whether the file is the whole capture. In a folder, a file that was cut
+// short before its first event deserves only a warning, since the other ranks can still be shown.
+func (f *File) IsAlone() bool { return f.member.name == "" }
+
 // NewProcess returns a process of unknown rank.
 func (f *File) NewProcess(id int64) *Process { return &Process{ID: id, Rank: UnknownRank, file: f} }
 
@@ -104,7 +113,7 @@ func (f *File) NewCounters(p *Process) *Row { return f.addRow(&Row{Process: p, k
 
 func (f *File) addRow(row *Row) *Row {
 	if len(f.rows) == maxRows {
-		panics.Fail(fmt.Errorf("%s: has more than %d threads and streams", f.member.path, maxRows))
+		f.Fail("has more than %d threads and streams", maxRows)
 	}
 	row.index = uint32(len(f.rows))
 	f.rows = append(f.rows, row)
@@ -117,7 +126,7 @@ func (f *File) Group(key string) *Group {
 		return group
 	}
 	if len(f.groups) == maxGroups {
-		panics.Fail(fmt.Errorf("%s: has more than %d groups of ranks", f.member.path, maxGroups))
+		f.Fail("has more than %d groups of ranks", maxGroups)
 	}
 	group := &Group{key: key, index: uint32(len(f.groups) + 1), users: map[*Row]bool{}}
 	f.groups = append(f.groups, group)
@@ -145,7 +154,7 @@ func (f *File) Arguments(object []byte) Arguments {
 		panics.Fail(err)
 	}
 	if number > math.MaxUint32 {
-		panics.Fail(fmt.Errorf("%s: has more than %d different lists of arguments", f.member.path, uint32(math.MaxUint32)))
+		f.Fail("has more than %d different lists of arguments", uint32(math.MaxUint32))
 	}
 	return Arguments(number)
 }

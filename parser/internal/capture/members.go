@@ -79,10 +79,7 @@ func (rs readers) alone(fsys fs.FS, path string) (member, error) {
 	if err == nil {
 		return m, nil
 	}
-	if _, hasPath := errors.AsType[*fs.PathError](err); hasPath {
-		return member{}, err
-	}
-	return member{}, fmt.Errorf("%s: %w", path, cmp.Or(lookAlike(path), err))
+	return member{}, InFile(path, cmp.Or(lookAlike(path), err))
 }
 
 // candidates returns the names in a folder that have a reader's suffix, with numbers in their

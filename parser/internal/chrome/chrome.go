@@ -1,0 +1,72 @@
+// Package chrome reads Chrome's trace JSON, above all as PyTorch's profiler, Kineto, writes it.
+//
+// Real files are often not JSON: they lack commas or their end, or have raw control
+// characters. They are also too large for a general decoder. So the package has its own scanner.
+//
+// An event may span many lines, and nothing marks where one begins. A file is
+// therefore cut into chunks where it looks as if one did. Chunks are parsed side by
+// side, with no effect but their own list of events. Those lists are then given to the
+// capture in order. Only then does a wrong guess show, as a chunk that ends within an
+// event, and the next chunk is parsed again with that rest before it.
+package chrome
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"io"
+
+	"github.com/prvlens/prvlens/internal/base/prvtext"
+	"github.com/prvlens/prvlens/parser/internal/capture"
+)
+
+// Reader is the format's row. DFTracer writes .pfw, and Kineto leaves a .tmp if its job is killed.
+var Reader = capture.Reader{
+	Suffixes:  []string{".json", ".pfw", ".tmp"},
+	Version:   1,
+	TextRatio: 0.4,
+	Sniff:     sniff,
+	Read:      read,
+}
+
+const (
+	// maxValueBytes bounds an event, and any other value that is kept.
+	maxValueBytes = 16 << 20
+	// maxDepth bounds the nesting of objects and lists within an event.
+	maxDepth = 128
+)
+
+func sniff(content *bufio.Reader) error {
+	_, err := openDocument(content)
+	return err
+}
+
+func read(ctx context.Context, in *capture.Input, f *capture.File) error {
+	err := in.ReadContent(func(content *prvtext.Reader) error {
+		return readDocument(ctx, content, in.Workers, f)
+	})
+	return capture.InFile(in.Path, err)
+}
+
+func readDocument(ctx context.Context, content io.Reader, workers int, f *capture.File) error {
+	d, err := openDocument(content)
+	if err != nil {
+		return err
+	}
+	chunks := newChunks(ctx, d.text, workers)
+	defer chunks.stop()
+	t := newTranslator(f, &d.facts)
+	list := &eventList{chunks: chunks, translator: t, line: d.line, offset: d.offset}
+	rest, err := list.read(ctx)
+	if err == nil {
+		err = d.finish(rest, list.line)
+	}
+	if errors.Is(err, errOpenList) && !d.isObject {
+		err = nil // The format lets a bare list stay open.
+	}
+	if err := list.report(f, err); err != nil {
+		return err
+	}
+	t.finish()
+	return nil
+}
