@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/prvlens/prvlens/analyzer"
 	"github.com/prvlens/prvlens/internal/app/view"
 	"github.com/prvlens/prvlens/internal/base/ink"
@@ -203,6 +205,9 @@ func (c *Chart) Caption(clock timeline.Clock) string {
 			what += " (" + symbol + ")"
 		}
 		parts = append(parts, what)
+	}
+	if c.isTotals() {
+		parts = append(parts, "Sums over "+english.Plural(c.View.NumRows(c.info), "row", ""))
 	}
 	if planes := c.Table.Planes; c.Plane < len(planes) && planes[c.Plane].Label != "" {
 		parts = append(parts, planes[c.Plane].Label)

@@ -24,7 +24,7 @@ func (p *Table) fields() []kit.Field {
 		fields = append(fields, bars)
 	}
 	statistic, _ := analyzer.LookupStatistic(v.Table.Statistic)
-	if statistic.Messages || view.HasCodes(&v.Window, p.trace.Info()) {
+	if statistic.Messages || view.HasCodes(&v.Window, p.trace.Info()) || v.Table.Columns.Codes && v.Names != nil {
 		return fields
 	}
 	return append(fields, p.binFields()...)
