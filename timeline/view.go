@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"regexp"
 	"strings"
 
 	"github.com/prvlens/prvlens/semantic"
@@ -69,11 +70,17 @@ func (v *View) RowName(info *trace.Info, row int) string {
 	return info.Name(v.Window.Level, row)
 }
 
+// namedThread matches what profilers call a thread, such as "thread 144 (python3)". Its name says more, and goes first.
+var namedThread = regexp.MustCompile(`\bthread (\d+) \(([^()]+)\)`)
+
 // RowLabel is like RowName, for a picture. It names a thread or a task that has only
 // Paraver's numbers as the diagnosis does: by its rank and its number in that, from 0.
 func (v *View) RowLabel(info *trace.Info, row int) string {
 	level := v.Window.Level
 	name := v.RowName(info, row)
+	if _, renamed := v.RowNames[row]; !renamed && info.TypesByThread != nil {
+		name = namedThread.ReplaceAllString(name, "$2 $1")
+	}
 	if level != trace.Thread && level != trace.Task || !strings.EqualFold(name, level.String()+" "+info.ID(level, row)) {
 		return name
 	}

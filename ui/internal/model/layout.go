@@ -22,6 +22,9 @@ type TraceLayout struct {
 // defaultTraceLayout is the layout of a trace that no session describes.
 var defaultTraceLayout = TraceLayout{Timelines: 0.56, Tabs: 0.64}
 
+// deviceTimelinesShare replaces its share of the timelines for a run on GPUs, which has several rows for each rank.
+const deviceTimelinesShare = 0.68
+
 // isValid reports whether a layout from a file can be used.
 func (l WindowLayout) isValid() bool {
 	const maxSide = 16384

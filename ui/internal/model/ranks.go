@@ -66,7 +66,7 @@ const (
 func (t *Trace) limitRows(v *View) {
 	info := t.Info()
 	isOfDevices := info.TypesByThread != nil
-	limit := rowLimit(v)
+	limit := t.rowLimit(v)
 	if limit == 0 || !v.ShowsAllRows(info) || v.NumRows(info) <= limit {
 		return
 	}
@@ -81,8 +81,10 @@ func (t *Trace) limitRows(v *View) {
 	v.followsPick = isOfDevices
 }
 
-func rowLimit(v *View) int {
+func (t *Trace) rowLimit(v *View) int {
 	switch {
+	case v.Unfolded && t.Info().TypesByThread != nil: // A profiler's stacks are deep.
+		return 1
 	case v.Unfolded:
 		return maxStacks
 	case v.defaultName == view.KernelsAndCalls:
@@ -111,8 +113,8 @@ func (t *Trace) followPick() {
 		if len(rows) == 0 || v.Position(rows[wanted]) >= 0 {
 			continue
 		}
-		if v.Unfolded && len(rows) > maxStacks {
-			rows = []int{rows[0], rows[max(1, wanted)]}
+		if v.Unfolded {
+			rows = []int{rows[wanted]}
 		}
 		v.SetRows(rows)
 		t.Views = views

@@ -247,8 +247,23 @@ func (t *Trace) addDefaults() {
 	if !t.CanUndo() { // a timeline that comes late joins the other timelines
 		t.Views = timelinesFirst(t.Views)
 	}
+	if !t.CanUndo() && t.Info().TypesByThread != nil {
+		t.arrangeDefaults(defaults)
+	}
 	t.mendSelection()
 	t.showTables()
+}
+
+// arrangeDefaults puts the default views of a profiler's trace in their order, since its streams load
+// after its hosts. They get more of the height, unless the user has divided that.
+func (t *Trace) arrangeDefaults(defaults []view.Offer) {
+	position := func(v View) int {
+		return slices.IndexFunc(defaults, func(o view.Offer) bool { return o.Name == v.defaultName })
+	}
+	slices.SortStableFunc(t.Views, func(a, b View) int { return cmp.Compare(position(a), position(b)) })
+	if t.Layout == defaultTraceLayout {
+		t.Layout.Timelines = deviceTimelinesShare
+	}
 }
 
 // renewDefault gives a default view of a run on GPUs the event types that have loaded since it was made.

@@ -76,10 +76,12 @@ func (ws *workspace) slotOf(v *model.View) slot {
 	switch {
 	case v.Height > 0 && ws.trace.Maximised == model.NothingMaximised:
 		return slot{least: max(v.Height, pane.LeastHeight)}
+	case v.Unfolded && v.RowSet != view.EveryRow && v.NumRows(ws.trace.Info()) == 1:
+		return slot{least: 1.5 * pane.LeastHeight, weight: 1.5}
 	case v.Unfolded:
 		return slot{least: 2 * pane.LeastHeight, weight: 2}
-	case v.RowSet == view.UsedRows && v.Style.Colors == timeline.Code && v.NumRows(ws.trace.Info()) > 8: // Its rows show names.
-		return slot{least: 2 * pane.LeastHeight, weight: 4}
+	case v.RowSet == view.UsedRows && v.Style.Colors == timeline.Code && v.NumRows(ws.trace.Info()) > 2: // Its rows show names.
+		return slot{least: pane.LeastHeight, weight: min(8, float32(v.NumRows(ws.trace.Info()))/2)}
 	case v.NumRows(ws.trace.Info()) <= 2:
 		return slot{least: pane.LeastHeight, weight: 0.5}
 	}
