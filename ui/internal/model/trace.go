@@ -85,6 +85,8 @@ type Pick struct {
 	Burst   trace.Span // the burst at the place, once it has been found
 	// Call, unless 0, is the call path that was hit in a call stack.
 	Call float64
+	// Link is the other end of the burst's first launch or arrow, if its IsThread is set.
+	Link End
 }
 
 // Name returns the name of the trace's file, or of its folder if it has the

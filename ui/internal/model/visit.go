@@ -45,13 +45,19 @@ func (d Details) aboutVisit(t *Trace, visit *engine.Visit) (lines []Line) {
 	return append(lines, links[first:]...)
 }
 
+func endOf(link engine.Link) End { return End{Row: link.Thread, Time: link.Time, IsThread: true} }
+
 func linkLines(t *Trace, visit *engine.Visit) (lines []Line) {
 	info := t.Info()
 	clock := t.Clock()
 	var threads timeline.View
 	for _, link := range visit.Links {
-		line := Line{Time: clock.Time(link.Time, 1), Other: &End{Row: link.Thread, Time: link.Time, IsThread: true}}
-		line.Text = cmp.Or(info.Labels.Short(link.Name), "something") + ", on " + threads.RowLabel(info, link.Thread)
+		other := endOf(link)
+		line := Line{Time: clock.Time(link.Time, 1), Other: &other}
+		line.Text = threads.RowLabel(info, link.Thread)
+		if link.Name != "" {
+			line.Text = info.Labels.Short(link.Name) + ", on " + line.Text
+		}
 		switch toStream := info.Kind(link.Thread) == trace.DeviceStream; {
 		case link.Kind == trace.LinkLaunch && toStream:
 			line.Name = "Launches"

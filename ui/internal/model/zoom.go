@@ -3,6 +3,7 @@ package model
 import (
 	"slices"
 
+	"github.com/prvlens/prvlens/internal/app/engine"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -100,8 +101,10 @@ func (t *Trace) Measure(region trace.Span) {
 func (t *Trace) Inspect(p Pick) {
 	// The burst stays known only if the same place is picked again.
 	p.Burst = t.Pick.Burst
+	p.Link = t.Pick.Link
 	if p != t.Pick {
 		p.Burst = trace.Span{}
+		p.Link = End{}
 	}
 	t.Pick = p
 	t.followPick()
@@ -112,9 +115,13 @@ func (t *Trace) Inspect(p Pick) {
 	t.Select(p.View)
 }
 
-// Picked notes the burst that the pick has hit.
-func (t *Trace) Picked(burst trace.Span) {
+// Picked notes the burst that the pick has hit, and the slice that it is of, which may be nil.
+func (t *Trace) Picked(burst trace.Span, visit *engine.Visit) {
 	t.Pick.Burst = burst
+	t.Pick.Link = End{}
+	if visit != nil && len(visit.Links) > 0 {
+		t.Pick.Link = endOf(visit.Links[0])
+	}
 	t.model.OnChange()
 }
 

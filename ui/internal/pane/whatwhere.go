@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"image"
 	"reflect"
-	"slices"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
@@ -94,7 +93,7 @@ func (e *Env) NewWhatWhere(t *model.Trace, buttons ...kit.Field) *WhatWhere {
 	w.details.Compute = askBurst
 	w.details.Done = func() {
 		if w.details.Err == nil && !w.details.Busy() {
-			t.Picked(trace.Span{From: w.details.Answer.Burst.Begin, To: w.details.Answer.Burst.End})
+			t.Picked(trace.Span{From: w.details.Answer.Burst.Begin, To: w.details.Answer.Burst.End}, w.details.Answer.visit)
 		}
 		w.Sync()
 		w.List.ScrollTo(0)
@@ -102,7 +101,7 @@ func (e *Env) NewWhatWhere(t *model.Trace, buttons ...kit.Field) *WhatWhere {
 	w.slice.Compute = askSlice
 	w.slice.Done = func() {
 		if w.slice.Answer.Slice != nil && !w.slice.Busy() {
-			t.Picked(w.slice.Answer.Span)
+			t.Picked(w.slice.Answer.Span, w.slice.Answer.visit)
 		}
 		w.Sync()
 		w.List.ScrollTo(0)
@@ -212,19 +211,9 @@ func (w *WhatWhere) fields(d model.Details) []kit.Field {
 	}
 }
 
-// Link returns the other end of the picked slice's first link, or nil.
-func (w *WhatWhere) Link() *model.End {
-	for _, line := range w.Lines {
-		if line.Other != nil && line.Other.IsThread && !w.Busy() {
-			return line.Other
-		}
-	}
-	return nil
-}
-
 // runesPerRow estimates how much text fits beside the times and the names, which take at most a third.
 func (w *WhatWhere) runesPerRow() int {
-	const timeWidth, runeWidth, leastRunes = 130, 7, 40
+	const timeWidth, runeWidth, leastRunes = 100, 7, 40
 	return max(leastRunes, (int(w.List.Size().Width)*2/3-timeWidth)/runeWidth)
 }
 
@@ -235,13 +224,27 @@ func wrap(lines []model.Line, runes int) (rows []model.Line) {
 			rows = append(rows, line)
 			continue
 		}
-		for part := range slices.Chunk([]rune(line.Text), runes) {
-			line.Text = string(part)
+		for rest := []rune(line.Text); len(rest) > 0; line = (model.Line{}) {
+			end := rowEnd(rest, runes)
+			line.Text = string(rest[:end])
 			rows = append(rows, line)
-			line = model.Line{}
+			rest = rest[end:]
 		}
 	}
 	return rows
+}
+
+// rowEnd returns how much of a text goes on a row: up to a space or a comma in its second half, if it has one.
+func rowEnd(text []rune, runes int) int {
+	if len(text) <= runes {
+		return len(text)
+	}
+	for end := runes; end > runes/2; end-- {
+		if text[end-1] == ' ' || text[end-1] == ',' {
+			return end
+		}
+	}
+	return runes
 }
 
 func (w *WhatWhere) paintLine(pen ink.Pen, i int) {

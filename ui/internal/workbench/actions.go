@@ -327,9 +327,8 @@ func (w *Workbench) goMenu() *action {
 func (w *Workbench) hasLinks() bool { return w.hasTrace() && w.trace().Info().TypesByThread != nil }
 
 func (w *Workbench) gpuMenu() *action {
-	link := func() *model.End { return w.workspaces[w.trace()].whatWhere.Link() }
-	hasLink := func() bool { return w.hasPick() && w.workspaces[w.trace()] != nil && link() != nil }
-	w.act.followLink = do("Jump between Launch and Kernel", "J", hasLink, func() { w.trace().Follow(*link()) })
+	hasLink := func() bool { return w.hasTrace() && w.trace().Pick.Link.IsThread }
+	w.act.followLink = do("Jump between Launch and Kernel", "J", hasLink, func() { w.trace().Follow(w.trace().Pick.Link) })
 	return menu("GPU", w.act.followLink)
 }
 
