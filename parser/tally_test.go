@@ -70,7 +70,7 @@ func openGPUSample(t *testing.T, file string) *trace.Trace {
 func keyRows(t *testing.T, name string) (rows [][]string) {
 	text, err := os.ReadFile(tracetest.Shared(t, "public/gpu/keys/"+name))
 	check(t, err)
-	for line := range strings.Lines(string(text)) {
+	for line := range strings.Lines(strings.TrimRight(string(text), "\r\n")) {
 		rows = append(rows, strings.Split(strings.TrimRight(line, "\r\n"), "\t"))
 	}
 	return rows[1:]

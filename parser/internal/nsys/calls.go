@@ -65,7 +65,7 @@ func (r *reader) readCalls() {
 
 func (r *reader) scanCalls(table callTable) {
 	var start, end, thread, name, correlation int64
-	columns := []sqlite.Column{sqlite.Int("start", &start), sqlite.Int("end", &end), sqlite.Int("globalTid", &thread), sqlite.Int("nameId", &name)}
+	columns := []sqlite.Column{sqlite.Int("start", &start), sqlite.Int("end", &end), sqlite.IntOr("globalTid", &thread, 0), sqlite.Int("nameId", &name)}
 	if table.eventType == extrae.RuntimeCall {
 		columns = append(columns, sqlite.IntOr("correlationId", &correlation, 0))
 	}
@@ -74,11 +74,11 @@ func (r *reader) scanCalls(table callTable) {
 	skipped := map[int64]bool{}
 	calls := map[int64]capture.Slice{} // by name
 	r.db.Scan(table.name, columns, func() {
-		if thread == sqlite.Null || processOf(thread)&idMask == 0 { // The profiler's own notes are of no process.
-			return
-		}
 		if skipsNew && r.processes[processOf(thread)] == nil {
 			skipped[processOf(thread)] = true
+			return
+		}
+		if thread&idMask == 0 { // A row of no thread only says that the profiler has started or stopped.
 			return
 		}
 		s, known := calls[name]

@@ -67,7 +67,18 @@ func (db *DB) scan(q Query, columns []Column, visit func()) error {
 	if !db.Has(q.Join) {
 		q.Join = ""
 	}
-	present, err := db.present(q, columns)
+	own, err := db.columnsOf(q.Table)
+	if err != nil {
+		return err
+	}
+	joined, err := db.columnsOf(q.Join)
+	if err != nil {
+		return err
+	}
+	if !own[strings.ToLower(q.OrderBy)] {
+		q.OrderBy = ""
+	}
+	present, err := presentOf(columns, own, joined)
 	if err != nil {
 		return err
 	}
@@ -82,16 +93,8 @@ func (db *DB) scan(q Query, columns []Column, visit func()) error {
 	})
 }
 
-// present returns the columns that the tables have, and gives the others their values.
-func (db *DB) present(q Query, columns []Column) (present []Column, _ error) {
-	own, err := db.columnsOf(q.Table)
-	if err != nil {
-		return nil, err
-	}
-	joined, err := db.columnsOf(q.Join)
-	if err != nil {
-		return nil, err
-	}
+// presentOf returns the columns that a table or the joined one has, and gives the others their values.
+func presentOf(columns []Column, own, joined map[string]bool) (present []Column, _ error) {
 	for _, c := range columns {
 		has := own
 		if c.isJoined {
