@@ -52,7 +52,7 @@ func reportCommand() *cobra.Command {
 			}
 			return fail(outfile.Write(*path, func(out io.Writer) error { return write(d, out) }))
 		}
-		if len(args) > 1 || !engine.IsTrace(args[0]) {
+		if len(args) > 1 || !engine.IsTrace(args[0]) && !engine.IsCaptureName(args[0]) {
 			return finish()
 		}
 		return withTrace(cmd, args[0], func(s *engine.Snapshot) error { // This shows progress.

@@ -23,6 +23,18 @@ type Source = files.Source
 // IsTrace reports whether a file is named like a trace.
 func IsTrace(name string) bool { return parser.IsTrace(name) }
 
+// IsCaptureName reports whether a file is named as a profiler's capture may be.
+func IsCaptureName(name string) bool { return parser.IsCaptureName(name) }
+
+// IsCapture reports whether a file is a profiler's capture, or a folder has such a file.
+func IsCapture(ctx context.Context, path string) (bool, error) {
+	return askIsCapture(ctx, path, struct{}{})
+}
+
+var askIsCapture = aboutFile("is capture", func(_ context.Context, path string, _ struct{}) (bool, error) {
+	return parser.IsCapture(path), nil
+})
+
 // List returns what a folder has, but for hidden files: folders first, by name.
 func List(ctx context.Context, folder string) ([]File, error) {
 	return askList(ctx, folder, struct{}{})

@@ -103,7 +103,7 @@ func parseArgs(args []string) (*call, error) {
 				argument = args[0]
 			}
 			options[i].set(c, argument)
-		case isTrace(arg):
+		case isTrace(arg), c.trace == "" && parser.IsCapture(arg):
 			if c.trace != "" {
 				c.ignored = append(c.ignored, c.trace)
 			}

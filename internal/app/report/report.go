@@ -48,7 +48,7 @@ func Make(ctx context.Context, req Request) (*figure.Document, error) {
 	if req.Remarks != "" {
 		d.Add(&figure.Heading{Text: "Remarks", Level: 1}, &figure.Paragraph{Text: req.Remarks})
 	}
-	if len(req.Paths) == 1 && engine.IsTrace(req.Paths[0]) {
+	if len(req.Paths) == 1 && (engine.IsTrace(req.Paths[0]) || engine.IsCaptureName(req.Paths[0])) {
 		return d, req.addOnlyTrace(ctx, d, req.Paths[0])
 	}
 	choice := study.Choice{Focus: map[string]trace.Span{}}

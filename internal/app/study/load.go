@@ -28,7 +28,7 @@ type Choice struct {
 // Find returns the paths of the runs among some traces, Cube profiles and folders of them.
 func Find(ctx context.Context, paths []string) (files []string, _ error) {
 	for _, path := range paths {
-		found, err := runsIn(ctx, path, maxFolderDepth)
+		found, err := runsAt(ctx, path)
 		if err != nil {
 			return nil, err
 		}
@@ -81,12 +81,54 @@ func read(ctx context.Context, path string, choice Choice) (*Run, error) {
 // maxFolderDepth is how many levels of folders are searched.
 const maxFolderDepth = 3
 
-// IsRun reports whether a file is named like a trace or a Cube profile.
-func IsRun(name string) bool { return engine.IsTrace(name) || cubex.Is(name) }
+// IsRun reports whether a file is named like a trace, a profiler's capture or a Cube profile.
+func IsRun(name string) bool { return isSurelyRun(name) || engine.IsCaptureName(name) }
+
+// isSurelyRun reports whether a file has a name that only runs have.
+func isSurelyRun(name string) bool { return engine.IsTrace(name) || cubex.Is(name) }
+
+// runsAt returns the runs that a user means by a path.
+func runsAt(ctx context.Context, path string) ([]string, error) {
+	if IsRun(path) {
+		return []string{path}, nil
+	}
+	runs, err := runsIn(ctx, path, maxFolderDepth)
+	if err != nil || len(runs) > 0 {
+		return runs, err
+	}
+	// Captures count only where nothing else does, since a .json lies beside many a trace.
+	return capturesIn(ctx, path, maxFolderDepth)
+}
+
+// capturesIn returns the folders, from one on down, whose files make a profiler's capture.
+func capturesIn(ctx context.Context, folder string, depth int) (runs []string, _ error) {
+	files, err := engine.List(ctx, folder)
+	if err != nil {
+		return nil, err
+	}
+	isCapture, err := engine.IsCapture(ctx, folder)
+	if err != nil {
+		return nil, err
+	}
+	if isCapture {
+		runs = append(runs, remote.Join(folder, ""))
+	}
+	for _, f := range files {
+		if !f.IsFolder || depth == 1 {
+			continue
+		}
+		more, err := capturesIn(ctx, remote.Join(folder, f.Name), depth-1)
+		if err != nil {
+			return nil, err
+		}
+		runs = append(runs, more...)
+	}
+	return runs, nil
+}
 
 // runsIn returns a file itself, or the runs below a folder.
 func runsIn(ctx context.Context, path string, depth int) (runs []string, _ error) {
-	if IsRun(path) {
+	if isSurelyRun(path) {
 		return []string{path}, nil
 	}
 	files, err := engine.List(ctx, path)
@@ -111,7 +153,7 @@ func runsIn(ctx context.Context, path string, depth int) (runs []string, _ error
 				return nil, err
 			}
 			runs = append(runs, more...)
-		case !f.IsFolder && !seen[uncompressed] && IsRun(f.Name):
+		case !f.IsFolder && !seen[uncompressed] && isSurelyRun(f.Name):
 			runs = append(runs, below)
 			seen[uncompressed] = true
 		}

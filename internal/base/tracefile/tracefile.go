@@ -3,6 +3,7 @@
 package tracefile
 
 import (
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -37,10 +38,14 @@ func Companions(tracePath, suffix string) []string {
 }
 
 // WithCompanions returns the files of a trace, of which the first has its
-// records, and after them every path that its .pcf or .row may have.
+// records, and after them every path that its .pcf or .row may have. It leaves out the
+// folder of a profiler's capture, in which users keep other files too.
 func WithCompanions(files []string) []string {
 	if len(files) == 0 || strings.HasSuffix(strings.ToLower(files[0]), ".otf2") {
 		return files
+	}
+	if info, err := os.Stat(files[0]); err == nil && info.IsDir() {
+		return files[1:]
 	}
 	return slices.Concat(files, Companions(files[0], ".pcf"), Companions(files[0], ".row"))
 }

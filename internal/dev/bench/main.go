@@ -6,6 +6,11 @@
 //
 // TRACES is a folder for the benchmark traces; those that it lacks are made.
 // CFGS is the cfgs folder of a Paraver installation.
+//
+//	go run ./internal/dev/bench captures [flags] FOLDER
+//
+// This measures a capture of PyTorch's profiler, beside Holistic Trace Analysis.
+// FOLDER is filled with a made-up one, unless it has a capture.
 package main
 
 import (
@@ -44,16 +49,26 @@ type bench struct {
 
 func main() {
 	log.SetFlags(0)
-	b, err := parseArgs(os.Args[1:], os.Stderr)
+	run, err := parseCommand(os.Args[1:], os.Stderr)
 	if err != nil {
 		os.Exit(2)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err = b.run(ctx, os.Stdout)
+	err = run(ctx, os.Stdout)
 	stop()
 	if err != nil {
 		log.Fatal("bench: ", err)
 	}
+}
+
+// parseCommand returns what the command line asks for.
+func parseCommand(args []string, stderr io.Writer) (run func(context.Context, io.Writer) error, _ error) {
+	if len(args) > 0 && args[0] == "captures" {
+		c, err := parseCaptureArgs(args[1:], stderr)
+		return c.run, err
+	}
+	b, err := parseArgs(args, stderr)
+	return b.run, err
 }
 
 // parseArgs reads the command line, and explains any error on stderr.

@@ -170,7 +170,8 @@ func (r *run) progressOf(m member) func(share float64) {
 	return func(share float64) {
 		r.turn.Lock()
 		defer r.turn.Unlock()
-		if share = min(share, 1); share > reported {
+		share = min(share, 1)
+		if share > reported {
 			r.read += (share - reported) * float64(m.size)
 			reported = share
 			// Only a partial trace can fail, and there is none while no text is written.

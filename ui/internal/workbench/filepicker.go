@@ -221,7 +221,26 @@ func (p *filePicker) files(folder, start string) (items []*kit.Item) {
 			items = append(items, item)
 		}
 	}
+	if start == "" && p.listsCapture() {
+		whole := &kit.Item{Text: "All ranks in this folder", Detail: "as one trace", Do: func() { p.take(folder, false) }}
+		items = slices.Insert(items, 1, whole)
+	}
 	return items
+}
+
+// listsCapture reports whether the listed folder may open as one trace, with a file for each rank.
+func (p *filePicker) listsCapture() bool {
+	var ranks int
+	for _, f := range p.listing.Answer {
+		switch {
+		case f.IsFolder:
+		case engine.IsTrace(f.Name):
+			return false
+		case engine.IsCaptureName(f.Name) && p.wanted(f.Name):
+			ranks++
+		}
+	}
+	return ranks > 1 && !p.saves
 }
 
 func (p *filePicker) enter(folder, name string) {
@@ -299,7 +318,9 @@ func (w *Workbench) open(title string, wanted func(name string) bool) {
 }
 
 func (w *Workbench) openFrom(folder, title string, wanted func(name string) bool) {
-	recent := slices.DeleteFunc(slices.Clone(w.model.Prefs.Recent), func(path string) bool { return !wanted(path) })
+	// A folder of ranks is wanted where its files are.
+	isWanted := func(path string) bool { return wanted(path) || filepath.Ext(path) == "" && wanted(path+".json") }
+	recent := slices.DeleteFunc(slices.Clone(w.model.Prefs.Recent), func(path string) bool { return !isWanted(path) })
 	w.showPicker(&filePicker{
 		folder: folder, title: title, verb: "Open", wanted: wanted, recent: recent, accept: exists, takesMany: true,
 		extra: &widget.Label{Text: "Tab completes a name. Ctrl+click loads a cfg and stays here, for the next.", SizeName: theme.SizeNameCaptionText},
