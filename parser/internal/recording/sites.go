@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"github.com/prvlens/prvlens/internal/base/extrae"
+	"github.com/prvlens/prvlens/internal/base/symbols"
 	"github.com/prvlens/prvlens/parser/internal/emit"
 	"github.com/prvlens/prvlens/parser/internal/raw"
-	"github.com/prvlens/prvlens/parser/internal/symbols"
 )
 
 // A site is what a node of a thread becomes in the trace.
