@@ -78,7 +78,9 @@ func (pic *Picture) Caption() string {
 	if f := pic.Frame; f != nil && f.Rows > f.Bands && style.RowMode != style.TimeMode {
 		mode += ", across rows " + style.RowMode.String()
 	}
-	if f := pic.Frame; f != nil && f.Traces != nil {
+	if f := pic.Frame; f != nil && f.Traces != nil && style.Brief {
+		mode += ", pale if brief"
+	} else if f != nil && f.Traces != nil {
 		mode += ", and pale where a value fills less than half a pixel"
 	}
 	if style.Colors == Punctual {

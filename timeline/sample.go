@@ -17,7 +17,7 @@ type Frame struct {
 	Runs  [][]Run // by band
 	Draft bool    // the values are approximate
 
-	// Traces is set if the mode [Dominant] would leave nearly all of the frame blank.
+	// Traces is set if the mode [Dominant] would leave nearly all of the frame blank, or by [Style.Brief].
 	// It has, by band, the value other than 0 that fills most of each pixel.
 	Traces [][]Run
 }
@@ -52,14 +52,17 @@ func Sample(ctx context.Context, src semantic.Source, info *trace.Info, v *View,
 func sampleWithTraces(ctx context.Context, src semantic.Source, info *trace.Info, v *View, g Grid, firstOnly bool) (*Frame, error) {
 	const nearlyBlank = 0.02
 	f, err := sample(ctx, src, info, v, g, firstOnly)
-	if err != nil || v.Style.TimeMode != Dominant || v.Style.Colors.showsHeights() || v.Unfolded || filled(f.Runs, &g) > nearlyBlank {
+	if err != nil || v.Style.TimeMode != Dominant || v.Style.Colors.showsHeights() || v.Unfolded {
 		return f, err
+	}
+	if !v.Style.Brief && filled(f.Runs, &g) > nearlyBlank {
+		return f, nil
 	}
 	sparse := *v
 	sparse.Style.TimeMode = dominantNotZero
 	sparse.Style.RowMode = dominantNotZero
 	traces, err := sample(ctx, src, info, &sparse, g, firstOnly)
-	if err == nil && filled(traces.Runs, &g) > 2*filled(f.Runs, &g) {
+	if err == nil && (v.Style.Brief || filled(traces.Runs, &g) > 2*filled(f.Runs, &g)) {
 		f.Traces = traces.Runs
 	}
 	return f, err

@@ -22,6 +22,10 @@ type Style struct {
 	// objects that share a pixel row.
 	TimeMode, RowMode DrawMode
 
+	// Brief shows, in pale colours, the values that the mode [Dominant] leaves out for filling
+	// less than half a pixel. Without it, only a view that would be nearly blank has them.
+	Brief bool
+
 	PixelSize int // width of a column in pixels; 0 means 1
 
 	Messages bool // draw a line for each message that passes the filter

@@ -3,6 +3,7 @@ package timeline
 import (
 	"image"
 	"image/color"
+	"sort"
 
 	"github.com/prvlens/prvlens/internal/base/ink"
 )
@@ -20,12 +21,18 @@ type Call struct {
 // maxLevelHeight keeps a shallow stack from becoming a few huge blocks.
 const maxLevelHeight = 20
 
+// minLevelHeight is what the inner levels of a deep stack keep, when the outer ones take room for their names.
+const minLevelHeight = 3
+
 // An unfolding is the geometry of the levels of each row.
 type unfolding struct {
 	calls  map[float64]Call
 	levels int // of the deepest stack
 	lines  int // that are drawn, each for one or more levels
 	height int // of all lines
+	// named is how many lines, from the top, are made tall enough for names at the cost of those below.
+	named, namedHeight int
+
 	stacks map[float64][]float64
 }
 
@@ -38,6 +45,10 @@ func newUnfolding(font *ink.Font, f *Frame, calls map[float64]Call, laneHeight i
 	}
 	u.height = max(1, min(laneHeight, u.levels*font.Px(maxLevelHeight)))
 	u.lines = min(u.levels, u.height)
+	u.namedHeight = font.Px(ink.TextSize) + 1
+	if spare := u.height - u.lines*font.Px(minLevelHeight); spare > 0 && u.height < u.lines*u.namedHeight {
+		u.named = spare / (u.namedHeight - font.Px(minLevelHeight))
+	}
 	return u
 }
 
@@ -59,7 +70,13 @@ func (u *unfolding) stack(value float64) []float64 {
 }
 
 // top returns where a line begins, from the top of its lane.
-func (u *unfolding) top(line int) int { return line * u.height / u.lines }
+func (u *unfolding) top(line int) int {
+	if line <= u.named {
+		return line * u.namedHeight
+	}
+	above := u.top(u.named)
+	return above + (line-u.named)*(u.height-above)/(u.lines-u.named)
+}
 
 // A slice is the box of one call.
 type slice struct {
@@ -132,7 +149,7 @@ func (pic *Picture) CallAt(pen ink.Pen, at image.Point) (path float64) {
 	band := (at.Y - pen.Area.Min.Y) * f.Bands / pen.Area.Dy()
 	u := newUnfolding(pen.Font, f, pic.Calls, pl.bar(0, f.Bands).Dy())
 	lane := pl.bar(band, f.Bands)
-	line := max(0, at.Y-lane.Min.Y) * u.lines / u.height
+	line := sort.Search(u.lines, func(line int) bool { return u.top(line+1) > at.Y-lane.Min.Y })
 	if line >= u.lines {
 		return 0
 	}

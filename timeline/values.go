@@ -3,10 +3,14 @@ package timeline
 import (
 	"cmp"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/prvlens/prvlens/internal/base/duration"
+	"github.com/prvlens/prvlens/internal/base/producer"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -55,6 +59,7 @@ func (v *View) Splitter(info *trace.Info) func(float64) (number float64, eventTy
 func (v *View) Describer(info *trace.Info) func(float64) string {
 	labeler := semantic.NewLabeler(v.Drawn(info), info).Strict()
 	isTime := holdsTimes(v.Window, info)
+	isSize := holdsBytes(v.Drawn(info), labeler, info)
 	return func(x float64) string {
 		if name, renamed := v.Names[x]; renamed {
 			return name
@@ -73,6 +78,8 @@ func (v *View) Describer(info *trace.Info) func(float64) string {
 		case isTime:
 			ns := x * float64(v.Window.TimeUnit())
 			return duration.In(ns, duration.FittingUnit(ns))
+		case isSize && x >= 0:
+			return humanize.SIWithDigits(x, 2, "B")
 		case kind == semantic.NumberKind || kind == semantic.EventValueKind:
 			return FormatNumber(x)
 		}
@@ -107,6 +114,13 @@ func holdsTimes(w semantic.Window, info *trace.Info) bool {
 		}
 	}
 	return semantic.NewLabeler(&w, info).Kind() == semantic.TimeKind
+}
+
+// holdsBytes reports whether a window has the unchanged values of events that count a GPU's bytes.
+func holdsBytes(drawn *semantic.Window, labeler *semantic.Labeler, info *trace.Info) bool {
+	types := labeler.Types()
+	countsOther := func(eventType uint32) bool { return !producer.CountsBytes(info, eventType) }
+	return info.TypesByThread != nil && drawn.Encoding != semantic.Floats && len(types) > 0 && !slices.ContainsFunc(types, countsOther)
 }
 
 // FormatNumber rounds a number to what is worth reading. One whose last digits

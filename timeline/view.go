@@ -70,8 +70,11 @@ func (v *View) RowName(info *trace.Info, row int) string {
 	return info.Name(v.Window.Level, row)
 }
 
-// namedThread matches what profilers call a thread, such as "thread 144 (python3)". Its name says more, and goes first.
-var namedThread = regexp.MustCompile(`\bthread (\d+) \(([^()]+)\)`)
+// These match the parts of a profiler's row, such as "process 7 (server), thread 9 (reader)". A label has room for "server, reader 9".
+var (
+	namedThread  = regexp.MustCompile(`\bthread (\d+) \(([^()]+)\)`)
+	namedProcess = regexp.MustCompile(`^process \d+ \(([^()]+)\),`)
+)
 
 // RowLabel is like RowName, for a picture. It names a thread or a task that has only
 // Paraver's numbers as the diagnosis does: by its rank and its number in that, from 0.
@@ -80,6 +83,7 @@ func (v *View) RowLabel(info *trace.Info, row int) string {
 	name := v.RowName(info, row)
 	if _, renamed := v.RowNames[row]; !renamed && info.TypesByThread != nil {
 		name = namedThread.ReplaceAllString(name, "$2 $1")
+		name = namedProcess.ReplaceAllString(name, "$1,")
 	}
 	if level != trace.Thread && level != trace.Task || !strings.EqualFold(name, level.String()+" "+info.ID(level, row)) {
 		return name

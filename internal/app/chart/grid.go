@@ -88,7 +88,7 @@ func (g *grid) layOut(first image.Point) {
 
 // nameWidth returns the room for the names of a profile's rows: what they need of what the columns leave.
 func (g *grid) nameWidth() int {
-	const maxMeasured = 200
+	const maxMeasured, maxWidth = 200, 480
 	needed := 0
 	for position := range min(g.Size().Y, maxMeasured) {
 		needed = max(needed, g.Width(g.rowLabel(position)))
@@ -97,7 +97,7 @@ func (g *grid) nameWidth() int {
 	for column := range g.Size().X {
 		left -= g.columnWidth(column)
 	}
-	return min(needed+g.Px(16), max(left, g.Pen.Area.Dx()/2))
+	return min(needed+g.Px(16), g.Px(maxWidth), max(left, g.Pen.Area.Dx()/2))
 }
 
 // largest returns the largest magnitude in a column.

@@ -22,7 +22,7 @@ var activityNames = map[float64]string{
 	0:                         "Idle",
 	computing:                 "Computing",
 	communicating:             "Communicating",
-	computing + communicating: "Computing and communicating",
+	computing + communicating: "Overlap",
 	copying:                   "Copying",
 }
 

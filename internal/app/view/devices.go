@@ -30,7 +30,7 @@ const (
 var deviceOffers = []Offer{
 	{
 		Name: "gpu-activity", Category: "GPU", Title: "GPU activity",
-		Description: "Whether each rank's GPU computes, communicates or copies.", maker: &maker{hasActivity, activity},
+		Description: "Whether each rank's GPU computes, communicates, overlaps the two, or only copies.", maker: &maker{hasActivity, activity},
 	},
 	{
 		Name: "gpu-profile", Category: "GPU", Title: "GPU profile", IsTable: true,
@@ -188,6 +188,7 @@ func innermost(types []uint32, set RowSet, info *trace.Info) View {
 		w.Composes[trace.Thread].Name = "Stacked Val"
 	}
 	v := asTimeline(w, info)
+	v.Style.Brief = true // Most calls and many kernels take microseconds.
 	v.limitTo(set, info)
 	return v
 }

@@ -52,7 +52,7 @@ func TestTablesOfDevices(t *testing.T) {
 		"kernels-by-operator": header + "(in no operator),0.6,50,4,0.15,0.1,0.2\naten::add,0.6,50,4,0.15,0.1,0.2\n",
 		"copy-profile":        "name,time,share,count,mean,bytes,bandwidth\n[CUDA memcpy Host-to-Device],0.1,100,2,0.05,8000,80000000000\n",
 		"slice-profile":       "name,time,share,count,mean\naten::add,0.5,62.5,2,0.25\nforward,0.3,37.5,2,0.15\n",
-		"gpu-profile":         "object,Idle,Computing,Communicating,Computing and communicating,Copying\nrank 0,40,35,15,5,5\n",
+		"gpu-profile":         "object,Idle,Computing,Communicating,Overlap,Copying\nrank 0,40,35,15,5,5\n",
 	} {
 		v := named(t, name, s.Info)
 		if got := numbers(t, s, v); !strings.HasPrefix(got, want) {

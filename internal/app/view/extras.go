@@ -33,6 +33,7 @@ type extras struct {
 	OrderBy    string            `json:"orderBy,omitempty"`
 	Ascending  bool              `json:"ascending,omitempty"`
 	Totals     bool              `json:"totals,omitempty"`
+	Brief      bool              `json:"brief,omitempty"`
 	NoLaunches bool              `json:"noLaunches,omitempty"`
 	RowSet     RowSet            `json:"rowSet,omitempty"`
 	// WholeSet says that the view shows all of that set, whichever rows those are in another trace.
@@ -48,7 +49,7 @@ func (v *View) writeExtras(info *trace.Info) []string {
 		Formula: v.Formula, Stacked: v.Stacked, Spread: v.Spread, Trail: v.Trail, Names: map[string]string{}, RowNames: v.RowNames,
 		Hidden: v.Hidden && v.Kind != Timeline, Statistics: v.Kind == Statistics, Measures: t.Measures, LogBins: t.LogBins,
 		Unfolded: v.Unfolded, Distinct: v.Style.Distinct, PerValue: t.PerValue, Bars: t.Look.Bars, OrderBy: t.Look.OrderBy, Ascending: t.Look.Ascending,
-		Totals: v.Kind == Totals, NoLaunches: hidesLaunches(&v.Window), RowSet: v.RowSet, WholeSet: v.RowSet != EveryRow && v.ShowsAllRows(info),
+		Totals: v.Kind == Totals, Brief: v.Style.Brief, NoLaunches: hidesLaunches(&v.Window), RowSet: v.RowSet, WholeSet: v.RowSet != EveryRow && v.ShowsAllRows(info),
 	}
 	for value, name := range v.Names {
 		x.Names[strconv.FormatFloat(value, 'g', -1, 64)] = name
@@ -78,6 +79,7 @@ func (v *View) readExtras(line string, info *trace.Info) bool {
 	v.Spread = x.Spread
 	v.Unfolded = x.Unfolded
 	v.Style.Distinct = x.Distinct
+	v.Style.Brief = x.Brief
 	v.Trail = x.Trail
 	t.PerValue = x.PerValue
 	t.Measures = x.Measures

@@ -62,6 +62,12 @@ func IsGauge(info *trace.Info, eventType uint32) bool {
 	return isCounter && IsFromProfiler(&info.Objects)
 }
 
+// CountsBytes reports whether the values of a type are the size of a copy, or a level in bytes.
+func CountsBytes(info *trace.Info, eventType uint32) bool {
+	isLevel := IsGauge(info, eventType) && strings.HasSuffix(info.Labels.Types[eventType].Label, "(bytes)")
+	return isLevel || Lookup(&info.Labels, eventType).Detail == CopyBytes
+}
+
 // Nestings returns how each event type of a trace begins and ends slices.
 func Nestings(info *trace.Info) map[uint32]trace.Nesting {
 	nestings := map[uint32]trace.Nesting{}

@@ -59,7 +59,7 @@ func (t *Trace) showRanksOf(v, origin *View) {
 const (
 	maxStacks = 2
 	// maxKernelRows is how many rows of a timeline still show the names of their kernels or slices.
-	maxKernelRows = 48
+	maxKernelRows = 18
 )
 
 // limitRows lets a new timeline begin with as many rows as can be read, if it is one that is read row by row.

@@ -73,17 +73,19 @@ func (ws *workspace) stacked() []*model.View {
 }
 
 func (ws *workspace) slotOf(v *model.View) slot {
+	rows := v.NumRows(ws.trace.Info())
+	isOfProfiler := v.RowSet != view.EveryRow
 	switch {
 	case v.Height > 0 && ws.trace.Maximised == model.NothingMaximised:
 		return slot{least: max(v.Height, pane.LeastHeight)}
-	case v.Unfolded && v.RowSet != view.EveryRow && v.NumRows(ws.trace.Info()) == 1:
-		return slot{least: 1.5 * pane.LeastHeight, weight: 1.5}
+	case v.Unfolded && isOfProfiler && rows == 1:
+		return slot{least: 1.5 * pane.LeastHeight, weight: 3}
 	case v.Unfolded:
 		return slot{least: 2 * pane.LeastHeight, weight: 2}
-	case v.RowSet == view.UsedRows && v.Style.Colors == timeline.Code && v.NumRows(ws.trace.Info()) > 2: // Its rows show names.
-		return slot{least: pane.LeastHeight, weight: min(8, float32(v.NumRows(ws.trace.Info()))/2)}
-	case v.NumRows(ws.trace.Info()) <= 2:
+	case rows <= 2:
 		return slot{least: pane.LeastHeight, weight: 0.5}
+	case isOfProfiler && v.Style.Colors == timeline.Code: // Its rows differ, and each should show its name.
+		return slot{least: pane.LeastHeight, weight: min(9, float32(rows)/2)}
 	}
 	return slot{least: pane.LeastHeight, weight: 1}
 }

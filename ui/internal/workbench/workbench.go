@@ -108,6 +108,7 @@ func New(app fyne.App, m *model.Model) *Workbench {
 		w.canvas = w.window.Canvas()
 		w.confirmQuit()
 	})
+	w.window.SetOnDropped(w.openDropped)
 	w.window.SetMainMenu(w.menus.bar)
 	w.window.SetContent(tight(nil, w.status.Container, w.body))
 	w.window.Resize(fyne.NewSize(1440, 900))
@@ -284,4 +285,13 @@ func (w *Workbench) picture(v *model.View) *timeline.Picture {
 		return p.Picture()
 	}
 	return &timeline.Picture{Info: w.trace().Info(), View: &v.View.View}
+}
+
+// openDropped opens the files and folders that were dragged onto the window. Our X11 driver reports none.
+func (w *Workbench) openDropped(_ fyne.Position, items []fyne.URI) {
+	var paths []string
+	for _, item := range items {
+		paths = append(paths, item.Path())
+	}
+	w.model.OpenFiles(paths)
 }
