@@ -41,6 +41,10 @@ func (f *Frame) Probe(v *View, position int, t int64) Probe {
 	if value, ok := f.At(position, column); ok && v.Style.Colors != Punctual && !math.IsNaN(value) {
 		p.Shown, p.IsShown = value, true
 	}
+	if p.Shown == 0 && f.Traces != nil && v.Style.Brief {
+		pale := Frame{Grid: f.Grid, Runs: f.Traces}
+		p.Shown, p.IsShown = pale.At(position, column)
+	}
 	return p
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/prvlens/prvlens/internal/app/view"
 	"github.com/prvlens/prvlens/internal/base/producer"
 	"github.com/prvlens/prvlens/timeline"
 	"github.com/prvlens/prvlens/trace"
@@ -53,18 +54,21 @@ type End struct {
 
 // Lines returns the text of an answer: the burst, and then its records in time order.
 func (d Details) Lines(t *Trace, v *View, answer *timeline.Details) (lines []Line) {
+	// A row of a whole GPU has the records of its host too, which would bury its kernels.
+	isOfGPUs := v.RowSet == view.StreamRows && v.Window.Level != trace.Thread
 	for _, e := range answer.Events {
 		// A counter that is read as the burst begins has counted the time before it.
 		countsEarlier := d.WholeBurst && e.Time == answer.Burst.Begin && t.Info().Role(e.Type) == trace.RoleCounter
 		switch {
 		case !d.Events || countsEarlier:
+		case isOfGPUs && !beginsWork(t.Info(), e):
 		case d.isText(t.Info(), e, answer.Texts):
 			lines = append(lines, keyLines(d.event(t.Info(), e), answer.Texts[e.Value])...)
 		default:
 			lines = append(lines, d.event(t.Info(), e))
 		}
 	}
-	if d.Messages {
+	if d.Messages && !isOfGPUs {
 		for _, p := range answer.Messages {
 			lines = append(lines, message(t, v, p))
 		}
@@ -82,6 +86,10 @@ func (d Details) Lines(t *Trace, v *View, answer *timeline.Details) (lines []Lin
 		lines = slices.Concat([]Line{d.burst(t, v, answer)}, counts(t.Info(), v, answer), lines)
 	}
 	return lines
+}
+
+func beginsWork(info *trace.Info, e trace.Event) bool {
+	return e.Value != 0 && (info.Role(e.Type) == trace.RoleKernel || info.Role(e.Type) == trace.RoleCopy)
 }
 
 // counts returns a line with the instructions, IPC and frequency of a thread's

@@ -75,6 +75,9 @@ func (ws *workspace) stacked() []*model.View {
 func (ws *workspace) slotOf(v *model.View) slot {
 	rows := v.NumRows(ws.trace.Info())
 	isOfProfiler := v.RowSet != view.EveryRow
+	if isOfProfiler && !v.Unfolded { // Its rows follow a click, which must not move the timelines under the pointer.
+		rows = ws.trace.NumAllRows(v)
+	}
 	switch {
 	case v.Height > 0 && ws.trace.Maximised == model.NothingMaximised:
 		return slot{least: max(v.Height, pane.LeastHeight)}
