@@ -6,6 +6,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/prvlens/prvlens/internal/base/producer"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -179,6 +180,9 @@ func (w *Window) plan(tr *trace.Trace, book *codebook) (p plan) {
 		case ThreadSlot:
 			p = threadPlan(threadFunctions[i], s)
 			cuts = threadFunctions[i].impl.cuts
+			if steps[1].function().history && producer.IsFromProfiler(&tr.Objects) {
+				p = withEmptyStart(p)
+			}
 		case DerivedSlot:
 			p = w.Derived.plan(operations[i], tr, book)
 		case CPUSlot:

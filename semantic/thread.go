@@ -43,6 +43,17 @@ func threadPlan(f entry[threadFunction], s *setting) plan {
 	})
 }
 
+// withEmptyStart makes a thread's plan keep the empty bursts at time 0, which Paraver drops.
+// A profiler's trace begins with its first slice, and others often begin inside it at once.
+func withEmptyStart(p plan) plan {
+	return func(r *run, thread int, from int64) stream {
+		if from == 0 {
+			from = -1
+		}
+		return p(r, thread, from)
+	}
+}
+
 // unknownBegin is the begin of the burst in which a cutter starts in mid-trace.
 const unknownBegin = -1
 

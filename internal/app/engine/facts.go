@@ -82,7 +82,7 @@ func (s *Snapshot) CountedFacts(ctx context.Context) (*Facts, error) {
 	}
 	f := s.Facts()
 	f.DeviceWork = work
-	f.Messages -= work.Launches
+	f.Messages -= work.Launches + work.Dependencies
 	f.hasStreams = producer.HasStreams(&s.Info.Objects)
 	return f, nil
 }
@@ -140,6 +140,9 @@ func (f *Facts) Lines() [][]string {
 		{"States", humanize.Comma(f.States)},
 		{"Events", humanize.Comma(f.Events)},
 		{"Messages", humanize.Comma(f.Messages)},
+	}
+	if f.Dependencies > 0 {
+		lines = append(lines, []string{"Dependencies", humanize.Comma(f.Dependencies)})
 	}
 	if f.hasStreams {
 		length := timeline.Clock{Unit: trace.Nanoseconds}.Duration(f.KernelTime)

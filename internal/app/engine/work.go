@@ -15,13 +15,20 @@ type DeviceWork struct {
 	// Kernels includes those that communicate, and neither graphs nor copies.
 	Kernels    int64 `json:"kernels"`
 	KernelTime int64 `json:"kernel_ns"`
-	// Launches counts the links from calls to their work. A .prv file writes them as messages.
-	Launches int64 `json:"launches"`
+	// Launches counts the links from calls to their work, and Dependencies the other links that are
+	// no messages, such as a profiler's arrows. A .prv file writes both as messages.
+	Launches     int64 `json:"launches"`
+	Dependencies int64 `json:"dependencies"`
 }
 
-// deviceWork reads no records of a trace without streams.
+// HasDeviceWork reports whether [Snapshot.CountedFacts] has anything to count.
+func (s *Snapshot) HasDeviceWork() bool {
+	return producer.HasStreams(&s.Info.Objects) || producer.IsFromProfiler(&s.Info.Objects)
+}
+
+// deviceWork reads no records of a trace that has no streams and is no profiler's.
 func (s *Snapshot) deviceWork(ctx context.Context) (DeviceWork, error) {
-	if !producer.HasStreams(&s.Info.Objects) {
+	if !s.HasDeviceWork() {
 		return DeviceWork{}, nil
 	}
 	return askDeviceWork(s, ctx, struct{}{})
@@ -38,23 +45,23 @@ func countDeviceWork(ctx context.Context, tr *trace.Trace) (all DeviceWork, _ er
 	})
 	var mu sync.Mutex
 	err := semantic.EachRow(ctx, tr.Count(trace.Thread), func(ctx context.Context, thread int) (err error) {
-		if tr.Kind(thread) != trace.DeviceStream {
-			return nil
-		}
 		var own DeviceWork
-		if len(types) > 0 {
+		switch {
+		case tr.Kind(thread) != trace.DeviceStream:
+		case len(types) > 0:
 			err = own.addKernels(ctx, tr, thread, kernels)
-		} else {
+		default:
 			err = own.addKernelStates(ctx, tr, thread)
 		}
 		if err == nil {
-			err = own.addLaunches(ctx, tr, thread)
+			err = own.addLinks(ctx, tr, thread)
 		}
 		mu.Lock()
 		defer mu.Unlock()
 		all.Kernels += own.Kernels
 		all.KernelTime += own.KernelTime * int64(tr.Unit)
 		all.Launches += own.Launches
+		all.Dependencies += own.Dependencies
 		return err
 	})
 	return all, err
@@ -87,17 +94,20 @@ func (w *DeviceWork) addKernelStates(ctx context.Context, tr *trace.Trace, strea
 	return states.Err()
 }
 
-// addLaunches counts the launches that a stream has an end of. One between two streams counts at its receiver.
-func (w *DeviceWork) addLaunches(ctx context.Context, tr *trace.Trace, stream int) error {
-	for batch, err := range tr.MessagesNear(ctx, stream, 0, math.MaxInt64) {
+// addLinks counts the links that begin on a thread.
+func (w *DeviceWork) addLinks(ctx context.Context, tr *trace.Trace, thread int) error {
+	for batch, err := range tr.MessagesNear(ctx, thread, 0, math.MaxInt64) {
 		if err != nil {
 			return err
 		}
 		for i := range batch {
 			m := &batch[i]
-			isCountedThere := m.Outgoing && tr.Kind(int(m.To)) == trace.DeviceStream
-			if !isCountedThere && producer.LinkKind(&tr.Info, m) == trace.LinkLaunch {
+			switch kind := producer.LinkKind(&tr.Info, m); {
+			case !m.Outgoing:
+			case kind == trace.LinkLaunch:
 				w.Launches++
+			case kind == trace.LinkDependency:
+				w.Dependencies++
 			}
 		}
 	}

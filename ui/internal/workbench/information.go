@@ -12,7 +12,6 @@ import (
 
 	"github.com/prvlens/prvlens/internal/app/engine"
 	"github.com/prvlens/prvlens/internal/base/hardware"
-	"github.com/prvlens/prvlens/internal/base/producer"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 	"github.com/prvlens/prvlens/ui/internal/model"
 )
@@ -20,7 +19,7 @@ import (
 func (w *Workbench) traceInformation() {
 	t := w.trace()
 	snapshot := t.Snapshot()
-	if !producer.HasStreams(&snapshot.Info.Objects) {
+	if !snapshot.HasDeviceWork() {
 		w.showFacts(t, snapshot.Facts())
 		return
 	}

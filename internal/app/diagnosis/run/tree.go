@@ -92,7 +92,7 @@ func (t *Tree) IsWork(s Site) bool { return t.Regions[t.Sites[s].Region].Kind ==
 // ShortName returns a function's name for use in a sentence: one of C++ loses
 // its result, template arguments and parameters.
 func ShortName(function string) string {
-	if !strings.Contains(function, "(") || strings.Contains(function, "operator") || strings.Contains(function, " (") {
+	if !strings.Contains(function, "(") || strings.Contains(function, "operator") || strings.Contains(function, " (") || strings.HasPrefix(function, "#") {
 		return function
 	}
 	var short strings.Builder
