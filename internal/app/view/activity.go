@@ -75,6 +75,7 @@ func activity(info *trace.Info) View {
 	v.Names = activityNames
 	v.Style.Custom = activityColors
 	v.Style.Distinct = false
+	v.Style.Brief = true
 	v.limitTo(StreamRows, info)
 	return v
 }

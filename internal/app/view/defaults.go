@@ -85,8 +85,9 @@ func (c *chooser) pickDevices(info *trace.Info) {
 
 // pickCallStack chooses the call stacks, unless they would keep all cores busy for long: they come from the diagnosis.
 func (c *chooser) pickCallStack(info *trace.Info) bool {
-	const maxEvents = 30e6
-	return hasRole(info, trace.RoleFunction) && info.Counts.Events <= maxEvents && c.pick(1, "call-stack") > 0
+	const maxRecords = 30e6
+	records := info.Counts.States + info.Counts.Events + info.Counts.Messages
+	return hasRole(info, trace.RoleFunction) && records <= maxRecords && c.pick(1, "call-stack") > 0
 }
 
 // namesOf returns the names of the offers for the event types of some roles.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/prvlens/prvlens/internal/app/view"
+	"github.com/prvlens/prvlens/internal/base/producer"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -59,7 +60,7 @@ func (t *Trace) showRanksOf(v, origin *View) {
 const (
 	maxStacks = 2
 	// maxKernelRows is how many rows of a timeline still show the names of their kernels or slices.
-	maxKernelRows = 18
+	maxKernelRows = 12
 )
 
 // limitRows lets a new timeline begin with as many rows as can be read, if it is one that is read row by row.
@@ -87,7 +88,7 @@ func (t *Trace) rowLimit(v *View) int {
 		return 1
 	case v.Unfolded:
 		return maxStacks
-	case v.defaultName == view.KernelsAndCalls:
+	case v.defaultName == view.KernelsAndCalls, v.defaultName == view.Slices && producer.HasStreams(&t.Info().Objects):
 		return maxKernelRows
 	}
 	return 0
