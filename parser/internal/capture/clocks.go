@@ -71,6 +71,7 @@ func (r *run) alignClocks() error {
 		}
 		f.shift = f.ClockBase
 	}
+	r.lendClockBase()
 	if err := r.moveToZero(); err != nil {
 		return err
 	}
@@ -80,6 +81,22 @@ func (r *run) alignClocks() error {
 	}
 	r.checkOverlap()
 	return nil
+}
+
+// lendClockBase gives a base to the files that lack one, if that brings them nearer
+// to a file that has one. A file that was cut short may have lost its base with its end.
+func (r *run) lendClockBase() {
+	i := slices.IndexFunc(r.files, func(f *File) bool { return f.ClockBase != 0 })
+	if i < 0 {
+		return
+	}
+	lender := r.files[i]
+	for _, f := range r.files {
+		distance := float64(f.firstTime - lender.firstTime)
+		if f.ClockBase == 0 && math.Abs(distance) < math.Abs(distance-float64(lender.ClockBase)) {
+			f.shift = lender.ClockBase
+		}
+	}
 }
 
 // moveToZero shifts all files alike, and finds the end of the trace.

@@ -96,8 +96,12 @@ func outermostFirst(items iter.Seq[*item]) iter.Seq[*item] {
 }
 
 func compareTies(a, b item) int {
-	return cmp.Or(cmp.Compare(b.end, a.end), cmp.Compare(depthOf(&a), depthOf(&b)))
+	return cmp.Or(compareBools(b.isBriefCall(), a.isBriefCall()), cmp.Compare(b.end, a.end), cmp.Compare(depthOf(&a), depthOf(&b)))
 }
+
+// isBriefCall reports whether a call is shorter than the file's clock can tell. It
+// came before a call that begins at the same time, and not inside that.
+func (i *item) isBriefCall() bool { return i.eventType == extrae.RuntimeCall && i.end == i.begin }
 
 func (s *hostSweep) add(next *item) {
 	it := &s.recent[s.count%lookBack]

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/prvlens/prvlens/internal/base/extrae"
+	"github.com/prvlens/prvlens/internal/base/producer"
 )
 
 // This file tells from a name what a call or a kernel does.
@@ -61,11 +62,10 @@ func (f *File) stateOf(it *item) uint8 {
 }
 
 func callState(call string) uint8 {
-	has := func(part string) bool { return strings.Contains(call, part) }
-	switch {
-	case has("Synchronize"), has("signal_wait"):
+	switch producer.DeviceCallDetail(call) {
+	case producer.AwaitsDevice:
 		return extrae.StateSynchronization
-	case has("Memcpy"), has("memory_copy"), has("async_copy"):
+	case producer.StartsCopy, producer.AwaitsCopy:
 		return extrae.StateMemoryTransfer
 	}
 	return extrae.StateLaunching

@@ -32,6 +32,8 @@ var Reader = capture.Reader{
 const (
 	// maxValueBytes bounds an event, and any other value that is kept.
 	maxValueBytes = 16 << 20
+	// maxArgsBytes bounds the args that are kept of one event.
+	maxArgsBytes = 1 << 20
 	// maxDepth bounds the nesting of objects and lists within an event.
 	maxDepth = 128
 )

@@ -3,6 +3,7 @@ package chrome
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"math"
 
 	"github.com/prvlens/prvlens/parser/internal/capture"
@@ -213,6 +214,9 @@ func (b *batch) takeArgs(e *event) {
 		if e.category == generic || !e.takeKinetoArg(m.key, m.value) {
 			b.keep(begin, m)
 		}
+	}
+	if size := len(b.texts) - begin; size > maxArgsBytes {
+		b.texts = fmt.Appendf(b.texts[:begin], `{"left out":"%d bytes of arguments"`, size)
 	}
 	if len(b.texts) > begin {
 		b.texts = append(b.texts, '}')

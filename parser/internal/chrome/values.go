@@ -171,22 +171,34 @@ func decimal(text []byte, power int) (_ int64, ok bool) {
 	return number, ok
 }
 
-// leadingNumber returns the number that the first digits of whole and fraction make, rounded by the next.
+// leadingNumber returns the number that the first digits of whole and fraction make, rounded by the rest.
 func leadingNumber(whole, fraction []byte, digits int) (number int64, ok bool) {
-	for i := 0; i <= digits; i++ {
-		var digit int64
-		if i < len(whole) {
-			digit = int64(whole[i] - '0')
-		} else if i-len(whole) < len(fraction) {
-			digit = int64(fraction[i-len(whole)] - '0')
-		}
+	if digits < 0 {
+		return 0, true
+	}
+	digitAt := func(i int) int64 {
 		switch {
-		case i == digits:
-			return number + digit/5, true
-		case number >= capture.MaxTime/10:
+		case i < len(whole):
+			return int64(whole[i] - '0')
+		case i-len(whole) < len(fraction):
+			return int64(fraction[i-len(whole)] - '0')
+		}
+		return 0
+	}
+	for i := range digits {
+		if number >= capture.MaxTime/10 {
 			return 0, false
 		}
-		number = number*10 + digit
+		number = number*10 + digitAt(i)
 	}
-	return 0, true
+	next := digitAt(digits)
+	if next != 5 {
+		return number + next/5, true
+	}
+	for i := digits + 1; i < len(whole)+len(fraction); i++ {
+		if digitAt(i) != 0 {
+			return number + 1, true
+		}
+	}
+	return number + number%2, true // A tie goes to the even number, so that sums do not drift.
 }

@@ -1,0 +1,172 @@
+package parser_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/prvlens/prvlens/internal/base/extrae"
+	"github.com/prvlens/prvlens/internal/base/store/paged"
+	"github.com/prvlens/prvlens/parser"
+	"github.com/prvlens/prvlens/trace"
+)
+
+func oneOperator(rank int) string { return kinetoFile(rank, onHost("cpu_op", "a", 100, 10, "")) }
+
+func TestFolderOfRanks(t *testing.T) {
+	tr := mustOpenRanks(t,
+		"a.json", oneOperator(3), "a.json.gz", gzipped(t, oneOperator(3)),
+		"b.JSON.zst", zstded(t, oneOperator(0)),
+		"c.json.tmp", strings.TrimSuffix(oneOperator(1), "]}"),
+		"d.json.tmp", `{"distributedInfo": {"rank": 2}, "traceEvents": [{"ph"`,
+		"e.json", `{"deviceProperties": [`,
+		"clang.json", eventList(plainSlice("Source", 0, 1)),
+		"config.json", `{"batch": 8}`, "notes.txt", oneOperator(3), "._a.json", oneOperator(3), "more/f.json", oneOperator(3),
+	)
+	wantLines(t, tr.Names[trace.Task], "rank 0", "rank 1", "rank 3")
+	wantLines(t, tr.Files, "run", "run/a.json", "run/b.JSON.zst", "run/c.json.tmp", "run/clang.json", "run/d.json.tmp", "run/e.json")
+	var warnings []string
+	for _, warning := range tr.Warnings {
+		warnings = append(warnings, filepath.ToSlash(warning))
+	}
+	wantLines(t, warnings,
+		"run/c.json.tmp:3: the file is cut short after an event; what comes before is kept",
+		"run/clang.json: is left out, since it is no profiler's capture like the others; it can be opened by itself",
+		"run/d.json.tmp:1: the file is cut short within an event; what comes before is kept",
+		"run/e.json: is left out: line 1: the file is cut short outside its list of events")
+}
+
+func TestRanksThatFilesDoNotTell(t *testing.T) {
+	named := func(name string) string { return eventList(onHost("cpu_op", name, 100, 10, "")) }
+	tr := mustOpenRanks(t, "w10.json", named("ten"), "w9.json", named("nine"), "Rank_1.json", named("one"), "rank-7.json", named("seven"))
+	wantLines(t, tr.Names[trace.Task], "rank 0", "rank 1", "rank 2", "rank 7")
+	for thread, name := range []string{"nine", "one", "ten", "seven"} {
+		wantLines(t, outline(t, tr, thread), name+" 0-10")
+	}
+}
+
+func TestFoldersThatAreNoCapture(t *testing.T) {
+	_, err := openRanks(t, "step5.json", oneOperator(1), "step9.json", oneOperator(1))
+	wantError(t, err, "run: step5.json and step9.json are both of rank 1")
+	_, err = openRanks(t, "config.json", "{}", "r.nsys-rep", "NVIDIA")
+	wantError(t, err, "nsys export -t sqlite --include-json true run/r.nsys-rep")
+	_, err = openRanks(t, "config.json", "{}")
+	wantError(t, err, "run/config.json: is JSON, but no trace")
+
+	tr := mustOpenRanks(t, "a.json", oneOperator(0), "t.prv", header+aState)
+	wantLines(t, []string{tr.Path}, "run/t.prv")
+}
+
+// allReduces returns a rank whose collectives end at some microseconds after a begin.
+func allReduces(rank, begin int, ends ...int) string {
+	var events []string
+	for _, end := range ends {
+		events = append(events, onStream("kernel", "ncclKernel_AllReduce", begin+end-100, 100, ""))
+	}
+	return kinetoFile(rank, events...)
+}
+
+func TestClocksAreLinedUpByCollectives(t *testing.T) {
+	reference := allReduces(0, 1e6, 100, 10_000, 20_000)
+	for name, c := range map[string]struct {
+		other string
+		want  string // its first kernel
+		moved bool
+	}{
+		"ahead":        {allReduces(1, 1e6+5000, 102, 10_000, 19_999), "2-102", true},
+		"far behind":   {allReduces(1, 0, 102, 10_000, 19_999), "2-102", true},
+		"in agreement": {allReduces(1, 1e6+7, 100, 10_000, 20_000), "7-107", false},
+		"unsteady":     {allReduces(1, 1e6+5000, 100, 11_000, 22_000), "5000-5100", false},
+		"other count":  {allReduces(1, 1e6+5000, 100, 10_000, 20_000, 30_000), "5000-5100", false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			tr := mustOpenRanks(t, "a.json", reference, "b.json", c.other)
+			wantLines(t, outline(t, tr, 3)[:1], "ncclKernel_AllReduce "+c.want)
+			if told := strings.Contains(fmt.Sprint(tr.Warnings), "the clocks of 1 of 2 files were moved"); told != c.moved {
+				t.Errorf("got the warnings %q", tr.Warnings)
+			}
+		})
+	}
+}
+
+func TestClockBases(t *testing.T) {
+	based := func(rank int, base string) string {
+		return strings.TrimSuffix(oneOperator(rank), "}") + `, "baseTimeNanoseconds": ` + base + "}"
+	}
+	tr := mustOpenRanks(t, "a.json", based(0, "1711964646000000001"), "b.json", based(1, "1711964646000003002"),
+		"cut.json", strings.TrimSuffix(oneOperator(2), "]}"))
+	wantLines(t, outline(t, tr, 1), "a 3.001-13.001")
+	wantLines(t, outline(t, tr, 2), "a 0-10")
+
+	tr = mustOpenRanks(t, "a.json", based(0, "1711964646000000000"), "b.json", based(1, "1711964656000010000"))
+	wantLines(t, tr.Warnings, "run: a.json ends 10 s before b.json begins: they are of different runs or steps, or their clocks differ")
+}
+
+// manyLaunches returns a rank that launches kernels of many names, and lists them backwards.
+func manyLaunches(rank, count int) string {
+	var events []string
+	for i := count; i > 0; i-- {
+		correlation := fmt.Sprint(`"correlation": `, i)
+		events = append(events,
+			onHost("cpu_op", fmt.Sprint("op", i%7+rank), 10*i, 8, fmt.Sprint(`"size": `, i%1000+rank)),
+			onHost("cuda_runtime", "cudaLaunchKernel", 10*i+1, 2, correlation),
+			onStream("kernel", fmt.Sprint("kernel", i%11+rank), 10*i+5, 4+i%9, correlation))
+	}
+	return kinetoFile(rank, events...)
+}
+
+func TestCaptureThatIsSortedOnDiskIsTheSame(t *testing.T) {
+	files := []string{"a.json", manyLaunches(0, 2000), "b.json", manyLaunches(1, 2000), "c.json", manyLaunches(2, 2000)}
+	want := records(t, mustOpenRanks(t, files...))
+	defer func(size int) { paged.BatchSize = size }(paged.BatchSize)
+	paged.BatchSize = 100
+	tr := mustOpenRanks(t, files...)
+	wantLines(t, records(t, tr), want...)
+	if tr.Counts.Messages != 6000 {
+		t.Errorf("got %d launches, want 6000", tr.Counts.Messages)
+	}
+}
+
+func TestIndexOfACapture(t *testing.T) {
+	const launches = 30_000
+	s := newSite(t)
+	s.path = t.TempDir()
+	for rank := range 2 {
+		content := strings.TrimSuffix(manyLaunches(rank, launches), "}")
+		check(t, os.WriteFile(filepath.Join(s.path, fmt.Sprint(rank, ".json")), []byte(content), 0o600))
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	_, err := parser.Open(ctx, s.path, parser.Options{Progress: func(_, _ int64) { cancel() }})
+	if !errors.Is(err, context.Canceled) {
+		t.Fatalf("a cancelled open gave %v", err)
+	}
+
+	var partials int
+	first, err := parser.Open(t.Context(), s.path, parser.Options{Partial: func(*trace.Trace) { partials++ }})
+	check(t, err)
+	defer first.Close()
+	check(t, os.WriteFile(filepath.Join(s.path, "report.json"), []byte(`{"verdict": "fine"}`), 0o600))
+	again, parsed := s.open()
+	if parsed || partials == 0 {
+		t.Fatalf("parsed again: %v; partial traces: %d", parsed, partials)
+	}
+	wantLines(t, []string{fmt.Sprint(again.Info)}, fmt.Sprint(first.Info))
+	want, _ := digest(t.Context(), first)
+	got, err := digest(t.Context(), again)
+	check(t, err)
+	if got != want {
+		t.Error("the index has other records")
+	}
+	secondHost, _ := again.Within(trace.Task, 1, trace.Thread)
+	wantLines(t, argumentsOf(t, again, secondHost)[:2], `{"size":2}`, `{"size":3}`)
+
+	t.Setenv("PRVLENS_COMMUNICATION_KERNELS", "kernel")
+	changed, _ := s.open()
+	if total := totalOf(t, changed, extrae.CommunicationKernel); total.count != 2*launches {
+		t.Errorf("%d kernels communicate under the new rule", total.count)
+	}
+}
