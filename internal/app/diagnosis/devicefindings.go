@@ -93,8 +93,10 @@ func (q *inquiry) wordDeviceLoss(f *Finding, l *loss) {
 	case devices.Synchronisation:
 		sync, where := q.mainPlace(lost.BySync)
 		q.locate(f, sync, principals, worst)
-		f.Text = fmt.Sprintf("%s after the host has waited for all work to end%s", idle, where)
-		f.Why = "Nothing is queued until the host launches again." + spaced(q.hostMeanwhile(hot))
+		f.Text = fmt.Sprintf("%s, as the host waits for earlier work before it launches more%s", idle, where)
+		if q.PathOf(hot.site) != q.PathOf(sync) {
+			f.Why = q.hostMeanwhile(hot)
+		}
 	case devices.OtherStream:
 		f.Text = idle + ", while work that has been launched follows that of another stream"
 	case devices.Latency:
@@ -113,7 +115,7 @@ func (q *inquiry) hostMeanwhile(hot hotPath) string {
 	if hot.where == "" {
 		return ""
 	}
-	return fmt.Sprintf("The host is mostly %s.", hot.where)
+	return fmt.Sprintf("Meanwhile the host is mostly %s.", hot.where)
 }
 
 func (q *inquiry) mainWork(bySite map[run.Site]int64) string {

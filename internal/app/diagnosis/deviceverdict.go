@@ -13,7 +13,7 @@ import (
 var whyIdle = map[devices.Share]string{
 	devices.LateLaunch:        "as the host has launched nothing",
 	devices.SmallKernels:      "between small kernels",
-	devices.Synchronisation:   "after the host has synchronised",
+	devices.Synchronisation:   "because the host synchronises",
 	devices.HostCommunication: "while the host communicates",
 	devices.OtherStream:       "as one stream follows another",
 	devices.Latency:           "before launched work starts",

@@ -1,6 +1,8 @@
 package devices
 
 import (
+	"cmp"
+
 	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/waits"
 	"github.com/prvlens/prvlens/trace"
@@ -56,33 +58,67 @@ func (w *sweep) explain(g gap, part trace.Span) {
 	if last == run.None {
 		last = w.Threads[w.gpu.Streams[0]].Principal // After the last work, the host goes on alone.
 	}
-	isSmall := g.next != run.None && g.Duration()*int64(w.Unit) <= smallGap && g.nextLength*int64(w.Unit) <= smallKernel
 	onHost, onDevice := LateLaunch, Latency
-	if isSmall {
+	if g.next != run.None && g.Duration()*int64(w.Unit) <= smallGap && g.nextLength*int64(w.Unit) <= smallKernel {
 		onHost, onDevice = SmallKernels, SmallKernels
 	}
 	var sync *waits.Wait
+	host := run.None // the last one that the chain has passed through
+	if w.Kind(last) == trace.HostThread {
+		host = last
+	}
 	for leg := range w.Chain(last, part) {
-		isHost := w.Kind(leg.Thread) == trace.HostThread
-		if isHost && sync == nil {
-			sync = w.syncBefore(leg.Thread, g)
+		switch {
+		case w.Kind(leg.Thread) == trace.HostThread:
+			host = leg.Thread
+			sync = cmp.Or(sync, w.syncBefore(host, g))
+			w.chargeHost(leg, onHost, sync)
+		case host != run.None:
+			w.chargeOtherDevice(g, host, leg)
+		default:
+			w.chargeStream(g, leg, onDevice)
 		}
-		if sync != nil {
-			onHost = Synchronisation
+	}
+}
+
+// chargeHost charges what a host does. sync is the wait that has let the device run dry, or nil.
+func (w *sweep) chargeHost(leg waits.Leg, usual Share, sync *waits.Wait) {
+	for step, part := range w.Threads[leg.Thread].During(leg.Span) {
+		switch {
+		case step.Activity == run.Absent || step.Share() == run.Tracing:
+		case step.Activity.Communicates():
+			w.charge(HostCommunication, leg.Thread, step, part)
+		case sync != nil:
+			w.charge(Synchronisation, leg.Thread, step, part)
+			w.tallies[Synchronisation].addSync(sync.Site, part.Duration())
+		default:
+			w.charge(usual, leg.Thread, step, part)
 		}
-		for step, time := range w.Threads[leg.Thread].During(leg.Span) {
-			share := causeOnHost(step, onHost)
-			if !isHost {
-				share = causeOnDevice(step, w.waitsForOtherStream(g, leg), onDevice)
-			}
-			if share == NotShown {
-				continue
-			}
-			w.times[share] += time.Duration()
-			w.charge(share, leg.Thread, step, time)
-			if share == Synchronisation {
-				w.tallies[share].addSync(sync.Site, time.Duration())
-			}
+	}
+}
+
+// chargeOtherDevice charges the time in which the host waits for another of its devices.
+func (w *sweep) chargeOtherDevice(g gap, host int, leg waits.Leg) {
+	for step, part := range w.Threads[host].During(leg.Span) {
+		if g.next == run.None {
+			w.charge(LateLaunch, leg.Thread, step, part)
+			continue
+		}
+		w.charge(Synchronisation, leg.Thread, step, part)
+		w.tallies[Synchronisation].addSync(step.Site, part.Duration())
+	}
+}
+
+// chargeStream charges the time after a work's launch.
+func (w *sweep) chargeStream(g gap, leg waits.Leg, usual Share) {
+	takesOver := leg.From == g.From && w.lastStream != run.None && w.lastStream != g.next
+	if takesOver || leg.Thread != g.next {
+		usual = OtherStream
+	}
+	for step, part := range w.Threads[leg.Thread].During(leg.Span) {
+		lacksLaunch := step.Activity == run.Queued && step.Unexplained
+		if step.Activity != run.Absent && !lacksLaunch {
+			w.charge(usual, leg.Thread, step, part)
 		}
 	}
 }
@@ -99,29 +135,4 @@ func (w *sweep) syncBefore(host int, g gap) *waits.Wait {
 		}
 	}
 	return nil
-}
-
-// waitsForOtherStream reports whether a leg on a stream takes over from another stream, and not from a launch.
-func (w *sweep) waitsForOtherStream(g gap, leg waits.Leg) bool {
-	return leg.Thread != g.next || leg.From == g.From && w.lastStream != run.None && w.lastStream != g.next
-}
-
-func causeOnHost(step *run.Step, usual Share) Share {
-	switch {
-	case step.Activity.Communicates():
-		return HostCommunication
-	case step.Activity == run.Absent || step.Share() == run.Tracing:
-		return NotShown
-	}
-	return usual
-}
-
-func causeOnDevice(step *run.Step, waitsForOtherStream bool, usual Share) Share {
-	switch {
-	case step.Activity == run.Absent || step.Activity == run.Queued && step.Unexplained:
-		return NotShown
-	case waitsForOtherStream:
-		return OtherStream
-	}
-	return usual
 }

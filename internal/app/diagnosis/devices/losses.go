@@ -61,6 +61,7 @@ func newLosses(r *run.Run, scratch *paged.Store) *Losses {
 
 // charge notes that a device loses the time of some thread's step.
 func (w *sweep) charge(share Share, thread int, step *run.Step, s trace.Span) {
+	w.times[share] += s.Duration()
 	tally := &w.tallies[share]
 	if tally.BySite == nil {
 		tally.BySite = map[run.Site]int64{}

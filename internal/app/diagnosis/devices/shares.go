@@ -34,7 +34,7 @@ var shares = [NumShares]struct{ key, title string }{
 	Copying:           {"copying", "Only copying"},
 	LateLaunch:        {"late_launch", "The host has launched nothing"},
 	SmallKernels:      {"small_kernels", "Between small kernels"},
-	Synchronisation:   {"synchronisation", "After a synchronisation"},
+	Synchronisation:   {"synchronisation", "The host synchronises"},
 	HostCommunication: {"host_communication", "The host communicates"},
 	OtherStream:       {"other_stream", "Waiting for another stream"},
 	Latency:           {"latency", "Launched, and not yet started"},

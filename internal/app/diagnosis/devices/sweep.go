@@ -136,11 +136,12 @@ func (w *sweep) addBusy(s trace.Span) {
 	addIf(inGraph, &w.use.Graph)
 
 	share := shareOf(&first.step)
-	w.times[share] += time
-	if w.tallies != nil && (share == Communicating || share == Copying) {
-		w.charge(share, first.thread, &first.step, s)
-		w.tallies[share].addInstance(first.thread, s)
+	if w.tallies == nil || share == Computing || share == Waiting {
+		w.times[share] += time
+		return
 	}
+	w.charge(share, first.thread, &first.step, s)
+	w.tallies[share].addInstance(first.thread, s)
 }
 
 func (w *sweep) finish() Use {
