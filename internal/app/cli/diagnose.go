@@ -47,6 +47,9 @@ func diagnoseCommand() *cobra.Command {
 			times.focus = true
 		}
 		return times.withSpan(cmd, args[0], func(s *engine.Snapshot, span trace.Span) error {
+			if !times.isSet() {
+				span = diagnosis.NoRange
+			}
 			return writeDiagnosis(cmd, s, span, *format)
 		})
 	}

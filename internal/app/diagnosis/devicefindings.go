@@ -30,7 +30,7 @@ var deviceFindings = []struct {
 
 // deviceCapacity returns the time of all GPUs.
 func (q *inquiry) deviceCapacity() float64 {
-	return float64(len(q.Devices)) * float64(max(1, q.devices.Elapsed)) / float64(q.Unit)
+	return float64(len(q.Devices)) * float64(max(1, q.deviceSpan.Duration()))
 }
 
 func (q *inquiry) deviceLosses() (losses []*loss) {
@@ -66,6 +66,7 @@ func (q *inquiry) wordDeviceLoss(f *Finding, l *loss) {
 	known, lost := deviceFindings[l.deviceFinding], l.onDevice
 	f.Pattern = known.pattern
 	f.Title = known.title
+	f.isOnDevice = true
 	var worst worstInstances
 	for _, leg := range lost.Longest {
 		worst.consider(leg.Thread, leg.Span)
@@ -89,7 +90,9 @@ func (q *inquiry) wordDeviceLoss(f *Finding, l *loss) {
 		count := max(1, lost.Count)
 		f.Why = fmt.Sprintf("A gap lasts %s on average, and the work after it only %s. Fewer and larger kernels, or a graph, would fill them.",
 			q.duration(lost.Time/count), q.duration(lost.NextWork/count))
-		f.Why += spaced(q.hostMeanwhile(hot))
+		if hot.where != "" && !q.IsWork(hot.site) {
+			f.Why += fmt.Sprintf(" They are launched %s.", hot.where)
+		}
 	case devices.Synchronisation:
 		sync, where := q.mainPlace(lost.BySync)
 		q.locate(f, sync, principals, worst)
@@ -101,7 +104,7 @@ func (q *inquiry) wordDeviceLoss(f *Finding, l *loss) {
 		f.Text = idle + ", while work that has been launched follows that of another stream"
 	case devices.Latency:
 		f.Text = idle + " before work that has been launched starts"
-		f.Why = "The trace does not say what holds it up. Another process may be using the same GPU."
+		f.Why = "The trace does not say what holds it up. Another process may be using the GPU, or the trace may lack some work."
 	case devices.Communicating:
 		f.Text = fmt.Sprintf("%s %s only communicating for %s%s", who, are, amount, q.mainWork(lost.BySite))
 		f.Why = q.doubtAboutCommunication(lost)
@@ -112,8 +115,13 @@ func (q *inquiry) wordDeviceLoss(f *Finding, l *loss) {
 }
 
 func (q *inquiry) hostMeanwhile(hot hotPath) string {
-	if hot.where == "" {
+	switch {
+	case hot.where == "" && q.IsCapture:
+		return "Meanwhile the host is mostly in code that the capture does not name."
+	case hot.where == "":
 		return ""
+	case hot.isSpread:
+		return fmt.Sprintf("Meanwhile the host is %s.", hot.where)
 	}
 	return fmt.Sprintf("Meanwhile the host is mostly %s.", hot.where)
 }
@@ -219,19 +227,19 @@ func (q *inquiry) wordDelay(kind delayKind, bySite map[run.Site]float64, l *loss
 	case onHost:
 		where := spaced(hotPathOf(q.Analysis, bySite).where) + mostAt(q.hotLine(l))
 		if g.pattern == run.LateRankOnDevice {
-			return fmt.Sprintf("the host of %s launches late: it spends longer%s", who, cmp.Or(where, " in its own code"))
+			return fmt.Sprintf("%s %s longer on the host before the launch%s", who, spends, strings.Replace(where, " ", ", ", 1))
 		}
 		return fmt.Sprintf("%s %s longer%s", who, spends, cmp.Or(where, " on the host"))
 	case inKernels:
-		return fmt.Sprintf("the GPU of %s computes longer%s", who, q.mainKernels(bySite, times))
+		return fmt.Sprintf("%s %s longer on the GPU%s", who, q.verb(culprits, "compute"), q.mainKernels(bySite, times))
 	case inCopies:
-		return fmt.Sprintf("the GPU of %s copies for longer%s", who, q.mainWork(times))
+		return fmt.Sprintf("%s %s longer on copies%s", who, spends, q.mainWork(times))
 	case inCollectives:
 		return fmt.Sprintf("%s %s longer in other communication%s", who, spends, q.mainWork(times))
 	case betweenWorks:
-		return fmt.Sprintf("the GPU of %s takes longer to start what has been launched", who)
+		return fmt.Sprintf("launched work takes longer to start on %s", who)
 	}
-	return fmt.Sprintf("the capture of %s begins later, so it does not show the cause", who)
+	return fmt.Sprintf("the cause lies before the capture of %s begins", who)
 }
 
 // mainKernels names the kernel that has most of some time, or else the code that launches most.

@@ -17,6 +17,7 @@ var whyIdle = map[devices.Share]string{
 	devices.HostCommunication: "while the host communicates",
 	devices.OtherStream:       "as one stream follows another",
 	devices.Latency:           "before launched work starts",
+	devices.NotCaptured:       "before or after a rank's trace",
 	devices.NotShown:          "where the trace does not show why",
 }
 
@@ -31,18 +32,27 @@ func (q *inquiry) judgeDevices(r *Report) {
 	hasSeriousFinding := slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.weight() >= Serious })
 	isBusy := time[devices.Computing] >= Attention && !hasSeriousFinding
 	switch {
-	case isBusy && q.MissingRanks() > 0:
+	case isBusy && (q.MissingRanks() > 0 || q.idlesOutsideDeviceSpan(r)):
 		r.Verdict = capitalize(computing) + "."
-	case isBusy && time[devices.NotShown] < Serious:
+	case isBusy && time[devices.NotCaptured]+time[devices.NotShown] < Serious:
 		r.Healthy = true
 		r.Verdict = fmt.Sprintf("Healthy: %s, and no single loss reaches %.0f%%. The trace does not show how well the kernels use the hardware.",
 			computing, 100*Serious)
 	default:
 		r.Verdict = capitalize(computing) + q.describeDeviceLosses(r) + "."
 	}
+	if float64(q.deviceSpan.Duration()) < (1-Serious)*float64(q.span.Duration()) {
+		r.Verdict += fmt.Sprintf(" That is over the %s from the first work of a GPU to the last.", q.duration(q.deviceSpan.Duration()))
+	}
 	if missing := q.MissingRanks(); missing > 0 {
 		r.Verdict += fmt.Sprintf(" The capture has only %d of %d ranks.", q.WorldSize-missing, q.WorldSize)
 	}
+}
+
+// idlesOutsideDeviceSpan reports whether the GPUs look busy only because the start or the end of the steps is left out.
+func (q *inquiry) idlesOutsideDeviceSpan(r *Report) bool {
+	inFocus := r.Focus.Efficiency.Devices.Parallel
+	return q.deviceSpan != q.span && inFocus != nil && *inFocus < Attention
 }
 
 // describeDeviceLosses names the largest loss, and the next if that is large too.

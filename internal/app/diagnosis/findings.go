@@ -41,7 +41,8 @@ type Finding struct {
 	brief    string
 	explains run.Share
 	// exposure is the part of its share that the work of GPUs does not hide.
-	exposure float64
+	exposure   float64
+	isOnDevice bool
 }
 
 const (
@@ -83,8 +84,20 @@ func (q *inquiry) findings(losses []*loss) []Finding {
 		f.Why = strings.TrimSpace(f.Why + " " + q.whyLittleGain(f))
 	}
 	findings = slices.DeleteFunc(findings, func(f Finding) bool { return f.weight() < negligible || len(f.Worst) == 0 })
-	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(b.weight(), a.weight()) })
+	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(b.urgency(), a.urgency()) })
 	return findings
+}
+
+// urgency puts MPI's start and end after every other serious loss, since a longer run has no more of
+// them. The idle GPU of a late rank gains as much as the waiting for it, which tells more, so its share counts too.
+func (f *Finding) urgency() float64 {
+	switch {
+	case f.Pattern == run.Setup.Key():
+		return min(f.weight(), Serious)
+	case f.isOnDevice && f.Gain != nil:
+		return (*f.Gain + f.Share) / 2
+	}
+	return f.weight()
 }
 
 // whyLittleGain is empty unless a large loss costs the run little.

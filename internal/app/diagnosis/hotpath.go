@@ -18,7 +18,8 @@ type hotPath struct {
 	path run.Path
 	site run.Site // the one with the most time inside it
 	// where names it as the end of a sentence, with its largest parts. It is empty if nothing names the code.
-	where string
+	where    string
+	isSpread bool // over the functions that it calls
 }
 
 func hotPathOf[V int64 | float64](a *Analysis, bySite map[run.Site]V) hotPath {
@@ -41,31 +42,56 @@ func hotPathOf[V int64 | float64](a *Analysis, bySite map[run.Site]V) hotPath {
 	if region := a.Regions[a.Sites[hot.site].Region]; region.Kind == run.BetweenCalls && hot.path == 0 {
 		hot.where = region.Where()
 	}
-	own := inclusive[hot.path]
-	maps.DeleteFunc(inclusive, func(path run.Path, _ float64) bool { return path == 0 || a.Paths[path].Parent != hot.path })
-	own -= total(inclusive)
-	switch parts := a.largestParts(inclusive, all); {
-	case own > all/2 && hot.path != 0 && len(inclusive) > 0:
+	callees := a.calleesOf(hot.path, inclusive)
+	hot.isSpread = total(callees) >= inclusive[hot.path]-all/2 && len(callees) > 0
+	switch {
+	case !hot.isSpread && hot.path != 0 && len(callees) > 0:
 		hot.where += " itself"
-	case own > all/2 || parts == "":
-	case hot.where == "":
-		hot.where = "in many places, such as " + parts
-	default:
-		hot.where += ", in many places such as " + parts
+	case hot.isSpread && hot.path != 0:
+		hot.where = "in many places of " + run.ShortName(a.Paths[hot.path].Function) + a.largestParts(callees, inclusive)
+	case hot.isSpread:
+		hot.where = "in many places" + a.largestParts(callees, inclusive)
 	}
 	return hot
 }
 
-// largestParts names the largest of some paths, with their shares of all time. It is empty if all are small.
-func (a *Analysis) largestParts(times map[run.Path]float64, all float64) string {
-	const maxParts, leastPart = 2, 0.1
-	var parts []string
-	for _, path := range descending(times, func(p, q run.Path) int { return cmp.Compare(a.PathName(p), a.PathName(q)) }) {
-		if share := times[path] / all; len(parts) < maxParts && share >= leastPart {
-			parts = append(parts, fmt.Sprintf("%s (%s)", run.ShortName(a.Paths[path].Function), roughly(share)))
+// calleesOf returns the times of the paths directly inside one.
+func (a *Analysis) calleesOf(caller run.Path, inclusive map[run.Path]float64) map[run.Path]float64 {
+	callees := map[run.Path]float64{}
+	for path, time := range inclusive {
+		if path != 0 && a.Paths[path].Parent == caller {
+			callees[path] = time
 		}
 	}
-	return strings.Join(parts, " and ")
+	return callees
+}
+
+func (a *Analysis) comparePaths(p, q run.Path) int {
+	return a.paths().numbers[p] - a.paths().numbers[q]
+}
+
+// largestParts names the largest of some paths, with their shares of all time, as the end of a sentence. It is empty if all are small.
+func (a *Analysis) largestParts(times, inclusive map[run.Path]float64) string {
+	const maxParts, leastPart = 2, 0.1
+	var parts []string
+	for _, path := range descending(times, a.comparePaths) {
+		if len(parts) == maxParts || times[path] < leastPart*inclusive[0] {
+			break
+		}
+		// A step or a module says less than the part of it that has most of its time.
+		for callees := a.calleesOf(path, inclusive); len(callees) > 0; callees = a.calleesOf(path, inclusive) {
+			callee := largest(callees, a.comparePaths)
+			if callees[callee] < max(leastPart*inclusive[0], inclusive[path]/2) {
+				break
+			}
+			path = callee
+		}
+		parts = append(parts, fmt.Sprintf("%s (%s)", run.ShortName(a.Paths[path].Function), roughly(inclusive[path]/inclusive[0])))
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	return ", such as " + strings.Join(parts, " and ")
 }
 
 func heaviestSiteIn[V int64 | float64](a *Analysis, bySite map[run.Site]V, path run.Path) run.Site {

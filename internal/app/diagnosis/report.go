@@ -54,21 +54,30 @@ func (f Function) Title() string { return run.ShortName(f.Name) + mostAt(f.Sourc
 // An inquiry is what is known of a span on the way to its report.
 type inquiry struct {
 	*Analysis
-	span    trace.Span
-	account *account
-	groups  *waitGroups
-	blame   *blame
-	scratch *paged.Store
+	span, deviceSpan trace.Span
+	account          *account
+	groups           *waitGroups
+	blame            *blame
+	scratch          *paged.Store
 
 	// These are nil unless the trace has GPUs.
 	devices       *devices.Result
 	lostOnDevices *devices.Losses
 }
 
-// Report diagnoses a span.
+// NoRange stands for the whole run, where the user has given no range. Its GPUs are judged over [devices.DefaultSpan].
+var NoRange = trace.Span{From: -1, To: -1}
+
+// Report diagnoses a span, or [NoRange].
 func (a *Analysis) Report(ctx context.Context, s trace.Span) (*Report, error) {
-	r := &Report{From: a.seconds(s.From), To: a.seconds(s.To), OfFocus: s == a.Focus.Span, HasMPI: a.HasMPI(), Notes: slices.Clone(a.notes)}
-	q := &inquiry{Analysis: a, span: s, scratch: a.NewScratch(ctx)}
+	deviceSpan := s
+	if s == NoRange {
+		s = a.Whole()
+		deviceSpan = devices.DefaultSpan(a.Run)
+	}
+	r := &Report{From: a.seconds(s.From), To: a.seconds(s.To), HasMPI: a.HasMPI(), Notes: slices.Clone(a.notes)}
+	r.OfFocus = s == a.Focus.Span && s == deviceSpan
+	q := &inquiry{Analysis: a, span: s, deviceSpan: deviceSpan, scratch: a.NewScratch(ctx)}
 	defer q.scratch.Close()
 
 	// Much of an inquiry runs on one core, so the others describe the focus and the critical path meanwhile.
@@ -102,7 +111,7 @@ func (q *inquiry) inquire(ctx context.Context, r *Report) error {
 	workers.Go(func() (err error) {
 		q.account, err = q.accountFor(workersCtx, q.span, q.Counters())
 		if err == nil {
-			q.devices, q.lostOnDevices, err = devices.Explain(workersCtx, q.Analysis.Analysis, q.span, q.scratch)
+			q.devices, q.lostOnDevices, err = devices.Explain(workersCtx, q.Analysis.Analysis, q.deviceSpan, q.scratch)
 		}
 		return err
 	})

@@ -54,36 +54,33 @@ type Use struct {
 	Time Shares `json:"time"`
 }
 
-// SpanOf returns the span over which the devices are judged. That of a whole capture without
-// MPI runs from their first work to their last, as a profiler takes long to start and stop.
-func SpanOf(r *run.Run, s trace.Span) trace.Span {
-	if s != r.Whole() || !r.IsCapture || r.HasMPI() {
-		return s
+// DefaultSpan returns the span over which the devices are judged if the user gives none. That of a capture
+// without MPI runs from their first work to their last, as a profiler takes long to start and stop.
+func DefaultSpan(r *run.Run) trace.Span {
+	if span := active(r); r.IsCapture && !r.HasMPI() && span.Duration() > 0 {
+		return span
 	}
-	if active := Active(r); active.Duration() > 0 {
-		return active
-	}
-	return s
+	return r.Whole()
 }
 
-// Active returns the span from the first work of any device to the last. It is empty if there is none.
-func Active(r *run.Run) trace.Span {
-	active := trace.Span{From: math.MaxInt64}
+// active returns the span from the first work of any device to the last. It is empty if there is none.
+func active(r *run.Run) trace.Span {
+	span := trace.Span{From: math.MaxInt64}
 	for _, gpu := range r.Devices {
 		for _, stream := range gpu.Streams {
 			if t := &r.Threads[stream]; t.Calls.Len() > 0 {
-				active.From = min(active.From, t.Calls.At(0).Exit)
-				active.To = max(active.To, t.Life().To)
+				span.From = min(span.From, t.Calls.At(0).Exit)
+				span.To = max(span.To, t.Life().To)
 			}
 		}
 	}
-	active.From = min(active.From, active.To)
-	return active
+	span.From = min(span.From, span.To)
+	return span
 }
 
 // FactorsOf returns only the efficiencies, or nil if the run has no devices.
 func FactorsOf(ctx context.Context, a *waits.Analysis, s trace.Span) (*Factors, error) {
-	result, err := measure(ctx, a, SpanOf(a.Run, s), nil)
+	result, err := measure(ctx, a, s, nil)
 	if result == nil {
 		return nil, err
 	}
@@ -96,7 +93,7 @@ func Explain(ctx context.Context, a *waits.Analysis, s trace.Span, scratch *page
 		return nil, nil, nil
 	}
 	losses := newLosses(a.Run, scratch)
-	result, err := measure(ctx, a, SpanOf(a.Run, s), losses)
+	result, err := measure(ctx, a, s, losses)
 	return result, losses, err
 }
 

@@ -20,6 +20,10 @@ type gap struct {
 	nextLength int64
 }
 
+func (w *sweep) isBrief(g gap) bool {
+	return g.next != run.None && g.Duration()*int64(w.Unit) <= smallGap
+}
+
 // addIdle gives each moment of a gap to what the next work was waiting for then.
 func (w *sweep) addIdle(g gap) {
 	part := g.Clip(w.span)
@@ -39,7 +43,10 @@ func (w *sweep) addIdle(g gap) {
 			w.tallies[share].NextWork += g.nextLength
 		}
 	}
-	w.times[NotShown] += part.Duration() - explained
+	life := w.Threads[w.Threads[w.gpu.Streams[0]].Principal].Life()
+	outside := min(part.Duration()-explained, part.Duration()-part.Clip(life).Duration())
+	w.times[NotCaptured] += outside
+	w.times[NotShown] += part.Duration() - explained - outside
 }
 
 // streamOf returns the row on which a gap is best seen.
@@ -59,7 +66,7 @@ func (w *sweep) explain(g gap, part trace.Span) {
 		last = w.Threads[w.gpu.Streams[0]].Principal // After the last work, the host goes on alone.
 	}
 	onHost, onDevice := LateLaunch, Latency
-	if g.next != run.None && g.Duration()*int64(w.Unit) <= smallGap && g.nextLength*int64(w.Unit) <= smallKernel {
+	if w.isBrief(g) && g.nextLength*int64(w.Unit) <= smallKernel {
 		onHost, onDevice = SmallKernels, SmallKernels
 	}
 	var sync *waits.Wait
@@ -111,7 +118,7 @@ func (w *sweep) chargeOtherDevice(g gap, host int, leg waits.Leg) {
 
 // chargeStream charges the time after a work's launch.
 func (w *sweep) chargeStream(g gap, leg waits.Leg, usual Share) {
-	takesOver := leg.From == g.From && w.lastStream != run.None && w.lastStream != g.next
+	takesOver := leg.From == g.From && w.isBrief(g) && w.lastStream != run.None && w.lastStream != g.next
 	if takesOver || leg.Thread != g.next {
 		usual = OtherStream
 	}

@@ -21,6 +21,7 @@ const (
 	HostCommunication
 	OtherStream
 	Latency
+	NotCaptured
 	NotShown
 
 	// NumShares is the length of an array indexed by Share.
@@ -38,6 +39,7 @@ var shares = [NumShares]struct{ key, title string }{
 	HostCommunication: {"host_communication", "The host communicates"},
 	OtherStream:       {"other_stream", "Waiting for another stream"},
 	Latency:           {"latency", "Launched, and not yet started"},
+	NotCaptured:       {"not_traced", "Outside the rank's trace"},
 	NotShown:          {"unknown", "The trace does not show why"},
 }
 

@@ -67,7 +67,7 @@ func Find(ctx context.Context, r *run.Run) (Focus, error) {
 	if marked := markedLoop(r, working.Span); marked.Iterations() > 0 {
 		return marked, nil
 	}
-	if active := devices.SpanOf(r, r.Whole()); active != r.Whole() {
+	if active := devices.DefaultSpan(r); active != r.Whole() {
 		working = Focus{Span: active, Reason: "the time from the GPUs' first work to their last"}
 	}
 	if detailed := detailedPart(r, working.Span); detailed != working.Span {

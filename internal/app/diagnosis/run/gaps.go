@@ -112,9 +112,11 @@ func (r *Run) Notes() []string {
 	note(len(r.Sites) >= maxSites, "The trace has over %s in its code. The time of the others counts for their callers, and has no lines or regions.",
 		count(maxSites, "place"))
 	note(r.HasDevices() && len(r.Devices) == 0, "The trace has calls to a GPU, but not what the GPU does.")
+	note(r.WorldSize > 1 && len(r.Devices) > 0 && !hasMPI && !hasCollectives,
+		"No kernel is known to communicate. If some do, match their names with the regular expression in PRVLENS_COMMUNICATION_KERNELS.")
 	note(g.InferredLaunches, "The trace does not tie a GPU's work to its launch. Each is taken to come from the host's last call before it.")
 	note(r.hasHelpers(), "Of each rank, the main thread is judged. While it seems to wait for another of its threads, what that one does counts as its own.")
-	note(g.NoStates, "Some threads have no states, so all their time outside calls counts as computation.")
+	note(g.NoStates && !r.IsCapture, "Some threads have no states, so all their time outside calls counts as computation.")
 	note(hasMPI && !r.TaskRuntime && !r.hasRole(trace.RoleCaller), "The trace has no callers, so its MPI calls have no source lines.")
 	note(!hasMPI && !r.HasDevices() && !r.hasRole(trace.RoleSample, trace.RoleFunction, trace.RoleTask), "The trace names no functions, so all computation has one call path.")
 	return notes

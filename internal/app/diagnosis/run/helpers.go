@@ -64,7 +64,11 @@ func (b *teamBuilder) waitsForHelpers(helpers []int) paged.List[handOver] {
 		}
 		wait := handOver{Span: part, site: step.Site, from: None, pattern: HelperWait}
 		for _, helper := range helpers {
-			if end, wakes := b.endThatWakes(&b.run.Threads[helper], part); wakes && end > wait.until {
+			end, wakes := b.endThatWakes(&b.run.Threads[helper], part)
+			if !wakes && b.worksThrough(helper, &wait, found.Last()) {
+				end, wakes = part.To, true
+			}
+			if wakes && end > wait.until {
 				wait.until = end
 				wait.from = int32(helper)
 			}
@@ -74,6 +78,21 @@ func (b *teamBuilder) waitsForHelpers(helpers []int) paged.List[handOver] {
 		}
 	}
 	return found.List()
+}
+
+// worksThrough reports whether a helper takes up operators as another thread begins to wait, and is
+// still at them when that goes on. The backward pass does so when it hands a small task back.
+func (b *teamBuilder) worksThrough(helper int, wait, previous *handOver) bool {
+	t := &b.run.Threads[helper]
+	soon := b.run.ticks(leastHelperWait)
+	i := t.StepAt(wait.From)
+	wasIdle := i < 0 || t.Steps.At(i).Activity == Absent && wait.From-t.Steps.At(i).Time >= soon
+	resumes := previous != nil && int(previous.from) == helper && previous.site == wait.site && wait.From-previous.To < soon
+	if !wasIdle && !resumes || t.makes(HostCollective) {
+		return false
+	}
+	isBusy := func(a Activity) bool { return a != Absent }
+	return t.Time(wait.Span, isBusy) >= wait.Duration()/2 && t.Time(trace.Span{From: wait.To - soon, To: wait.To}, isBusy) > 0
 }
 
 // mayWaitAt is false for an operator that computes.

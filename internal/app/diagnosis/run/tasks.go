@@ -183,12 +183,8 @@ func (s *source) returnReader(r *reader) {
 
 // CanWait reports whether a trace has MPI calls, OpenMP constructs, other collectives, or a GPU at work.
 func CanWait(info *trace.Info) bool {
-	return hasStreams(info) || slices.ContainsFunc(info.EventTypes, func(eventType uint32) bool {
+	return producer.HasStreams(&info.Objects) || slices.ContainsFunc(info.EventTypes, func(eventType uint32) bool {
 		role := info.Role(eventType)
 		return role == trace.RoleMPICall || role == trace.RoleOpenMP || role == trace.RoleCollective
 	})
-}
-
-func hasStreams(info *trace.Info) bool {
-	return slices.ContainsFunc(info.Rows, func(row trace.Row) bool { return row.Kind == trace.DeviceStream })
 }

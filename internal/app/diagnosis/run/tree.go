@@ -2,6 +2,7 @@ package run
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -89,10 +90,13 @@ func (t *Tree) Place(s Site) string {
 // IsWork reports whether a site is that of a kernel or a copy.
 func (t *Tree) IsWork(s Site) bool { return t.Regions[t.Sites[s].Region].Kind == KernelRegion }
 
+// declarationEnd matches the end of a function of C++.
+var declarationEnd = regexp.MustCompile(`\)( const)?( &+)?( \[clone [^\]]*\])*$`)
+
 // ShortName returns a function's name for use in a sentence: one of C++ loses
 // its result, template arguments and parameters.
 func ShortName(function string) string {
-	if !strings.Contains(function, "(") || strings.Contains(function, "operator") || strings.Contains(function, " (") || strings.HasPrefix(function, "#") {
+	if !declarationEnd.MatchString(function) || strings.Contains(function, "operator") || strings.Contains(function, " (") {
 		return function
 	}
 	var short strings.Builder

@@ -24,9 +24,14 @@ type work struct {
 
 var unnamedWork = map[Activity]string{InKernel: "(unnamed kernel)", InGraph: "(graph)", InDeviceCollective: "(communication)", Copying: "(copy)"}
 
+// name returns what the views call the work.
 func (w *work) name(labels *trace.Labels) string {
-	if _, labelled := labels.Types[w.eventType].Values[w.value]; !labelled {
+	label, labelled := labels.Types[w.eventType].Values[w.value]
+	if !labelled {
 		return unnamedWork[w.activity]
+	}
+	if short, has := labels.ShortNames[label]; has {
+		return short
 	}
 	name, _ := producer.FunctionName(labels, w.eventType, w.value)
 	return name

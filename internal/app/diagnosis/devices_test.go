@@ -1,0 +1,240 @@
+package diagnosis
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/prvlens/prvlens/internal/app/diagnosis/devices"
+	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
+	"github.com/prvlens/prvlens/internal/dev/tracetest"
+)
+
+// Each script has some steps of one length, in microseconds.
+const steps, stepLength = 4, 100_000
+
+// inSteps has each step written from its begin.
+func inSteps(write func(r *rankScript, at int64)) func(*rankScript) {
+	return func(r *rankScript) {
+		for step := range steps {
+			at := int64(step) * stepLength
+			r.step(step, at, at+stepLength)
+			write(r, at)
+		}
+	}
+}
+
+func wantText(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("%q lacks %q", text, part)
+		}
+	}
+}
+
+func firstFinding(t *testing.T, r *Report, pattern string) Finding {
+	t.Helper()
+	if r.Healthy || len(r.Findings) == 0 || r.Findings[0].Pattern != pattern {
+		t.Fatalf("want %s first; the verdict is %q, and the findings are %+v", pattern, r.Verdict, r.Findings)
+	}
+	return r.Findings[0]
+}
+
+func TestStreamsOfExtraeAreOneBusyGPU(t *testing.T) {
+	r := whole(t, openCase(t, "cuda-4streams"))
+	near(t, "the GPUs' efficiency", *r.Devices.Parallel, 0.96, 0.005)
+	near(t, "the host's time in calls", r.Time[run.Device], 0.97, 0.01)
+	near(t, "MPI's efficiency", *r.Efficiency.MPI.Parallel, 0.99, 0.01)
+	near(t, "the product of the host's factors", *r.Efficiency.MPI.Parallel**r.Efficiency.Offload, *r.Efficiency.Parallel, 0.002)
+	if !r.Healthy || len(r.Devices.ByDevice) != 2 {
+		t.Errorf("got %q, and %d devices", r.Verdict, len(r.Devices.ByDevice))
+	}
+}
+
+func TestIdleGPUIsNotHealthy(t *testing.T) {
+	r := whole(t, open(t, tracetest.Path("testdata/otf2/gpu-idle")))
+	near(t, "the GPUs' efficiency", *r.Devices.Parallel, 0.01, 0.001)
+	if r.Healthy {
+		t.Error(r.Verdict)
+	}
+}
+
+func TestWhyAGPUIsIdle(t *testing.T) {
+	for _, c := range []struct {
+		pattern string
+		share   devices.Share
+		want    float64
+		words   []string
+		write   func(r *rankScript, at int64)
+	}{
+		{"gpu-late-launch", devices.LateLaunch, 0.6, []string{"in load_batch"}, func(r *rankScript, at int64) {
+			r.inRange("load_batch", at+10, at+60_000)
+			r.kernel("gemm", at+60_000, at+60_010, at+99_900)
+			r.synchronize(at+60_020, at+99_910)
+		}},
+		{"gpu-small-kernels", devices.SmallKernels, 0.95, []string{"short gaps", "only 5 µs"}, func(r *rankScript, at int64) {
+			for launch := at + 10; launch < at+stepLength; launch += 100 {
+				r.kernel("add", launch, launch+10, launch+15)
+			}
+		}},
+		{"gpu-synchronisation", devices.Synchronisation, 0.19, []string{"cudaStreamSynchronize (from aten::item)"}, func(r *rankScript, at int64) {
+			for launch := at + 10; launch < at+stepLength; launch += 5000 {
+				r.kernel("gemm", launch, launch+10, launch+4010)
+				r.operator(mainThread, "aten::item", launch+15, launch+4030)
+				r.synchronize(launch+20, launch+4020)
+			}
+		}},
+		{"gpu-other-stream", devices.OtherStream, 0.2, []string{"another stream"}, func(r *rankScript, at int64) {
+			const works, length, pause = 500, 160, 40
+			for i := range int64(works) {
+				begin := at + 20 + i*(length+pause)
+				r.work("kernel", "stage", mainThread, computeStream+int(i%2), at+1+i*(launchLength+1), begin, begin+length)
+			}
+			r.synchronize(at+4000, at+99_990)
+		}},
+		{"gpu-copies", devices.Copying, 0.5, []string{"only copying", "(from aten::to)"}, func(r *rankScript, at int64) {
+			r.operator(mainThread, "aten::to", at+5, at+20)
+			r.work("gpu_memcpy", "Memcpy HtoD (Pinned -> Device)", mainThread, computeStream, at+10, at+20, at+50_000)
+			r.kernel("gemm", at+30, at+50_002, at+99_900)
+			r.synchronize(at+40, at+99_910)
+		}},
+	} {
+		t.Run(c.pattern, func(t *testing.T) {
+			r := ofFocus(t, onOneGPU(t, inSteps(c.write)))
+			near(t, c.share.Key(), r.Devices.Time[c.share], c.want, 0.02)
+			f := firstFinding(t, r, c.pattern)
+			near(t, "the gain", *f.Gain, c.want, 0.06)
+			wantText(t, f.Text+" "+f.Why, c.words...)
+			var sum float64
+			for _, share := range r.Devices.Time {
+				sum += share
+			}
+			near(t, "the sum of the shares", sum, 1, 1e-9)
+		})
+	}
+}
+
+// lateRank has rank 2 come 40 ms after the others to each step's all-reduce.
+func lateRank(onHost bool) func(*rankScript) {
+	return inSteps(func(r *rankScript, at int64) {
+		loaded, computed := at+10_000, at+50_000
+		if r.rank == 2 {
+			computed += 40_000
+			if onHost {
+				loaded += 40_000
+			}
+		}
+		r.inRange("load_batch", at+10, loaded)
+		r.kernel("gemm", loaded, loaded+10, computed)
+		r.allReduce(loaded+20, computed+5, at+99_000)
+		r.synchronize(loaded+30, at+99_010)
+	})
+}
+
+func TestLateRankIsFollowedBack(t *testing.T) {
+	for cause, words := range map[string][]string{
+		"load_batch": {"Rank 2 spends longer on the host", "in load_batch"},
+		"gemm":       {"Rank 2 computes longer on the GPU", "in gemm"},
+	} {
+		t.Run(cause, func(t *testing.T) {
+			a := capture(t, 4, []int{0, 1, 2, 3}, lateRank(cause == "load_batch"))
+			r := ofFocus(t, a)
+			f := firstFinding(t, r, "late-rank-gpu")
+			wantText(t, f.Why, words...)
+			wantText(t, r.Verdict, "mostly for rank 2")
+			if *f.CauseRank != 2 || !slices.Equal(f.Ranks, []int{0, 1, 3}) || *r.Focus.Iterations != steps {
+				t.Errorf("got %+v", f)
+			}
+			near(t, "the gain", *f.Gain, 0.4, 0.01)
+			near(t, "the waiting of rank 0", r.WaitingByRank[0], steps*0.04, 0.001)
+			near(t, "that of its GPU", float64(r.Devices.ByDevice[0].Waiting), steps*40e6, 1e6)
+
+			// The critical path goes from the late rank's host to its GPU.
+			onPath := map[string]float64{}
+			for _, function := range r.Critical {
+				onPath[function.Name] = function.Share
+			}
+			near(t, "the path's share of both", onPath["load_batch"]+onPath["gemm"], 0.9, 0.01)
+			if onPath[cause] < 0.49 {
+				t.Errorf("the critical path has %v", onPath)
+			}
+		})
+	}
+}
+
+func TestHiddenWaitingIsNoLoss(t *testing.T) {
+	r := ofFocus(t, capture(t, 2, []int{0, 1}, inSteps(func(r *rankScript, at int64) {
+		r.kernel("gemm", at+10, at+20, at+99_000)
+		r.allReduce(at+20+int64(r.rank)*40_000, at+30+int64(r.rank)*40_000, at+50_000)
+		r.synchronize(at+60_000, at+99_010)
+	})))
+	use := r.Devices.ByDevice[0]
+	if !r.Healthy || use.Overlap != use.Communication || use.Waiting != steps*40e6 {
+		t.Errorf("got %q, and %+v", r.Verdict, use)
+	}
+}
+
+func TestCollectivesThatDoNotOverlapAreNotMatched(t *testing.T) {
+	// The capture of rank 9 lacks the first step, so order alone would match each call with the one before.
+	a := capture(t, 128, []int{5, 9}, inSteps(func(r *rankScript, at int64) {
+		switch {
+		case r.rank == 5:
+			r.allReduce(at+10, at+20, at+50_000)
+		case at > 0:
+			r.allReduce(at+30_010, at+30_020, at+50_000)
+		}
+	}))
+	r := whole(t, a)
+	near(t, "the waiting of rank 5", r.WaitingByRank[5], (steps-1)*0.03, 1e-6)
+	if r.WaitingByRank[9] != 0 || r.Devices.ByDevice[1].Rank != 9 || r.Healthy {
+		t.Errorf("got %q, and %v", r.Verdict, r.WaitingByRank)
+	}
+	wantText(t, strings.Join(r.Notes, "\n"), "2 of the run's 128 ranks", "1 of the 7 calls")
+	for _, f := range r.Findings {
+		if f.Pattern == "late-rank-gpu" {
+			wantText(t, f.Text, "rank 5 waits", "for rank 9")
+		}
+	}
+}
+
+func TestHelperDoesTheMainThreadsWork(t *testing.T) {
+	r := ofFocus(t, onOneGPU(t, inSteps(func(r *rankScript, at int64) {
+		r.operator(mainThread, "aten::ones_like", at+10, at+100)
+		r.operator(helperThread, "SlowBackward", at+150, at+80_000)
+		r.operator(helperThread, "MmBackward", at+80_010, at+80_100)
+		r.work("kernel", "gemm", helperThread, computeStream, at+80_050, at+80_060, at+99_000)
+		r.synchronize(at+80_200, at+99_010)
+	})))
+	wantText(t, firstFinding(t, r, "gpu-late-launch").Why, "in SlowBackward")
+	near(t, "the host's computation", r.Time[run.Useful], 0.81, 0.01)
+	if r.Critical[0].Name != "SlowBackward" {
+		t.Errorf("the critical path is %+v", r.Critical)
+	}
+}
+
+func TestLateRankOfGloo(t *testing.T) {
+	r := ofFocus(t, open(t, tracetest.Path("testdata/traces/kineto-gloo-4")))
+	f := firstFinding(t, r, "late-rank")
+	wantText(t, f.Why, "load_batch")
+	if *f.CauseRank != 2 || r.Devices != nil {
+		t.Errorf("got %+v", f)
+	}
+	// Rank 2 sleeps 100 ms longer in each of four steps.
+	near(t, "the waiting of rank 0", r.WaitingByRank[0], 0.4, 0.02)
+	near(t, "the share of waiting", r.Time[run.Waiting], 0.45, 0.05)
+}
+
+func TestWithoutARangeGPUsAreJudgedFromTheirFirstWork(t *testing.T) {
+	a := onOneGPU(t, func(r *rankScript) {
+		r.step(0, 0, stepLength)
+		r.kernel("gemm", 60_000, 60_010, 99_900)
+	})
+	r := must(a.Report(t.Context(), NoRange))
+	near(t, "the efficiency while the GPU is active", *r.Devices.Parallel, 1, 1e-9)
+	near(t, "that over the step", *r.Focus.Efficiency.Devices.Parallel, 0.4, 0.01)
+	wantText(t, r.Verdict, "from the first work of a GPU to the last")
+	if r.Healthy {
+		t.Error(r.Verdict)
+	}
+}
