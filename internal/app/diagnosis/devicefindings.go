@@ -11,6 +11,7 @@ import (
 
 	"github.com/prvlens/prvlens/internal/app/diagnosis/devices"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
+	"github.com/prvlens/prvlens/internal/base/producer"
 )
 
 // deviceFindings has the shares of the GPUs' time that are findings. Waits for a late
@@ -90,7 +91,7 @@ func (q *inquiry) wordDeviceLoss(f *Finding, l *loss) {
 		count := max(1, lost.Count)
 		f.Why = fmt.Sprintf("A gap lasts %s on average, and the work after it only %s. Fewer and larger kernels, or a graph, would fill them.",
 			q.duration(lost.Time/count), q.duration(lost.NextWork/count))
-		if hot.where != "" && !q.IsWork(hot.site) {
+		if hot.where != "" && !q.IsWork(hot.site) && producer.DeviceCallDetail(q.Function(hot.site)) == producer.NoDetail {
 			f.Why += fmt.Sprintf(" They are launched %s.", hot.where)
 		}
 	case devices.Synchronisation:
@@ -133,7 +134,7 @@ func (q *inquiry) mainWork(bySite map[run.Site]int64) string {
 
 func (q *inquiry) doubtAboutCommunication(lost *devices.Loss) string {
 	switch {
-	case q.MissingRanks() > 0:
+	case q.LacksRanks():
 		return "That includes any waiting for the ranks that the capture lacks."
 	case lost.Unexplained > lost.Time/10:
 		return fmt.Sprintf("%s of it is in calls whose partners were not found, and may be waiting.", capitalize(roughly(float64(lost.Unexplained)/float64(lost.Time))))

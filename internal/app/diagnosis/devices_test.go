@@ -190,7 +190,7 @@ func TestCollectivesThatDoNotOverlapAreNotMatched(t *testing.T) {
 	if r.WaitingByRank[9] != 0 || r.Devices.ByDevice[1].Rank != 9 || r.Healthy {
 		t.Errorf("got %q, and %v", r.Verdict, r.WaitingByRank)
 	}
-	wantText(t, strings.Join(r.Notes, "\n"), "2 of the run's 128 ranks", "1 of the 7 calls")
+	wantText(t, strings.Join(r.Notes, "\n"), "2 of 128 ranks", "1 of the 7 calls")
 	for _, f := range r.Findings {
 		if f.Pattern == "late-rank-gpu" {
 			wantText(t, f.Text, "rank 5 waits", "for rank 9")

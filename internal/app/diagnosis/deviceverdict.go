@@ -32,7 +32,7 @@ func (q *inquiry) judgeDevices(r *Report) {
 	hasSeriousFinding := slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.weight() >= Serious })
 	isBusy := time[devices.Computing] >= Attention && !hasSeriousFinding
 	switch {
-	case isBusy && (q.MissingRanks() > 0 || q.idlesOutsideDeviceSpan(r)):
+	case isBusy && (q.LacksRanks() || q.idlesOutsideDeviceSpan(r)):
 		r.Verdict = capitalize(computing) + "."
 	case isBusy && time[devices.NotCaptured]+time[devices.NotShown] < Serious:
 		r.Healthy = true
@@ -44,8 +44,8 @@ func (q *inquiry) judgeDevices(r *Report) {
 	if float64(q.deviceSpan.Duration()) < (1-Serious)*float64(q.span.Duration()) {
 		r.Verdict += fmt.Sprintf(" That is over the %s from the first work of a GPU to the last.", q.duration(q.deviceSpan.Duration()))
 	}
-	if missing := q.MissingRanks(); missing > 0 {
-		r.Verdict += fmt.Sprintf(" The capture has only %d of %d ranks.", q.WorldSize-missing, q.WorldSize)
+	if q.LacksRanks() {
+		r.Verdict += fmt.Sprintf(" The capture has only %s.", q.RanksPresent())
 	}
 }
 

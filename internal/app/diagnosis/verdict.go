@@ -65,7 +65,7 @@ func (q *inquiry) judgeShares(r *Report, untraced float64) {
 	switch {
 	case looksHealthy && q.HasDevices():
 		r.Verdict = capitalize(computing) + "."
-	case looksHealthy && q.IsCapture && (len(q.Judged) == 1 || q.MissingRanks() > 0 || !run.CanWait(q.Info)):
+	case looksHealthy && q.IsCapture && (len(q.Judged) == 1 || q.LacksRanks() || !run.CanWait(q.Info)):
 		r.Verdict = capitalize(computing) + ", as far as the capture shows. It does not record every way to wait."
 	case looksHealthy && len(q.Judged) == 1:
 		r.Healthy = true

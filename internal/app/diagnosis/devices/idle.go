@@ -119,7 +119,7 @@ func (w *sweep) chargeOtherDevice(g gap, host int, leg waits.Leg) {
 // chargeStream charges the time after a work's launch.
 func (w *sweep) chargeStream(g gap, leg waits.Leg, usual Share) {
 	takesOver := leg.From == g.From && w.isBrief(g) && w.lastStream != run.None && w.lastStream != g.next
-	if takesOver || leg.Thread != g.next {
+	if usual != SmallKernels && (takesOver || leg.Thread != g.next) {
 		usual = OtherStream
 	}
 	for step, part := range w.Threads[leg.Thread].During(leg.Span) {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/prvlens/prvlens/internal/app/diagnosis/devices"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
+	"github.com/prvlens/prvlens/internal/base/producer"
 	"github.com/prvlens/prvlens/internal/base/progress"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
@@ -63,6 +64,9 @@ const (
 
 // Find returns the focus of a run.
 func Find(ctx context.Context, r *run.Run) (Focus, error) {
+	if producer.HasOnlySlices(&r.Objects) {
+		return Focus{Span: r.Whole(), Reason: "the whole trace"}, nil
+	}
 	working := workingPart(r)
 	if marked := markedLoop(r, working.Span); marked.Iterations() > 0 {
 		return marked, nil

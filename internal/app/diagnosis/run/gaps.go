@@ -9,6 +9,7 @@ import (
 
 	"github.com/prvlens/prvlens/internal/base/duration"
 	"github.com/prvlens/prvlens/internal/base/hardware"
+	"github.com/prvlens/prvlens/internal/base/producer"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -64,8 +65,18 @@ func (r *Run) HasDevices() bool {
 	return r.hasRole(trace.RoleDeviceCall, trace.RoleKernel) || len(r.Devices) > 0
 }
 
-// MissingRanks returns how many ranks of the run a capture lacks.
-func (r *Run) MissingRanks() int { return max(0, r.WorldSize-r.Count(trace.Task)) }
+// LacksRanks reports whether a capture has only some ranks of its run.
+func (r *Run) LacksRanks() bool {
+	return r.IsCapture && max(r.WorldSize, r.RankLimit()) > r.Count(trace.Task)
+}
+
+// RanksPresent says how many those are, as in "2 of 128 ranks".
+func (r *Run) RanksPresent() string {
+	if r.WorldSize < r.RankLimit() {
+		return fmt.Sprintf("%d of at least %d ranks", r.Count(trace.Task), r.RankLimit())
+	}
+	return fmt.Sprintf("%d of %d ranks", r.Count(trace.Task), r.WorldSize)
+}
 
 // LacksMessages reports whether threads receive, and the trace does not say from whom.
 func (r *Run) LacksMessages() bool {
@@ -74,6 +85,9 @@ func (r *Run) LacksMessages() bool {
 
 // Notes says what cannot be known of the run, and what follows from that.
 func (r *Run) Notes() []string {
+	if producer.HasOnlySlices(&r.Objects) {
+		return []string{}
+	}
 	g := &r.Gaps
 	notes := append([]string{}, hardware.Cautions(r.Job)...)
 	note := func(applies bool, format string, args ...any) {
@@ -90,8 +104,7 @@ func (r *Run) Notes() []string {
 	hasCollectives := g.MatchedCalls+g.UnmatchedCalls > 0
 	note(!hasMPI && !hasCollectives && r.Count(trace.Task) > 1,
 		"The trace has no MPI calls, so waiting between processes, serialisation and transfer are unknown.")
-	note(r.MissingRanks() > 0, "The capture has %d of the run's %s. Waiting for the others cannot be told from communication, and they may be later still.",
-		r.Count(trace.Task), count(r.WorldSize, "rank"))
+	note(r.LacksRanks(), "The capture has %s. Waiting for the others cannot be told from communication, and they may be later still.", r.RanksPresent())
 	note(g.UnmatchedCalls > 0 && r.Count(trace.Task) > 1, "No partner was found for %s of the %s to collectives; waiting in those is not counted.",
 		humanize.Comma(g.UnmatchedCalls), count(g.MatchedCalls+g.UnmatchedCalls, "call"))
 	note(g.BurstMode, "Burst mode records no MPI calls. A rank is taken to wait for one that comes to MPI late and leaves with it; "+
