@@ -2,6 +2,7 @@ package producer
 
 import (
 	"regexp"
+	"strings"
 
 	"github.com/prvlens/prvlens/internal/base/extrae"
 )
@@ -17,10 +18,14 @@ var CopyLabels = map[int64]string{
 	extrae.CopyOther:        "[CUDA memcpy]",
 }
 
-var communicationKernel = regexp.MustCompile(`(?i)[nr]ccl`)
+// communicationLibrary matches the kernels of NCCL, RCCL and their like. It
+// wants the start of a word, since other names hold those letters by chance.
+var communicationLibrary = regexp.MustCompile(`(?:^|[^A-Za-z])(?:nccl|rccl|msccl|hccl)`)
 
-// IsCommunicationKernel reports whether a kernel's name is one of NCCL or RCCL.
-func IsCommunicationKernel(name string) bool { return communicationKernel.MatchString(name) }
+// IsCommunicationKernel reports whether a kernel's name is one of such a library.
+func IsCommunicationKernel(name string) bool {
+	return strings.Contains(name, "ccl") && communicationLibrary.MatchString(name)
+}
 
 var deviceCallName = regexp.MustCompile(`^((cuda|cu|hip|cl|nccl)[A-Z][A-Za-z0-9]+(_v\d|_ptsz|_ptds)*$|hsa_|acc_\w+@|!\$omp target|DEVICE SYNCHRONIZE$)`)
 

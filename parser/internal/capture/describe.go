@@ -12,16 +12,6 @@ import (
 	"github.com/prvlens/prvlens/trace"
 )
 
-var copyLabels = map[int64]string{
-	0:                       "End",
-	extrae.CopyWithinDevice: "[CUDA memcpy Device-to-Device]",
-	extrae.CopyToHost:       "[CUDA memcpy Device-to-Host]",
-	extrae.CopyToDevice:     "[CUDA memcpy Host-to-Device]",
-	extrae.MemorySet:        "[CUDA memset]",
-	extrae.CopyToPeer:       "[CUDA memcpy Peer-to-Peer]",
-	extrae.CopyOther:        "[CUDA memcpy]",
-}
-
 // describe returns all of the trace but its records.
 func (r *run) describe() trace.Info {
 	info := trace.Info{Objects: r.layOut(), Labels: r.label(), Unit: trace.Nanoseconds, Date: emit.Date(r.date()), End: r.end}
@@ -45,7 +35,7 @@ func (r *run) label() trace.Labels {
 	for eventType, label := range producer.CaptureLabels {
 		labels.Types[eventType] = trace.EventType{Label: label}
 	}
-	labels.Types[extrae.Copy] = trace.EventType{Label: producer.CaptureLabels[extrae.Copy], Values: maps.Clone(copyLabels)}
+	labels.Types[extrae.Copy] = trace.EventType{Label: producer.CaptureLabels[extrae.Copy], Values: maps.Clone(producer.CopyLabels)}
 	for _, f := range r.files {
 		for eventType, label := range f.labels {
 			labels.Types[eventType] = trace.EventType{Label: label, Values: labels.Types[eventType].Values}

@@ -29,15 +29,11 @@ func communicationPattern() (*regexp.Regexp, error) {
 	return pattern, nil
 }
 
-// communicationLibrary matches the kernels of NCCL, RCCL and their like. It
-// wants the start of a word, since other names hold those letters by chance.
-var communicationLibrary = regexp.MustCompile(`(?:^|[^A-Za-z])(?:nccl|rccl|msccl|hccl)`)
-
 func (f *File) communicates(kernel Name) bool {
 	entry := &f.names.list[kernel]
 	if !entry.isKernel {
 		text := entry.shared.text
-		ofLibrary := strings.Contains(text, "ccl") && communicationLibrary.MatchString(text)
+		ofLibrary := producer.IsCommunicationKernel(text)
 		entry.communicates = ofLibrary || f.run.communication != nil && f.run.communication.MatchString(text)
 		entry.isKernel = true
 	}
