@@ -1,13 +1,19 @@
 package diagnosis
 
 import (
+	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/prvlens/prvlens/internal/app/diagnosis/costs"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/devices"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
 	"github.com/prvlens/prvlens/internal/dev/tracetest"
+	"github.com/prvlens/prvlens/trace"
 )
 
 // Each script has some steps of one length, in microseconds.
@@ -106,11 +112,6 @@ func TestWhyAGPUIsIdle(t *testing.T) {
 			f := firstFinding(t, r, c.pattern)
 			near(t, "the gain", *f.Gain, c.want, 0.06)
 			wantText(t, f.Text+" "+f.Why, c.words...)
-			var sum float64
-			for _, share := range r.Devices.Time {
-				sum += share
-			}
-			near(t, "the sum of the shares", sum, 1, 1e-9)
 		})
 	}
 }
@@ -236,5 +237,59 @@ func TestWithoutARangeGPUsAreJudgedFromTheirFirstWork(t *testing.T) {
 	wantText(t, r.Verdict, "from the first work of a GPU to the last")
 	if r.Healthy {
 		t.Error(r.Verdict)
+	}
+}
+
+// writeAtRandom writes what no profiler should: work before its launch, slices that cross, and ranks that disagree.
+func writeAtRandom(r *rankScript, random *rand.Rand) {
+	span := func() (from, to int64) {
+		from = random.Int64N(stepLength)
+		return from, from + random.Int64N(1<<random.IntN(16))
+	}
+	r.step(0, 0, stepLength)
+	for range random.IntN(60) {
+		from, to := span()
+		launch := max(0, from+20-random.Int64N(1<<random.IntN(16)))
+		thread := mainThread + random.IntN(2)
+		switch random.IntN(7) {
+		case 0:
+			r.allReduce(launch, from, to)
+		case 1:
+			r.work("gpu_memcpy", "Memcpy DtoH", thread, computeStream, launch, from, to)
+		case 2:
+			r.synchronize(from, to)
+		case 3:
+			r.operator(thread, "aten::mm", from, to)
+		case 4:
+			r.slice("user_annotation", "gloo:all_reduce", mainThread, thread, from, to, nil)
+		default:
+			r.work("kernel", "gemm", thread, computeStream+random.IntN(3), launch, from, to)
+		}
+	}
+}
+
+func TestAnyCaptureIsAccountedFor(t *testing.T) {
+	for seed := range uint64(60) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		a := capture(t, 3, []int{0, 1, 2}, func(r *rankScript) { writeAtRandom(r, random) })
+		s := trace.Span{From: random.Int64N(a.End / 2), To: a.End - random.Int64N(a.End/2)}
+		r := must(a.Report(t.Context(), s))
+		near(t, fmt.Sprint("the host's shares, with the seed ", seed), floats.Sum(r.Time[:]), 1, 1e-9)
+		for _, use := range r.Devices.ByDevice {
+			near(t, fmt.Sprint("a GPU's shares, with the seed ", seed), floats.Sum(use.Time[:]), 1, 1e-9)
+			near(t, "its idle time", use.Time.Idle(), float64(use.Idle)/float64(s.Duration()), 1e-9)
+			if slices.Min(use.Time[:]) < 0 || use.Waiting > use.Communication || use.Busy < use.Compute+use.Communication-use.Overlap {
+				t.Errorf("the seed %d gives %+v", seed, use)
+			}
+		}
+		var onPath float64
+		for _, function := range r.Critical {
+			onPath += function.Share
+		}
+		if onPath > 1+1e-9 {
+			t.Errorf("the seed %d gives a critical path of %v of the range", seed, onPath)
+		}
+		must(costs.Of(t.Context(), a.Analysis, s))
+		must(a.At(t.Context(), s.From))
 	}
 }

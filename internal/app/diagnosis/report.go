@@ -9,6 +9,7 @@ import (
 	"github.com/prvlens/prvlens/internal/app/diagnosis/efficiency"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
 	"github.com/prvlens/prvlens/internal/base/panics"
+	"github.com/prvlens/prvlens/internal/base/producer"
 	"github.com/prvlens/prvlens/internal/base/store/paged"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -23,7 +24,9 @@ type Report struct {
 	Focus *FocusReport `json:"focus"`
 	// OfFocus is set if the span is the focus.
 	OfFocus bool `json:"-"`
-	HasMPI  bool `json:"-"`
+	// These say what sort of trace it is, for the wording.
+	HasOnlySlices bool `json:"-"`
+	HasMPI        bool `json:"-"`
 	// Outlier names the iterations of the span that differ from the rest, if any do.
 	Outlier *Outlier `json:"outlier"`
 
@@ -76,6 +79,7 @@ func (a *Analysis) Report(ctx context.Context, s trace.Span) (*Report, error) {
 		deviceSpan = devices.DefaultSpan(a.Run)
 	}
 	r := &Report{From: a.seconds(s.From), To: a.seconds(s.To), HasMPI: a.HasMPI(), Notes: slices.Clone(a.notes)}
+	r.HasOnlySlices = producer.HasOnlySlices(&a.Objects)
 	r.OfFocus = s == a.Focus.Span && s == deviceSpan
 	q := &inquiry{Analysis: a, span: s, deviceSpan: deviceSpan, scratch: a.NewScratch(ctx)}
 	defer q.scratch.Close()

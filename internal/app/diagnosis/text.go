@@ -53,6 +53,10 @@ type TimeShare struct {
 // TimeShares returns the shares that are worth reading: computation, and then the losses by their size.
 func (r *Report) TimeShares() []TimeShare {
 	const leastShare = 0.0005
+	if r.HasOnlySlices {
+		inside := r.Time[run.Useful]
+		return []TimeShare{{Share: run.Useful, Title: "In a slice", Value: inside}, {Share: run.Idle, Title: "Outside", Value: 1 - inside}}
+	}
 	lines := []TimeShare{{Share: run.Useful, Title: run.Useful.String(), Value: r.Time[run.Useful]}}
 	for share, value := range r.Time {
 		line := TimeShare{Share: run.Share(share), Title: run.Share(share).String(), Value: value}

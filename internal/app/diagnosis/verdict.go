@@ -7,7 +7,6 @@ import (
 	"github.com/prvlens/prvlens/internal/app/diagnosis/efficiency"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
 	"github.com/prvlens/prvlens/internal/base/hardware"
-	"github.com/prvlens/prvlens/internal/base/producer"
 )
 
 const (
@@ -25,7 +24,7 @@ func (q *inquiry) setVerdict(r *Report) {
 	switch {
 	case r.Devices != nil && untraced <= Serious:
 		q.judgeDevices(r)
-	case producer.HasOnlySlices(&q.Objects):
+	case r.HasOnlySlices:
 		r.Verdict = "The trace has named slices, but does not say which of them compute and which wait, so there is nothing to judge."
 	case len(q.Judged) == 0:
 		r.Verdict = "The trace has no states, calls or tasks, so it does not say what its threads do."
