@@ -207,3 +207,19 @@ func TestCancelledReceiveTakesNoMessage(t *testing.T) {
 	wantLines(t, messagesOf(t, tr), "3:0:1:1:1:20:21:0:1:2:1:10:30:8:5")
 	wantLines(t, tr.Warnings, "t.sqlite: sends and receives whose other end is not recorded have no messages: 1")
 }
+
+func TestNsightCallsToLibraries(t *testing.T) {
+	const heading = "(start, end, globalTid, nameId)"
+	tr := openDatabase(t,
+		nsysStrings("cublasSgemm_v2", "cudnnConvolutionForward", "Wait", "Enqueue Upload", "Enqueue Launch"),
+		nsysTable("CUBLAS_EVENTS"+heading, "0, 10, T7, 1"),
+		nsysTable("CUDNN_EVENTS"+heading, "20, 30, T7, 2"),
+		nsysTable("CUPTI_ACTIVITY_KIND_OPENACC_OTHER"+heading, "40, 50, T7, 3"),
+		nsysTable("CUPTI_ACTIVITY_KIND_OPENACC_DATA"+heading, "50, 60, T7, 4"),
+		nsysTable("CUPTI_ACTIVITY_KIND_OPENACC_LAUNCH"+heading, "60, 70, T7, 5"))
+	wantLines(t, eventsOf(t, tr, 0, extrae.Operator, extrae.Operator),
+		"0 63100002=cublasSgemm_v2", "10 63100002=0", "20 63100002=cudnnConvolutionForward", "30 63100002=0")
+	wantLines(t, eventsOf(t, tr, 0, extrae.OpenACCCall, extrae.OpenACCLaunch), "40 66000000=Wait", "50 66000000=0",
+		"50 66000001=Enqueue Upload", "60 66000001=0", "60 66000002=Enqueue Launch", "70 66000002=0")
+	wantLines(t, statesOf(t, tr, 0), "0-40 Running", "40-50 Synchronization", "50-60 Configuring accelerator", "60-70 Configuring accelerator")
+}

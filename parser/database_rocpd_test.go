@@ -16,13 +16,16 @@ func rocpdSession(suffix string) []string {
 		return sqlTable(fmt.Sprintf("rocpd_%s%s(id INTEGER PRIMARY KEY, %s)", name, suffix, columns), rows...)
 	}
 	return []string{
-		table("string", "string", "1, 'HIP_RUNTIME_API_EXT'", "2, 'hipLaunchKernel'", "3, 'MARKER_CORE_RANGE_API'", "4, 'roctxThreadRangeA'", "5, 'hipMemcpy'"),
+		table("string", "string", "1, 'HIP_RUNTIME_API_EXT'", "2, 'hipLaunchKernel'", "3, 'MARKER_CORE_RANGE_API'", "4, 'roctxThreadRangeA'", "5, 'hipMemcpy'",
+			"6, 'RCCL_API'", "7, 'ncclAllReduce'"),
 		table("info_process", "pid, environment", fmt.Sprintf(`1, 500, '{"TOKEN":"secret","LOCAL_RANK":"9","PMI_RANK":"%d"}'`, len(suffix))),
 		table("info_thread", "pid, tid, name", "1, 1, 500, NULL"),
 		table("info_agent", "type, type_index", "0, 'CPU', 0", "2, 'GPU', 0", "3, 'GPU', 1"),
 		table("info_kernel_symbol", "kernel_name, display_name", "1, '_Z4gemmv.kd', 'gemm()'"),
-		table("event", "category_id, stack_id, extdata", `1, 3, 1, '{"message":"forward"}'`, "2, 1, 2, '{}'", "3, 1, 3, '{}'", "4, 0, 2, '{}'", "5, 0, 3, '{}'"),
-		table("region", "pid, tid, start, end, name_id, event_id", "1, 1, 1, 1010, 1020, 2, 2", "2, 1, 1, 1030, 1060, 5, 3", "3, 1, 1, 1000, 1100, 4, 1"),
+		table("event", "category_id, stack_id, extdata", `1, 3, 1, '{"message":"forward"}'`, "2, 1, 2, '{}'", "3, 1, 3, '{}'", "4, 0, 2, '{}'", "5, 0, 3, '{}'",
+			"6, 6, 4, '{}'"),
+		table("region", "pid, tid, start, end, name_id, event_id", "1, 1, 1, 1010, 1020, 2, 2", "2, 1, 1, 1030, 1060, 5, 3", "3, 1, 1, 1000, 1100, 4, 1",
+			"4, 1, 1, 1070, 1080, 7, 6"),
 		table("kernel_dispatch", "pid, agent_id, kernel_id, stream_id, start, end, grid_size_x, workgroup_size_x, event_id", "1, 1, 3, 1, 0, 1025, 1040, 1024, 256, 4"),
 		table("memory_copy", "pid, start, end, src_agent_id, dst_agent_id, size, stream_id, event_id", "1, 1, 1045, 1055, 3, 0, 64, 0, 5"),
 	}
@@ -33,6 +36,7 @@ func TestRocpdSessions(t *testing.T) {
 	wantLines(t, tr.Warnings)
 	wantLines(t, tr.Names[trace.Thread], "rank 2, thread 500", "rank 2, GPU 1 stream 0", "rank 4, thread 500", "rank 4, GPU 1 stream 0")
 	wantLines(t, eventsOf(t, tr, 0, extrae.Range, extrae.Range), "0 9600=forward", "100 9600=0")
+	wantLines(t, eventsOf(t, tr, 0, extrae.NCCLRange, extrae.NCCLRange), "70 9500=ncclAllReduce", "80 9500=0")
 	wantLines(t, statesOf(t, tr, 0), "0-10 Running", "10-20 Configuring accelerator", "20-30 Running", "30-60 Memory transfer", "60-100 Running")
 	wantLines(t, eventsOf(t, tr, 1, extrae.Copy, extrae.Graph),
 		"25 63000006=gemm()", "40 63000006=0", "45 63000001=[CUDA memcpy Device-to-Host]", "45 63000002=64", "55 63000001=0")

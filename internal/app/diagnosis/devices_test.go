@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/prvlens/prvlens/internal/app/diagnosis/devices"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
 	"github.com/prvlens/prvlens/internal/dev/tracetest"
+	"github.com/prvlens/prvlens/parser"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -291,5 +293,38 @@ func TestAnyCaptureIsAccountedFor(t *testing.T) {
 		}
 		must(costs.Of(t.Context(), a.Analysis, s))
 		must(a.At(t.Context(), s.From))
+	}
+}
+
+// Nsight Systems shows the calls of the C library in which both threads sleep.
+func TestMainThreadThatIsBlockedForItsHelper(t *testing.T) {
+	const records = `#Paraver (01/01/2026 at 00:00):100000:0:1:1(3:1)
+1:0:1:1:1:0:100:1
+1:0:1:1:1:100:90100:5
+1:0:1:1:1:90100:100000:1
+2:0:1:1:1:100:66400000:1
+2:0:1:1:1:90100:66400000:0
+2:0:1:1:2:0:66400000:1
+2:0:1:1:2:150:66400000:0:9600:1
+1:0:1:1:2:150:90050:1
+2:0:1:1:2:90000:63000000:1
+2:0:1:1:2:90010:63000000:0
+2:0:1:1:2:90050:9600:0:66400000:1
+2:0:1:1:2:100000:66400000:0
+3:0:1:1:2:90000:90000:0:1:1:3:90020:90020:0:55001
+2:0:1:1:3:90020:63000006:1
+2:0:1:1:3:100000:63000006:0
+`
+	labels := ""
+	for _, line := range []string{"66400000 OS Runtime Calls\nVALUES\n1 pthread_cond_wait", "9600 NVTX ranges\nVALUES\n1 backward",
+		"63000000 CUDA library call\nVALUES\n1 cudaLaunchKernel", "63000006 CUDA kernel\nVALUES\n1 gemm"} {
+		labels += "EVENT_TYPE\n0 " + line + "\n\n"
+	}
+	const names = "LEVEL APPL SIZE 1\nProfiler's capture\n\nLEVEL THREAD SIZE 3\nmain\nautograd\nrank 0, GPU 0 stream 7\n"
+	files := fstest.MapFS{"t.prv": {Data: []byte(records)}, "t.pcf": {Data: []byte(labels)}, "t.row": {Data: []byte(names)}}
+	r := whole(t, must(Analyze(t.Context(), must(parser.OpenFS(t.Context(), files, "t.prv", parser.Options{})))))
+	wantText(t, firstFinding(t, r, "gpu-late-launch").Why, "in backward")
+	if len(r.Findings) > 1 || r.Time[run.Waiting] > 0 {
+		t.Errorf("the waiting is %v, and the findings are %+v", r.Time[run.Waiting], r.Findings)
 	}
 }

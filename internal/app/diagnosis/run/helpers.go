@@ -59,7 +59,7 @@ func (b *teamBuilder) waitsForHelpers(helpers []int) paged.List[handOver] {
 	found := paged.NewBuilder[handOver](b.run.Scratch)
 	main := &b.run.Threads[b.Master]
 	for step, part := range main.During(main.Life()) {
-		if step.Activity != Computing || part.Duration() < b.run.ticks(leastHelperWait) {
+		if step.Activity != Computing && step.Activity != Blocked || part.Duration() < b.run.ticks(leastHelperWait) {
 			continue
 		}
 		wait := handOver{Span: part, site: step.Site, from: None, pattern: HelperWait}
@@ -85,13 +85,11 @@ func (b *teamBuilder) waitsForHelpers(helpers []int) paged.List[handOver] {
 func (b *teamBuilder) worksThrough(helper int, wait, previous *handOver) bool {
 	t := &b.run.Threads[helper]
 	soon := b.run.ticks(leastHelperWait)
-	i := t.StepAt(wait.From)
-	wasIdle := i < 0 || t.Steps.At(i).Activity == Absent && wait.From-t.Steps.At(i).Time >= soon
+	wasIdle := t.Time(trace.Span{From: wait.From - soon, To: wait.From}, isBusy) == 0
 	resumes := previous != nil && int(previous.from) == helper && previous.site == wait.site && wait.From-previous.To < soon
 	if !wasIdle && !resumes || t.makes(HostCollective) {
 		return false
 	}
-	isBusy := func(a Activity) bool { return a != Absent }
 	return t.Time(wait.Span, isBusy) >= wait.Duration()/2 && t.Time(trace.Span{From: wait.To - soon, To: wait.To}, isBusy) > 0
 }
 
@@ -101,26 +99,35 @@ func (b *teamBuilder) mayWaitAt(site Site) bool {
 	return region.Kind != OperatorRegion || waitingOperator.MatchString(region.Name)
 }
 
+// isPause reports whether a helper has no work. Some captures show the calls of the C library in which it sleeps.
+func isPause(a Activity) bool { return a == Absent || a == Other || a == Blocked }
+
+func isBusy(a Activity) bool { return !isPause(a) }
+
+func inPause(step *Step) bool { return isPause(step.Activity) }
+
 // endThatWakes returns when a helper finishes its work, if that is shortly before the end of another thread's step.
 func (b *teamBuilder) endThatWakes(helper *Thread, step trace.Span) (end int64, wakes bool) {
+	soon := b.run.ticks(leastHelperWait)
 	i := helper.StepAt(step.To)
-	if i < 1 {
+	if i > 0 && helper.Steps.At(i).Activity == InCollective && inPause(helper.Steps.At(i-1)) {
+		i-- // The next collective has begun already.
+	}
+	last := i // of the work
+	for last >= 0 && inPause(helper.Steps.At(last)) && helper.Steps.At(last).Time > step.From {
+		last--
+	}
+	if last < 0 || last == i || inPause(helper.Steps.At(last)) {
 		return 0, false
 	}
-	// The next collective may have begun already.
-	if helper.Steps.At(i).Activity == InCollective && helper.Steps.At(i-1).Activity == Absent && i > 1 {
-		i--
-	}
-	pause := *helper.Steps.At(i)
-	delay := step.To - pause.Time
-	if pause.Activity != Absent || pause.Time <= step.From || delay > max(step.Duration()/10, b.run.ticks(leastHelperWait)) {
+	end = helper.Steps.At(last + 1).Time
+	delay := step.To - end
+	if delay > max(step.Duration()/10, soon) {
 		return 0, false
-	}
-	if helper.Steps.At(i-1).Activity == InCollective || i+1 == helper.Steps.Len() {
-		return pause.Time, true
 	}
 	// A helper that only pauses between two operators works beside the other thread, and not for it.
-	return pause.Time, helper.Steps.At(i+1).Time-step.To > 4*delay+b.run.ticks(leastHelperWait)
+	after := trace.Span{From: step.To, To: step.To + 4*delay + soon}
+	return end, helper.Steps.At(last).Activity == InCollective || helper.Time(after, isBusy) == 0
 }
 
 // waitsForWork returns the pauses of a helper in which another thread has done something, which it then waits for.
@@ -142,8 +149,14 @@ func (b *teamBuilder) waitsForWork(helper int, threads []int) paged.List[handOve
 			found.Add(wait)
 		}
 	}
-	consider(trace.Span{From: 0, To: t.Life().From})
-	for pause := range t.Stretches(t.Life(), func(step *Step) bool { return step.Activity == Absent }) {
+	first := trace.Span{From: 0, To: t.Life().From}
+	if t.Steps.Len() == 0 || !inPause(t.Steps.At(0)) {
+		consider(first)
+	}
+	for pause := range t.Stretches(t.Life(), inPause) {
+		if pause.From == first.To {
+			pause.From = first.From
+		}
 		consider(pause)
 	}
 	return found.List()
@@ -156,17 +169,23 @@ func (b *teamBuilder) addHandOvers(thread int, handOvers paged.List[handOver]) {
 	own := t.Calls.From(0)
 	copyOwn := func(until int64) {
 		for c := own.Peek(); c != nil && c.Enter < until; c = own.Peek() {
-			calls.Add(*c)
+			if c.Op != Block || thread == b.Master { // A helper that is blocked only pauses.
+				calls.Add(*c)
+			}
 			own.Drop()
 		}
 	}
 	for _, h := range handOvers.All() {
 		copyOwn(h.From + 1)
-		if last := calls.Last(); last != nil && last.Exit > h.From {
+		switch last := calls.Last(); {
+		case last == nil || last.Exit <= h.From:
+			calls.Add(Call{Enter: h.From, Exit: h.To, Site: h.site, Op: HandOver, Collective: None})
+		case last.Op == Block:
+			last.Op = HandOver // Now it is known for whom the thread is blocked.
+		default:
 			continue
 		}
-		b.run.newNeeds[thread].Add(Need{Call: int64(calls.Len()), Time: h.until, From: h.from, Pattern: h.pattern})
-		calls.Add(Call{Enter: h.From, Exit: h.To, Site: h.site, Op: HandOver, Collective: None})
+		b.run.newNeeds[thread].Add(Need{Call: int64(calls.Len() - 1), Time: h.until, From: h.from, Pattern: h.pattern})
 		t.ops |= 1 << HandOver
 	}
 	copyOwn(b.run.End + 1)
@@ -178,7 +197,7 @@ func (b *teamBuilder) addHandOvers(thread int, handOvers paged.List[handOver]) {
 func (b *teamBuilder) fillPauses(helper int) {
 	t := &b.run.Threads[helper]
 	p := t.newPainter(b.run.Scratch)
-	for pause := range t.Stretches(t.Life(), func(step *Step) bool { return step.Activity == Absent }) {
+	for pause := range t.Stretches(t.Life(), inPause) {
 		p.paint(pause, func(step *Step) { step.Activity = Computing })
 	}
 	p.Finish()
