@@ -123,3 +123,16 @@ func TestOutputs(t *testing.T) {
 		})
 	}
 }
+
+func TestCaptureIsATraceAndOtherJSONAnOutput(t *testing.T) {
+	output := filepath.Join(t.TempDir(), "table.json")
+	for _, capture := range []string{"gloo-4", "gloo-4/rank0.json.gz"} {
+		run(t, tracetest.Path("testdata/captures/"+capture), tracetest.Path("assets/views/General/state-profile.cfg"), output)
+		if table := read(t, output); !strings.Contains(table, "Group Communication") {
+			t.Errorf("%s gave the table %q", capture, table)
+		}
+		if err := os.WriteFile(output, []byte("{}"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+}

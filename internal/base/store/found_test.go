@@ -106,3 +106,32 @@ func TestStrings(t *testing.T) {
 		}
 	}
 }
+
+func TestSeriesAreNumberedInTheOrderOfPublishing(t *testing.T) {
+	file := new(Memory)
+	b := NewBuilder(file, 1, 20)
+	const count = 5000
+	all := []*StringSeries{b.NewStringSeries(), b.NewStringSeries()}
+	for i := range 2 * count {
+		for _, which := range []int{1, 0} {
+			if number, err := all[which].Add(fmt.Append(nil, "series ", which, i%count)); err != nil || number != int64(i%count+1) {
+				t.Fatalf("string %d got the number %d and the error %v", i, number, err)
+			}
+		}
+	}
+	for which, series := range all {
+		if err := series.Finish(); err != nil {
+			t.Fatal(err)
+		}
+		if shift, err := series.Publish(); err != nil || shift != int64(which*count) {
+			t.Fatalf("series %d got the shift %d and the error %v", which, shift, err)
+		}
+	}
+	s := reopen(t, snapshot(t, b), file)
+	for i := range 2 * count {
+		want := fmt.Sprint("series ", i/count, i%count)
+		if got, err := s.Text(int64(i + 1)); err != nil || got != want {
+			t.Fatalf("string %d is %q with the error %v, want %q", i+1, got, err, want)
+		}
+	}
+}

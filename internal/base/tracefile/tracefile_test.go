@@ -29,3 +29,11 @@ func TestCompanions(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestFolderOfACaptureTakesOutputs(t *testing.T) {
+	folder := t.TempDir()
+	rank := folder + "/rank0.json"
+	if got := WithCompanions([]string{folder, rank}); !slices.Equal(got, []string{rank}) {
+		t.Errorf("got %q", got)
+	}
+}

@@ -124,3 +124,20 @@ func TestJitteredTraceIsSoundAndOfItsSize(t *testing.T) {
 		t.Errorf("%d bytes with %v and the warnings %q; want %v", text.Len(), tr.Counts, tr.Warnings, want)
 	}
 }
+
+func TestMadeUpCaptureIsSoundAndOfItsSize(t *testing.T) {
+	const ranks, steps = 3, 4
+	folder := filepath.Join(t.TempDir(), "capture")
+	check(t, writeCapture(t.Context(), folder, ranks, ranks*steps*stepBytes))
+	files, size, err := unpackedSize(folder)
+	check(t, err)
+	if ratio := float64(size) / (ranks * steps * stepBytes); files != ranks || ratio < 0.95 || ratio > 1.05 {
+		t.Errorf("got %d bytes in %d files", size, files)
+	}
+	tr, err := parser.OpenFS(t.Context(), os.DirFS(folder), ".", parser.Options{})
+	check(t, err)
+	const launches = ranks * steps * (2*layersPerStep + 2)
+	if tr.Counts.Messages != launches || tr.Count(trace.Thread) != 4*ranks || len(tr.Warnings) > 0 {
+		t.Errorf("got %v on the rows %q, and the warnings %q", tr.Counts, tr.Names[trace.Thread], tr.Warnings)
+	}
+}

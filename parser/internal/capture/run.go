@@ -25,6 +25,8 @@ const (
 	firstPassShare = 0.75
 	// memoryPerFile is several times what the sorters of one file can take, which leaves room for all else.
 	memoryPerFile = 256 << 20
+	// maxFilesAtOnce keeps the memory small on a large node. So many read faster than most file systems give.
+	maxFilesAtOnce = 16
 	// pageSize is that of the scratch lists. A sorter has a page of each of its runs in memory.
 	pageSize = 16 << 10
 	// maxFileWarnings bounds the warnings of all files together.
@@ -117,7 +119,7 @@ func inParallel(ctx context.Context, count int, newWorker func(context.Context) 
 }
 
 func filesAtOnce(files int) int {
-	return max(1, min(files, runtime.GOMAXPROCS(0), int(room.Memory()/memoryPerFile)))
+	return max(1, min(files, maxFilesAtOnce, runtime.GOMAXPROCS(0), int(room.Memory()/memoryPerFile)))
 }
 
 // readFiles is the first pass.

@@ -91,10 +91,13 @@ func (w *Workbench) showPicker(p *filePicker, name string) {
 	p.listing.Compute = listFolder
 	p.listing.Done = p.list
 	confirm := func(item *kit.Item) {
-		if item == nil {
-			p.choose(p.typed())
-		} else {
+		switch folder, start := remote.SplitName(p.typed()); {
+		case item != nil:
 			item.Do()
+		case start == "" && p.listing.Question == folder && !p.listing.Busy() && p.listsCapture():
+			p.take(folder, false)
+		default:
+			p.choose(p.typed())
 		}
 	}
 	p.search = kit.NewSearch(w.canvas, "Path", confirm)

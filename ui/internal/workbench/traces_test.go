@@ -14,6 +14,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"github.com/prvlens/prvlens/internal/app/engine"
+	"github.com/prvlens/prvlens/internal/dev/tracetest"
 	"github.com/prvlens/prvlens/timeline"
 	"github.com/prvlens/prvlens/ui/internal/model"
 )
@@ -240,4 +241,19 @@ func TestNoKeyOrNameServesTwoActions(t *testing.T) {
 	r.enter("Open Demo")
 	equal(t, "done from the sheet", r.trace().Path, engine.DemoPath)
 	equal(t, "notice", r.model.Notice, model.Notice{})
+}
+
+func TestPickerOpensAFolderOfRanks(t *testing.T) {
+	folder := tracetest.Path("testdata/captures/gloo-4")
+	r := start(t, t.TempDir(), 1)
+	r.keys("Ctrl+O")
+	r.enter(folder)
+	r.await("the folder's files", func() bool {
+		r.user.Key("Return", 0) // Until they are listed, this only enters the folder again.
+		return len(r.model.Traces) > 0
+	})
+	r.settle()
+	equal(t, "opened", r.trace().Path, folder)
+	r.keys("Ctrl+W", "Ctrl+O", "Down", "Return")
+	equal(t, "recent of the picker", r.trace().Path, folder)
 }
