@@ -72,7 +72,11 @@ func (pic *Picture) Caption() string {
 	if m := pic.Marks; m != nil && style.Messages && len(m.Lines) < m.InView {
 		drawn := humanize.Comma(int64(len(m.Lines)))
 		inView := humanize.Comma(int64(m.InView))
-		parts = append(parts, fmt.Sprintf("%s of %s messages", drawn, inView))
+		noun := "messages"
+		if pic.Info.TypesByThread != nil && !pic.View.Window.Filter.NoLaunches {
+			noun = "links"
+		}
+		parts = append(parts, fmt.Sprintf("%s of %s %s", drawn, inView, noun))
 	}
 	mode := "draw mode: " + style.TimeMode.String()
 	if f := pic.Frame; f != nil && f.Rows > f.Bands && style.RowMode != style.TimeMode {

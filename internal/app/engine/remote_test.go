@@ -141,6 +141,31 @@ func TestAnotherHostGivesTheSameAnswers(t *testing.T) {
 	}
 }
 
+func TestACaptureOnAnotherHost(t *testing.T) {
+	home := otherHost(t)
+	const kernel = `[{"ph": "X", "cat": "kernel", "name": "void a::fill<4>(int*)", "pid": 0, "tid": 7, "ts": 5, "dur": 3,
+		"args": {"device": 0, "stream": 7, "correlation": 1, "occupancy": 75}}]`
+	if err := os.WriteFile(filepath.Join(home, "rank.json"), []byte(`{"schemaVersion": 1, "traceEvents": `+kernel+"}"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	far := loaded(t, there+"~/rank.json")
+	fetched := filepath.Join(t.TempDir(), "fetched.prv")
+	if err := far.Rewrite(t.Context(), fetched, &rewrite.CutOptions{}); err != nil {
+		t.Fatal(err)
+	}
+	for _, s := range []*Snapshot{far, loaded(t, fetched)} {
+		profile := named(t, s, "kernel-profile")
+		rows := must(s.Table(t.Context(), profile)).Rows
+		if len(rows) != 1 || s.Info.Labels.Short(rows[0].Label) != "fill" || must(s.CountedFacts(t.Context())).KernelTime != 3000 {
+			t.Errorf("%s has the kernels %v", s.Info.Path, rows)
+		}
+		visit := must(s.Visit(t.Context(), VisitQuestion{Thread: profile.Row(0), Span: trace.Span{To: 3000}}))
+		if visit == nil || !strings.Contains(fmt.Sprint(visit.Texts), "occupancy") {
+			t.Errorf("in %s the kernel is %+v", s.Info.Path, visit)
+		}
+	}
+}
+
 func TestFilesOnAnotherHost(t *testing.T) {
 	home := otherHost(t)
 	const odd = `-it's $(a) "b";`

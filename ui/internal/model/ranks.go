@@ -94,8 +94,8 @@ func (t *Trace) rowLimit(v *View) int {
 	return 0
 }
 
-// followPick brings the picked rank into the timelines that began with only the first ranks.
-func (t *Trace) followPick() {
+// followPick brings the rank of a row of the picked view into the timelines that began with only the first ranks.
+func (t *Trace) followPick(row int) {
 	origin := t.View(t.Pick.View)
 	if origin == nil || origin.Window.Level > trace.Task || t.Info().TypesByThread == nil {
 		return
@@ -106,10 +106,10 @@ func (t *Trace) followPick() {
 		if !v.followsPick || v.ID == origin.ID || v.Window.Level != trace.Thread {
 			continue
 		}
-		rows := t.rowsOfRanks(v, origin.Window.Level, []int{t.Pick.Row})
+		rows := t.rowsOfRanks(v, origin.Window.Level, []int{row})
 		wanted := 0
 		if origin.Window.Level == trace.Thread {
-			wanted = max(0, slices.Index(rows, t.Pick.Row))
+			wanted = max(0, slices.Index(rows, row))
 		}
 		if len(rows) == 0 || v.Position(rows[wanted]) >= 0 {
 			continue

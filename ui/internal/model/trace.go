@@ -233,6 +233,11 @@ func (t *Trace) addDefaults() {
 		isItsOffer := func(o view.Offer) bool { return o.Name == v.defaultName }
 		return v.defaultName != "" && !slices.ContainsFunc(defaults, isItsOffer)
 	}
+	for _, v := range t.Views {
+		if isOutdated(v) { // It may suit the trace again when more has loaded.
+			delete(t.addedDefaults, v.defaultName)
+		}
+	}
 	t.Views = slices.DeleteFunc(slices.Clone(t.Views), isOutdated)
 	for _, o := range defaults {
 		if t.addedDefaults[o.Name] {

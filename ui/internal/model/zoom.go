@@ -107,7 +107,7 @@ func (t *Trace) Inspect(p Pick) {
 		p.Link = End{}
 	}
 	t.Pick = p
-	t.followPick()
+	t.followPick(p.Row)
 	if t.Panel != MomentPanel {
 		t.Tab = WhatWhereTab
 		t.Panel = ""
@@ -121,6 +121,9 @@ func (t *Trace) Picked(burst trace.Span, visit *engine.Visit) {
 	t.Pick.Link = End{}
 	if visit != nil && len(visit.Links) > 0 {
 		t.Pick.Link = endOf(visit.Links[0])
+		if t.Info().Kind(t.Pick.Row) == trace.DeviceStream { // The call stack turns to the thread that launched it.
+			t.followPick(t.Pick.Link.Row)
+		}
 	}
 	t.model.OnChange()
 }
