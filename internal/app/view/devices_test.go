@@ -134,3 +134,23 @@ func TestInfoCountsKernelsAndLaunches(t *testing.T) {
 		t.Errorf("it has %+v and %d messages", facts.DeviceWork, facts.Messages)
 	}
 }
+
+func TestABriefCallShowsAndCanBePicked(t *testing.T) {
+	s := load(t, tracetest.Capture(t, 1))
+	v := named(t, "kernels-and-calls", s.Info)
+	frame := must(s.Exact(t.Context(), &v.View, image.Pt(10, 30))).Frame // A call fills a fifth of a pixel.
+	details := must(s.Inspect(t.Context(), &v.View, frame.Probe(&v.View, 0, 280)))
+	if got := v.Describe(s.Info, details); got != "cudaLaunchKernel" || details.Burst.Begin != 200 {
+		t.Errorf("the pixel has %s, at %d", got, details.Burst.Begin)
+	}
+}
+
+func TestSizesHaveUnits(t *testing.T) {
+	s := load(t, tracetest.Capture(t, 1))
+	for name, want := range map[string]string{"allocated-memory": "4 kB", "copy-sizes": "4 kB", "event(9101)": "4,000"} {
+		v := named(t, name, s.Info)
+		if got := v.Describer(s.Info)(4000); got != want {
+			t.Errorf("%s writes %s, want %s", name, got, want)
+		}
+	}
+}

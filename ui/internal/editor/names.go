@@ -30,7 +30,7 @@ func EventValues(info *trace.Info, types ...uint32) Names {
 	// The types go backwards, so that the first one's name for a value wins.
 	for _, t := range slices.Backward(types) {
 		for value, name := range info.Labels.Types[t].Values {
-			names[float64(value)] = name
+			names[float64(value)] = info.Labels.Short(name)
 		}
 	}
 	return names

@@ -130,11 +130,8 @@ func (t *Trace) followRows(before *trace.Info) {
 	t.Views = slices.Clone(t.Views)
 	for i := range t.Views {
 		v := &t.Views[i]
-		if v.followsPick || v.ShowsAllRows(before) {
+		if v.ShowsAllRows(before) {
 			v.SetRows(v.AllRows(t.Info()))
-		}
-		if v.followsPick {
-			t.limitRows(v)
 		}
 	}
 }

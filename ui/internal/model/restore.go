@@ -166,6 +166,7 @@ func (t *Trace) place(v *View, saved savedView) {
 	v.Detached = saved.Detached
 	v.OnRegion = saved.OnRegion
 	v.OnFocus = saved.OnFocus
+	v.followsPick = saved.FollowsPick
 	v.Height = max(0, min(saved.Height, maxTimelineHeight))
 	for _, value := range saved.Highlight {
 		v.Highlight = append(v.Highlight, v.UpgradeValue(t.Info(), value))

@@ -78,6 +78,7 @@ type savedView struct {
 	Highlight    []float64 `json:"highlight,omitempty"`
 	Pinned       int       `json:"pinnedRows,omitempty"`
 	Height       float32   `json:"height,omitempty"`
+	FollowsPick  bool      `json:"followsPick,omitempty"`
 }
 
 // SaveSession writes the session to a file.
@@ -166,6 +167,7 @@ func (t *Trace) saveViews() (savedViews, error) {
 			Highlight:    v.Highlight,
 			Pinned:       len(v.Pinned),
 			Height:       v.Height,
+			FollowsPick:  v.followsPick,
 		})
 	}
 	var text strings.Builder

@@ -15,9 +15,10 @@ func (d Details) SliceLines(t *Trace, v *View, s *diagnosis.Slice, visit *engine
 	clock := t.Clock()
 	lines := []Line{
 		{
-			Time: clock.Time(s.From, 1),
-			Name: v.RowLabel(t.Info(), t.Pick.Row) + " · " + v.Name,
-			Text: fmt.Sprintf("%s, for %s, until %s", t.Info().Labels.Short(s.Function), clock.Duration(s.Duration()), clock.Time(s.To, 1)),
+			Time:  clock.Time(s.From, 1),
+			Name:  v.RowLabel(t.Info(), t.Pick.Row) + " · " + v.Name,
+			Text:  fmt.Sprintf("%s, for %s, until %s", t.Info().Labels.Short(s.Function), clock.Duration(s.Duration()), clock.Time(s.To, 1)),
+			Wraps: hasLongName(t, visit),
 		},
 		{Name: "Own time", Text: clock.Duration(s.Own)},
 	}

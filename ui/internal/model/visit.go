@@ -23,9 +23,17 @@ func (d Details) VisitLines(t *Trace, v *View, answer *timeline.Details, visit *
 		whole := *answer
 		whole.Burst.Begin = visit.From
 		whole.Burst.End = visit.To
-		lines = append(lines, d.burst(t, v, &whole))
+		line := d.burst(t, v, &whole)
+		line.Wraps = hasLongName(t, visit)
+		lines = append(lines, line)
 	}
 	return append(lines, d.aboutVisit(t, visit)...)
+}
+
+// hasLongName reports whether a slice's name would push its duration out of a line. The slice may be nil.
+func hasLongName(t *Trace, visit *engine.Visit) bool {
+	const maxName = 50
+	return visit != nil && len(t.Info().Labels.Short(visit.Name)) > maxName
 }
 
 // aboutVisit returns a slice's first link, its arguments, and its other links, which may be many.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"image"
 	"reflect"
+	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
@@ -78,8 +79,8 @@ func askSlice(ctx context.Context, q sliceQuestion) (a sliceAnswer, err error) {
 	return a, err
 }
 
-// columnWidths holds the widths of the longest time and the longest name.
-type columnWidths struct{ time, name int }
+// columnWidths holds the widths of the list and of its columns.
+type columnWidths struct{ all, time, name, text int }
 
 // NewWhatWhere returns the panel of a trace, with some buttons after its own settings.
 func (e *Env) NewWhatWhere(t *model.Trace, buttons ...kit.Field) *WhatWhere {
@@ -142,7 +143,7 @@ func (w *WhatWhere) Sync() {
 	if !reflect.DeepEqual(lines, w.Lines) || empty != w.List.Empty {
 		w.Lines = lines
 		w.widths = nil
-		w.rows = wrap(lines, w.runesPerRow())
+		w.rows = lines
 		w.List.Length = len(w.rows)
 		w.List.Empty = empty
 		w.List.Refresh()
@@ -211,60 +212,64 @@ func (w *WhatWhere) fields(d model.Details) []kit.Field {
 	}
 }
 
-// runesPerRow estimates how much text fits beside the times and the names, which take at most a third.
-func (w *WhatWhere) runesPerRow() int {
-	const timeWidth, runeWidth, leastRunes = 100, 7, 40
-	return max(leastRunes, (int(w.List.Size().Width)*2/3-timeWidth)/runeWidth)
+// measure finds the widths of the columns, and continues on further rows the lines that ask for it.
+func (w *WhatWhere) measure(pen ink.Pen) {
+	c := &columnWidths{all: pen.Area.Dx()}
+	for _, l := range w.Lines {
+		c.time = max(c.time, pen.Width(l.Time))
+		c.name = max(c.name, pen.Width(l.Name))
+	}
+	c.name = min(c.name, c.all/3)
+	c.text = c.all - c.time - c.name - pen.Px(2*8+2*14)
+	w.widths = c
+	w.rows = nil
+	for _, line := range w.Lines {
+		for line.Wraps {
+			end := rowEnd(pen.Font, line.Text, c.text)
+			if end == 0 || end == len(line.Text) {
+				break
+			}
+			rest := model.Line{Text: line.Text[end:], Wraps: true}
+			line.Text = line.Text[:end]
+			w.rows = append(w.rows, line)
+			line = rest
+		}
+		w.rows = append(w.rows, line)
+	}
+	w.List.Length = len(w.rows)
 }
 
-// wrap continues on further rows the lines that ask for it.
-func wrap(lines []model.Line, runes int) (rows []model.Line) {
-	for _, line := range lines {
-		if !line.Wraps || line.Text == "" {
-			rows = append(rows, line)
-			continue
-		}
-		for rest := []rune(line.Text); len(rest) > 0; line = (model.Line{}) {
-			end := rowEnd(rest, runes)
-			line.Text = string(rest[:end])
-			rows = append(rows, line)
-			rest = rest[end:]
-		}
+// rowEnd returns how many bytes of a text fit in a width: up to a space or a comma in their second half, if there is one.
+func rowEnd(font *ink.Font, text string, width int) int {
+	const maxRow = 2000 // spares measuring all of a huge text for each of its rows
+	start := text[:min(len(text), maxRow)]
+	fitted := font.FitStart(start, width)
+	if fitted == start {
+		return len(start)
 	}
-	return rows
-}
-
-// rowEnd returns how much of a text goes on a row: up to a space or a comma in its second half, if it has one.
-func rowEnd(text []rune, runes int) int {
-	if len(text) <= runes {
-		return len(text)
+	fitted = strings.TrimSuffix(fitted, "…")
+	if pause := strings.LastIndexAny(fitted, " ,"); pause > len(fitted)/2 {
+		return pause + 1
 	}
-	for end := runes; end > runes/2; end-- {
-		if text[end-1] == ' ' || text[end-1] == ',' {
-			return end
-		}
-	}
-	return runes
+	return len(fitted)
 }
 
 func (w *WhatWhere) paintLine(pen ink.Pen, i int) {
-	if w.widths == nil {
-		w.widths = new(columnWidths)
-		for _, l := range w.Lines {
-			w.widths.time = max(w.widths.time, pen.Width(l.Time))
-			w.widths.name = max(w.widths.name, pen.Width(l.Name))
-		}
+	if w.widths == nil || w.widths.all != pen.Area.Dx() {
+		w.measure(pen)
+	}
+	if i >= len(w.rows) { // The list has become wider, and so shorter.
+		return
 	}
 	line := w.rows[i]
 	nameColor := pen.Theme.Text
 	if line.Other != nil {
 		nameColor = pen.Theme.Accent
 	}
-	nameWidth := min(w.widths.name, pen.Area.Dx()/3)
 	x, y := pen.Px(8)+w.widths.time, pen.Middle()
 	pen.TextBefore(x, y, pen.Theme.Faint, line.Time)
 	x += pen.Px(14)
-	pen.Text(x, y, nameColor, pen.Fit(line.Name, nameWidth))
-	x += nameWidth + pen.Px(14)
-	pen.Text(x, y, pen.Theme.Text, pen.FitStart(line.Text, pen.Area.Max.X-x-pen.Px(8)))
+	pen.Text(x, y, nameColor, pen.Fit(line.Name, w.widths.name))
+	x += w.widths.name + pen.Px(14)
+	pen.Text(x, y, pen.Theme.Text, pen.FitStart(line.Text, w.widths.text))
 }

@@ -3,10 +3,15 @@
 package workbench
 
 import (
+	"fmt"
 	"image"
+	"os"
 	"slices"
 	"strings"
 	"testing"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/storage"
 
 	"github.com/prvlens/prvlens/internal/app/view"
 	"github.com/prvlens/prvlens/internal/dev/tracetest"
@@ -42,6 +47,7 @@ func TestAKernelShowsItsArgumentsAndLeadsToItsLaunch(t *testing.T) {
 
 	panel := r.workspace().whatWhere
 	line := slices.IndexFunc(panel.Lines, func(l model.Line) bool { return l.Other != nil })
+	equal(t, "the whole name takes several rows", panel.List.Length > len(panel.Lines), true)
 	r.click(middle(panel.List.Surface, panel.List.Line(line)))
 	equal(t, "the host", r.trace().Pick.Row, 4)
 	equal(t, "the call", r.trace().Pick.Burst, trace.Span{From: 300, To: 320})
@@ -102,4 +108,32 @@ func TestAKernelOfTheProfileShowsInATimeline(t *testing.T) {
 	picture := r.timelinePane("Selected in Kernel profile").Picture()
 	equal(t, "values", len(picture.Legend.Values), 1) // The first computing kernel has the same number.
 	equal(t, "its name", picture.View.Describer(picture.Info)(picture.Legend.Values[0]), "ncclDevKernel_AllReduce")
+}
+
+func TestASessionKeepsTheRowsFollowingAClick(t *testing.T) {
+	r := openCapture(t, 20)
+	r.keys("Ctrl+Shift+S")
+	r.enter(r.path("run.prvlens"))
+	restored := start(t, t.TempDir(), 1, r.path("run.prvlens"))
+	restored.settle()
+	restored.clickRow(gpuActivity, 19, 0.3)
+	equal(t, "rows of the kernels", restored.named(kernelsAndCalls).Rows, []int{76, 77, 78})
+	equal(t, "the kind of the profile", restored.named("Kernel profile").Kind, view.Totals)
+}
+
+func TestAFolderOfRanksOpensByDropAndFromTheRecentFiles(t *testing.T) {
+	r := start(t, t.TempDir(), 1)
+	folder := r.path("run.1")
+	if err := os.Mkdir(folder, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	for rank := range 2 {
+		const text = `{"distributedInfo": {"rank": %d}, "traceEvents": [{"ph": "X", "cat": "cpu_op", "name": "add", "pid": 1, "tid": 1, "ts": 5, "dur": 3}]}`
+		r.write(fmt.Sprintf("run.1/rank%d.json", rank), fmt.Sprintf(text, rank))
+	}
+	r.openDropped(fyne.Position{}, []fyne.URI{storage.NewFileURI(folder)})
+	r.settle()
+	equal(t, "views", r.names(), []string{"Slices", callStack, "Slice profile"})
+	r.keys("Ctrl+W", "Ctrl+O", "Down", "Return")
+	equal(t, "ranks", r.trace().Info().Count(trace.Task), 2)
 }

@@ -184,7 +184,8 @@ func (p *filePicker) list() {
 func (p *filePicker) offer(paths []string, why string) (items []*kit.Item) {
 	for _, path := range paths {
 		folder, name := remote.SplitName(path)
-		items = append(items, &kit.Item{Text: name, Detail: remote.Join(folder, ""), Aside: why, Do: func() { p.choose(path) }})
+		// Even if it is a folder, it has been a trace.
+		items = append(items, &kit.Item{Text: name, Detail: remote.Join(folder, ""), Aside: why, Do: func() { p.take(path, false) }})
 	}
 	return items
 }
@@ -322,7 +323,7 @@ func (w *Workbench) open(title string, wanted func(name string) bool) {
 
 func (w *Workbench) openFrom(folder, title string, wanted func(name string) bool) {
 	// A folder of ranks is wanted where its files are.
-	isWanted := func(path string) bool { return wanted(path) || filepath.Ext(path) == "" && wanted(path+".json") }
+	isWanted := func(path string) bool { return wanted(path) || wanted(path+".json") }
 	recent := slices.DeleteFunc(slices.Clone(w.model.Prefs.Recent), func(path string) bool { return !isWanted(path) })
 	w.showPicker(&filePicker{
 		folder: folder, title: title, verb: "Open", wanted: wanted, recent: recent, accept: exists, takesMany: true,

@@ -92,6 +92,7 @@ func firstNamed(ctx context.Context, names map[int64]string, matches func(string
 
 // valueItem offers a named value of an event type.
 func (w *Workbench) valueItem(eventType uint32, typeName string, value int64, name string) *kit.Item {
+	name = w.trace().Info().Labels.Short(name)
 	return &kit.Item{Text: name, Detail: "event: " + typeName, Aside: fmt.Sprint(eventType, ":", value), Do: func() {
 		w.startSearch(name, timeline.Target{IsEvent: true, Type: eventType, Value: value})
 	}}
