@@ -73,7 +73,7 @@ func (pic *Picture) Caption() string {
 		drawn := humanize.Comma(int64(len(m.Lines)))
 		inView := humanize.Comma(int64(m.InView))
 		noun := "messages"
-		if pic.Info.TypesByThread != nil && !pic.View.Window.Filter.NoLaunches {
+		if pic.Info != nil && pic.Info.TypesByThread != nil && !pic.View.Window.Filter.NoLaunches {
 			noun = "links"
 		}
 		parts = append(parts, fmt.Sprintf("%s of %s %s", drawn, inView, noun))

@@ -119,6 +119,9 @@ func FromFormula(text string, info *trace.Info, others []View) (View, error) {
 		return View{}, err
 	}
 	text = strings.Join(strings.Fields(text), " ")
+	if info.TypesByThread != nil {
+		w = withoutLaunches(*w)
+	}
 	v := New(text, *w, info)
 	v.Formula = text
 	v.limitTo(UsedRows, info)
