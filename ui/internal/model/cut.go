@@ -9,6 +9,7 @@ func (t *Trace) OpenCut(path string) {
 	cut := t.model.Open(path)
 	cut.whenComplete(func() {
 		var ported []view.View
+		var followsPick []bool
 		for _, v := range views {
 			v.SetRange(0, 0)
 			// The warnings are dropped, because a short cut may well lack a view's events.
@@ -18,8 +19,12 @@ func (t *Trace) OpenCut(path string) {
 				continue
 			}
 			ported = append(ported, p)
+			followsPick = append(followsPick, v.followsPick)
 		}
-		cut.Add(cut.regroup(ported)...)
+		for i, v := range cut.regroup(ported) {
+			cut.Add(v)
+			cut.Views[len(cut.Views)-1].followsPick = followsPick[i]
+		}
 		cut.history = history{}
 		cut.showTables()
 	})

@@ -177,6 +177,7 @@ func (t *Trace) join(v *View) {
 			return
 		case t.sharesRanks(v, &peer):
 			t.showRanksOf(v, &peer)
+			return
 		}
 	}
 }

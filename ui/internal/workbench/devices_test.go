@@ -137,3 +137,14 @@ func TestAFolderOfRanksOpensByDropAndFromTheRecentFiles(t *testing.T) {
 	r.keys("Ctrl+W", "Ctrl+O", "Down", "Return")
 	equal(t, "ranks", r.trace().Info().Count(trace.Task), 2)
 }
+
+func TestTheProfileOfACutHasAllRanks(t *testing.T) {
+	r := openCapture(t, 20)
+	r.keys("Ctrl+X")
+	r.enter(r.path("part.prv"))
+	r.await("the cut", func() bool { return len(r.model.Traces) == 2 && len(r.trace().Views) > 0 })
+	r.settle()
+	equal(t, "rows of the profile", len(r.named("Kernel profile").Rows), 40)
+	r.clickRow(gpuActivity, 19, 0.3)
+	equal(t, "rows of the kernels", r.named(kernelsAndCalls).Rows, []int{76, 77, 78})
+}
