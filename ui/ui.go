@@ -17,22 +17,29 @@ import (
 	"github.com/prvlens/prvlens/ui/internal/workbench"
 )
 
+const appID = "org.prvlens.prvlens"
+
+// configFolder returns that of the preferences. Without a home there is none, and nothing is kept.
+func configFolder() string {
+	config, err := os.UserConfigDir()
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(config, "prvlens")
+}
+
 // Run opens the window with some traces, cfgs and sessions. It returns when the
 // user quits or ctx ends, and must be called from the main goroutine. If ctx
 // ends, the session comes back at the next start.
 func Run(ctx context.Context, files []string) error {
-	app, err := display.NewApp("org.prvlens.prvlens")
+	app, err := display.NewApp(appID)
 	if errors.Is(err, display.ErrNoDisplay) {
 		return fmt.Errorf("%w; log in with ssh -X, or use the commands info, table and image, which need none", err)
 	}
 	if err != nil {
 		return err
 	}
-	var folder string // without a home, nothing is kept
-	if config, err := os.UserConfigDir(); err == nil {
-		folder = filepath.Join(config, "prvlens")
-	}
-	w := workbench.New(app, model.New(folder, fyne.Do))
+	w := workbench.New(app, model.New(configFolder(), fyne.Do))
 	w.Start(files)
 
 	// A hang-up may end ctx before the display notices it.

@@ -109,6 +109,7 @@ func newRoot() *cobra.Command {
 		recordCommand(), infoCommand(), viewsCommand(), tableCommand(), imageCommand(),
 		diagnoseCommand(), profileCommand(), scalingCommand(), compareCommand(), reportCommand(),
 		cutCommand(), convertCommand(), paramedirCommand(), indexCommand(), cacheCommand(), serveCommand(),
+		debugCommand(), debugHelperCommand(),
 	)
 	return root
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/prvlens/prvlens/internal/app/debug"
 	"github.com/prvlens/prvlens/internal/app/engine"
 	"github.com/prvlens/prvlens/internal/app/remote"
 )
@@ -39,7 +40,7 @@ func serveCommand() *cobra.Command {
 			if !jobs.Changed && os.Getenv("SLURM_JOB_ID") != "" { // the job's cores are not shared
 				runtime.GOMAXPROCS(jobCores())
 			}
-			return fail(engine.Serve(ctx, cmd.InOrStdin(), cmd.OutOrStdout()))
+			return fail(engine.ServeWith(ctx, cmd.InOrStdin(), cmd.OutOrStdout(), new(debug.Server).Handle))
 		},
 	}
 }

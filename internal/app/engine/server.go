@@ -20,6 +20,17 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	return remote.Serve(ctx, in, out, Build(), newServer().handle)
 }
 
+// ServeWith is like [Serve], and leaves the calls that are not the engine's to another handler.
+func ServeWith(ctx context.Context, in io.Reader, out io.Writer, other remote.Handler) error {
+	srv := newServer()
+	return remote.Serve(ctx, in, out, Build(), func(ctx context.Context, name string, question []byte, part func([]byte) error) ([]byte, error) {
+		if _, isOurs := declarations[name]; !isOurs {
+			return other(ctx, name, question, part)
+		}
+		return srv.handle(ctx, name, question, part)
+	})
+}
+
 // A server has the traces that one client has open.
 type server struct {
 	mu     sync.Mutex

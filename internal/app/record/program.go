@@ -15,6 +15,7 @@ import (
 // A program is what a command runs in the end, as far as its words show.
 type program struct {
 	word      string
+	position  int    // of the word in the command
 	path      string // with links followed
 	isScript  bool
 	libraries []library
@@ -60,9 +61,47 @@ var (
 	isPython = regexp.MustCompile(`^python[\d.]*$`).MatchString
 )
 
-// inspect finds the program of a command. Only a launcher knows which of its arguments that is, so it
-// is the first executable that loads MPI, or else the first that cannot be the value of an option.
+// inspect finds the program of a command, and checks that a tracer can be loaded into it.
 func inspect(ctx context.Context, folder string, command []string) (*program, error) {
+	p, err := findProgram(ctx, folder, command)
+	switch {
+	case err != nil || p.mpi.path != "":
+		return p, err
+	case !p.isScript && len(p.libraries) == 0:
+		return nil, fmt.Errorf("%s is linked statically, so no tracer can be loaded into it; link it with shared libraries", p.word)
+	case definesMPI(p.path):
+		return nil, fmt.Errorf("%s has MPI linked into it, so its calls cannot be seen; link it with MPI's shared library", p.word)
+	}
+	return p, nil
+}
+
+// ProgramsIn returns the positions of a command's programs, of which a launcher takes several with colons between them. Scripts are left out.
+func ProgramsIn(ctx context.Context, folder string, command []string) (positions []int, _ error) {
+	launcher := launcherIn(command)
+	begin := 0
+	for end := range len(command) + 1 {
+		if end < len(command) && (launcher < 0 || command[end] != ":") {
+			continue
+		}
+		part := command[begin:end]
+		if begin > 0 {
+			part = append([]string{command[launcher]}, part...)
+		}
+		p, err := findProgram(ctx, folder, part)
+		if err != nil {
+			return nil, err
+		}
+		if !p.isScript {
+			positions = append(positions, end-len(part)+p.position)
+		}
+		begin = end + 1
+	}
+	return positions, nil
+}
+
+// findProgram finds the program of a command. Only a launcher knows which of its arguments that is, so it
+// is the first executable that loads MPI, or else the first that cannot be the value of an option.
+func findProgram(ctx context.Context, folder string, command []string) (*program, error) {
 	if len(command) == 0 {
 		return nil, errors.New("the command is missing")
 	}
@@ -83,6 +122,7 @@ func inspect(ctx context.Context, folder string, command []string) (*program, er
 		}
 		p := readProgram(ctx, word, path)
 		p.launcher = launcher
+		p.position = i
 		switch {
 		case p.mpi.path != "":
 			return p, nil
@@ -96,13 +136,8 @@ func inspect(ctx context.Context, folder string, command []string) (*program, er
 	if likely == nil {
 		likely = possible
 	}
-	switch {
-	case likely == nil:
+	if likely == nil {
 		return nil, errors.New("no word of the command names a program that can be run")
-	case !likely.isScript && len(likely.libraries) == 0:
-		return nil, fmt.Errorf("%s is linked statically, so no tracer can be loaded into it; link it with shared libraries", likely.word)
-	case definesMPI(likely.path):
-		return nil, fmt.Errorf("%s has MPI linked into it, so its calls cannot be seen; link it with MPI's shared library", likely.word)
 	}
 	return likely, nil
 }

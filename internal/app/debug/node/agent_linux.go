@@ -115,7 +115,12 @@ func (t *target) debug() (err error) {
 		if err != nil {
 			return err
 		}
-		go t.passOutput()
+		drained := make(chan struct{})
+		go t.passOutput(drained)
+		defer func() { // A child of the rank may keep the terminal open for ever.
+			_ = t.terminal.SetReadDeadline(time.Now().Add(time.Second / 2))
+			<-drained
+		}()
 	}
 
 	gdb := exec.Command(path, "--interpreter=mi3", "-nx", "-q")
@@ -135,7 +140,7 @@ func (t *target) debug() (err error) {
 		err = gdb.Wait()
 		close(ended)
 	}()
-	go t.obey(in, ended)
+	go t.obey(gdb.Process, in, ended)
 	t.awaitEnd(ended)
 	if t.terminal != nil { // The job is ours, and must not run on once gdb lets go.
 		_ = t.process.Kill()
@@ -147,7 +152,7 @@ func (t *target) debug() (err error) {
 	return nil
 }
 
-func (t *target) obey(gdb io.Writer, ended <-chan struct{}) {
+func (t *target) obey(gdb *os.Process, in io.Writer, ended <-chan struct{}) {
 	for {
 		select {
 		case <-ended:
@@ -156,7 +161,9 @@ func (t *target) obey(gdb io.Writer, ended <-chan struct{}) {
 			// A failure means that gdb or the rank has ended, which the session hears anyway.
 			switch m.Kind {
 			case Input:
-				_, _ = gdb.Write(m.Data)
+				_, _ = in.Write(m.Data)
+			case Interrupt:
+				_ = gdb.Signal(os.Interrupt)
 			case Release:
 				_, _ = t.terminal.WriteString("\n")
 			case Pause:
@@ -210,7 +217,8 @@ func (t *target) passLines(gdb io.Reader) {
 	}
 }
 
-func (t *target) passOutput() {
+func (t *target) passOutput(drained chan<- struct{}) {
+	defer close(drained)
 	defer t.terminal.Close()
 	data := make([]byte, 32<<10)
 	for {

@@ -25,6 +25,8 @@ import (
 	"fmt"
 	"os"
 	"strings"
+
+	"github.com/prvlens/prvlens/internal/app/live/ranks"
 )
 
 // Command is the hidden command of prvlens that calls [Main].
@@ -32,8 +34,9 @@ const Command = "debug-helper"
 
 // These are the helpers, which the first argument names.
 const (
-	Keep  = "keep"  // INPUT COMMAND...
-	Hold  = "hold"  // TOKEN RANKS PROGRAM...
+	Keep  = "keep" // INPUT COMMAND...
+	Hold  = "hold" // TOKEN RANKS PROGRAM...
+	Find  = "find" // JOB[.STEP]; announces the ranks of its node, with its own name as the token
 	Agent = "agent"
 )
 
@@ -53,8 +56,17 @@ type Process struct {
 	Host string
 	Job  string // Slurm's number, if any
 	PID  int
+	Key  string // tells the launches within one Slurm job apart
 	// Socket is where a held rank waits for its agent. It is empty for one that runs.
 	Socket string
+}
+
+// ProcessesOf returns the ranks of a job that runs on this node.
+func ProcessesOf(job ranks.Job) (processes []Process) {
+	for _, r := range job.Ranks {
+		processes = append(processes, Process{Rank: r.Number, Size: job.Size, Host: Hostname(), Job: job.Slurm.Job, PID: r.PID, Key: job.Key})
+	}
+	return processes
 }
 
 func mark(token string) string { return "@prvlens-debug " + token + " " }
@@ -91,10 +103,11 @@ type Kind string
 
 // These go to the agent.
 const (
-	Start   Kind = "start"   // start a gdb for the Process
-	Input   Kind = "input"   // Data is for gdb
-	Release Kind = "release" // let the held rank become the program
-	Pause   Kind = "pause"   // send the rank PauseSignal
+	Start     Kind = "start"     // start a gdb for the Process
+	Input     Kind = "input"     // Data is for gdb
+	Release   Kind = "release"   // let the held rank become the program
+	Pause     Kind = "pause"     // send the rank PauseSignal
+	Interrupt Kind = "interrupt" // have gdb give up the command that it is working on
 )
 
 // These come from the agent.

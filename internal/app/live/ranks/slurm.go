@@ -162,6 +162,13 @@ func (a *Allocation) AgentCommand(ctx context.Context, command ...string) *exec.
 	return cmd
 }
 
+// NodeCommand returns the srun that runs a command on one node of a job, with its standard streams unchanged.
+func NodeCommand(ctx context.Context, job, node string, command ...string) *exec.Cmd {
+	cmd := (&Allocation{Job: job, Nodes: 1}).AgentCommand(ctx, command...)
+	cmd.Args[slices.Index(cmd.Args, "--label")] = "--nodelist=" + node
+	return cmd
+}
+
 // slurmOption matches the variables that Slurm's commands take as options. Within
 // an allocation they describe that one, and the user may have set others.
 var slurmOption = regexp.MustCompile(`^(SLURM|SRUN|SQUEUE|SCONTROL)_`)

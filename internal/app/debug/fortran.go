@@ -1,0 +1,54 @@
+package debug
+
+import (
+	"context"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/prvlens/prvlens/internal/app/debug/mi"
+)
+
+// Older gdbs take the names of Fortran's intrinsics for keywords, so that "rank == 2" is a syntax
+// error. They do find such a variable under its whole name, such as solver::step::rank.
+
+// word matches a string, a member, or a name with what follows it if that makes it a call or a scope.
+var word = regexp.MustCompile(`'[^']*'|%\s*\w+|[\w:]+(\s*\()?`)
+
+var isIntrinsic = regexp.MustCompile(`(?i)^(rank|size|shape|kind|loc|mod|abs|floor|ceiling|[lu]bound|allocated|associated)$`).MatchString
+
+func isSyntaxError(result mi.Record) bool {
+	return strings.Contains(result.String("msg"), "syntax error")
+}
+
+// qualify gives their whole names to those variables of an expression that are named like intrinsics.
+func (r *rank) qualify(ctx context.Context, expression, function string) string {
+	return word.ReplaceAllStringFunc(expression, func(name string) string {
+		if !isIntrinsic(name) {
+			return name
+		}
+		return r.wholeName(ctx, strings.ToLower(name), function)
+	})
+}
+
+// wholeName looks in a function and the scopes around it, and then for the one module that has such a variable.
+func (r *rank) wholeName(ctx context.Context, name, function string) string {
+	for scope := function; scope != ""; scope = scope[:max(0, strings.LastIndex(scope, "::"))] {
+		_, err := r.gdb.Ask(ctx, "-data-evaluate-expression --language fortran "+mi.Quote("sizeof("+scope+"::"+name+")"))
+		if err == nil || !strings.HasPrefix(err.Error(), "No symbol") {
+			return scope + "::" + name
+		}
+	}
+	result, _ := r.gdb.Ask(ctx, "-symbol-info-variables --name "+mi.Quote("::"+name+"$"))
+	found := map[string]bool{}
+	for _, file := range result.Get("symbols").Get("debug").Items {
+		for _, symbol := range file.Get("symbols").Items {
+			found[symbol.String("name")] = true
+		}
+	}
+	if len(found) != 1 {
+		return name
+	}
+	return slices.Collect(maps.Keys(found))[0]
+}
