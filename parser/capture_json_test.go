@@ -112,20 +112,21 @@ func TestJSONDamageCostsOnlyItsEvent(t *testing.T) {
 	a, b := plainSlice("a", 0, 1), plainSlice("b", 2, 1)
 	object := `{"traceEvents": ` + eventList(a, b)
 	for name, c := range map[string]struct{ content, warning string }{
-		"quote":   {eventList(a, `{"ph": "X", "name": "say "hi"", "args": {"list": [{"a": 1}]}}`, b), `:3: found "h" in place of a comma, at byte 119; event skipped`},
-		"no end":  {eventList(a, `{"ph": "X", "args": {}`, b), `:4: found "{" in place of a key in quotes`},
-		"null":    {eventList(a, "null", b), `:3: found "n" in place of an event`},
-		"nesting": {eventList(a, onHost("", "c", 1, 1, `"a":`+strings.Repeat("[", 200)+strings.Repeat("]", 200)), b), ":3: values are nested more than 128 deep"},
-		"size":    {eventList(a, onHost("", strings.Repeat("c", 17<<20), 1, 1, ""), b), ":3: an event is larger than 16 MB"},
-		"time":    {eventList(a, plainSlice("c", `"soon"`, 1), plainSlice("d", "1e30", 1), b), ":3: the event's ts or dur is missing, no number or out of range; events skipped for that: 2"},
-		"length":  {eventList(a, plainSlice("c", 1, -1), b), ": events that end before they begin"},
-		"cut":     {"[" + a + ",\n" + b + ",\n" + a[:20], ":3: the file is cut short within an event; what comes before is kept"},
-		"killed":  {strings.TrimSuffix(object, "]"), ":4: the file is cut short after an event"},
-		"zeros":   {"[" + a + b + "\x00\x00\x00", `:1: found "\x00" in place of an event`},
-		"trailer": {object + `, "traceName": "ra`, ":4: the file is cut short outside its list of events"},
-		"base":    {object + `, "baseTimeNanoseconds": "x"}`, `:4: baseTimeNanoseconds is "\"x\"", which is no time`},
-		"twice":   {object + "}\n" + object + "}", ":5: the text after the end of the trace is ignored"},
-		"gzip":    {strings.TrimSuffix(gzipped(t, object+"}"), "\x00"), ":4: the compressed stream is cut short"},
+		"quote":      {eventList(a, `{"ph": "X", "name": "say "hi"", "args": {"list": [{"a": 1}]}}`, b), `:3: found "h" in place of a comma, at byte 119; event skipped`},
+		"no end":     {eventList(a, `{"ph": "X", "args": {}`, b), `:4: found "{" in place of a key in quotes`},
+		"open quote": {eventList(a, `{"ph": "X", "name": "a}`, b), `:4: found "p" in place of a comma`},
+		"null":       {eventList(a, "null", b), `:3: found "n" in place of an event`},
+		"nesting":    {eventList(a, onHost("", "c", 1, 1, `"a":`+strings.Repeat("[", 200)+strings.Repeat("]", 200)), b), ":3: values are nested more than 128 deep"},
+		"size":       {eventList(a, onHost("", strings.Repeat("c", 17<<20), 1, 1, ""), b), ":3: an event is larger than 16 MB"},
+		"time":       {eventList(a, plainSlice("c", `"soon"`, 1), plainSlice("d", "1e30", 1), b), ":3: the event's ts or dur is missing, no number or out of range; events skipped for that: 2"},
+		"length":     {eventList(a, plainSlice("c", 1, -1), b), ": events that end before they begin"},
+		"cut":        {"[" + a + ",\n" + b + ",\n" + a[:20], ":3: the file is cut short within an event; what comes before is kept"},
+		"killed":     {strings.TrimSuffix(object, "]"), ":4: the file is cut short after an event"},
+		"zeros":      {"[" + a + b + "\x00\x00\x00", `:1: found "\x00" in place of an event`},
+		"trailer":    {object + `, "traceName": "ra`, ":4: the file is cut short outside its list of events"},
+		"base":       {object + `, "baseTimeNanoseconds": "x"}`, `:4: baseTimeNanoseconds is "\"x\"", which is no time`},
+		"twice":      {object + "}\n" + object + "}", ":5: the text after the end of the trace is ignored"},
+		"gzip":       {strings.TrimSuffix(gzipped(t, object+"}"), "\x00"), ":4: the compressed stream is cut short"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			tr := mustOpenJSON(t, c.content)

@@ -74,15 +74,17 @@ func sliceCategory(e *event) category {
 	case "cuda_sync", "cuda_event", "gpu_user_annotation":
 		return ignored
 	case "trace":
-		if isWindowRow(e) {
+		if marksWindow(e) {
 			return ignored
 		}
 	}
 	return generic
 }
 
-// isWindowRow reports whether an event is on a row where Kineto marks the recorded time.
-func isWindowRow(e *event) bool { return string(e.pid) == "Spans" || string(e.pid) == "Traces" }
+// marksWindow reports whether an event is one by which Kineto marks the recorded time.
+func marksWindow(e *event) bool {
+	return string(e.pid) == "Spans" || string(e.pid) == "Traces" || bytes.Contains(e.name, []byte("PyTorch Profiler"))
+}
 
 // flowCategory ignores the arrows of launches, which correlations give more fully, and those from forward to backward operators.
 func flowCategory(e *event) category {
@@ -101,7 +103,7 @@ func instantCategory(e *event) category {
 	switch {
 	case string(e.name) == "[memory]":
 		return memory
-	case string(e.name) == "Record Window End", isWindowRow(e) && bytes.HasPrefix(e.name, []byte("Iteration Start")):
+	case string(e.name) == "Record Window End", bytes.HasPrefix(e.name, []byte("Iteration Start")) && marksWindow(e):
 		return ignored
 	}
 	return generic

@@ -23,7 +23,7 @@ import (
 // Reader is the format's row. DFTracer writes .pfw, and Kineto leaves a .tmp if its job is killed.
 var Reader = capture.Reader{
 	Suffixes:  []string{".json", ".pfw", ".tmp"},
-	Version:   1,
+	Version:   2,
 	TextRatio: 0.4,
 	Sniff:     sniff,
 	Read:      read,

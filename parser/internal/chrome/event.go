@@ -79,13 +79,24 @@ func (b *batch) parse(text []byte, isLost bool) {
 		case s.fault == textEnded:
 			b.used = begin
 			return
-		default:
-			b.lose(s.faultAt, s.fault)
-			s.fault = noFault
-			s.at = begin + 1
+		case s.fault != noFault:
+			b.resume(begin)
 		}
 	}
 	b.used = s.at
+}
+
+// resume goes on after a fault in the object at some position. A stray quote may have
+// swallowed the next event, so the object is searched. What fails in that search is not
+// searched again, or the time would grow with the square of the nesting.
+func (b *batch) resume(begin int) {
+	s := &b.scanner
+	s.at = begin + 1
+	if b.isLost {
+		s.at = max(s.at, s.faultAt)
+	}
+	b.lose(s.faultAt, s.fault)
+	s.fault = noFault
 }
 
 func (b *batch) lose(offset int, f fault) {
