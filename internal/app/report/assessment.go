@@ -138,7 +138,11 @@ func (a *assessment) addFacts() {
 	if e := a.diagnosis.Efficiency; e.GHz != nil && e.IPC != nil {
 		add("Processors", fmt.Sprintf("%.2f GHz and %.2f instructions per cycle while computing, as the counters measured", *e.GHz, *e.IPC))
 	}
-	add("Records", strings.Join([]string{count(info.Counts.States, "state"), count(info.Counts.Events, "event"), count(info.Counts.Messages, "message")}, ", "))
+	links := count(info.Counts.Messages, "message")
+	if a.diagnosis.Devices != nil {
+		links = count(info.Counts.Messages, "launch") + " and messages"
+	}
+	add("Records", strings.Join([]string{count(info.Counts.States, "state"), count(info.Counts.Events, "event"), links}, ", "))
 	a.heading("The run")
 	a.Add(t)
 }

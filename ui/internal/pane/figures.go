@@ -24,7 +24,7 @@ type figureLine struct {
 func newFigures() *figures {
 	f := new(figures)
 	f.List = kit.NewList(f.paintLine)
-	f.Least = fyne.NewSize(300, 0)
+	f.Least = fyne.NewSize(340, 0)
 	return f
 }
 

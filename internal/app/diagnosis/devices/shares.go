@@ -33,14 +33,14 @@ var shares = [NumShares]struct{ key, title string }{
 	Communicating:     {"communicating", "Only communicating"},
 	Waiting:           {"waiting", "Only waiting for a late rank"},
 	Copying:           {"copying", "Only copying"},
-	LateLaunch:        {"late_launch", "The host has launched nothing"},
+	LateLaunch:        {"late_launch", "Nothing is launched"},
 	SmallKernels:      {"small_kernels", "Between small kernels"},
 	Synchronisation:   {"synchronisation", "The host synchronises"},
 	HostCommunication: {"host_communication", "The host communicates"},
-	OtherStream:       {"other_stream", "Waiting for another stream"},
-	Latency:           {"latency", "Launched, and not yet started"},
+	OtherStream:       {"other_stream", "After another stream"},
+	Latency:           {"latency", "Launched, not yet started"},
 	NotCaptured:       {"not_traced", "Outside the rank's trace"},
-	NotShown:          {"unknown", "The trace does not show why"},
+	NotShown:          {"unknown", "Cause not shown"},
 }
 
 // Key returns the share's name for scripts.

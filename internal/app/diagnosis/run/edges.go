@@ -190,7 +190,7 @@ func (r *reader) enterCall(edge *trace.Edge) {
 	if ops[kind.op].collective {
 		r.describeCollective(&call, edge.Arguments)
 	}
-	if r.run.Job != nil {
+	if r.run.knowsPartners() {
 		r.describePartners(&call, edge.Arguments)
 	}
 	if kind.nonBlocking && call.Op == kind.op {
@@ -231,13 +231,16 @@ func (r *reader) describeCollective(call *Call, arguments []trace.Event) {
 	}
 }
 
-// describePartners reads what our own recorder knows of the calls that one depends on.
+// knowsPartners reports whether the trace says more of a call's partners than Extrae does. Our own recorder and importers do.
+func (r *Run) knowsPartners() bool { return r.Job != nil || r.IsCapture }
+
+// describePartners reads what the trace knows of the calls that one depends on.
 func (r *reader) describePartners(call *Call, arguments []trace.Event) {
 	for i := range arguments {
 		e := &arguments[i]
 		switch r.meaningOf(e.Type).DetailOf(e.Value) {
 		case producer.RequestAge:
-			r.ties.Add(tie{start: e.Time - r.run.ticks(e.Value), completion: e.Time})
+			r.member.ties.Add(tie{start: e.Time - r.run.ticks(e.Value), completion: e.Time})
 		case producer.Awaited:
 			if e.Value > 0 && e.Value <= int64(r.run.Count(trace.Task)) {
 				r.thread.Awaited = append(r.thread.Awaited, int(e.Value-1))

@@ -40,7 +40,6 @@ type threadState struct {
 	steps      stepBuilder
 	calls      paged.Builder[Call]
 	iterations paged.Builder[int64]
-	ties       paged.Builder[tie] // by their times
 
 	changes stateChanges
 	state   Activity
@@ -111,7 +110,7 @@ func (r *reader) read(ctx context.Context, team *teamBuilder, m *member) error {
 		thread: &r.run.Threads[thread], team: team, member: m, isMaster: thread == team.Master,
 		gaps: &m.gaps, stack: []frame{{}},
 		draft: draft, steps: newStepBuilder(draft), tracer: newTracerNotes(draft),
-		calls: paged.NewBuilder[Call](r.run.Scratch), iterations: paged.NewBuilder[int64](r.run.Kept), ties: paged.NewBuilder[tie](draft),
+		calls: paged.NewBuilder[Call](r.run.Scratch), iterations: paged.NewBuilder[int64](r.run.Kept),
 	}
 	stop := r.changes.start(r.states.Bursts(ctx, thread, 0, r.run.End))
 	defer stop()
@@ -236,5 +235,4 @@ func (r *reader) finish(lastEvent int64) {
 	r.spreadSamples()
 	r.nameRegions()
 	r.addStays()
-	r.placeTies()
 }

@@ -136,11 +136,12 @@ func (s *source) readTask(ctx context.Context, task int, onAllCores bool) (resul
 			return result, err
 		}
 	}
-	for _, m := range team.members {
-		result.gaps.add(m.gaps)
-	}
 	if s.run.IsCapture {
 		team.linkHelpers()
+	}
+	for _, m := range team.members {
+		result.gaps.add(m.gaps)
+		team.placeTies(m)
 	}
 	if err := s.readStreams(ctx, team, streams, &result.gaps); err != nil {
 		return result, err

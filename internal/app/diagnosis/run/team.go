@@ -43,6 +43,7 @@ type member struct {
 	deviceCalls   paged.Builder[deviceCall]
 
 	shares      paged.Builder[Fork]
+	ties        paged.Builder[tie] // by their times
 	newBarriers paged.Builder[Call]
 	unlocks     paged.Builder[moment]
 	taskEvents  paged.Builder[moment] // at which a task is created or ends, or the thread's function ends
@@ -73,7 +74,7 @@ func newTeamBuilder(s *source, master int) *teamBuilder {
 func (b *teamBuilder) add(thread int) {
 	scratch := b.run.Scratch
 	b.members = append(b.members, &member{
-		thread: thread, deviceCalls: paged.NewBuilder[deviceCall](scratch),
+		thread: thread, deviceCalls: paged.NewBuilder[deviceCall](scratch), ties: paged.NewBuilder[tie](scratch),
 		shares: paged.NewBuilder[Fork](scratch), newBarriers: paged.NewBuilder[Call](scratch),
 		unlocks: paged.NewBuilder[moment](scratch), taskEvents: paged.NewBuilder[moment](scratch),
 	})
