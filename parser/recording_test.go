@@ -14,7 +14,7 @@ import (
 
 	"github.com/prvlens/prvlens/internal/dev/tracetest"
 	"github.com/prvlens/prvlens/parser"
-	"github.com/prvlens/prvlens/parser/internal/raw"
+	"github.com/prvlens/prvlens/internal/base/raw"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -223,7 +223,7 @@ func TestVersion1Recording(t *testing.T) {
 func TestTheRecorderAndItsReaderNumberAlike(t *testing.T) {
 	header, err := os.ReadFile(tracetest.Path("internal/app/record/recorder/format.h"))
 	check(t, err)
-	source, err := os.ReadFile("internal/raw/records.go")
+	source, err := os.ReadFile("../internal/base/raw/records.go")
 	check(t, err)
 	plain := strings.NewReplacer("_", "").Replace
 	for prefix, first := range map[string]string{"KIND": "end Kind = iota", "CLASS": "Frame Class = iota", "ORIGIN": "Listed +Origin = iota"} {

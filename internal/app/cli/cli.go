@@ -107,7 +107,7 @@ func newRoot() *cobra.Command {
 	}
 	root.AddCommand(
 		recordCommand(), infoCommand(), viewsCommand(), tableCommand(), imageCommand(),
-		diagnoseCommand(), profileCommand(), scalingCommand(), compareCommand(), reportCommand(),
+		diagnoseCommand(), profileCommand(), scalingCommand(), compareCommand(), reportCommand(), stacksCommand(), stacksAgentCommand(),
 		cutCommand(), convertCommand(), paramedirCommand(), indexCommand(), cacheCommand(), serveCommand(),
 		debugCommand(), debugHelperCommand(),
 	)

@@ -37,11 +37,16 @@ func Open(path string) (*Table, error) {
 		return nil, err
 	}
 	defer file.Close()
+	return Read(file), nil
+}
+
+// Read reads the names of a file that is open, and need not stay so.
+func Read(file *elf.File) *Table {
 	t := &Table{functions: functionsOf(file)}
 	if data, err := file.DWARF(); err == nil { // A file without it still has its symbols.
 		t.debug = newDebugInfo(data)
 	}
-	return t, nil
+	return t
 }
 
 func functionsOf(file *elf.File) (functions spans[string]) {

@@ -4,8 +4,9 @@ import (
 	"slices"
 
 	"github.com/prvlens/prvlens/internal/base/extrae"
+	"github.com/prvlens/prvlens/internal/base/raw"
+	"github.com/prvlens/prvlens/internal/base/raw/communicators"
 	"github.com/prvlens/prvlens/parser/internal/emit"
-	"github.com/prvlens/prvlens/parser/internal/raw"
 )
 
 // A call is one to MPI, with what follows from its details.
@@ -16,7 +17,7 @@ type call struct {
 	details     []raw.Record
 
 	collective   *raw.Record
-	communicator *communicator // of the collective; nil if it is not known
+	communicator *communicators.Communicator // of the collective; nil if it is not known
 	misses       int64
 	// started has the entries of the calls of this thread whose sends or collectives this one completes.
 	started []int64
@@ -62,7 +63,7 @@ func (c *call) partners() int64 {
 
 // A posting is a send or a receive, as the program has asked for it.
 type posting struct {
-	membership
+	communicators.Membership
 	outgoing        bool
 	peer, tag, size int64
 }
@@ -73,7 +74,7 @@ type request struct {
 	started   int64
 	endpoints []*emit.Endpoint
 	peers     []int32
-	receiver  membership // of the receive among them
+	receiver  communicators.Membership // of the receive among them
 	// isJoint marks a collective, and lacksPartner a request whose partners are not known.
 	isJoint, lacksPartner bool
 }
@@ -104,8 +105,7 @@ type linking struct {
 	*process
 	thread *thread
 	*call
-	receiver membership
-	members  [2][]run
+	receiver communicators.Membership
 }
 
 // link posts, completes and matches what a call does.
@@ -132,7 +132,7 @@ func (p *process) link(t *thread, c *call) {
 }
 
 func (l *linking) postingOf(r *raw.Record) posting {
-	return posting{membership: l.handles[r.Communicator], outgoing: r.Kind == raw.Send, peer: r.Peer, tag: r.Tag, size: r.Numbers[0]}
+	return posting{Membership: l.handles.Of(r.Communicator), outgoing: r.Kind == raw.Send, peer: r.Peer, tag: r.Tag, size: r.Numbers[0]}
 }
 
 // prepare keeps what a persistent request will post at each start.
@@ -170,12 +170,8 @@ func (l *linking) apply(r *raw.Record) {
 		l.drop(r)
 	case raw.Misses:
 		l.misses = r.Numbers[0]
-	case raw.Members:
-		side := min(r.Numbers[0], 1)
-		l.members[side] = append(l.members[side], run{first: r.Numbers[1] - 1, stride: raw.Zigzag(uint64(r.Numbers[2])), count: r.Numbers[3]})
-	case raw.Communicator:
-		l.define(r, l.members)
-		l.members = [2][]run{}
+	case raw.Members, raw.Communicator:
+		l.handles.Apply(r)
 	}
 }
 
@@ -183,8 +179,8 @@ func (l *linking) post(p posting) {
 	if p.peer == raw.NoPeer {
 		return
 	}
-	to := p.taskOf(p.peer)
-	if p.communicator == nil || p.peer != raw.AnyPeer && to == noTask {
+	to := p.TaskOf(p.peer)
+	if p.Communicator == nil || p.peer != raw.AnyPeer && to == noTask {
 		l.lacksPartner = true
 		l.unknownPeers++
 		return
@@ -196,10 +192,10 @@ func (l *linking) post(p posting) {
 	l.endpoints = append(l.endpoints, e)
 	l.peers = append(l.peers, to)
 	if !p.outgoing {
-		l.receiver = p.membership
+		l.receiver = p.Membership
 		return
 	}
-	e.Channel = emit.Channel{Communicator: p.communicator.number, Tag: uint32(p.tag), From: int32(l.task), To: to}
+	e.Channel = emit.Channel{Communicator: p.Communicator.Number, Tag: uint32(p.tag), From: int32(l.task), To: to}
 	e.Outgoing = true
 	e.HasChannel = to != noTask
 	e.Physical = l.exit
@@ -207,14 +203,14 @@ func (l *linking) post(p posting) {
 }
 
 // receive gives the receive among some endpoints its channel, from the status that it has ended with.
-func (l *linking) receive(endpoints []*emit.Endpoint, receiver membership, status *raw.Record) {
+func (l *linking) receive(endpoints []*emit.Endpoint, receiver communicators.Membership, status *raw.Record) {
 	i := slices.IndexFunc(endpoints, func(e *emit.Endpoint) bool { return !e.Outgoing && !e.Final })
 	if i < 0 {
 		return
 	}
 	e := endpoints[i]
-	if from := receiver.taskOf(status.Peer); from != noTask {
-		e.Channel = emit.Channel{Communicator: receiver.communicator.number, Tag: uint32(status.Tag), From: from, To: int32(l.task)}
+	if from := receiver.TaskOf(status.Peer); from != noTask {
+		e.Channel = emit.Channel{Communicator: receiver.Communicator.Number, Tag: uint32(status.Tag), From: from, To: int32(l.task)}
 		e.HasChannel = true
 	} else {
 		l.unknownPeers++
@@ -228,7 +224,7 @@ func (l *linking) receive(endpoints []*emit.Endpoint, receiver membership, statu
 // join notes a collective. One between two groups has no place in a trace, whose members all wait for each other.
 func (l *linking) join(r *raw.Record) {
 	l.collective = r
-	if c := l.handles[r.Communicator].communicator; c != nil && c.isPlain() {
+	if c := l.handles.Of(r.Communicator).Communicator; c != nil && c.IsPlain() {
 		l.communicator = c
 		l.hasPartner = true
 	} else {

@@ -9,8 +9,9 @@ import (
 	"strings"
 
 	"github.com/prvlens/prvlens/internal/base/minheap"
+	"github.com/prvlens/prvlens/internal/base/raw"
+	"github.com/prvlens/prvlens/internal/base/raw/communicators"
 	"github.com/prvlens/prvlens/internal/base/store"
-	"github.com/prvlens/prvlens/parser/internal/raw"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -141,7 +142,7 @@ type survey struct {
 }
 
 type meetingKey struct {
-	communicator *communicator
+	communicator *communicators.Communicator
 	number       int
 }
 
@@ -188,7 +189,7 @@ func (s *survey) call(t *thread, c *call) {
 	}
 	m.byNode[node] = trace.Span{From: max(times.From, c.enter), To: min(times.To, c.exit)}
 	m.members++
-	if m.members < len(c.communicator.group.tasks) {
+	if m.members < len(c.communicator.Group().Tasks) {
 		return
 	}
 	delete(s.meetings, key)

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/prvlens/prvlens/internal/base/raw"
 	"github.com/prvlens/prvlens/parser/internal/emit"
-	"github.com/prvlens/prvlens/parser/internal/raw"
 	"github.com/prvlens/prvlens/trace"
 )
 

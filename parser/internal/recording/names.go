@@ -8,9 +8,9 @@ import (
 	"slices"
 
 	"github.com/prvlens/prvlens/internal/base/extrae"
+	"github.com/prvlens/prvlens/internal/base/raw"
 	"github.com/prvlens/prvlens/internal/base/symbols"
 	"github.com/prvlens/prvlens/parser/internal/emit"
-	"github.com/prvlens/prvlens/parser/internal/raw"
 )
 
 // names gives the addresses of a job their functions and lines.

@@ -2,8 +2,9 @@ package recording
 
 import (
 	"github.com/prvlens/prvlens/internal/base/minheap"
+	"github.com/prvlens/prvlens/internal/base/raw"
+	"github.com/prvlens/prvlens/internal/base/raw/communicators"
 	"github.com/prvlens/prvlens/parser/internal/emit"
-	"github.com/prvlens/prvlens/parser/internal/raw"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -19,11 +20,11 @@ type listener interface {
 // messages that are under way are held.
 type player struct {
 	*job
-	listener      listener
-	processes     minheap.Heap[*process] // those that have records left
-	threads       []*thread              // by row; nil for a row without a stream
-	matcher       emit.Matcher
-	communicators communicators
+	listener  listener
+	processes minheap.Heap[*process] // those that have records left
+	threads   []*thread              // by row; nil for a row without a stream
+	matcher   emit.Matcher
+	ids       communicatorIDs
 
 	bytesRead int64
 	end       int64 // the latest time so far
@@ -41,8 +42,7 @@ type process struct {
 	posted     emit.Queue
 	requests   map[uint64][]request // MPI may give one handle to all sends that are already done.
 	persistent map[uint64][]posting
-	handles    map[uint64]membership
-	made       map[lineage]int // how many communicators of each
+	handles    *communicators.Handles
 }
 
 // A thread is at the record that it will play next.
@@ -58,14 +58,15 @@ type thread struct {
 func newPlayer(j *job, l listener) (*player, error) {
 	pl := &player{job: j, listener: l, threads: make([]*thread, j.objects.Count(trace.Thread))}
 	pl.matcher.Deliver = l.message
-	pl.communicators = newCommunicators(len(j.ranks))
+	pl.ids = newCommunicatorIDs()
+	table := communicators.NewTable(len(j.ranks))
 	for task, rank := range j.ranks {
 		if rank == nil {
 			continue
 		}
 		p := &process{
 			player: pl, task: task, clock: j.clocks[j.objects.TaskNode[task]],
-			requests: map[uint64][]request{}, persistent: map[uint64][]posting{}, handles: map[uint64]membership{}, made: map[lineage]int{},
+			requests: map[uint64][]request{}, persistent: map[uint64][]posting{}, handles: table.NewHandles(),
 		}
 		for i, file := range rank.Streams {
 			t := &thread{Stream: raw.NewStream(j.fsys, file.Path), process: p, row: j.objects.FirstThread[task] + i, isFirst: file.IsFirst}

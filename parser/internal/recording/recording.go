@@ -1,6 +1,6 @@
 // Package recording is the importer of what prvlens record writes. Package raw decodes the
-// files. This one does all that the recorder leaves undone: it tells which handles are one
-// communicator, matches messages, aligns the clocks of nodes, and names addresses.
+// files. This one does all that the recorder leaves undone: it matches
+// messages, aligns the clocks of nodes, and names addresses.
 //
 // A player goes through the records of all processes in step. For a job on several nodes it
 // does so twice: first for the bounds on their clocks, and then to write the rows.
@@ -13,9 +13,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/prvlens/prvlens/internal/base/raw"
 	"github.com/prvlens/prvlens/internal/base/tracefile"
 	"github.com/prvlens/prvlens/parser/internal/importer"
-	"github.com/prvlens/prvlens/parser/internal/raw"
 )
 
 // Format is the importer's row. A recording goes by the path of its anchor file.

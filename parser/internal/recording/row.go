@@ -6,8 +6,8 @@ import (
 	"syscall"
 
 	"github.com/prvlens/prvlens/internal/base/extrae"
+	"github.com/prvlens/prvlens/internal/base/raw"
 	"github.com/prvlens/prvlens/parser/internal/emit"
-	"github.com/prvlens/prvlens/parser/internal/raw"
 )
 
 // A row writes the states and events of one stream.
@@ -271,7 +271,7 @@ func (r *row) describeCollective(c *call) {
 		r.AddPairs(r.now, extrae.IsRoot, 1)
 	}
 	if c.communicator != nil {
-		r.AddPairs(r.now, extrae.Communicator, r.player.communicators.idOf(c.communicator))
+		r.AddPairs(r.now, extrae.Communicator, r.player.ids.of(c.communicator))
 	}
 }
 

@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"github.com/prvlens/prvlens/internal/base/extrae"
+	"github.com/prvlens/prvlens/internal/base/raw"
 	"github.com/prvlens/prvlens/internal/base/symbols"
 	"github.com/prvlens/prvlens/parser/internal/emit"
-	"github.com/prvlens/prvlens/parser/internal/raw"
 )
 
 // A site is what a node of a thread becomes in the trace.

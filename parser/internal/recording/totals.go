@@ -2,7 +2,7 @@ package recording
 
 import (
 	"github.com/prvlens/prvlens/internal/base/extrae"
-	"github.com/prvlens/prvlens/parser/internal/raw"
+	"github.com/prvlens/prvlens/internal/base/raw"
 )
 
 // Past the size limit a thread has only totals, for a window of time after another. A window is

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/prvlens/prvlens/internal/base/extrae"
+	"github.com/prvlens/prvlens/internal/base/raw"
 	"github.com/prvlens/prvlens/internal/base/store"
 	"github.com/prvlens/prvlens/parser/internal/emit"
-	"github.com/prvlens/prvlens/parser/internal/raw"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -93,7 +93,7 @@ func (w *writer) describe() trace.Info {
 	info.Job = w.job.describe(info.End)
 	info.Job.Notes = append([]string{}, w.notes...)
 	if w.player != nil {
-		info.Communicators = slices.Clone(w.player.communicators.declared)
+		info.Communicators = slices.Clone(w.player.ids.declared)
 	}
 	info.Labels = w.labels
 	info.Labels.Types = maps.Clone(ownTypes)

@@ -1,4 +1,4 @@
-// The raw format, which docs/recordings.md describes and package parser/internal/raw reads.
+// The raw format, which docs/recordings.md describes and package internal/base/raw reads.
 // Recordings are users' data: a change that an older reader would misread needs a new version.
 #pragma once
 

@@ -30,6 +30,8 @@ type Stream struct {
 	atEnd  bool   // The buffer reaches the end of the file.
 	done   bool
 
+	hasHeader bool // It has been read.
+
 	lastCommunicator, lastRequest uint64
 }
 
@@ -75,6 +77,20 @@ func (s *Stream) Next() (bool, error) {
 	return false, nil
 }
 
+// Resume lets a stream that has reached its end read what the job has written since.
+func (s *Stream) Resume() {
+	if !s.done || s.Damage != nil {
+		return
+	}
+	s.offset = s.Offset()
+	if !s.hasHeader {
+		s.offset = 0
+	}
+	s.unread = nil
+	s.atEnd = false
+	s.done = false
+}
+
 func (s *Stream) fill() error {
 	file, err := s.fsys.Open(s.path)
 	if err != nil {
@@ -85,8 +101,7 @@ func (s *Stream) fill() error {
 	if !canSeek {
 		return fmt.Errorf("%s: is no regular file", s.path)
 	}
-	isFirst := s.buffer == nil
-	if isFirst {
+	if s.buffer == nil {
 		s.buffer = make([]byte, bufferSize)
 	}
 	kept := copy(s.buffer, s.unread)
@@ -97,7 +112,7 @@ func (s *Stream) fill() error {
 	s.atEnd = err == io.EOF
 	s.offset += int64(n)
 	s.unread = s.buffer[:kept+n]
-	if !isFirst {
+	if s.hasHeader {
 		return nil
 	}
 	if written := bytes.TrimRight(s.unread, "\x00"); strings.HasPrefix(streamHeader, string(written)) {
@@ -110,6 +125,7 @@ func (s *Stream) fill() error {
 		return fmt.Errorf("%s: %w", s.path, err)
 	}
 	s.unread = rest
+	s.hasHeader = true
 	return nil
 }
 

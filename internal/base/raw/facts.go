@@ -13,7 +13,7 @@ type Process struct {
 	Streams []StreamFile
 
 	Host, CPU, Program string
-	Job, MPI           string
+	PID, Job, MPI      string
 	// Rank and Size are those in MPI_COMM_WORLD. Size is 0 if the process has not started MPI.
 	Rank, Size int
 
@@ -49,7 +49,7 @@ const maxTime = 1 << 62
 func readProcess(fsys fs.FS, path string) (*Process, error) {
 	p := &Process{Path: path}
 	texts := map[string]*string{
-		"host": &p.Host, "cpu": &p.CPU, "program": &p.Program, "job": &p.Job, "mpi": &p.MPI,
+		"host": &p.Host, "pid": &p.PID, "cpu": &p.CPU, "program": &p.Program, "job": &p.Job, "mpi": &p.MPI,
 		"counters": &p.Counters, "counters_refused": &p.CountersRefused,
 	}
 	var rank, size int64

@@ -1,0 +1,201 @@
+package inspect
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+
+	"github.com/prvlens/prvlens/internal/app/live/pending"
+	"github.com/prvlens/prvlens/internal/app/live/snapshot"
+	"github.com/prvlens/prvlens/internal/app/live/stack"
+)
+
+// A Report says where the ranks of a job are.
+type Report struct {
+	Program string `json:"program"`
+	// Size is the number of ranks that the job has, whether they were found or not.
+	Size      int       `json:"size"`
+	Processes []Process `json:"processes"`
+	Looks     int       `json:"looks"`
+	// Seconds is from the first look to the last. Pause bounds how long any thread was stopped at a time.
+	Seconds float64 `json:"seconds"`
+	Pause   float64 `json:"pause_seconds"`
+
+	Verdict string `json:"verdict"`
+	// Groups has the first threads at the last look, and Threads the program's other threads. Both begin with the rarest.
+	Groups  []Group       `json:"groups"`
+	Threads []ThreadGroup `json:"threads"`
+	Unread  []Unread      `json:"unread"`
+	// Recorded is nil unless the job runs under prvlens record.
+	Recorded *pending.Result `json:"recorded"`
+	Notes    []string        `json:"notes"`
+}
+
+// A Process is a rank that was found.
+type Process struct {
+	Rank int    `json:"rank"`
+	Host string `json:"host"`
+	PID  int    `json:"pid"`
+}
+
+// A Group is some ranks that have the same stack.
+type Group struct {
+	stack.Group
+	// Still has those whose threads were all at the same place in every look. It is nil after a single look.
+	Still []int `json:"still"`
+	// Within is the innermost function that the others were in at every look, if they share one.
+	Within *string `json:"within"`
+}
+
+// A ThreadGroup is some threads, other than the first of their ranks, that have the same stack.
+type ThreadGroup struct {
+	stack.Group
+	Count int `json:"count"`
+}
+
+// An Unread is some ranks whose stacks could not be read, for one reason.
+type Unread struct {
+	Ranks  []int  `json:"ranks"`
+	Reason string `json:"reason"`
+}
+
+func newReport(job *liveJob, h *history, recorded *pending.Result) *Report {
+	if recorded != nil {
+		h.markMoved(recorded.Moved)
+	}
+	r := &Report{
+		Program: job.Program, Size: job.Size, Looks: h.looks, Seconds: h.last.Sub(h.first).Seconds(), Pause: h.pause.Seconds(),
+		Groups: h.groups(), Threads: h.threadGroups(), Unread: append([]Unread{}, h.problems()...), Recorded: recorded, Notes: []string{},
+	}
+	for _, rank := range slices.Sorted(maps.Keys(job.pids)) {
+		r.Processes = append(r.Processes, Process{Rank: rank, Host: job.hosts[rank], PID: job.pids[rank]})
+		r.Size = max(r.Size, rank+1)
+	}
+	r.noteMissingRanks(job)
+	r.noteStates(h)
+	r.noteMissingLines()
+	return r
+}
+
+func (h *history) groups() []Group {
+	firstThreads := map[int]stack.Stack{}
+	for rank, r := range h.ranks {
+		if r.problem == "" {
+			firstThreads[rank] = r.threads[0]
+		}
+	}
+	groups := []Group{}
+	for _, merged := range stack.Merge(firstThreads) {
+		g := Group{Group: merged}
+		if h.looks > 1 {
+			h.addMotion(&g)
+		}
+		groups = append(groups, g)
+	}
+	// Among groups of one size, those that stand still are the ones to look at.
+	slices.SortStableFunc(groups, func(a, b Group) int {
+		if len(a.Ranks) == len(b.Ranks) {
+			return len(b.Still) - len(a.Still)
+		}
+		return len(a.Ranks) - len(b.Ranks)
+	})
+	return groups
+}
+
+func (h *history) addMotion(g *Group) {
+	g.Still = []int{}
+	shared := g.Frames
+	for _, rank := range g.Ranks {
+		switch r := h.ranks[rank]; {
+		case r.looks < h.looks:
+			shared = nil
+		case r.hasMoved:
+			shared = sharedFrames(shared, r.shared)
+		default:
+			g.Still = append(g.Still, rank)
+		}
+	}
+	// That a rank has stayed within main says nothing.
+	if len(g.Still) < len(g.Ranks) && len(shared) > 1 {
+		g.Within = &shared[0].Function
+	}
+}
+
+func (h *history) threadGroups() []ThreadGroup {
+	groups := []ThreadGroup{}
+	positions := map[string]int{}
+	for _, rank := range slices.Sorted(maps.Keys(h.ranks)) {
+		if h.ranks[rank].problem != "" {
+			continue
+		}
+		for _, frames := range h.ranks[rank].threads[1:] {
+			key := frames.Key()
+			if _, isKnown := positions[key]; !isKnown {
+				positions[key] = len(groups)
+				groups = append(groups, ThreadGroup{Group: stack.Group{Frames: frames}})
+			}
+			g := &groups[positions[key]]
+			g.Count++
+			if len(g.Ranks) == 0 || g.Ranks[len(g.Ranks)-1] != rank {
+				g.Ranks = append(g.Ranks, rank)
+			}
+		}
+	}
+	slices.SortStableFunc(groups, func(a, b ThreadGroup) int { return a.Count - b.Count })
+	return groups
+}
+
+func (r *Report) note(format string, args ...any) {
+	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
+}
+
+func (r *Report) noteMissingRanks(job *liveJob) {
+	const maxSize = 1 << 22 // It comes from an environment.
+	var missing []int
+	for rank := range min(r.Size, maxSize) {
+		if job.pids[rank] == 0 {
+			missing = append(missing, rank)
+		}
+	}
+	if len(missing) == 0 {
+		return
+	}
+	reason := "ended, not yet started, or not a program of MPI"
+	switch {
+	case job.silentNodes > 0:
+		reason = fmt.Sprintf("not found, and %s of the job did not answer", count(job.silentNodes, "node"))
+	case job.isLocal && job.Slurm.Job != "":
+		reason = fmt.Sprintf("not on this node; --job %s looks on all nodes", job.Slurm.Job)
+	case job.isLocal:
+		reason = "not on this node, or ended"
+	}
+	r.Unread = append(r.Unread, Unread{Ranks: missing, Reason: reason})
+}
+
+func (r *Report) noteStates(h *history) {
+	inState := func(state snapshot.State) (ranks []int) {
+		for rank, r := range h.ranks {
+			if r.problem == "" && r.state == state {
+				ranks = append(ranks, rank)
+			}
+		}
+		return ranks
+	}
+	if ranks := inState(snapshot.Stopped); len(ranks) > 0 {
+		r.note("A signal has stopped %s. SIGCONT lets a process go on.", stack.Who(ranks))
+	}
+	if ranks := inState(snapshot.Uninterruptible); len(ranks) > 0 {
+		r.note("The kernel held %s in an uninterruptible wait at every look, as it does for a file system or a device.", stack.Who(ranks))
+	}
+}
+
+func (r *Report) noteMissingLines() {
+	hasLines := func(g Group) bool { return g.Frames.Site().File != "" }
+	reachesProgram := func(g Group) bool { return !slices.Contains(g.Frames, stack.UnknownCallers) }
+	if slices.ContainsFunc(r.Groups, reachesProgram) && !slices.ContainsFunc(r.Groups, hasLines) {
+		r.note("%s has no source lines. Build it with -g, and do not strip it.", programName(r.Program))
+	}
+}
+
+func programName(program string) string { return path.Base(program) }

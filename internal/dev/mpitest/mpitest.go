@@ -1,0 +1,132 @@
+// Package mpitest builds small MPI programs with planted faults, and runs them as real jobs for a test.
+// Each rank of a program prints "ready" just before it gets stuck.
+package mpitest
+
+import (
+	"bufio"
+	"embed"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+)
+
+//go:embed programs
+var programs embed.FS
+
+// An MPI is the suffix that Debian gives the programs of one.
+type MPI string
+
+// These are the MPIs that tests use.
+const (
+	OpenMPI MPI = "openmpi"
+	MPICH   MPI = "mpich"
+)
+
+// Environment has the variables without which Open MPI refuses root, and more ranks than cores.
+var Environment = []string{"OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1", "OMPI_MCA_rmaps_base_oversubscribe=1"}
+
+// Tool returns the name of a program of the MPI, such as mpirun, or skips the test where that is absent.
+func (m MPI) Tool(t testing.TB, name string) string {
+	t.Helper()
+	if runtime.GOOS != "linux" {
+		t.Skip("live jobs need Linux")
+	}
+	name += "." + string(m)
+	if _, err := exec.LookPath(name); err != nil {
+		t.Skip(name, "is not installed")
+	}
+	return name
+}
+
+// Build compiles one of the programs with -g and then the flags. It returns the executable, beside which its source lies.
+func (m MPI) Build(t testing.TB, source string, flags ...string) string {
+	t.Helper()
+	compiler := map[string]string{".c": "mpicc", ".cpp": "mpicxx", ".f90": "mpifort"}[filepath.Ext(source)]
+	name := strings.TrimSuffix(source, filepath.Ext(source))
+	cmd := exec.Command(m.Tool(t, compiler), slices.Concat([]string{"-g"}, flags, []string{source, "-o", name})...)
+	cmd.Dir = t.TempDir()
+	if err := os.WriteFile(filepath.Join(cmd.Dir, source), text(t, source), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if output, err := cmd.CombinedOutput(); err != nil {
+		t.Fatalf("%s: %v\n%s", cmd, err, output)
+	}
+	return filepath.Join(cmd.Dir, name)
+}
+
+func text(t testing.TB, source string) []byte {
+	t.Helper()
+	text, err := programs.ReadFile("programs/" + source)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return text
+}
+
+// Line returns the number of the line of a program that ends in a comment.
+func Line(t testing.TB, source, comment string) int {
+	t.Helper()
+	i := slices.IndexFunc(strings.Split(string(text(t, source)), "\n"), func(line string) bool {
+		return strings.HasSuffix(line, "// "+comment) || strings.HasSuffix(line, "! "+comment)
+	})
+	if i < 0 {
+		t.Fatalf("%s has no comment %q", source, comment)
+	}
+	return i + 1
+}
+
+// Command returns the words that launch a program. Waiting ranks spin, so they get the lowest priority.
+func (m MPI) Command(t testing.TB, ranks int, program ...string) []string {
+	t.Helper()
+	return append([]string{m.Tool(t, "mpirun"), "-n", strconv.Itoa(ranks), "nice", "-n", "19"}, program...)
+}
+
+// Start launches a program, and returns the launcher's PID once all ranks are ready. The job ends with the test.
+func (m MPI) Start(t testing.TB, ranks int, program ...string) (pid int) {
+	t.Helper()
+	command := m.Command(t, ranks, program...)
+	return Start(t, ranks, exec.Command(command[0], command[1:]...))
+}
+
+// Start is like [MPI.Start], for any command that starts a job.
+func Start(t testing.TB, ranks int, cmd *exec.Cmd) (pid int) {
+	t.Helper()
+	const startPatience, endPatience = 2 * time.Minute, 10 * time.Second
+	cmd.Env = append(cmd.Environ(), Environment...)
+	cmd.Dir = t.TempDir()
+	output, outputEnd := io.Pipe()
+	cmd.Stdout = outputEnd
+	cmd.Stderr = outputEnd
+	cmd.WaitDelay = time.Second
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	ended := make(chan struct{})
+	go func() {
+		_ = cmd.Wait() // A job that hangs ends only by a signal.
+		_ = outputEnd.Close()
+		close(ended)
+	}()
+	t.Cleanup(func() {
+		_ = cmd.Process.Signal(syscall.SIGTERM) // The launcher then ends its ranks.
+		defer time.AfterFunc(endPatience, func() { _ = cmd.Process.Kill() }).Stop()
+		<-ended
+	})
+	defer time.AfterFunc(startPatience, func() { _ = outputEnd.Close() }).Stop()
+	defer func() { go func() { _, _ = io.Copy(io.Discard, output) }() }()
+	var printed string
+	for lines := bufio.NewScanner(output); strings.Count(printed, "ready") < ranks; printed += lines.Text() + "\n" {
+		if !lines.Scan() {
+			t.Fatalf("%s did not get ready:\n%s", cmd, printed)
+		}
+	}
+	return cmd.Process.Pid
+}

@@ -1,0 +1,66 @@
+// Three ranks wait in the way that the argument names.
+#include <mpi.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char *way;
+static int is(const char *name) { return strcmp(way, name) == 0; }
+
+int main(int argc, char **argv) {
+    int rank, data[2] = {0}, flag = 0;
+    MPI_Comm world = MPI_COMM_WORLD, reversed;
+    MPI_Request requests[2];
+    MPI_Init(&argc, &argv);
+    way = argv[1];
+    MPI_Comm_rank(world, &rank);
+    int next = (rank + 1) % 3, previous = (rank + 2) % 3;
+
+    // This traffic all completes, and must leave nothing pending.
+    MPI_Comm_split(world, 0, -rank, &reversed);
+    MPI_Send_init(data, 1, MPI_INT, next, 1, world, &requests[0]);
+    MPI_Recv_init(data + 1, 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, world, &requests[1]);
+    for (int i = 0; i < 3; i++) {
+        MPI_Startall(2, requests);
+        MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+    }
+    MPI_Irecv(data, 1, MPI_INT, next, 99, world, &requests[0]);
+    MPI_Cancel(&requests[0]);
+    MPI_Wait(&requests[0], MPI_STATUS_IGNORE);
+    MPI_Barrier(world);
+    puts("ready");
+    fflush(stdout);
+
+    if (is("ring"))
+        MPI_Ssend(data, 1, MPI_INT, next, 5, world);
+    if (is("collectives") && rank == 0)
+        MPI_Barrier(reversed);
+    if (is("collectives"))
+        MPI_Allreduce(data, data + 1, 1, MPI_INT, MPI_SUM, reversed);
+    if (is("finalize") && rank == 0)
+        MPI_Recv(data, 1, MPI_INT, 0, 3, reversed, MPI_STATUS_IGNORE);
+    if (is("requests")) {
+        MPI_Irecv(data, 1, MPI_INT, previous, 2, world, &requests[0]);
+        MPI_Irecv(data + 1, 1, MPI_INT, next, 3, world, &requests[1]);
+        MPI_Send(&rank, 1, MPI_INT, next, 2, world);
+        MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+    }
+    // Rank 2 could still end the waits of the others.
+    if (is("slow") && rank == 0)
+        MPI_Recv(data, 1, MPI_INT, MPI_ANY_SOURCE, 4, world, MPI_STATUS_IGNORE);
+    if (is("slow") && rank == 1)
+        MPI_Recv(data, 1, MPI_INT, 0, 4, world, MPI_STATUS_IGNORE);
+    if (is("slow") && rank == 2)
+        for (;;)
+            sleep(100);
+    if (is("poll")) {
+        MPI_Irecv(data, 1, MPI_INT, next, 6, world, &requests[0]);
+        while (!flag)
+            MPI_Test(&requests[0], &flag, MPI_STATUS_IGNORE);
+    }
+    while (is("healthy")) {
+        MPI_Sendrecv(data, 1, MPI_INT, next, 0, data + 1, 1, MPI_INT, previous, 0, world, MPI_STATUS_IGNORE);
+        usleep(1000);
+    }
+    MPI_Finalize();
+}
