@@ -3,6 +3,7 @@ package timeline
 import (
 	"context"
 	"errors"
+	"fmt"
 	"image"
 	"iter"
 
@@ -24,7 +25,8 @@ type Summary struct {
 
 // Summarize evaluates all rows of src. Drafts reduce short bursts with mode.
 func Summarize(ctx context.Context, src semantic.Source, info *trace.Info, mode DrawMode) (*Summary, error) {
-	s := &Summary{rows: summary.Slot{}.Start(ctx, src, info.Count(src.Level()), info.End, mode.newBlur), info: info}
+	recipe := &summary.Recipe{Source: src, Rows: info.Count(src.Level()), To: info.End, NewBlur: mode.newBlur}
+	s := &Summary{rows: summary.Slot{}.Start(ctx, recipe), info: info}
 	if err := s.Wait(ctx); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
@@ -35,17 +37,34 @@ func Summarize(ctx context.Context, src semantic.Source, info *trace.Info, mode 
 // [Summary.Wait] returns, or ctx ends. If the trace has an index file, the summary
 // is kept beside it, and is complete from the start the next time.
 func Evaluate(ctx context.Context, tr *trace.Trace, w *semantic.Window, mode DrawMode) (*Summary, error) {
-	slot := summary.SlotFor(tr, w, mode.String())
-	if kept := slot.Open(); kept != nil {
-		return &Summary{rows: kept, info: &tr.Info}, nil
+	recipe, err := recipeOf(tr, w, mode)
+	if err != nil {
+		return nil, err
 	}
+	rows := summary.SlotFor(tr, w, mode.String()).Start(ctx, recipe)
+	return &Summary{rows: rows, info: &tr.Info}, nil
+}
+
+// EvaluatePart does one of some equal parts of the work of [Evaluate], counted from 0, and
+// keeps it beside the trace's index. Evaluate then joins the parts, and does those that are missing.
+func EvaluatePart(ctx context.Context, tr *trace.Trace, w *semantic.Window, mode DrawMode, part, parts int) error {
+	if part < 0 || part >= parts {
+		return fmt.Errorf("there is no part %d of %d", part, parts)
+	}
+	recipe, err := recipeOf(tr, w, mode)
+	if err != nil {
+		return err
+	}
+	return summary.SlotFor(tr, w, mode.String()).KeepPart(ctx, recipe, summary.Part{Index: part, Count: parts})
+}
+
+func recipeOf(tr *trace.Trace, w *semantic.Window, mode DrawMode) (*summary.Recipe, error) {
 	src, err := semantic.Bind(w, tr)
 	if err != nil {
 		return nil, err
 	}
 	// The first empty burst past the end is wanted too, since the fit of a table's scale sees it.
-	rows := slot.Start(ctx, src, tr.Count(w.Level), tr.End+1, mode.newBlur)
-	return &Summary{rows: rows, info: &tr.Info}, nil
+	return &summary.Recipe{Source: src, Rows: tr.Count(w.Level), To: tr.End + 1, NewBlur: mode.newBlur}, nil
 }
 
 // Wait waits until the summary is complete.

@@ -8,14 +8,14 @@
 // nodes inside its range, and reads leaves only at the range's edges.
 //
 // Only the roots stay in memory, so a kept summary of any size opens at once.
+// Several processes may each make and keep one [Part] of it.
 package summary
 
 import (
 	"context"
-
+	"errors"
 	"sync/atomic"
 
-	"github.com/prvlens/prvlens/internal/base/panics"
 	"github.com/prvlens/prvlens/internal/base/progress"
 	"github.com/prvlens/prvlens/internal/base/store/pile"
 	"github.com/prvlens/prvlens/semantic"
@@ -48,80 +48,44 @@ type Blur func(bursts []semantic.Burst, grain int64) []semantic.Burst
 type Summary struct {
 	level trace.Level
 	unit  trace.Unit
-	pile  *pile.Pile
-	rows  []atomic.Pointer[[]node] // the roots, in the order of time
+	piles []*pile.Pile // by part
+	rows  [][]*tree    // in the order of time
 
 	cancel context.CancelFunc
 	ended  chan struct{}
 	err    error // set before ended is closed
 }
 
-// A directory is what a kept summary has beside its blocks.
-type directory struct {
-	Level trace.Level
-	Unit  trace.Unit
-	Roots []node // one for each row
+// A tree holds one stretch of a row.
+type tree struct {
+	stretch
+	pile       *pile.Pile
+	roots      atomic.Pointer[[]node] // in the order of time; a complete tree has one, or none
+	isComplete atomic.Bool
 }
 
-// A Slot is the place of one summary on a trace's shelf.
-type Slot struct {
-	shelf *pile.Shelf
-	slot  pile.Slot[directory]
+// A Recipe says what a summary is made from.
+type Recipe struct {
+	Source  semantic.Source
+	Rows    int
+	To      int64
+	NewBlur func() Blur
 }
 
-// SlotFor returns the slot of a window that is blurred in a certain way.
-func SlotFor(tr *trace.Trace, w *semantic.Window, blur string) Slot {
-	return Slot{shelf: tr.Shelf(), slot: pile.SlotFor[directory](tr.Shelf(), "summary "+blur, w)}
-}
-
-// IsFilled reports whether the slot has a summary.
-func (slot Slot) IsFilled() bool { return slot.slot.IsFilled() }
-
-// Open returns the summary that is kept in a slot, or nil.
-func (slot Slot) Open() *Summary {
-	blocks, d, ok := slot.slot.Open()
-	if !ok {
-		return nil
-	}
-	s := &Summary{level: d.Level, unit: d.Unit, pile: blocks, cancel: func() {}, ended: make(chan struct{})}
-	s.rows = make([]atomic.Pointer[[]node], len(d.Roots))
-	for row := range s.rows {
-		roots := d.Roots[row : row+1]
-		s.rows[row].Store(&roots)
-	}
-	close(s.ended)
-	return s
-}
-
-// Start starts to evaluate the rows of src up to a time, and keeps them in the
-// slot once they are complete. The zero Slot keeps nothing.
-func (slot Slot) Start(ctx context.Context, src semantic.Source, rows int, to int64, newBlur func() Blur) *Summary {
-	ctx, cancel := context.WithCancel(ctx)
-	s := &Summary{level: src.Level(), unit: src.Unit(), pile: slot.shelf.NewPile(), cancel: cancel, ended: make(chan struct{})}
-	s.rows = make([]atomic.Pointer[[]node], rows)
-	go func() {
-		defer close(s.ended)
-		defer panics.Catch(&s.err)
-		s.err = s.evaluate(ctx, src, to, newBlur)
-		if s.err == nil && slot.shelf != nil {
-			slot.slot.Keep(s.pile, s.directory())
-		}
-	}()
-	return s
-}
-
-func (s *Summary) evaluate(ctx context.Context, src semantic.Source, to int64, newBlur func() Blur) error {
+// grow evaluates some trees on all cores.
+func (r *Recipe) grow(ctx context.Context, trees []tree) error {
 	task := progress.Start(progress.Doing(ctx, "Computing a view"))
 	defer task.End()
-	return semantic.EachRow(ctx, len(s.rows), func(ctx context.Context, row int) error {
-		span := task.Span(len(s.rows), 0, to)
-		b := newBuilder(s.pile, newBlur())
+	return semantic.EachRow(ctx, len(trees), func(ctx context.Context, i int) error {
+		t := &trees[i]
+		span := task.Span(len(trees), t.from, t.to)
+		b := newBuilder(t.pile, r.NewBlur())
 		defer b.release()
 		b.onGrowth = func(roots []node) {
-			s.rows[row].Store(&roots)
+			t.roots.Store(&roots)
 			span.Reach(roots[len(roots)-1].end)
 		}
-		for batch, err := range src.Bursts(ctx, row, 0, to) {
+		for batch, err := range t.bursts(ctx, r.Source) {
 			if err != nil {
 				return err
 			}
@@ -129,16 +93,12 @@ func (s *Summary) evaluate(ctx context.Context, src semantic.Source, to int64, n
 				return err
 			}
 		}
-		return b.finish()
+		if err := b.finish(); err != nil {
+			return err
+		}
+		t.isComplete.Store(true)
+		return nil
 	})
-}
-
-func (s *Summary) directory() directory {
-	d := directory{Level: s.level, Unit: s.unit, Roots: make([]node, len(s.rows))}
-	for row := range s.rows {
-		d.Roots[row] = (*s.rows[row].Load())[0]
-	}
-	return d
 }
 
 // Wait waits until the summary is complete, and returns the error that ended its evaluation.
@@ -162,10 +122,13 @@ func (s *Summary) IsComplete() bool {
 }
 
 // Close stops the evaluation, and frees the summary's memory and files.
-func (s *Summary) Close() error {
+func (s *Summary) Close() (err error) {
 	s.cancel()
 	<-s.ended
-	return s.pile.Close()
+	for _, p := range s.piles {
+		err = errors.Join(err, p.Close())
+	}
+	return err
 }
 
 // Level returns the level of the rows.

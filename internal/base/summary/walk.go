@@ -89,14 +89,26 @@ func (s *Summary) walk(ctx context.Context, row int, w walker) iter.Seq2[[]seman
 		}
 		w := w
 		w.ctx = ctx
-		w.pile = s.pile
 		w.yield = yield
 		w.codec = codecs.Get().(*codec)
 		defer codecs.Put(w.codec)
-		if roots := s.rows[row].Load(); roots != nil {
-			w.visitAll(*roots)
+		for _, t := range s.rows[row] {
+			if !w.visitTree(t) {
+				return
+			}
 		}
 	}
+}
+
+// visitTree reports whether the next tree is wanted. After one that still grows, it would leave a gap.
+func (w *walker) visitTree(t *tree) bool {
+	isComplete := t.isComplete.Load()
+	roots := t.roots.Load()
+	w.pile = t.pile
+	if roots != nil && !w.visitAll(*roots) {
+		return false
+	}
+	return isComplete
 }
 
 // visitAll yields what some nodes hold of the range, and reports whether more is wanted.

@@ -1,0 +1,61 @@
+package engine
+
+import (
+	"context"
+	"slices"
+
+	"github.com/prvlens/prvlens/analyzer"
+	"github.com/prvlens/prvlens/internal/app/view"
+	"github.com/prvlens/prvlens/internal/base/summary"
+	"github.com/prvlens/prvlens/semantic"
+	"github.com/prvlens/prvlens/timeline"
+)
+
+// PreparePart does one task's share of the evaluation of a view's windows, and keeps it.
+// Whoever asks for the view later joins the parts, and evaluates those that are missing.
+func (s *Snapshot) PreparePart(ctx context.Context, v *view.View, task, tasks int) error {
+	_, err := askPart(s, ctx, partOfView{View: v, Part: summary.Part{Index: task, Count: tasks}})
+	return err
+}
+
+type partOfView struct {
+	View *view.View
+	Part summary.Part
+}
+
+var askPart = aboutTrace("part", "Preparing a view", func(l *localTrace, ctx context.Context, q partOfView) (none struct{}, _ error) {
+	for _, w := range l.summarized(q.View) {
+		if err := l.evaluatePart(ctx, w, q.View.Style.TimeMode, q.Part); err != nil {
+			return none, err
+		}
+	}
+	return none, nil
+})
+
+func (l *localTrace) evaluatePart(ctx context.Context, w *semantic.Window, mode timeline.DrawMode, part summary.Part) error {
+	// Derived records need the diagnosis, which each task would otherwise make for itself.
+	if slices.ContainsFunc(listedTypes(w), l.isDerived) {
+		return nil
+	}
+	return timeline.EvaluatePart(ctx, l.trace, w, mode, part.Index, part.Count)
+}
+
+// summarized returns the windows whose summaries a view is made from.
+func (l *localTrace) summarized(v *view.View) (windows []*semantic.Window) {
+	switch {
+	case v.Kind == view.Timeline:
+		return []*semantic.Window{v.Drawn(l.info)}
+	case v.Kind != view.Histogram:
+		return nil
+	case v.Table.LogBins:
+		return []*semantic.Window{&v.Window}
+	}
+	// A table asks for the rows of all its windows before it looks at its context.
+	cancelled, cancel := context.WithCancel(context.Background())
+	cancel()
+	_, _ = analyzer.TabulateFrom(cancelled, l.trace, v.Spec(l.info), func(w *semantic.Window) (semantic.Source, error) {
+		windows = append(windows, w)
+		return semantic.Bind(w, l.trace)
+	})
+	return windows
+}
