@@ -13,7 +13,7 @@ import (
 	"github.com/prvlens/prvlens/internal/app/debug"
 	"github.com/prvlens/prvlens/internal/app/debug/console"
 	"github.com/prvlens/prvlens/internal/app/debug/node"
-	"github.com/prvlens/prvlens/internal/app/debug/rankset"
+	"github.com/prvlens/prvlens/internal/app/live/stack"
 	"github.com/prvlens/prvlens/ui"
 )
 
@@ -64,7 +64,7 @@ func checkJob(job debug.Job) error {
 	case job.Input != "" && !job.IsOurs():
 		return errors.New("--input needs a COMMAND")
 	}
-	if _, err := rankset.Parse(job.Ranks); err != nil {
+	if _, err := stack.ParseSet(job.Ranks); err != nil {
 		return fmt.Errorf("--ranks: %w", err)
 	}
 	return nil

@@ -24,7 +24,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/prvlens/prvlens/internal/app/debug/rankset"
 	"github.com/prvlens/prvlens/internal/app/live/stack"
 	"github.com/prvlens/prvlens/internal/app/remote"
 )
@@ -332,7 +331,7 @@ func Lead(changed []Rank, current int) (_ Rank, found bool) {
 
 // Choose returns the ranks that a text such as 0-3,7 names.
 func (s State) Choose(text string) ([]int, error) {
-	set, err := rankset.Parse(text)
+	set, err := stack.ParseSet(text)
 	if err != nil {
 		return nil, err
 	}

@@ -70,30 +70,14 @@ func (f frameOfRank) evaluate(ctx context.Context, expressions, before, after []
 	return results[len(before):][:len(commands)], nil
 }
 
-// doNothing is a command whose result has no value.
-const doNothing = "-list-features"
-
-// evaluations returns a command for each expression, after a trial that shows which of them need mending.
 func (f frameOfRank) evaluations(ctx context.Context, expressions []string) (commands []string, _ error) {
-	var trials []string
-	for _, expression := range expressions {
-		trials = append(trials, f.evaluation("sizeof("+expression+")"))
+	if isFortran(f.Frame(f.level).File) {
+		return f.fortranEvaluations(ctx, expressions)
 	}
-	sizes, err := f.inquire(ctx, trials...)
-	for i, size := range sizes {
-		expression := expressions[i]
-		switch {
-		case isSyntaxError(size):
-			expression = f.qualify(ctx, expression, f.Frame(f.level).Function)
-		case size.String("value") == "0":
-			// A Fortran array that has not been set may claim billions of empty
-			// rows, and gdb cannot be interrupted while it prints those.
-			commands = append(commands, doNothing)
-			continue
-		}
+	for _, expression := range expressions {
 		commands = append(commands, f.evaluation(expression))
 	}
-	return commands, err
+	return commands, nil
 }
 
 // inquiryTimeout is how long gdb may take over a value.

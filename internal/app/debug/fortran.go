@@ -10,6 +10,35 @@ import (
 	"github.com/prvlens/prvlens/internal/app/debug/mi"
 )
 
+var isFortran = regexp.MustCompile(`(?i)\.(f|for|ftn|fpp|f\d\d)$`).MatchString
+
+// isName matches a variable, or a member of one.
+var isName = regexp.MustCompile(`^[\w%:]+$`).MatchString
+
+// doNothing is a command whose result has no value.
+const doNothing = "-list-features"
+
+// fortranEvaluations returns a command for each expression, after a trial that shows which of them need mending.
+func (f frameOfRank) fortranEvaluations(ctx context.Context, expressions []string) (commands []string, _ error) {
+	var trials []string
+	for _, expression := range expressions {
+		trials = append(trials, f.evaluation("sizeof("+expression+")"))
+	}
+	sizes, err := f.inquire(ctx, trials...)
+	for i, size := range sizes {
+		switch expression := expressions[i]; {
+		case isSyntaxError(size):
+			commands = append(commands, f.evaluation(f.qualify(ctx, expression, f.Frame(f.level).Function)))
+		case size.String("value") == "0" && isName(expression):
+			// An array that has not been set may claim billions of empty rows, and gdb cannot be interrupted while it prints those.
+			commands = append(commands, doNothing)
+		default:
+			commands = append(commands, f.evaluation(expression))
+		}
+	}
+	return commands, err
+}
+
 // Older gdbs take the names of Fortran's intrinsics for keywords, so that "rank == 2" is a syntax
 // error. They do find such a variable under its whole name, such as solver::step::rank.
 

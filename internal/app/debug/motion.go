@@ -194,7 +194,7 @@ func (r *rank) describe(stop mi.Record) (Rank, error) {
 		return now, err
 	case signal == "SIGTRAP":
 		now.Reason = signal
-	case signal != "" && r.hasFailed && now.Own != 0: // A handler has printed the first one, and raises it again.
+	case signal != "" && r.hasFailed && now.Frame(now.Own) == r.failedAt: // A handler has printed the first one, and raises it again.
 		return now, errPassing
 	case signal != "":
 		return r.crash(now, signal+", "+strings.ToLower(stop.String("signal-meaning")))
@@ -214,6 +214,7 @@ func (r *rank) lastThread() int {
 
 func (r *rank) crash(now Rank, reason string) (Rank, error) {
 	r.hasFailed = true
+	r.failedAt = now.Frame(now.Own)
 	now.Status = Crashed
 	now.Reason = reason
 	return now, nil

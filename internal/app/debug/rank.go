@@ -10,6 +10,7 @@ import (
 
 	"github.com/prvlens/prvlens/internal/app/debug/mi"
 	"github.com/prvlens/prvlens/internal/app/debug/node"
+	"github.com/prvlens/prvlens/internal/app/live/stack"
 )
 
 // A rank drives one gdb.
@@ -28,6 +29,7 @@ type rank struct {
 	// These belong to the one goroutine that starts or moves the rank.
 	traps     map[string]string // by gdb's number, the function of each breakpoint on a way to end the job
 	hasFailed bool              // the user has seen why it ends, so the traps let it pass
+	failedAt  stack.Frame
 
 	// inquiring lets one reading at a time go to gdb, so that one which has become stale is never sent.
 	inquiring sync.Mutex

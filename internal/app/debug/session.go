@@ -10,14 +10,13 @@ import (
 	"sync"
 
 	"github.com/prvlens/prvlens/internal/app/debug/node"
-	"github.com/prvlens/prvlens/internal/app/debug/rankset"
 	"github.com/prvlens/prvlens/internal/app/live/stack"
 )
 
 // A session is a [Session] on this host.
 type session struct {
 	job    Job
-	chosen rankset.Set
+	chosen stack.Set
 
 	ctx     context.Context // ends as the session closes
 	cancel  context.CancelFunc
@@ -40,7 +39,7 @@ func startLocal(ctx context.Context, job Job) (Session, error) {
 	if runtime.GOOS != "linux" {
 		return nil, node.ErrNeedsLinux
 	}
-	chosen, err := rankset.Parse(job.Ranks)
+	chosen, err := stack.ParseSet(job.Ranks)
 	if err != nil {
 		return nil, err
 	}

@@ -17,7 +17,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/prvlens/prvlens/internal/app/debug/rankset"
+	"github.com/prvlens/prvlens/internal/app/live/stack"
 )
 
 // Yama's permission to be traced outlasts an exec only if the main thread makes that call.
@@ -32,7 +32,7 @@ const holdTimeout = 2 * time.Minute
 
 // hold becomes the program: at once if its rank is not chosen, and else when its gdb is there.
 func hold(ctx context.Context, token, chosen string, program []string) error {
-	set, err := rankset.Parse(chosen)
+	set, err := stack.ParseSet(chosen)
 	if err != nil {
 		return err
 	}

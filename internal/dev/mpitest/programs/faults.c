@@ -43,6 +43,9 @@ static void fail(struct grid *grid) {
 	if (has("abort")) {
 		MPI_Abort(MPI_COMM_WORLD, 3); // abort
 	}
+	if (has("misuse")) {
+		MPI_Send(grid, 1, MPI_INT, 999, 0, MPI_COMM_WORLD); // misuse
+	}
 	if (has("assert")) {
 		abort(); // assert
 	}
@@ -54,9 +57,9 @@ int main(int argc, char **argv) {
 	MPI_Comm_rank(MPI_COMM_WORLD, &rank); // rank
 	MPI_Comm_size(MPI_COMM_WORLD, &size);
 	fault = argc > 1 ? argv[1] : fault;
-	printf("rank %d of %d\n", rank, size);
+	printf("rank %d of %d is ready\n", rank, size);
 	int counts[4] = {1, 2, 3, size};
-	struct grid grid = {cells, 0.25, calloc(cells, sizeof(double))};
+	struct grid grid = {cells, 0.25, calloc(cells, sizeof(double))}; // grid
 	fill(&grid, rank); // fill
 	double last = grid.field[cells - 1]; // last
 	if (rank == 1) { // filled
@@ -65,8 +68,15 @@ int main(int argc, char **argv) {
 	signal(SIGUSR1, SIG_IGN);
 	raise(SIGUSR1);
 	double sum = exchange(rank, size); // exchange
-	for (long turn = 0; has("loop"); turn++) {
+	// The loop ends when the file of the second argument appears.
+	for (long turn = 0; has("loop") && access(argv[2], F_OK) != 0; turn++) {
+		fflush(stdout);
 		usleep(1000); // loop
+	}
+	if (has("loop")) { // Each rank adds a byte to the file, to show that it has come this far.
+		FILE *end = fopen(argv[2], "a");
+		fputc('.', end);
+		fclose(end);
 	}
 	fprintf(stderr, "sum %g, last %g, count %d\n", sum, last, counts[3]);
 	free(grid.field);

@@ -53,7 +53,7 @@ program faults
   call MPI_Comm_rank(MPI_COMM_WORLD, rank, ierr) ! rank
   call MPI_Comm_size(MPI_COMM_WORLD, ranks, ierr)
   call get_command_argument(1, fault)
-  print '(a, i0, a, i0)', 'rank ', rank, ' of ', ranks
+  print '(a, i0, a, i0, a)', 'rank ', rank, ' of ', ranks, ' is ready'
   allocate(field(200, 2))
   call fill(field, rank) ! fill
   last = field(200, 1) ! last

@@ -1,5 +1,4 @@
-// Package rankset reads a choice of ranks, such as 0-3,7.
-package rankset
+package stack
 
 import (
 	"fmt"
@@ -14,8 +13,8 @@ type Set []span
 
 type span struct{ first, last int }
 
-// Parse reads "all", or ranks and ranges with commas between them.
-func Parse(text string) (Set, error) {
+// ParseSet reads "all", or ranks and ranges with commas between them, as [Ranges] writes them.
+func ParseSet(text string) (Set, error) {
 	if strings.TrimSpace(text) == "all" {
 		return Set{{0, math.MaxInt}}, nil
 	}

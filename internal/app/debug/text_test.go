@@ -1,0 +1,95 @@
+package debug
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/prvlens/prvlens/internal/app/live/stack"
+	"github.com/prvlens/prvlens/internal/base/wire"
+)
+
+func TestParseNumbers(t *testing.T) {
+	for text, want := range map[string]string{
+		"{1, -2.5, 3e+20}":                             "[1 -2.5 3e+20]",
+		"{{1, 2}, {3, 4}...}":                          "[1 2 3 4]",
+		"((1, 2) (3, 4) ...)":                          "[1 2 3 4]",
+		"{-nan(0x8000000000000), inf, -inf}":           "[NaN +Inf -Inf]",
+		"(.TRUE., .FALSE.)":                            "[1 0]",
+		"std::vector of length 2, capacity 4 = {7, 8}": "[7 8]",
+		"{_M_elems = {7, 8}}":                          "[7 8]",
+		"0x55bfff85de20":                               "is a pointer",
+		"{size = 1, spacing = 2}":                      "is no array",
+		"12":                                           "is no array",
+	} {
+		numbers, err := parseNumbers(text)
+		mentions(t, fmt.Sprint(numbers, err), want)
+	}
+}
+
+func TestCompare(t *testing.T) {
+	for want, texts := range map[string][]string{
+		"[0 1 2] 7":                          {"7", "7", "7"},
+		"[0] 1; [1] 2":                       {"1", "2"},
+		"[0] 1; [1] 2; [2 3] 3":              {"1", "2", "3", "3"},
+		"odd [1] {p = 0x0}; [0 2] {p = 0x…}": {"{p = 0x55bfff85de20}", "{p = 0x0}", "{p = 0x7ffe946d2fa4}"},
+	} {
+		byRank := map[int][]reading{}
+		for rank, text := range texts {
+			byRank[rank] = []reading{{name: "x", text: text}}
+		}
+		equal(t, fmt.Sprint(texts), describe(compare(byRank)[0]), want)
+	}
+}
+
+func TestParseBreakpoint(t *testing.T) {
+	for text, want := range map[string]Breakpoint{
+		"12":                     {File: "/src/here.c", Line: 12},
+		"my dir/a.c:3 if i == 2": {File: "my dir/a.c", Line: 3, Condition: "i == 2"},
+		"mesh::Row::at":          {Function: "mesh::Row::at"},
+	} {
+		got, err := ParseBreakpoint(text, "/src/here.c")
+		check(t, err)
+		equal(t, text, fmt.Sprintf("%#v", got), fmt.Sprintf("%#v", want))
+	}
+	for _, text := range []string{"", "12", "a.c:0", "a.c:-1"} {
+		if b, err := ParseBreakpoint(text, ""); err == nil {
+			t.Errorf("%q gives %#v", text, b)
+		}
+	}
+}
+
+func TestOutputIsBounded(t *testing.T) {
+	var o output
+	o.write(0, []byte("a"))
+	o.write(1, []byte("other\r\n\n"))
+	o.write(0, []byte("b\nc"))
+	o.flush(0)
+	equal(t, "lines", fmt.Sprint(o.since(0)), "[{1 other} {1 } {0 ab} {0 c}]")
+	o.write(0, []byte(strings.Repeat("x", 2*maxLineLength)))
+	equal(t, "pieces of a line without an end", len(o.since(4)), 2)
+	o.write(0, []byte(strings.Repeat("y\n", 2*MaxLines)))
+	equal(t, "kept lines", len(o.since(0)), MaxLines)
+	equal(t, "unseen lines", len(o.since(o.count-3)), 3)
+}
+
+func TestLibrariesWithLinesAreNotTheUsers(t *testing.T) {
+	r := Rank{Stack: stack.Stack{
+		{Function: "opal_progress", File: "/build/opal/progress.c", Line: 9, Library: "libopen-pal.so.40"},
+		{Function: "PMPI_Recv", File: "/build/ompi/recv.c", Line: 9, Library: "libmpi.so.40"},
+		{Function: "std::for_each", File: "/opt/gcc/include/c++/12/algorithm", Line: 9},
+		{Function: "halo", File: "/src/halo.cpp", Line: 9, Library: "libmesh.so"},
+	}}
+	for level, f := range r.Stack {
+		equal(t, f.Function, isOwn(f), level == 3)
+	}
+}
+
+func TestEveryMethodCanCrossTheLink(t *testing.T) {
+	for _, m := range methods {
+		for _, kind := range m.types {
+			_, err := wire.Describe(kind)
+			check(t, err)
+		}
+	}
+}
