@@ -46,6 +46,9 @@ func (f *hostFlags) apply(cmd *cobra.Command, args []string, jobs int) error {
 	given := func(flag string) bool { return cmd.Root().PersistentFlags().Changed(flag) }
 	isWindow := !cmd.HasParent()
 	mayOpenRemote := named != nil || isWindow && !slices.ContainsFunc(args, engine.IsTrace)
+	if given("launch") && !mayOpenRemote && cmd.Name() == "debug" {
+		return errors.New("--launch needs --in HOST:PATH; on the cluster itself, put salloc before prvlens")
+	}
 	if given("launch") && !mayOpenRemote && cmd.Name() != "serve" {
 		return errors.New("--launch needs a trace given as HOST:PATH; on the cluster itself, put srun before prvlens")
 	}

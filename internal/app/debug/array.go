@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -24,7 +24,9 @@ const MaxElements = 10_000
 
 // An Array has the numbers of an expression across ranks, in the order in which they lie in memory.
 type Array struct {
-	// First is how the program's language counts the first: from 0, or in Fortran from 1.
+	// Labels has the subscripts of each element. If those differ among the ranks, it has positions such as #1.
+	Labels []string
+	// First is the subscript of the first element if there is one dimension, and else its position.
 	First  int
 	IsCut  bool     // there are more than MaxElements
 	Series []Series // the rarest first
@@ -38,12 +40,7 @@ type Series struct {
 }
 
 // Length returns that of the longest series.
-func (a Array) Length() (length int) {
-	for _, s := range a.Series {
-		length = max(length, len(s.Numbers))
-	}
-	return length
-}
+func (a Array) Length() int { return len(a.Labels) }
 
 // Cell returns a number as text, or nothing beyond the end.
 func (s Series) Cell(i int) string {
@@ -64,42 +61,73 @@ func (s *session) Array(ctx context.Context, q ArrayQuestion) (array Array, _ er
 		return array, err
 	}
 	type answer struct {
-		text string
-		err  error
+		printed printedArray
+		err     error
 	}
 	answers := inParallel(frames, func(f frameOfRank) answer {
-		text, err := f.readArray(ctx, q.Expression)
-		return answer{text, err}
+		printed, err := f.readArray(ctx, q.Expression)
+		return answer{printed, err}
 	})
-	texts := map[int]string{}
+	byRank := map[int]printedArray{}
 	var firstErr error
 	for i, a := range answers {
 		firstErr = cmp.Or(firstErr, a.err)
 		if a.err == nil {
-			texts[frames[i].Number] = a.text
+			byRank[frames[i].Number] = a.printed
 		}
 	}
-	if len(texts) == 0 {
+	if len(byRank) == 0 {
 		return array, firstErr
 	}
-	sets := stack.Partition(texts, func(text string) string { return text })
-	for i, ranks := range sets {
-		text := texts[ranks[0]]
-		numbers, err := parseNumbers(text)
-		if err != nil {
-			return Array{}, fmt.Errorf("%s %w", q.Expression, err)
-		}
-		array.Series = append(array.Series, Series{Ranks: ranks, Numbers: numbers[:min(len(numbers), MaxElements)], IsOdd: isOdd(sets, i)})
-		array.IsCut = array.IsCut || len(numbers) > MaxElements || strings.Contains(text, "...")
-		if strings.HasPrefix(text, "(") {
-			array.First = 1
-		}
+	array, err = compareArrays(byRank)
+	if err != nil {
+		return array, fmt.Errorf("%s %w", q.Expression, err)
 	}
 	return array, nil
 }
 
+func compareArrays(byRank map[int]printedArray) (array Array, _ error) {
+	areLabelsAlike := true
+	sets := stack.Partition(byRank, func(p printedArray) printedArray { return p })
+	for i, ranks := range sets {
+		printed := byRank[ranks[0]]
+		elements, err := parseElements(printed.text)
+		if err != nil {
+			return Array{}, err
+		}
+		array.IsCut = array.IsCut || len(elements) > MaxElements || strings.Contains(printed.text, "...")
+		elements = elements[:min(len(elements), MaxElements)]
+		series := Series{Ranks: ranks, IsOdd: isOdd(sets, i)}
+		for _, e := range elements {
+			series.Numbers = append(series.Numbers, e.number)
+		}
+		array.Series = append(array.Series, series)
+
+		labels := printed.labels(elements)
+		shared := min(len(labels), len(array.Labels))
+		areLabelsAlike = areLabelsAlike && slices.Equal(labels[:shared], array.Labels[:shared])
+		array.Labels = append(array.Labels, labels[shared:]...)
+	}
+	if !areLabelsAlike {
+		for i := range array.Labels {
+			array.Labels[i] = fmt.Sprint("#", i+1)
+		}
+	}
+	array.First = firstSubscript(array.Labels)
+	return array, nil
+}
+
+func firstSubscript(labels []string) int {
+	if len(labels) > 0 {
+		if first, err := strconv.Atoi(labels[0]); err == nil {
+			return first
+		}
+	}
+	return 1
+}
+
 // readArray has gdb print an array in full, which works alike for every language and for the containers of C++.
-func (f frameOfRank) readArray(ctx context.Context, expression string) (string, error) {
+func (f frameOfRank) readArray(ctx context.Context, expression string) (printed printedArray, _ error) {
 	const maxBytes, usualBytes, usualElements, usualRepeats = 64 << 20, 64 << 10, 200, 10
 	limits := func(bytes, elements, repeats any) []string {
 		return []string{
@@ -108,41 +136,20 @@ func (f frameOfRank) readArray(ctx context.Context, expression string) (string, 
 			fmt.Sprint("-gdb-set print repeats ", repeats),
 		}
 	}
-	results, err := f.evaluate(ctx, []string{expression}, limits(maxBytes, MaxElements, "unlimited"), limits(usualBytes, usualElements, usualRepeats))
+	expressions := []string{expression}
+	if isFortran(f.Frame(f.level).File) {
+		expressions = append(expressions, "lbound("+expression+")")
+	}
+	results, err := f.evaluate(ctx, expressions, limits(maxBytes, MaxElements, "unlimited"), limits(usualBytes, usualElements, usualRepeats))
 	if err != nil {
-		return "", err
+		return printed, err
 	}
 	if isTooLarge(results[0]) {
-		return "", errors.New("the array is larger than 64 MB; name a part of it, such as a[0]@1000 in C or a(1:1000) in Fortran")
+		return printed, errors.New("the array is larger than 64 MB; name a part of it, such as a[0]@1000 in C or a(1:1000) in Fortran")
 	}
-	return cmp.Or(results[0].String("value"), "{}"), objection(results[0])
-}
-
-var (
-	// containerName matches what gdb writes before the elements, as in "std::vector of length 3, capacity 4 = {".
-	containerName = regexp.MustCompile(`^(std::[^{]* = \{|\{_M_elems = )`)
-	// notANumber matches how gdb writes one, with its bits.
-	notANumber = regexp.MustCompile(`-?nan\(0x[0-9a-f]+\)`)
-	truths     = strings.NewReplacer("true", "1", "false", "0", ".TRUE.", "1", ".FALSE.", "0", "...", "")
-)
-
-// parseNumbers reads an array of any rank as gdb prints it.
-func parseNumbers(text string) (numbers []float64, _ error) {
-	if address.MatchString(text) && !strings.ContainsAny(text, "{,") {
-		return nil, errors.New("is a pointer; say how many elements it has, as in p[0]@100")
+	printed.text = cmp.Or(results[0].String("value"), "{}")
+	if len(results) > 1 {
+		printed.lowerBounds = results[1].String("value")
 	}
-	text = containerName.ReplaceAllString(text, "{")
-	text = truths.Replace(notANumber.ReplaceAllString(text, "nan"))
-	errNoArray := errors.New("is no array of numbers")
-	if !strings.HasPrefix(text, "{") && !strings.HasPrefix(text, "(") {
-		return nil, errNoArray
-	}
-	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune("{}(), ", r) }) {
-		number, err := strconv.ParseFloat(word, 64)
-		if err != nil && !errors.Is(err, strconv.ErrRange) {
-			return nil, errNoArray
-		}
-		numbers = append(numbers, number)
-	}
-	return numbers, nil
+	return printed, objection(results[0])
 }

@@ -51,16 +51,21 @@ func (r *rank) insert(b Breakpoint) (mi.Record, error) {
 	if !isSyntaxError(result) {
 		return result, err
 	}
-	// A breakpoint that is switched off tells in which function the condition's variables are.
-	probe, probeErr := r.ask("-break-insert -d " + b.location())
-	if probeErr != nil {
+	place, locateErr := r.locate(b.location())
+	if locateErr != nil {
 		return result, err
 	}
-	if _, err := r.ask("-break-delete " + probe.Get("bkpt").String("number")); err != nil {
-		return result, err
-	}
-	b.Condition = r.qualify(r.session.ctx, b.Condition, placeOf(probe.Get("bkpt")).String("func"))
+	b.Condition = r.qualify(r.session.ctx, b.Condition, place.String("func"))
 	return r.ask(b.command())
+}
+
+// locate returns the function and the line of a location. gdb's machine interface tells those only of a breakpoint.
+func (r *rank) locate(location string) (mi.Value, error) {
+	probe, err := r.ask("-break-insert -d " + location)
+	if err == nil {
+		_, err = r.ask("-break-delete " + probe.Get("bkpt").String("number"))
+	}
+	return placeOf(probe.Get("bkpt")), err
 }
 
 // placeOf returns the part of gdb's breakpoint that has its line. One in a template or an inlined function has several.

@@ -13,6 +13,7 @@
 //   - launch.go and attach.go find the ranks, and agent.go reaches their nodes.
 //   - rank.go prepares one gdb, motion.go moves its rank, and frames.go finds the user's own line.
 //   - breakpoints.go, values.go and array.go answer the other commands, the last two through evaluate.go.
+//   - parts.go and elements.go take apart the values that gdb prints, and fortran.go works around its Fortran.
 //   - link.go carries a session to another host.
 //   - mi speaks gdb's language, node has the processes that run beside the job, and console is a client.
 package debug

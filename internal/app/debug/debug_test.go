@@ -149,6 +149,37 @@ func TestStepsStayInTheProgram(t *testing.T) {
 	equal(t, "at last", c.places(), "rank 0 ended")
 }
 
+func TestStepIntoAFortranProcedure(t *testing.T) {
+	c := launch(t, mpitest.MPICH, inFortran, 1)
+	c.runTo("fill")
+	c.move(StepIn)
+	c.wantAt(0, "scale")
+	array, err := c.Array(t.Context(), ArrayQuestion{Scope: c.scope(), Expression: "field"})
+	check(t, err)
+	equal(t, "the subscripts", fmt.Sprint(array.Labels[199:201]), "[200,1 1,2]")
+	_, err = c.Break(t.Context(), Breakpoint{Function: "exchange"})
+	check(t, err)
+	c.move(Continue)
+	mentions(t, c.places(), "breakpoint 2, in solver::exchange "+c.at("mine"))
+}
+
+func TestThreadsOfAParallelRegion(t *testing.T) {
+	debugtest.Prepare(t)
+	m := mpitest.MPICH
+	input := filepath.Join(t.TempDir(), "input")
+	check(t, os.WriteFile(input, []byte("21\n"), 0o600))
+	c := start(t, Job{Command: m.Command(t, 1, m.Build(t, "region.c", "-O0", "-fopenmp")), Input: input})
+	c.source = "region.c"
+	b := c.breakAt("share", "thread == 1")
+	c.move(Continue)
+	equal(t, "the worker's stack", len(c.state.Ranks[0].Brief()), 1)
+	equal(t, "what was read from the input", c.values("factor * thread"), "[0] 21")
+	check(t, c.Delete(t.Context(), b.ID))
+	c.move(StepOut)
+	mentions(t, c.places(), "has left the program's code")
+	equal(t, "the thread", c.state.Ranks[0].Thread, mainThread)
+}
+
 func TestTextStaysText(t *testing.T) {
 	const argument = `a "b" $HOME; 'c'`
 	c := launch(t, mpitest.MPICH, inC, 1, "none", argument)

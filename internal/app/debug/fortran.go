@@ -1,6 +1,7 @@
 package debug
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"regexp"
@@ -37,6 +38,24 @@ func (f frameOfRank) fortranEvaluations(ctx context.Context, expressions []strin
 		}
 	}
 	return commands, err
+}
+
+// passFortranHeading takes a rank from the heading of a procedure to its first statement.
+// Until then the arrays among its arguments have no bounds, and gdb reads nonsense.
+func (r *rank) passFortranHeading(now Rank) (Rank, error) {
+	frame := now.Frame(0)
+	if now.Status != Stopped || now.Own != 0 || !isFortran(frame.File) {
+		return now, nil
+	}
+	entry, err := r.locate(mi.Quote("*" + frame.Function))
+	if err != nil || entry.Int("line") != frame.Line {
+		return now, nil //nolint:nilerr // The rank stays where it is if gdb cannot find the heading.
+	}
+	next, err := r.travel(StepOver, now)
+	if next.Status == Stopped {
+		next.Reason = cmp.Or(next.Reason, now.Reason)
+	}
+	return next, err
 }
 
 // Older gdbs take the names of Fortran's intrinsics for keywords, so that "rank == 2" is a syntax

@@ -18,31 +18,49 @@ const (
 	maxFrames = 200
 )
 
-var (
-	// isRuntime matches the libraries of the system, the compilers and MPI. Many sites build them with -g.
-	isRuntime = regexp.MustCompile(`^(ld-|mca_|lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+|c\+\+|gfortran|gomp|i?omp5?|[atl]san|ubsan|` +
-		`open-\w+|pmi\w*|uc[mpst]|fabric|hwloc|event\w*)[.-])`).MatchString
-	// isSystemHeader matches those whose templates and inline functions become part of a program.
-	isSystemHeader = regexp.MustCompile(`^/usr/(include|lib)/|/include/(c\+\+|g\+\+)`).MatchString
-)
+// isSupport matches the libraries on which MPI stands, and the sanitizers. Many sites build them with -g.
+var isSupport = regexp.MustCompile(`^(mca_|lib([atl]san|ubsan|open-\w+|pmi\w*|uc[mpst]|fabric|hwloc|event\w*)[.-])`).MatchString
 
-// isOwn reports whether a frame is of code that the user would look at.
-func isOwn(f stack.Frame) bool {
-	return f.Line > 0 && !isRuntime(f.Library) && !isSystemHeader(f.File) && !stack.Stack{f}.InMPI()
+func isForeign(f stack.Frame) bool {
+	return f.IsSystem() || f.InLibraryHeader() || isSupport(f.Library)
 }
 
-// Brief returns the stack from the user's own frame outwards, after the call that this one makes into a
-// library. What lies within that call, such as MPI's polling, would tell apart ranks that wait alike.
+// isOwn reports whether a frame is of code that the user would look at.
+func isOwn(f stack.Frame) bool { return f.Line > 0 && !isForeign(f) && !stack.Stack{f}.InMPI() }
+
+// Brief is like [stack.Stack.ForPeople], but keeps the user's own frame even where MPI has called that.
 func (r Rank) Brief() stack.Stack {
-	switch {
-	case r.Own == noFrame:
-		return r.Stack.CutAtMPI()
-	case r.Own == 0:
-		return r.Stack
+	if r.Own == noFrame {
+		return r.Stack.ForPeople()
+	}
+	brief := slices.DeleteFunc(slices.Clone(r.Stack[r.Own:]), isForeign)
+	if r.Own == 0 {
+		return brief
 	}
 	inner := r.Stack[:r.Own].CutAtMPI()
 	call := stack.Frame{Function: inner[len(inner)-1].Function}
-	return append(stack.Stack{call}, r.Stack[r.Own:]...)
+	return append(stack.Stack{call}, brief...)
+}
+
+// BriefLevels returns the level in the whole stack of each frame of [Rank.Brief].
+func (r Rank) BriefLevels() []int {
+	brief := r.Brief()
+	levels := make([]int, len(brief))
+	callers := r.Stack
+	level := len(callers)
+	for i, wanted := range slices.Backward(brief) {
+		// The innermost may have another name, and is then the one that its caller calls.
+		level = max(0, level-1)
+		for at, f := range slices.Backward(callers) {
+			if f == wanted {
+				level = at
+				break
+			}
+		}
+		levels[i] = level
+		callers = callers[:level]
+	}
+	return levels
 }
 
 // look returns the rank as it stands in one of its threads.
@@ -153,7 +171,7 @@ func (s *session) Files(ctx context.Context, number int) (files []string, _ erro
 	result, err := all[i].gdb.Ask(ctx, "-file-list-exec-source-files")
 	for _, file := range result.Get("files").Items {
 		name := path.Clean(file.String("fullname"))
-		if path.IsAbs(name) && path.Ext(name) != "" && !isSystemHeader(name) {
+		if path.IsAbs(name) && path.Ext(name) != "" && !(stack.Frame{File: name}).InLibraryHeader() {
 			files = append(files, name)
 		}
 	}

@@ -67,6 +67,9 @@ func (r *rank) begin(motion Motion) {
 	r.shown.Own = noFrame
 	go func() {
 		now, err := r.travel(motion, from)
+		if err == nil && (motion == StepIn || strings.HasPrefix(now.Reason, atBreakpoint)) {
+			now, err = r.passFortranHeading(now)
+		}
 		switch {
 		case err == nil:
 			r.show(now)
@@ -116,6 +119,11 @@ func (r *rank) travel(motion Motion, from Rank) (Rank, error) {
 		now, err := r.moveBy(command)
 		switch {
 		case err != nil || now.Status != Stopped || now.Reason != "":
+			return now, err
+		case now.Own == noFrame && now.Thread != mainThread: // It has done its share of a parallel region, and the rest is the main thread's.
+			left := now.Thread
+			now, err = r.lookAtPaused(mainThread)
+			now.Reason = fmt.Sprintf("thread %d has left the program's code", left)
 			return now, err
 		case now.Own == noFrame:
 			return r.moveBy("-exec-continue")
@@ -168,6 +176,9 @@ func (r *rank) isPauseWanted() bool {
 	return r.pauseWanted
 }
 
+// atBreakpoint starts the reason of a stop there.
+const atBreakpoint = "breakpoint "
+
 // errPassing tells that a stop is of no interest to the user.
 var errPassing = errors.New("the rank is ending")
 
@@ -201,7 +212,7 @@ func (r *rank) describe(stop mi.Record) (Rank, error) {
 	case r.traps[number] != "":
 		return r.describeTrap(now, r.traps[number])
 	case number != "":
-		now.Reason = fmt.Sprint("breakpoint ", r.idOf(number))
+		now.Reason = fmt.Sprint(atBreakpoint, r.idOf(number))
 	}
 	return now, nil
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/prvlens/prvlens/internal/base/wire"
 )
 
-func TestParseNumbers(t *testing.T) {
+func TestParseElements(t *testing.T) {
 	for text, want := range map[string]string{
 		"{1, -2.5, 3e+20}":                             "[1 -2.5 3e+20]",
 		"{{1, 2}, {3, 4}...}":                          "[1 2 3 4]",
@@ -22,9 +22,61 @@ func TestParseNumbers(t *testing.T) {
 		"{size = 1, spacing = 2}":                      "is no array",
 		"12":                                           "is no array",
 	} {
-		numbers, err := parseNumbers(text)
-		mentions(t, fmt.Sprint(numbers, err), want)
+		array, err := compareArrays(map[int]printedArray{0: {text: text}})
+		mentions(t, fmt.Sprint(array.Series, err), want)
 	}
+}
+
+func TestSubscripts(t *testing.T) {
+	const row = "std::vector of length 1, capacity 1 = {7}"
+	for want, byRank := range map[string]map[int]printedArray{
+		"0 [0 1 2]":               {0: {text: "{5, 6}"}, 1: {text: "{5, 6, 7}"}},
+		"1 [0,0 0,1 1,0 1,1]":     {0: {text: "{{1, 2}, {3, 4}}"}},
+		"1 [0,0 1,0]":             {0: {text: "std::vector of length 2, capacity 2 = {" + row + ", " + row + "}"}},
+		"1 [1 2]":                 {0: {text: "(5, 6)"}},
+		"-1 [-1 0]":               {0: {"(5, 6)", "(-1)"}},
+		"1 [0,5 1,5 0,6 1,6]":     {0: {"((1, 2) (3, 4))", "(0, 5)"}},
+		"1 [1 re 1 im 2 re 2 im]": {0: {"((1,2), (3,4))", "(1)"}},
+		"1 [#1 #2]":               {0: {"(5, 6)", "(1)"}, 1: {"(5, 6)", "(3)"}},
+	} {
+		array, err := compareArrays(byRank)
+		check(t, err)
+		equal(t, fmt.Sprint(byRank), fmt.Sprint(array.First, array.Labels), want)
+	}
+}
+
+func TestParts(t *testing.T) {
+	for _, test := range []struct{ expression, text, want string }{
+		{"g", `{n = 1, name = "a = {", inner = {x = 1}, c = 40 '('}`, "g.n g.name g.inner g.c"},
+		{"*this", "{<Base<int>> = {_vptr.Base = 0x55 <vtable for D+16>, id = 1}, own = 2}", "this->id this->own"},
+		{"*(p + 1)", "{n = 1}", "(*(p + 1)).n"},
+		{"patches(2)", "( id = 0, t = ((3, 3) (3, 3)), inner = ( x = 1 ) )", "patches(2)%id patches(2)%t patches(2)%inner"},
+		{"g.next", "0x55bfff85de20", "*g.next"},
+		{"f", "std::unique_ptr<Field<double>> = {get() = 0x55bfff85de20}", "*f"},
+		{"null", "0x0", ""},
+		{"word", `0x55bfff85de20 "text"`, ""},
+		{"list", "{{n = 1}, {n = 2}}", ""},
+		{"cut", "{a = 1}})) b = 2", "cut.a"},
+	} {
+		var expressions []string
+		for _, part := range partsOf(test.expression, test.text) {
+			expressions = append(expressions, part.Expression)
+		}
+		equal(t, test.text, strings.Join(expressions, " "), test.want)
+	}
+}
+
+func TestBriefStackKnowsItsLevels(t *testing.T) {
+	solve := stack.Frame{Function: "solve", File: "/src/a.c", Line: 9}
+	r := Rank{Own: 2, Stack: stack.Stack{
+		{Function: "poll", Library: "libc.so.6"},
+		{Function: "PMPI_Recv", Library: "libmpi.so.40"},
+		solve,
+		{Function: "GOMP_parallel", Library: "libgomp.so.1"},
+		solve,
+		{Function: "clone", Library: "libc.so.6"},
+	}}
+	equal(t, "the stack", fmt.Sprint(r.Brief(), r.BriefLevels()), "[MPI_Recv solve (a.c:9) solve (a.c:9)] [1 2 4]")
 }
 
 func TestCompare(t *testing.T) {

@@ -30,6 +30,7 @@ type Variable struct {
 	Name, Type string
 	IsLocal    bool
 	Values     []Value // the rarest first
+	Parts      []Part
 }
 
 // A Value is what a variable is on some ranks.
@@ -85,7 +86,7 @@ func (f frameOfRank) read(ctx context.Context, q ValuesQuestion) (readings []rea
 		}
 	}
 	for i, result := range results {
-		unread[i].text = cmp.Or(result.String("value"), "(empty)")
+		unread[i].text = cmp.Or(result.String("value"), "(empty, or not allocated)")
 		if isTooLarge(result) {
 			unread[i].text = tooLarge
 		} else if err := objection(result); err != nil {
@@ -142,7 +143,13 @@ func compare(byRank map[int][]reading) (variables []Variable) {
 		}
 	}
 	for i, v := range variables {
-		variables[i].Values = valuesOf(found[key{v.Name, v.IsLocal}])
+		readings := found[key{v.Name, v.IsLocal}]
+		variables[i].Values = valuesOf(readings)
+		for _, value := range variables[i].Values {
+			if variables[i].Parts == nil && !value.IsError {
+				variables[i].Parts = partsOf(v.Name, readings[value.Ranks[0]].text)
+			}
+		}
 	}
 	order := func(v Variable) int {
 		switch {
@@ -166,7 +173,7 @@ func valuesOf(byRank map[int]reading) (values []Value) {
 		if slices.ContainsFunc(ranks, func(rank int) bool { return byRank[rank].text != first.text }) {
 			value.Text = withoutAddresses(first)
 		}
-		_, err := parseNumbers(repeats.ReplaceAllString(first.text, ""))
+		_, err := parseElements(repeats.ReplaceAllString(first.text, ""))
 		value.IsArray = err == nil || first.text == tooLarge
 		values = append(values, value)
 	}

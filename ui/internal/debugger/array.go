@@ -27,9 +27,10 @@ type arrayPanel struct {
 	plot    *kit.Surface
 	reader  *reader[debug.ArrayQuestion, debug.Array]
 
-	shown  debug.Array
-	remark string // why there is nothing to show
-	column int    // how far the numbers are scrolled sideways
+	shown        debug.Array
+	remark       string // why there is nothing to show
+	longestLabel int
+	column       int // how far the numbers are scrolled sideways
 }
 
 func newArrayPanel(w *Window) *arrayPanel {
@@ -75,6 +76,10 @@ func (p *arrayPanel) sync() {
 		p.shown = p.reader.Answer
 		p.remark = "The array is empty."
 	}
+	p.longestLabel = 0
+	for _, label := range p.shown.Labels {
+		p.longestLabel = max(p.longestLabel, len(label))
+	}
 	w.drawerTabs.SetNote(p.note())
 	p.list.Length = p.shown.Length()
 	p.head.Refresh()
@@ -105,17 +110,24 @@ func seriesColor(theme *ink.Theme, array debug.Array, i int) color.RGBA {
 	return ink.Distinct((i + 2) % ink.NumDistinct())
 }
 
+// labelsEdge returns where the subscripts end. It is the same in every font.
+func (p *arrayPanel) labelsEdge(pen ink.Pen) int {
+	const minWidth, letterWidth, margin = 56, 7, 16
+	return pen.Px(max(minWidth, p.longestLabel*letterWidth+margin))
+}
+
 // eachCell visits the right edge of each column in sight.
 func (p *arrayPanel) eachCell(pen ink.Pen, visit func(series, right, width int)) {
-	const indexWidth, minWidth, maxWidth, scrollPerColumn = 56, 90, 170, 8
+	const minWidth, maxWidth, scrollPerColumn = 90, 170, 8
+	left := p.labelsEdge(pen)
 	count := len(p.shown.Series)
-	room := pen.Area.Dx() - pen.Px(indexWidth+10)
+	room := pen.Area.Dx() - left - pen.Px(10)
 	width := min(pen.Px(maxWidth), max(pen.Px(minWidth), room/max(1, count)))
 	inSight := max(1, room/width)
 	p.column = min(p.column, max(0, count-inSight)*scrollPerColumn)
 	first := p.column / scrollPerColumn
 	for i := first; i < min(count, first+inSight); i++ {
-		visit(i, pen.Px(indexWidth)+(i-first+1)*width, width-pen.Px(8))
+		visit(i, left+(i-first+1)*width, width-pen.Px(8))
 	}
 }
 
@@ -127,7 +139,7 @@ func (p *arrayPanel) paintHead(pen ink.Pen) {
 }
 
 func (p *arrayPanel) paintRow(pen ink.Pen, row int) {
-	pen.TextBefore(pen.Px(48), pen.Middle(), pen.Theme.Faint, strconv.Itoa(p.shown.First+row))
+	pen.TextBefore(p.labelsEdge(pen)-pen.Px(8), pen.Middle(), pen.Theme.Faint, p.shown.Labels[row])
 	pen.Font = p.list.Monospace()
 	usual := p.shown.Series[len(p.shown.Series)-1]
 	p.eachCell(pen, func(i, right, width int) {
@@ -146,7 +158,7 @@ func (p *arrayPanel) paintRow(pen ink.Pen, row int) {
 
 // describe gives every digit of a row.
 func (p *arrayPanel) describe(row int, _ image.Point) string {
-	text := fmt.Sprint("Element ", p.shown.First+row)
+	text := "Element " + p.shown.Labels[row]
 	for _, s := range p.shown.Series {
 		text += fmt.Sprintf("  ·  %s: %s", stack.Who(s.Ranks), s.Cell(row))
 	}

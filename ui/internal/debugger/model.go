@@ -133,12 +133,12 @@ func (m *model) lookAt(rank int) {
 // chooseStack makes a group of the merged stacks the chosen one, at one of its frames or at -1 for the usual one.
 func (m *model) chooseStack(g debug.Group, frame int) {
 	m.choose(g.Ranks)
-	if !m.focus.IsStopped() {
+	if !m.focus.IsStopped() || !slices.Contains(g.Ranks, m.focus.Number) {
 		return
 	}
 	level := m.focus.Level()
 	if frame >= 0 {
-		level = max(0, frame+len(m.focus.Stack)-len(g.Stack))
+		level = m.focus.BriefLevels()[frame]
 	}
 	m.showFrame(level)
 }

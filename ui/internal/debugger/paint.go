@@ -90,6 +90,15 @@ func paintDot(pen ink.Pen, x int, b debug.Breakpoint) {
 	}
 }
 
+// paintHandle paints a minus around x, or for what is closed a plus.
+func paintHandle(pen ink.Pen, x int, isOpen bool) {
+	y, arm, stroke := pen.Middle(), pen.Px(3), pen.Px(1)
+	pen.Fill(image.Rect(x-arm, y, x+arm+stroke, y+stroke), pen.Theme.Text)
+	if !isOpen {
+		pen.Fill(image.Rect(x, y-arm, x+stroke, y+arm+stroke), pen.Theme.Text)
+	}
+}
+
 // paintFrame writes a frame from x, with its place at the right edge. One without lines is faint.
 func paintFrame(pen ink.Pen, x int, f stack.Frame) {
 	c := pen.Theme.Text

@@ -53,9 +53,9 @@ func (p *stacksPanel) sync() {
 		}
 	}
 	focus := p.w.focus
+	shown := slices.Index(focus.BriefLevels(), p.w.level)
 	p.list.Marked = slices.IndexFunc(p.rows, func(row stackRow) bool {
-		level := row.frame + len(focus.Stack) - len(row.group.Stack)
-		return row.frame >= 0 && level == p.w.level && slices.Contains(row.group.Ranks, focus.Number)
+		return row.frame >= 0 && row.frame == shown && slices.Contains(row.group.Ranks, focus.Number)
 	})
 	p.list.Length = len(p.rows)
 	p.list.Refresh()

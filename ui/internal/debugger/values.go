@@ -3,6 +3,8 @@ package debugger
 import (
 	"fmt"
 	"image"
+	"slices"
+	"strings"
 
 	"fyne.io/fyne/v2"
 
@@ -22,21 +24,31 @@ type valuesPanel struct {
 	reader   *reader[debug.ValuesQuestion, []debug.Variable]
 	rows     []valueRow
 	unfolded map[string]bool // the variables of which every value is shown
+	opened   map[string]bool // the variables whose parts are shown
+}
+
+// A valueNode is a variable, or a part of one, in its place in the tree.
+type valueNode struct {
+	variable debug.Variable
+	label    string
+	depth    int
 }
 
 // A valueRow is one value of a variable, or stands for those that are left out.
 type valueRow struct {
-	variable debug.Variable
-	value    debug.Value
-	isFirst  bool
-	more     int
+	valueNode
+	value   debug.Value
+	isFirst bool
+	more    int
 }
 
 // maxFoldedValues keeps a variable that differs on every rank from filling the panel.
 const maxFoldedValues = 4
 
 func newValuesPanel(w *Window) *valuesPanel {
-	p := &valuesPanel{w: w, title: newHeading(), reader: newReader(w, debug.Session.Values), unfolded: map[string]bool{}}
+	p := &valuesPanel{w: w, title: newHeading(), reader: newReader(w, debug.Session.Values)}
+	p.unfolded = map[string]bool{}
+	p.opened = map[string]bool{}
 	p.list = kit.NewList(p.paintRow)
 	p.list.OnLine = p.click
 	p.list.OnLineMenu = p.showMenu
@@ -52,7 +64,8 @@ func newValuesPanel(w *Window) *valuesPanel {
 
 func (p *valuesPanel) sync() {
 	w := p.w
-	p.reader.ask(debug.ValuesQuestion{Scope: w.moment().Scope, Expressions: w.watches, Locals: true})
+	_, parts := p.tree()
+	p.reader.ask(debug.ValuesQuestion{Scope: w.moment().Scope, Expressions: slices.Concat(w.watches, parts), Locals: true})
 	p.rows = nil
 	p.list.Empty = w.whyNoValues()
 	switch {
@@ -72,23 +85,69 @@ func (p *valuesPanel) sync() {
 	p.list.Refresh()
 }
 
+// tree returns the watches and the locals of the last answer, each before its parts if it
+// is opened. It also returns the expressions of those parts, which may not have been read yet.
+func (p *valuesPanel) tree() (nodes []valueNode, parts []string) {
+	answer := p.reader.Answer
+	var add func(valueNode)
+	add = func(n valueNode) {
+		nodes = append(nodes, n)
+		if !p.opened[n.variable.Name] {
+			return
+		}
+		for _, part := range n.variable.Parts {
+			parts = append(parts, part.Expression)
+			if i := slices.IndexFunc(answer, func(v debug.Variable) bool { return v.Name == part.Expression }); i >= 0 {
+				add(valueNode{answer[i], part.Label, n.depth + 1})
+			}
+		}
+	}
+	for _, v := range answer {
+		if v.IsLocal || slices.Contains(p.w.watches, v.Name) {
+			add(valueNode{variable: v, label: v.Name})
+		}
+	}
+	return nodes, parts
+}
+
 func (p *valuesPanel) addRows() {
-	for _, v := range p.reader.Answer {
-		for i, value := range v.Values {
-			if i == maxFoldedValues-1 && len(v.Values) > maxFoldedValues && !p.unfolded[v.Name] {
-				p.rows = append(p.rows, valueRow{variable: v, more: len(v.Values) - i})
+	nodes, _ := p.tree()
+	for _, n := range nodes {
+		values := n.variable.Values
+		for i, value := range values {
+			if i == maxFoldedValues-1 && len(values) > maxFoldedValues && !p.unfolded[n.variable.Name] {
+				p.rows = append(p.rows, valueRow{valueNode: n, more: len(values) - i})
 				break
 			}
-			p.rows = append(p.rows, valueRow{variable: v, value: value, isFirst: i == 0})
+			p.rows = append(p.rows, valueRow{valueNode: n, value: value, isFirst: i == 0})
 		}
 	}
 }
 
-func (p *valuesPanel) click(i int, _ image.Point) {
+// toggle shows or hides the parts of a variable. A pointer opens together with the structure that it points to.
+func (p *valuesPanel) toggle(v debug.Variable) {
+	p.opened[v.Name] = !p.opened[v.Name]
+	if len(v.Parts) == 1 {
+		p.opened[v.Parts[0].Expression] = true
+	}
+}
+
+// ranksEdge returns where the names end and the ranks begin.
+func (p *valuesPanel) ranksEdge() int {
+	return min(p.list.Px(180), p.list.Line(0).Dx()*3/10)
+}
+
+func (p *valuesPanel) isOnHandle(row valueRow, at image.Point) bool {
+	return row.isFirst && row.variable.Parts != nil && at.X < p.ranksEdge()
+}
+
+func (p *valuesPanel) click(i int, at image.Point) {
 	row := p.rows[i]
 	switch {
 	case row.more > 0:
 		p.unfolded[row.variable.Name] = true
+	case p.isOnHandle(row, at):
+		p.toggle(row.variable)
 	case row.value.IsArray:
 		p.w.showArray(row.variable.Name)
 	default:
@@ -97,16 +156,21 @@ func (p *valuesPanel) click(i int, _ image.Point) {
 	p.w.sync()
 }
 
-func (p *valuesPanel) describe(i int, _ image.Point) string {
+func (p *valuesPanel) describe(i int, at image.Point) string {
 	row := p.rows[i]
-	if row.more > 0 {
+	var action string
+	switch {
+	case row.more > 0:
 		return "Click to show them all"
-	}
-	action := fmt.Sprint("Click to look at rank ", row.value.Ranks[0])
-	if row.value.IsArray {
+	case p.isOnHandle(row, at):
+		action = "Click to show or hide its parts"
+	case row.value.IsArray:
 		action = "Click to plot it"
+	default:
+		action = fmt.Sprint("Click to look at rank ", row.value.Ranks[0])
 	}
-	return fmt.Sprintf("%s  ·  %s %s = %s", action, row.variable.Type, row.variable.Name, debug.Printable(row.value.Text))
+	declaration := strings.TrimSpace(row.variable.Type + " " + row.variable.Name)
+	return fmt.Sprintf("%s  ·  %s = %s", action, declaration, debug.Printable(row.value.Text))
 }
 
 func (p *valuesPanel) showMenu(i int, at image.Point) {
@@ -116,7 +180,7 @@ func (p *valuesPanel) showMenu(i int, at image.Point) {
 	}
 	name := row.variable.Name
 	watch := fyne.NewMenuItem("Stop watching", func() { w.removeWatch(name) })
-	if row.variable.IsLocal {
+	if !slices.Contains(w.watches, name) {
 		watch = fyne.NewMenuItem("Watch", func() { w.addWatch(name) })
 	}
 	w.showMenu(p.list.Surface, at, watch,
@@ -128,8 +192,8 @@ func (p *valuesPanel) showMenu(i int, at image.Point) {
 func (p *valuesPanel) paintRow(pen ink.Pen, i int) {
 	row := p.rows[i]
 	y, gap := pen.Middle(), pen.Px(8)
-	ranksX := min(pen.Px(150), pen.Area.Dx()/4)
-	valueX := ranksX + min(pen.Px(120), pen.Area.Dx()/4)
+	ranksX := p.ranksEdge()
+	valueX := ranksX + min(pen.Px(120), pen.Area.Dx()/5)
 	nameColor, ranksColor, valueColor := pen.Theme.Text, pen.Theme.Faint, pen.Theme.Text
 	switch {
 	case !p.w.focus.IsStopped():
@@ -144,12 +208,16 @@ func (p *valuesPanel) paintRow(pen ink.Pen, i int) {
 		pen.Text(ranksX, y, pen.Theme.Accent, fmt.Sprint(row.more, " more values"))
 		return
 	}
-	if !row.variable.IsLocal {
+	if !row.variable.IsLocal && row.depth == 0 {
 		nameColor = pen.Theme.Accent
 	}
 	if row.isFirst {
 		pen.Fill(image.Rect(0, pen.Area.Min.Y, pen.Area.Max.X, pen.Area.Min.Y+1), ink.Mix(pen.Theme.Page, pen.Theme.Rule, 0.6))
-		pen.Text(gap, y, nameColor, pen.Fit(row.variable.Name, ranksX-2*gap))
+		x := pen.Px(18 + 10*row.depth)
+		pen.Text(x, y, nameColor, pen.Fit(row.label, ranksX-x-gap))
+		if row.variable.Parts != nil {
+			paintHandle(pen, x-pen.Px(9), p.opened[row.variable.Name])
+		}
 	}
 	ranks := stack.Who(row.value.Ranks)
 	if pen.Width(ranks) > valueX-ranksX-gap {

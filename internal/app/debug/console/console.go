@@ -275,7 +275,7 @@ func (c *console) ranks() []int {
 func (c *console) news() []debug.Rank {
 	return slices.DeleteFunc(slices.Clone(c.state.Ranks), func(r debug.Rank) bool {
 		old := c.reported[r.Number]
-		return r.Status == old.Status && r.Stops == old.Stops
+		return r.Doing() == old.Doing() && r.Stops == old.Stops
 	})
 }
 

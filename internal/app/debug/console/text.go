@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"text/tabwriter"
 
@@ -117,7 +116,7 @@ func (c *console) writeArray(expression string) error {
 	}
 	rows := [][]string{heading}
 	for i := range array.Length() {
-		row := []string{strconv.Itoa(array.First + i)}
+		row := []string{array.Labels[i]}
 		for _, s := range array.Series {
 			row = append(row, s.Cell(i))
 		}

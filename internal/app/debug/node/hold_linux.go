@@ -10,13 +10,13 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
-	"strconv"
 	"strings"
 	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
 
+	"github.com/prvlens/prvlens/internal/app/live/ranks"
 	"github.com/prvlens/prvlens/internal/app/live/stack"
 )
 
@@ -43,7 +43,11 @@ func hold(ctx context.Context, token, chosen string, program []string) error {
 			return fmt.Errorf("%s: no such program on %s", program[0], Hostname())
 		}
 	}
-	p := thisProcess()
+	p := Process{Host: Hostname(), Job: os.Getenv("SLURM_JOB_ID"), PID: os.Getpid()}
+	p.Rank, p.Size, err = ranks.Own()
+	if err != nil {
+		return err
+	}
 	if !set.Has(p.Rank) {
 		if p.Rank == 0 { // The session must learn the job's size, even if it has none of the chosen ranks.
 			fmt.Print(announcement(token, p))
@@ -76,29 +80,6 @@ func hold(ctx context.Context, token, chosen string, program []string) error {
 	}
 	shell := append([]string{"sh", "-c", `read -r prvlens_release <&2 && exec "$@"`, "sh", path}, program[1:]...)
 	return syscall.Exec("/bin/sh", shell, os.Environ())
-}
-
-// rankVariables has the names of the rank and the size for each launcher. MPI's own come
-// first, since a rank inherits Slurm's from the job step in which its mpirun runs.
-var rankVariables = [][2]string{
-	{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
-	{"PMI_RANK", "PMI_SIZE"},
-	{"PMIX_RANK", "SLURM_NTASKS"},
-	{"PALS_RANKID", ""},
-	{"ALPS_APP_PE", ""},
-	{"SLURM_PROCID", "SLURM_NTASKS"},
-}
-
-func thisProcess() Process {
-	p := Process{Size: 1, Host: Hostname(), Job: os.Getenv("SLURM_JOB_ID"), PID: os.Getpid()}
-	for _, names := range rankVariables {
-		if rank, err := strconv.Atoi(os.Getenv(names[0])); err == nil {
-			p.Rank = rank
-			p.Size, _ = strconv.Atoi(os.Getenv(names[1]))
-			break
-		}
-	}
-	return p
 }
 
 // acceptOwn returns the first connection of this user, with the process at its other end.

@@ -86,5 +86,8 @@ func (s Stack) Site() Frame {
 	return Frame{}
 }
 
+// InLibraryHeader reports whether the frame is of a template or an inline function that the system has supplied.
+func (f Frame) InLibraryHeader() bool { return isLibraryHeader(f.File) }
+
 // isLibraryHeader matches the files of inline functions that a user would not mend.
 var isLibraryHeader = regexp.MustCompile(`^/usr/include/|/include/c\+\+/|/lib/(gcc|clang)/`).MatchString

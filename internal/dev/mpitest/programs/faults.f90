@@ -20,7 +20,7 @@ contains
     real(8), intent(out) :: total
     real(8) :: mine
     integer :: ierr
-    mine = rank
+    mine = rank ! mine
     if (fault == 'deadlock' .and. rank == 1) then
       call MPI_Recv(total, 1, MPI_DOUBLE_PRECISION, 0, 99, MPI_COMM_WORLD, MPI_STATUS_IGNORE, ierr) ! stuck
     end if
