@@ -12,6 +12,9 @@ const (
 // all separators first, and converting after, leaves no branch that depends on
 // the length of a number, and no field waits for the one before it.
 //
+// Where lines end in CRLF, the CR is the separator, and the line feed is read as
+// a leading zero of the next line's first field. So they cost no more steps.
+//
 // The lists have room for text that is all separators, and for the entries that
 // the unrolled loops write past their end.
 type batch struct {

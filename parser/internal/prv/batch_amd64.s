@@ -14,20 +14,22 @@
 	SHLQ      $32, AX  \
 	ORQ       AX, dst
 
-// CLASSIFY marks the line feeds and the separators among 32 bytes, and clears
-// in Y15 those that are neither these nor digits. The colon follows the digits
-// in ASCII, so one addition moves all eleven to the top of the signed bytes.
-#define CLASSIFY(offset, feeds, separators) \
-	VMOVDQU  offset(SI)(DX*1), Y0  \
-	VPCMPEQB Y10, Y0, feeds        \
-	VPCMPEQB Y11, Y0, separators   \
-	VPOR     feeds, separators, separators \
-	VPADDB   Y12, Y0, Y0           \
-	VPCMPGTB Y13, Y0, Y0           \
-	VPOR     feeds, Y0, Y0         \
+// CLASSIFY marks the line ends and the separators among 32 bytes, and clears in
+// Y15 those that are neither these, line feeds nor digits. The colon follows the
+// digits in ASCII, so one addition moves all eleven to the top of the signed bytes.
+#define CLASSIFY(offset, ends, separators) \
+	VMOVDQU  offset(SI)(DX*1), Y0         \
+	VPCMPEQB Y9, Y0, ends                 \
+	VPCMPEQB Y10, Y0, Y5                  \
+	VPCMPEQB Y11, Y0, separators          \
+	VPOR     ends, separators, separators \
+	VPADDB   Y12, Y0, Y0                  \
+	VPCMPGTB Y13, Y0, Y0                  \
+	VPOR     ends, Y5, Y5                 \
+	VPOR     Y5, Y0, Y0                   \
 	VPAND    Y0, Y15, Y15
 
-// LINE_END writes the number of fields up to the first line feed left in R9.
+// LINE_END writes the number of fields up to the first line end left in R9.
 #define LINE_END(offset) \
 	BLSMSKQ R9, AX          \
 	BLSRQ   R9, R9          \
@@ -49,15 +51,19 @@
 	SEPARATOR((offset+4)) \
 	SEPARATOR((offset+6))
 
-// func findSeparators(text *byte, strides int, separators, lineEnds *uint16) (lines int)
+// func findSeparators(text *byte, strides int, lineEnd byte, separators, lineEnds *uint16) (lines int)
 //
 // Each stride writes as many entries as it is likely to have, which costs less
 // than a mispredicted loop. The next stride overwrites the surplus.
-TEXT ·findSeparators(SB), NOSPLIT, $0-40
+TEXT ·findSeparators(SB), NOSPLIT, $0-48
 	MOVQ text+0(FP), SI
 	MOVQ strides+8(FP), CX
-	MOVQ separators+16(FP), DI
-	MOVQ lineEnds+24(FP), BX
+	MOVQ separators+24(FP), DI
+	MOVQ lineEnds+32(FP), BX
+
+	MOVBLZX      lineEnd+16(FP), AX
+	VMOVD        AX, X9
+	VPBROADCASTB X9, Y9
 	SPLAT(0x0a0a0a0a, X10, Y10) // line feed
 	SPLAT(0x3a3a3a3a, X11, Y11) // colon
 	SPLAT(0x45454545, X12, Y12) // 127 - colon
@@ -103,7 +109,7 @@ separators:
 	VPMOVMSKB Y15, AX
 	INCL      AX
 	CMOVQNE   CX, R11
-	MOVQ      R11, lines+32(FP)
+	MOVQ      R11, lines+40(FP)
 	VZEROUPPER
 	RET
 
@@ -123,6 +129,7 @@ GLOBL align<>(SB), RODATA|NOPTR, $32
 	ANDL    $15, AX
 
 // TWO_FIELDS leaves each of two fields in a half of y, as four numbers of four digits.
+// The subtraction stops at zero, which is what a line feed becomes.
 #define TWO_FIELDS(offset, x, y) \
 	MEASURE(offset, R8, R9)             \
 	VMOVDQU     1(SI)(R8*1), x          \
@@ -131,7 +138,7 @@ GLOBL align<>(SB), RODATA|NOPTR, $32
 	VINSERTI128 $1, 1(SI)(R9*1), y, y   \
 	VINSERTI128 $1, (DX)(AX*1), Y2, Y2  \
 	VPSHUFB     Y2, y, y                \
-	VPAND       Y10, y, y               \
+	VPSUBUSB    Y10, y, y               \
 	VPMADDUBSW  Y11, y, y               \
 	VPMADDWD    Y12, y, y
 
@@ -142,7 +149,7 @@ TEXT ·convertFields(SB), NOSPLIT, $0-33
 	MOVQ separators+16(FP), BX
 	MOVQ fields+24(FP), DI
 	LEAQ align<>(SB), DX
-	SPLAT(0x0f0f0f0f, X10, Y10)
+	SPLAT(0x30303030, X10, Y10) // the digit 0
 	SPLAT(0x010a010a, X11, Y11) // 10, 1
 	SPLAT(0x00010064, X12, Y12) // 100, 1
 	SPLAT(0x00012710, X13, Y13) // 10000, 1

@@ -18,29 +18,42 @@ type plainFields [256]int64
 // and the start of the next line, or 0 fields if the line needs [splitAny].
 //
 // It takes eight bytes at a time, so a number costs the same few instructions
-// whatever its length.
+// whatever its length. But no field can begin until the one before it has been
+// measured. So the commonest lengths have branches of their own, which the
+// processor predicts: one digit for an object, and eight for an event type.
 func splitPlain(fields *plainFields, text []byte, at int) (count, next int) {
 	const zeros = 0x3030303030303030 // Eight times the digit 0.
+	const zeroAndColon = (':' ^ '0') << 8
 	for i := range fields {
 		window := (*[16]byte)(text[at:])
 		word := binary.LittleEndian.Uint64(window[:]) ^ zeros
-		size := leadingDigits(word)
-		var value uint64
-		if size < 8 {
+		if digit := uint16(word) - zeroAndColon; digit <= 9 {
+			fields[i] = int64(digit)
+			at += len("1:")
+			continue
+		}
+		var size uint
+		switch {
+		case nonDigits(word) != 0:
+			size = leadingDigits(word)
 			if size == 0 {
 				return 0, 0
 			}
-			value = eightDigits(word << ((64 - 8*size) & 63))
-		} else {
+			fields[i] = int64(firstDigits(word, size))
+		case window[8] == ':':
+			fields[i] = int64(eightDigits(word))
+			at += len("12345678:")
+			continue
+		default:
 			rest := binary.LittleEndian.Uint64(window[8:]) ^ zeros
-			more := leadingDigits(rest)
-			value = eightDigits(word)
+			more := leadingDigits(rest) & 7 // With 16 digits, one is left where the colon should be.
+			value := eightDigits(word)
 			if more > 0 {
-				value = value*powersOfTen[more&7] + eightDigits(rest<<((64-8*more)&63))
-				size += more & 7 // With 16 digits, one is left where the colon should be.
+				value = value*powersOfTen[more] + firstDigits(rest, more)
 			}
+			fields[i] = int64(value)
+			size = 8 + more
 		}
-		fields[i] = int64(value)
 		at += int(size) + 1
 		switch end := window[size&15]; {
 		case end == ':':
@@ -57,12 +70,17 @@ func splitPlain(fields *plainFields, text []byte, at int) (count, next int) {
 
 var powersOfTen = [8]uint64{1, 10, 100, 1e3, 1e4, 1e5, 1e6, 1e7}
 
-// leadingDigits counts the bytes from 0 to 9 at the start of a little-endian word.
-func leadingDigits(word uint64) uint {
+// nonDigits sets the top bit of a little-endian word's first byte above 9, and no bit before it.
+func nonDigits(word uint64) uint64 {
 	// Adding 0x76 sets the top bit of a byte above 9, unless the byte has it already.
-	nonDigits := (word + 0x7676767676767676 | word) & 0x8080808080808080
-	return uint(bits.TrailingZeros64(nonDigits)) / 8
+	return (word + 0x7676767676767676 | word) & 0x8080808080808080
 }
+
+// leadingDigits counts the bytes from 0 to 9 at the start of a word.
+func leadingDigits(word uint64) uint { return uint(bits.TrailingZeros64(nonDigits(word))) / 8 }
+
+// firstDigits joins the first 1 to 8 digits of a word.
+func firstDigits(word uint64, count uint) uint64 { return eightDigits(word << ((64 - 8*count) & 63)) }
 
 // eightDigits joins the digits of a word: into pairs, then fours, then all.
 func eightDigits(word uint64) uint64 {

@@ -51,27 +51,76 @@ func compareSplitters(t *testing.T, text []byte) (batched int) {
 	return batched
 }
 
-func TestSplittersAgree(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 1))
-	vectors := compareSplitters(t, plainText(random, batchSize, 1)) > 0
-	for range 2000 {
-		maxDigits := 1 + random.IntN(21)
-		text := plainText(random, random.IntN(2*batchSize), maxDigits)
-		if compareSplitters(t, text) == 0 && vectors && maxDigits <= 16 && len(text) >= batchSize {
-			t.Fatalf("the vectors refuse %q", text)
-		}
+// eachLineEnd runs a test with a function that gives a text LF, and one that gives it CRLF.
+func eachLineEnd(t *testing.T, test func(t *testing.T, withEnds func([]byte) []byte)) {
+	for name, end := range map[string]string{"LF": "\n", "CRLF": "\r\n"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			test(t, func(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\n"), []byte(end)) })
+		})
 	}
 }
 
-func TestSplittersAgreeOnEveryByteAnywhere(t *testing.T) {
-	text := plainText(rand.New(rand.NewPCG(2, 2)), 2*strideSize+20, 9)
-	for at := range 2 * strideSize {
-		changed := bytes.Clone(text)
-		for c := range 256 {
-			changed[at] = byte(c)
-			compareSplitters(t, changed)
+func TestSplittersAgree(t *testing.T) {
+	eachLineEnd(t, func(t *testing.T, withEnds func([]byte) []byte) {
+		random := rand.New(rand.NewPCG(1, 1))
+		longest := 17 - len(withEnds([]byte("\n"))) // After a CR, the line feed counts as a digit.
+		for range 2000 {
+			maxDigits := 1 + random.IntN(21)
+			text := withEnds(plainText(random, random.IntN(2*batchSize), maxDigits))
+			mustBatch := hasVectors && maxDigits <= longest && len(text) >= batchSize
+			if compareSplitters(t, text) == 0 && mustBatch {
+				t.Fatalf("the vectors refuse %q", text)
+			}
 		}
-	}
+	})
+}
+
+func TestSplittersAgreeOnEveryByteAnywhere(t *testing.T) {
+	eachLineEnd(t, func(t *testing.T, withEnds func([]byte) []byte) {
+		lines := "1:22:333\n4\n12345678:123456789:0\n2:123456789012345:12345678\n"
+		text := withEnds([]byte(strings.Repeat(lines, 3)))
+		for at := range 2*strideSize + 2 {
+			changed := bytes.Clone(text)
+			for c := range 256 {
+				changed[at] = byte(c)
+				compareSplitters(t, changed)
+			}
+		}
+	})
+}
+
+// The vectors read a line feed after a CR as a zero, which must hide no fault,
+// in a batch or across its end.
+func TestSplittersAgreeOnEveryMixOfSeparators(t *testing.T) {
+	const alphabet = "7:\r\n"
+	const length = 5
+	eachLineEnd(t, func(t *testing.T, withEnds func([]byte) []byte) {
+		text := withEnds([]byte(strings.Repeat("1:23\n", 15)))
+		for _, at := range []int{0, 20, 23, strideSize - length, strideSize - 2} {
+			changed := bytes.Clone(text)
+			for mix := range 1 << (2 * length) {
+				for i := range length {
+					changed[at+i] = alphabet[mix>>(2*i)&3]
+				}
+				compareSplitters(t, changed)
+			}
+		}
+	})
+}
+
+func TestPlainLinesNeverNeedTheSlowestSplitter(t *testing.T) {
+	eachLineEnd(t, func(t *testing.T, withEnds func([]byte) []byte) {
+		var fields plainFields
+		for digits := 1; digits <= 15; digits++ {
+			number := strings.Repeat("9", digits)
+			line := withEnds([]byte(number + ":" + number + "\n"))
+			count, next := splitPlain(&fields, append(line, make([]byte, wordSlack)...), 0)
+			if count != 2 || next != len(line) {
+				t.Errorf("%q gives %d fields in %d bytes", line, count, next)
+			}
+		}
+	})
 }
 
 func TestSplitAnyAgreesWithStrconv(t *testing.T) {
@@ -86,7 +135,7 @@ func TestSplitAnyAgreesWithStrconv(t *testing.T) {
 }
 
 func FuzzSplitters(f *testing.F) {
-	for _, unit := range []string{"\n", ":", "1\n", "1:", "9999999999999999\n", "12345678901234567:1\n", "1:-2\r\n"} {
+	for _, unit := range []string{"\n", ":", "1\n", "1:", "9999999999999999\n", "12345678901234567:1\n", "1:-2\r\n", "1:2\r\n", "1\r\n\r\n"} {
 		f.Add([]byte(strings.Repeat(unit, batchSize/len(unit)+1)))
 	}
 	f.Fuzz(func(t *testing.T, text []byte) { compareSplitters(t, append(text[:len(text):len(text)], '\n')) })
