@@ -144,6 +144,30 @@ func (n *numbered) heading(id int64) Heading {
 	return h
 }
 
+func columnOf(c *finished) *int64 { return &c.column }
+func planeOf(c *finished) *int64  { return &c.plane }
+
+// renumber replaces the id that coordinate points to in each cell, given the values that those ids stand for.
+func (n *numbered) renumber(rows [][]finished, values []distinct, ids Bins, coordinate func(*finished) *int64) error {
+	own := make([]int64, len(values))
+	for i, value := range values {
+		id, err := n.id(value)
+		if err != nil {
+			return err
+		}
+		own[i] = int64(id - ids.Min)
+	}
+	first := firstNumbered - int64(ids.Min)
+	for _, cells := range rows {
+		for i := range cells {
+			if index := coordinate(&cells[i]); *index >= first {
+				*index = own[*index-first]
+			}
+		}
+	}
+	return nil
+}
+
 // arrange orders the values that have a cell. It replaces the id that coordinate
 // points to in each cell by a position, and returns the headings and their bins.
 func (n *numbered) arrange(rows [][]finished, ids Bins, coordinate func(*finished) *int64) ([]Heading, Bins) {

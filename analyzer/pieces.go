@@ -27,7 +27,7 @@ func (j *job) addBursts(ctx context.Context, row int, acc *accumulator) error {
 	if data.absent && plane.absent && j.addsSubtotals() {
 		take = func(t *summary.Totals) bool { return j.addSubtotals(t, acc) }
 	}
-	span := j.task.Span(len(j.rows), j.span.From, j.span.To)
+	span := j.task.Span(j.taskRows, j.span.From, j.span.To)
 	for bursts, err := range summary.Walk(ctx, j.control, row, j.span.From, j.span.To, take) {
 		switch {
 		case err != nil:

@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/prvlens/prvlens/internal/base/summary"
+	"github.com/prvlens/prvlens/internal/base/workers"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -130,10 +131,8 @@ func (s Scale) apply(ctx context.Context, info *trace.Info, source semantic.Sour
 	if err != nil {
 		return Bins{}, err
 	}
-	extents := make([]extent, len(rows))
-	err = semantic.EachRow(ctx, len(rows), func(ctx context.Context, i int) (err error) {
-		extents[i], err = scan(ctx, source, rows[i], r, info.End)
-		return err
+	extents, err := workers.Map(ctx, "extents", len(rows), func(ctx context.Context, i int) (extent, error) {
+		return scan(ctx, source, rows[i], r, info.End)
 	})
 	if err != nil {
 		return Bins{}, err

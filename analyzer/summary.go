@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/prvlens/prvlens/analyzer/internal/formula"
+	"github.com/prvlens/prvlens/internal/base/workers"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -71,16 +72,15 @@ func Summarize(ctx context.Context, tr *trace.Trace, spec SummarySpec) (*Summary
 	}
 	s := &Summary{
 		Level: source.Level(), Range: span, TraceUnit: tr.Unit,
-		Rows: objectHeadings(&tr.Info, source.Level(), rows), Columns: p.columns, Values: make([][]float64, len(rows)),
+		Rows: objectHeadings(&tr.Info, source.Level(), rows), Columns: p.columns,
 	}
 	records := newRecords(tr, spec.Window, span)
-	err = semantic.EachRow(ctx, len(rows), func(ctx context.Context, i int) error {
+	s.Values, err = workers.Map(ctx, "measures", len(rows), func(ctx context.Context, i int) ([]float64, error) {
 		f := rowTotals{span: span, toUnit: convert(tr.Unit, source.Unit())}
 		if err := f.gather(ctx, p.needs, source, records, rows[i]); err != nil {
-			return err
+			return nil, err
 		}
-		s.Values[i] = p.evaluate(&f)
-		return nil
+		return p.evaluate(&f), nil
 	})
 	if err != nil {
 		return nil, err

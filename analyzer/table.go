@@ -79,10 +79,10 @@ func (t *Table) PlaneAt(value float64) int {
 func (j *job) assemble(ctx context.Context, rows [][]finished) (*Table, error) {
 	var columnValues, planeValues []Heading
 	if n, ok := j.control.(*numbered); ok {
-		columnValues, j.columns = n.arrange(rows, j.columns, func(c *finished) *int64 { return &c.column })
+		columnValues, j.columns = n.arrange(rows, j.columns, columnOf)
 	}
 	if n, ok := j.sources.Plane.(*numbered); ok {
-		planeValues, j.planes = n.arrange(rows, j.planes, func(c *finished) *int64 { return &c.plane })
+		planeValues, j.planes = n.arrange(rows, j.planes, planeOf)
 	}
 	level := j.control.Level()
 	t := &Table{

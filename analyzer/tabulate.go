@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/prvlens/prvlens/internal/base/progress"
+	"github.com/prvlens/prvlens/internal/base/workers"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -90,6 +91,7 @@ type job struct {
 
 	columns, planes Bins // a 2-D table has no planes
 	task            *progress.Task
+	taskRows        int // that the task has
 }
 
 func newJob(info *trace.Info, sources bound, spec Spec) (_ *job, err error) {
@@ -173,16 +175,46 @@ func (j *job) run(ctx context.Context) (*Table, error) {
 	if err := j.applyScales(ctx); err != nil {
 		return nil, err
 	}
+	shares, err := workers.Split(ctx, "cells", len(j.rows), j.tally)
+	if err != nil {
+		return nil, err
+	}
+	var rows [][]finished
+	count := 0
+	for _, share := range shares {
+		if err := j.renumber(share); err != nil {
+			return nil, err
+		}
+		rows = append(rows, share.rows...)
+		count += share.count
+	}
+	if count > maxCells {
+		return nil, tooLarge(maxCells, "cells with data")
+	}
+	return j.assemble(ctx, rows)
+}
+
+// A tallied has the cells of some rows.
+type tallied struct {
+	rows  [][]finished
+	count int
+	// columns and planes have the values behind the ids of a [numbered] source, which each process gives out anew.
+	columns, planes []distinct
+}
+
+// tally computes the cells of the rows at some positions.
+func (j *job) tally(ctx context.Context, positions workers.Share) (tallied, error) {
 	addRow := j.addBursts
 	if j.records != nil {
 		addRow = j.addMessages
 	}
 	j.task = progress.Start(ctx)
 	defer j.task.End()
+	j.taskRows = positions.Len()
 	accumulators := sync.Pool{New: func() any { return newAccumulator(j.statistic, &j.units) }}
-	cells := make([][]finished, len(j.rows))
+	cells := make([][]finished, positions.Len())
 	var count atomic.Int64
-	err := semantic.EachRow(ctx, len(j.rows), func(ctx context.Context, i int) error {
+	err := positions.Each(ctx, func(ctx context.Context, i int) error {
 		acc := accumulators.Get().(*accumulator)
 		if err := addRow(ctx, j.rows[i], acc); err != nil {
 			return err
@@ -193,12 +225,27 @@ func (j *job) run(ctx context.Context) (*Table, error) {
 		if count.Add(int64(len(acc.cells))) > maxCells {
 			return tooLarge(maxCells, "cells with data")
 		}
-		cells[i] = acc.close()
+		cells[i-positions.First] = acc.close()
 		accumulators.Put(acc)
 		return nil
 	})
-	if err != nil {
-		return nil, err
+	t := tallied{rows: cells, count: int(count.Load())}
+	if n, ok := j.control.(*numbered); ok {
+		t.columns = n.values
 	}
-	return j.assemble(ctx, cells)
+	if n, ok := j.sources.Plane.(*numbered); ok {
+		t.planes = n.values
+	}
+	return t, err
+}
+
+// renumber gives some cells the ids of this process.
+func (j *job) renumber(t tallied) (err error) {
+	if n, ok := j.control.(*numbered); ok {
+		err = n.renumber(t.rows, t.columns, j.columns, columnOf)
+	}
+	if n, ok := j.sources.Plane.(*numbered); ok && err == nil {
+		err = n.renumber(t.rows, t.planes, j.planes, planeOf)
+	}
+	return err
 }

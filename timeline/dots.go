@@ -4,6 +4,7 @@ import (
 	"context"
 	"iter"
 
+	"github.com/prvlens/prvlens/internal/base/workers"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -37,17 +38,16 @@ func tint(ctx context.Context, tr *trace.Trace, v *View, g Grid) (*Tints, error)
 	if err != nil {
 		return nil, err
 	}
-	t := &Tints{Dots: make([][]Dot, g.Rows)}
+	t := new(Tints)
 	t.Legend, err = Survey(ctx, colors, &tr.Info, v)
 	if err != nil {
 		return nil, err
 	}
-	err = semantic.EachRow(ctx, g.Rows, func(ctx context.Context, position int) (err error) {
+	t.Dots, err = workers.Map(ctx, "dots", g.Rows, func(ctx context.Context, position int) ([]Dot, error) {
 		next, stop := iter.Pull2(colors.Bursts(ctx, v.Row(position), g.From, tr.End))
 		defer stop()
 		other := follower{next: next, reducer: reducer{mode: v.DotColors.Style.TimeMode}}
-		t.Dots[position], err = tintRow(values.Bursts(ctx, v.Row(position), g.From, min(g.To, tr.End)), &other, &g)
-		return err
+		return tintRow(values.Bursts(ctx, v.Row(position), g.From, min(g.To, tr.End)), &other, &g)
 	})
 	return t, err
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"sync"
 
+	"github.com/prvlens/prvlens/internal/base/workers"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -45,12 +46,14 @@ func Find(ctx context.Context, tr *trace.Trace, src semantic.Source, v *View, ta
 	for reach := tr.End>>12 + 1; ; reach *= 8 {
 		far := start.Time + int64(f.direction)*min(reach, tr.End+1)
 		span := trace.Span{From: max(0, min(start.Time, far)), To: max(start.Time, far)}
-		err := semantic.EachRow(ctx, v.NumRows(&tr.Info), func(ctx context.Context, position int) error {
-			if target.IsEvent {
-				return f.events(ctx, v.Row(position), position, span)
-			}
-			return f.bursts(ctx, v.Row(position), position, span)
+		found, err := workers.Split(ctx, "find", v.NumRows(&tr.Info), func(ctx context.Context, s workers.Share) (*Place, error) {
+			return f.search(ctx, v, s, span)
 		})
+		for _, place := range found {
+			if place != nil {
+				f.offer(*place)
+			}
+		}
 		isExhausted := backward && far <= 0 || !backward && far >= tr.End
 		if err != nil || f.best != nil || isExhausted {
 			return f.best, err
@@ -70,6 +73,17 @@ type finder struct {
 
 	mu   sync.Mutex
 	best *Place
+}
+
+// search looks at a span of the rows at some positions, and returns the best place so far.
+func (f *finder) search(ctx context.Context, v *View, positions workers.Share, span trace.Span) (*Place, error) {
+	err := positions.Each(ctx, func(ctx context.Context, position int) error {
+		if f.target.IsEvent {
+			return f.events(ctx, v.Row(position), position, span)
+		}
+		return f.bursts(ctx, v.Row(position), position, span)
+	})
+	return f.best, err
 }
 
 // offer keeps a place if it lies beyond the start, and nearer to it than the best so far.

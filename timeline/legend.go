@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/prvlens/prvlens/internal/base/summary"
+	"github.com/prvlens/prvlens/internal/base/workers"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -33,17 +34,36 @@ const maxLegendValues = 1024
 
 // Survey finds the values that src has in the view's rows and range.
 func Survey(ctx context.Context, src semantic.Source, info *trace.Info, v *View) (*Legend, error) {
+	shares, err := workers.Split(ctx, "survey", v.NumRows(info), func(ctx context.Context, s workers.Share) (*valueStats, error) {
+		return surveyRows(ctx, src, info, v, s)
+	})
+	if err != nil {
+		return nil, err
+	}
+	all := shares[0]
+	for _, share := range shares[1:] {
+		all.merge(share)
+	}
+	if all.hasCodes {
+		all.scaleCodes(semantic.NewLabeler(&v.Window, info))
+	}
+	return all.legend(), nil
+}
+
+// surveyRows finds the values of the rows at some positions.
+func surveyRows(ctx context.Context, src semantic.Source, info *trace.Info, v *View, positions workers.Share) (*valueStats, error) {
 	const rowsPerJob = 64 // Otherwise each of 100,000 short rows would pay for a hash table.
 	from, to := v.Range(info)
 	to = min(to, info.End)
-	rows := v.NumRows(info)
+	rows := positions.Len()
 	step := min(rowsPerJob, rows/rowsPerJob+1)
 	var mu sync.Mutex
 	hasCodes := v.Drawn(info).Encoding == semantic.Codes
 	all := newValueStats(hasCodes)
 	err := semantic.EachRow(ctx, (rows+step-1)/step, func(ctx context.Context, job int) error {
 		some := newValueStats(hasCodes)
-		for position := job * step; position < min(rows, (job+1)*step); position++ {
+		first := positions.First + job*step
+		for position := first; position < min(positions.End, first+step); position++ {
 			for batch, err := range summary.Walk(ctx, src, v.Row(position), from, to, some.addTotals) {
 				if err != nil {
 					return err
@@ -62,13 +82,7 @@ func Survey(ctx context.Context, src semantic.Source, info *trace.Info, v *View)
 		all.merge(some)
 		return nil
 	})
-	if err != nil {
-		return nil, err
-	}
-	if hasCodes {
-		all.scaleCodes(semantic.NewLabeler(&v.Window, info))
-	}
-	return all.legend(), nil
+	return all, err
 }
 
 // A valueStats gathers what a legend needs to know of the values.

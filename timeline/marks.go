@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 
 	"github.com/prvlens/prvlens/filter"
-	"github.com/prvlens/prvlens/semantic"
+	"github.com/prvlens/prvlens/internal/base/workers"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -85,11 +85,36 @@ func Mark(ctx context.Context, tr *trace.Trace, v *View, size image.Point) (*Mar
 	}
 	m.cutoff.Store(math.MaxUint64)
 
-	err = semantic.EachRow(ctx, tr.Count(trace.Thread), func(ctx context.Context, thread int) (err error) {
+	shares, err := workers.Split(ctx, "marks", tr.Count(trace.Thread), func(ctx context.Context, threads workers.Share) (finds, error) {
+		return m.search(ctx, &v.Style, threads)
+	})
+	if err != nil {
+		return nil, err
+	}
+	for _, share := range shares {
+		m.collect(share.lines, share.inView)
+		for _, f := range share.flags {
+			m.Flags[f.Y][f.X] = true
+		}
+	}
+	m.thin(size)
+	return &m.Marks, nil
+}
+
+// The finds of some threads are their lines and flags.
+type finds struct {
+	lines  []Line
+	inView int
+	flags  []image.Point // column and position
+}
+
+// search returns the finds of some threads, and leaves the marker without lines.
+func (m *marker) search(ctx context.Context, style *Style, threads workers.Share) (finds, error) {
+	err := threads.Each(ctx, func(ctx context.Context, thread int) (err error) {
 		if !m.level.IsResource() && m.position(thread, 0) < 0 {
 			return nil
 		}
-		if v.Style.Messages {
+		if style.Messages {
 			err = m.lines(ctx, thread)
 		}
 		if err == nil && m.Flags != nil {
@@ -97,11 +122,18 @@ func Mark(ctx context.Context, tr *trace.Trace, v *View, size image.Point) (*Mar
 		}
 		return err
 	})
-	if err != nil {
-		return nil, err
+	m.keepLowest()
+	found := finds{lines: m.Lines, inView: m.InView}
+	m.Lines = nil
+	m.InView = 0
+	for position, row := range m.Flags {
+		for column, isFlagged := range row {
+			if isFlagged {
+				found.flags = append(found.flags, image.Pt(column, position))
+			}
+		}
 	}
-	m.thin(size)
-	return &m.Marks, nil
+	return found, err
 }
 
 // crowded reports whether the flags are too many to tell apart.

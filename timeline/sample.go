@@ -7,6 +7,7 @@ import (
 	"sort"
 	"sync"
 
+	"github.com/prvlens/prvlens/internal/base/workers"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -85,8 +86,7 @@ func filled(bands [][]Run, g *Grid) float64 {
 
 // sample makes a frame. With firstOnly, one row stands for each band.
 func sample(ctx context.Context, src semantic.Source, info *trace.Info, v *View, g Grid, firstOnly bool) (*Frame, error) {
-	f := &Frame{Grid: g, Runs: make([][]Run, g.Bands)}
-	err := semantic.EachRow(ctx, g.Bands, func(ctx context.Context, band int) error {
+	bands, err := workers.Map(ctx, "bands", g.Bands, func(ctx context.Context, band int) ([]Run, error) {
 		s := samplers.Get().(*sampler)
 		defer samplers.Put(s)
 		s.grid = g
@@ -100,7 +100,7 @@ func sample(ctx context.Context, src semantic.Source, info *trace.Info, v *View,
 			s.startRow(v.Style.TimeMode)
 			for batch, err := range src.Bursts(ctx, v.Row(position), g.From, min(g.To, info.End)) {
 				if err != nil {
-					return err
+					return nil, err
 				}
 				if v.Style.Colors == Punctual {
 					s.dots(batch)
@@ -111,16 +111,14 @@ func sample(ctx context.Context, src semantic.Source, info *trace.Info, v *View,
 			s.endRow()
 		}
 		if end-first > 1 && v.Style.Colors != Punctual {
-			f.Runs[band] = s.mergeRows(v.Style.RowMode)
-		} else {
-			f.Runs[band] = slices.Clone(s.runs)
+			return s.mergeRows(v.Style.RowMode), nil
 		}
-		return nil
+		return slices.Clone(s.runs), nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	return f, nil
+	return &Frame{Grid: g, Runs: bands}, nil
 }
 
 // A sampler makes the runs of one band.

@@ -5,11 +5,10 @@ import (
 	"image"
 	"image/color"
 	"math"
-	"runtime"
 	"slices"
-	"sync"
 
 	"github.com/prvlens/prvlens/internal/base/ink"
+	"github.com/prvlens/prvlens/internal/base/workers"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -52,17 +51,14 @@ func (s *Spread) limits() (low, high float64) {
 }
 
 func spreadOf(ctx context.Context, src semantic.Source, v *View, g *Grid) (*Spread, error) {
-	var mu sync.Mutex
-	all := newSpread(g.Columns)
-	jobs := min(g.Rows, 4*runtime.GOMAXPROCS(0))
-	err := semantic.EachRow(ctx, jobs, func(ctx context.Context, job int) error {
+	groups, err := workers.Map(ctx, "spread", g.numGroups(), func(ctx context.Context, group int) (*Spread, error) {
 		some := newSpread(g.Columns)
 		row := make([]float64, g.Columns)
-		for position := job; position < g.Rows; position += jobs {
+		for position := group; position < g.Rows; position += g.numGroups() {
 			clear(row)
 			for batch, err := range src.Bursts(ctx, v.Row(position), g.From, g.To) {
 				if err != nil {
-					return err
+					return nil, err
 				}
 				for _, b := range batch {
 					if b.Value != 0 && isFinite(b.Value) {
@@ -72,15 +68,19 @@ func spreadOf(ctx context.Context, src semantic.Source, v *View, g *Grid) (*Spre
 			}
 			some.add(row, row, row)
 		}
-		mu.Lock()
-		defer mu.Unlock()
-		all.add(some.Min, some.Mean, some.Max)
-		return nil
+		return some, nil
 	})
+	if err != nil {
+		return nil, err
+	}
+	all := newSpread(g.Columns)
+	for _, some := range groups {
+		all.add(some.Min, some.Mean, some.Max)
+	}
 	for i := range all.Mean {
 		all.Mean[i] /= float64(g.Rows)
 	}
-	return all, err
+	return all, nil
 }
 
 // spread paints a band from the minimum to the maximum, and the mean as a line.

@@ -4,10 +4,10 @@ import (
 	"context"
 	"image"
 	"math"
-	"runtime"
 	"slices"
 	"sync"
 
+	"github.com/prvlens/prvlens/internal/base/workers"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -41,36 +41,62 @@ func StackUp(ctx context.Context, src semantic.Source, info *trace.Info, v *View
 		return s, nil
 	}
 	layerOf := s.chooseLayers(&v.Style, legend)
-	s.Counts = s.newCounts()
+	shares, err := workers.Split(ctx, "stack", s.numGroups(), func(ctx context.Context, groups workers.Share) ([][]float64, error) {
+		return s.count(ctx, src, v, layerOf, groups)
+	})
+	if err != nil {
+		return nil, err
+	}
+	s.Counts = shares[0]
+	for _, share := range shares[1:] {
+		addCounts(s.Counts, share)
+	}
+	return s, nil
+}
+
+// numGroups returns the number of groups in which rows are added up. It does not depend on the
+// cores, so neither does the rounding. A group has the positions that leave the same remainder.
+func (g *Grid) numGroups() int { return min(g.Rows, 64) }
+
+// count returns the counts of some groups of rows.
+func (s *Stack) count(ctx context.Context, src semantic.Source, v *View, layerOf func(float64) int, groups workers.Share) ([][]float64, error) {
 	var mu sync.Mutex
-	jobs := min(s.Rows, 4*runtime.GOMAXPROCS(0))
-	err := semantic.EachRow(ctx, jobs, func(ctx context.Context, job int) error {
-		counts := s.newCounts()
-		for position := job; position < s.Rows; position += jobs {
+	all := s.newCounts()
+	spare := sync.Pool{New: func() any { return new(s.newCounts()) }}
+	err := groups.Each(ctx, func(ctx context.Context, group int) error {
+		counts := spare.Get().(*[][]float64)
+		defer spare.Put(counts)
+		for _, layer := range *counts {
+			clear(layer)
+		}
+		for position := group; position < s.Rows; position += s.numGroups() {
 			for batch, err := range src.Bursts(ctx, v.Row(position), s.From, s.To) {
 				if err != nil {
 					return err
 				}
 				for _, b := range batch {
 					if b.Value != 0 && !math.IsNaN(b.Value) {
-						distribute(counts[layerOf(b.Value)], s.column(b.Begin), s.column(b.End), 1)
+						distribute((*counts)[layerOf(b.Value)], s.column(b.Begin), s.column(b.End), 1)
 					}
 				}
 			}
 		}
 		mu.Lock()
 		defer mu.Unlock()
-		for layer := range counts {
-			for column, count := range counts[layer] {
-				s.Counts[layer][column] += count
-			}
-		}
+		addCounts(all, *counts)
 		return nil
 	})
-	if err != nil {
-		return nil, err
+	return all, err
+}
+
+// addCounts rounds each count so far that the sums are exact, and thus the same in any order.
+func addCounts(sums, counts [][]float64) {
+	const steps = 1 << 32
+	for layer := range counts {
+		for column, count := range counts[layer] {
+			sums[layer][column] += math.RoundToEven(count*steps) / steps
+		}
 	}
-	return s, nil
 }
 
 func (s *Stack) newCounts() [][]float64 {

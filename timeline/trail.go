@@ -8,6 +8,7 @@ import (
 
 	"github.com/prvlens/prvlens/filter"
 	"github.com/prvlens/prvlens/internal/base/ink"
+	"github.com/prvlens/prvlens/internal/base/workers"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -22,10 +23,53 @@ func trail(ctx context.Context, tr *trace.Trace, v *View, g *Grid) ([]int32, err
 	if err != nil || v.Window.Level.IsResource() {
 		return nil, err
 	}
+	shares, err := workers.Split(ctx, "trail", tr.Count(trace.Thread), func(ctx context.Context, threads workers.Share) ([]holder, error) {
+		return holdersAmong(ctx, rows, g, threads)
+	})
+	if err != nil {
+		return nil, err
+	}
+	holders := shares[0]
+	for _, share := range shares[1:] {
+		for column, other := range share {
+			holders[column].compete(other)
+		}
+	}
+	positionOf := map[int]int32{}
+	for position := range g.Rows {
+		positionOf[v.Row(position)] = int32(position)
+	}
+	positions := slices.Repeat([]int32{-1}, g.Columns)
+	for column, h := range holders {
+		if h.thread < 0 {
+			continue
+		}
+		row := tr.Containing(trace.Thread, h.thread, v.Window.Level)
+		if position, isShown := positionOf[row]; isShown {
+			positions[column] = position
+		}
+	}
+	return positions, nil
+}
+
+// A holder is a thread, or -1, with the part of a column for which it holds the trail.
+type holder struct {
+	thread int
+	part   float64
+}
+
+// compete gives way to a thread that holds the trail for longer, or as long and lies above.
+func (h *holder) compete(other holder) {
+	if other.part > h.part || other.part == h.part && other.thread < h.thread {
+		*h = other
+	}
+}
+
+// holdersAmong returns the holder of each column among some threads.
+func holdersAmong(ctx context.Context, rows semantic.Source, g *Grid, threads workers.Share) ([]holder, error) {
 	var mu sync.Mutex
-	holders := slices.Repeat([]int{-1}, g.Columns)
-	heldLongest := make([]float64, g.Columns)
-	err = semantic.EachRow(ctx, tr.Count(trace.Thread), func(ctx context.Context, thread int) error {
+	holders := slices.Repeat([]holder{{thread: -1}}, g.Columns)
+	err := threads.Each(ctx, func(ctx context.Context, thread int) error {
 		var held []float64
 		for batch, err := range rows.Bursts(ctx, thread, g.From, g.To) {
 			if err != nil {
@@ -44,28 +88,11 @@ func trail(ctx context.Context, tr *trace.Trace, v *View, g *Grid) ([]int32, err
 		mu.Lock()
 		defer mu.Unlock()
 		for column, part := range held {
-			if part > heldLongest[column] || part == heldLongest[column] && thread < holders[column] {
-				holders[column] = thread
-				heldLongest[column] = part
-			}
+			holders[column].compete(holder{thread: thread, part: part})
 		}
 		return nil
 	})
-	positionOf := map[int]int32{}
-	for position := range g.Rows {
-		positionOf[v.Row(position)] = int32(position)
-	}
-	positions := slices.Repeat([]int32{-1}, g.Columns)
-	for column, thread := range holders {
-		if thread < 0 {
-			continue
-		}
-		row := tr.Containing(trace.Thread, thread, v.Window.Level)
-		if position, isShown := positionOf[row]; isShown {
-			positions[column] = position
-		}
-	}
-	return positions, err
+	return holders, err
 }
 
 // trail paints a line along the rows that hold it, edged so that it shows on any colour.

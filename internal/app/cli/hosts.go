@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/prvlens/prvlens/internal/app/engine"
 	"github.com/prvlens/prvlens/internal/app/remote"
+	"github.com/prvlens/prvlens/internal/base/slurm"
 )
 
 // hostFlags say how to start the engine for a trace like HOST:PATH.
@@ -27,6 +29,7 @@ func addHostFlags(root *cobra.Command) *hostFlags {
 	flags.StringVar(&f.Setup, "remote-setup", "", "for HOST:PATH, a `command` to run there first, such as 'module load prvlens' (remembered)")
 	flags.BoolVar(&f.install, "remote-install", false, "for HOST:PATH, copy this program there if none fits")
 	flags.StringVar(&f.Launch, "launch", "", "for HOST:PATH, start the engine under this `command`, such as 'srun -c 32'")
+	flags.IntVar(&f.Workers, "workers", 0, "with --launch or in a Slurm job, share the work among this `number` of tasks")
 	return f
 }
 
@@ -52,11 +55,15 @@ func (f *hostFlags) apply(cmd *cobra.Command, args []string, jobs int) error {
 	if given("launch") && !mayOpenRemote && cmd.Name() != "serve" {
 		return errors.New("--launch needs a trace given as HOST:PATH; on the cluster itself, put srun before prvlens")
 	}
+	if err := f.startWorkers(cmd, named != nil); err != nil {
+		return err
+	}
 	options := engine.HostOptions{Adjust: func(host string, s *remote.Settings) {
 		if !isMeant(host) {
 			return
 		}
 		s.Launch = f.Launch
+		s.Workers = f.Workers
 		if given("remote-program") {
 			s.Program = f.Program
 		}
@@ -83,6 +90,30 @@ func (f *hostFlags) apply(cmd *cobra.Command, args []string, jobs int) error {
 	}
 	engine.SetHostOptions(options)
 	return f.Check()
+}
+
+// maxWorkers keeps a slip of the finger from flooding Slurm with steps.
+const maxWorkers = 1024
+
+// startWorkers starts those that are asked for, unless the engine that a launcher starts will do that.
+func (f *hostFlags) startWorkers(cmd *cobra.Command, isRemote bool) error {
+	switch {
+	case f.Workers < 0 || f.Workers > maxWorkers:
+		return fmt.Errorf("--workers must be from 0 to %d, not %d", maxWorkers, f.Workers)
+	case f.Workers == 0 || f.Launch != "":
+		return nil
+	case isRemote:
+		return errors.New("--workers needs --launch for a trace on another host, as in --launch 'srun -c 32' --workers 8")
+	case remote.IsSpareTask() && cmd.Name() == "serve":
+		return nil
+	case remote.IsSpareTask():
+		return errors.New("--workers starts its own tasks, so run just one prvlens, without srun")
+	}
+	err := engine.StartWorkers(f.Workers)
+	if errors.Is(err, slurm.ErrNoJob) {
+		return errors.New("--workers needs a Slurm job: use it under sbatch or salloc, or with --launch srun")
+	}
+	return fail(err)
 }
 
 func offerInstall(ctx context.Context, cmd *cobra.Command, e *remote.Error) bool {

@@ -18,14 +18,15 @@ type progressBar struct {
 	name    string
 	started time.Time
 
-	mu      sync.Mutex
-	title   string
-	bar     *progressbar.ProgressBar // nil while none is drawn
-	isMuted bool                     // results have begun to come to the terminal
+	mu       sync.Mutex
+	title    string
+	bar      *progressbar.ProgressBar // nil while none is drawn
+	troubles map[string]bool          // those of the workers that have been told
+	isMuted  bool                     // results have begun to come to the terminal
 }
 
 func newProgressBar(out io.Writer, name string) *progressBar {
-	return &progressBar{out: out, name: name, started: time.Now(), isMuted: !isTerminal(out)}
+	return &progressBar{out: out, name: name, started: time.Now(), troubles: map[string]bool{}, isMuted: !isTerminal(out)}
 }
 
 func (p *progressBar) show(s engine.Status) {
@@ -46,6 +47,20 @@ func (p *progressBar) show(s engine.Status) {
 	}
 	if s.Notice != "" {
 		_, _ = fmt.Fprintln(p.out, "note:", harmless(s.Notice))
+	}
+	p.tellTroubles(s.Workers)
+}
+
+// tellTroubles tells of each once, even if all workers have it. They cost time, and change no answer.
+func (p *progressBar) tellTroubles(workers []engine.Worker) {
+	for i, w := range workers {
+		trouble := w.Trouble()
+		if trouble == "" || p.troubles[w.Node+trouble] {
+			continue
+		}
+		p.troubles[w.Node+trouble] = true
+		p.erase()
+		_, _ = fmt.Fprintf(p.out, "note: %s %s\n", harmless(w.Name(i)), harmless(trouble))
 	}
 }
 

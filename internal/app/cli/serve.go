@@ -30,12 +30,8 @@ func serveCommand() *cobra.Command {
 			ctx := cmd.Context()
 
 			jobs := cmd.Flag("jobs")
-			if launcher := cmd.Flag("launch").Value.String(); launcher != "" {
-				args := []string{"serve"}
-				if jobs.Changed {
-					args = append(args, "--jobs", jobs.Value.String())
-				}
-				return fail(remote.Relay(ctx, cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr(), engine.Build(), launcher, args...))
+			if code := cmd.Flag("launch").Value.String(); code != "" {
+				return fail(relay(cmd, code))
 			}
 			if !jobs.Changed && os.Getenv("SLURM_JOB_ID") != "" { // the job's cores are not shared
 				runtime.GOMAXPROCS(jobCores())
@@ -53,4 +49,20 @@ func jobCores() int {
 		}
 	}
 	return min(defaultJobs, allCores)
+}
+
+// relay starts the engine under a launcher, with the flags that are meant for it.
+func relay(cmd *cobra.Command, code string) error {
+	args := []string{"serve"}
+	for _, name := range []string{"jobs", "workers"} {
+		if flag := cmd.Flag(name); flag.Changed {
+			args = append(args, "--"+name, flag.Value.String())
+		}
+	}
+	workers, err := cmd.Flags().GetInt("workers")
+	if err != nil {
+		return err
+	}
+	launcher := remote.Launcher{Code: code, Tasks: workers}
+	return remote.Relay(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr(), engine.Build(), launcher, args...)
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/prvlens/prvlens/internal/app/diagnosis/efficiency"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
-	"github.com/prvlens/prvlens/semantic"
+	"github.com/prvlens/prvlens/internal/base/workers"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -53,51 +53,65 @@ type entry struct {
 	counts  run.Counts
 }
 
-// accountFor adds up the steps of a span. counters may be nil.
-func (a *Analysis) accountFor(ctx context.Context, s trace.Span, counters *run.Counters) (*account, error) {
-	workers := len(a.Judged)
+// An accountQuestion asks for the account of a span.
+type accountQuestion struct {
+	span         trace.Span
+	withCounters bool
+}
+
+// accountFor adds up the steps of a span.
+var accountFor = workers.Declare("account", func(a *Analysis, ctx context.Context, q accountQuestion) (*account, error) {
+	cores := len(a.Judged)
 	if a.TaskRuntime {
-		workers = efficiency.WorkersOf(a.Run).Count
+		cores = efficiency.WorkersOf(a.Run).Count
 	}
-	all := &account{capacity: float64(workers) * float64(s.Duration()), entries: make([][]entry, len(a.Threads))}
-	all.usages = make([]efficiency.Usage, len(a.Judged))
+	var counters *run.Counters
+	if q.withCounters {
+		counters = a.Counters()
+	}
+	streams := slices.DeleteFunc(slices.Clone(a.Followers), func(thread int) bool { return a.Kind(thread) != trace.DeviceStream })
+	threads := slices.Concat(a.Judged, streams)
+	slices.Sort(threads) // Each share then has its part of both.
 	tallies := sync.Pool{New: func() any { return run.NewTally[entry](a.Places()) }}
-	var mu sync.Mutex
-	err := semantic.EachRow(ctx, len(a.Judged), func(ctx context.Context, i int) error {
-		thread := a.Judged[i]
+	ledgers, err := workers.Map(ctx, "threads", len(threads), func(ctx context.Context, i int) (ledger, error) {
 		tally := tallies.Get().(*run.Tally[entry])
 		defer tallies.Put(tally)
-		tally.Reset()
-		own, usage := a.addSteps(tally, thread, s)
-		if counters != nil {
-			err := counters.Spread(ctx, thread, s, func(step *run.Step, _ trace.Span, counts run.Counts) {
-				tally.At(run.Place{Site: step.Site, Share: run.Useful}.Key()).counts.Add(counts)
-				usage.Counts.Add(counts)
-			})
-			if err != nil {
-				return err
-			}
-		}
-		all.entries[thread] = entriesOf(tally)
-		all.usages[i] = usage
-		mu.Lock()
-		defer mu.Unlock()
-		all.add(&own)
-		return nil
+		return a.ledgerOf(ctx, tally, threads[i], q.span, counters)
 	})
 	if err != nil {
 		return nil, err
 	}
-	return all, semantic.EachRow(ctx, len(a.Followers), func(_ context.Context, i int) error {
-		if stream := a.Followers[i]; a.Kind(stream) == trace.DeviceStream {
-			tally := tallies.Get().(*run.Tally[entry])
-			defer tallies.Put(tally)
-			tally.Reset()
-			a.addSteps(tally, stream, s)
-			all.entries[stream] = entriesOf(tally)
-		}
-		return nil
-	})
+	all := &account{capacity: float64(cores) * float64(q.span.Duration()), entries: make([][]entry, len(a.Threads))}
+	for i, thread := range threads {
+		all.entries[thread] = ledgers[i].entries
+	}
+	for _, thread := range a.Judged {
+		i, _ := slices.BinarySearch(threads, thread)
+		all.add(&ledgers[i].sums)
+		all.usages = append(all.usages, ledgers[i].usage)
+	}
+	return all, nil
+})
+
+// A ledger is one thread's part of an account.
+type ledger struct {
+	sums    account
+	entries []entry
+	usage   efficiency.Usage
+}
+
+// ledgerOf adds up the steps of a thread. counters may be nil.
+func (a *Analysis) ledgerOf(ctx context.Context, tally *run.Tally[entry], thread int, s trace.Span, counters *run.Counters) (l ledger, err error) {
+	tally.Reset()
+	l.sums, l.usage = a.addSteps(tally, thread, s)
+	if counters != nil && a.Kind(thread) != trace.DeviceStream {
+		err = counters.Spread(ctx, thread, s, func(step *run.Step, _ trace.Span, counts run.Counts) {
+			tally.At(run.Place{Site: step.Site, Share: run.Useful}.Key()).counts.Add(counts)
+			l.usage.Counts.Add(counts)
+		})
+	}
+	l.entries = entriesOf(tally)
+	return l, err
 }
 
 func entriesOf(tally *run.Tally[entry]) []entry {

@@ -3,10 +3,9 @@ package diagnosis
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
-	"github.com/prvlens/prvlens/semantic"
+	"github.com/prvlens/prvlens/internal/base/workers"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -31,40 +30,45 @@ const maxBursts = 5000
 // Scatter returns a sample of the bursts of a span in which the chance of each is as
 // its length, so that brief ones do not hide those that take the time. It is empty without counters.
 func (a *Analysis) Scatter(ctx context.Context, s trace.Span) (*Scatter, error) {
-	counters := a.Counters()
-	if counters == nil || len(a.Judged) == 0 {
+	if a.Counters() == nil || len(a.Judged) == 0 {
 		return new(Scatter), nil
 	}
+	samples, err := sampleBursts(a, ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	scatter := new(Scatter)
+	for _, sample := range samples {
+		scatter.Bursts = append(scatter.Bursts, sample.Bursts...)
+		scatter.Total += sample.Total
+	}
+	a.listRegions(scatter)
+	return scatter, nil
+}
+
+// sampleBursts returns a sample for each judged thread.
+var sampleBursts = workers.Declare("bursts", func(a *Analysis, ctx context.Context, s trace.Span) ([]Scatter, error) {
+	counters := a.Counters()
 	stride := max(1, int64(float64(s.Duration())*float64(len(a.Judged))/maxBursts))
-	samples := make([][]Burst, len(a.Judged))
-	totals := make([]int, len(a.Judged))
-	err := semantic.EachRow(ctx, len(a.Judged), func(ctx context.Context, i int) error {
+	return workers.Map(ctx, "threads", len(a.Judged), func(ctx context.Context, i int) (sample Scatter, _ error) {
 		thread := a.Judged[i]
 		// Threads start at different points of the stride, so that they do not all sample the same phase.
 		untilSample := stride * int64(i) / int64(len(a.Judged))
-		return counters.Spread(ctx, thread, s, func(step *run.Step, part trace.Span, counts run.Counts) {
-			totals[i]++
+		err := counters.Spread(ctx, thread, s, func(step *run.Step, part trace.Span, counts run.Counts) {
+			sample.Total++
 			untilSample -= part.Duration()
 			if untilSample >= 0 {
 				return
 			}
 			untilSample = stride + untilSample%stride
-			samples[i] = append(samples[i], Burst{
+			sample.Bursts = append(sample.Bursts, Burst{
 				Span: a.Threads[thread].Clock.RecordedSpan(part), Thread: thread, Region: int(a.Sites[step.Site].Region),
 				Instructions: counts.Instructions, IPC: counts.Instructions / counts.Cycles,
 			})
 		})
+		return sample, err
 	})
-	if err != nil {
-		return nil, err
-	}
-	scatter := &Scatter{Bursts: slices.Concat(samples...)}
-	for _, total := range totals {
-		scatter.Total += total
-	}
-	a.listRegions(scatter)
-	return scatter, nil
-}
+})
 
 // listRegions replaces the region id of each burst with a position in the scatter's list.
 func (a *Analysis) listRegions(scatter *Scatter) {

@@ -75,7 +75,7 @@ func (a *Analysis) describeLeftOut(ctx context.Context, f *FocusReport) error {
 		phrase := a.duration(side.Duration()) + " " + side.word
 		ofRun := float64(side.Duration()) / float64(a.End)
 		if ofRun >= worthDescribing {
-			c, err := a.accountFor(ctx, side.Span, nil)
+			c, err := accountFor(a, ctx, accountQuestion{span: side.Span})
 			if err != nil {
 				return err
 			}

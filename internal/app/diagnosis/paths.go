@@ -1,7 +1,6 @@
 package diagnosis
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -19,24 +18,23 @@ type pathOrder struct {
 }
 
 func orderPaths(tree *run.Tree) *pathOrder {
-	children := make([][]run.Path, len(tree.Paths))
-	for path := 1; path < len(tree.Paths); path++ {
-		parent := tree.Paths[path].Parent
-		children[parent] = append(children[parent], run.Path(path))
-	}
 	o := &pathOrder{numbers: make([]int, len(tree.Paths)), ends: make([]int, len(tree.Paths)), calls: map[float64]timeline.Call{}}
-	var visit func(path run.Path, caller, depth int)
-	visit = func(path run.Path, caller, depth int) {
-		number := len(o.calls) + 1
-		o.numbers[path] = number
-		o.calls[float64(number)] = timeline.Call{Name: run.ShortName(tree.Paths[path].Function), Caller: float64(caller), Depth: depth}
-		slices.SortFunc(children[path], func(a, b run.Path) int { return cmp.Compare(tree.Paths[a].Function, tree.Paths[b].Function) })
-		for _, child := range children[path] {
-			visit(child, number, depth+1)
+	order := tree.PathsByName()
+	for i, path := range order {
+		node := tree.Paths[path]
+		call := timeline.Call{Name: run.ShortName(node.Function)}
+		if path != 0 {
+			call.Caller = float64(o.numbers[node.Parent])
+			call.Depth = o.calls[call.Caller].Depth + 1
 		}
-		o.ends[path] = len(o.calls) + 1
+		o.numbers[path] = i + 1
+		o.calls[float64(i+1)] = call
 	}
-	visit(0, 0, 0)
+	for _, path := range slices.Backward(order) {
+		parent := tree.Paths[path].Parent
+		o.ends[path] = max(o.ends[path], o.numbers[path]+1)
+		o.ends[parent] = max(o.ends[parent], o.ends[path])
+	}
 	return o
 }
 

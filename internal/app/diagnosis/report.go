@@ -113,7 +113,7 @@ func (a *Analysis) Report(ctx context.Context, s trace.Span) (*Report, error) {
 func (q *inquiry) inquire(ctx context.Context, r *Report) error {
 	workers, workersCtx := panics.WithContext(ctx)
 	workers.Go(func() (err error) {
-		q.account, err = q.accountFor(workersCtx, q.span, q.Counters())
+		q.account, err = accountFor(q.Analysis, workersCtx, accountQuestion{span: q.span, withCounters: true})
 		if err == nil {
 			q.devices, q.lostOnDevices, err = devices.Explain(workersCtx, q.Analysis.Analysis, q.deviceSpan, q.scratch)
 		}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"bytes"
 	"context"
 	"io"
 	"slices"
@@ -10,7 +11,7 @@ import (
 	"github.com/prvlens/prvlens/internal/app/export"
 	"github.com/prvlens/prvlens/internal/app/view"
 	"github.com/prvlens/prvlens/internal/base/ink"
-	"github.com/prvlens/prvlens/semantic"
+	"github.com/prvlens/prvlens/internal/base/workers"
 	"github.com/prvlens/prvlens/timeline"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -56,7 +57,7 @@ var askNumbers = writing("numbers", "Computing a table", func(l *localTrace, ctx
 		renameObjects(summary.Rows, v)
 		return export.Summary(out, format, v.Name, summary)
 	}
-	return l.writeIntervals(ctx, out, v, format)
+	return l.writeIntervals(ctx, out, q)
 })
 
 // withShortNames returns headings in which kernels have the names that people can read.
@@ -66,46 +67,6 @@ func withShortNames(headings []analyzer.Heading, info *trace.Info) []analyzer.He
 		headings[i].Label = info.Labels.Short(headings[i].Label)
 	}
 	return headings
-}
-
-func (l *localTrace) writeIntervals(ctx context.Context, out io.Writer, v *view.View, format export.Format) error {
-	tr, err := l.records(ctx, listedTypes(&v.Window)...)
-	if err != nil {
-		return err
-	}
-	rows, err := semantic.Bind(v.Drawn(l.info), tr)
-	if err != nil {
-		return err
-	}
-	span := v.Span(l.info)
-	intervals := export.NewIntervals(out, format, v.Name, withRowNames(l.infoOf(tr), v), &v.Window, span)
-	intervals.Rename(v.Names)
-	intervals.Split = v.Splitter(l.info)
-	for position := range v.NumRows(l.info) {
-		for bursts, err := range rows.Bursts(ctx, v.Row(position), span.From, span.To) {
-			if err != nil {
-				return err
-			}
-			if err := intervals.Write(v.Row(position), bursts); err != nil {
-				return err
-			}
-		}
-	}
-	return intervals.Close()
-}
-
-// withRowNames returns the trace's description with the names that a view gives its rows.
-func withRowNames(info *trace.Info, v *view.View) *trace.Info {
-	if len(v.RowNames) == 0 {
-		return info
-	}
-	names := make([]string, info.Count(v.Window.Level))
-	for row := range names {
-		names[row] = v.RowName(info, row)
-	}
-	renamed := *info
-	renamed.Names[v.Window.Level] = names
-	return &renamed
 }
 
 // WritePicture writes a view with its title, axes and legend.
@@ -133,20 +94,32 @@ var askPicture = writing("picture", "Drawing", func(l *localTrace, ctx context.C
 			return nil
 		})
 	}
+	data, err := drawTimeline(l, ctx, q)
+	if err == nil {
+		_, err = out.Write(data)
+	}
+	return err
+})
+
+// drawTimeline returns the file of a timeline's picture.
+var drawTimeline = workers.Declare("picture", func(l *localTrace, ctx context.Context, q picture) ([]byte, error) {
+	v := q.View
 	tr, err := l.records(ctx, drawnTypes(&v.View)...)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	lease := l.newLease()
 	defer lease.release()
 	rows, err := lease.rowsOf(ctx, tr, v.Drawn(l.info), v.Style.TimeMode, shareOf(v.Span(l.info), v.Rows, v.Window.Level, l.info))
 	if err != nil {
-		return err
+		return nil, err
 	}
 	pic := &timeline.Picture{Info: l.infoOf(tr), View: &v.View}
 	pic.Calls, err = l.calls(ctx, &v.View)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return page.Write(out, func(pen ink.Pen) error { return pic.Page(ctx, pen, tr, rows) })
+	var file bytes.Buffer
+	err = q.Page.Write(&file, func(pen ink.Pen) error { return pic.Page(ctx, pen, tr, rows) })
+	return file.Bytes(), err
 })

@@ -7,10 +7,17 @@ import (
 
 	"github.com/prvlens/prvlens/internal/app/remote/remotetest"
 	"github.com/prvlens/prvlens/internal/app/view"
+	"github.com/prvlens/prvlens/internal/base/store/pile"
 	"github.com/prvlens/prvlens/internal/dev/tracetest"
 )
 
+// shelvesAll names the variable that tells a worker what keepEverything has done.
+const shelvesAll = "PRVLENS_TEST_SHELVES_ALL"
+
 func TestMain(m *testing.M) {
+	if os.Getenv(shelvesAll) != "" {
+		pile.ShelfAbove = 0
+	}
 	remotetest.ActAsEngine(Serve)
 	tracetest.Main(m)
 }

@@ -21,5 +21,8 @@ func HostNamed(name string) *Host { return pool.Named(name) }
 // ConnectedHosts returns the hosts that have a link.
 func ConnectedHosts() []*Host { return pool.Connected() }
 
-// Disconnect ends all remote engines, and frees their jobs, queued or running.
-func Disconnect() { pool.Disconnect() }
+// Disconnect ends all workers and remote engines, and frees their jobs, queued or running.
+func Disconnect() {
+	replaceCrew(nil)
+	pool.Disconnect()
+}

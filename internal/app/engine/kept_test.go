@@ -39,14 +39,20 @@ var largeText = sync.OnceValue(func() string {
 	return text.String()
 })
 
-// largeTrace writes that trace, and has all its results kept in a cache of the test's own.
-func largeTrace(t *testing.T) (path, cache string) {
+// keepEverything has all results kept, in a cache of the test's own.
+func keepEverything(t *testing.T) (cache string) {
 	cache = t.TempDir()
 	t.Setenv("PRVLENS_CACHE", cache)
 	shelfAbove, slowEnough := pile.ShelfAbove, keepAbove
 	t.Cleanup(func() { pile.ShelfAbove, keepAbove = shelfAbove, slowEnough })
 	pile.ShelfAbove = 0
 	keepAbove = 0
+	return cache
+}
+
+// largeTrace writes that trace, and has all its results kept.
+func largeTrace(t *testing.T) (path, cache string) {
+	cache = keepEverything(t)
 	path = writeTrace(t, largeText())
 	writeLabels(t, path, "MPI_Barrier")
 	return path, cache

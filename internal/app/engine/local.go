@@ -26,6 +26,7 @@ type localTrace struct {
 
 	open      context.Context // ends when the trace is closed
 	trace     *trace.Trace
+	id        traceID // zero unless the trace is large enough for workers
 	board     *progress.Board
 	summaries *summaries
 	analysis  shared.Value[*diagnosis.Analysis]
@@ -38,6 +39,9 @@ func (l *localTrace) answer(ctx context.Context, r request) error {
 	defer progress.Start(ctx).End()
 	ctx, release := room.Guard(ctx)
 	defer release()
+	if l.id != (traceID{}) {
+		ctx = withWorkers(ctx, l.id)
+	}
 	err := r.compute(ctx, l)
 	if shortage, isShort := errors.AsType[room.MemoryError](context.Cause(ctx)); isShort && err != nil {
 		return shortage
@@ -51,29 +55,42 @@ func (l *localTrace) close() error { return l.trace.Close() }
 // openLocal reads a trace, and reports on it and then on its questions until it is closed.
 func (h *Handle) openLocal(ctx context.Context, path string) error {
 	h.release = outfile.Protect(inputFiles(path)...)
+	var mu sync.Mutex
 	var status Status
-	opts := parser.Options{Progress: func(done, total int64) {
-		status.Done, status.Total = done, total
+	update := func(change func(*Status)) {
+		mu.Lock()
+		defer mu.Unlock()
+		change(&status)
 		h.report(status)
-	}}
-	opts.Notice = func(notice string) { status.Notice = notice }
+		status.Notice = ""
+	}
+	var watching sync.WaitGroup
+	defer watching.Wait()
+	watchCtx, stopWatching := context.WithCancel(ctx)
+	defer stopWatching()
+	if c := currentCrew(); c != nil {
+		watching.Go(func() { c.Watch(watchCtx, func(workers []Worker) { update(func(s *Status) { s.Workers = workers }) }) })
+	}
+
+	watching.Go(func() {
+		h.board.Watch(watchCtx, func(work progress.Work) { update(func(s *Status) { s.Work = work }) })
+	})
+
+	var notice string
+	opts := parser.Options{Notice: func(text string) { notice = text }}
+	opts.Progress = func(done, total int64) { update(func(s *Status) { s.Done, s.Total = done, total }) }
 	if h.opts.Partial {
-		opts.Partial = func(tr *trace.Trace) {
-			status.Snapshot = h.localSnapshot(ctx, tr, false)
-			h.report(status)
-		}
+		opts.Partial = func(tr *trace.Trace) { update(func(s *Status) { s.Snapshot = h.localSnapshot(ctx, tr, false) }) }
 	}
 	tr, err := parse(ctx, path, opts)
 	if err != nil {
 		return err
 	}
-	status.Snapshot = h.localSnapshot(ctx, tr, true)
-	h.report(status)
-	status.Notice = ""
-	h.board.Watch(ctx, func(work progress.Work) {
-		status.Work = work
-		h.report(status)
+	update(func(s *Status) {
+		s.Snapshot = h.localSnapshot(ctx, tr, true)
+		s.Notice = notice
 	})
+	<-ctx.Done()
 	return nil
 }
 
@@ -97,6 +114,9 @@ func (h *Handle) localSnapshot(ctx context.Context, tr *trace.Trace, complete bo
 	}
 	if !complete {
 		l.reach = tr.Reach()
+	}
+	if shelf := tr.Shelf(); shelf != nil {
+		l.id = traceID{Path: tr.Path, Identity: shelf.Identity()}
 	}
 	return &Snapshot{Number: l.number, Info: l.info, Complete: complete, Reach: l.reach, recorded: tr.EventTypes, backend: l, running: &h.running}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/prvlens/prvlens/analyzer"
 	"github.com/prvlens/prvlens/internal/app/view"
+	"github.com/prvlens/prvlens/internal/base/workers"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/timeline"
 )
@@ -42,7 +43,7 @@ func (l logarithms) Bursts(ctx context.Context, row int, from, to int64) iter.Se
 }
 
 // survey finds the values of a table's control window.
-func (l *localTrace) survey(ctx context.Context, v *view.View) (*timeline.Legend, error) {
+var survey = workers.Declare("survey", func(l *localTrace, ctx context.Context, v *view.View) (*timeline.Legend, error) {
 	tr, err := l.records(ctx, listedTypes(&v.Window)...)
 	if err != nil {
 		return nil, err
@@ -55,7 +56,7 @@ func (l *localTrace) survey(ctx context.Context, v *view.View) (*timeline.Legend
 		}
 		return timeline.Survey(ctx, rows, l.info, &v.View)
 	})
-}
+})
 
 // logTable bins the logarithm of the control window, and then gives the columns
 // the limits of the window's own values.
@@ -67,7 +68,7 @@ func (l *localTrace) logTable(ctx context.Context, v *view.View) (*analyzer.Tabl
 	)
 	low, high := v.Table.Columns.Min, v.Table.Columns.Max
 	if v.Table.Columns.Fit {
-		legend, err := l.survey(ctx, v)
+		legend, err := survey(l, ctx, v)
 		if err != nil {
 			return nil, err
 		}

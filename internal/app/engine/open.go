@@ -16,6 +16,7 @@ type Status struct {
 	Note        string // what a remote trace waits for before it loads, such as its turn in a queue
 	Notice      string // what became of a large new index; it comes once, with the whole trace
 	Work        progress.Work
+	Workers     []Worker // of the engine that has the trace
 }
 
 // Loading reports whether another status will follow.

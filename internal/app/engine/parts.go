@@ -6,9 +6,12 @@ import (
 
 	"github.com/prvlens/prvlens/analyzer"
 	"github.com/prvlens/prvlens/internal/app/view"
+	"github.com/prvlens/prvlens/internal/base/progress"
 	"github.com/prvlens/prvlens/internal/base/summary"
+	"github.com/prvlens/prvlens/internal/base/workers"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/timeline"
+	"github.com/prvlens/prvlens/trace"
 )
 
 // PreparePart does one task's share of the evaluation of a view's windows, and keeps it.
@@ -59,3 +62,38 @@ func (l *localTrace) summarized(v *view.View) (windows []*semantic.Window) {
 	})
 	return windows
 }
+
+// evaluateOnWorkers has the workers, if there are any, keep the parts of a summary that are missing.
+func (l *localTrace) evaluateOnWorkers(ctx context.Context, tr *trace.Trace, w *semantic.Window, mode timeline.DrawMode) error {
+	count := workers.Count(ctx)
+	if count == 0 {
+		return nil
+	}
+	missing := summary.SlotFor(tr, w, mode.String()).Missing(count)
+	if len(missing) == 0 {
+		return nil
+	}
+	_, err := evaluateParts(l, progress.Doing(ctx, "Computing a view"), partsOfSummary{Window: w, Mode: mode, Parts: missing})
+	return err
+}
+
+type partsOfSummary struct {
+	Window *semantic.Window
+	Mode   timeline.DrawMode
+	Parts  []summary.Part
+}
+
+var evaluateParts = workers.Declare("summary", func(l *localTrace, ctx context.Context, q partsOfSummary) ([]struct{}, error) {
+	tr, err := l.records(ctx, listedTypes(q.Window)...)
+	if err != nil {
+		return nil, err
+	}
+	return workers.Split(ctx, "parts", len(q.Parts), func(ctx context.Context, s workers.Share) (none struct{}, _ error) {
+		for _, part := range q.Parts[s.First:s.End] {
+			if err := timeline.EvaluatePart(ctx, tr, q.Window, q.Mode, part.Index, part.Count); err != nil {
+				return none, err
+			}
+		}
+		return none, nil
+	})
+})

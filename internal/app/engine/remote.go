@@ -59,6 +59,7 @@ func (h *Handle) openRemote(ctx context.Context, host, path string) error {
 		}
 		status.Done, status.Total = p.Done, p.Total
 		status.Work = p.Work
+		status.Workers = p.Workers
 		status.Notice = ""
 		if p.Notice != "" {
 			status.Notice = host + ": " + p.Notice

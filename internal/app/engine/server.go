@@ -17,12 +17,15 @@ import (
 
 // Serve answers the questions of another prvlens, until the input or ctx ends.
 func Serve(ctx context.Context, in io.Reader, out io.Writer) error {
-	return remote.Serve(ctx, in, out, Build(), newServer().handle)
+	srv := newServer()
+	defer srv.workedOn.close()
+	return remote.Serve(ctx, in, out, Build(), srv.handle)
 }
 
 // ServeWith is like [Serve], and leaves the calls that are not the engine's to another handler.
 func ServeWith(ctx context.Context, in io.Reader, out io.Writer, other remote.Handler) error {
 	srv := newServer()
+	defer srv.workedOn.close()
 	return remote.Serve(ctx, in, out, Build(), func(ctx context.Context, name string, question []byte, part func([]byte) error) ([]byte, error) {
 		if _, isOurs := declarations[name]; !isOurs {
 			return other(ctx, name, question, part)
@@ -35,6 +38,8 @@ func ServeWith(ctx context.Context, in io.Reader, out io.Writer, other remote.Ha
 type server struct {
 	mu     sync.Mutex
 	traces map[int64][]*Snapshot // by the client's number; the oldest snapshot is first
+
+	workedOn workedOn
 }
 
 func newServer() *server { return &server{traces: map[int64][]*Snapshot{}} }
@@ -98,6 +103,7 @@ type statusMessage struct {
 	Done, Total int64
 	Notice      string
 	Work        progress.Work
+	Workers     []Worker
 
 	Info          *trace.Info // nil unless there is a new snapshot
 	Number, Reach int64
@@ -116,7 +122,7 @@ func serveTrace(ctx context.Context, srv *server, q openQuestion, sendPart partF
 	var lastSnapshot *Snapshot
 	var lastSent time.Time
 	notify := func(status Status) {
-		p := statusMessage{Done: status.Done, Total: status.Total, Notice: status.Notice, Work: status.Work}
+		p := statusMessage{Done: status.Done, Total: status.Total, Notice: status.Notice, Work: status.Work, Workers: status.Workers}
 		if s := status.Snapshot; s != nil && s != lastSnapshot {
 			srv.addSnapshot(q.Trace, s)
 			lastSnapshot = s

@@ -77,6 +77,9 @@ func evaluate(ctx context.Context, l *localTrace, key summaryKey) *entry {
 			if err != nil {
 				return err
 			}
+			if err := l.evaluateOnWorkers(ctx, tr, &e.key.Window, key.Mode); err != nil {
+				return err
+			}
 			e.summary, err = timeline.Evaluate(ctx, tr, &e.key.Window, key.Mode)
 			return err
 		})

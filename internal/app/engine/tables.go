@@ -6,6 +6,7 @@ import (
 
 	"github.com/prvlens/prvlens/analyzer"
 	"github.com/prvlens/prvlens/internal/app/view"
+	"github.com/prvlens/prvlens/internal/base/workers"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/timeline"
 	"github.com/prvlens/prvlens/trace"
@@ -55,22 +56,33 @@ func (l *localTrace) table(ctx context.Context, v *view.View) (t *analyzer.Table
 // windows, which it shares with the timelines of the same draw mode. log may be nil.
 func (l *localTrace) tabulate(ctx context.Context, spec analyzer.Spec, mode timeline.DrawMode, log *logScale) (*analyzer.Table, error) {
 	return kept(l, "table", spec, func() (*analyzer.Table, error) {
-		tr, err := l.records(ctx, listedTypes(spec.Control, spec.Data, spec.Plane)...)
-		if err != nil {
-			return nil, err
-		}
-		share := shareOf(spec.Range, spec.Rows, spec.Control.Level, l.info)
-		return withLease(l, func(lease *lease) (*analyzer.Table, error) {
-			return analyzer.TabulateFrom(ctx, tr, spec, func(w *semantic.Window) (semantic.Source, error) {
-				if log == nil || w != spec.Control {
-					return lease.rowsOf(ctx, tr, w, mode, share)
-				}
-				rows, err := lease.rowsOf(ctx, tr, log.window, mode, share)
-				return logarithms{Source: rows, factor: log.factor}, err
-			})
-		})
+		return tabulate(l, ctx, tabulation{spec: spec, mode: mode, log: log})
 	})
 }
+
+type tabulation struct {
+	spec analyzer.Spec
+	mode timeline.DrawMode
+	log  *logScale
+}
+
+var tabulate = workers.Declare("table", func(l *localTrace, ctx context.Context, q tabulation) (*analyzer.Table, error) {
+	spec := q.spec
+	tr, err := l.records(ctx, listedTypes(spec.Control, spec.Data, spec.Plane)...)
+	if err != nil {
+		return nil, err
+	}
+	share := shareOf(spec.Range, spec.Rows, spec.Control.Level, l.info)
+	return withLease(l, func(lease *lease) (*analyzer.Table, error) {
+		return analyzer.TabulateFrom(ctx, tr, spec, func(w *semantic.Window) (semantic.Source, error) {
+			if q.log == nil || w != spec.Control {
+				return lease.rowsOf(ctx, tr, w, q.mode, share)
+			}
+			rows, err := lease.rowsOf(ctx, tr, q.log.window, q.mode, share)
+			return logarithms{Source: rows, factor: q.log.factor}, err
+		})
+	})
+})
 
 // shareOf returns the part of the trace that a range of some rows is. No rows means all.
 func shareOf(r analyzer.Range, rows []int, level trace.Level, info *trace.Info) float64 {
@@ -92,14 +104,16 @@ func renameObjects(objects []analyzer.Heading, v *view.View) {
 
 func (l *localTrace) summary(ctx context.Context, v *view.View) (*analyzer.Summary, error) {
 	spec := analyzer.SummarySpec{Window: &v.Window, Columns: v.Table.Measures, Rows: v.Rows, Range: v.Span(l.info)}
-	return kept(l, "statistics", spec, func() (*analyzer.Summary, error) {
-		tr, err := l.records(ctx, listedTypes(&v.Window)...)
-		if err != nil {
-			return nil, err
-		}
-		return analyzer.Summarize(ctx, tr, spec)
-	})
+	return kept(l, "statistics", spec, func() (*analyzer.Summary, error) { return summarize(l, ctx, spec) })
 }
+
+var summarize = workers.Declare("statistics", func(l *localTrace, ctx context.Context, spec analyzer.SummarySpec) (*analyzer.Summary, error) {
+	tr, err := l.records(ctx, listedTypes(spec.Window)...)
+	if err != nil {
+		return nil, err
+	}
+	return analyzer.Summarize(ctx, tr, spec)
+})
 
 func (l *localTrace) statistics(ctx context.Context, v *view.View) (*analyzer.Table, error) {
 	summary, err := l.summary(ctx, v)

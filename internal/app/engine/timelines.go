@@ -6,6 +6,7 @@ import (
 	"image"
 	"time"
 
+	"github.com/prvlens/prvlens/internal/base/workers"
 	"github.com/prvlens/prvlens/timeline"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -84,6 +85,18 @@ func isWhole(v *timeline.View, info *trace.Info) bool {
 }
 
 func (l *localTrace) exact(ctx context.Context, q plot) (Exact, error) {
+	exact, err := sampleExactly(l, ctx, q)
+	if err != nil {
+		return Exact{}, err
+	}
+	exact.Meaning, err = withSummary(ctx, l, q.View, func(rows *timeline.Summary) (Meaning, error) {
+		return l.meaning(ctx, rows, q.View, exact.Frame, true)
+	})
+	return exact, err
+}
+
+// sampleExactly returns all of an Exact but its meaning.
+var sampleExactly = workers.Declare("exact", func(l *localTrace, ctx context.Context, q plot) (Exact, error) {
 	v := q.View
 	return withSummary(ctx, l, v, func(rows *timeline.Summary) (Exact, error) {
 		// The bursts that are open where the records end would spoil the scale.
@@ -101,13 +114,9 @@ func (l *localTrace) exact(ctx context.Context, q plot) (Exact, error) {
 		} else {
 			exact.Frame, err = timeline.Sample(ctx, rows, l.info, v, q.Size)
 		}
-		if err != nil {
-			return Exact{}, err
-		}
-		exact.Meaning, err = l.meaning(ctx, rows, v, exact.Frame, true)
 		return exact, err
 	})
-}
+})
 
 // Marks returns the message lines and event flags of a view.
 func (s *Snapshot) Marks(ctx context.Context, v *timeline.View, size image.Point) (*timeline.Marks, error) {
@@ -115,14 +124,18 @@ func (s *Snapshot) Marks(ctx context.Context, v *timeline.View, size image.Point
 }
 
 var askMarks = aboutTrace("marks", "Drawing lines and flags", func(l *localTrace, ctx context.Context, q plot) (*timeline.Marks, error) {
+	if !isWhole(q.View, l.info) {
+		return mark(l, ctx, q)
+	}
+	return kept(l, "marks", q, func() (*timeline.Marks, error) { return mark(l, ctx, q) })
+})
+
+var mark = workers.Declare("marks", func(l *localTrace, ctx context.Context, q plot) (*timeline.Marks, error) {
 	tr, err := l.records(ctx, drawnTypes(q.View)...)
 	if err != nil {
 		return nil, err
 	}
-	if !isWhole(q.View, l.info) {
-		return timeline.Mark(ctx, tr, q.View, q.Size)
-	}
-	return kept(l, "marks", q, func() (*timeline.Marks, error) { return timeline.Mark(ctx, tr, q.View, q.Size) })
+	return timeline.Mark(ctx, tr, q.View, q.Size)
 })
 
 // drawnTypes returns the event types that a view's picture asks for by number.
@@ -162,7 +175,9 @@ type search struct {
 	Backward bool
 }
 
-var askFind = aboutTrace("find", "Searching", func(l *localTrace, ctx context.Context, q search) (*timeline.Place, error) {
+var askFind = aboutTrace("find", "Searching", find)
+
+var find = workers.Declare("find", func(l *localTrace, ctx context.Context, q search) (*timeline.Place, error) {
 	return withSummary(ctx, l, q.View, func(rows *timeline.Summary) (*timeline.Place, error) {
 		tr, err := l.records(ctx, q.Target.Type)
 		if err != nil {

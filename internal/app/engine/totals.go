@@ -11,8 +11,9 @@ import (
 
 	"github.com/prvlens/prvlens/analyzer"
 	"github.com/prvlens/prvlens/internal/app/view"
-	"github.com/prvlens/prvlens/internal/base/progress"
+	"github.com/prvlens/prvlens/internal/base/workers"
 	"github.com/prvlens/prvlens/semantic"
+	"github.com/prvlens/prvlens/timeline"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -50,6 +51,15 @@ func (totals valueTotals) add(value float64, more valueTotal) error {
 	return nil
 }
 
+func (totals valueTotals) merge(others valueTotals) error {
+	for value, total := range others {
+		if err := totals.add(value, total); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // A totalsQuestion holds all that the totals depend on.
 type totalsQuestion struct {
 	Values, Bytes *semantic.Window // Bytes may be nil
@@ -73,7 +83,7 @@ func (l *localTrace) totals(ctx context.Context, v *view.View) (*analyzer.Summar
 	span := v.Span(l.info)
 	span.To = min(span.To, l.info.End)
 	q := totalsQuestion{Values: v.Drawn(l.info), Bytes: v.Table.Data.Window, Rows: v.Rows, Span: trace.Span{From: span.From, To: span.To}}
-	totals, err := kept(l, "totals", q, func() (valueTotals, error) { return l.sumUp(ctx, v, &q) })
+	totals, err := kept(l, "totals", q, func() (valueTotals, error) { return sumUp(l, ctx, &q) })
 	if err != nil {
 		return nil, err
 	}
@@ -128,7 +138,7 @@ func totalColumns(q *totalsQuestion, traceUnit trace.Unit, allTime int64) (colum
 	return columns
 }
 
-func (l *localTrace) sumUp(ctx context.Context, v *view.View, q *totalsQuestion) (valueTotals, error) {
+var sumUp = workers.Declare("totals", func(l *localTrace, ctx context.Context, q *totalsQuestion) (valueTotals, error) {
 	tr, err := l.records(ctx, listedTypes(q.Values, q.Bytes)...)
 	if err != nil {
 		return nil, err
@@ -147,23 +157,24 @@ func (l *localTrace) sumUp(ctx context.Context, v *view.View, q *totalsQuestion)
 	if err != nil {
 		return nil, err
 	}
-	task := progress.Start(ctx)
-	defer task.End()
-	var mu sync.Mutex
-	all := valueTotals{}
-	rows := v.NumRows(l.info)
-	err = semantic.EachRow(ctx, rows, func(ctx context.Context, position int) error {
-		totals, err := s.sumRow(ctx, v.Row(position))
-		task.Add(1 / float64(rows))
-		mu.Lock()
-		defer mu.Unlock()
-		for value, total := range totals {
-			err = cmp.Or(err, all.add(value, total))
-		}
-		return err
+	rows := timeline.View{Window: *q.Values, Rows: q.Rows}
+	shares, err := workers.Split(ctx, "rows", rows.NumRows(l.info), func(ctx context.Context, positions workers.Share) (valueTotals, error) {
+		var mu sync.Mutex
+		some := valueTotals{}
+		err := positions.Each(ctx, func(ctx context.Context, position int) error {
+			totals, err := s.sumRow(ctx, rows.Row(position))
+			mu.Lock()
+			defer mu.Unlock()
+			return cmp.Or(err, some.merge(totals))
+		})
+		return some, err
 	})
+	all := valueTotals{}
+	for _, share := range shares {
+		err = cmp.Or(err, all.merge(share))
+	}
 	return all, err
-}
+})
 
 // A summer sums up one row after another.
 type summer struct {

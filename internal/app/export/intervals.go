@@ -35,20 +35,14 @@ const valueWidth = 16
 // NewIntervals starts writing the bursts of a window's rows over a range. The
 // window must have passed [semantic.Window.Check].
 func NewIntervals(out io.Writer, format Format, name string, info *trace.Info, w *semantic.Window, span analyzer.Range) *Intervals {
-	if span.To == 0 || span.To > info.End {
-		span.To = info.End
-	}
-	iv := &Intervals{
-		printer: printer{out: out}, format: format, info: info, level: w.Level, span: span,
-		labeler: semantic.NewLabeler(w, info).Strict(), labels: map[float64]string{}, row: -1,
-	}
-	iv.noLabel = iv.escape("")
+	iv := ResumeIntervals(out, format, info, w, span)
+	iv.count = 0
 	switch format {
 	case CSV:
 		iv.text("object,begin_ns,duration_ns,value,label")
 		iv.line()
 	case JSON:
-		iv.jsonHead(name, w.Level, span, info.Unit)
+		iv.jsonHead(name, w.Level, iv.span, info.Unit)
 		iv.text(`,"intervals":[`)
 	default:
 		iv.textHeader()
@@ -56,12 +50,31 @@ func NewIntervals(out io.Writer, format Format, name string, info *trace.Info, w
 	return iv
 }
 
-func (iv *Intervals) textHeader() {
+// ResumeIntervals is like [NewIntervals] for a text that follows the first row of another.
+func ResumeIntervals(out io.Writer, format Format, info *trace.Info, w *semantic.Window, span analyzer.Range) *Intervals {
+	if span.To == 0 || span.To > info.End {
+		span.To = info.End
+	}
+	iv := &Intervals{
+		printer: printer{out: out}, format: format, info: info, level: w.Level, span: span,
+		labeler: semantic.NewLabeler(w, info).Strict(), labels: map[float64]string{}, row: -1, count: 1,
+	}
+	iv.noLabel = iv.escape("")
+	if format != CSV && format != JSON {
+		iv.measureColumns()
+	}
+	return iv
+}
+
+func (iv *Intervals) measureColumns() {
 	iv.objectWidth = len("object")
 	for row := range iv.info.Count(iv.level) {
 		iv.objectWidth = max(iv.objectWidth, widthOf(iv.info.Name(iv.level, row)))
 	}
 	iv.timeWidth = 2 + max(len("duration_ns"), len(strconv.FormatInt(iv.span.To*int64(iv.info.Unit), 10)))
+}
+
+func (iv *Intervals) textHeader() {
 	iv.left("object", iv.objectWidth)
 	iv.right("begin_ns", iv.timeWidth)
 	iv.right("duration_ns", iv.timeWidth)
@@ -120,6 +133,9 @@ func (iv *Intervals) describe(line *interval, b *semantic.Burst) {
 		line.label = iv.escape(exact.Name)
 	}
 }
+
+// Flush writes all that has come so far, and leaves the output open.
+func (iv *Intervals) Flush() error { return iv.flush() }
 
 // Close ends the output.
 func (iv *Intervals) Close() error {

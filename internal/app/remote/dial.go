@@ -7,8 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"os/exec"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/hashicorp/yamux"
@@ -35,15 +38,39 @@ func (d Dialer) Dial(ctx context.Context) (*Link, error) {
 		d.Tell = func(string) {}
 	}
 	d.Tell("Connecting to " + d.Host)
-	sshCtx, kill := context.WithCancel(context.Background())
-	stderr := &stderrLog{dialer: d}
-	cmd := ssh(sshCtx, d.Host, inLoginShell(d.script()))
+	login := func(ctx context.Context) *exec.Cmd { return ssh(ctx, d.Host, inLoginShell(d.script())) }
+	return d.connect(ctx, login, &stderrLog{dialer: d})
+}
+
+// DialHere is like Dial for an engine that the launcher starts from this machine and this program.
+// The host is only its name.
+func (d Dialer) DialHere(ctx context.Context, environment []string) (*Link, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	d.Tell = func(string) {}
+	relay := func(ctx context.Context) *exec.Cmd {
+		cmd := exec.CommandContext(ctx, self, "serve", fmt.Sprint("--jobs=", d.Jobs), "--launch="+d.Launch)
+		cmd.Env = environment
+		cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) } // It must live to stop the launcher.
+		cmd.WaitDelay = 2 * stopTimeout
+		return cmd
+	}
+	return d.connect(ctx, relay, &stderrLog{dialer: d, loggedIn: true})
+}
+
+// connect starts the command that leads to the engine, and waits for its greeting.
+func (d Dialer) connect(ctx context.Context, command func(context.Context) *exec.Cmd, stderr *stderrLog) (*Link, error) {
+	isLogin := !stderr.isLoggedIn()
+	cmdCtx, kill := context.WithCancel(context.Background())
+	cmd := command(cmdCtx)
 	cmd.Stderr = stderr
 	out, outErr := cmd.StdinPipe()
 	pipe, inErr := cmd.StdoutPipe()
 	if err := cmp.Or(outErr, inErr, cmd.Start()); err != nil {
 		kill()
-		return nil, d.failure("cannot run ssh: " + err.Error())
+		return nil, d.failure("cannot run " + cmd.Args[0] + ": " + err.Error())
 	}
 	hangUp := sync.OnceValue(func() string {
 		defer kill()
@@ -57,7 +84,9 @@ func (d Dialer) Dial(ctx context.Context) (*Link, error) {
 		return stderr.String()
 	})
 
-	_, _ = io.WriteString(out, replacedShellProbe) // if ssh has ended, its output says why
+	if isLogin {
+		_, _ = io.WriteString(out, replacedShellProbe) // if ssh has ended, its output says why
+	}
 	stop := context.AfterFunc(ctx, func() { hangUp() })
 	in := bufio.NewReader(pipe)
 	refused := d.awaitGreeting(in, stderr)

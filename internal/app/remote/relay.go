@@ -12,10 +12,20 @@ import (
 	"time"
 )
 
-// launcherEnvironment sets defaults of srun, which its flags override.
-var launcherEnvironment = []string{
-	"SLURM_UNBUFFEREDIO=1", // or srun holds an answer back until a line ends
-	"SLURM_NTASKS=1",       // or srun may fill a whole node, or an allocation, with tasks
+// A Launcher is shell code, such as "srun -c 32", that runs the command after it.
+type Launcher struct {
+	Code string
+	// Tasks is how many tasks srun asks for, unless its flags say otherwise. All but the first
+	// exit at once, and leave their cores to the workers.
+	Tasks int
+}
+
+// environment sets defaults of srun, which its flags override.
+func (l Launcher) environment() []string {
+	return []string{
+		"SLURM_UNBUFFEREDIO=1",                       // or srun holds an answer back until a line ends
+		fmt.Sprint("SLURM_NTASKS=", max(1, l.Tasks)), // or srun may fill a whole node, or an allocation, with tasks
+	}
 }
 
 // IsSpareTask reports whether srun started this process beside a first task,
@@ -25,10 +35,9 @@ func IsSpareTask() bool {
 	return task != "" && task != "0"
 }
 
-// Relay runs this program with some arguments under a launcher, which is shell
-// code such as "srun -c 32". It is there to stop the launcher when the input
-// ends: a queued srun reads none, and ssh without a terminal sends no signal.
-func Relay(ctx context.Context, in io.Reader, out, errOut io.Writer, b Build, launcher string, args ...string) error {
+// Relay runs this program with some arguments under a launcher. It is there to stop
+// the launcher when the input ends: a queued srun reads none, and ssh without a terminal sends no signal.
+func Relay(ctx context.Context, in io.Reader, out, errOut io.Writer, b Build, launcher Launcher, args ...string) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
@@ -65,23 +74,23 @@ func Relay(ctx context.Context, in io.Reader, out, errOut io.Writer, b Build, la
 		_, _ = fmt.Fprintf(errOut, "%s%s %s\n", mark, saysProgress, lines.Text())
 	}
 	if err := cmd.Wait(); err != nil && ctx.Err() == nil {
-		return fmt.Errorf("%s: %w", launcher, err)
+		return fmt.Errorf("%s: %w", launcher.Code, err)
 	}
 	return nil
 }
 
 // launchCommand returns the shell that runs a launcher with a program after it.
 // The launcher may be several commands, so all are stopped as a process group.
-func launchCommand(ctx context.Context, launcher string, program []string) *exec.Cmd {
+func launchCommand(ctx context.Context, launcher Launcher, program []string) *exec.Cmd {
 	shell := []string{"/bin/sh"}
 	if bash, err := exec.LookPath("bash"); err == nil { // only bash inherits functions such as module
 		shell = []string{bash, "--norc"}
 	}
 	// With a trap, the shell waits for the command that it is running before it exits.
-	script := "trap exit TERM; " + launcher + ` "$@"`
+	script := "trap exit TERM; " + launcher.Code + ` "$@"`
 	args := append(shell[1:], "-c", script, "launch")
 	cmd := exec.CommandContext(ctx, shell[0], append(args, program...)...)
-	cmd.Env = append(os.Environ(), launcherEnvironment...)
+	cmd.Env = append(os.Environ(), launcher.environment()...)
 	cmd.WaitDelay = stopTimeout
 	cmd.Cancel = func() error { return signalGroup(cmd, syscall.SIGTERM) }
 	startOwnGroup(cmd)

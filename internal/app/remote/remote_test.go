@@ -22,7 +22,7 @@ var build = Build{"1234", "v1"}
 func TestMain(m *testing.M) {
 	remotetest.ActAsEngine(func(ctx context.Context, in io.Reader, out io.Writer) error {
 		if launcher, found := strings.CutPrefix(os.Args[len(os.Args)-1], "--launch="); found {
-			return Relay(ctx, in, out, os.Stderr, build, launcher, "serve")
+			return Relay(ctx, in, out, os.Stderr, build, Launcher{Code: launcher}, "serve")
 		}
 		return Serve(ctx, in, out, build, answer)
 	})

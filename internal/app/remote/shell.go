@@ -14,9 +14,10 @@ type Settings struct {
 	Program string `json:"program,omitempty"` // a name or a path; prvlens if empty
 	Setup   string `json:"setup,omitempty"`   // shell code that runs first
 
-	// Launch and Jobs are not remembered: the user should ask for a job each time.
-	Launch string `json:"-"` // shell code that precedes the program
-	Jobs   int    `json:"-"` // the most cores to use; 0 leaves that to the engine
+	// These three are not remembered: the user should ask for a job each time.
+	Launch  string `json:"-"` // shell code that precedes the program
+	Jobs    int    `json:"-"` // the most cores to use; 0 leaves that to the engine
+	Workers int    `json:"-"` // the number of engines that work for it
 }
 
 // Check finds what could not be passed to a host.
@@ -55,6 +56,9 @@ func (s Settings) script() string {
 	serve := "exec " + program + " serve"
 	if s.Jobs > 0 {
 		serve += fmt.Sprint(" --jobs ", s.Jobs)
+	}
+	if s.Workers > 0 {
+		serve += fmt.Sprint(" --workers ", s.Workers)
 	}
 	if s.Launch != "" {
 		serve += " --launch=" + quote(s.Launch)

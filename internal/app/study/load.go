@@ -50,6 +50,9 @@ func Load(ctx context.Context, paths []string, choice Choice, progress func(done
 	if err != nil {
 		return nil, err
 	}
+	if choice.Event == 0 {
+		engine.PrepareRuns(ctx, slices.DeleteFunc(slices.Clone(files), cubex.Is))
+	}
 	var runs []*Run
 	for i, path := range files {
 		progress(i, len(files), path)

@@ -122,7 +122,11 @@ func (w *Workbench) askHost(name string, problem error, then func(home string)) 
 	}
 	confirm := func(install bool) {
 		name := strings.TrimSpace(host.Text)
-		s := remote.Settings{Program: strings.TrimSpace(program.Text), Setup: setup.Text, Launch: strings.TrimSpace(launch.Text), Jobs: recalled.Jobs}
+		s := remote.Settings{Program: strings.TrimSpace(program.Text), Setup: setup.Text, Launch: strings.TrimSpace(launch.Text)}
+		s.Jobs = recalled.Jobs
+		if s.Launch != "" {
+			s.Workers = recalled.Workers
+		}
 		if name == "" || remote.Host(name+":") != name {
 			d.Report(fmt.Errorf("%q is no host; ports and options belong in ~/.ssh/config", name))
 			return

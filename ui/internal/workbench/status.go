@@ -20,10 +20,11 @@ import (
 // its right side the latest notice and the work in progress.
 type status struct {
 	*fyne.Container
-	bench  *Workbench
-	text   *kit.Surface
-	cancel *kit.Tool
-	resume *kit.Tool
+	bench   *Workbench
+	text    *kit.Surface
+	cancel  *kit.Tool
+	resume  *kit.Tool
+	workers *workersTool
 
 	hint   string
 	notice model.Notice
@@ -48,7 +49,8 @@ func newStatus(w *Workbench) *status {
 	s.text.OnClick = func(image.Point) { s.showNotice() }
 	s.cancel = kit.NewTool(nil, "Cancel", s.cancelTask, func(bool) {})
 	s.resume = kit.NewTool(nil, "Resume", func() { w.trace().Resume() }, func(bool) {})
-	s.Container = container.NewBorder(nil, nil, nil, container.NewHBox(s.resume, s.cancel), s.text)
+	s.workers = newWorkersTool(w)
+	s.Container = container.NewBorder(nil, nil, nil, container.NewHBox(s.resume, s.cancel, s.workers.Tool), s.text)
 	return s
 }
 
@@ -122,6 +124,9 @@ func (s *status) sync() {
 	}
 	if t := s.bench.trace(); (t != nil && t.IsCancelled) != s.resume.Visible() {
 		kit.SetVisible(s.resume, !s.resume.Visible())
+		s.Refresh()
+	}
+	if s.workers.sync() {
 		s.Refresh()
 	}
 	if now != s.task || s.notice != s.bench.model.Notice {

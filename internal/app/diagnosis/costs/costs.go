@@ -14,7 +14,7 @@ import (
 	"github.com/prvlens/prvlens/internal/app/diagnosis/profile"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/waits"
-	"github.com/prvlens/prvlens/semantic"
+	"github.com/prvlens/prvlens/internal/base/workers"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -36,12 +36,56 @@ func (t *siteTime) add(other siteTime) {
 
 type builder struct {
 	*waits.Analysis
-	span    trace.Span
-	threads []sums
+	span trace.Span
 
-	mu    sync.Mutex
-	sites []siteTime
-	sent  map[threadAndSite]int64 // bytes
+	mu sync.Mutex
+	tally
+}
+
+// A tally is what the steps and messages of some threads come to.
+type tally struct {
+	threads []sums // nil for the others
+	sites   []siteTime
+	sent    map[threadAndSite]int64 // bytes
+}
+
+func newBuilder(a *waits.Analysis, s trace.Span) *builder {
+	empty := tally{threads: make([]sums, len(a.Threads)), sites: make([]siteTime, len(a.Sites)), sent: map[threadAndSite]int64{}}
+	return &builder{Analysis: a, span: s, tally: empty}
+}
+
+// tallyThreads returns the tallies of some shares of the threads.
+var tallyThreads = workers.Declare("costs", func(a *waits.Analysis, ctx context.Context, s trace.Span) ([]tally, error) {
+	counters := a.Counters()
+	return workers.Split(ctx, "threads", len(a.Threads), func(ctx context.Context, threads workers.Share) (tally, error) {
+		b := newBuilder(a, s)
+		err := threads.Each(ctx, func(ctx context.Context, thread int) error {
+			b.addSteps(thread)
+			b.addMessages(thread)
+			if counters == nil {
+				return nil
+			}
+			return counters.Spread(ctx, thread, s, func(step *run.Step, _ trace.Span, counts run.Counts) {
+				b.add(thread, instructions, a.PathOf(step.Site), counts.Instructions)
+				b.add(thread, cycles, a.PathOf(step.Site), counts.Cycles)
+			})
+		})
+		return b.tally, err
+	})
+})
+
+func (t *tally) merge(other tally) {
+	for thread, sums := range other.threads {
+		if sums != nil {
+			t.threads[thread] = sums
+		}
+	}
+	for site, time := range other.sites {
+		t.sites[site].add(time)
+	}
+	for at, bytes := range other.sent {
+		t.sent[at] += bytes
+	}
 }
 
 type threadAndSite struct {
@@ -51,22 +95,13 @@ type threadAndSite struct {
 
 // Of returns the profile of a span of a run.
 func Of(ctx context.Context, a *waits.Analysis, s trace.Span) (*profile.Profile, error) {
-	b := &builder{Analysis: a, span: s, threads: make([]sums, len(a.Threads)), sites: make([]siteTime, len(a.Sites))}
-	b.sent = map[threadAndSite]int64{}
-	counters := a.Counters()
-	err := semantic.EachRow(ctx, len(a.Threads), func(ctx context.Context, thread int) error {
-		b.addSteps(thread)
-		b.addMessages(thread)
-		if counters == nil {
-			return nil
-		}
-		return counters.Spread(ctx, thread, s, func(step *run.Step, _ trace.Span, counts run.Counts) {
-			b.add(thread, instructions, a.PathOf(step.Site), counts.Instructions)
-			b.add(thread, cycles, a.PathOf(step.Site), counts.Cycles)
-		})
-	})
+	tallies, err := tallyThreads(a, ctx, s)
 	if err != nil {
 		return nil, err
+	}
+	b := newBuilder(a, s)
+	for _, t := range tallies {
+		b.merge(t)
 	}
 	for at, bytes := range b.sent {
 		b.add(int(at.thread), bytesSent, a.PathOf(at.site), float64(bytes))
@@ -195,12 +230,14 @@ func (b *builder) profile() *profile.Profile {
 	system, locations := systemOf(b.Run)
 	p.Trees[profile.Metrics] = traceMetrics
 	p.Trees[profile.System] = system
-	for _, node := range b.Paths {
-		p.Trees[profile.Calls] = append(p.Trees[profile.Calls], profile.Node{Name: node.Function, Parent: int(node.Parent)})
+	nodes := make([]int, len(b.Paths)) // by path
+	for node, path := range b.PathsByName() {
+		nodes[path] = node
+		p.Trees[profile.Calls] = append(p.Trees[profile.Calls], profile.Node{Name: b.Paths[path].Function, Parent: nodes[b.Paths[path].Parent]})
 	}
 	p.Trees[profile.Calls][0].Parent = -1
 	inOrder := func(a, b metricAndPath) int {
-		return cmp.Or(cmp.Compare(a.metric, b.metric), cmp.Compare(a.path, b.path))
+		return cmp.Or(cmp.Compare(a.metric, b.metric), cmp.Compare(nodes[a.path], nodes[b.path]))
 	}
 	for thread, values := range b.threads {
 		for _, at := range slices.SortedFunc(maps.Keys(values), inOrder) {
@@ -210,7 +247,7 @@ func (b *builder) profile() *profile.Profile {
 			}
 			cell := profile.Cell{Value: value}
 			cell.At[profile.Metrics] = at.metric
-			cell.At[profile.Calls] = int32(at.path)
+			cell.At[profile.Calls] = int32(nodes[at.path])
 			cell.At[profile.System] = int32(locations[thread])
 			p.Cells = append(p.Cells, cell)
 		}

@@ -11,7 +11,7 @@ import (
 	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/waits"
 	"github.com/prvlens/prvlens/internal/base/producer"
-	"github.com/prvlens/prvlens/semantic"
+	"github.com/prvlens/prvlens/internal/base/workers"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -164,27 +164,29 @@ func ShowsLosses(r *run.Run) bool {
 	return r.HasMPI() || r.HasDevices() || followsProgram && !r.Gaps.NoStates && !producer.HasOnlySlices(&r.Objects)
 }
 
-func measure(ctx context.Context, a *waits.Analysis, s trace.Span) (Measurement, error) {
-	r := a.Run
-	m := Measurement{Run: r, Span: s, Usages: make([]Usage, len(r.Judged))}
-	counters := r.Counters()
-	err := semantic.EachRow(ctx, len(m.Usages), func(ctx context.Context, i int) error {
-		var u Usage
-		defer func() { m.Usages[i] = u }()
-		for step, part := range a.Effective(r.Judged[i], s) {
-			u.Add(step, part.Duration())
-		}
-		if counters == nil {
-			return nil
-		}
-		return counters.Spread(ctx, r.Judged[i], s, func(_ *run.Step, _ trace.Span, counts run.Counts) { u.Counts.Add(counts) })
-	})
+func measure(ctx context.Context, a *waits.Analysis, s trace.Span) (m Measurement, err error) {
+	m = Measurement{Run: a.Run, Span: s}
+	m.Usages, err = usagesOf(a, ctx, s)
 	if err != nil {
 		return m, err
 	}
 	m.Devices, err = devices.FactorsOf(ctx, a, s)
 	return m, err
 }
+
+// usagesOf returns those of the judged threads.
+var usagesOf = workers.Declare("usages", func(a *waits.Analysis, ctx context.Context, s trace.Span) ([]Usage, error) {
+	counters := a.Counters()
+	return workers.Map(ctx, "threads", len(a.Judged), func(ctx context.Context, i int) (u Usage, err error) {
+		for step, part := range a.Effective(a.Judged[i], s) {
+			u.Add(step, part.Duration())
+		}
+		if counters != nil {
+			err = counters.Spread(ctx, a.Judged[i], s, func(_ *run.Step, _ trace.Span, counts run.Counts) { u.Counts.Add(counts) })
+		}
+		return u, err
+	})
+})
 
 // factors takes a time for each thread, and that on an ideal network if it is known.
 func factors(times []float64, ideal *float64, s trace.Span) Factors {

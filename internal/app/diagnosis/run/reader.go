@@ -114,7 +114,7 @@ func (r *reader) read(ctx context.Context, team *teamBuilder, m *member) error {
 	}
 	stop := r.changes.start(r.states.Bursts(ctx, thread, 0, r.run.End))
 	defer stop()
-	span := r.task.Span(len(r.run.Threads), 0, r.run.End)
+	span := r.task.Span(r.taskThreads, 0, r.run.End)
 	edges := 0
 	var lastEvent int64
 	for edge, err := range r.run.trace.Slices(ctx, thread, r.events, r.nestingOf) {

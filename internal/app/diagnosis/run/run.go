@@ -15,8 +15,10 @@ package run
 import (
 	"cmp"
 	"context"
+	"math/rand/v2"
 	"slices"
 
+	"github.com/prvlens/prvlens/internal/base/producer"
 	"github.com/prvlens/prvlens/internal/base/progress"
 	"github.com/prvlens/prvlens/internal/base/store/paged"
 	"github.com/prvlens/prvlens/trace"
@@ -45,8 +47,12 @@ type Run struct {
 	IsCapture bool
 	WorldSize int
 
-	trace *trace.Trace `wire:"-"`
+	edition uint64
+	trace   *trace.Trace `wire:"-"`
 }
+
+// Edition tells this reading of a trace from any other, whose sites may have other numbers.
+func (r *Run) Edition() uint64 { return r.edition }
 
 // Stores say where the lists of a run go. Those in Scratch are needed only until its waits are marked.
 type Stores struct{ Kept, Scratch *paged.Store }
@@ -72,12 +78,20 @@ type linker struct {
 	matched   []Collectives         // not yet attached to their calls
 }
 
-// Read reads a whole trace. Each thread's steps are complete once a [WaitPainter] has gone over them.
-func Read(ctx context.Context, tr *trace.Trace, stores Stores) (*Run, error) {
-	r := &Run{Threads: make([]Thread, tr.Count(trace.Thread)), LastToFinalize: None}
+func newLinker(tr *trace.Trace, stores Stores) *linker {
+	r := &Run{Threads: make([]Thread, tr.Count(trace.Thread)), LastToFinalize: None, edition: rand.Uint64()}
 	r.Attach(tr)
+	r.TaskRuntime = producer.Has(r.Info, producer.RuntimeTask) && !producer.Has(r.Info, producer.RegionFunction)
+	r.WorldSize, r.IsCapture = producer.Capture(&r.Objects)
 	l := &linker{Run: r, Stores: stores, explained: make([]bitSet, len(r.Threads))}
 	l.newNeeds = paged.NewBuilders[Need](stores.Scratch, len(r.Threads))
+	return l
+}
+
+// Read reads a whole trace. Each thread's steps are complete once a [WaitPainter] has gone over them.
+func Read(ctx context.Context, tr *trace.Trace, stores Stores) (*Run, error) {
+	l := newLinker(tr, stores)
+	r := l.Run
 	if err := l.readTasks(progress.Doing(ctx, "Reading the threads")); err != nil {
 		return nil, err
 	}

@@ -11,19 +11,21 @@ import (
 
 	"github.com/prvlens/prvlens/internal/base/producer"
 	"github.com/prvlens/prvlens/internal/base/progress"
+	"github.com/prvlens/prvlens/internal/base/workers"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
 )
 
 // A source is what the readers of all threads share.
 type source struct {
-	run      *linker
-	task     *progress.Task
-	states   *semantic.Rows // as every other view sees them
-	events   trace.Selection
-	meanings map[uint32]*producer.Type // of the selected events
-	streams  streamSource
-	tree     *treeBuilder
+	run         *linker
+	task        *progress.Task
+	taskThreads int            // that the task has
+	states      *semantic.Rows // as every other view sees them
+	events      trace.Selection
+	meanings    map[uint32]*producer.Type // of the selected events
+	streams     streamSource
+	tree        *treeBuilder
 
 	mu      sync.Mutex
 	readers []*reader // those that are free, each with what it has learnt of the labels
@@ -31,21 +33,16 @@ type source struct {
 
 // readTasks gives each thread its steps and calls, and ties the threads of each task together.
 func (l *linker) readTasks(ctx context.Context) error {
-	l.TaskRuntime = producer.Has(l.Info, producer.RuntimeTask) && !producer.Has(l.Info, producer.RegionFunction)
-	l.WorldSize, l.IsCapture = producer.Capture(&l.Objects)
 	s, err := newSource(l)
 	if err != nil {
 		return err
 	}
-	s.task = progress.Start(ctx)
-	defer s.task.End()
-	// One core reads all threads of a task, unless that would leave others idle.
-	tasks := l.Count(trace.Task)
-	results := make([]taskResult, tasks)
-	err = semantic.EachRow(ctx, tasks, func(ctx context.Context, task int) (err error) {
-		results[task], err = s.readTask(ctx, task, tasks < runtime.GOMAXPROCS(0))
-		return err
-	})
+	var results []taskResult
+	if tasks := l.Count(trace.Task); tasks > 1 && workers.Count(ctx) > 0 {
+		results, err = s.gather(ctx)
+	} else {
+		results, err = s.readShare(ctx, workers.Share{End: tasks})
+	}
 	if err != nil {
 		return err
 	}
@@ -59,6 +56,27 @@ func (l *linker) readTasks(ctx context.Context) error {
 		l.Gaps.add(result.gaps)
 	}
 	return nil
+}
+
+// readShare reads some tasks. One core reads all threads of a task, unless that would leave others idle.
+func (s *source) readShare(ctx context.Context, tasks workers.Share) ([]taskResult, error) {
+	s.task = progress.Start(ctx)
+	defer s.task.End()
+	first, end := s.run.threadsOf(tasks)
+	s.taskThreads = end - first
+	results := make([]taskResult, tasks.Len())
+	err := tasks.Each(ctx, func(ctx context.Context, task int) (err error) {
+		results[task-tasks.First], err = s.readTask(ctx, task, tasks.Len() < runtime.GOMAXPROCS(0))
+		return err
+	})
+	return results, err
+}
+
+// threadsOf returns the threads of some tasks.
+func (r *Run) threadsOf(tasks workers.Share) (first, end int) {
+	first, _ = r.Within(trace.Task, tasks.First, trace.Thread)
+	_, end = r.Within(trace.Task, tasks.End-1, trace.Thread)
+	return first, end
 }
 
 // A taskResult is what reading a task adds to the run, besides its threads.
@@ -125,8 +143,8 @@ func (s *source) readTask(ctx context.Context, task int, onAllCores bool) (resul
 	// Workers take their call paths from their master, so that is read first.
 	for i, m := range team.members {
 		if onAllCores && i > 0 {
-			workers := team.members[i:]
-			err := semantic.EachRow(ctx, len(workers), func(ctx context.Context, i int) error { return s.readThread(ctx, team, workers[i]) })
+			rest := team.members[i:]
+			err := semantic.EachRow(ctx, len(rest), func(ctx context.Context, i int) error { return s.readThread(ctx, team, rest[i]) })
 			if err != nil {
 				return result, err
 			}

@@ -67,6 +67,25 @@ func (t *Tree) Functions(p Path) []string {
 	return names
 }
 
+// PathsByName returns all paths, depth first and by name. Unlike their numbers, that order is the same in every read of a trace.
+func (t *Tree) PathsByName() (order []Path) {
+	children := make([][]Path, len(t.Paths))
+	for path := 1; path < len(t.Paths); path++ {
+		parent := t.Paths[path].Parent
+		children[parent] = append(children[parent], Path(path))
+	}
+	var visit func(Path)
+	visit = func(path Path) {
+		order = append(order, path)
+		slices.SortFunc(children[path], func(a, b Path) int { return strings.Compare(t.Paths[a].Function, t.Paths[b].Function) })
+		for _, child := range children[path] {
+			visit(child)
+		}
+	}
+	visit(0)
+	return order
+}
+
 // PathName joins the functions of a path with slashes.
 func (t *Tree) PathName(p Path) string { return strings.Join(t.Functions(p), "/") }
 

@@ -24,6 +24,8 @@ type table struct {
 
 	pile   *pile.Pile `wire:"-"`
 	loaded []pageSlot `wire:"-"`
+	// translate is nil, or a func(*T) that changes each record as it is read.
+	translate any `wire:"-"`
 }
 
 // Len returns the number of records.
@@ -76,7 +78,20 @@ func (l List[T]) read(records []T, number int) []T {
 	}
 	*buffer = data
 	unpack(wordsOf(records), sizeOf[T]()/wordSize, data)
+	if translate, ok := l.table.translate.(func(*T)); ok {
+		for i := range records {
+			translate(&records[i])
+		}
+	}
 	return records
+}
+
+// Translate has each record changed whenever it is read, which spares a copy of the list.
+// The list must not have been read yet, and the keys must stay as they are.
+func (l List[T]) Translate(change func(*T)) {
+	if l.table != nil {
+		l.table.translate = change
+	}
 }
 
 // Search returns the position of the first record whose key is at least key, or the list's length.

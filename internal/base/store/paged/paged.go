@@ -15,6 +15,7 @@ package paged
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"unsafe"
 
@@ -27,8 +28,9 @@ type Store struct {
 	pile     *pile.Pile
 	pageSize int
 
-	mu     sync.Mutex
-	tables []*table
+	mu      sync.Mutex
+	tables  []*table
+	annexes []*Store
 }
 
 // MaxPageSize is the most bytes of a page in memory. Tests lower it.
@@ -61,7 +63,19 @@ func (s *Store) Close() error {
 		}
 	}
 	s.tables = nil
-	return s.pile.Close()
+	err := s.pile.Close()
+	for _, annex := range s.annexes {
+		err = errors.Join(err, annex.Close())
+	}
+	s.annexes = nil
+	return err
+}
+
+// Annex makes another store close with this one.
+func (s *Store) Annex(other *Store) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.annexes = append(s.annexes, other)
 }
 
 // A Catalog lists the lists of a store. Encoded in one value together with them,

@@ -49,6 +49,9 @@ func (s *Shelf) Under(name string) *Shelf {
 	return &Shelf{folder: s.folder, trace: s.trace, identity: s.identity + " " + name}
 }
 
+// Identity returns a text that is the same in two processes if each can use the other's results.
+func (s *Shelf) Identity() string { return s.folder.Path + " " + s.identity }
+
 // folders returns the folders for a pile's files, best first.
 func (s *Shelf) folders() []cache.Folder {
 	if s == nil {
@@ -106,7 +109,7 @@ func (s Slot[D]) Open() (_ *Pile, directory D, ok bool) {
 	if err != nil {
 		return nil, directory, false
 	}
-	p := &Pile{segments: []segment{{file: file}}, onDamage: s.remove}
+	p := &Pile{segments: []segment{{file: file}}, onDamage: s.Remove}
 	directory, err = s.readDirectory(p, file)
 	if err != nil {
 		_ = p.Close() // It was only read.
@@ -115,7 +118,8 @@ func (s Slot[D]) Open() (_ *Pile, directory D, ok bool) {
 	return p, directory, true
 }
 
-func (s Slot[D]) remove() { _ = s.shelf.folder.Remove(s.key) } // Another program may have been faster.
+// Remove empties the slot. A pile that is open stays readable.
+func (s Slot[D]) Remove() { _ = s.shelf.folder.Remove(s.key) } // Another program may have been faster.
 
 func (s Slot[D]) readDirectory(p *Pile, file *os.File) (none D, _ error) {
 	var f footer

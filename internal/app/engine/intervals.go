@@ -1,0 +1,132 @@
+package engine
+
+import (
+	"context"
+	"io"
+
+	"github.com/prvlens/prvlens/internal/app/export"
+	"github.com/prvlens/prvlens/internal/app/view"
+	"github.com/prvlens/prvlens/internal/base/store/pile"
+	"github.com/prvlens/prvlens/internal/base/workers"
+	"github.com/prvlens/prvlens/semantic"
+	"github.com/prvlens/prvlens/trace"
+)
+
+// writeIntervals writes the bursts of a timeline. That text may be as large as the
+// trace, so workers hand their shares of it over in the cache folder.
+func (l *localTrace) writeIntervals(ctx context.Context, out io.Writer, q numbers) error {
+	if workers.Count(ctx) == 0 || q.View.Span(l.info).From >= l.info.End {
+		return l.writeRows(ctx, out, q, workers.Share{End: q.View.NumRows(l.info)})
+	}
+	shares, err := keepIntervals(l, ctx, q)
+	defer func() {
+		for _, share := range shares {
+			l.slotOfIntervals(q, share).Remove()
+		}
+	}()
+	for _, share := range shares {
+		if err := l.copyRows(ctx, out, q, share); err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+// slotOfIntervals returns the place of the text of some rows. Its directory lists the blocks in their order.
+func (l *localTrace) slotOfIntervals(q numbers, positions workers.Share) pile.Slot[[]pile.Ref] {
+	return pile.SlotFor[[]pile.Ref](l.trace.Shelf(), "intervals", about[workers.Share, numbers]{positions, q})
+}
+
+// keepIntervals keeps the text of each share of the rows, and returns those shares.
+var keepIntervals = workers.Declare("intervals", func(l *localTrace, ctx context.Context, q numbers) ([]workers.Share, error) {
+	// The diagnosis, if the view needs it, is then made once and not by every worker.
+	if _, err := l.records(ctx, listedTypes(&q.View.Window)...); err != nil {
+		return nil, err
+	}
+	return workers.Split(ctx, "rows", q.View.NumRows(l.info), func(ctx context.Context, positions workers.Share) (workers.Share, error) {
+		text := l.trace.Shelf().NewPile()
+		defer text.Close()
+		var blocks []pile.Ref
+		addBlock := partFunc(func(data []byte) error {
+			block, err := text.Add(data)
+			blocks = append(blocks, block)
+			return err
+		})
+		err := l.writeRows(ctx, addBlock, q, positions)
+		if err == nil {
+			l.slotOfIntervals(q, positions).Keep(text, blocks)
+		}
+		return positions, err
+	})
+})
+
+// copyRows writes the text of some rows as it is kept, or else anew.
+func (l *localTrace) copyRows(ctx context.Context, out io.Writer, q numbers, positions workers.Share) (err error) {
+	text, blocks, isKept := l.slotOfIntervals(q, positions).Open()
+	if !isKept {
+		return l.writeRows(ctx, out, q, positions)
+	}
+	defer text.Close()
+	var data []byte
+	for _, block := range blocks {
+		data, err = text.Append(data[:0], block)
+		if err != nil {
+			return err
+		}
+		if _, err := out.Write(data); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// writeRows writes the rows at some positions. The first row brings the head of the text, and the last its end.
+func (l *localTrace) writeRows(ctx context.Context, out io.Writer, q numbers, positions workers.Share) error {
+	v := q.View
+	tr, err := l.records(ctx, listedTypes(&v.Window)...)
+	if err != nil {
+		return err
+	}
+	rows, err := semantic.Bind(v.Drawn(l.info), tr)
+	if err != nil {
+		return err
+	}
+	span := v.Span(l.info)
+	info := withRowNames(l.infoOf(tr), v)
+	var intervals *export.Intervals
+	if positions.First == 0 {
+		intervals = export.NewIntervals(out, q.Format, v.Name, info, &v.Window, span)
+	} else {
+		intervals = export.ResumeIntervals(out, q.Format, info, &v.Window, span)
+	}
+	intervals.Rename(v.Names)
+	intervals.Split = v.Splitter(l.info)
+	for position := positions.First; position < positions.End; position++ {
+		for bursts, err := range rows.Bursts(ctx, v.Row(position), span.From, span.To) {
+			if err != nil {
+				return err
+			}
+			if err := intervals.Write(v.Row(position), bursts); err != nil {
+				return err
+			}
+		}
+	}
+	if positions.End < v.NumRows(l.info) {
+		return intervals.Flush()
+	}
+	return intervals.Close()
+}
+
+// withRowNames returns the trace's description with the names that a view gives its rows.
+func withRowNames(info *trace.Info, v *view.View) *trace.Info {
+	if len(v.RowNames) == 0 {
+		return info
+	}
+	names := make([]string, info.Count(v.Window.Level))
+	for row := range names {
+		names[row] = v.RowName(info, row)
+	}
+	renamed := *info
+	renamed.Names[v.Window.Level] = names
+	return &renamed
+}
