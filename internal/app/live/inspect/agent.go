@@ -39,11 +39,13 @@ type reply struct {
 
 // A rankReply is one look at a rank.
 type rankReply struct {
-	Rank    int
-	Threads []int // positions in Stacks, with that of the first thread first
-	State   snapshot.State
-	Pause   time.Duration
-	Problem string
+	Rank      int
+	Threads   []int // positions in Stacks, with that of the first thread first
+	State     snapshot.State
+	IsRunning bool
+	Variables uint64
+	Pause     time.Duration
+	Problem   string
 }
 
 // An agent looks at the ranks of the node that it runs on.
@@ -87,7 +89,7 @@ func (a *agent) look(ctx context.Context, all []ranks.Rank, r *reply) error {
 			r.Ranks = append(r.Ranks, rankReply{Rank: numbers[i], Problem: p.Err.Error()})
 			continue
 		}
-		seen := rankReply{Rank: numbers[i], State: p.State, Pause: p.Pause}
+		seen := rankReply{Rank: numbers[i], State: p.State, IsRunning: p.IsRunning, Variables: p.Variables, Pause: p.Pause}
 		for _, frames := range slices.Insert(p.Others, 0, p.Main) {
 			key := frames.Key()
 			if _, isKnown := positions[key]; !isKnown {
@@ -118,6 +120,9 @@ func ServeAgent(ctx context.Context, in io.Reader, out io.Writer) error {
 		r, err := a.answer(ctx, o)
 		if err != nil {
 			return err
+		}
+		for _, job := range a.jobs {
+			flushRecording(job)
 		}
 		text, err := json.Marshal(r)
 		if err != nil {

@@ -30,6 +30,17 @@ type rankHistory struct {
 	shared stack.Stack
 	// state is the kernel's, if it was the same in all looks.
 	state snapshot.State
+	// runningLooks counts those that found a thread of the program running.
+	runningLooks int
+	// variables has the different digests of the variables around its MPI call.
+	variables map[uint64]bool
+}
+
+// repeatsCall reports whether a rank that every look found in one MPI call has left it in between.
+// One change of its variables is not enough, since a message that arrives during the call makes one too.
+func (r *rankHistory) repeatsCall() bool {
+	const minDigests = 3
+	return !r.hasMoved && len(r.variables) >= minDigests
 }
 
 const noAnswer = "its node has not answered"
@@ -37,7 +48,7 @@ const noAnswer = "its node has not answered"
 func newHistory(pids map[int]int) *history {
 	h := &history{ranks: map[int]*rankHistory{}}
 	for rank := range pids {
-		h.ranks[rank] = new(rankHistory)
+		h.ranks[rank] = &rankHistory{variables: map[uint64]bool{}}
 	}
 	return h
 }
@@ -80,6 +91,12 @@ func (r *rankHistory) add(seen rankReply, stacks []stack.Stack) {
 	if r.state != seen.State {
 		r.state = ""
 	}
+	if seen.IsRunning {
+		r.runningLooks++
+	}
+	if seen.Variables != 0 {
+		r.variables[seen.Variables] = true
+	}
 	r.threads = threads
 	r.looks++
 }
@@ -100,7 +117,7 @@ func sharedFrames(a, b stack.Stack) stack.Stack {
 // markMoved corrects the looks by the records. A rank that has made calls has moved, even if each look found it at one place.
 func (h *history) markMoved(ranks []int) {
 	for _, rank := range ranks {
-		if r := h.ranks[rank]; r != nil {
+		if r := h.ranks[rank]; r != nil && !r.repeatsCall() {
 			r.hasMoved = true
 			r.shared = nil
 		}
@@ -115,6 +132,8 @@ func (h *history) confirms(rank int, call string) bool {
 		return false
 	case r.problem != "": // Only the records can tell.
 		return true
+	case r.repeatsCall(), r.hasMoved && len(r.threads) == 1:
+		return false
 	}
 	return slices.ContainsFunc(r.threads, func(s stack.Stack) bool { return len(s) > 0 && strings.TrimSuffix(s[0].Function, "_c") == call })
 }

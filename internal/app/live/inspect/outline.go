@@ -19,6 +19,8 @@ type Entry struct {
 	Who, Text string // Who is empty for a sentence.
 	// Frames has the stack, or that of the call which the sentence is about.
 	Frames stack.Stack
+	// Ranks has those that are at the stack. It is empty for a sentence.
+	Ranks []int
 }
 
 // Summary says what was looked at.
@@ -47,10 +49,10 @@ func (r *Report) Summary() string {
 func (r *Report) Sections() []Section {
 	var groups, threads, waits, messages, notes []Entry
 	for _, g := range r.Groups {
-		groups = append(groups, Entry{Who: stack.Who(g.Ranks), Text: joinKnown(r.placeOf(g.Ranks), g.Motion()), Frames: g.Frames})
+		groups = append(groups, Entry{Who: stack.Who(g.Ranks), Text: joinKnown(r.placeOf(g.Ranks), g.motion()), Frames: g.Frames, Ranks: g.Ranks})
 	}
 	for _, g := range r.Threads {
-		threads = append(threads, Entry{Who: stack.Who(g.Ranks), Text: count(g.Count, "thread"), Frames: g.Frames})
+		threads = append(threads, Entry{Who: stack.Who(g.Ranks), Text: count(g.Count, "thread"), Frames: g.Frames, Ranks: g.Ranks})
 	}
 	pending := 0
 	if r.Recorded != nil {

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/prvlens/prvlens/internal/app/live/pending"
 	"github.com/prvlens/prvlens/internal/app/live/snapshot"
@@ -44,6 +45,11 @@ type Group struct {
 	stack.Group
 	// Still has those whose threads were all at the same place in every look. It is nil after a single look.
 	Still []int `json:"still"`
+	// Running and Asleep have those of Still that are outside MPI, and were so at every look.
+	Running []int `json:"running"`
+	Asleep  []int `json:"asleep"`
+	// Repeating has those that were in one MPI call at every look, while the variables of its callers kept changing.
+	Repeating []int `json:"repeating"`
 	// Within is the innermost function that the others were in at every look, if they share one.
 	Within *string `json:"within"`
 }
@@ -105,6 +111,9 @@ func (h *history) groups() []Group {
 
 func (h *history) addMotion(g *Group) {
 	g.Still = []int{}
+	g.Running = []int{}
+	g.Asleep = []int{}
+	g.Repeating = []int{}
 	shared := g.Frames
 	for _, rank := range g.Ranks {
 		switch r := h.ranks[rank]; {
@@ -112,13 +121,26 @@ func (h *history) addMotion(g *Group) {
 			shared = nil
 		case r.hasMoved:
 			shared = sharedFrames(shared, r.shared)
+		case r.repeatsCall():
+			g.Repeating = append(g.Repeating, rank)
 		default:
-			g.Still = append(g.Still, rank)
+			g.addStill(rank, r)
 		}
 	}
 	// That a rank has stayed within main says nothing.
-	if len(g.Still) < len(g.Ranks) && len(shared) > 1 {
+	if len(g.Still)+len(g.Repeating) < len(g.Ranks) && len(shared) > 1 {
 		g.Within = &shared[0].Function
+	}
+}
+
+func (g *Group) addStill(rank int, r *rankHistory) {
+	g.Still = append(g.Still, rank)
+	switch {
+	case g.Frames.InMPI(): // Most MPIs spin as they wait, so that running tells nothing.
+	case r.runningLooks == r.looks:
+		g.Running = append(g.Running, rank)
+	case r.runningLooks == 0 && r.state != snapshot.Stopped:
+		g.Asleep = append(g.Asleep, rank)
 	}
 }
 
@@ -193,7 +215,10 @@ func (r *Report) noteStates(h *history) {
 func (r *Report) noteMissingLines() {
 	hasLines := func(g Group) bool { return g.Frames.Site().File != "" }
 	reachesProgram := func(g Group) bool { return !slices.Contains(g.Frames, stack.UnknownCallers) }
-	if slices.ContainsFunc(r.Groups, reachesProgram) && !slices.ContainsFunc(r.Groups, hasLines) {
+	switch {
+	case len(r.Groups) > 0 && strings.HasPrefix(programName(r.Program), "python"):
+		r.note("These are the frames of Python's interpreter. The script's own functions and lines are not read.")
+	case slices.ContainsFunc(r.Groups, reachesProgram) && !slices.ContainsFunc(r.Groups, hasLines):
 		r.note("%s has no source lines. Build it with -g, and do not strip it.", programName(r.Program))
 	}
 }

@@ -20,13 +20,15 @@ func verdict(r *Report) string {
 	if r.Looks < 2 {
 		return "One look cannot tell stuck from slow."
 	}
-	var stillInMPI, stillOutside, moving []int
+	var inMPI, outside, running, asleep, moving []int
 	for _, g := range r.Groups {
 		if g.Frames.InMPI() {
-			stillInMPI = append(stillInMPI, g.Still...)
+			inMPI = append(inMPI, g.Still...)
 		} else {
-			stillOutside = append(stillOutside, g.Still...)
+			outside = append(outside, g.Still...)
 		}
+		running = append(running, g.Running...)
+		asleep = append(asleep, g.Asleep...)
 		moving = append(moving, g.moving()...)
 	}
 	everyRank := "Every rank"
@@ -34,28 +36,33 @@ func verdict(r *Report) string {
 		everyRank = "Every rank that was read"
 	}
 	switch {
-	case len(stillInMPI)+len(stillOutside) == 0:
+	case len(inMPI)+len(outside) == 0:
 		return everyRank + " moved between the looks. The job runs, though looks cannot show that it gets anywhere."
-	case len(moving)+len(stillOutside) == 0:
-		return fmt.Sprintf("%s was at one call of MPI at all %d looks. A deadlock looks like this, but so does a long or often repeated call.", everyRank, r.Looks)
-	case len(moving)+len(stillInMPI) == 0:
-		return fmt.Sprintf("%s was at one place outside MPI at all %d looks. That may be a hang, or only the slow line of a loop.", everyRank, r.Looks)
+	case len(moving)+len(outside) == 0:
+		return fmt.Sprintf("%s was at one call of MPI at all %d looks. A deadlock looks like this, but so can a long or repeated call.", everyRank, r.Looks)
+	}
+	place, meaning := "at one place outside MPI", "That may be a hang, or only the slow line of a loop."
+	switch len(outside) {
+	case len(running):
+		place = "running " + place
+		meaning = "That may be the slow line of a loop, or a loop that never ends."
+	case len(asleep):
+		place = "asleep " + place
+		meaning = "That may be a hang, or only a long wait for a lock, a file or a timer."
 	}
 	var places []string
-	if len(stillOutside) > 0 {
-		places = append(places, briefly(stillOutside)+" at one place outside MPI")
+	if len(outside) > 0 {
+		places = append(places, briefly(outside)+" "+place)
 	}
-	if len(stillInMPI) > 0 {
-		places = append(places, briefly(stillInMPI)+" at one call of MPI")
+	if len(inMPI) > 0 {
+		places = append(places, briefly(inMPI)+" at one call of MPI")
+		meaning = "Those in MPI may be waiting for the others."
 	}
 	text := fmt.Sprintf("All %d looks found %s.", r.Looks, strings.Join(places, ", and "))
 	if len(moving) > 0 {
 		text += " " + capitalized(briefly(moving)) + " moved."
 	}
-	if len(stillInMPI) > 0 {
-		return text + " Those in MPI may be waiting for the others."
-	}
-	return text + " That may be a hang, or only the slow line of a loop."
+	return text + " " + meaning
 }
 
 // moving returns the ranks of the group that were not at one place in all looks.
@@ -66,24 +73,37 @@ func (g Group) moving() []int {
 	})
 }
 
-// Motion says in a few words what the looks show of the group. It is empty after a single look.
-func (g Group) Motion() string {
-	moved := "moved"
-	if g.Within != nil {
-		moved = "moved within " + *g.Within
+// motion says in a few words what the looks show of the group. It is empty after a single look.
+func (g Group) motion() string {
+	still := "here at every look"
+	switch len(g.Still) {
+	case len(g.Running):
+		still = "running " + still
+	case len(g.Asleep):
+		still = "asleep " + still
 	}
 	switch {
 	case g.Still == nil:
 		return ""
 	case len(g.Still) == len(g.Ranks):
-		return "here at every look"
-	case g.Within != nil && len(g.Frames) > 0 && *g.Within == g.Frames[0].Function && g.Frames[0].Place() == "":
-		moved = "stayed here, with other threads moving"
+		return still
+	case len(g.Still) == 0:
+		return g.movement()
 	}
-	if len(g.Still) == 0 {
-		return moved
+	return briefly(g.Still) + " " + still + "; the rest " + g.movement()
+}
+
+// movement says what the ranks did that were not still.
+func (g Group) movement() string {
+	switch {
+	case len(g.Still)+len(g.Repeating) == len(g.Ranks):
+		return "repeated this call, as the callers' variables kept changing"
+	case g.Within == nil:
+		return "moved"
+	case g.Frames[0].Function == *g.Within && g.Frames[0].Place() == "":
+		return "stayed in " + *g.Within + ", but not at one place in all threads"
 	}
-	return briefly(g.Still) + " here at every look; the rest " + moved
+	return "moved within " + *g.Within
 }
 
 // briefly names some ranks, or only counts them if they are scattered.

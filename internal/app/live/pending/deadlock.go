@@ -86,7 +86,7 @@ func (j *Job) describeDeadlock(blocked map[int]wait, isSure bool) *Deadlock {
 		d.Text = "Likely a deadlock: " + d.Text + " The records do not say which of a rank's open requests it waits for."
 	}
 	if len(d.Ranks) > max(1, len(d.Cycle)) {
-		d.Text += " This holds up " + stack.Who(d.Ranks) + "."
+		d.Text += " In all, it holds up " + stack.Who(d.Ranks) + "."
 	}
 	return d
 }

@@ -7,6 +7,7 @@ import (
 
 var machine = processor{
 	stackPointer: regnum.AMD64_Rsp, programCounter: regnum.AMD64_Rip, addressBits: 64,
+	savedRegisters: []uint64{regnum.AMD64_Rbx, regnum.AMD64_Rbp, regnum.AMD64_R12, regnum.AMD64_R13, regnum.AMD64_R14, regnum.AMD64_R15},
 	fragileCalls: []int{
 		unix.SYS_EPOLL_WAIT, unix.SYS_EPOLL_PWAIT, unix.SYS_EPOLL_PWAIT2, unix.SYS_SEMOP, unix.SYS_SEMTIMEDOP,
 		unix.SYS_RT_SIGTIMEDWAIT, unix.SYS_IO_GETEVENTS, unix.SYS_IO_URING_ENTER,

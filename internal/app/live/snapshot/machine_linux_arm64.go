@@ -9,6 +9,7 @@ import (
 
 var machine = processor{
 	stackPointer: regnum.ARM64_SP, programCounter: regnum.ARM64_PC, addressBits: 48, hasLinkRegister: true,
+	savedRegisters: []uint64{19, 20, 21, 22, 23, 24, 25, 26, 27, 28},
 	fragileCalls: []int{
 		unix.SYS_EPOLL_PWAIT, unix.SYS_EPOLL_PWAIT2, unix.SYS_SEMOP, unix.SYS_SEMTIMEDOP,
 		unix.SYS_RT_SIGTIMEDWAIT, unix.SYS_IO_GETEVENTS, unix.SYS_IO_URING_ENTER,

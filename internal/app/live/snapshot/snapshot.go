@@ -32,6 +32,11 @@ type Process struct {
 	Others []stack.Stack
 	// State is that of the first thread, just before the look.
 	State State
+	// IsRunning is set if any of those threads had a core or was waiting for one.
+	IsRunning bool
+	// Variables is a digest of the local variables in the callers of the MPI call that the first thread is in.
+	// It is 0 if that is not known, or if they may change though the call does not return.
+	Variables uint64
 	// Pause is the longest time for which one of its threads was held.
 	Pause time.Duration
 	Err   error
@@ -40,8 +45,9 @@ type Process struct {
 // A State is the kernel's letter for what a thread does.
 type State string
 
-// These are the states that explain a hang by themselves.
+// These are the states that tell something about a hang.
 const (
+	running         State = "R"
 	Stopped         State = "T"
 	Uninterruptible State = "D"
 )
@@ -83,13 +89,20 @@ func (r *Reader) read(ctx context.Context, pid int, threads []*threadCopy) Proce
 		if t.err != nil {
 			continue // Threads come and go.
 		}
-		frames := space.name(space.unwindThread(ctx, t))
+		w := space.unwindThread(ctx, t)
+		frames := space.name(w)
 		p.Pause = max(p.Pause, t.pause)
-		if i == 0 {
+		switch {
+		case i == 0:
 			p.Main = frames.ForPeople()
-		} else if isProgramThread(frames, space.executable) {
+			p.Variables = digestVariables(t, w)
+		case isProgramThread(frames, space.executable):
 			p.Others = append(p.Others, frames.ForPeople())
+			p.Variables = 0 // This thread may write to the variables of the first.
+		default:
+			continue
 		}
+		p.IsRunning = p.IsRunning || t.state == running
 	}
 	return p
 }

@@ -57,7 +57,7 @@ func (t *threadCopy) copy(ctx context.Context) error {
 	if state == "" || state == "Z" {
 		return ErrEnded
 	}
-	if state != "R" && t.copyAsleep() {
+	if t.state != running && t.copyAsleep() {
 		return nil
 	}
 	buffer := make([]byte, maxCopy)

@@ -25,6 +25,8 @@ type processor struct {
 	addressBits int
 	// hasLinkRegister is set if a call leaves its return address in a register.
 	hasLinkRegister bool
+	// savedRegisters has those that a function must give back to its caller unchanged.
+	savedRegisters []uint64
 	// fragileCalls has the system calls that a stop ends with EINTR, as signal(7) lists them.
 	fragileCalls []int
 }
@@ -41,7 +43,10 @@ func (m memory) word(address uint64) (_ uint64, found bool) {
 // A walk has the places of a stack's frames, from the innermost.
 type walk struct {
 	locations []location
+	registers []registers // at each location
 	isWhole   bool
+	// isOfCopy is set if the walk has needed nothing but the thread's copy.
+	isOfCopy bool
 }
 
 // unwindThread walks the copy of a thread. Large local arrays may push the outer frames beyond the
@@ -56,7 +61,8 @@ func (s *addressSpace) unwindThread(ctx context.Context, t *threadCopy) walk {
 		isBeyondCopy = true
 		return live(address, buffer)
 	})
-	if !isBeyondCopy || t.pause == 0 { // A thread that was not stopped is asleep, and its stack stands still.
+	w.isOfCopy = !isBeyondCopy
+	if w.isOfCopy || t.pause == 0 { // A thread that was not stopped is asleep, and its stack stands still.
 		return w
 	}
 	// If the stop comes too late, the files are in other use by then, so the walk must not begin.
@@ -87,6 +93,7 @@ func (s *addressSpace) unwind(r registers, read memory) (w walk) {
 		}
 		place := s.locate(address)
 		w.locations = append(w.locations, place)
+		w.registers = append(w.registers, r)
 		rule := place.file.ruleAt(place.address)
 		if rule == nil {
 			return w

@@ -70,11 +70,16 @@ func (s Stack) withoutStart() Stack {
 	if end > 0 && s[end-1] != UnknownCallers && !isSystem(end-1) && isSystem(end-2) && s[end-1].File == "" {
 		end-- // That is _start, even if it has no name.
 	}
-	for isSystem(end - 1) {
+	for isSystem(end-1) || end > 1 && s[end-1].InLibraryHeader() {
 		end--
+	}
+	if end > 1 && s[end-1].Function == "main" && isFortran(s[end-1].File) {
+		end-- // The compiler has written that function, which calls the Fortran program.
 	}
 	return s[:end]
 }
+
+var isFortran = regexp.MustCompile(`(?i)\.f(or|\d\d)?$`).MatchString
 
 // Site returns the innermost frame that has a line, or else the zero frame.
 func (s Stack) Site() Frame {
