@@ -94,8 +94,7 @@ func listJobs(cmd *cobra.Command, args []string) error {
 	}
 	var rows [][]string
 	for _, job := range listing.Jobs {
-		job.Host = ""
-		rows = append(rows, []string{job.Target.String(), job.Description})
+		rows = append(rows, []string{job.Name(), job.Description})
 	}
 	return fail(export.List(cmd.OutOrStdout(), export.Text, nil, rows))
 }

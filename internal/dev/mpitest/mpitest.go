@@ -83,6 +83,16 @@ func Line(t testing.TB, source, comment string) int {
 	return i + 1
 }
 
+// WithoutSlurm hides any Slurm that this machine belongs to from the rest of the test, by an squeue that lists nothing.
+func WithoutSlurm(t testing.TB) {
+	t.Helper()
+	folder := t.TempDir()
+	if err := os.WriteFile(filepath.Join(folder, "squeue"), []byte("#!/bin/sh\n"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("PATH", folder+string(os.PathListSeparator)+os.Getenv("PATH"))
+}
+
 // Command returns the words that launch a program. Waiting ranks spin, so they get the lowest priority.
 func (m MPI) Command(t testing.TB, ranks int, program ...string) []string {
 	t.Helper()

@@ -25,7 +25,7 @@ type Diagnosis struct {
 
 // NewDiagnosis returns the tab of a trace.
 func (e *Env) NewDiagnosis(t *model.Trace) *Diagnosis {
-	d := &Diagnosis{Findings: newProse(e), figures: newFigures()}
+	d := &Diagnosis{Findings: e.NewProse(), figures: newFigures()}
 	d.init(e, t, container.NewBorder(nil, nil, nil, d.figures.Surface, d.Findings.Surface), (*engine.Snapshot).Diagnose, d.Sync)
 	return d
 }
@@ -44,12 +44,12 @@ func (d *Diagnosis) Sync() {
 	case report == nil:
 		d.Report = nil
 		d.figures.set(nil)
-		d.Findings.set(nil, missing)
+		d.Findings.Set(nil, missing)
 	case report != d.Report:
 		d.Report = report
 		d.visits = map[int]int{}
 		d.figures.set(report)
-		d.Findings.set(d.paragraphs(), "")
+		d.Findings.Set(d.paragraphs(), "")
 	}
 }
 
@@ -80,10 +80,10 @@ func (d *Diagnosis) verdict() []Paragraph {
 	paragraphs := []Paragraph{{Text: r.Verdict}}
 	if o := r.Outlier; o != nil {
 		zoom := func() { d.keepingRange(func() { d.trace.ShowTime(o.Span) }) }
-		paragraphs = append(paragraphs, Paragraph{Text: o.Text, hint: "Click to zoom to it.", onClick: zoom})
+		paragraphs = append(paragraphs, Paragraph{Text: o.Text, Hint: "Click to zoom to it.", OnClick: zoom})
 	}
 	if r.OfFocus && r.Focus.LeftOut != "" {
-		paragraphs = append(paragraphs, Paragraph{Text: r.Focus.Sentence(), Faint: true, hint: "Click to zoom to it.", onClick: d.trace.ShowFocus})
+		paragraphs = append(paragraphs, Paragraph{Text: r.Focus.Sentence(), Faint: true, Hint: "Click to zoom to it.", OnClick: d.trace.ShowFocus})
 	}
 	return paragraphs
 }
@@ -94,8 +94,8 @@ func (d *Diagnosis) finding(i int) []Paragraph {
 	paragraphs := []Paragraph{{
 		Lead:    diagnosis.Percentage(&f.Share),
 		Text:    f.Sentence(),
-		hint:    "Click to zoom to the worst instance, and again for the next.",
-		onClick: func() { d.visit(i) },
+		Hint:    "Click to zoom to the worst instance, and again for the next.",
+		OnClick: func() { d.visit(i) },
 	}}
 	if explanation := f.Explanation(); explanation != "" {
 		paragraphs = append(paragraphs, Paragraph{Lead: " ", Text: explanation, Faint: true})
@@ -105,8 +105,8 @@ func (d *Diagnosis) finding(i int) []Paragraph {
 			Lead:    "source",
 			Text:    fmt.Sprintf("%v, %s", place.Line, place.Role),
 			Faint:   true,
-			hint:    "Click to see this line.",
-			onClick: func() { d.trace.ShowSource(place.Line) },
+			Hint:    "Click to see this line.",
+			OnClick: func() { d.trace.ShowSource(place.Line) },
 		})
 	}
 	return paragraphs

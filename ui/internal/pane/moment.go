@@ -24,7 +24,7 @@ type Moment struct {
 
 // NewMoment returns the tab of a trace.
 func (e *Env) NewMoment(t *model.Trace) *Moment {
-	m := &Moment{Prose: newProse(e)}
+	m := &Moment{Prose: e.NewProse()}
 	m.init(e, t, m.Prose.Surface, func(s *engine.Snapshot, ctx context.Context, at trace.Span) (*diagnosis.Moment, error) {
 		return s.Moment(ctx, at.From)
 	}, m.Sync)
@@ -50,10 +50,10 @@ func (m *Moment) Sync() {
 	moment, missing := m.ask(trace.Span{From: time, To: time + 1})
 	m.setCaption(t.Clock().Time(time, 1) + ", " + which)
 	if moment == nil {
-		m.Prose.set(nil, missing)
+		m.Prose.Set(nil, missing)
 	} else if moment != m.shown {
 		m.shown = moment
-		m.Prose.set(m.paragraphs(m.future.Question.Span.From), "")
+		m.Prose.Set(m.paragraphs(m.future.Question.Span.From), "")
 	}
 }
 
@@ -61,7 +61,7 @@ func (m *Moment) paragraphs(time int64) []Paragraph {
 	goTo := func(thread int) func() { return func() { m.trace.Reveal(thread, trace.Span{From: time}) } }
 	remarks := func(all []diagnosis.Remark, hint string) (paragraphs []Paragraph) {
 		for _, r := range all {
-			paragraphs = append(paragraphs, Paragraph{Text: r.Text, hint: hint, onClick: goTo(r.Thread)})
+			paragraphs = append(paragraphs, Paragraph{Text: r.Text, Hint: hint, OnClick: goTo(r.Thread)})
 		}
 		return paragraphs
 	}
@@ -71,7 +71,7 @@ func (m *Moment) paragraphs(time int64) []Paragraph {
 		if len(s.Frames) > 0 {
 			text += ": " + strings.Join(s.Frames, " > ")
 		}
-		stacks = append(stacks, Paragraph{Lead: s.Who, Text: text, hint: "Click to mark the first of them.", onClick: goTo(s.Threads[0])})
+		stacks = append(stacks, Paragraph{Lead: s.Who, Text: text, Hint: "Click to mark the first of them.", OnClick: goTo(s.Threads[0])})
 	}
 	return slices.Concat(section("Where each is", stacks),
 		section("Who waits for whom", remarks(m.shown.Waiting, "Click to mark the one that is waited for.")),

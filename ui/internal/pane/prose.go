@@ -14,8 +14,8 @@ type Paragraph struct {
 	Heading    bool
 	Faint      bool
 
-	hint    string
-	onClick func() // may be nil
+	Hint    string
+	OnClick func() // may be nil
 }
 
 // Prose is a list of paragraphs, wrapped to its width.
@@ -34,7 +34,8 @@ type proseLine struct {
 	first     bool
 }
 
-func newProse(env *Env) *Prose {
+// NewProse returns an empty list of paragraphs.
+func (e *Env) NewProse() *Prose {
 	p := new(Prose)
 	p.List = kit.NewList(p.paintLine)
 	paintList := p.Paint
@@ -46,13 +47,13 @@ func newProse(env *Env) *Prose {
 	p.OnHover = func(at image.Point) {
 		hoverList(at)
 		if line := p.LineAt(at); line >= 0 {
-			env.hint(p.paragraphOf(line).hint)
+			e.hint(p.paragraphOf(line).Hint)
 		} else {
-			env.hint()
+			e.hint()
 		}
 	}
 	p.OnLine = func(line int, _ image.Point) {
-		if onClick := p.paragraphOf(line).onClick; onClick != nil {
+		if onClick := p.paragraphOf(line).OnClick; onClick != nil {
 			onClick()
 		}
 	}
@@ -61,8 +62,8 @@ func newProse(env *Env) *Prose {
 
 func (p *Prose) paragraphOf(line int) Paragraph { return p.Paragraphs[p.lines[line].paragraph] }
 
-// set replaces the paragraphs. If there are none, the list shows the remark.
-func (p *Prose) set(paragraphs []Paragraph, remark string) {
+// Set replaces the paragraphs. If there are none, the list shows the remark.
+func (p *Prose) Set(paragraphs []Paragraph, remark string) {
 	same := slices.EqualFunc(paragraphs, p.Paragraphs, func(a, b Paragraph) bool { return a.Lead == b.Lead && a.Text == b.Text })
 	p.Paragraphs = paragraphs
 	if same && remark == p.Empty {
@@ -117,7 +118,7 @@ func (p *Prose) paintLine(pen ink.Pen, i int) {
 	}
 	if line.first {
 		lead := pen.Theme.Text
-		if para.onClick != nil {
+		if para.OnClick != nil {
 			lead = pen.Theme.Accent
 		}
 		pen.TextBefore(p.margin-pen.Px(12), pen.Middle(), lead, pen.Fit(para.Lead, p.margin-pen.Px(20)))

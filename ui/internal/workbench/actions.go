@@ -105,6 +105,7 @@ func (w *Workbench) fileMenu() *action {
 		a.openRemote,
 		a.openDemo,
 		a.record,
+		do("Attach…", "Ctrl+Shift+A", nil, func() { w.pickJob("") }),
 		a.restoreLast,
 		do("Recent Sessions…", "Ctrl+Shift+R", nil, w.pickRecentSession),
 		nil,

@@ -95,11 +95,17 @@ func (w *Workbench) disconnect() {
 
 // openRemote asks for a host, and then for a file there.
 func (w *Workbench) openRemote() {
-	var host string
-	if i := slices.IndexFunc(w.model.Prefs.Recent, func(path string) bool { return remote.Host(path) != "" }); i >= 0 {
-		host = remote.Host(w.model.Prefs.Recent[i])
+	w.askHost(w.recentHost(), nil, func(home string) { w.openFrom(home, "Open a trace or cfg", canOpen) })
+}
+
+// recentHost returns the host of the last remote file that was opened, or "".
+func (w *Workbench) recentHost() string {
+	for _, path := range w.model.Prefs.Recent {
+		if host := remote.Host(path); host != "" {
+			return host
+		}
 	}
-	w.askHost(host, nil, func(home string) { w.openFrom(home, "Open a trace or cfg", canOpen) })
+	return ""
 }
 
 // askHost asks how to reach a host, perhaps after a problem, and connects.

@@ -49,6 +49,7 @@ type Workbench struct {
 	offline    *offline
 	studies    *studies.Host
 	workspaces map[*model.Trace]*workspace
+	attached   *attachment // nil unless a running job is shown
 
 	body, main, centre *fyne.Container
 	split, sidebar     *container.Split
@@ -147,6 +148,7 @@ func (w *Workbench) Close(cutShort bool) error {
 	w.player.pause()
 	w.status.cancelJobs()
 	w.studies.Stop()
+	w.stopAttached()
 	for _, ws := range w.workspaces {
 		ws.stop()
 	}
@@ -229,6 +231,9 @@ func (w *Workbench) followCursor() {
 func (w *Workbench) syncBody() {
 	title := "prvlens"
 	switch t := w.trace(); {
+	case t == nil && w.attached != nil:
+		title = w.attached.Target.String() + " – prvlens"
+		kit.SetObjects(w.body, w.attached.Container)
 	case t == nil:
 		kit.SetObjects(w.body, w.welcome.Container)
 	case t.Snapshot() == nil:
@@ -237,14 +242,14 @@ func (w *Workbench) syncBody() {
 			text = t.Name() + " is not open. Its views stay in the session until you unload it."
 		}
 		kit.SetObjects(w.centre, remark(text))
-		kit.SetObjects(w.body, w.withSidebar())
+		kit.SetObjects(w.body, w.overAttached(w.withSidebar()))
 	default:
 		title = t.Name() + " – prvlens"
 		if t.Host() != "" {
 			title = t.Name() + " on " + t.Host() + " – prvlens"
 		}
 		kit.SetObjects(w.centre, w.workspaces[t].Container)
-		kit.SetObjects(w.body, w.withSidebar())
+		kit.SetObjects(w.body, w.overAttached(w.withSidebar()))
 	}
 	if w.offline.sync() {
 		w.main.Refresh()

@@ -33,15 +33,19 @@ type Target struct {
 	Job  string // JOB or JOB.STEP
 }
 
-func (t Target) String() string {
-	name := "job " + t.Job
+// Name returns "job 4711" or "process 812".
+func (t Target) Name() string {
 	if t.Job == "" {
-		name = fmt.Sprint("process ", t.PID)
+		return fmt.Sprint("process ", t.PID)
 	}
-	if t.Host != "" {
-		name += " on " + t.Host
+	return "job " + t.Job
+}
+
+func (t Target) String() string {
+	if t.Host == "" {
+		return t.Name()
 	}
-	return name
+	return t.Name() + " on " + t.Host
 }
 
 // ParsePID reads the PID of a launcher.

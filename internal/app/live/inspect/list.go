@@ -36,6 +36,19 @@ func List(ctx context.Context, host string) (*Listing, error) {
 	return listing, nil
 }
 
+// Unlisted returns what a number may name on a host, as a PID or as a Slurm job, unless the listing has that.
+func (l *Listing) Unlisted(host, number string) (targets []Target) {
+	if pid, err := ParsePID(number); err == nil {
+		targets = append(targets, Target{Host: host, PID: pid})
+	}
+	if _, err := ranks.ParseStep(number); err == nil {
+		targets = append(targets, Target{Host: host, Job: number})
+	}
+	return slices.DeleteFunc(targets, func(t Target) bool {
+		return slices.ContainsFunc(l.Jobs, func(job Running) bool { return job.Target == t })
+	})
+}
+
 var askList = engine.AboutHost("running jobs", listHere)
 
 func listHere(ctx context.Context, _ struct{}) (*Listing, error) {

@@ -19,8 +19,6 @@ type Entry struct {
 	Who, Text string // Who is empty for a sentence.
 	// Frames has the stack, or that of the call which the sentence is about.
 	Frames stack.Stack
-	// Ranks has those that are at the stack. It is empty for a sentence.
-	Ranks []int
 }
 
 // Summary says what was looked at.
@@ -49,10 +47,10 @@ func (r *Report) Summary() string {
 func (r *Report) Sections() []Section {
 	var groups, threads, waits, messages, notes []Entry
 	for _, g := range r.Groups {
-		groups = append(groups, Entry{Who: stack.Who(g.Ranks), Text: joinKnown(r.placeOf(g.Ranks), g.motion()), Frames: g.Frames, Ranks: g.Ranks})
+		groups = append(groups, Entry{Who: stack.Who(g.Ranks), Text: joinKnown(r.placeOf(g.Ranks), g.motion()), Frames: g.Frames})
 	}
 	for _, g := range r.Threads {
-		threads = append(threads, Entry{Who: stack.Who(g.Ranks), Text: count(g.Count, "thread"), Frames: g.Frames, Ranks: g.Ranks})
+		threads = append(threads, Entry{Who: stack.Who(g.Ranks), Text: count(g.Count, "thread"), Frames: g.Frames})
 	}
 	pending := 0
 	if r.Recorded != nil {
@@ -106,8 +104,19 @@ func (c Call) Name() string {
 	return c.Function
 }
 
-// Calls returns the entry's frames, with those of a recursion as one.
+// Heading returns the entry's sentence, or the line above its stack.
+func (e Entry) Heading() string {
+	if e.Who == "" || e.Text == "" {
+		return e.Who + e.Text
+	}
+	return e.Who + ": " + e.Text
+}
+
+// Calls returns the frames to list below the heading, with those of a recursion as one. A sentence has none.
 func (e Entry) Calls() (calls []Call) {
+	if e.Who == "" {
+		return nil
+	}
 	for i, f := range e.Frames {
 		if i == 0 || f != e.Frames[i-1] {
 			calls = append(calls, Call{Frame: f})
@@ -139,11 +148,7 @@ func (r *Report) Text(limit int) string {
 
 func (e Entry) write(text *strings.Builder) {
 	const maxColumn = 48
-	if e.Who == "" {
-		fmt.Fprintf(text, "  %s\n", e.Text)
-		return
-	}
-	fmt.Fprintf(text, "  %s\n", strings.TrimSuffix(e.Who+": "+e.Text, ": "))
+	fmt.Fprintf(text, "  %s\n", e.Heading())
 	calls := e.Calls()
 	column := 0
 	for _, c := range calls {

@@ -200,5 +200,6 @@ func askSlurm(ctx context.Context, program string, args ...string) (string, erro
 	case ctx.Err() != nil:
 		return "", fmt.Errorf("%s has not answered: %w", program, ctx.Err())
 	}
-	return "", fmt.Errorf("%s failed (%w): %s", program, err, strings.TrimSpace(complaint.String()))
+	lines := strings.Split(strings.TrimSpace(complaint.String()), "\n") // The last has the conclusion.
+	return "", fmt.Errorf("%s failed (%w): %s", program, err, lines[len(lines)-1])
 }

@@ -58,6 +58,8 @@ int main(int argc, char **argv) {
         while (!flag)
             MPI_Test(&requests[0], &flag, MPI_STATUS_IGNORE);
     }
+    for (long step = 0; is("repeat"); step++)
+        MPI_Allreduce(data, data + 1, 1, MPI_INT, MPI_SUM, world);
     while (is("healthy")) {
         MPI_Sendrecv(data, 1, MPI_INT, next, 0, data + 1, 1, MPI_INT, previous, 0, world, MPI_STATUS_IGNORE);
         usleep(1000);
