@@ -318,6 +318,17 @@ func TestStacksThatTheKernelRefuses(t *testing.T) {
 	mentions(t, r.stderr, "cannot look into ranks 0-1", "detach that first")
 }
 
+func TestRecordingNeedsNoStacks(t *testing.T) {
+	const mpi = mpitest.MPICH
+	pid := startRecorded(t, mpi, 2, mpi.Build(t, "deadlock.c"))
+	processes := lookAt(t, pid, "--looks", "1")().Processes
+	seize(t, processes[0].PID, processes[1].PID)
+	receive := fmt.Sprint("MPI_Recv at deadlock.c:", mpitest.Line(t, "deadlock.c", "receive"))
+	if s := awaitStacks(t, lookAt(t, pid), receive, "deadlock &{[0 1] true}"); len(s.Groups) > 0 {
+		t.Error("no stack can be read, and yet:", s)
+	}
+}
+
 func TestStacksOnAnotherHost(t *testing.T) {
 	const mpi, source = mpitest.MPICH, "deadlock.f90"
 	skipUnderYama(t)
@@ -346,8 +357,8 @@ func TestStacksOfASlurmJob(t *testing.T) {
 		t.Cleanup(func() { _ = cluster.Command(context.Background(), "scancel", "--signal=KILL", job).Run() })
 	}
 	// The two jobs share the nodes.
-	start("1", "srun", "-N3", "-n6", "--ntasks-per-node=2", "--mpi=pmi2", "nice", "-n", "19", mpitest.MPICH.Build(t, "deadlock.f90"))
-	launch := mpitest.OpenMPI.Command(t, ranks, mpitest.OpenMPI.Build(t, "deadlock.c"))
+	start("1", "srun", "-N3", "-n6", "--ntasks-per-node=2", "--mpi=pmix", "nice", "-n", "19", mpitest.OpenMPI.Build(t, "deadlock.f90"))
+	launch := mpitest.MPICH.Command(t, ranks, mpitest.MPICH.Build(t, "deadlock.c"))
 	output := filepath.Join(t.TempDir(), "run.prv")
 	start("2", append([]string{"salloc", "-N3", "-n6", "--ntasks-per-node=2", self, "record", "-o", output, "--"}, launch...)...)
 

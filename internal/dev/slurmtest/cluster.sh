@@ -85,6 +85,7 @@ start_slurm() {
 		ProctrackType=proctrack/linuxproc
 		TaskPlugin=task/none
 		SelectType=select/cons_tres
+		SelectTypeParameters=CR_Core
 		SchedulerParameters=batch_sched_delay=0
 		SlurmdParameters=config_overrides
 		ReturnToService=2
