@@ -212,9 +212,22 @@ func TestDebugOnThreeNodes(t *testing.T) {
 	d.end(success)
 	debugtest.AwaitNone(t, mark, program)
 
+	// The window's host reaches the login node through ssh, and the engine makes the allocation.
+	login := []string{"ForceCommand", "SLURM_CONF=" + cluster.Output(t, "printenv", "SLURM_CONF")}
+	for _, word := range cluster.Command(t.Context(), "sh", "-c").Args {
+		login = append(login, sshtest.Quote(word))
+	}
+	home := startServer(t, strings.Join(login, " ")+` "$SSH_ORIGINAL_COMMAND"`)
+	d = startConsole(t, "--in", sshtest.Host+":"+filepath.Dir(program), "--remote-program", filepath.Join(home, "bin", "prvlens"),
+		"--launch", "salloc -N3 -n4", "--", "srun", "--mpi=pmi2", "nice", "-n", "19", "./faults", "crash")
+	d.expect("ranks 0-3 stopped: at the start")
+	d.say("continue", "wait")
+	d.expect("rank 1 crashed: SIGSEGV")
+	d.end(success)
+
 	end := filepath.Join(t.TempDir(), "end")
 	mpitest.Start(t, 4, cluster.Command(t.Context(), append(srun, "loop", end)...))
-	job := cluster.Output(t, "squeue", "--noheader", "--format=%A", "--states=RUNNING")
+	job := cluster.Output(t, "squeue", "--noheader", "--format=%A", "--states=RUNNING", "--name=nice")
 	d = onLoginNode("--job", job, "--ranks", "0,3")
 	d.say("break "+faultsLine(t, "loop"), "continue", "wait", "print rank")
 	d.expect("rank 3 3")

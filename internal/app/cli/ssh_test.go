@@ -89,8 +89,8 @@ func TestThroughOpenSSH(t *testing.T) {
 }
 
 // startServer returns the home on a real server, where prvlens is this test's binary.
-func startServer(t *testing.T) (home string) {
-	server := sshtest.Start(t)
+func startServer(t *testing.T, options ...string) (home string) {
+	server := sshtest.Start(t, options...)
 	server.OnPath(t)
 	t.Setenv("HOME", t.TempDir())
 	t.Setenv("XDG_CONFIG_HOME", t.TempDir())

@@ -42,6 +42,16 @@ type Series struct {
 // Length returns that of the longest series.
 func (a Array) Length() int { return len(a.Labels) }
 
+// FirstDifference returns the position of the first element on which the ranks disagree, or -1.
+func (a Array) FirstDifference() int {
+	for i := range a.Length() {
+		if slices.ContainsFunc(a.Series[1:], func(s Series) bool { return s.Cell(i) != a.Series[0].Cell(i) }) {
+			return i
+		}
+	}
+	return -1
+}
+
 // Cell returns a number as text, or nothing beyond the end.
 func (s Series) Cell(i int) string {
 	const exactIntegers = 1 << 53

@@ -11,7 +11,7 @@
 //
 //   - session.go keeps the state, and output.go the program's output.
 //   - launch.go and attach.go find the ranks, and agent.go reaches their nodes.
-//   - rank.go prepares one gdb, motion.go moves its rank, and frames.go finds the user's own line.
+//   - rank.go and optimised.go prepare one gdb, motion.go moves its rank, and frames.go finds the user's own line.
 //   - breakpoints.go, values.go and array.go answer the other commands, the last two through evaluate.go.
 //   - parts.go and elements.go take apart the values that gdb prints, and fortran.go works around its Fortran.
 //   - link.go carries a session to another host.

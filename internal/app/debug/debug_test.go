@@ -266,6 +266,10 @@ func TestClearMessages(t *testing.T) {
 	equal(t, "a crash without lines", c.places(), "rank 1 crashed: SIGSEGV, segmentation fault, in fail < main")
 	c.Close()
 
+	c = start(t, Job{Command: m.Command(t, 1, m.Build(t, inC, "-O0", "-O2"))})
+	mentions(t, strings.Join(c.state.Warnings, "\n"), "built with -O2")
+	c.Close()
+
 	t.Setenv("PRVLENS_GDB", "absent-gdb")
 	wantFailure(Job{Command: command}, "absent-gdb was not found", "install it")
 }

@@ -64,6 +64,8 @@ func (r *rank) hear(record mi.Record) {
 		}
 	case record.Class == "library-loaded":
 		r.addLibrary(record)
+	case record.Kind == mi.Console:
+		r.warnIfOptimised(record)
 	}
 }
 
@@ -120,6 +122,7 @@ func (r *rank) start() {
 		r.session.change(func() { r.session.end(Failed, fmt.Sprintf("Rank %d cannot be debugged: %v", r.process.Rank, err)) })
 		return
 	}
+	r.askForCompiler(first)
 	r.show(first)
 }
 

@@ -45,6 +45,14 @@ func TestSubscripts(t *testing.T) {
 	}
 }
 
+func TestFirstDifference(t *testing.T) {
+	for want, texts := range map[int][]string{-1: {"{1, 2}", "{1, 2}"}, 1: {"{nan, 2}", "{nan, 3}"}, 2: {"{1, 2}", "{1, 2, 3}"}} {
+		array, err := compareArrays(map[int]printedArray{0: {text: texts[0]}, 1: {text: texts[1]}})
+		check(t, err)
+		equal(t, fmt.Sprint(texts), array.FirstDifference(), want)
+	}
+}
+
 func TestParts(t *testing.T) {
 	for _, test := range []struct{ expression, text, want string }{
 		{"g", `{n = 1, name = "a = {", inner = {x = 1}, c = 40 '('}`, "g.n g.name g.inner g.c"},
@@ -82,6 +90,7 @@ func TestBriefStackKnowsItsLevels(t *testing.T) {
 func TestCompare(t *testing.T) {
 	for want, texts := range map[string][]string{
 		"[0 1 2] 7":                          {"7", "7", "7"},
+		"[0 1] [1] {7}":                      {"std::vector of length 1, capacity 1 = {7}", "std::vector of length 1, capacity 8 = {7}"},
 		"[0] 1; [1] 2":                       {"1", "2"},
 		"[0] 1; [1] 2; [2 3] 3":              {"1", "2", "3", "3"},
 		"odd [1] {p = 0x0}; [0 2] {p = 0x…}": {"{p = 0x55bfff85de20}", "{p = 0x0}", "{p = 0x7ffe946d2fa4}"},

@@ -122,6 +122,12 @@ func (f frameOfRank) locals(ctx context.Context) (locals []reading) {
 // address matches a pointer that is not null. Each process has its own addresses, so they are no difference.
 var address = regexp.MustCompile(`\b0x[0-9a-f]{6,12}\b`)
 
+// containerLength matches what gdb writes before the elements of a container of C++.
+var containerLength = regexp.MustCompile(`std::[\w:]+ (?:of length|with) (-?\d+)(?:, capacity -?\d+| elements?)(?: =)?`)
+
+// shortText writes a container as "[2] {7, 8}". The rest would fill a panel's width, and a capacity is no difference.
+func (r reading) shortText() string { return containerLength.ReplaceAllString(r.text, "[$1]") }
+
 // repeats matches gdb's short form of a run of equal elements.
 var repeats = regexp.MustCompile(`<repeats \d+ times>`)
 
@@ -165,12 +171,12 @@ func compare(byRank map[int][]reading) (variables []Variable) {
 }
 
 func valuesOf(byRank map[int]reading) (values []Value) {
-	withoutAddresses := func(r reading) string { return address.ReplaceAllString(r.text, "0x…") }
+	withoutAddresses := func(r reading) string { return address.ReplaceAllString(r.shortText(), "0x…") }
 	sets := stack.Partition(byRank, withoutAddresses)
 	for i, ranks := range sets {
 		first := byRank[ranks[0]]
-		value := Value{Ranks: ranks, Text: first.text, IsError: first.isError, IsOdd: isOdd(sets, i)}
-		if slices.ContainsFunc(ranks, func(rank int) bool { return byRank[rank].text != first.text }) {
+		value := Value{Ranks: ranks, Text: first.shortText(), IsError: first.isError, IsOdd: isOdd(sets, i)}
+		if slices.ContainsFunc(ranks, func(rank int) bool { return byRank[rank].shortText() != value.Text }) {
 			value.Text = withoutAddresses(first)
 		}
 		_, err := parseElements(repeats.ReplaceAllString(first.text, ""))

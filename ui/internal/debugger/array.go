@@ -30,7 +30,9 @@ type arrayPanel struct {
 	shown        debug.Array
 	remark       string // why there is nothing to show
 	longestLabel int
-	column       int // how far the numbers are scrolled sideways
+	difference   int    // the first element on which the ranks disagree, or -1
+	revealed     string // the expression whose difference was last scrolled to
+	column       int    // how far the numbers are scrolled sideways
 }
 
 func newArrayPanel(w *Window) *arrayPanel {
@@ -80,6 +82,7 @@ func (p *arrayPanel) sync() {
 	for _, label := range p.shown.Labels {
 		p.longestLabel = max(p.longestLabel, len(label))
 	}
+	p.revealDifference()
 	w.drawerTabs.SetNote(p.note())
 	p.list.Length = p.shown.Length()
 	p.head.Refresh()
@@ -93,10 +96,24 @@ func (p *arrayPanel) note() string {
 		return ""
 	case !p.w.focus.IsStopped():
 		return "as it was at the last stop"
-	case p.shown.IsCut:
-		return fmt.Sprintf("only the first %d elements", debug.MaxElements)
 	}
-	return fmt.Sprint(p.shown.Length(), " elements")
+	note := fmt.Sprint(p.shown.Length(), " elements")
+	if p.shown.IsCut {
+		note = fmt.Sprintf("only the first %d elements", debug.MaxElements)
+	}
+	if p.difference >= 0 {
+		note += "; the ranks first differ at element " + p.shown.Labels[p.difference]
+	}
+	return note
+}
+
+// revealDifference scrolls there once for each expression, and then leaves the list to the user.
+func (p *arrayPanel) revealDifference() {
+	p.difference = p.shown.FirstDifference()
+	if expression := p.reader.Question.Asked.Expression; p.shown.Length() > 0 && expression != p.revealed {
+		p.revealed = expression
+		p.list.ScrollTo(p.difference - 1)
+	}
 }
 
 // seriesColor gives the odd ranks the colour of a warning, and the ranks that they stand against a calm one.

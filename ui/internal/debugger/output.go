@@ -23,6 +23,9 @@ func newOutputPanel(w *Window) *outputPanel {
 	p := &outputPanel{w: w}
 	p.list = kit.NewList(p.paintLine)
 	p.list.Empty = "There is no output yet."
+	if !w.job.IsOurs() {
+		p.list.Empty = "The output of a job that was already running stays where it went before."
+	}
 	p.list.OnLineMenu = func(i int, at image.Point) {
 		w.showMenu(p.list.Surface, at, copyItem("Copy the line", p.lines[i].Text), copyItem("Copy all", p.text()))
 	}

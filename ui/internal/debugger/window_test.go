@@ -155,6 +155,9 @@ func TestFindingAWrongValue(t *testing.T) {
 	r.awaitValue("grid->field[0]@8 [2] true {-0, -0.5")
 	r.user.Click(r.pointOf(r.values.list, 0, 60))
 	r.await("the array", func() bool { return r.tab == arrayTab && len(r.arrayPanel.shown.Series) == 2 })
+	if note := r.arrayPanel.note(); note != "8 elements; the ranks first differ at element 0" {
+		t.Errorf("the array's note is %q", note)
+	}
 	if !hasColor(r.arrayPanel.plot.Pixels(), ink.Dark.Warning) {
 		t.Error("the plot has no line of the odd rank")
 	}

@@ -210,6 +210,7 @@ func (c *console) converse() error {
 			c.interrupt()
 		case line, isOpen := <-lines:
 			if !isOpen {
+				c.erasePrompt()
 				return refused
 			}
 			if err := c.execute(line); err != nil {

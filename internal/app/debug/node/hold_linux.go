@@ -65,6 +65,9 @@ func hold(ctx context.Context, token, chosen string, program []string) error {
 	defer cancel()
 	context.AfterFunc(ctx, func() { _ = listener.Close() })
 	conn, agent, err := acceptOwn(listener)
+	if errors.Is(ctx.Err(), context.Canceled) { // The launcher ends the job, and the session has told why.
+		return nil
+	}
 	if err != nil {
 		return fmt.Errorf("no debugger came for rank %d; the launcher must pass the ranks' output on to prvlens", p.Rank)
 	}
