@@ -198,6 +198,21 @@ func TestDebugThroughOpenSSH(t *testing.T) {
 	d.end(failure)
 }
 
+func TestDebugReachesANodeThroughOpenSSH(t *testing.T) {
+	debugtest.Prepare(t)
+	if exec.Command("unshare", "--uts", "hostname", sshtest.Host).Run() != nil {
+		t.Skip("a process cannot have a host name of its own here")
+	}
+	m := mpitest.MPICH
+	program := m.Build(t, "faults.c", "-O0")
+	startServer(t)
+	// The ranks take the server's name, so they seem to be on a node that only ssh reaches.
+	script := "hostname " + sshtest.Host + " && exec $PRVLENS_HOLD " + sshtest.Quote(program) + " value"
+	d := startConsole(t, m.Command(t, 3, "unshare", "--uts", "sh", "-c", script)...)
+	d.findWrongValue("0-1")
+	d.end(success)
+}
+
 func TestDebugOnThreeNodes(t *testing.T) {
 	mark := debugtest.Prepare(t)
 	m := mpitest.MPICH

@@ -261,7 +261,7 @@ func TestClearMessages(t *testing.T) {
 	wantFailure(Job{Command: []string{"sh", "-c", "exit 3"}}, "status 3", "$PRVLENS_HOLD")
 
 	c := start(t, Job{Command: command, Ranks: "1"})
-	mentions(t, strings.Join(c.state.Warnings, "\n"), "without -g")
+	mentions(t, strings.Join(c.state.Warnings, "\n"), "faults was built without -g")
 	c.move(Continue)
 	equal(t, "a crash without lines", c.places(), "rank 1 crashed: SIGSEGV, segmentation fault, in fail < main")
 	c.Close()

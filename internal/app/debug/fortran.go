@@ -49,7 +49,7 @@ func (r *rank) passFortranHeading(now Rank) (Rank, error) {
 	}
 	entry, err := r.locate(mi.Quote("*" + frame.Function))
 	if err != nil || entry.Int("line") != frame.Line {
-		return now, nil //nolint:nilerr // The rank stays where it is if gdb cannot find the heading.
+		return now, nil // The rank stays where it is if gdb cannot find the heading.
 	}
 	next, err := r.travel(StepOver, now)
 	if next.Status == Stopped {

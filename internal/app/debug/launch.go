@@ -70,6 +70,9 @@ func (s *session) launch(ctx context.Context) error {
 
 // withHold puts some words in front of each program of a command. It cannot for a script, which hides its program.
 func withHold(ctx context.Context, folder string, command, hold []string) (held []string, isHeld bool, _ error) {
+	if strings.Contains(strings.Join(command, " "), holdVariable) { // The user has said where they go.
+		return command, false, nil
+	}
 	positions, err := record.ProgramsIn(ctx, folder, command)
 	held = slices.Clone(command)
 	for _, position := range slices.Backward(positions) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -154,7 +155,7 @@ func (r *rank) runToMain() (Rank, error) {
 	if stop.String("reason") != "exec" {
 		return r.describe(stop)
 	}
-	if _, found := r.breakAtMain(); found {
+	if _, found := r.breakAtMain(path.Base(stop.String("new-exec"))); found {
 		stop, err = r.resume("-exec-continue")
 		if err != nil {
 			return Rank{}, err
@@ -170,7 +171,7 @@ func (r *rank) runToMain() (Rank, error) {
 
 // lookAtRunning describes a rank that was running when gdb came.
 func (r *rank) lookAtRunning() (Rank, error) {
-	if number, found := r.breakAtMain(); found {
+	if number, found := r.breakAtMain("The program"); found {
 		if _, err := r.ask("-break-delete " + number); err != nil {
 			return Rank{}, err
 		}
@@ -183,7 +184,7 @@ func (r *rank) lookAtRunning() (Rank, error) {
 var mainFunctions = []string{"MAIN__", "_QQmain", "main"}
 
 // breakAtMain sets a breakpoint for one stop, and warns if the program has no lines there.
-func (r *rank) breakAtMain() (number string, found bool) {
+func (r *rank) breakAtMain(program string) (number string, found bool) {
 	var breakpoint mi.Value
 	for _, name := range mainFunctions {
 		if result, err := r.ask("-break-insert -t --qualified --function " + name); err == nil {
@@ -193,7 +194,7 @@ func (r *rank) breakAtMain() (number string, found bool) {
 	}
 	if placeOf(breakpoint).Int("line") == 0 {
 		r.session.change(func() {
-			r.session.warn("The program was built without -g, so it has no source lines and no variables. Build it with -g -O0.")
+			r.session.warn(program + " was built without -g, so it has no source lines and no variables. Build it with -g -O0.")
 		})
 	}
 	number = breakpoint.String("number")
