@@ -27,6 +27,21 @@ type index struct {
 type findings struct {
 	Warnings []importer.Warning
 	Info     *trace.Info // nil unless the format discovers it
+
+	Shares int    // of a plan; otherwise 0
+	Notes  []byte // of a part, from its importer
+}
+
+// An entry is a whole index, a plan of parts, or one of those.
+type entry struct {
+	records *store.Store
+	findings
+
+	// These fields tell how the making went, if this process has made the entry.
+	isNew   bool
+	changed bool  // The files changed meanwhile.
+	failure error // why it is not kept
+	evicted int64 // the size of the other indexes that made room for it
 }
 
 // readIndexed returns the reading from an index of the same files if there is
@@ -38,8 +53,10 @@ func (l *loader) readIndexed(ctx context.Context) (reading, error) {
 	}
 	folders := cache.Folders()
 	for _, folder := range folders {
-		if r, ok := ix.find(ctx, folder); ok {
-			return r, nil
+		if e, ok := ix.openEntry(ctx, folder, ix.key); ok {
+			if r, err := ix.use(ctx, folder, e); !isRefusal(err) {
+				return r, err
+			}
 		}
 	}
 	// A cancelled search may have missed the index, which making room could evict.
@@ -50,11 +67,25 @@ func (l *loader) readIndexed(ctx context.Context) (reading, error) {
 	if err != nil {
 		return reading{}, err
 	}
-	cannotStay := limit.Chosen && ix.expectedSize() > limit.Bytes
-	if !folders[0].Chosen && (cannotStay || ix.expectedSize() > folders[0].Room()) {
+	if !folders[0].Chosen && (!ix.canStay(limit) || ix.expectedSize() > folders[0].Room()) {
 		slices.Reverse(folders) // This spares the user's quota.
 	}
+	shares := 1
+	if ix.rereadable() && ix.canStay(limit) {
+		shares = ix.sharesFor(1)
+	}
+	if shares > 1 {
+		if r, err := ix.buildInParts(ctx, folders[0], shares); !isRefusal(err) {
+			return r, err
+		}
+	}
 	return ix.buildInAny(ctx, folders)
+}
+
+// isRefusal reports whether an error is that of a folder, so that another may do.
+func isRefusal(err error) bool {
+	_, is := errors.AsType[*store.WriteError](err)
+	return is
 }
 
 func newIndex(l *loader) (index, error) {
@@ -76,43 +107,62 @@ func (ix index) expectedSize() int64 {
 	return ix.input.Source().TextSize / typicalRatio
 }
 
-// find opens the entry in a folder, if it is sound and of the same files.
-func (ix index) find(ctx context.Context, folder cache.Folder) (_ reading, ok bool) {
-	if !ix.rereadable() {
-		return reading{}, false
-	}
-	file, err := folder.Open(ix.key)
-	if err != nil {
-		return reading{}, false
-	}
-	r, ok := ix.decode(ctx, file)
-	if !ok {
-		_ = file.Close() // It was only read.
-		return reading{}, false
-	}
-	ix.removeOnDamage(r.records, folder)
-	r.records.Shelf = ix.shelf(folder)
-	return r, true
+// canStay reports whether the index is expected to fit within a limit that the user has set.
+func (ix index) canStay(limit cache.Limit) bool {
+	return !limit.Chosen || ix.expectedSize() <= limit.Bytes
 }
 
-func (ix index) decode(ctx context.Context, file *os.File) (_ reading, ok bool) {
+// openEntry opens an entry in a folder, if it is sound and of the same files.
+func (ix index) openEntry(ctx context.Context, folder cache.Folder, key cache.Key) (_ entry, ok bool) {
+	if !ix.rereadable() {
+		return entry{}, false
+	}
+	file, err := folder.Open(key)
+	if err != nil {
+		return entry{}, false
+	}
+	e, ok := ix.decode(ctx, file)
+	if !ok {
+		_ = file.Close() // It was only read.
+		return entry{}, false
+	}
+	if e.Shares > 0 {
+		_ = file.Close() // A plan has no blocks to read.
+	}
+	removeOnDamage(e.records, folder, key)
+	return e, true
+}
+
+func (ix index) decode(ctx context.Context, file *os.File) (_ entry, ok bool) {
 	stat, err := file.Stat()
 	if err != nil {
-		return reading{}, false
+		return entry{}, false
 	}
 	records, label, err := store.OpenIndex(ctx, file, stat.Size())
 	if err != nil || label.Identity != ix.identity() {
-		return reading{}, false
+		return entry{}, false
 	}
-	var found findings
-	if err := gob.NewDecoder(bytes.NewReader(label.Description)).Decode(&found); err != nil {
-		return reading{}, false
+	e := entry{records: records}
+	if err := gob.NewDecoder(bytes.NewReader(label.Description)).Decode(&e.findings); err != nil {
+		return entry{}, false
 	}
-	r := reading{records: records, warnings: found.Warnings, info: ix.input.Describe().Info}
-	if found.Info != nil {
-		r.info = *found.Info
+	return e, e.Shares > 0 || threadsOf(ix.infoOf(e)) == records.Threads()
+}
+
+func (ix index) infoOf(e entry) *trace.Info {
+	if e.Info != nil {
+		return e.Info
 	}
-	return r, threadsOf(&r.info) == len(records.Threads)
+	return new(ix.input.Describe().Info)
+}
+
+// use returns the reading that a trace's entry has or plans.
+func (ix index) use(ctx context.Context, folder cache.Folder, e entry) (reading, error) {
+	if e.Shares > 0 {
+		return ix.readParts(ctx, folder, e)
+	}
+	e.records.Shelf = ix.shelf(folder)
+	return reading{records: e.records, warnings: e.Warnings, info: *ix.infoOf(e)}, nil
 }
 
 // buildInAny builds the index, and starts over in the next folder if one fills up.
@@ -129,7 +179,7 @@ func (ix index) buildInAny(ctx context.Context, folders []cache.Folder) (reading
 			return r, nil
 		}
 		discard(ctx, draft)
-		if _, refused := errors.AsType[*store.WriteError](err); !refused {
+		if !isRefusal(err) {
 			return reading{}, err
 		}
 		refusals = errors.Join(refusals, err)
@@ -168,7 +218,11 @@ func (ix index) build(ctx context.Context, folder cache.Folder, draft *cache.Dra
 		draft.Detach()
 		return r, nil
 	}
-	if err := ix.complete(ctx, draft, r); err != nil {
+	found := findings{Warnings: r.warnings}
+	if ix.format.Discovers {
+		found.Info = &r.info
+	}
+	if err := ix.complete(ctx, draft, entry{records: r.records, findings: found}); err != nil {
 		return reading{}, err
 	}
 	o.size, o.failure = ix.publish(draft, limit)
@@ -177,19 +231,15 @@ func (ix index) build(ctx context.Context, folder cache.Folder, draft *cache.Dra
 	} else {
 		draft.Detach() // The index serves this time only.
 	}
-	o.evicted += folder.Trim(limit.Bytes, ix.key.Trace)
-	ix.removeOnDamage(r.records, folder)
-	if notice := o.notice(ix.path); notice != "" && ix.opts.Notice != nil {
-		ix.opts.Notice(notice)
-	}
+	removeOnDamage(r.records, folder, ix.key)
+	ix.conclude(o)
 	return r, nil
 }
 
 // makeRoom trims a folder for the index, and returns the size of the other indexes that it evicted.
 func (ix index) makeRoom(folder cache.Folder, limit cache.Limit) (evicted int64) {
 	room := limit.Bytes
-	willStay := ix.expectedSize() <= limit.Bytes || !limit.Chosen
-	if willStay && ix.rereadable() {
+	if ix.canStay(limit) && ix.rereadable() {
 		room -= ix.expectedSize()
 	}
 	folder.RemoveResults(ix.key.Trace)
@@ -217,16 +267,12 @@ func (ix index) shelf(folder cache.Folder) *pile.Shelf {
 }
 
 // complete writes all that an index has after its blocks.
-func (ix index) complete(ctx context.Context, draft *cache.Draft, r reading) error {
-	found := findings{Warnings: r.warnings}
-	if ix.format.Discovers {
-		found.Info = &r.info
-	}
+func (ix index) complete(ctx context.Context, draft *cache.Draft, e entry) error {
 	var encoded bytes.Buffer
-	if err := gob.NewEncoder(&encoded).Encode(found); err != nil {
+	if err := gob.NewEncoder(&encoded).Encode(e.findings); err != nil {
 		return err
 	}
-	return r.records.WriteDirectory(ctx, draft, store.Label{Identity: ix.identity(), Description: encoded.Bytes()})
+	return e.records.WriteDirectory(ctx, draft, store.Label{Identity: ix.identity(), Description: encoded.Bytes()})
 }
 
 // publish keeps the index, unless the user has set a limit that it exceeds.
@@ -243,8 +289,7 @@ func (ix index) publish(draft *cache.Draft, limit cache.Limit) (size int64, _ er
 
 // removeOnDamage arranges that a damaged block, which shows only when it is
 // read, does not fail the next open too.
-func (ix index) removeOnDamage(records *store.Store, folder cache.Folder) {
-	key := ix.key // The records outlive the loader.
+func removeOnDamage(records *store.Store, folder cache.Folder, key cache.Key) {
 	records.OnDamage = func(damaged error) error {
 		if err := folder.Remove(key); err != nil && !errors.Is(err, os.ErrNotExist) {
 			return fmt.Errorf("%s: %w and cannot be removed: %w", key.Trace, damaged, err)

@@ -29,6 +29,12 @@ type site struct {
 }
 
 func newSite(t *testing.T) *site {
+	s := newEmptySite(t)
+	s.write(largeText())
+	return s
+}
+
+func newEmptySite(t *testing.T) *site {
 	s := &site{T: t, path: filepath.Join(t.TempDir(), "large.prv")}
 	t.Setenv("PRVLENS_CACHE", filepath.Join(t.TempDir(), "cache"))
 	t.Setenv("PRVLENS_CACHE_SIZE", "")
@@ -37,7 +43,6 @@ func newSite(t *testing.T) *site {
 	t.Setenv("TMP", temporary)
 	s.cache = cache.Folders()[0]
 	s.fallback = cache.Folders()[1]
-	s.write(largeText())
 	s.writeBeside("large.pcf", "")
 	return s
 }

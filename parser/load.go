@@ -33,8 +33,8 @@ type reading struct {
 }
 
 // indexAbove is the size of text from which an index file pays. Smaller traces
-// parse in a few hundredths of a second.
-const indexAbove = 8 << 20
+// parse in a few hundredths of a second. Tests lower it.
+var indexAbove int64 = 8 << 20
 
 // load returns the trace, from its index if it has one.
 func (l *loader) load(ctx context.Context) (_ *trace.Trace, err error) {
@@ -45,7 +45,7 @@ func (l *loader) load(ctx context.Context) (_ *trace.Trace, err error) {
 	defer l.close()
 
 	var r reading
-	if source := l.input.Source(); source.OnDisk && source.TextSize >= indexAbove {
+	if l.needsIndex() {
 		r, err = l.readIndexed(ctx)
 	} else {
 		r, err = l.read(ctx, new(store.Memory))
@@ -54,6 +54,17 @@ func (l *loader) load(ctx context.Context) (_ *trace.Trace, err error) {
 		return nil, err
 	}
 	return l.newTrace(r), nil
+}
+
+func (l *loader) needsIndex() bool {
+	source := l.input.Source()
+	return source.OnDisk && source.TextSize >= indexAbove
+}
+
+// threads counts the threads that are described so far.
+func (l *loader) threads() int {
+	description := l.input.Describe()
+	return threadsOf(&description.Info)
 }
 
 // open puts the input at its first record.
@@ -102,8 +113,7 @@ func (l *loader) newTrace(r reading) *trace.Trace {
 // read reads the records into blocks in file.
 func (l *loader) read(ctx context.Context, file store.File) (_ reading, err error) {
 	defer panics.Catch(&err) // The caller has a draft to remove.
-	declared := l.input.Describe()
-	threads := threadsOf(&declared.Info)
+	threads := l.threads()
 	builder := store.NewBuilder(file, threads, store.StageSize(threads, l.input.Source().TextSize))
 	defer context.AfterFunc(ctx, builder.Stop)()
 
@@ -137,8 +147,8 @@ func (l *loader) snapshot(builder *store.Builder) (reading, error) {
 			return reading{}, fmt.Errorf("%s: %w", l.path, err)
 		}
 	}
-	if described := threadsOf(&description.Info); described != len(records.Threads) {
-		return reading{}, fmt.Errorf("%s: %d threads were read, but %d described", l.path, len(records.Threads), described)
+	if described := threadsOf(&description.Info); described != records.Threads() {
+		return reading{}, fmt.Errorf("%s: %d threads were read, but %d described", l.path, records.Threads(), described)
 	}
 	return reading{records: records, info: description.Info}, nil
 }

@@ -13,7 +13,10 @@ import (
 // noticeAbove is the size from which the user is told of an index.
 const noticeAbove = 100e6
 
-var errOverLimit = errors.New("it exceeds PRVLENS_CACHE_SIZE")
+var (
+	errOverLimit = errors.New("it exceeds PRVLENS_CACHE_SIZE")
+	errPipe      = errors.New("a pipe can be read only once")
+)
 
 // An outcome says what became of a new index.
 type outcome struct {
@@ -22,6 +25,18 @@ type outcome struct {
 	size    int64
 	failure error // why the index is not kept
 	evicted int64 // the size of the other indexes that made room for it
+}
+
+// conclude trims the folder of a new index, and tells the user the outcome.
+func (ix index) conclude(o outcome) {
+	o.evicted += o.folder.Trim(o.limit.Bytes, ix.key.Trace)
+	ix.notify(o.notice(ix.path))
+}
+
+func (l *loader) notify(notice string) {
+	if notice != "" && l.opts.Notice != nil {
+		l.opts.Notice(notice)
+	}
 }
 
 // notice returns what the user should know, or "". It is said once, since an

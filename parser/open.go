@@ -6,7 +6,8 @@
 // a package under internal. It streams the records into the blocks of an index.
 // The index of a large trace is a file in the cache folder ($PRVLENS_CACHE, or
 // the user's cache directory), so the trace need not fit in memory and opens at
-// once the next time.
+// once the next time. Many cores, or the tasks of a job, build an index in parts
+// (see parts.go and [IndexShare]).
 package parser
 
 import (
@@ -55,13 +56,18 @@ func OpenFS(ctx context.Context, fsys fs.FS, name string, opts Options) (*trace.
 	}
 	l := &loader{fsys: fsys, path: path, format: format, opts: opts}
 	tr, err := l.load(ctx)
+	return tr, l.explain(ctx, err)
+}
+
+// explain returns an error, which may be nil, as the caller should see it.
+func (l *loader) explain(ctx context.Context, err error) error {
+	if err == nil {
+		return nil
+	}
 	if limit, ok := errors.AsType[store.LimitError](err); ok {
-		err = fmt.Errorf("%s: %w", path, limit)
+		err = fmt.Errorf("%s: %w", l.path, limit)
 	}
-	if err != nil {
-		return nil, cmp.Or(ctx.Err(), err)
-	}
-	return tr, nil
+	return cmp.Or(ctx.Err(), err)
 }
 
 // Files returns the files that [Open] would read for a path, as the trace's

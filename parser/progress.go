@@ -31,6 +31,10 @@ func newProgress(l *loader, builder *store.Builder, threads int) *progress {
 	}
 }
 
+func (p *progress) isPartialDue(at importer.Position) bool {
+	return p.loader.opts.Partial != nil && at.Text >= p.nextPartial
+}
+
 // advance is an [importer.Output]'s Advance. It offers the records so far each
 // time they have grown by half, so that drawing them all again costs a fixed
 // multiple of drawing them once.
@@ -39,7 +43,7 @@ func (p *progress) advance(at importer.Position, unflushed *store.Writer) error 
 	if opts.Progress != nil {
 		opts.Progress(at.Read, p.total)
 	}
-	if opts.Partial == nil || at.Text < p.nextPartial {
+	if !p.isPartialDue(at) {
 		return nil
 	}
 	if unflushed != nil {
@@ -51,7 +55,7 @@ func (p *progress) advance(at importer.Position, unflushed *store.Writer) error 
 	if err != nil {
 		return err
 	}
-	threads := int64(len(r.records.Threads))
+	threads := int64(r.records.Threads())
 	p.nextPartial = at.Text + max(at.Text/2, laterPartialPerThread*threads)
 	if threads > 0 {
 		opts.Partial(p.loader.newTrace(r))

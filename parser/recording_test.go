@@ -12,9 +12,9 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/prvlens/prvlens/internal/base/raw"
 	"github.com/prvlens/prvlens/internal/dev/tracetest"
 	"github.com/prvlens/prvlens/parser"
-	"github.com/prvlens/prvlens/internal/base/raw"
 	"github.com/prvlens/prvlens/trace"
 )
 

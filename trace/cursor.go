@@ -116,7 +116,7 @@ func sortNearly[R any](records []R, compare func(a, b R) int) {
 // States returns a cursor over the states of a thread that reach the time from
 // or lie after it, by their begin; empty states come first.
 func (t *Trace) States(ctx context.Context, thread int, from int64) *Cursor[State] {
-	blocks := t.store.Threads[thread].States
+	blocks := t.store.Thread(thread).States
 	return &Cursor[State]{
 		ctx: ctx, blocks: blocks, from: from,
 		time:    func(s *State) int64 { return s.Begin },
@@ -138,7 +138,7 @@ func (t *Trace) Points(ctx context.Context, thread int, from int64, kinds PointK
 	if kinds == 0 {
 		return new(Cursor[Point])
 	}
-	blocks := t.store.Threads[thread].Messages
+	blocks := t.store.Thread(thread).Messages
 	pointsPerMessage := (bits.OnesCount8(uint8(kinds)) + 1) / 2 // Each side sees half of the kinds.
 	return &Cursor[Point]{
 		ctx: ctx, blocks: blocks, from: from,
@@ -165,6 +165,6 @@ func dropAfter[R any](records []R, start int, unwanted func(R) bool) []R {
 // Stride returns the mean time that one block of a thread's records covers.
 // Opening a cursor that much earlier costs about one more block.
 func (t *Trace) Stride(thread int) int64 {
-	th := &t.store.Threads[thread]
+	th := t.store.Thread(thread)
 	return max(1, t.End/int64(max(1, len(th.States), len(th.Events), len(th.Messages))))
 }

@@ -29,10 +29,10 @@ const derivedOrder = 1 << 28
 
 // Events returns a cursor over the selected events of a thread from a time on.
 func (t *Trace) Events(ctx context.Context, thread int, from int64, selection Selection) *Cursor[Event] {
-	blocks := t.store.Threads[thread].Events
+	blocks := t.store.Thread(thread).Events
 	var isDerived []bool
 	if selection.derived != nil {
-		blocks, isDerived = mergeBlocks(blocks, t.extra.Threads[thread].Events)
+		blocks, isDerived = mergeBlocks(blocks, t.extra.Thread(thread).Events)
 	}
 	return &Cursor[Event]{
 		ctx: ctx, blocks: blocks, from: from,

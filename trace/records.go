@@ -129,7 +129,7 @@ func (t *Trace) MessagesOnce(ctx context.Context, thread int, s Span) iter.Seq2[
 func (t *Trace) messagesIn(ctx context.Context, thread int, isWanted func(store.Block) bool) iter.Seq2[[]Message, error] {
 	return func(yield func([]Message, error) bool) {
 		var messages []Message
-		for _, block := range t.store.Threads[thread].Messages {
+		for _, block := range t.store.Thread(thread).Messages {
 			if !isWanted(block) {
 				continue
 			}

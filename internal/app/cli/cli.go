@@ -40,7 +40,7 @@ func Main(args []string, stdout, stderr io.Writer) int {
 }
 
 func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
-	runtime.GOMAXPROCS(min(allCores, defaultJobs))
+	runtime.GOMAXPROCS(min(allCores, defaultCores()))
 	if isParamedir(args[0]) {
 		return paramedir.Run(ctx, args[1:], stdout, stderr)
 	}
@@ -96,13 +96,15 @@ func newRoot() *cobra.Command {
 	root.Version = engine.Build().Version
 	root.CompletionOptions.HiddenDefaultCmd = true
 	root.TraverseChildren = true // so that --jobs can precede paramedir, whose flags are its own
-	jobs := root.PersistentFlags().IntP("jobs", "j", defaultJobs, "use at most this many cores")
+	jobs := root.PersistentFlags().IntP("jobs", "j", defaultJobs, "use at most this many cores; in a Slurm job, the default is the job's")
 	hosts := addHostFlags(root)
 	root.PersistentPreRunE = func(cmd *cobra.Command, args []string) error {
 		if *jobs < 1 {
 			return fmt.Errorf("--jobs must be at least 1, not %d", *jobs)
 		}
-		runtime.GOMAXPROCS(min(allCores, *jobs))
+		if root.PersistentFlags().Changed("jobs") {
+			runtime.GOMAXPROCS(min(allCores, *jobs))
+		}
 		return hosts.apply(cmd, args, *jobs)
 	}
 	root.AddCommand(

@@ -1,10 +1,15 @@
 package cli
 
 import (
+	"errors"
+	"slices"
+
 	"github.com/spf13/cobra"
 
 	"github.com/prvlens/prvlens/internal/app/engine"
 	"github.com/prvlens/prvlens/internal/app/view"
+	"github.com/prvlens/prvlens/internal/base/store"
+	"github.com/prvlens/prvlens/parser"
 )
 
 func indexCommand() *cobra.Command {
@@ -12,8 +17,9 @@ func indexCommand() *cobra.Command {
 		Use:   "index TRACE [VIEW...]",
 		Short: "Prepare a large trace, so that it opens at once",
 		Long: "Build the index of a trace, and compute its first views and any that are given.\n" +
-			"All of it is kept in the cache folder, which the window must share: see 'prvlens cache'.\n\n" + viewHelp,
-		Example: "  prvlens index run.prv\n  prvlens index run.prv ipc my.cfg --diagnosis",
+			"All of it is kept in the cache folder, which the window must share: see 'prvlens cache'.\n" +
+			"Under srun, each task does its share, and all nodes must see that folder.\n\n" + viewHelp,
+		Example: "  prvlens index run.prv\n  prvlens index run.prv ipc my.cfg --diagnosis\n  srun -n 64 prvlens index run.prv",
 		Args: func(cmd *cobra.Command, args []string) error {
 			return needs("TRACE")(cmd, args[:min(1, len(args))])
 		},
@@ -28,17 +34,49 @@ func indexCommand() *cobra.Command {
 			}
 			requests = append(requests, request)
 		}
-		return withTrace(cmd, args[0], func(s *engine.Snapshot) error {
-			warn(cmd, s.Remarks())
-			return fail(prepare(cmd, s, requests, *withDiagnosis))
-		})
+		p := preparation{cmd: cmd, task: slurmTask(), requests: requests, withDiagnosis: *withDiagnosis}
+		err := p.run(args[0])
+		if f, ok := errors.AsType[failed](err); ok && errors.Is(f.error, store.ErrDamaged) {
+			return p.run(args[0]) // The damaged file is gone now.
+		}
+		return err
 	}
 	return cmd
 }
 
-// prepare computes all that is worth keeping of a trace.
-func prepare(cmd *cobra.Command, s *engine.Snapshot, requests []view.Request, withDiagnosis bool) error {
-	ctx := cmd.Context()
+// A preparation computes a task's share of all that is worth keeping of a trace.
+type preparation struct {
+	cmd           *cobra.Command
+	task          task
+	requests      []view.Request
+	withDiagnosis bool
+}
+
+func (p *preparation) run(path string) error {
+	if p.task.count > 1 {
+		opts := parser.Options{Notice: func(notice string) { p.cmd.PrintErrln("note:", harmless(notice)) }}
+		if err := parser.IndexShare(p.cmd.Context(), path, p.task.number, p.task.count, opts); err != nil {
+			return fail(err)
+		}
+	}
+	return withTrace(p.cmd, path, func(s *engine.Snapshot) error {
+		p.warn(s.Remarks())
+		if err := p.prepareViews(s); err != nil {
+			return fail(err)
+		}
+		return fail(p.prepareDiagnosis(s))
+	})
+}
+
+// warn leaves the warnings to the first task, since all have the same.
+func (p *preparation) warn(warnings []string) {
+	if p.task.number == 0 {
+		warn(p.cmd, warnings)
+	}
+}
+
+func (p *preparation) prepareViews(s *engine.Snapshot) error {
+	requests := slices.Clone(p.requests)
 	for _, offer := range view.Defaults(s.Info) {
 		requests = append(requests, offer.View)
 	}
@@ -47,14 +85,24 @@ func prepare(cmd *cobra.Command, s *engine.Snapshot, requests []view.Request, wi
 		if err != nil {
 			return err
 		}
-		warn(cmd, warnings)
-		if err := s.Prepare(ctx, &v); err != nil {
+		p.warn(warnings)
+		if p.task.count > 1 {
+			err = s.PreparePart(p.cmd.Context(), &v, p.task.number, p.task.count)
+		} else {
+			err = s.Prepare(p.cmd.Context(), &v)
+		}
+		if err != nil {
 			return err
 		}
 	}
-	if !withDiagnosis {
+	return nil
+}
+
+func (p *preparation) prepareDiagnosis(s *engine.Snapshot) error {
+	if !p.withDiagnosis || p.task.number > 0 {
 		return nil
 	}
+	ctx := p.cmd.Context()
 	focus, err := s.Focus(ctx)
 	if err != nil {
 		return err

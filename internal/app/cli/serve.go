@@ -3,8 +3,6 @@ package cli
 import (
 	"os"
 	"os/signal"
-	"runtime"
-	"strconv"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -29,26 +27,12 @@ func serveCommand() *cobra.Command {
 			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 			ctx := cmd.Context()
 
-			jobs := cmd.Flag("jobs")
 			if code := cmd.Flag("launch").Value.String(); code != "" {
 				return fail(relay(cmd, code))
-			}
-			if !jobs.Changed && os.Getenv("SLURM_JOB_ID") != "" { // the job's cores are not shared
-				runtime.GOMAXPROCS(jobCores())
 			}
 			return fail(engine.ServeWith(ctx, cmd.InOrStdin(), cmd.OutOrStdout(), new(debug.Server).Handle))
 		},
 	}
-}
-
-// jobCores heeds what the job asked for, even where Slurm does not enforce that.
-func jobCores() int {
-	for _, name := range []string{"SLURM_CPUS_PER_TASK", "SLURM_CPUS_ON_NODE"} {
-		if n, err := strconv.Atoi(os.Getenv(name)); err == nil && n > 0 {
-			return min(n, allCores)
-		}
-	}
-	return min(defaultJobs, allCores)
 }
 
 // relay starts the engine under a launcher, with the flags that are meant for it.

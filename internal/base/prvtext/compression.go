@@ -85,6 +85,10 @@ func (g *gzipMembers) nextMember() error {
 
 func (g *gzipMembers) Close() error { return g.member.Close() }
 
+// ErrDamaged reports a compressed stream that cannot be inflated. It leaves out
+// the decompressor's reason, which depends on how many cores that had.
+var ErrDamaged = errors.New("the compressed data is damaged")
+
 // explained puts the errors of a decompressor in a user's words.
 type explained struct{ io.Reader }
 
@@ -99,5 +103,5 @@ func (r explained) Read(p []byte) (int, error) {
 	case errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
 		return n, fmt.Errorf("the zstd stream needs a window of more than %d MB; unpack it first", maxZstdWindow>>20)
 	}
-	return n, fmt.Errorf("the compressed data is damaged: %w", err)
+	return n, ErrDamaged
 }

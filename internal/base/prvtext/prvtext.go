@@ -20,6 +20,8 @@ const MaxLine = 64 << 20
 // ErrLongLine reports a line of more than [MaxLine] bytes.
 var ErrLongLine = fmt.Errorf("the line is longer than %d MB", MaxLine>>20)
 
+const utf8BOM = "\ufeff"
+
 // A Reader gives the text of a file, as UTF-8 without a byte order mark.
 //
 // A compressed stream that is cut short gives what it has, and then
@@ -28,6 +30,8 @@ type Reader struct {
 	*bufio.Reader
 	Compressed bool
 	Line       int64 // the number of the last line of the preamble that was read
+	Offset     int64 // in the unpacked file, after that line; meaningless for UTF-16
+	IsUTF16    bool
 
 	decompressor io.Closer
 }
@@ -46,7 +50,11 @@ func NewReader(file io.Reader) (*Reader, error) {
 		r.decompressor = text
 	}
 	// Only text that may have a byte order mark pays for decoding.
-	if first, _ := r.Peek(1); len(first) > 0 && first[0] >= utf8.RuneSelf {
+	if first, _ := r.Peek(len(utf8BOM)); len(first) > 0 && first[0] >= utf8.RuneSelf {
+		if string(first) == utf8BOM {
+			r.Offset = int64(len(utf8BOM))
+		}
+		r.IsUTF16 = first[0] >= 0xfe
 		r.Reader = bufio.NewReader(transform.NewReader(r.Reader, unicode.BOMOverride(transform.Nop)))
 	}
 	return r, nil
@@ -65,6 +73,7 @@ func (r *Reader) readLine() ([]byte, error) {
 	var line []byte
 	for len(line) <= MaxLine {
 		part, err := r.ReadSlice('\n')
+		r.Offset += int64(len(part))
 		line = append(line, part...)
 		if !errors.Is(err, bufio.ErrBufferFull) {
 			return line, err

@@ -54,19 +54,18 @@ type Builder struct {
 
 	// These fields belong to the writer whose turn it is.
 	stageSize int
-	stages    []stage  // by group
-	lines     []uint32 // so far, by thread
+	stages    []stage // by group
+	tallies   []tally // by thread
 	counts    Counts
 
 	unwritten sync.WaitGroup // counts the stages that are sealed and not yet written
 	stopped   atomic.Bool
 
-	mu       sync.Mutex
-	file     File
-	size     int64
-	threads  []Thread
-	end      int64
-	unsorted bool
+	mu      sync.Mutex
+	file    File
+	size    int64
+	threads []Thread
+	end     int64
 }
 
 // A stage holds the latest records of a group of threads, in file order.
@@ -91,7 +90,7 @@ func NewBuilder(file File, threads, share int) *Builder {
 		stageSize: share << shift,
 		pool:      pool{size: share << shift, expected: groups},
 		stages:    make([]stage, groups),
-		lines:     make([]uint32, groups<<shift),
+		tallies:   make([]tally, groups<<shift),
 		file:      file,
 		threads:   make([]Thread, threads),
 	}
@@ -122,11 +121,15 @@ func (b *Builder) open(group, size int) {
 	hash := int(uint64(group) * goldenRatio >> 33)
 	limit := b.stageSize - hash%(b.stageSize/8+1)
 	thread := group << b.shift
+	orders := make([]uint32, 1<<b.shift)
+	for i := range orders {
+		orders[i] = b.tallies[thread+i].records
+	}
 	b.stages[group] = stage{
 		words:  slices.Grow(b.pool.get(), size),
 		limit:  max(limit, size),
 		thread: thread,
-		orders: slices.Clone(b.lines[thread:][:1<<b.shift]),
+		orders: orders,
 	}
 }
 
@@ -171,7 +174,6 @@ func (b *Builder) write(e *encoder) error {
 			t.Messages = append(t.Messages, p.Block)
 		}
 	}
-	b.unsorted = b.unsorted || e.unsorted
 	for _, use := range e.cpus {
 		t := &b.threads[use.thread]
 		if i, found := slices.BinarySearch(t.CPUs, use.cpu); !found {
@@ -230,37 +232,11 @@ func (b *Builder) Snapshot() (*Store, error) {
 		t.States = byMin(t.States)
 		t.Events = byMin(t.Events)
 		t.Messages = byMin(t.Messages)
+		t.tally = b.tallies[i]
 	}
-	return &Store{
-		Threads: slices.Clone(b.threads),
-		End:     b.end,
-		Counts:  b.counts,
-		catalog: b.registry.snapshot(),
-		strings: stringBlocks,
-		data:    b.file,
-	}, nil
-}
-
-// Unsorted reports whether some thread's records need sorting: its states or its
-// events were out of order in a block, or its blocks of events overlap. It takes
-// a turn like [Builder.Snapshot].
-func (b *Builder) Unsorted() (bool, error) {
-	s, err := b.Snapshot()
-	if err != nil {
-		return false, err
-	}
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.unsorted || slices.ContainsFunc(s.Threads, eventsOverlap), nil
-}
-
-func eventsOverlap(t Thread) bool {
-	for i := 1; i < len(t.Events); i++ {
-		if t.Events[i].Min < t.Events[i-1].Max {
-			return true
-		}
-	}
-	return false
+	s := &Store{End: b.end, Counts: b.counts, catalog: b.registry.snapshot(), strings: stringBlocks, data: b.file}
+	s.listThreads(slices.Clone(b.threads))
+	return s, nil
 }
 
 // byMin returns blocks by their earliest time. It leaves the list itself alone, since earlier

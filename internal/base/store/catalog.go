@@ -40,13 +40,15 @@ type LimitError string
 
 func (e LimitError) Error() string { return string(e) }
 
+var errTooManyTypes = LimitError(fmt.Sprintf("the trace has more than %d event types", maxTypes))
+
 // check fails once the catalog has outgrown its limits, which it does by one piece at most.
 func (r *registry) check() error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	switch {
 	case len(r.catalog.Types) > maxTypes:
-		return LimitError(fmt.Sprintf("the trace has more than %d event types", maxTypes))
+		return errTooManyTypes
 	case len(r.catalog.Lists) > maxLists || r.pairs > maxPairs:
 		return LimitError(fmt.Sprintf("the event lines combine their types in more than %d ways, or with more than %d types in all", maxLists, maxPairs))
 	}
@@ -147,6 +149,11 @@ func sameTypes(types, pairs []int64) bool {
 
 // A Selection is a set of event types, with the pairs that it picks from each list.
 type Selection struct {
+	parts []partSelection
+}
+
+// A partSelection is a selection in the numbers of one catalog.
+type partSelection struct {
 	mask   typeMask
 	wanted []bool   // by slot
 	picks  [][]pick // by list
@@ -160,9 +167,20 @@ type pick struct {
 
 // Select prepares the reading of the event types that satisfy wanted.
 func (s *Store) Select(wanted func(eventType uint32) bool) *Selection {
-	types := s.catalog.Types
-	lists := s.catalog.Lists
-	sel := &Selection{wanted: make([]bool, len(types)), picks: make([][]pick, len(lists))}
+	if s.parts == nil {
+		return &Selection{parts: []partSelection{s.catalog.selection(wanted)}}
+	}
+	sel := new(Selection)
+	for _, p := range s.parts {
+		sel.parts = append(sel.parts, p.catalog.selection(wanted))
+	}
+	return sel
+}
+
+func (c *catalog) selection(wanted func(eventType uint32) bool) partSelection {
+	types := c.Types
+	lists := c.Lists
+	sel := partSelection{wanted: make([]bool, len(types)), picks: make([][]pick, len(lists))}
 	for slot, eventType := range types {
 		if wanted(eventType) {
 			sel.wanted[slot] = true

@@ -46,6 +46,7 @@ func extend[T any](dst []T, count int) (all, added []T) {
 
 // AppendStates appends the states of a block to dst.
 func (s *Store) AppendStates(dst []State, b Block) (_ []State, err error) {
+	s = s.holder(b)
 	d := decoders.Get().(*decoder)
 	defer s.release(d, &err)
 	r, err := s.read(b, &d.bytes)
@@ -67,13 +68,15 @@ func (s *Store) AppendStates(dst []State, b Block) (_ []State, err error) {
 		s.End = end
 		s.Value = uint32(values[i])
 		s.CPU = uint32(cpus[i])
-		s.Order = uint32(orders[i])
+		s.Order = b.firstOrder + uint32(orders[i])
 	}
 	return dst, nil
 }
 
 // AppendEvents appends the selected events of a block to dst.
-func (s *Store) AppendEvents(dst []Event, b Block, sel *Selection) (_ []Event, err error) {
+func (s *Store) AppendEvents(dst []Event, b Block, selection *Selection) (_ []Event, err error) {
+	s = s.holder(b)
+	sel := &selection.parts[b.part]
 	if b.types&sel.mask == 0 {
 		return dst, nil
 	}
@@ -117,7 +120,7 @@ func (s *Store) AppendEvents(dst []Event, b Block, sel *Selection) (_ []Event, e
 			e.Type = p.eventType
 			e.Pair = p.pair
 			e.CPU = uint32(cpus[i])
-			e.Order = uint32(orders[i])
+			e.Order = b.firstOrder + uint32(orders[i])
 			next[p.slot]++
 			n++
 		}
@@ -127,6 +130,7 @@ func (s *Store) AppendEvents(dst []Event, b Block, sel *Selection) (_ []Event, e
 
 // AppendMessages appends the messages of one of a thread's blocks to dst, in file order.
 func (s *Store) AppendMessages(dst []Message, thread int, b Block) (_ []Message, err error) {
+	s = s.holder(b)
 	d := decoders.Get().(*decoder)
 	defer s.release(d, &err)
 	r, err := s.read(b, &d.bytes)
@@ -149,7 +153,7 @@ func (s *Store) AppendMessages(dst []Message, thread int, b Block) (_ []Message,
 		m.LogicalRecv = m.PhysicalRecv - c.recvLength[i]
 		m.Size = c.size[i]
 		m.Tag = c.tag[i]
-		m.Order = uint32(c.order[i])
+		m.Order = b.firstOrder + uint32(c.order[i])
 		m.Kind = LinkKind(c.flags[i] >> flagKindShift)
 		m.Outgoing = c.flags[i]&flagIncoming == 0
 		m.From, m.To = int32(thread), s.rowOf(c.partner[i])

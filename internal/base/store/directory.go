@@ -1,19 +1,21 @@
 package store
 
 import (
-	"context"
+	"sync"
 
 	"github.com/prvlens/prvlens/internal/base/store/column"
 )
 
 // blockColumns are the fields of a list of blocks, as the directory of an index
-// holds them. The directory lists the blocks of strings, and then for each
-// thread its CPUs and its blocks of states, events and messages.
+// holds them. The directory lists the blocks of strings, and then an entry for
+// each thread: its size, its tally, the CPUs, and the blocks of states,
+// events and messages.
 type blockColumns struct {
 	min, offset                 []int64 // as deltas
 	span, size, checksum, types []int64
 
-	set column.Set
+	set   column.Set
+	entry []byte
 }
 
 func (c *blockColumns) resize(count int) {
@@ -21,13 +23,24 @@ func (c *blockColumns) resize(count int) {
 }
 
 func (c *blockColumns) appendThread(out []byte, t *Thread) []byte {
-	out = column.AppendInt(out, len(t.CPUs))
+	entry := appendTally(c.entry[:0], t.tally)
+	entry = column.AppendInt(entry, len(t.CPUs))
 	for _, cpu := range t.CPUs {
-		out = column.AppendInt(out, int(cpu))
+		entry = column.AppendInt(entry, int(cpu))
 	}
-	out = c.appendBlocks(out, t.States)
-	out = c.appendBlocks(out, t.Events)
-	return c.appendBlocks(out, t.Messages)
+	entry = c.appendBlocks(entry, t.States)
+	entry = c.appendBlocks(entry, t.Events)
+	c.entry = c.appendBlocks(entry, t.Messages)
+	out = column.AppendInt(out, len(c.entry))
+	return append(out, c.entry...)
+}
+
+func appendTally(out []byte, t tally) []byte {
+	var isUnsorted int64
+	if t.isUnsorted {
+		isUnsorted = 1
+	}
+	return column.Append(out, []int64{int64(t.records), isUnsorted, t.latest[kindState], t.latest[kindEvents]})
 }
 
 func (c *blockColumns) appendBlocks(out []byte, blocks []Block) []byte {
@@ -49,8 +62,8 @@ func (c *blockColumns) appendBlocks(out []byte, blocks []Block) []byte {
 	return out
 }
 
-// A directoryReader reads a directory. Like its column reader, it panics on data
-// that is not as it was written, and readInto turns that into an error.
+// A directoryReader reads some of a directory. Like its column reader, it panics
+// on data that is not as it was written.
 type directoryReader struct {
 	column.Reader
 	blocksEnd int64 // in the file
@@ -58,26 +71,65 @@ type directoryReader struct {
 	columns   blockColumns
 }
 
-func (r *directoryReader) readInto(ctx context.Context, s *Store) (err error) {
+var directoryReaders = sync.Pool{New: func() any { return new(directoryReader) }}
+
+func newDirectoryReader(data []byte, blocksEnd int64) *directoryReader {
+	r := directoryReaders.Get().(*directoryReader)
+	r.Reader = data
+	r.blocksEnd = blocksEnd
+	r.unclaimed = blocksEnd
+	return r
+}
+
+func (r *directoryReader) release() {
+	r.Reader = nil
+	directoryReaders.Put(r)
+}
+
+// readDirectory reads the blocks of strings, and finds where the entry of each thread begins.
+func (s *Store) readDirectory(data []byte, threads int, blocksEnd int64) (err error) {
+	r := newDirectoryReader(data, blocksEnd)
+	defer r.release()
 	defer func() {
 		if recover() != nil {
 			err = ErrDamaged
 		}
 	}()
 	s.strings = r.blocks()
-	for i := range s.Threads {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		t := &s.Threads[i]
-		for range r.count(int64(len(r.Reader))) {
-			t.CPUs = append(t.CPUs, uint32(r.Int()))
-		}
-		t.States = r.blocks()
-		t.Events = r.blocks()
-		t.Messages = r.blocks()
+	begins := make([]int, threads)
+	for i := range begins {
+		size := r.Int()
+		begins[i] = len(data) - len(r.Reader)
+		r.Reader = r.Reader[size:]
 	}
+	s.setThreads(threads, func(thread int) *Thread { return readThread(data[begins[thread]:], blocksEnd) })
 	return nil
+}
+
+// readThread reads the entry of a thread. One that is wrong gives blocks that fail their checksums.
+func readThread(entry []byte, blocksEnd int64) (t *Thread) {
+	r := newDirectoryReader(entry, blocksEnd)
+	defer r.release()
+	defer func() {
+		if recover() != nil {
+			damaged := []Block{{Max: LatestTime, checksum: 1, types: ^typeMask(0)}}
+			t = &Thread{States: damaged, Events: damaged, Messages: damaged}
+		}
+	}()
+	t = &Thread{tally: r.tally()}
+	for range r.count(int64(len(r.Reader))) {
+		t.CPUs = append(t.CPUs, uint32(r.Int()))
+	}
+	t.States = r.blocks()
+	t.Events = r.blocks()
+	t.Messages = r.blocks()
+	return t
+}
+
+func (r *directoryReader) tally() tally {
+	var fields [4]int64
+	r.Read(fields[:])
+	return tally{records: uint32(fields[0]), isUnsorted: fields[1] != 0, latest: [...]int64{fields[2], fields[3]}}
 }
 
 // count reads the length of a list that can have at most limit items.

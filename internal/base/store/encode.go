@@ -13,10 +13,9 @@ type encoder struct {
 	catalog catalog
 
 	// These fields hold the result. Offsets count from the start of out.
-	out      []byte
-	blocks   []packed
-	cpus     []cpuUse
-	unsorted bool // whether a thread went back in time
+	out    []byte
+	blocks []packed
+	cpus   []cpuUse
 
 	// These fields are scratch space.
 	members []member
@@ -58,7 +57,6 @@ func (e *encoder) encode(s stage, c catalog) {
 	e.out = e.out[:0]
 	e.blocks = e.blocks[:0]
 	e.cpus = e.cpus[:0]
-	e.unsorted = false
 	e.values, _ = extend(e.values, max(0, len(c.Types)-len(e.values)))
 	e.members, _ = extend(e.members[:0], len(s.orders))
 	for i := range e.members {
@@ -119,11 +117,9 @@ func (e *encoder) block(words []int64, thread int, kind recordKind, refs []ref, 
 
 // sortByTime orders states or event lines. Most are in order already, which a
 // look at their times shows.
-func (e *encoder) sortByTime(words []int64, refs []ref, compare func(a, b ref) int) {
+func sortByTime(words []int64, refs []ref, compare func(a, b ref) int) {
 	for i := 1; i < len(refs); i++ {
 		if words[refs[i-1].at+1] >= words[refs[i].at+1] && compare(refs[i-1], refs[i]) > 0 {
-			byTime := func(a, b ref) int { return cmp.Compare(words[a.at+1], words[b.at+1]) }
-			e.unsorted = e.unsorted || !slices.IsSortedFunc(refs, byTime)
 			slices.SortFunc(refs, compare)
 			return
 		}
@@ -131,7 +127,7 @@ func (e *encoder) sortByTime(words []int64, refs []ref, compare func(a, b ref) i
 }
 
 func (e *encoder) states(words []int64, refs []ref) Block {
-	e.sortByTime(words, refs, func(a, b ref) int {
+	sortByTime(words, refs, func(a, b ref) int {
 		return CompareStates(
 			State{Begin: words[a.at+1], End: words[a.at+2], Order: a.order},
 			State{Begin: words[b.at+1], End: words[b.at+2], Order: b.order})
@@ -160,7 +156,7 @@ func (e *encoder) states(words []int64, refs []ref) Block {
 }
 
 func (e *encoder) events(words []int64, refs []ref) Block {
-	e.sortByTime(words, refs, func(a, b ref) int {
+	sortByTime(words, refs, func(a, b ref) int {
 		return cmp.Or(cmp.Compare(words[a.at+1], words[b.at+1]), cmp.Compare(a.order, b.order))
 	})
 	var times, orders, lists, cpus []int64

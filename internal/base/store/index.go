@@ -21,7 +21,7 @@ type footer struct {
 }
 
 // magic ends with the version of the format. Raise it with any change to the layout.
-var magic = [12]byte([]byte("prvlens ix 3"))
+var magic = [12]byte([]byte("prvlens ix 4"))
 
 // contents holds all of a store but its lists of blocks.
 type contents struct {
@@ -56,14 +56,14 @@ func (s *Store) WriteDirectory(ctx context.Context, file io.Writer, label Label)
 	}
 
 	var head bytes.Buffer
-	c := contents{Label: label, End: s.End, Counts: s.Counts, Catalog: s.catalog, Threads: len(s.Threads), Rows: s.rows}
+	c := contents{Label: label, End: s.End, Counts: s.Counts, Catalog: s.catalog, Threads: s.Threads(), Rows: s.rows}
 	if err := gob.NewEncoder(&head).Encode(c); err != nil {
 		return err
 	}
 	var columns blockColumns
 	out := columns.appendBlocks(head.Bytes(), s.strings)
-	for i := range s.Threads {
-		out = columns.appendThread(out, &s.Threads[i])
+	for i := range s.Threads() {
+		out = columns.appendThread(out, s.Thread(i))
 		if len(out) >= directoryPiece {
 			if err := write(out); err != nil {
 				return err
@@ -94,12 +94,11 @@ func OpenIndex(ctx context.Context, file Data, size int64) (*Store, Label, error
 	if err := gob.NewDecoder(tail).Decode(&c); err != nil || !c.valid(tail.Len()) {
 		return nil, Label{}, ErrDamaged
 	}
-	s := &Store{Threads: make([]Thread, c.Threads), End: c.End, Counts: c.Counts, catalog: c.Catalog, rows: c.Rows, data: file}
-	directory := directoryReader{Reader: tail.Bytes(), blocksEnd: blocksEnd, unclaimed: blocksEnd}
-	if err := directory.readInto(ctx, s); err != nil {
+	s := &Store{End: c.End, Counts: c.Counts, catalog: c.Catalog, rows: c.Rows, data: file}
+	if err := s.readDirectory(tail.Bytes(), c.Threads, blocksEnd); err != nil {
 		return nil, Label{}, err
 	}
-	return s, c.Label, nil
+	return s, c.Label, ctx.Err()
 }
 
 // readTail returns the verified contents and directory of an index, and the

@@ -18,6 +18,9 @@
 // Some formats name their threads only among the records, and have more text
 // than memory holds. So a builder can add threads as it goes, and keeps strings
 // in blocks too, which are read on demand.
+//
+// Builders that share nothing, in one process or in many, may each take a share of
+// a trace. [Join] then makes one store of their parts, and leaves the blocks where they are.
 package store
 
 import (
@@ -27,6 +30,7 @@ import (
 	"io"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/prvlens/prvlens/internal/base/store/column"
@@ -41,9 +45,8 @@ var ErrEvicted = errors.New("the index was removed from its cache folder by anot
 
 // A Store is an immutable set of records.
 type Store struct {
-	Threads []Thread
-	End     int64 // the latest time of a state or event
-	Counts  Counts
+	End    int64 // the latest time of a state or event
+	Counts Counts
 
 	// OnDamage, if set, is told of a damaged block and returns the error to report.
 	OnDamage func(error) error
@@ -51,10 +54,17 @@ type Store struct {
 	// Shelf, if set, keeps the results that are computed from the records.
 	Shelf *pile.Shelf
 
+	// A process that works on some rows pays only for their part of the directory.
+	threads []atomic.Pointer[Thread] // nil until it is asked for
+	lookUp  func(thread int) *Thread
+
 	catalog catalog
 	strings []Block
 	rows    []int // of the threads as blocks name them; nil if that is by row
-	data    Data
+
+	// A store has either data of its own, or parts that have it.
+	data  Data
+	parts []*Store
 
 	indexCPUs sync.Once
 	threadsOn map[uint32][]int
@@ -69,10 +79,18 @@ type Data interface {
 // Counts holds the number of states, type:value pairs and messages.
 type Counts struct{ States, Events, Messages int64 }
 
+func (c *Counts) add(other Counts) {
+	c.States += other.States
+	c.Events += other.Events
+	c.Messages += other.Messages
+}
+
 // A Thread lists one thread's blocks of each kind, by their earliest time.
 type Thread struct {
 	States, Events, Messages []Block
 	CPUs                     []uint32 // that its records carry, ascending, without 0
+
+	tally
 }
 
 // A Block is the directory's entry for some records of one kind and thread.
@@ -83,38 +101,75 @@ type Block struct {
 	size     uint32
 	checksum uint32
 	types    typeMask
+
+	// These fields are 0 unless the store is joined.
+	part       uint32
+	firstOrder uint32 // of the thread's records in that part
+}
+
+// Threads returns the number of threads.
+func (s *Store) Threads() int { return len(s.threads) }
+
+// Thread returns the blocks of a thread.
+func (s *Store) Thread(thread int) *Thread {
+	t := s.threads[thread].Load()
+	if t == nil {
+		t = s.lookUp(thread)
+		s.threads[thread].Store(t)
+	}
+	return t
+}
+
+// setThreads gives the store its threads, and the function that finds the blocks of one.
+func (s *Store) setThreads(count int, lookUp func(thread int) *Thread) {
+	s.threads = make([]atomic.Pointer[Thread], count)
+	s.lookUp = lookUp
+}
+
+func (s *Store) listThreads(list []Thread) {
+	s.setThreads(len(list), func(thread int) *Thread { return &list[thread] })
 }
 
 // Close releases the data.
-func (s *Store) Close() error { return s.data.Close() }
+func (s *Store) Close() (err error) {
+	if s.parts == nil {
+		return s.data.Close()
+	}
+	for _, p := range s.parts {
+		err = errors.Join(err, p.Close())
+	}
+	return err
+}
 
 // EventTypes returns the event types that occur, ascending.
 func (s *Store) EventTypes() []uint32 { return slices.Sorted(slices.Values(s.catalog.Types)) }
 
 // TypesOn returns the event types that the directory does not rule out for a thread, ascending.
 func (s *Store) TypesOn(thread int) (types []uint32) {
-	if thread >= len(s.Threads) {
+	if thread >= s.Threads() {
 		return nil
 	}
-	var mask typeMask
-	for _, b := range s.Threads[thread].Events {
-		mask |= b.types
+	masks := map[*Store]typeMask{}
+	for _, b := range s.Thread(thread).Events {
+		masks[s.holder(b)] |= b.types
 	}
-	for slot, eventType := range s.catalog.Types {
-		if mask&maskOf(int32(slot)) != 0 {
-			types = append(types, eventType)
+	for holder, mask := range masks {
+		for slot, eventType := range holder.catalog.Types {
+			if mask&maskOf(int32(slot)) != 0 {
+				types = append(types, eventType)
+			}
 		}
 	}
 	slices.Sort(types)
-	return types
+	return slices.Compact(types)
 }
 
 // ThreadsOn returns the threads that have a record on a CPU, ascending.
 func (s *Store) ThreadsOn(cpu uint32) []int {
 	s.indexCPUs.Do(func() {
 		s.threadsOn = map[uint32][]int{}
-		for i := range s.Threads {
-			for _, c := range s.Threads[i].CPUs {
+		for i := range s.Threads() {
+			for _, c := range s.Thread(i).CPUs {
 				s.threadsOn[c] = append(s.threadsOn[c], i)
 			}
 		}

@@ -95,7 +95,8 @@ func (f *filler) fill(t testing.TB, lines int) {
 
 func readAll(s *Store) (all []threadRecords, err error) {
 	everything := s.Select(func(uint32) bool { return true })
-	for thread, blocks := range s.Threads {
+	for thread := range s.Threads() {
+		blocks := s.Thread(thread)
 		var c threadRecords
 		for _, b := range blocks.States {
 			c.states, err = s.AppendStates(c.states, b)
@@ -174,7 +175,7 @@ func TestSelectionPicksItsTypes(t *testing.T) {
 	for _, eventType := range s.EventTypes() {
 		selection := s.Select(func(other uint32) bool { return other == eventType })
 		var got []Event
-		for _, block := range s.Threads[0].Events {
+		for _, block := range s.Thread(0).Events {
 			got, _ = s.AppendEvents(got, block, selection)
 		}
 		slices.SortStableFunc(got, func(a, b Event) int { return cmp.Compare(a.Order, b.Order) })
@@ -213,7 +214,7 @@ func TestIndexHoldsTheStore(t *testing.T) {
 		t.Fatalf("got the label %v and the error %v", label, err)
 	}
 	wantContents(t, s, written)
-	if s.End != built.End || s.Counts != built.Counts || !reflect.DeepEqual(s.Threads, built.Threads) {
+	if s.End != built.End || s.Counts != built.Counts || !reflect.DeepEqual(threadsOf(s), threadsOf(built)) {
 		t.Error("the directory differs from the one written")
 	}
 	for thread, c := range written {
@@ -294,4 +295,11 @@ func TestDirectoryIsCancelled(t *testing.T) {
 	if _, _, err := OpenIndex(ctx, &Memory{data: index}, int64(len(index))); !errors.Is(err, context.Canceled) {
 		t.Errorf("reading gave the error %v", err)
 	}
+}
+
+func threadsOf(s *Store) (threads []*Thread) {
+	for thread := range s.Threads() {
+		threads = append(threads, s.Thread(thread))
+	}
+	return threads
 }

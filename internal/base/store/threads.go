@@ -28,7 +28,7 @@ func (b *Builder) grow() {
 	}
 	groups := groupsOf(threads, b.shift)
 	b.stages = append(b.stages, make([]stage, groups-len(b.stages))...)
-	b.lines = append(b.lines, make([]uint32, groups<<b.shift-len(b.lines))...)
+	b.tallies = append(b.tallies, make([]tally, groups<<b.shift-len(b.tallies))...)
 
 	// New stages shrink as the threads outgrow the budget.
 	for groups*b.stageSize > stagingBudget && b.stageSize/2 >= minShare<<b.shift {
@@ -45,14 +45,14 @@ func (b *Builder) grow() {
 // know as i goes to rows[i]. The list may also have threads that were added
 // after the snapshot was taken.
 func (s *Store) Arrange(rows []int) error {
-	if len(rows) < len(s.Threads) || !isPermutation(rows) {
-		return fmt.Errorf("%d threads were not given a row each", len(s.Threads))
+	if len(rows) < s.Threads() || !isPermutation(rows) {
+		return fmt.Errorf("%d threads were not given a row each", s.Threads())
 	}
 	arranged := make([]Thread, len(rows))
-	for i, thread := range s.Threads {
-		arranged[rows[i]] = thread
+	for i := range s.Threads() {
+		arranged[rows[i]] = *s.Thread(i)
 	}
-	s.Threads = arranged
+	s.listThreads(arranged)
 	s.rows = slices.Clone(rows)
 	return nil
 }

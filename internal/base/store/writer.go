@@ -143,7 +143,7 @@ func (w *Writer) Stage() {
 	// Local copies stay in registers. The mask spares the shift a check of its range.
 	words := w.words
 	stages := b.stages
-	lines := b.lines
+	tallies := b.tallies
 	shift := b.shift & 31
 	for _, r := range w.records {
 		group := int(r.thread >> shift)
@@ -165,12 +165,10 @@ func (w *Writer) Stage() {
 		} else {
 			copy(s.words[start:], words[:r.size])
 		}
-		lines[r.thread]++
+		tallies[r.thread].add(head(words[0]).kind(), words[1])
 		words = words[r.size:]
 	}
-	b.counts.States += w.counts.States
-	b.counts.Events += w.counts.Events
-	b.counts.Messages += w.counts.Messages
+	b.counts.add(w.counts)
 	w.words = w.words[:0]
 	w.records = w.records[:0]
 	w.counts = Counts{}

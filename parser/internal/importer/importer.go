@@ -99,7 +99,8 @@ type Position struct {
 // A Result tells how the reading went.
 type Result struct {
 	Warnings []Warning
-	Changed  bool // The files changed meanwhile, so their index is not kept.
+	Notes    []byte // of a share, for [Splitter.Join]
+	Changed  bool   // The files changed meanwhile, so their index is not kept.
 }
 
 // A Warning is about the records. It lacks the trace's path, because the index

@@ -2,6 +2,7 @@ package prv
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/prvlens/prvlens/parser/internal/importer"
 )
@@ -70,6 +71,11 @@ func (d *damage) merge(piece *damage, linesBefore int64) {
 			d.add(fault(f), linesBefore+line)
 		}
 		d.counts[f] += count - named
+	}
+	for _, text := range piece.notes {
+		if !slices.Contains(d.notes, text) { // Each share notes a change of the file.
+			d.note(text)
+		}
 	}
 }
 

@@ -52,15 +52,12 @@ func (o *order) merge(piece order, pieceLines, linesBefore int64) {
 
 // warnings returns a warning if a text of so many lines is unsorted. A text that
 // gives its threads one after another gets none: each is in order, so it is fast.
-func (o *order) warnings(lines int64, records *store.Builder) ([]importer.Warning, error) {
-	if o.late*lineTolerance <= lines {
-		return nil, nil
-	}
-	if unsorted, err := records.Unsorted(); !unsorted {
-		return nil, err
+func (o *order) warnings(lines int64, records *store.Store) []importer.Warning {
+	if o.late*lineTolerance <= lines || !records.Unsorted() {
+		return nil
 	}
 	return []importer.Warning{{
 		Line: o.firstLate,
 		Text: "the records are not sorted by time, which can make a large trace slow; prvlens convert writes a sorted copy that is fast",
-	}}, nil
+	}}
 }

@@ -4,6 +4,9 @@
 // The text is never held. It is cut at line ends into pieces that all cores
 // parse at once, with no allocation per record. The header and the labels are
 // read at every open, so an edit of the .pcf shows without a new index.
+//
+// Several readers can each take a range of the text, if that is plain or in
+// zstd's seekable format. Warnings get their line numbers when the shares are joined.
 package prv
 
 import (
@@ -11,7 +14,10 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"math"
+	"runtime"
 
+	"github.com/prvlens/prvlens/internal/base/prvtext"
 	"github.com/prvlens/prvlens/parser/internal/importer"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -28,7 +34,7 @@ var Format = importer.Format{
 
 // version changes whenever a text would give other records or warnings, so
 // that old indexes are rebuilt.
-const version = 2
+const version = 3
 
 // isFile accepts any name, since a pipe has no suffix. The header tells the rest.
 func isFile(fsys fs.FS, path string) bool {
@@ -51,6 +57,10 @@ type input struct {
 	source *source
 	info   trace.Info
 	damage damage // in the lines before the records
+
+	// Split sets these fields.
+	textSize int64
+	frames   prvtext.SeekTable // nil unless the file is compressed
 }
 
 func open(ctx context.Context, fsys fs.FS, path string) (importer.Input, error) {
@@ -92,16 +102,27 @@ func (in *input) Source() importer.Source {
 }
 
 func (in *input) Read(ctx context.Context, out importer.Output) (importer.Result, error) {
-	b := &body{source: in.source, out: out, damage: in.damage}
-	parseErr := b.parse(ctx, &in.info.Objects)
-	changed, changeErr := in.source.changed()
-	// A change comes before an error that it may explain.
-	if err := cmp.Or(ctx.Err(), changeErr, parseErr); err != nil {
+	s := in.source
+	b := &body{cutter: cutter{text: s, at: s.Offset, end: math.MaxInt64}, read: &s.read, out: out}
+	changed, err := in.parse(ctx, b, runtime.GOMAXPROCS(0))
+	if err != nil {
 		return importer.Result{}, err
 	}
-	if changed {
-		b.damage.note("the file changed while it was being read; open it again when it is complete")
+	records, err := out.Builder.Snapshot()
+	if err != nil {
+		return importer.Result{}, err
 	}
-	ofOrder, err := b.order.warnings(b.lines, out.Builder)
-	return importer.Result{Warnings: append(b.damage.warnings(), ofOrder...), Changed: changed}, err
+	warnings, err := in.judge([]notes{b.notes}, records)
+	return importer.Result{Warnings: warnings, Changed: changed}, err
+}
+
+// parse parses a body, and reports whether the file has changed meanwhile.
+func (in *input) parse(ctx context.Context, b *body, cores int) (changed bool, _ error) {
+	parseErr := b.parse(ctx, &in.info.Objects, cores)
+	changed, changeErr := in.source.changed()
+	if changed {
+		b.notes.damage.note("the file changed while it was being read; open it again when it is complete")
+	}
+	// A change comes before an error that it may explain.
+	return changed, cmp.Or(ctx.Err(), changeErr, parseErr)
 }

@@ -83,6 +83,14 @@ func (s *source) close() {
 	_ = s.file.Close() // The file was only read.
 }
 
+// seekTable returns the frames of a compressed file, or nil if it does not list them.
+func (s *source) seekTable() prvtext.SeekTable {
+	if !s.hasStamp() {
+		return nil
+	}
+	return prvtext.ReadSeekTable(s.onDisk, s.size)
+}
+
 // errorf returns an error about the line last read.
 func (s *source) errorf(format string, args ...any) error {
 	return fmt.Errorf("%s:%d: %w", s.path, s.Line, fmt.Errorf(format, args...))
@@ -96,5 +104,17 @@ type countingReader struct {
 func (r countingReader) Read(p []byte) (int, error) {
 	n, err := r.Reader.Read(p)
 	r.count.Add(int64(n))
+	return n, err
+}
+
+// A countingFile counts what is read of a file.
+type countingFile struct {
+	file  io.ReaderAt
+	count atomic.Int64
+}
+
+func (f *countingFile) ReadAt(p []byte, offset int64) (int, error) {
+	n, err := f.file.ReadAt(p, offset)
+	f.count.Add(int64(n))
 	return n, err
 }

@@ -8,7 +8,7 @@
 // The nodes of a cluster may share a folder, often over NFS. There a removed file
 // is gone at once for the other nodes, and a lock may be known to one node only.
 // So an open entry keeps a hard link of its own, and a draft's name tells which
-// node's locks speak for it.
+// node's locks speak for it. For the same reason, a claim is a file and no lock.
 package cache
 
 import (
@@ -27,12 +27,13 @@ import (
 
 // ownName matches entries and drafts. The user may have named a folder that
 // holds other files too, and those are never touched.
-var ownName = regexp.MustCompile(`^prvlens-(?:([0-9a-f]{32})(?:\.index|-[0-9a-f]{32}\.kept)|\d+(?:-[0-9a-f]+)?\.draft)$`)
+var ownName = regexp.MustCompile(`^prvlens-(?:([0-9a-f]{32})(?:\.index|-[0-9a-f]{32}\.(?:kept|part))|\d+(?:-[0-9a-f]+)?\.draft)$`)
 
-// A Key names an entry: the index of a trace, or a result that is kept with it.
+// A Key names an entry: the index of a trace, a part of that, or a result that is kept with it.
 type Key struct {
 	Trace  string
-	Result string // "" for the index
+	Part   string // "" unless it is a part
+	Result string // "" unless it is a result
 }
 
 func digest(text string) string {
@@ -61,10 +62,14 @@ func Folders() []Folder {
 }
 
 func (f Folder) entryPath(key Key) string {
-	if key.Result == "" {
-		return filepath.Join(f.Path, "prvlens-"+digest(key.Trace)+".index")
+	stem := filepath.Join(f.Path, "prvlens-"+digest(key.Trace))
+	switch {
+	case key.Part != "":
+		return stem + "-" + digest(key.Part) + ".part"
+	case key.Result != "":
+		return stem + "-" + digest(key.Result) + ".kept"
 	}
-	return filepath.Join(f.Path, "prvlens-"+digest(key.Trace)+"-"+digest(key.Result)+".kept")
+	return stem + ".index"
 }
 
 // checkPrivate refuses a shared folder that someone else could fill.
@@ -98,10 +103,19 @@ func (f Folder) Has(key Key) bool {
 	return err == nil
 }
 
+// Size returns the bytes of the entry of a key, or 0 if it has none.
+func (f Folder) Size(key Key) int64 {
+	info, err := os.Stat(f.entryPath(key))
+	if err != nil {
+		return 0
+	}
+	return info.Size()
+}
+
 // Remove removes the entry of a key.
 func (f Folder) Remove(key Key) error { return os.Remove(f.entryPath(key)) }
 
-// RemoveResults removes the results that are kept with a trace's index.
+// RemoveResults removes the parts and the results that are kept with a trace's index.
 func (f Folder) RemoveResults(trace string) {
 	entries, _ := f.Entries()
 	for _, e := range entries {
@@ -123,6 +137,9 @@ type Entry struct {
 
 // IsIndex reports whether the entry is the index of a trace.
 func (e Entry) IsIndex() bool { return filepath.Ext(e.Path) == ".index" }
+
+// holdsRecords reports whether the entry is an index or a part of one.
+func (e Entry) holdsRecords() bool { return e.IsIndex() || filepath.Ext(e.Path) == ".part" }
 
 // Entries lists a folder, the most recently used first.
 func (f Folder) Entries() ([]Entry, error) {

@@ -18,12 +18,17 @@ type Draft struct {
 	folder Folder
 }
 
+// make creates the folder if it is missing.
+func (f Folder) make() error {
+	if err := os.MkdirAll(f.Path, 0o700); err != nil {
+		return err
+	}
+	return f.checkPrivate()
+}
+
 // Create starts a draft.
 func (f Folder) Create() (*Draft, error) {
-	if err := os.MkdirAll(f.Path, 0o700); err != nil {
-		return nil, err
-	}
-	if err := f.checkPrivate(); err != nil {
+	if err := f.make(); err != nil {
 		return nil, err
 	}
 	// The file is opened through a Root, since Windows lets only files opened that way be renamed while open.

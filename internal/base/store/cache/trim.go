@@ -45,16 +45,16 @@ func (f Folder) Room() int64 {
 
 // Trim removes abandoned drafts, expired entries, and then the least recently
 // used entries until the rest fit in limit bytes. The index of the trace in use
-// always stays, and results go with their index. Trim returns the size of the
-// indexes that it removed for room. What it cannot remove waits for the next time.
+// always stays, and parts and results go with their index. Trim returns the size of
+// the indexes that it removed for room. What it cannot remove waits for the next time.
 func (f Folder) Trim(limit int64, inUse string) (evicted int64) {
 	entries, _ := f.Entries()
 	hasIndex := map[string]bool{}
 	var size int64
-	isSpared := func(e Entry) bool { return e.IsIndex() && e.trace == digest(inUse) }
+	isSpared := func(e Entry) bool { return e.holdsRecords() && e.trace == digest(inUse) }
 	for _, e := range entries {
 		if isSpared(e) {
-			size = e.Size
+			size += e.Size
 			hasIndex[e.trace] = true
 		}
 	}
@@ -69,7 +69,7 @@ func (f Folder) Trim(limit int64, inUse string) (evicted int64) {
 		case time.Since(e.Used) > expiry:
 			_ = os.Remove(e.Path)
 		case size+e.Size > limit:
-			if os.Remove(e.Path) == nil && e.IsIndex() {
+			if os.Remove(e.Path) == nil && e.holdsRecords() {
 				evicted += e.Size
 			}
 		case e.IsIndex():

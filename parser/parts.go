@@ -1,0 +1,363 @@
+package parser
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/prvlens/prvlens/internal/base/panics"
+	"github.com/prvlens/prvlens/internal/base/room"
+	"github.com/prvlens/prvlens/internal/base/store"
+	"github.com/prvlens/prvlens/internal/base/store/cache"
+	"github.com/prvlens/prvlens/parser/internal/importer"
+)
+
+// An index may be in parts, which the cores of a large node or the tasks of a job
+// make side by side. The trace's own entry in the cache is then only a plan, which
+// says how many there are. Each part is an index of one share of the input.
+//
+// Nobody is in charge. Whoever opens the trace takes the parts that are kept, waits
+// for those that another program has claimed, and makes the rest.
+
+// Each part ends a block of each kind on every thread, so a process makes
+// none from less text than this. Tests lower it.
+var minPartText int64 = 16 << 20
+
+const (
+	minPartTextPerThread = 4 << 10
+
+	// memoryPerPart is several times what the stages of one builder can take.
+	memoryPerPart = 512 << 20
+)
+
+// A splitting is how a process reads the shares of an input.
+type splitting struct {
+	importer.Splitter
+	maxShares int
+	atOnce    int // the shares that keep its cores busy
+}
+
+// split prepares the reading of shares. Its error says why the input has none.
+func (ix index) split() (splitting, error) {
+	splitter, ok := ix.input.(importer.Splitter)
+	if !ok {
+		return splitting{}, errors.New("is in a format that one process must read")
+	}
+	best, err := splitter.Split()
+	if err != nil {
+		return splitting{}, err
+	}
+	atOnce := max(1, min(runtime.GOMAXPROCS(0)/best.Cores, int(room.Memory()/memoryPerPart)))
+	return splitting{Splitter: splitter, maxShares: best.MaxShares, atOnce: atOnce}, nil
+}
+
+// sharesFor returns the number of shares for some processes like this one.
+func (ix index) sharesFor(processes int) int {
+	s, err := ix.split()
+	if err != nil {
+		return 1
+	}
+	minText := max(minPartText, minPartTextPerThread*int64(ix.threads()))
+	worthwhile := int(ix.input.Source().TextSize / minText / int64(processes))
+	return min(processes*max(1, min(s.atOnce, worthwhile)), s.maxShares)
+}
+
+// buildInParts builds the index in some shares, unless another program has just begun it otherwise.
+func (ix index) buildInParts(ctx context.Context, folder cache.Folder, shares int) (reading, error) {
+	e, err := ix.plan(ctx, folder, shares)
+	if err != nil {
+		return reading{}, err
+	}
+	return ix.use(ctx, folder, e)
+}
+
+// plan returns what a folder has as the trace's entry. If it has none, it gets a plan for some shares.
+func (ix index) plan(ctx context.Context, folder cache.Folder, shares int) (e entry, err error) {
+	err = poll(ctx, func() (bool, error) {
+		release, isOurs := folder.Claim(ix.key)
+		if isOurs {
+			defer release()
+		}
+		var isKept bool
+		e, isKept = ix.openEntry(ctx, folder, ix.key)
+		if isKept || !isOurs {
+			return isKept, nil
+		}
+		e, err = ix.publishPlan(ctx, folder, shares)
+		return true, err
+	})
+	return e, err
+}
+
+func (ix index) publishPlan(ctx context.Context, folder cache.Folder, shares int) (entry, error) {
+	limit, err := folder.Limit()
+	if err != nil {
+		return entry{}, err
+	}
+	// A cancelled search may have missed an index, which making room would remove.
+	if err := ctx.Err(); err != nil {
+		return entry{}, err
+	}
+	e := entry{records: new(store.Store), findings: findings{Shares: shares}}
+	e.evicted = ix.makeRoom(folder, limit)
+	draft, err := folder.Create()
+	if err != nil {
+		return entry{}, &store.WriteError{Err: err}
+	}
+	defer draft.Close()
+	if err := ix.complete(ctx, draft, e); err != nil {
+		return entry{}, err
+	}
+	if err := draft.Publish(ix.key); err != nil {
+		return entry{}, &store.WriteError{Err: err}
+	}
+	return e, nil
+}
+
+// poll calls try until it is done, at growing intervals.
+func poll(ctx context.Context, try func() (isDone bool, _ error)) error {
+	const shortest, longest = 2 * time.Millisecond, 250 * time.Millisecond
+	for pause := shortest; ; pause = min(2*pause, longest) {
+		if isDone, err := try(); isDone || err != nil {
+			return err
+		}
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+// A gathering collects the parts of a plan.
+type gathering struct {
+	index
+	folder cache.Folder
+	plan   entry
+	parts  []entry // Those that are missing have no records.
+	split  func() (splitting, error)
+
+	read      atomic.Int64 // bytes of the input, by all parts
+	reporting sync.Mutex
+}
+
+func (ix index) newGathering(folder cache.Folder, plan entry) *gathering {
+	return &gathering{index: ix, folder: folder, plan: plan, parts: make([]entry, plan.Shares), split: sync.OnceValues(ix.split)}
+}
+
+// readParts returns the reading of all parts of a plan.
+func (ix index) readParts(ctx context.Context, folder cache.Folder, plan entry) (reading, error) {
+	g := ix.newGathering(folder, plan)
+	err := g.gather(ctx, 0, len(g.parts))
+	if isRefusal(err) {
+		g.abandon()
+	}
+	if err != nil {
+		g.close()
+		return reading{}, err
+	}
+	r, err := g.join()
+	if err != nil {
+		g.close()
+		return reading{}, err
+	}
+	if slices.ContainsFunc(g.parts, func(e entry) bool { return e.isNew }) {
+		g.settle()
+	}
+	return r, nil
+}
+
+func (g *gathering) keyOf(part int) cache.Key {
+	return cache.Key{Trace: g.key.Trace, Part: fmt.Sprint(part, " of ", g.plan.Shares)}
+}
+
+// gather opens a range of the parts, as soon as each is kept or can be made.
+func (g *gathering) gather(ctx context.Context, first, end int) error {
+	var missing []int
+	for part := first; part < end; part++ {
+		missing = append(missing, part)
+	}
+	isThere := func(part int) bool { return g.parts[part].records != nil }
+	return poll(ctx, func() (bool, error) {
+		err := inParallel(ctx, missing, runtime.GOMAXPROCS(0), g.open)
+		missing = slices.DeleteFunc(missing, isThere)
+		if err == nil && len(missing) > 0 {
+			err = g.makeUnclaimed(ctx, missing)
+			missing = slices.DeleteFunc(missing, isThere)
+		}
+		return len(missing) == 0, err
+	})
+}
+
+// inParallel calls work for some parts, for at most so many at once.
+func inParallel(ctx context.Context, parts []int, atOnce int, work func(ctx context.Context, part int) error) error {
+	workers, ctx := panics.WithContext(ctx)
+	workers.SetLimit(atOnce)
+	for _, part := range parts {
+		workers.Go(func() error {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			return work(ctx, part)
+		})
+	}
+	return workers.Wait()
+}
+
+// open opens a part if it is kept and sound.
+func (g *gathering) open(ctx context.Context, part int) error {
+	if e, ok := g.openEntry(ctx, g.folder, g.keyOf(part)); ok {
+		g.parts[part] = e
+		g.read.Add(g.input.Source().Size / int64(len(g.parts)))
+	}
+	return ctx.Err()
+}
+
+// makeUnclaimed makes those of some parts that no other program is making.
+func (g *gathering) makeUnclaimed(ctx context.Context, parts []int) error {
+	s, err := g.split()
+	if err != nil {
+		return fmt.Errorf("%s: %w", g.path, err)
+	}
+	atOnce := min(s.atOnce, len(parts))
+	cores := (runtime.GOMAXPROCS(0) + atOnce - 1) / atOnce
+	return inParallel(ctx, parts, atOnce, func(ctx context.Context, part int) error {
+		release, isOurs := g.folder.Claim(g.keyOf(part))
+		if !isOurs {
+			return nil
+		}
+		defer release()
+		// Another program may have finished the part since the last look.
+		if err := g.open(ctx, part); err != nil || g.parts[part].records != nil {
+			return err
+		}
+		return g.make(ctx, s, part, importer.Share{Index: part, Count: g.plan.Shares, Cores: cores})
+	})
+}
+
+// make reads a share into a part, and publishes that if it will serve again.
+func (g *gathering) make(ctx context.Context, s splitting, part int, share importer.Share) error {
+	draft, err := g.folder.Create()
+	if err != nil {
+		return &store.WriteError{Err: err}
+	}
+	e, err := g.readShare(ctx, s, part, share, draft)
+	if err == nil {
+		err = g.complete(ctx, draft, e)
+	}
+	if err != nil {
+		discard(ctx, draft)
+		return err
+	}
+	if !e.changed {
+		e.failure = draft.Publish(g.keyOf(part))
+	}
+	draft.Detach()
+	removeOnDamage(e.records, g.folder, g.keyOf(part))
+	g.parts[part] = e
+	return nil
+}
+
+func (g *gathering) readShare(ctx context.Context, s splitting, part int, share importer.Share, file store.File) (_ entry, err error) {
+	defer panics.Catch(&err) // The caller has a draft to remove.
+	textSize := g.input.Source().TextSize / int64(share.Count)
+	builder := store.NewBuilder(file, g.threads(), store.StageSize(g.threads(), textSize))
+	defer context.AfterFunc(ctx, builder.Stop)()
+	result, err := s.ReadShare(ctx, share, importer.Output{Builder: builder, Advance: g.advancer(part, builder)})
+	if err != nil {
+		return entry{}, err
+	}
+	records, err := builder.Snapshot()
+	return entry{records: records, findings: findings{Notes: result.Notes}, isNew: true, changed: result.Changed}, err
+}
+
+// advancer returns a part's Advance. The first part's records begin the trace, so only they make partial traces.
+func (g *gathering) advancer(part int, builder *store.Builder) func(importer.Position, *store.Writer) error {
+	progress := newProgress(g.loader, builder, g.threads())
+	var counted int64
+	return func(at importer.Position, unflushed *store.Writer) error {
+		g.read.Add(at.Read - counted)
+		counted = at.Read
+		if part > 0 {
+			at.Text = 0
+		}
+		// No part waits for another's report, unless it has a partial trace to show.
+		if progress.isPartialDue(at) {
+			g.reporting.Lock()
+		} else if !g.reporting.TryLock() {
+			return nil
+		}
+		defer g.reporting.Unlock()
+		at.Read = min(g.read.Load(), progress.total)
+		return progress.advance(at, unflushed)
+	}
+}
+
+// join makes one reading of all parts.
+func (g *gathering) join() (r reading, err error) {
+	splitter, ok := g.input.(importer.Splitter)
+	if !ok {
+		return reading{}, fmt.Errorf("%s: %w", g.path, store.ErrDamaged)
+	}
+	var stores []*store.Store
+	var notes [][]byte
+	for _, e := range g.parts {
+		stores = append(stores, e.records)
+		notes = append(notes, e.Notes)
+		r.changed = r.changed || e.changed
+	}
+	r.info = g.input.Describe().Info
+	r.records, err = store.Join(stores)
+	if err != nil {
+		return reading{}, err
+	}
+	r.warnings, err = splitter.Join(notes, r.records)
+	if err != nil {
+		return reading{}, err
+	}
+	if r.records.Counts == (store.Counts{}) {
+		return reading{}, g.noRecords(r.warnings)
+	}
+	if !r.changed {
+		r.records.Shelf = g.shelf(g.folder)
+	}
+	return r, nil
+}
+
+// settle keeps the folder within its limit once the parts are there, and tells the user of them.
+func (g *gathering) settle() {
+	limit, err := g.folder.Limit()
+	if err != nil {
+		return // Making room has reported that.
+	}
+	o := outcome{folder: g.folder, limit: limit, evicted: g.plan.evicted}
+	for part, e := range g.parts {
+		o.size += g.folder.Size(g.keyOf(part))
+		o.failure = errors.Join(o.failure, e.failure)
+	}
+	if limit.Chosen && o.size > limit.Bytes {
+		o.failure = errOverLimit
+		g.abandon()
+	}
+	g.conclude(o)
+}
+
+// abandon removes the plan and its parts, for which the folder has no room.
+func (g *gathering) abandon() {
+	_ = g.folder.Remove(g.key) // A plan that stays leads here again.
+	g.folder.RemoveResults(g.key.Trace)
+}
+
+// close closes the parts that are open.
+func (g *gathering) close() {
+	for _, e := range g.parts {
+		if e.records != nil {
+			_ = e.records.Close() // The part is published, or of no more use.
+		}
+	}
+}

@@ -1,0 +1,134 @@
+package parser
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/prvlens/prvlens/internal/base/panics"
+	"github.com/prvlens/prvlens/internal/base/store/cache"
+)
+
+// IndexShare does one task's share of building the index of a trace, where several
+// processes call it at once and share the cache folder. Tasks count from 0. It returns
+// when each of the others has finished or is gone; [Open] then builds whatever is missing.
+//
+// If the trace cannot be split, task 0 reads all of it, and its notice says why.
+func IndexShare(ctx context.Context, name string, task, tasks int, opts Options) error {
+	if task < 0 || task >= tasks {
+		return fmt.Errorf("there is no task %d of %d", task, tasks)
+	}
+	path, format, err := find(disk{}, name)
+	if err != nil {
+		return err
+	}
+	opts.Partial = nil
+	if task > 0 {
+		opts.Notice = nil
+	}
+	l := &loader{fsys: disk{}, path: path, format: format, opts: opts}
+	return l.explain(ctx, l.indexShare(ctx, task, tasks))
+}
+
+func (l *loader) indexShare(ctx context.Context, task, tasks int) (err error) {
+	defer panics.Catch(&err)
+	if err := l.open(ctx); err != nil {
+		return err
+	}
+	defer l.close()
+	if !l.needsIndex() {
+		return nil
+	}
+	ix, err := newIndex(l)
+	if err != nil {
+		return err
+	}
+	folder := cache.Folders()[0] // The other is a node's own.
+	if err := ix.checkShareable(folder); err != nil {
+		return fmt.Errorf("%s: tasks cannot share its index: %w", l.path, err)
+	}
+	if _, whyNot := ix.split(); whyNot != nil {
+		return ix.leaveToFirstTask(ctx, folder, task, whyNot)
+	}
+	plan, err := ix.plan(ctx, folder, ix.sharesFor(tasks))
+	if err != nil {
+		return err
+	}
+	if plan.Shares == 0 {
+		return plan.records.Close() // The whole index is there already.
+	}
+	return ix.newGathering(folder, plan).share(ctx, task, tasks)
+}
+
+// checkShareable fails if the index would not be kept, so that each task would read everything.
+func (ix index) checkShareable(folder cache.Folder) error {
+	limit, err := folder.Limit()
+	switch {
+	case err != nil:
+		return err
+	case !ix.rereadable():
+		return errPipe
+	case !ix.canStay(limit):
+		return errOverLimit
+	}
+	return nil
+}
+
+// leaveToFirstTask has task 0 build a whole index, while the others wait.
+func (ix index) leaveToFirstTask(ctx context.Context, folder cache.Folder, task int, whyNot error) error {
+	if task > 0 {
+		return await(ctx, time.Now(), folder, ix.key, func() bool { return ix.isKept(ctx, folder) })
+	}
+	if release, isOurs := folder.Claim(ix.key); isOurs {
+		defer release()
+	}
+	if ix.isKept(ctx, folder) {
+		return nil
+	}
+	ix.notify(fmt.Sprintf("%s cannot be split, so one task reads it: it %v", ix.path, whyNot))
+	r, err := ix.buildInAny(ctx, []cache.Folder{folder})
+	if err != nil {
+		return err
+	}
+	return r.records.Close()
+}
+
+func (ix index) isKept(ctx context.Context, folder cache.Folder) bool {
+	e, ok := ix.openEntry(ctx, folder, ix.key)
+	if ok {
+		_ = e.records.Close() // It was only read.
+	}
+	return ok
+}
+
+// share makes a task's parts, and waits for those of the others.
+func (g *gathering) share(ctx context.Context, task, tasks int) error {
+	defer g.close()
+	start := time.Now()
+	// Rounding up leaves the first task a part, where there are fewer parts than tasks.
+	firstOf := func(task int) int { return (task*len(g.parts) + tasks - 1) / tasks }
+	if err := g.gather(ctx, firstOf(task), firstOf(task+1)); err != nil {
+		return err
+	}
+	for part := range g.parts {
+		key := g.keyOf(part)
+		if err := await(ctx, start, g.folder, key, func() bool { return g.folder.Has(key) }); err != nil {
+			return err
+		}
+	}
+	if g.parts[0].isNew {
+		g.settle()
+	}
+	return nil
+}
+
+// await waits until an entry is kept, or nobody is making it. Tasks do not start
+// at quite the same time, so it gives them as long to claim it as a claim would last.
+func await(ctx context.Context, start time.Time, folder cache.Folder, key cache.Key, isKept func() bool) error {
+	return poll(ctx, func() (bool, error) {
+		if folder.IsClaimed(key) {
+			return false, nil
+		}
+		return isKept() || time.Since(start) > cache.ClaimLapse, nil
+	})
+}
