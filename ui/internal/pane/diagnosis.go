@@ -69,7 +69,7 @@ func (d *Diagnosis) paragraphs() []Paragraph {
 	}
 	return slices.Concat(
 		d.verdict(),
-		section("Findings, by their share of all threads' time", findings),
+		section("Findings, with their share of all time", findings),
 		section(diagnosis.CriticalTitle, critical),
 		section("Notes", notes),
 	)

@@ -2,6 +2,7 @@ package waits
 
 import (
 	"context"
+	"math"
 	"slices"
 	"sync"
 
@@ -72,6 +73,7 @@ func (a *Analysis) Delays(ctx context.Context, s trace.Span, report func(*Delay)
 		b.threads[thread].first, b.threads[thread].end = a.During(thread, s)
 	}
 	weighers := sync.Pool{New: func() any { return a.newWeigher(s) }}
+	reportRounded := a.rounding(s, report)
 	slabs := a.Slabs(s)
 	for _, slab := range slices.Backward(slabs) {
 		err := semantic.EachRow(ctx, len(a.Threads), func(_ context.Context, thread int) error {
@@ -85,11 +87,25 @@ func (a *Analysis) Delays(ctx context.Context, s trace.Span, report func(*Delay)
 		}
 		b.passOnSlab()
 		for thread := range b.threads {
-			b.reportSlab(thread, report)
+			b.reportSlab(thread, reportRounded)
 		}
 		task.Add(1 / float64(len(slabs)))
 	}
 	return nil
+}
+
+// rounding drops the bits of a delay's costs that the sum of all costs has no room for.
+// Any sum of them is then exact, and so the same in every order and on every machine.
+func (a *Analysis) rounding(s trace.Span, report func(*Delay)) func(*Delay) {
+	const mantissaBits = 53
+	_, exponent := math.Frexp(float64(len(a.Threads)) * float64(s.Duration()))
+	unit := math.Ldexp(1, exponent+1-mantissaBits)
+	perUnit := 1 / unit
+	return func(d *Delay) {
+		d.Short = math.RoundToEven(d.Short*perUnit) * unit
+		d.Long = math.RoundToEven(d.Long*perUnit) * unit
+		report(d)
+	}
 }
 
 // weighSlab weighs a thread's waits that end after the begin of a slab.
