@@ -76,7 +76,7 @@ func (h *Handle) openLocal(ctx context.Context, path string) error {
 		h.board.Watch(watchCtx, func(work progress.Work) { update(func(s *Status) { s.Work = work }) })
 	})
 
-	var notice string
+	notice := indexOnWorkers(progress.With(ctx, h.board), path)
 	opts := parser.Options{Notice: func(text string) { notice = text }}
 	opts.Progress = func(done, total int64) { update(func(s *Status) { s.Done, s.Total = done, total }) }
 	if h.opts.Partial {
@@ -115,7 +115,7 @@ func (h *Handle) localSnapshot(ctx context.Context, tr *trace.Trace, complete bo
 	if !complete {
 		l.reach = tr.Reach()
 	}
-	if shelf := tr.Shelf(); shelf != nil {
+	if shelf := tr.Shelf(); shelf != nil && isSameEverywhere(tr.Path) {
 		l.id = traceID{Path: tr.Path, Identity: shelf.Identity()}
 	}
 	return &Snapshot{Number: l.number, Info: l.info, Complete: complete, Reach: l.reach, recorded: tr.EventTypes, backend: l, running: &h.running}

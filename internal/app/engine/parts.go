@@ -2,8 +2,12 @@ package engine
 
 import (
 	"context"
+	"os"
 	"slices"
+	"strings"
 
+	"github.com/prvlens/prvlens/internal/base/tracefile"
+	"github.com/prvlens/prvlens/parser"
 	"github.com/prvlens/prvlens/analyzer"
 	"github.com/prvlens/prvlens/internal/app/view"
 	"github.com/prvlens/prvlens/internal/base/progress"
@@ -95,5 +99,50 @@ var evaluateParts = workers.Declare("summary", func(l *localTrace, ctx context.C
 			}
 		}
 		return none, nil
+	})
+})
+
+// indexOnWorkers has the workers, if there are any, build the parts of a trace's index, and returns
+// what they have to tell the user. Opening the trace then builds what is missing, and meets any error again.
+func indexOnWorkers(ctx context.Context, path string) (notice string) {
+	ctx = withWorkers(progress.Doing(ctx, "Reading "+tracefile.ShortName(path)), traceID{})
+	count := workers.Count(ctx)
+	if count == 0 || !isSameEverywhere(path) {
+		return ""
+	}
+	notices, _ := indexParts(process{}, ctx, indexing{Path: path, Tasks: count})
+	return strings.Join(slices.Concat(notices...), "; ")
+}
+
+// isSameEverywhere reports whether a path gives a worker what it gives this process. A pipe or /dev/stdin does not.
+func isSameEverywhere(path string) bool {
+	if path == DemoPath || strings.HasPrefix(path, "/dev/") || strings.HasPrefix(path, "/proc/") {
+		return false
+	}
+	info, err := os.Stat(path)
+	return err != nil || info.IsDir() || info.Mode().IsRegular()
+}
+
+type indexing struct {
+	Path  string
+	Tasks int
+}
+
+var indexParts = workers.Declare("index", func(p process, ctx context.Context, q indexing) ([][]string, error) {
+	return workers.Map(ctx, "tasks", q.Tasks, func(ctx context.Context, task int) (notices []string, _ error) {
+		if !p.isWorker {
+			return nil, nil
+		}
+		reading := progress.Start(ctx)
+		defer reading.End()
+		var reached float64
+		follow := func(done, total int64) {
+			part := float64(done) / float64(max(1, total))
+			reading.Add(part - reached)
+			reached = part
+		}
+		tell := func(notice string) { notices = append(notices, notice) }
+		_ = parser.IndexShare(ctx, q.Path, task, q.Tasks, parser.Options{Progress: follow, Notice: tell}) // The engine tells of it.
+		return notices, ctx.Err()
 	})
 })

@@ -21,6 +21,7 @@ var groups = []struct {
 	{"five", []string{"counters"}, (*bench).fiveCfgs},
 	{"parallelism", []string{"wide"}, (*bench).parallelism},
 	{"diagnose", []string{"counters", "long", "wide", "huge", "jitter"}, (*bench).diagnose},
+	{"workers", []string{"counters", "jitter"}, (*bench).workers},
 	{"tools", []string{"counters"}, (*bench).tools},
 	{"gzip", []string{"counters"}, (*bench).gzip},
 	{"cancel", []string{"wide"}, (*bench).cancel},

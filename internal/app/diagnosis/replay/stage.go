@@ -49,6 +49,9 @@ func newStage(x *setting) *stage {
 func (st *stage) start(thread int, first cue, erased []erasures) {
 	st.erased[thread] = erased
 	p := &st.players[thread]
+	t := &st.Threads[thread]
+	calls := t.CallAfter(st.span.To) - t.CallAfter(st.span.From) + 1
+	p.history = make([]stay, 0, min(calls, st.historySize)) // Growing it would hold up the one core that plays.
 	for lane := range p.now.entry {
 		p.now.entry[lane] = st.span.From
 	}
