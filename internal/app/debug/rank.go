@@ -92,6 +92,8 @@ var settings = []string{
 	"-gdb-set debuginfod enabled off",
 	// All gdbs of a node work at once, so more threads would only take memory.
 	mi.CLI("maintenance set worker-threads 0"),
+	// A gdb that fails would leave a large core file in the user's folder, whatever the limit is.
+	mi.CLI("maintenance set internal-error corefile no"),
 	// A function that an expression calls could block in MPI, and the rank would be lost.
 	"-gdb-set may-call-functions off",
 	"-gdb-set print frame-arguments none",

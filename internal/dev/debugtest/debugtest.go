@@ -50,7 +50,12 @@ func Prepare(t testing.TB) (mark string) {
 		name, value, _ := strings.Cut(variable, "=")
 		t.Setenv(name, value)
 	}
-	t.Cleanup(func() { AwaitNone(t, mark, "") })
+	t.Cleanup(func() {
+		AwaitNone(t, mark, "")
+		if os.Remove("core") == nil {
+			t.Error("a process has left a core file in the test's folder")
+		}
+	})
 	return mark
 }
 

@@ -142,11 +142,17 @@ func (t *target) debug() (err error) {
 	}()
 	go t.obey(gdb.Process, in, ended)
 	t.awaitEnd(ended)
-	if t.terminal != nil { // The job is ours, and must not run on once gdb lets go.
+	isOurs := t.terminal != nil
+	if isOurs { // The job must not run on once gdb lets go.
 		_ = t.process.Kill()
 	}
+	// A dead rank needs no cleaning up, and gdb crashes if it detaches from one that died while it ran.
+	isGDBKilled := (isOurs || t.isDead()) && !hasEnded(ended)
+	if isGDBKilled {
+		_ = gdb.Process.Kill()
+	}
 	quit(gdb.Process, in, ended)
-	if err != nil {
+	if err != nil && !isGDBKilled {
 		return errors.New(strings.TrimSpace(fmt.Sprintf("gdb has failed (%v) %.300s", err, complaints.String())))
 	}
 	return nil
@@ -187,12 +193,25 @@ func (t *target) awaitEnd(gdbEnded <-chan struct{}) {
 			return
 		case <-tick.C:
 		}
-		state, _ := stateOf(t.PID)
-		isDead := state == "Z" || state == ""
+		isDead := t.isDead()
 		if isDead && wasDead { // gdb has had its time to tell how the rank ended.
 			return
 		}
 		wasDead = isDead
+	}
+}
+
+func (t *target) isDead() bool {
+	state, _ := stateOf(t.PID)
+	return state == "Z" || state == ""
+}
+
+func hasEnded(ended <-chan struct{}) bool {
+	select {
+	case <-ended:
+		return true
+	default:
+		return false
 	}
 }
 
