@@ -89,7 +89,7 @@ func (p *cutterPlan) fitSize(ctx context.Context, tr *trace.Trace) error {
 	lines := newFormatter(&tr.Info)
 	bytesLeft := p.MaxSize
 	to := p.To
-	err := merge(ctx, p.job(tr).lanes(ctx), nil, func(r *record) error {
+	err := stream{lanes: p.job(tr).lanes(ctx)}.merge(ctx, func(r *record) error {
 		time := r.time
 		if !p.OriginalTime {
 			r.move(p.From, never, -p.From)

@@ -3,15 +3,13 @@ package rewrite
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zstd"
 
 	"github.com/prvlens/prvlens/internal/base/outfile"
 	"github.com/prvlens/prvlens/internal/base/tracefile"
@@ -44,7 +42,7 @@ func companion(tracePath, suffix string) string {
 }
 
 // save writes the result's files.
-func (j *job) save(path string, records stream) error {
+func (j *job) save(ctx context.Context, path string, records stream) error {
 	release := outfile.Protect(tracefile.WithCompanions(j.source.Files)...)
 	defer release()
 	files, err := Files(path)
@@ -52,18 +50,18 @@ func (j *job) save(path string, records stream) error {
 		return err
 	}
 	if len(files) > 1 {
-		return j.writeParquet(files, records)
+		return j.writeParquet(ctx, files, records)
 	}
 	labels, err := j.labelFiles(path)
 	if err != nil {
 		return err
 	}
 	return Save(path, labels, func(file io.Writer) error {
-		out, err := compress(file, path)
+		out, err := compress(ctx, file, path)
 		if err != nil {
 			return err
 		}
-		return cmp.Or(j.writePrv(out, records), out.Close())
+		return cmp.Or(j.writePrv(ctx, out, records), out.Close())
 	})
 }
 
@@ -150,19 +148,4 @@ func (j *job) labelFiles(path string) ([]LabelFile, error) {
 // Labels returns the .pcf and the .row that hold the names of a trace.
 func Labels(info *trace.Info) []LabelFile {
 	return []LabelFile{{".pcf", pcfText(&info.Labels)}, {".row", rowText(&info.Objects)}}
-}
-
-type nopCloser struct{ io.Writer }
-
-func (nopCloser) Close() error { return nil }
-
-// compress compresses as the suffix of path says.
-func compress(out io.Writer, path string) (io.WriteCloser, error) {
-	switch strings.ToLower(filepath.Ext(path)) {
-	case ".gz":
-		return gzip.NewWriter(out), nil
-	case ".zst":
-		return zstd.NewWriter(out)
-	}
-	return nopCloser{out}, nil
 }

@@ -15,6 +15,7 @@ type lane struct {
 	input  record
 	reader reader
 	editor editor
+	latest int64 // the time of the lines that have been formatted
 	ended  bool
 	err    error
 }
@@ -60,23 +61,34 @@ func (l *lane) head() *record {
 
 func (l *lane) pop() { l.at++ }
 
-// merge emits the records of all lanes by time, and by thread at equal times.
-// Unless stop is nil, each lane waits at the first record for which stop is true.
-func merge(ctx context.Context, lanes []lane, stop func(*record) bool, emit func(*record) error) error {
-	next := func(l *lane) *record {
-		if r := l.head(); r != nil && (stop == nil || !stop(r)) {
-			return r
-		}
-		return nil
+// A stream is the records of a result: those of all lanes by time, and by thread at equal times.
+type stream struct {
+	lanes   []lane
+	stop    func(*record) bool // Unless it is nil, each lane waits at the first record for which it is true.
+	ifEmpty error              // what a result without records is
+}
+
+// next returns the record that a lane has next for the stream, or nil.
+func (s *stream) next(l *lane) *record {
+	if r := l.head(); r != nil && (s.stop == nil || !s.stop(r)) {
+		return r
 	}
+	return nil
+}
+
+// merge emits the records one by one.
+func (s stream) merge(ctx context.Context, emit func(*record) error) error {
 	var heap minheap.Heap[*lane]
-	for thread := range lanes {
-		l := &lanes[thread]
-		if r := next(l); r != nil {
+	for thread := range s.lanes {
+		l := &s.lanes[thread]
+		if r := s.next(l); r != nil {
 			heap.Push(r.time, int64(thread), l)
 		} else if l.err != nil {
 			return l.err
 		}
+	}
+	if heap.Len() == 0 {
+		return cmp.Or(ctx.Err(), s.ifEmpty)
 	}
 	for heap.Len() > 0 {
 		first := heap.Head()
@@ -87,7 +99,7 @@ func merge(ctx context.Context, lanes []lane, stop func(*record) bool, emit func
 				return err
 			}
 			l.pop()
-			r = next(l)
+			r = s.next(l)
 		}
 		switch {
 		case l.err != nil:

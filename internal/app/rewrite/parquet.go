@@ -2,6 +2,7 @@ package rewrite
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"math"
@@ -93,7 +94,7 @@ func (t *table[Row]) close() error {
 }
 
 // writeParquet fills all three files before any gets its name.
-func (j *job) writeParquet(files []string, records stream) error {
+func (j *job) writeParquet(ctx context.Context, files []string, records stream) error {
 	return outfile.WriteAll(files, func(out []io.Writer) error {
 		t := tables{
 			info:     &j.info,
@@ -102,7 +103,7 @@ func (j *job) writeParquet(files []string, records stream) error {
 			events:   newTable[eventRow](out[1]),
 			messages: newTable[messageRow](out[2]),
 		}
-		return cmp.Or(records(t.add), t.states.close(), t.events.close(), t.messages.close())
+		return cmp.Or(records.merge(ctx, t.add), t.states.close(), t.events.close(), t.messages.close())
 	})
 }
 

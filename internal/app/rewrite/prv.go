@@ -2,49 +2,23 @@ package rewrite
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"slices"
 	"strconv"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
-	"github.com/prvlens/prvlens/internal/base/panics"
 	"github.com/prvlens/prvlens/internal/base/prvtext"
 	"github.com/prvlens/prvlens/trace"
 )
 
-// writePrv writes the text of a trace. It formats one piece while the last is
-// compressed and written.
-func (j *job) writePrv(out io.Writer, records stream) error {
-	const pieceSize = 1 << 20
-	writing := panics.Group{Group: new(errgroup.Group)}
-	var spare []byte
-	text := j.appendHead(nil)
-	lines := newFormatter(&j.info)
-	err := records(func(r *record) error {
-		text = lines.append(text, r)
-		if len(text) < pieceSize {
-			return nil
-		}
-		if err := writing.Wait(); err != nil {
-			return err
-		}
-		full := text
-		text = spare[:0]
-		spare = full
-		writing.Go(func() error {
-			_, err := out.Write(full)
-			return err
-		})
-		return nil
-	})
-	if err := cmp.Or(err, writing.Wait()); err != nil {
+// writePrv writes the text of a trace.
+func (j *job) writePrv(ctx context.Context, out io.Writer, records stream) error {
+	if _, err := out.Write(j.appendHead(nil)); err != nil {
 		return err
 	}
-	_, err = out.Write(text)
-	return err
+	return records.writeLines(ctx, out, newFormatter(&j.info))
 }
 
 // appendHead appends all that precedes the records.

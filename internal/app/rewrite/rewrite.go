@@ -5,7 +5,8 @@
 // order. An editor, of which each thread has its own, drops, changes and adds
 // records, and keeps them in that order. A heap then merges the threads. So the
 // result is always sorted, and memory holds about a block for each thread
-// however long the trace is.
+// however long the trace is. A .prv is edited and merged on all cores (see
+// rounds.go), so the editors of different threads run at once.
 //
 // No function changes its input, and a file appears whole or not at all.
 package rewrite
@@ -73,22 +74,8 @@ func (j *job) write(ctx context.Context, path string) error {
 	if err := j.labelTexts(ctx); err != nil {
 		return err
 	}
-	lanes := j.lanes(ctx)
-	return j.save(path, func(emit func(*record) error) error {
-		empty := true
-		err := merge(ctx, lanes, nil, func(r *record) error {
-			empty = false
-			return emit(r)
-		})
-		if err == nil && empty {
-			return errNothingKept
-		}
-		return err
-	})
+	return j.save(ctx, path, stream{lanes: j.lanes(ctx), ifEmpty: errNothingKept})
 }
 
 // errNothingKept spares the user a file that no program opens.
 var errNothingKept = errors.New("no record is left")
-
-// A stream passes records to a function, in time order.
-type stream func(emit func(*record) error) error

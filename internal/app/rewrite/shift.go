@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"github.com/prvlens/prvlens/trace"
 )
@@ -20,11 +21,12 @@ func Shift(ctx context.Context, tr *trace.Trace, path string, level trace.Level,
 	for thread := range byThread {
 		byThread[thread] = shifts[tr.Containing(trace.Thread, thread, level)]
 	}
+	var anyClipped atomic.Bool
 	move := func(time *int64, thread int) {
 		*time += byThread[thread]
 		if *time < 0 {
 			*time = 0
-			clipped = true
+			anyClipped.Store(true)
 		}
 	}
 	edit := editFunc(func(r *record) bool {
@@ -45,5 +47,5 @@ func Shift(ctx context.Context, tr *trace.Trace, path string, level trace.Level,
 	j.info.End = max(0, tr.End+slices.Max(shifts))
 	j.editor = func(int) editor { return edit }
 	err = j.write(ctx, path)
-	return clipped, err
+	return anyClipped.Load(), err
 }

@@ -40,7 +40,7 @@ func Split(ctx context.Context, tr *trace.Trace, eventType uint32, name func(par
 			}
 			return r.thread != m.thread || r.order >= m.order
 		}
-		err := j.save(name(part+1), func(emit func(*record) error) error { return merge(ctx, lanes, stop, emit) })
+		err := j.save(ctx, name(part+1), stream{lanes: lanes, stop: stop})
 		if err != nil {
 			return err
 		}
