@@ -28,9 +28,11 @@ type findings struct {
 	Warnings []importer.Warning
 	Info     *trace.Info // nil unless the format discovers it
 
-	Shares int    // of a plan; otherwise 0
-	Notes  []byte // of a part, from its importer
+	Plan  plan   // zero unless the entry is one
+	Notes []byte // of a part, from its importer
 }
+
+func (f *findings) isPlan() bool { return f.Plan.Shares > 0 }
 
 // An entry is a whole index, a plan of parts, or one of those.
 type entry struct {
@@ -70,12 +72,8 @@ func (l *loader) readIndexed(ctx context.Context) (reading, error) {
 	if !folders[0].Chosen && (!ix.canStay(limit) || ix.expectedSize() > folders[0].Room()) {
 		slices.Reverse(folders) // This spares the user's quota.
 	}
-	shares := 1
-	if ix.rereadable() && ix.canStay(limit) {
-		shares = ix.sharesFor(1)
-	}
-	if shares > 1 {
-		if r, err := ix.buildInParts(ctx, folders[0], shares); !isRefusal(err) {
+	if p, whyNot := ix.planFor(1); whyNot == nil && p.Shares > 1 && ix.canStay(limit) {
+		if r, err := ix.buildInParts(ctx, folders[0], p); !isRefusal(err) {
 			return r, err
 		}
 	}
@@ -126,7 +124,7 @@ func (ix index) openEntry(ctx context.Context, folder cache.Folder, key cache.Ke
 		_ = file.Close() // It was only read.
 		return entry{}, false
 	}
-	if e.Shares > 0 {
+	if e.isPlan() {
 		_ = file.Close() // A plan has no blocks to read.
 	}
 	removeOnDamage(e.records, folder, key)
@@ -146,7 +144,7 @@ func (ix index) decode(ctx context.Context, file *os.File) (_ entry, ok bool) {
 	if err := gob.NewDecoder(bytes.NewReader(label.Description)).Decode(&e.findings); err != nil {
 		return entry{}, false
 	}
-	return e, e.Shares > 0 || threadsOf(ix.infoOf(e)) == records.Threads()
+	return e, e.isPlan() || threadsOf(ix.infoOf(e)) == records.Threads()
 }
 
 func (ix index) infoOf(e entry) *trace.Info {
@@ -158,7 +156,7 @@ func (ix index) infoOf(e entry) *trace.Info {
 
 // use returns the reading that a trace's entry has or plans.
 func (ix index) use(ctx context.Context, folder cache.Folder, e entry) (reading, error) {
-	if e.Shares > 0 {
+	if e.isPlan() {
 		return ix.readParts(ctx, folder, e)
 	}
 	e.records.Shelf = ix.shelf(folder)

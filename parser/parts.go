@@ -35,49 +35,56 @@ const (
 	memoryPerPart = 512 << 20
 )
 
+// A plan says how many parts an index has: one for each share in each round.
+type plan struct{ Shares, Rounds int }
+
 // A splitting is how a process reads the shares of an input.
 type splitting struct {
 	importer.Splitter
-	maxShares int
-	atOnce    int // the shares that keep its cores busy
+	importer.Splitting
+	atOnce int // the shares that keep its cores busy
 }
 
 // split prepares the reading of shares. Its error says why the input has none.
 func (ix index) split() (splitting, error) {
 	splitter, ok := ix.input.(importer.Splitter)
-	if !ok {
-		return splitting{}, errors.New("is in a format that one process must read")
+	switch {
+	case !ix.rereadable():
+		return splitting{}, errPipe
+	case !ok:
+		return splitting{}, errors.New("is in a format that one process must read; prvlens convert writes a .prv that can be split")
 	}
 	best, err := splitter.Split()
 	if err != nil {
 		return splitting{}, err
 	}
 	atOnce := max(1, min(runtime.GOMAXPROCS(0)/best.Cores, int(room.Memory()/memoryPerPart)))
-	return splitting{Splitter: splitter, maxShares: best.MaxShares, atOnce: atOnce}, nil
+	return splitting{Splitter: splitter, Splitting: best, atOnce: atOnce}, nil
 }
 
-// sharesFor returns the number of shares for some processes like this one.
-func (ix index) sharesFor(processes int) int {
+// planFor returns the plan for some processes like this one. Its error says why the input has no shares.
+func (ix index) planFor(processes int) (plan, error) {
 	s, err := ix.split()
 	if err != nil {
-		return 1
+		return plan{}, err
 	}
 	minText := max(minPartText, minPartTextPerThread*int64(ix.threads()))
 	worthwhile := int(ix.input.Source().TextSize / minText / int64(processes))
-	return min(processes*max(1, min(s.atOnce, worthwhile)), s.maxShares)
+	shares := processes * max(1, min(s.atOnce, worthwhile))
+	return plan{Shares: min(shares, s.MaxShares), Rounds: s.Rounds}, nil
 }
 
-// buildInParts builds the index in some shares, unless another program has just begun it otherwise.
-func (ix index) buildInParts(ctx context.Context, folder cache.Folder, shares int) (reading, error) {
-	e, err := ix.plan(ctx, folder, shares)
+// buildInParts builds the index by a plan, unless another program has just begun it otherwise.
+func (ix index) buildInParts(ctx context.Context, folder cache.Folder, p plan) (reading, error) {
+	e, err := ix.agree(ctx, folder, p)
 	if err != nil {
 		return reading{}, err
 	}
 	return ix.use(ctx, folder, e)
 }
 
-// plan returns what a folder has as the trace's entry. If it has none, it gets a plan for some shares.
-func (ix index) plan(ctx context.Context, folder cache.Folder, shares int) (e entry, err error) {
+// agree returns what a folder has as the trace's entry. If it has none, the proposed plan becomes that.
+func (ix index) agree(ctx context.Context, folder cache.Folder, proposed plan) (e entry, err error) {
 	err = poll(ctx, func() (bool, error) {
 		release, isOurs := folder.Claim(ix.key)
 		if isOurs {
@@ -88,13 +95,13 @@ func (ix index) plan(ctx context.Context, folder cache.Folder, shares int) (e en
 		if isKept || !isOurs {
 			return isKept, nil
 		}
-		e, err = ix.publishPlan(ctx, folder, shares)
+		e, err = ix.publishPlan(ctx, folder, proposed)
 		return true, err
 	})
 	return e, err
 }
 
-func (ix index) publishPlan(ctx context.Context, folder cache.Folder, shares int) (entry, error) {
+func (ix index) publishPlan(ctx context.Context, folder cache.Folder, p plan) (entry, error) {
 	limit, err := folder.Limit()
 	if err != nil {
 		return entry{}, err
@@ -103,7 +110,7 @@ func (ix index) publishPlan(ctx context.Context, folder cache.Folder, shares int
 	if err := ctx.Err(); err != nil {
 		return entry{}, err
 	}
-	e := entry{records: new(store.Store), findings: findings{Shares: shares}}
+	e := entry{records: new(store.Store), findings: findings{Plan: p}}
 	e.evicted = ix.makeRoom(folder, limit)
 	draft, err := folder.Create()
 	if err != nil {
@@ -138,22 +145,27 @@ func poll(ctx context.Context, try func() (isDone bool, _ error)) error {
 type gathering struct {
 	index
 	folder cache.Folder
-	plan   entry
-	parts  []entry // Those that are missing have no records.
-	split  func() (splitting, error)
+	plan
+	evicted int64   // the size of the other indexes that made room for the plan
+	parts   []entry // Round follows round. Those that are missing have no records.
+	split   func() (splitting, error)
 
 	read      atomic.Int64 // bytes of the input, by all parts
 	reporting sync.Mutex
 }
 
-func (ix index) newGathering(folder cache.Folder, plan entry) *gathering {
-	return &gathering{index: ix, folder: folder, plan: plan, parts: make([]entry, plan.Shares), split: sync.OnceValues(ix.split)}
+func (ix index) newGathering(folder cache.Folder, e entry) *gathering {
+	parts := make([]entry, e.Plan.Shares*e.Plan.Rounds)
+	return &gathering{index: ix, folder: folder, plan: e.Plan, evicted: e.evicted, parts: parts, split: sync.OnceValues(ix.split)}
 }
 
 // readParts returns the reading of all parts of a plan.
-func (ix index) readParts(ctx context.Context, folder cache.Folder, plan entry) (reading, error) {
-	g := ix.newGathering(folder, plan)
-	err := g.gather(ctx, 0, len(g.parts))
+func (ix index) readParts(ctx context.Context, folder cache.Folder, e entry) (reading, error) {
+	g := ix.newGathering(folder, e)
+	var err error
+	for round := 0; round < g.Rounds && err == nil; round++ {
+		err = g.gather(ctx, round, 0, g.Shares)
+	}
 	if isRefusal(err) {
 		g.abandon()
 	}
@@ -173,16 +185,19 @@ func (ix index) readParts(ctx context.Context, folder cache.Folder, plan entry) 
 }
 
 func (g *gathering) keyOf(part int) cache.Key {
-	return cache.Key{Trace: g.key.Trace, Part: fmt.Sprint(part, " of ", g.plan.Shares)}
+	return cache.Key{Trace: g.key.Trace, Part: fmt.Sprint(part, " of ", len(g.parts))}
 }
 
-// gather opens a range of the parts, as soon as each is kept or can be made.
-func (g *gathering) gather(ctx context.Context, first, end int) error {
-	var missing []int
-	for part := first; part < end; part++ {
-		missing = append(missing, part)
-	}
+// gather opens a round's parts for a range of the shares, as soon as each is kept or can be made.
+// All parts of the round before must be open.
+func (g *gathering) gather(ctx context.Context, round, first, end int) error {
 	isThere := func(part int) bool { return g.parts[part].records != nil }
+	var missing []int
+	for share := first; share < end; share++ {
+		if part := round*g.Shares + share; !isThere(part) {
+			missing = append(missing, part)
+		}
+	}
 	return poll(ctx, func() (bool, error) {
 		err := inParallel(ctx, missing, runtime.GOMAXPROCS(0), g.open)
 		missing = slices.DeleteFunc(missing, isThere)
@@ -236,8 +251,18 @@ func (g *gathering) makeUnclaimed(ctx context.Context, parts []int) error {
 		if err := g.open(ctx, part); err != nil || g.parts[part].records != nil {
 			return err
 		}
-		return g.make(ctx, s, part, importer.Share{Index: part, Count: g.plan.Shares, Cores: cores})
+		return g.make(ctx, s, part, g.shareOf(part, cores))
 	})
+}
+
+func (g *gathering) shareOf(part, cores int) importer.Share {
+	share := importer.Share{Index: part % g.Shares, Count: g.Shares, Cores: cores, Round: part / g.Shares}
+	if share.Round > 0 {
+		for _, e := range g.parts[(share.Round-1)*g.Shares:][:g.Shares] {
+			share.Before = append(share.Before, importer.Part{Records: e.records, Notes: e.Notes})
+		}
+	}
+	return share
 }
 
 // make reads a share into a part, and publishes that if it will serve again.
@@ -246,7 +271,7 @@ func (g *gathering) make(ctx context.Context, s splitting, part int, share impor
 	if err != nil {
 		return &store.WriteError{Err: err}
 	}
-	e, err := g.readShare(ctx, s, part, share, draft)
+	e, err := g.readShare(ctx, s, share, draft)
 	if err == nil {
 		err = g.complete(ctx, draft, e)
 	}
@@ -263,12 +288,12 @@ func (g *gathering) make(ctx context.Context, s splitting, part int, share impor
 	return nil
 }
 
-func (g *gathering) readShare(ctx context.Context, s splitting, part int, share importer.Share, file store.File) (_ entry, err error) {
+func (g *gathering) readShare(ctx context.Context, s splitting, share importer.Share, file store.File) (_ entry, err error) {
 	defer panics.Catch(&err) // The caller has a draft to remove.
 	textSize := g.input.Source().TextSize / int64(share.Count)
 	builder := store.NewBuilder(file, g.threads(), store.StageSize(g.threads(), textSize))
 	defer context.AfterFunc(ctx, builder.Stop)()
-	result, err := s.ReadShare(ctx, share, importer.Output{Builder: builder, Advance: g.advancer(part, builder)})
+	result, err := s.ReadShare(ctx, share, importer.Output{Builder: builder, Advance: g.advancer(share.Index, builder)})
 	if err != nil {
 		return entry{}, err
 	}
@@ -276,14 +301,14 @@ func (g *gathering) readShare(ctx context.Context, s splitting, part int, share 
 	return entry{records: records, findings: findings{Notes: result.Notes}, isNew: true, changed: result.Changed}, err
 }
 
-// advancer returns a part's Advance. The first part's records begin the trace, so only they make partial traces.
-func (g *gathering) advancer(part int, builder *store.Builder) func(importer.Position, *store.Writer) error {
+// advancer returns a share's Advance. Only the records of the first make partial traces.
+func (g *gathering) advancer(share int, builder *store.Builder) func(importer.Position, *store.Writer) error {
 	progress := newProgress(g.loader, builder, g.threads())
 	var counted int64
 	return func(at importer.Position, unflushed *store.Writer) error {
 		g.read.Add(at.Read - counted)
 		counted = at.Read
-		if part > 0 {
+		if share > 0 {
 			at.Text = 0
 		}
 		// No part waits for another's report, unless it has a partial trace to show.
@@ -335,7 +360,7 @@ func (g *gathering) settle() {
 	if err != nil {
 		return // Making room has reported that.
 	}
-	o := outcome{folder: g.folder, limit: limit, evicted: g.plan.evicted}
+	o := outcome{folder: g.folder, limit: limit, evicted: g.evicted}
 	for part, e := range g.parts {
 		o.size += g.folder.Size(g.keyOf(part))
 		o.failure = errors.Join(o.failure, e.failure)

@@ -45,21 +45,29 @@ func answers(t testing.TB, tr *trace.Trace) []string {
 	all := tr.Select(func(uint32) bool { return true })
 	for thread := range tr.Count(trace.Thread) {
 		var data []byte
-		add := func(fields ...int64) {
+		var orders []uint32
+		add := func(order uint32, fields ...int64) {
+			orders = append(orders, order)
 			for _, field := range fields {
 				data = binary.AppendVarint(data, field)
 			}
 		}
 		check(t, each(tr.States(t.Context(), thread, 0), func(s trace.State) {
-			add(s.Begin, s.End, int64(s.Value), int64(s.CPU), int64(s.Order))
+			add(s.Order, s.Begin, s.End, int64(s.Value), int64(s.CPU))
 		}))
 		check(t, each(tr.Events(t.Context(), thread, 0, all), func(e trace.Event) {
-			add(e.Time, int64(e.Type), e.Value, int64(e.CPU), int64(e.Order), int64(e.Pair))
+			add(e.Order, e.Time, int64(e.Type), e.Value, int64(e.CPU), int64(e.Pair))
 		}))
 		check(t, each(tr.Points(t.Context(), thread, 0, ^trace.PointKind(0)), func(p trace.Point) {
 			m := p.Message
-			add(p.Time, int64(p.Kind), m.Size, m.Tag, int64(m.From), int64(m.To), int64(m.FromCPU), int64(m.ToCPU), int64(m.Order))
+			add(m.Order, p.Time, int64(p.Kind), m.Size, m.Tag, int64(m.From), int64(m.To), int64(m.FromCPU), int64(m.ToCPU), int64(m.Order))
 		}))
+		// Of the orders of states and events, only how they compare can show.
+		sorted := slices.Sorted(slices.Values(orders))
+		for _, order := range orders {
+			rank, _ := slices.BinarySearch(sorted, order)
+			data = binary.AppendVarint(data, int64(rank))
+		}
 		sum := fnv.New64()
 		_, _ = sum.Write(data)
 		lines = append(lines, fmt.Sprint("thread ", thread, ": ", sum.Sum64()))
@@ -299,4 +307,56 @@ func TestTasksRefuseAnIndexThatWouldNotStay(t *testing.T) {
 	s := newPartsSite(t)
 	t.Setenv("PRVLENS_CACHE_SIZE", "100KB")
 	wantError(t, parser.IndexShare(t.Context(), s.path, 1, 2, parser.Options{}), "PRVLENS_CACHE_SIZE")
+}
+
+// wantSameInParts checks that tasks, and many cores, give a trace the answers of one reader.
+func wantSameInParts(t *testing.T, path string) {
+	s := newPartsSite(t)
+	s.path = path
+	want := s.alone()
+	s.runTasks(3)
+	s.wantAnswers(want, false)
+	check(t, s.cache.Clear())
+	setCores(t, 10)
+	s.wantAnswers(want, true)
+}
+
+func TestArchiveInParts(t *testing.T) {
+	const ranks = 5
+	r := rand.New(rand.NewPCG(1, 2))
+	a := newArchive(false, slices.Repeat([]int{1}, ranks)...)
+	for rank := range ranks {
+		for step := range 3000 {
+			time := 1000 - rank + 20*step
+			peer, tag := r.IntN(ranks), r.IntN(2)
+			if r.IntN(2) == 0 {
+				a.call(rank, time, "MPI_Send", evSend, peer, 0, tag, step)
+			} else {
+				a.call(rank, time, "MPI_Recv", evRecv, peer, 0, tag, step)
+			}
+		}
+	}
+	folder := t.TempDir()
+	check(t, os.CopyFS(folder, a.fileSystem()))
+	s := newPartsSite(t)
+	s.path = filepath.Join(folder, "t.otf2")
+	want := s.alone()
+	if !strings.Contains(want[1], "no receive is recorded") {
+		t.Fatalf("one process finds only %q", want)
+	}
+	s.runTasks(4)
+	s.wantAnswers(want, false)
+	for _, part := range s.parts(3 * 4)[:7] {
+		check(t, os.Remove(part))
+	}
+	got, _ := s.answers()
+	wantLines(t, got, want...)
+}
+
+func TestRealTracesInParts(t *testing.T) {
+	for _, name := range []string{
+		"recorded/otf2/stencil", "public/otf2/mpi-128", "public/otf2/gpu-mi300", "public/gpu/otf2-openacc-cloverleaf", "recorded/stencil",
+	} {
+		t.Run(name, func(t *testing.T) { wantSameInParts(t, tracetest.Shared(t, name)) })
+	}
 }

@@ -47,17 +47,18 @@ func (l *loader) indexShare(ctx context.Context, task, tasks int) (err error) {
 	if err := ix.checkShareable(folder); err != nil {
 		return fmt.Errorf("%s: tasks cannot share its index: %w", l.path, err)
 	}
-	if _, whyNot := ix.split(); whyNot != nil {
+	proposed, whyNot := ix.planFor(tasks)
+	if whyNot != nil {
 		return ix.leaveToFirstTask(ctx, folder, task, whyNot)
 	}
-	plan, err := ix.plan(ctx, folder, ix.sharesFor(tasks))
+	e, err := ix.agree(ctx, folder, proposed)
 	if err != nil {
 		return err
 	}
-	if plan.Shares == 0 {
-		return plan.records.Close() // The whole index is there already.
+	if !e.isPlan() {
+		return e.records.Close() // The whole index is there already.
 	}
-	return ix.newGathering(folder, plan).share(ctx, task, tasks)
+	return ix.newGathering(folder, e).share(ctx, task, tasks)
 }
 
 // checkShareable fails if the index would not be kept, so that each task would read everything.
@@ -104,16 +105,23 @@ func (ix index) isKept(ctx context.Context, folder cache.Folder) bool {
 // share makes a task's parts, and waits for those of the others.
 func (g *gathering) share(ctx context.Context, task, tasks int) error {
 	defer g.close()
-	start := time.Now()
-	// Rounding up leaves the first task a part, where there are fewer parts than tasks.
-	firstOf := func(task int) int { return (task*len(g.parts) + tasks - 1) / tasks }
-	if err := g.gather(ctx, firstOf(task), firstOf(task+1)); err != nil {
-		return err
-	}
-	for part := range g.parts {
-		key := g.keyOf(part)
-		if err := await(ctx, start, g.folder, key, func() bool { return g.folder.Has(key) }); err != nil {
+	// Rounding up leaves the first task a share, where there are fewer shares than tasks.
+	firstOf := func(task int) int { return (task*g.Shares + tasks - 1) / tasks }
+	for round := range g.Rounds {
+		if round > 0 {
+			if err := g.gather(ctx, round-1, 0, g.Shares); err != nil {
+				return err
+			}
+		}
+		start := time.Now()
+		if err := g.gather(ctx, round, firstOf(task), firstOf(task+1)); err != nil {
 			return err
+		}
+		for share := range g.Shares {
+			key := g.keyOf(round*g.Shares + share)
+			if err := await(ctx, start, g.folder, key, func() bool { return g.folder.Has(key) }); err != nil {
+				return err
+			}
 		}
 	}
 	if g.parts[0].isNew {

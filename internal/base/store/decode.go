@@ -153,8 +153,11 @@ func (s *Store) AppendMessages(dst []Message, thread int, b Block) (_ []Message,
 		m.LogicalRecv = m.PhysicalRecv - c.recvLength[i]
 		m.Size = c.size[i]
 		m.Tag = c.tag[i]
-		m.Order = b.firstOrder + uint32(c.order[i])
-		m.Kind = LinkKind(c.flags[i] >> flagKindShift)
+		m.Order = uint32(c.order[i])
+		if c.flags[i]&flagNumbered == 0 {
+			m.Order += b.firstOrder
+		}
+		m.Kind = LinkKind(c.flags[i] >> flagKindShift & linkKindMask)
 		m.Outgoing = c.flags[i]&flagIncoming == 0
 		m.From, m.To = int32(thread), s.rowOf(c.partner[i])
 		m.FromCPU, m.ToCPU = uint32(c.cpu[i]), uint32(c.partnerCPU[i])

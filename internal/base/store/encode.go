@@ -207,10 +207,12 @@ type messageColumns struct {
 }
 
 // The flags of a message are its link's kind, above a bit that marks the
-// receiver's copy. Plain messages thus pay nothing for having a kind.
+// receiver's copy. Plain messages thus pay nothing for having a kind. Above it,
+// a bit marks a numbered message.
 const (
 	flagIncoming  = 1
 	flagKindShift = 1
+	flagNumbered  = 1 << 3
 )
 
 // resize makes room for count messages, and returns the columns that are not deltas.
@@ -227,7 +229,7 @@ func (e *encoder) messages(words []int64, refs []ref) Block {
 	for i, r := range refs {
 		w := words[r.at:][:messageWords]
 		h := head(w[0])
-		linkKind := w[1] >> linkKindShift
+		linkKind := w[1] >> linkKindShift & linkKindMask
 		logicalSend, physicalSend := w[2], w[3]
 		logicalRecv, physicalRecv := w[4], w[5]
 
@@ -235,12 +237,16 @@ func (e *encoder) messages(words []int64, refs []ref) Block {
 		if h.kind() == kindReceive {
 			flags |= flagIncoming
 		}
+		c.order[i] = int64(r.order)
+		if order := uint64(w[1]) >> orderShift; order != 0 {
+			flags |= flagNumbered
+			c.order[i] = int64(order)
+		}
 		c.flags[i] = flags
 		c.logicalSend[i] = logicalSend
 		c.sendLength[i] = physicalSend - logicalSend
 		c.flight[i] = physicalRecv - logicalSend
 		c.recvLength[i] = physicalRecv - logicalRecv
-		c.order[i] = int64(r.order)
 		c.cpu[i] = h.cpu()
 		c.partner[i] = h.detail()
 		c.partnerCPU[i] = int64(uint32(w[1]))

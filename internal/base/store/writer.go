@@ -6,7 +6,7 @@ import "slices"
 //
 //	state    head(value)    begin  end
 //	events   head(list id)  time   value...
-//	message  head(partner)  kind of link and partner's CPU, four times, size, tag
+//	message  head(partner)  order, kind of link and partner's CPU, four times, size, tag
 //
 // From its lowest bit, a head holds the record's kind, the thread's place in its
 // group, the CPU, and the detail that the table gives in parentheses.
@@ -38,8 +38,15 @@ const (
 	messageWords = 8
 )
 
-// linkKindShift puts a message's kind above its partner's CPU, in one word.
-const linkKindShift = 32
+// One word of a message has its partner's CPU, its kind and, unless that is 0, its order.
+const (
+	linkKindShift = 32
+	linkKindMask  = 3
+	orderShift    = 34
+)
+
+// firstNumbered is the order of a thread's first numbered message.
+const firstNumbered = 1 << 27
 
 func makeHead(kind recordKind, thread int, cpu, detail uint32) int64 {
 	member := int64(thread & (1<<groupBits - 1))
@@ -116,16 +123,26 @@ func takeValues(values, types, pairs []int64) bool {
 
 // Message adds a message to both of its threads.
 func (w *Writer) Message(m *Message) {
-	w.side(m, kindSend, m.From, m.FromCPU, m.To, m.ToCPU)
-	w.side(m, kindReceive, m.To, m.ToCPU, m.From, m.FromCPU)
+	w.message(m, 0, 0)
+}
+
+// NumberedMessage adds a message whose order on each thread does not depend on when it
+// is added. It follows the thread's other records, by the number that it has there.
+func (w *Writer) NumberedMessage(m *Message, onSender, onReceiver uint32) {
+	w.message(m, firstNumbered+onSender, firstNumbered+onReceiver)
+}
+
+func (w *Writer) message(m *Message, sendOrder, receiveOrder uint32) {
+	w.side(m, kindSend, sendOrder, m.From, m.FromCPU, m.To, m.ToCPU)
+	w.side(m, kindReceive, receiveOrder, m.To, m.ToCPU, m.From, m.FromCPU)
 	w.counts.Messages++
 }
 
 // side adds the copy of a message that one of its threads holds.
-func (w *Writer) side(m *Message, kind recordKind, thread int32, cpu uint32, partner int32, partnerCPU uint32) {
+func (w *Writer) side(m *Message, kind recordKind, order uint32, thread int32, cpu uint32, partner int32, partnerCPU uint32) {
 	w.words = append(w.words,
 		makeHead(kind, int(thread), cpu, uint32(partner)),
-		int64(m.Kind)<<linkKindShift|int64(partnerCPU),
+		int64(order)<<orderShift|int64(m.Kind)<<linkKindShift|int64(partnerCPU),
 		m.LogicalSend, m.PhysicalSend, m.LogicalRecv, m.PhysicalRecv, m.Size, m.Tag)
 	w.added(int(thread), messageWords)
 }

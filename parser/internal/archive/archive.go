@@ -4,14 +4,17 @@ package archive
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"path/filepath"
 	"strings"
 
+	"github.com/prvlens/prvlens/internal/base/store"
 	"github.com/prvlens/prvlens/parser/internal/importer"
 	"github.com/prvlens/prvlens/parser/internal/otf2"
 	"github.com/prvlens/prvlens/parser/internal/translate"
+	"github.com/prvlens/prvlens/trace"
 )
 
 // Format is the importer's row. An archive goes by the path of its anchor file.
@@ -86,12 +89,38 @@ func (in *input) Close()                         {} // No file stays open.
 
 // Read never reports a change of the files: their index would not match them again.
 func (in *input) Read(ctx context.Context, out importer.Output) (importer.Result, error) {
-	notes, err := in.plan.Run(ctx, out.Builder, func(read int64) error {
-		return out.Advance(importer.Position{Read: read, Text: textRatio * read}, nil)
-	})
-	var result importer.Result
-	for _, note := range notes {
-		result.Warnings = append(result.Warnings, importer.Warning{Text: note})
+	texts, err := in.plan.Run(ctx, out.Builder, progressOf(out))
+	return importer.Result{Warnings: asWarnings(texts)}, err
+}
+
+// Split gives each share the files of some processes. One core translates them, and another packs.
+func (in *input) Split() (importer.Splitting, error) {
+	tasks := in.plan.Info.Count(trace.Task)
+	if tasks < 2 {
+		return importer.Splitting{}, errors.New("has only one process")
 	}
-	return result, err
+	return importer.Splitting{MaxShares: tasks, Rounds: translate.Rounds, Cores: 2}, nil
+}
+
+func (in *input) ReadShare(ctx context.Context, share importer.Share, out importer.Output) (importer.Result, error) {
+	notes, err := in.plan.RunShare(ctx, share, out.Builder, progressOf(out))
+	return importer.Result{Notes: notes}, err
+}
+
+func (in *input) Join(notes [][]byte, _ *store.Store) ([]importer.Warning, error) {
+	texts, err := in.plan.Warnings(notes)
+	return asWarnings(texts), err
+}
+
+func progressOf(out importer.Output) func(read int64) error {
+	return func(read int64) error {
+		return out.Advance(importer.Position{Read: read, Text: textRatio * read}, nil)
+	}
+}
+
+func asWarnings(texts []string) (warnings []importer.Warning) {
+	for _, text := range texts {
+		warnings = append(warnings, importer.Warning{Text: text})
+	}
+	return warnings
 }

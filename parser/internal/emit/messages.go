@@ -14,6 +14,7 @@ type Endpoint struct {
 	Logical, Physical, Size int64
 	Thread                  int32
 	CPU                     uint32
+	Number                  uint32 // among the endpoints of its thread
 
 	Outgoing   bool
 	HasChannel bool // A request to receive learns its channel only as it completes.
@@ -54,7 +55,9 @@ func (q *Queue) match(m *Matcher, maxWaiting int) {
 // A Matcher pairs the endpoints of all processes.
 type Matcher struct {
 	// Deliver takes each message, which is valid only during the call.
-	Deliver func(*store.Message)
+	Deliver func(m *store.Message, send, receive *Endpoint)
+	// Divert, if set, takes each endpoint that is ready to be matched, and none is matched here.
+	Divert func(*Endpoint)
 
 	// unmatched holds the endpoints that wait for the other end of their message.
 	// A channel has only sends waiting or only receives, never both.
@@ -73,6 +76,10 @@ func (m *Matcher) Complete(receive *Endpoint) {
 // match delivers the message of an endpoint, or keeps the endpoint until its other one comes.
 func (m *Matcher) match(e *Endpoint) {
 	if !e.HasChannel {
+		return
+	}
+	if m.Divert != nil {
+		m.Divert(e)
 		return
 	}
 	if m.unmatched == nil {
@@ -97,7 +104,7 @@ func (m *Matcher) match(e *Endpoint) {
 		To: receive.Thread, ToCPU: receive.CPU, LogicalRecv: receive.Logical, PhysicalRecv: receive.Physical,
 		Size: send.Size, Tag: int64(int32(e.Tag)),
 	}
-	m.Deliver(&m.message)
+	m.Deliver(&m.message, send, receive)
 }
 
 // Unmatched counts the endpoints whose other one has not come.

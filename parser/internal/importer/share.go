@@ -23,6 +23,7 @@ type Splitter interface {
 // A Splitting says how an input is best shared.
 type Splitting struct {
 	MaxShares int
+	Rounds    int // through all shares, each of which gives a part for every share
 	Cores     int // that the reading of one share keeps busy
 }
 
@@ -30,6 +31,15 @@ type Splitting struct {
 type Share struct {
 	Index, Count int
 	Cores        int // that its reader may use
+
+	Round  int
+	Before []Part // of the round before, by share
+}
+
+// A Part is what one round of one share has given.
+type Part struct {
+	Records *store.Store
+	Notes   []byte
 }
 
 // Of returns the share's range of some items.

@@ -26,7 +26,7 @@ var (
 func (in *input) Split() (importer.Splitting, error) {
 	s := in.source
 	in.textSize = s.size
-	splitting := importer.Splitting{MaxShares: int(s.size/pieceSize) + 1, Cores: coresPerPlainShare}
+	splitting := importer.Splitting{MaxShares: int(s.size/pieceSize) + 1, Rounds: 1, Cores: coresPerPlainShare}
 	switch {
 	case s.IsUTF16:
 		return importer.Splitting{}, errUTF16
@@ -38,7 +38,7 @@ func (in *input) Split() (importer.Splitting, error) {
 		return importer.Splitting{}, errStream
 	}
 	in.textSize = in.frames.TextSize()
-	return importer.Splitting{MaxShares: len(in.frames), Cores: coresPerCompressedShare}, nil
+	return importer.Splitting{MaxShares: len(in.frames), Rounds: 1, Cores: coresPerCompressedShare}, nil
 }
 
 // ReadShare reads the lines that begin in a range of the text. The range is of

@@ -57,7 +57,7 @@ type thread struct {
 
 func newPlayer(j *job, l listener) (*player, error) {
 	pl := &player{job: j, listener: l, threads: make([]*thread, j.objects.Count(trace.Thread))}
-	pl.matcher.Deliver = l.message
+	pl.matcher.Deliver = func(m *trace.Message, _, _ *emit.Endpoint) { l.message(m) }
 	pl.ids = newCommunicatorIDs()
 	table := communicators.NewTable(len(j.ranks))
 	for task, rank := range j.ranks {

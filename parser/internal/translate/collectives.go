@@ -68,5 +68,5 @@ func (l *location) noteBarrierExit() {
 		l.passedBarrier = map[*communicator]bool{}
 	}
 	l.passedBarrier[c] = true
-	l.warnings.addBarrierExit(c, l.now)
+	l.warnings.addBarrierExit(c.id, l.now)
 }

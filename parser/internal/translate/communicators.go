@@ -3,6 +3,7 @@ package translate
 import (
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/prvlens/prvlens/parser/internal/otf2"
 	"github.com/prvlens/prvlens/trace"
@@ -26,7 +27,8 @@ type group struct {
 	// isSelf marks a group whose only member is the caller, as in MPI_COMM_SELF.
 	isSelf bool
 	// has is the set of members, which holds builds on its first call.
-	has map[int]bool
+	has    map[int]bool
+	listed sync.Once
 }
 
 // noMember stands for a member that is not defined.
@@ -64,12 +66,12 @@ func (c *communicator) memberFor(t *thread) int {
 }
 
 func (g *group) holds(member int) bool {
-	if g.has == nil {
+	g.listed.Do(func() {
 		g.has = map[int]bool{}
 		for _, m := range g.members {
 			g.has[m] = true
 		}
-	}
+	})
 	return g.isSelf || g.has[member]
 }
 

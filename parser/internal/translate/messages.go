@@ -83,6 +83,8 @@ func (l *location) describe(e *emit.Endpoint) {
 	e.Size = int64(l.Bytes)
 	e.Thread = int32(l.Number)
 	e.CPU = l.CPU
+	e.Number = l.endpoints
+	l.endpoints++
 	e.HasChannel = peer != noMember
 	if !e.HasChannel {
 		l.warnings.unknownPeers++

@@ -25,6 +25,8 @@ type thread struct {
 	stack     []frame
 	inCall    bool // The thread is in an MPI call, since callEntry.
 	callEntry int64
+	// endpoints counts the sends and receives so far.
+	endpoints uint32
 	// releasedLock is the event type of a lock that is free at the next exit, or 0.
 	releasedLock int64
 

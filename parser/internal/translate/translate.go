@@ -8,14 +8,14 @@
 // message in two such files, with nothing but their order to pair them. Reading
 // file after file would hold most messages in memory until their other end came.
 // Instead, processes take turns, and the process that is furthest behind goes next,
-// so only the messages that are under way are held.
+// so only the messages that are under way are held. Several readers can share
+// the processes; see share.go.
 package translate
 
 import (
 	"context"
 	"fmt"
 	"math/bits"
-	"strings"
 	"time"
 
 	"github.com/prvlens/prvlens/internal/base/minheap"
@@ -26,7 +26,7 @@ import (
 )
 
 // Version changes whenever an archive would give different records, so that old indexes are rebuilt.
-const Version = 3
+const Version = 4
 
 // A Plan says what each definition of an archive becomes.
 type Plan struct {
@@ -92,28 +92,43 @@ type translation struct {
 // Run writes all records to b, and returns warnings about the archive. Between batches, when
 // b is ready for a snapshot, Run calls progress with the bytes of events read so far.
 func (p *Plan) Run(ctx context.Context, b *store.Builder, progress func(bytes int64) error) (notes []string, err error) {
-	t := &translation{Plan: p, origin: p.archive.Offset}
-	t.matcher.Deliver = func(m *store.Message) { t.out.Message(m) }
-	if err := t.openLocations(ctx); err != nil {
-		return nil, err
-	}
-	if err := t.out.Fill(ctx, b, t.translateBatch, func() error { return progress(t.bytesRead) }); err != nil {
+	t := p.newTranslation()
+	if err := t.translate(ctx, 0, p.Info.Count(trace.Task), b, progress); err != nil {
 		return nil, err
 	}
 	t.warnings.loneSends, t.warnings.loneReceives = t.matcher.Unmatched()
-	return t.warnings.texts(), nil
+	return t.warnings.texts(p.archive), nil
 }
 
-// openLocations reads the first event of each location, and queues the processes that have any.
-func (t *translation) openLocations(ctx context.Context) error {
+func (p *Plan) newTranslation() *translation {
+	t := &translation{Plan: p, origin: p.archive.Offset}
+	// When a message is delivered depends on how the processes are shared, so its order must not.
+	t.matcher.Deliver = func(m *store.Message, send, receive *emit.Endpoint) {
+		t.out.NumberedMessage(m, send.Number, receive.Number)
+	}
+	return t
+}
+
+// translate writes the records of a range of the tasks.
+func (t *translation) translate(ctx context.Context, firstTask, endTask int, b *store.Builder, progress func(bytes int64) error) error {
+	if err := t.openLocations(ctx, firstTask, endTask); err != nil {
+		return err
+	}
+	return t.out.Fill(ctx, b, t.translateBatch, func() error { return progress(t.bytesRead) })
+}
+
+// openLocations reads the first event of each location of some tasks, and queues the processes that have any.
+func (t *translation) openLocations(ctx context.Context, firstTask, endTask int) error {
 	processes := make([]process, t.Info.Count(trace.Task))
 	threads := make([]thread, t.Info.Count(trace.Thread))
 	for task := range processes {
 		first, end := t.Info.Within(trace.Task, task, trace.Thread)
 		processes[task] = process{translation: t, task: task, threads: threads[first:end]}
 	}
-	anyDefinitions := false
 	for i, at := range t.places {
+		if at.task < firstTask || at.task >= endTask {
+			continue
+		}
 		p := &processes[at.task]
 		if !at.sharesRow {
 			threads[at.row] = thread{process: p, Row: emit.NewRow(&t.out, at.row, at.cpu), kind: kindOf(at.Location)}
@@ -130,17 +145,13 @@ func (t *translation) openLocations(ctx context.Context) error {
 			continue
 		}
 		if stream.HasDefinitions {
-			anyDefinitions = true
+			t.warnings.defined++
 		} else {
 			t.warnings.undefined++
 		}
 		t.origin = min(t.origin, stream.Time)
 		l := &location{Stream: stream, thread: &threads[at.row], onlyMetrics: kindOf(at.Location) == metricsRow}
 		p.locations.Push(heapKey(stream.Time), int64(i), l)
-	}
-	// An archive from a tool other than Score-P may need no local definitions at all.
-	if !anyDefinitions && !strings.HasPrefix(t.archive.Creator, "Score-P") {
-		t.warnings.undefined = 0
 	}
 	for task := range processes {
 		if p := &processes[task]; p.locations.Len() > 0 {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize/english"
@@ -13,8 +14,8 @@ import (
 
 // warnings counts what an archive lacks, and what has no place in a trace.
 type warnings struct {
-	// undefined counts the locations that lack their local definitions.
-	undefined               int
+	// These count the locations that have their local definitions, and those that lack them.
+	defined, undefined      int
 	neverLeft, neverEntered int
 	// backward counts the events that are earlier than the event before.
 	backward int
@@ -26,23 +27,43 @@ type warnings struct {
 	// skipped counts the events that are not translated, by kind.
 	skipped [256]int
 
-	firstBarriers map[*communicator]barrierExits
+	firstBarriers map[int64]barrierExits // by the id of the communicator
 }
 
 // barrierExits has the times at which the first and the last member leave a barrier.
 type barrierExits struct{ first, last int64 }
 
+// add adds the counts of another share of the archive.
+func (w *warnings) add(other *warnings) {
+	w.defined += other.defined
+	w.undefined += other.undefined
+	w.neverLeft += other.neverLeft
+	w.neverEntered += other.neverEntered
+	w.backward += other.backward
+	w.incomplete += other.incomplete
+	w.loneSends += other.loneSends
+	w.loneReceives += other.loneReceives
+	w.unknownPeers += other.unknownPeers
+	for kind, count := range other.skipped {
+		w.skipped[kind] += count
+	}
+	for id, exits := range other.firstBarriers {
+		w.addBarrierExit(id, exits.first)
+		w.addBarrierExit(id, exits.last)
+	}
+}
+
 // addBarrierExit notes a member's exit from a communicator's first barrier. All
 // leave at about one time, so it tests clocks that nothing has corrected.
-func (w *warnings) addBarrierExit(c *communicator, exit int64) {
+func (w *warnings) addBarrierExit(communicator, exit int64) {
 	if w.firstBarriers == nil {
-		w.firstBarriers = map[*communicator]barrierExits{}
+		w.firstBarriers = map[int64]barrierExits{}
 	}
-	exits, found := w.firstBarriers[c]
+	exits, found := w.firstBarriers[communicator]
 	if !found {
 		exits.first = exit
 	}
-	w.firstBarriers[c] = barrierExits{first: min(exit, exits.first), last: max(exit, exits.last)}
+	w.firstBarriers[communicator] = barrierExits{first: min(exit, exits.first), last: max(exit, exits.last)}
 }
 
 // skew returns the longest time between two exits from one barrier.
@@ -57,14 +78,17 @@ func (w *warnings) skew() time.Duration {
 // maxSkew is the largest skew that a busy scheduler can explain. A larger skew suggests unrelated clocks.
 const maxSkew = 20 * time.Millisecond
 
-func (w *warnings) texts() []string {
+func (w *warnings) texts(a *otf2.Archive) []string {
 	var texts []string
 	add := func(count int, noun, format string) {
 		if count > 0 {
 			texts = append(texts, fmt.Sprintf(format, english.Plural(count, noun, "")))
 		}
 	}
-	add(w.undefined, "location", "the .def file is missing for %s, so names, communicators and clocks may be wrong there")
+	// An archive from a tool other than Score-P may need no local definitions at all.
+	if w.defined > 0 || strings.HasPrefix(a.Creator, "Score-P") {
+		add(w.undefined, "location", "the .def file is missing for %s, so names, communicators and clocks may be wrong there")
+	}
 	add(w.incomplete, "non-blocking receive",
 		"the completion (the MPI_IRECV record) is missing for %s, so the archive does not say which message came, or when")
 	add(w.loneSends, "send", "no receive is recorded for %s; those messages, and the waiting for them, are left out")
