@@ -23,8 +23,8 @@ import (
 // Where the density leaps, a round stops early, and lines that it formatted too far
 // ahead wait for later rounds. The result is that of one merge of all records.
 
-// roundSize is the text that a round aims at. Tests lower it.
-var roundSize = 4 << 20
+// roundSizePerCore is the text that a round aims to give each core. Tests lower it.
+var roundSizePerCore = 256 << 10
 
 const (
 	// A round visits every thread, which must be worth some lines of each.
@@ -87,6 +87,7 @@ type sheet struct {
 // A roundWriter writes the lines of a stream.
 type roundWriter struct {
 	stream
+	cores   int // that format
 	size    int // of a round
 	sheets  sync.Pool
 	waiting []excerpt // formatted too far ahead, the oldest first
@@ -99,7 +100,8 @@ type roundWriter struct {
 
 // writeLines writes the records of a stream as text.
 func (s stream) writeLines(ctx context.Context, out io.Writer, lines *formatter) error {
-	w := &roundWriter{stream: s, size: max(roundSize, roundSizePerThread*len(s.lanes))}
+	cores := min(len(s.lanes), runtime.GOMAXPROCS(0))
+	w := &roundWriter{stream: s, cores: cores, size: max(roundSizePerCore*cores, roundSizePerThread*len(s.lanes))}
 	w.sheets.New = func() any { return &sheet{formatter: formatter{objects: lines.objects}} }
 
 	const memoryPerRound = 32 // times its size, which leaves most of the memory to all else
@@ -178,7 +180,7 @@ func (w *roundWriter) takeUpTo(last place) (due []excerpt) {
 func (w *roundWriter) format(ctx context.Context) ([]*sheet, error) {
 	w.nextLane.Store(0)
 	w.room.Store(int64(maxOvershoot * w.size))
-	sheets := make([]*sheet, min(len(w.lanes), runtime.GOMAXPROCS(0)))
+	sheets := make([]*sheet, w.cores)
 	lanesPerTurn := len(w.lanes)/len(sheets)/16 + 1
 	cores, coresCtx := panics.WithContext(ctx)
 	for i := range sheets {

@@ -42,8 +42,8 @@ func burstyTrace(t *testing.T, seed uint64) *trace.Trace {
 
 func TestRoundsGiveTheTextOfOneMerge(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(5))
-	defer func(size int) { roundSize = size }(roundSize)
-	roundSize = 1
+	defer func(size int) { roundSizePerCore = size }(roundSizePerCore)
+	roundSizePerCore = 1
 	for seed := range uint64(40) {
 		j := newJob(burstyTrace(t, seed))
 		if seed%2 == 1 {

@@ -21,6 +21,8 @@ var groups = []struct {
 	{"five", []string{"counters"}, (*bench).fiveCfgs},
 	{"parallelism", []string{"wide"}, (*bench).parallelism},
 	{"diagnose", []string{"counters", "long", "wide", "huge", "jitter"}, (*bench).diagnose},
+	{"tasks", []string{"counters", "wide", "jitter"}, (*bench).tasks},
+	{"cores", []string{"counters", "wide"}, (*bench).cores},
 	{"workers", []string{"counters", "jitter"}, (*bench).workers},
 	{"tools", []string{"counters"}, (*bench).tools},
 	{"gzip", []string{"counters"}, (*bench).gzip},
