@@ -28,6 +28,12 @@ type site struct {
 	cache, fallback cache.Folder
 }
 
+func skipIfShort(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the trace is large")
+	}
+}
+
 func newSite(t *testing.T) *site {
 	s := newEmptySite(t)
 	s.write(largeText())
@@ -35,6 +41,7 @@ func newSite(t *testing.T) *site {
 }
 
 func newEmptySite(t *testing.T) *site {
+	skipIfShort(t)
 	s := &site{T: t, path: filepath.Join(t.TempDir(), "large.prv")}
 	t.Setenv("PRVLENS_CACHE", filepath.Join(t.TempDir(), "cache"))
 	t.Setenv("PRVLENS_CACHE_SIZE", "")

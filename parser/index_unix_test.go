@@ -45,6 +45,7 @@ func fillDisks(t *testing.T) (makeRoom func()) {
 }
 
 func TestFullCacheFallsBack(t *testing.T) {
+	skipIfShort(t)
 	// The limit would also stop the log of files that go test keeps, so a child takes it.
 	const variable = "PRVLENS_TEST_FULL_DISK"
 	if os.Getenv(variable) == "" {
