@@ -9,10 +9,12 @@ import (
 	"fyne.io/fyne/v2/theme"
 
 	"github.com/prvlens/prvlens/internal/app/debug"
+	"github.com/prvlens/prvlens/internal/app/engine"
 	"github.com/prvlens/prvlens/internal/base/ink"
 	"github.com/prvlens/prvlens/ui/internal/debugger"
 	"github.com/prvlens/prvlens/ui/internal/display"
 	"github.com/prvlens/prvlens/ui/internal/kit"
+	"github.com/prvlens/prvlens/ui/internal/login"
 	"github.com/prvlens/prvlens/ui/internal/model"
 )
 
@@ -32,6 +34,7 @@ func Debug(ctx context.Context, job debug.Job) error {
 	} else {
 		app.Settings().SetTheme(&kit.Theme{Ink: ink.Light})
 	}
+	engine.SetAsker(login.Asker(app))
 	w := debugger.Open(app, job)
 	stopWatching := context.AfterFunc(ctx, func() { fyne.Do(app.Quit) })
 	defer stopWatching()

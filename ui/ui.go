@@ -12,7 +12,9 @@ import (
 
 	"fyne.io/fyne/v2"
 
+	"github.com/prvlens/prvlens/internal/app/engine"
 	"github.com/prvlens/prvlens/ui/internal/display"
+	"github.com/prvlens/prvlens/ui/internal/login"
 	"github.com/prvlens/prvlens/ui/internal/model"
 	"github.com/prvlens/prvlens/ui/internal/workbench"
 )
@@ -39,6 +41,7 @@ func Run(ctx context.Context, files []string) error {
 	if err != nil {
 		return err
 	}
+	engine.SetAsker(login.Asker(app))
 	w := workbench.New(app, model.New(configFolder(), fyne.Do))
 	w.Start(files)
 

@@ -15,6 +15,7 @@ import (
 
 	"github.com/prvlens/prvlens/internal/app/engine"
 	"github.com/prvlens/prvlens/internal/app/paramedir"
+	"github.com/prvlens/prvlens/internal/app/remote/askpass"
 )
 
 // These are the exit statuses.
@@ -33,6 +34,9 @@ var allCores = runtime.GOMAXPROCS(0)
 
 // Main runs the program and returns its exit status. args[0] is its name.
 func Main(args []string, stdout, stderr io.Writer) int {
+	if askpass.IsAsker(args) {
+		return askpass.Main(args[1], stdout, stderr)
+	}
 	ctx, stop := untilSignal()
 	defer stop()
 	defer removeUnfinished()

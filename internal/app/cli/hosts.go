@@ -17,17 +17,15 @@ import (
 )
 
 // hostFlags say how to start the engine for a trace like HOST:PATH.
-type hostFlags struct {
-	remote.Settings
-	install bool
-}
+type hostFlags struct{ remote.Settings }
 
 func addHostFlags(root *cobra.Command) *hostFlags {
 	f := new(hostFlags)
 	flags := root.PersistentFlags()
 	flags.StringVar(&f.Program, "remote-program", "", "for HOST:PATH, the `path` of prvlens there (remembered)")
 	flags.StringVar(&f.Setup, "remote-setup", "", "for HOST:PATH, a `command` to run there first, such as 'module load prvlens' (remembered)")
-	flags.BoolVar(&f.install, "remote-install", false, "for HOST:PATH, copy this program there if none fits")
+	flags.BoolVar(&f.Install, "remote-install", false, "for HOST:PATH, copy prvlens there if no program fits")
+	flags.StringVar(&f.Archive, "remote-archive", "", "like --remote-install, from this `file` of the release for the host's system")
 	flags.StringVar(&f.Launch, "launch", "", "for HOST:PATH, start the engine under this `command`, such as 'srun -c 32'")
 	flags.IntVar(&f.Workers, "workers", 0, "with --launch or in a Slurm job, share the work among this `number` of tasks")
 	return f
@@ -55,6 +53,13 @@ func (f *hostFlags) apply(cmd *cobra.Command, args []string, jobs int) error {
 	if given("launch") && !mayOpenRemote && cmd.Name() != "serve" {
 		return errors.New("--launch needs a trace given as HOST:PATH; on the cluster itself, put srun before prvlens")
 	}
+	if f.Archive != "" {
+		f.Archive = remote.ExpandHome(f.Archive)
+		f.Install = true
+		if _, err := os.Stat(f.Archive); err != nil { // A typing error should not cost a login.
+			return fmt.Errorf("--remote-archive: %w", err)
+		}
+	}
 	if err := f.startWorkers(cmd, named != nil); err != nil {
 		return err
 	}
@@ -64,6 +69,8 @@ func (f *hostFlags) apply(cmd *cobra.Command, args []string, jobs int) error {
 		}
 		s.Launch = f.Launch
 		s.Workers = f.Workers
+		s.Install = f.Install
+		s.Archive = f.Archive
 		if given("remote-program") {
 			s.Program = f.Program
 		}
@@ -77,12 +84,13 @@ func (f *hostFlags) apply(cmd *cobra.Command, args []string, jobs int) error {
 	attended := isTerminal(cmd.ErrOrStderr())
 	if attended {
 		options.Terminal = cmd.ErrOrStderr()
+		options.HasKeyboard = isInForeground
 	}
 	if !isWindow && (attended || f.Launch != "") {
 		options.Tell = func(note string) { cmd.PrintErrln(harmless(note)) }
 	}
 	options.MayInstall = func(ctx context.Context, e *remote.Error) bool {
-		if f.install && isMeant(e.Host) {
+		if f.Install && isMeant(e.Host) {
 			return true
 		}
 		canAsk := !isWindow && attended && isTerminal(os.Stdin)
@@ -117,7 +125,7 @@ func (f *hostFlags) startWorkers(cmd *cobra.Command, isRemote bool) error {
 }
 
 func offerInstall(ctx context.Context, cmd *cobra.Command, e *remote.Error) bool {
-	cmd.PrintErrf("%s: %s\nCopy this prvlens to %s there? [y/N] ", e.Host, harmless(e.Text), remote.InstallFolder)
+	cmd.PrintErrf("%s: %s\nCopy prvlens to %s there? [y/N] ", e.Host, harmless(e.Text), remote.InstallFolder)
 	answer := make(chan string, 1)
 	go func() {
 		line, _ := bufio.NewReader(cmd.InOrStdin()).ReadString('\n')

@@ -1,6 +1,9 @@
 package engine
 
-import "github.com/prvlens/prvlens/internal/app/engine/internal/hosts"
+import (
+	"github.com/prvlens/prvlens/internal/app/engine/internal/hosts"
+	"github.com/prvlens/prvlens/internal/app/remote"
+)
 
 // A Host is another machine. All its traces and folders share one link, which
 // stays until [Disconnect], so that the user logs in and queues only once.
@@ -14,6 +17,9 @@ var pool = hosts.NewPool(Build)
 
 // SetHostOptions sets the options of all hosts, until [Disconnect].
 func SetHostOptions(o HostOptions) { pool.SetOptions(o) }
+
+// SetAsker sets who gets the questions of ssh, such as for a password, when no terminal does.
+func SetAsker(ask remote.Asker) { pool.SetAsker(ask) }
 
 // HostNamed returns a host, by the name that remote.Split gives. It does not connect.
 func HostNamed(name string) *Host { return pool.Named(name) }

@@ -27,6 +27,8 @@ type Dialer struct {
 	Tell func(string)
 	// Terminal, unless nil, gets what ssh writes during the login, such as a call for a second factor.
 	Terminal io.Writer
+	// Ask, unless nil, gets ssh's questions in the place of a terminal, from any goroutine.
+	Ask Asker
 }
 
 // Dial returns once the engine runs, which in a queue may take long. The link outlives ctx.
@@ -66,6 +68,8 @@ func (d Dialer) connect(ctx context.Context, command func(context.Context) *exec
 	cmdCtx, kill := context.WithCancel(context.Background())
 	cmd := command(cmdCtx)
 	cmd.Stderr = stderr
+	questions := d.startInterview(cmd, stderr, kill)
+	defer questions.end()
 	out, outErr := cmd.StdinPipe()
 	pipe, inErr := cmd.StdoutPipe()
 	if err := cmp.Or(outErr, inErr, cmd.Start()); err != nil {
@@ -89,10 +93,14 @@ func (d Dialer) connect(ctx context.Context, command func(context.Context) *exec
 	}
 	stop := context.AfterFunc(ctx, func() { hangUp() })
 	in := bufio.NewReader(pipe)
-	refused := d.awaitGreeting(in, stderr)
+	refused := d.awaitGreeting(in, out, stderr)
 	if !stop() {
 		hangUp()
 		return nil, ctx.Err()
+	}
+	if questions.wasCancelled.Load() {
+		hangUp()
+		return nil, d.failure("the login was cancelled")
 	}
 	if refused != nil {
 		return nil, refused.asError(d.Host, hangUp())
@@ -103,21 +111,23 @@ func (d Dialer) connect(ctx context.Context, command func(context.Context) *exec
 		hangUp()
 		return nil, err
 	}
-	return &Link{host: d.Host, session: session, hangUp: hangUp}, nil
+	d.Install = false
+	return &Link{host: d.Host, settings: d.Settings, session: session, hangUp: hangUp}, nil
 }
 
 func (d Dialer) failure(text string) *Error { return &Error{Host: d.Host, Text: text} }
 
 // A refusal is the reason why no engine greeted.
 type refusal struct {
-	text        string
-	advice      string
-	quoteStderr bool // the last lines of ssh's standard error follow the text
-	canInstall  bool
+	text          string
+	advice        string
+	quoteStderr   bool // the last lines of ssh's standard error follow the text
+	canInstall    bool
+	wantedArchive string
 }
 
 func (r *refusal) asError(host, stderr string) *Error {
-	e := &Error{Host: host, Text: r.text, Advice: r.advice, CanInstall: r.canInstall}
+	e := &Error{Host: host, Text: r.text, Advice: r.advice, CanInstall: r.canInstall, WantedArchive: r.wantedArchive}
 	if r.quoteStderr && stderr != "" {
 		e.Text += ":\n" + stderr
 	}
@@ -127,8 +137,9 @@ func (r *refusal) asError(host, stderr string) *Error {
 const execAdvice = "Run its exec only in an interactive shell, as in: case $- in *i*) exec zsh;; esac"
 
 // awaitGreeting reads the far end's lines until the engine greets, and then returns nil.
-func (d Dialer) awaitGreeting(in *bufio.Reader, stderr *stderrLog) *refusal {
-	var platform string
+// If it installs a program, that becomes the dialer's.
+func (d *Dialer) awaitGreeting(in *bufio.Reader, out io.Writer, stderr *stderrLog) *refusal {
+	var platform platform
 	// Each step of the start that succeeds changes what an early end would mean.
 	atEnd := &refusal{text: "ssh could not log in and run a command", quoteStderr: true}
 	for {
@@ -151,7 +162,7 @@ func (d Dialer) awaitGreeting(in *bufio.Reader, stderr *stderrLog) *refusal {
 			}
 		case saysPlatform:
 			stderr.setLoggedIn()
-			platform = details
+			platform = parsePlatform(details)
 			atEnd = d.unfitProgram(platform, "did not start as an engine")
 			atEnd.quoteStderr = true
 		case saysNoSetup:
@@ -160,6 +171,15 @@ func (d Dialer) awaitGreeting(in *bufio.Reader, stderr *stderrLog) *refusal {
 				advice:      "Change it with --remote-setup, or drop it with --remote-setup ''.",
 				quoteStderr: true,
 			}
+		case saysReady:
+			program, refused := d.sendProgram(out, platform)
+			if refused != nil {
+				return refused
+			}
+			d.Program = program
+			atEnd = &refusal{text: "the copy of prvlens did not start as an engine", quoteStderr: true}
+		case saysNoCopy:
+			return &refusal{text: "prvlens could not be copied", quoteStderr: true}
 		case saysMissing:
 			return d.unfitProgram(platform, "was not found")
 		case saysRelay, saysEngine:
@@ -178,16 +198,20 @@ func (d Dialer) awaitGreeting(in *bufio.Reader, stderr *stderrLog) *refusal {
 }
 
 // unfitProgram returns the refusal for a host whose prvlens cannot be the engine.
-func (d Dialer) unfitProgram(platform, problem string) *refusal {
+func (d Dialer) unfitProgram(p platform, problem string) *refusal {
 	r := &refusal{
 		text:       d.program() + " " + problem,
 		advice:     "Name a fitting one with --remote-program PATH or --remote-setup 'module load prvlens'",
-		canInstall: runsThisProgram(platform),
+		canInstall: d.hasBinaryFor(p),
 	}
-	if r.canInstall {
-		r.advice += ", or have this one copied there with --remote-install."
-	} else {
-		r.advice += fmt.Sprintf(", after installing prvlens %s for %s there.", d.Build.Version, platform)
+	switch {
+	case r.canInstall:
+		r.advice += ", or have one copied there with --remote-install."
+	case p.isKnown():
+		r.wantedArchive = archiveName(d.Build.Version, p)
+		r.advice += ", or have one copied there with --remote-archive " + r.wantedArchive + "."
+	default:
+		r.advice += fmt.Sprintf(", after installing prvlens %s for %s there.", d.Build.Version, p.uname)
 	}
 	return r
 }

@@ -39,19 +39,26 @@ type Error struct {
 	Advice string
 	// Lost tells that the link had been working.
 	Lost bool
-	// CanInstall tells that the host lacks a fitting prvlens, and could run this one.
+	// CanInstall tells that the host lacks a fitting prvlens, and that one is at hand.
 	CanInstall bool
+	// WantedArchive, unless empty, is the name of the archive that would have to be at hand.
+	WantedArchive string
 }
 
 func (e *Error) Error() string { return strings.TrimSpace(e.Host + ": " + e.Text + "\n" + e.Advice) }
 
 // A Link is a connection to an engine. It is safe for concurrent use.
 type Link struct {
-	host    string
-	session *yamux.Session
+	host string
+	// settings are the dialer's, with the program that was installed if one was.
+	settings Settings
+	session  *yamux.Session
 	// hangUp ends ssh, and returns the last lines of its standard error.
 	hangUp func() string
 }
+
+// Settings returns those that start the same engine again.
+func (l *Link) Settings() Settings { return l.settings }
 
 // Call asks a question, hands on the parts of the reply as they come, and returns the answer.
 func (l *Link) Call(ctx context.Context, name string, question []byte, part func([]byte) error) ([]byte, error) {

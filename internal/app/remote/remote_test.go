@@ -14,12 +14,16 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/prvlens/prvlens/internal/app/remote/askpass"
 	"github.com/prvlens/prvlens/internal/app/remote/remotetest"
 )
 
 var build = Build{"1234", "v1"}
 
 func TestMain(m *testing.M) {
+	if askpass.IsAsker(os.Args) {
+		os.Exit(askpass.Main(os.Args[1], os.Stdout, os.Stderr))
+	}
 	remotetest.ActAsEngine(func(ctx context.Context, in io.Reader, out io.Writer) error {
 		if launcher, found := strings.CutPrefix(os.Args[len(os.Args)-1], "--launch="); found {
 			return Relay(ctx, in, out, os.Stderr, build, Launcher{Code: launcher}, "serve")
@@ -186,21 +190,6 @@ func TestRefusalsSayWhatToDo(t *testing.T) {
 	if e, ok := errors.AsType[*Error](err); !ok || e.CanInstall || !strings.Contains(e.Advice, "v1 for AIX power9") {
 		t.Errorf("another platform gives %#v", err)
 	}
-}
-
-func TestInstall(t *testing.T) {
-	home := remotetest.Start(t)
-	d := Dialer{Host: remotetest.Host, Build: build}
-	remotetest.Script(t, filepath.Join(home, ".local"), "")
-	if _, err := d.Install(t.Context()); err == nil || !strings.Contains(err.Error(), "mkdir") {
-		t.Errorf("with a file in the way: %v", err)
-	}
-	_ = os.Remove(filepath.Join(home, ".local"))
-	program, err := d.Install(t.Context())
-	if err != nil {
-		t.Fatal(err)
-	}
-	expect(t, linked(t, Settings{Program: program}), "echo", "copied", "copied")
 }
 
 func TestSettingsAreRememberedByHost(t *testing.T) {

@@ -27,6 +27,8 @@ const (
 	saysPlatform = "platform" // the login shell runs, on this system
 	saysNoSetup  = "setup"    // the setup failed
 	saysMissing  = "missing"  // there is no such program
+	saysReady    = "ready"    // no program fits, and the client may send one
+	saysNoCopy   = "nocopy"   // that one could not be saved or run
 	saysRelay    = "relay"    // the launcher starts, from this build
 	saysProgress = "progress" // the launcher wrote this
 	saysEngine   = "engine"   // the greeting of this build; calls follow

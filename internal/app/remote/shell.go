@@ -18,6 +18,11 @@ type Settings struct {
 	Launch  string `json:"-"` // shell code that precedes the program
 	Jobs    int    `json:"-"` // the most cores to use; 0 leaves that to the engine
 	Workers int    `json:"-"` // the number of engines that work for it
+
+	// Install asks for prvlens to be copied to the host if no program there fits.
+	Install bool `json:"-"`
+	// Archive, unless empty, is the local archive of a release from which that copy comes.
+	Archive string `json:"-"`
 }
 
 // Check finds what could not be passed to a host.
@@ -46,13 +51,18 @@ func quotePath(path string) string {
 
 // script returns the shell code that starts the engine. The code names no trace,
 // since the paths of traces travel in calls.
-func (s Settings) script() string {
+func (d Dialer) script() string {
+	s := d.Settings
 	orStop := func(word string) string { return " || { echo " + mark + word + "; exit 1; }" }
 	steps := []string{`echo "` + mark + saysPlatform + ` $(uname -sm)"`}
 	if s.Setup != "" {
 		steps = append(steps, "eval "+quote(s.Setup)+" </dev/null >&2"+orStop(saysNoSetup))
 	}
 	program := quotePath(s.program())
+	if s.Install {
+		steps = append(steps, d.installStep())
+		program = installedEngine
+	}
 	serve := "exec " + program + " serve"
 	if s.Jobs > 0 {
 		serve += fmt.Sprint(" --jobs ", s.Jobs)
@@ -98,17 +108,20 @@ func inLoginShell(script string) string {
 // could run, the new shell runs this line, where it would otherwise wait for ever.
 const replacedShellProbe = "echo " + mark + saysReplaced + "; exit\n"
 
-// ssh returns the command that runs a line on a host. Its options undo what a
-// config may have set for interactive logins.
+// ssh returns the command that runs a line on a host.
 func ssh(ctx context.Context, host, line string) *exec.Cmd {
 	host = strings.NewReplacer("[", "", "]", "").Replace(host)
-	cmd := exec.CommandContext(ctx, "ssh", "-T", "-x", "-o", "ClearAllForwardings=yes", "-o", "RemoteCommand=none", "--", host, line)
+	cmd := exec.CommandContext(ctx, "ssh", append(sshOptions(runtime.GOOS), "--", host, line)...)
 	cmd.WaitDelay = stopTimeout / 10 // a ControlMaster that stays behind keeps the pipes open
 	return cmd
 }
 
-// runsThisProgram reports whether a platform, as `uname -sm` gives it, is this program's.
-func runsThisProgram(platform string) bool {
-	goNames := strings.NewReplacer("x86_64", "amd64", "aarch64", "arm64")
-	return goNames.Replace(strings.ToLower(platform)) == runtime.GOOS+" "+runtime.GOARCH
+// sshOptions returns the options for the ssh of a system. They undo what a config may have set for interactive logins.
+func sshOptions(system string) []string {
+	options := []string{"-T", "-x", "-o", "ClearAllForwardings=yes", "-o", "RemoteCommand=none"}
+	if system == "windows" {
+		// Its OpenSSH cannot share connections, and fails if the config asks for that, as many sites advise.
+		options = append(options, "-o", "ControlMaster=no", "-o", "ControlPath=none")
+	}
+	return options
 }

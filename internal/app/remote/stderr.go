@@ -13,7 +13,8 @@ type stderrLog struct {
 
 	mu            sync.Mutex
 	lines         []string
-	partial       []byte // a line that has not ended
+	remarks       []string // the last lines that no question has shown
+	partial       []byte   // a line that has not ended
 	loggedIn      bool
 	launcherWrote bool
 }
@@ -38,6 +39,7 @@ func (l *stderrLog) Write(data []byte) (int, error) {
 
 func (l *stderrLog) addLine(line string) {
 	const maxLines = 6
+	const maxRemarks = 40
 	if word, details := parseLine(line); word == saysProgress {
 		line = details
 		l.launcherWrote = true
@@ -50,6 +52,19 @@ func (l *stderrLog) addLine(line string) {
 	if len(l.lines) > maxLines {
 		l.lines = l.lines[1:]
 	}
+	l.remarks = append(l.remarks, line)
+	if len(l.remarks) > maxRemarks {
+		l.remarks = l.remarks[1:]
+	}
+}
+
+// takeRemarks returns the lines since its last call.
+func (l *stderrLog) takeRemarks() string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	remarks := strings.Join(l.remarks, "\n")
+	l.remarks = nil
+	return remarks
 }
 
 // setLoggedIn ends the copying to the terminal, which is for ssh's own prompts.

@@ -26,7 +26,7 @@ type Server struct {
 	Home   string // the value of HOME in a session, which nevertheless starts in the user's real home
 	Port   int
 
-	ssh string
+	ssh, keygen, dir string
 }
 
 // Start starts a server, or skips the test where OpenSSH is absent. Each option
@@ -39,7 +39,7 @@ func Start(t testing.TB, options ...string) *Server {
 	sshd := find(t, "sshd")
 	keygen := find(t, "ssh-keygen")
 	dir := t.TempDir()
-	s := &Server{Config: filepath.Join(dir, "ssh_config"), Home: t.TempDir(), ssh: find(t, "ssh")}
+	s := &Server{Config: filepath.Join(dir, "ssh_config"), Home: t.TempDir(), ssh: find(t, "ssh"), keygen: keygen, dir: dir}
 	for _, key := range []string{"host", "user"} {
 		cmd := exec.Command(keygen, "-q", "-t", "ed25519", "-N", "", "-f", filepath.Join(dir, key))
 		if out, err := cmd.CombinedOutput(); err != nil {
@@ -114,6 +114,28 @@ func (s *Server) OnPath(t testing.TB) {
 	script := fmt.Sprintf("#!/bin/sh\nexec %s -F %s \"$@\"\n", Quote(s.ssh), Quote(s.Config))
 	must(t, os.WriteFile(filepath.Join(dir, "ssh"), []byte(script), 0o700))
 	t.Setenv("PATH", dir+string(os.PathListSeparator)+os.Getenv("PATH"))
+}
+
+// Interactive lets the client ask questions, and gives it some more lines of ssh_config, which override ours.
+func (s *Server) Interactive(t testing.TB, options ...string) {
+	t.Helper()
+	lines := append([]string{"BatchMode no", "StrictHostKeyChecking ask"}, options...)
+	write(t, s.Config, strings.Join(lines, "\n")+fmt.Sprintf(clientConfig, s.dir, Host, s.Port))
+}
+
+// LockKey gives the user's key a passphrase. Unlike a password, that needs no change of an account.
+func (s *Server) LockKey(t testing.TB, passphrase string) {
+	t.Helper()
+	cmd := exec.Command(s.keygen, "-q", "-p", "-a", "1", "-P", "", "-N", passphrase, "-f", filepath.Join(s.dir, "user"))
+	if out, err := cmd.CombinedOutput(); err != nil {
+		t.Fatalf("ssh-keygen: %v: %s", err, out)
+	}
+}
+
+// ForgetHostKey makes the server new to the client.
+func (s *Server) ForgetHostKey(t testing.TB) {
+	t.Helper()
+	write(t, filepath.Join(s.dir, "known_hosts"), "")
 }
 
 // Quote makes s one word for a POSIX shell.

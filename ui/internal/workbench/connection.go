@@ -30,7 +30,10 @@ type offline struct {
 
 func newOffline(w *Workbench) *offline {
 	o := &offline{bench: w, text: &widget.Label{Importance: widget.WarningImportance, Wrapping: fyne.TextWrapWord}}
-	o.install = widget.NewButton(installLabel, func() { w.connect(w.trace().Host(), true, nil) })
+	o.install = widget.NewButton(installLabel, func() {
+		w.canvas = w.window.Canvas()
+		w.install(w.trace().Host(), w.trace().Offline(), nil)
+	})
 	o.retry = widget.NewButton("", func() { w.perform(w.act.reconnect) })
 	o.retry.Importance = widget.HighImportance
 	o.settings = widget.NewButton("Connection…", func() {
@@ -74,7 +77,9 @@ func explain(err error) (text string, canInstall bool) {
 	case !ok:
 		return err.Error(), false
 	case e.CanInstall:
-		return fmt.Sprintf("%s: %s\nName its program or setup for the connection, or copy this prvlens to %s there.", e.Host, e.Text, remote.InstallFolder), true
+		return fmt.Sprintf("%s: %s\nName its program or setup for the connection, or copy prvlens to %s there.", e.Host, e.Text, remote.InstallFolder), true
+	case e.WantedArchive != "":
+		return fmt.Sprintf("%s: %s\nName its program or setup for the connection, or copy prvlens there from %s.", e.Host, e.Text, e.WantedArchive), true
 	}
 	return e.Error(), false
 }
@@ -130,6 +135,7 @@ func (w *Workbench) askHost(name string, problem error, then func(home string)) 
 		name := strings.TrimSpace(host.Text)
 		s := remote.Settings{Program: strings.TrimSpace(program.Text), Setup: setup.Text, Launch: strings.TrimSpace(launch.Text)}
 		s.Jobs = recalled.Jobs
+		s.Archive = recalled.Archive
 		if s.Launch != "" {
 			s.Workers = recalled.Workers
 		}
@@ -143,7 +149,11 @@ func (w *Workbench) askHost(name string, problem error, then func(home string)) 
 		}
 		d.Close()
 		engine.HostNamed(name).SetSettings(s)
-		w.connect(name, install, then)
+		if install {
+			w.install(name, problem, then)
+		} else {
+			w.connect(name, then)
+		}
 	}
 	form := container.New(layout.NewFormLayout())
 	addRow := func(label string, entry *kit.Entry) {
@@ -155,32 +165,54 @@ func (w *Workbench) askHost(name string, problem error, then func(home string)) 
 	addRow("Setup", setup)
 	addRow("Launch", launch)
 	answers := []kit.Answer{{Text: "Cancel", Do: func() { d.Close() }}, {Text: "Connect", Do: func() { confirm(false) }}}
+	var explained error
 	if problem != nil {
 		text, canInstall := explain(problem)
-		problem = errors.New(text)
+		explained = errors.New(text)
 		if canInstall {
 			answers = slices.Insert(answers, 1, kit.Answer{Text: installLabel, Do: func() { confirm(true) }})
 		}
 	}
 	d = kit.NewDialog(w.canvas, "Connect through ssh", form, fyne.NewSize(620, 0), answers...)
-	d.Report(problem)
+	d.Report(explained)
 	host.Replace(name)
 	host.OnChanged(name)
 	w.canvas.Focus(host)
 	host.TypedShortcut(&fyne.ShortcutSelectAll{})
 }
 
+// install connects with a copy of prvlens, which is the cure for a problem. If the
+// archive for the host's system is not at hand, it first asks for that.
+func (w *Workbench) install(name string, problem error, then func(home string)) {
+	installFrom := func(archive string) {
+		if err := engine.HostNamed(name).RequestInstall(archive); err != nil {
+			w.model.Report(err)
+			return
+		}
+		w.connect(name, then)
+	}
+	e, ok := errors.AsType[*remote.Error](problem)
+	if !ok || e.WantedArchive == "" {
+		installFrom("")
+		return
+	}
+	isArchive := func(file string) bool { return strings.HasSuffix(file, ".tar.gz") || strings.HasSuffix(file, ".tar") }
+	isHere := func(path string) error {
+		if remote.Host(path) != "" {
+			return errors.New("the archive must be on this machine")
+		}
+		return exists(path)
+	}
+	w.showPicker(&filePicker{
+		folder: workingFolder(), title: "Find " + e.WantedArchive, verb: "Copy", wanted: isArchive, accept: isHere, then: installFrom,
+	}, "")
+}
+
 // connect logs in and opens the host's offline traces again. It calls then, if that is not nil, with the user's home there.
-func (w *Workbench) connect(name string, install bool, then func(home string)) {
+func (w *Workbench) connect(name string, then func(home string)) {
 	var home engine.File
 	w.startJob("Connecting to "+name, func(ctx context.Context, setTitle func(string)) (err error) {
 		host := engine.HostNamed(name)
-		if install {
-			setTitle("Copying prvlens to " + name)
-			if err := host.Install(ctx); err != nil {
-				return err
-			}
-		}
 		if err := host.Connect(ctx, setTitle); err != nil {
 			return err
 		}

@@ -96,6 +96,24 @@ func TestALostLinkKeepsTheViews(t *testing.T) {
 	equal(t, "the views of another run", r.names(), names)
 }
 
+func TestCopyingToAnotherProcessorAsksForTheArchive(t *testing.T) {
+	home := otherHost(t)
+	if err := os.Remove(filepath.Join(home, "bin", "prvlens")); err != nil {
+		t.Fatal(err)
+	}
+	forArm := remotetest.PoseAsArm(t, home)
+	r := start(t, t.TempDir(), 1, there+"runs/run.prv")
+	contains(t, "the strip", r.offline.text.Text, "-linux-arm64.tar.gz")
+	remotetest.Archive(t, r.path("wrong.tar.gz"), remotetest.Self(t))
+	remotetest.Archive(t, r.path("right.tar.gz"), forArm)
+	r.press(installLabel)
+	r.enter(r.path("wrong.tar.gz"))
+	equal(t, "offline", r.isOffline(), true)
+	r.press("  " + installLabel + "  ")
+	r.enter(r.path("right.tar.gz"))
+	equal(t, "the threads", r.trace().Snapshot().Facts().Threads, 4)
+}
+
 func TestTheOfferToCopyTheProgram(t *testing.T) {
 	home := otherHost(t)
 	if err := os.Remove(filepath.Join(home, "bin", "prvlens")); err != nil {

@@ -278,7 +278,7 @@ func (p *filePicker) choose(path string) {
 // reopenAfterLogin closes the picker, connects to a host, and opens the picker again in a folder there.
 func (p *filePicker) reopenAfterLogin(host, folder string) {
 	p.dialog.Close()
-	p.bench.connect(host, false, func(home string) {
+	p.bench.connect(host, func(home string) {
 		p.folder = remote.Join(folder, "")
 		if folder == host+":" {
 			p.folder = home

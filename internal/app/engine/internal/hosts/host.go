@@ -1,6 +1,7 @@
 package hosts
 
 import (
+	"cmp"
 	"context"
 	"sync"
 
@@ -78,21 +79,20 @@ func (h *Host) dialer() (remote.Dialer, error) {
 		Build:    h.pool.build(),
 		Tell:     h.tell,
 		Terminal: h.pool.currentOptions().Terminal,
+		Ask:      h.pool.currentAsker(),
 	}, err
 }
 
-// Install copies this program to the host, and makes that copy its engine.
-func (h *Host) Install(ctx context.Context) error {
-	d, err := h.dialer()
+// RequestInstall makes the next login copy prvlens to the host, if no program
+// there fits. An archive, unless empty, is the one to take it from.
+func (h *Host) RequestInstall(archive string) error {
+	s, err := h.Settings()
 	if err != nil {
 		return err
 	}
-	h.tell("Copying prvlens to " + h.name)
-	d.Program, err = d.Install(ctx)
-	if err != nil {
-		return err
-	}
-	h.SetSettings(d.Settings)
+	s.Install = true
+	s.Archive = cmp.Or(archive, s.Archive)
+	h.SetSettings(s)
 	return nil
 }
 
@@ -159,7 +159,7 @@ func (h *Host) Link(ctx context.Context, tell func(string)) (*remote.Link, error
 	return link, err
 }
 
-// dial logs in. If the host lacks the program and the user agrees, it copies this one there.
+// dial logs in. If the host lacks the program and the user agrees, it copies one there.
 func (h *Host) dial(ctx context.Context) (*remote.Link, error) {
 	logins := h.pool.joinLogins(h)
 	if logins == nil {
@@ -175,7 +175,7 @@ func (h *Host) dial(ctx context.Context) (*remote.Link, error) {
 	if !h.shouldInstall(ctx, err) {
 		return link, err
 	}
-	if err := h.Install(ctx); err != nil {
+	if err := h.RequestInstall(""); err != nil {
 		return nil, err
 	}
 	return h.dialOnce(ctx)
@@ -199,10 +199,14 @@ func (h *Host) dialOnce(ctx context.Context) (*remote.Link, error) {
 	if err != nil {
 		return nil, err
 	}
-	_ = remote.Remember(h.name, d.Settings) // a read-only home is no reason to stop
+	settings := link.Settings()
+	_ = remote.Remember(h.name, settings) // a read-only home is no reason to stop
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.link = link
-	h.linkSettings = d.Settings
+	h.linkSettings = settings
+	if *h.settings == d.Settings { // unless they were changed during the login
+		h.settings = &settings
+	}
 	return link, nil
 }

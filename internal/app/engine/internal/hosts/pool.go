@@ -16,12 +16,14 @@ import (
 type Options struct {
 	// Adjust, unless nil, changes the remembered settings of a host.
 	Adjust func(host string, s *remote.Settings)
-	// MayInstall, unless nil, decides whether to copy this program to a host that lacks it.
+	// MayInstall, unless nil, decides whether to copy prvlens to a host that lacks it.
 	MayInstall func(context.Context, *remote.Error) bool
 	// Tell, unless nil, hears what a host is being waited for.
 	Tell func(note string)
 	// Terminal is that of [remote.Dialer].
 	Terminal io.Writer
+	// HasKeyboard, unless nil, reports whether ssh could now ask in that terminal.
+	HasKeyboard func() bool
 }
 
 // A Pool holds hosts by their names. It is safe for concurrent use.
@@ -31,6 +33,7 @@ type Pool struct {
 	mu      sync.Mutex
 	named   map[string]*Host
 	options Options
+	asker   remote.Asker
 	logins  *logins
 }
 
@@ -66,6 +69,23 @@ func (p *Pool) currentOptions() Options {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return p.options
+}
+
+// SetAsker sets who gets ssh's questions when no terminal does.
+func (p *Pool) SetAsker(ask remote.Asker) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.asker = ask
+}
+
+// currentAsker returns nil if ssh is to ask by itself.
+func (p *Pool) currentAsker() remote.Asker {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.options.HasKeyboard != nil && p.options.HasKeyboard() {
+		return nil
+	}
+	return p.asker
 }
 
 // Named returns a host, by the name that [remote.Split] gives. It does not connect.
