@@ -31,6 +31,7 @@ func TestTheWindowAsksForAPassphrase(t *testing.T) {
 		window, _ = search.Output() // It fails until there is one.
 		return len(window) > 0
 	})
-	s.Run(t, "xdotool", "windowfocus", "--sync", strings.TrimSpace(string(window)), "type", "open sesame\n")
+	s.Run(t, "xdotool", "windowfocus", "--sync", strings.TrimSpace(string(window)), "type", "open sesame")
+	s.Run(t, "xdotool", "key", "Return")
 	awaitTimeline(t, s)
 }

@@ -172,6 +172,7 @@ func (d *Dialer) awaitGreeting(in *bufio.Reader, out io.Writer, stderr *stderrLo
 				quoteStderr: true,
 			}
 		case saysReady:
+			stderr.reset()
 			program, refused := d.sendProgram(out, platform)
 			if refused != nil {
 				return refused

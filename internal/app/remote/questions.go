@@ -39,7 +39,7 @@ func (d Dialer) startInterview(cmd *exec.Cmd, stderr *stderrLog, kill func()) *i
 		return i
 	}
 	server, err := askpass.Listen(func(ctx context.Context, q askpass.Question) (string, bool) {
-		d.Tell("Waiting for your answer to " + d.Host)
+		d.Tell("Waiting for your answer in the login window")
 		answer, ok := d.Ask(ctx, Question{Question: q, Host: d.Host, Remarks: stderr.takeRemarks()})
 		if !ok && ctx.Err() == nil {
 			// ssh must end before its asker does. It would send an empty password, which counts towards a lockout.

@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/layout"
 	"fyne.io/fyne/v2/widget"
@@ -83,8 +84,9 @@ func show(app fyne.App, q remote.Question, send func(reply)) fyne.Window {
 	scroll := container.NewVScroll(text)
 	heading := &widget.Label{Text: window.Title(), TextStyle: fyne.TextStyle{Bold: true}, Truncation: fyne.TextTruncateEllipsis}
 	content := container.New(layout.NewCustomPaddedLayout(6, 8, 8, 8), container.NewBorder(heading, controls, nil, nil, scroll))
+	frame := &canvas.Rectangle{StrokeColor: kit.Colors().Faint, StrokeWidth: 1}
 	window.SetPadded(false)
-	window.SetContent(content)
+	window.SetContent(container.NewStack(frame, content))
 	window.Resize(fyne.NewSize(width, content.MinSize().Height)) // wrapped text finds its height from this width
 	scroll.SetMinSize(fyne.NewSize(0, min(text.MinSize().Height, maxTextHeight)))
 	window.Resize(fyne.NewSize(width, content.MinSize().Height))
