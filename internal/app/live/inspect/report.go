@@ -187,6 +187,8 @@ func (r *Report) noteMissingRanks(job *liveJob) {
 	switch {
 	case job.silentNodes > 0:
 		reason = fmt.Sprintf("not found, and %s of the job did not answer", count(job.silentNodes, "node"))
+	case job.Hidden != "":
+		reason = "not found, and " + job.Hidden
 	case job.isLocal && job.Slurm.Job != "":
 		reason = fmt.Sprintf("not on this node; --job %s looks on all nodes", job.Slurm.Job)
 	case job.isLocal:

@@ -2,7 +2,9 @@ package ranks
 
 import (
 	"debug/elf"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/user"
 	"regexp"
@@ -15,11 +17,11 @@ import (
 // A process is an entry of /proc. It may end at any time, so what cannot be read of it is empty.
 type process struct {
 	pid, parent int
-	uid         int
 	name        string
 	started     uint64
 
-	// Both are read when first needed.
+	// These are read when first needed.
+	uid         func() int
 	environment func() map[string]string
 	hasMPI      func() bool
 }
@@ -33,19 +35,21 @@ func readProcesses() (table, error) {
 		return nil, err
 	}
 	t := table{}
+	programs := map[string]bool{}
 	for _, entry := range entries {
 		pid, err := strconv.Atoi(entry.Name())
 		if err != nil {
 			continue
 		}
 		if p, err := readProcess(pid); err == nil {
+			p.hasMPI = sync.OnceValue(func() bool { return p.findMPI(programs) })
 			t[pid] = p
 		}
 	}
 	return t, nil
 }
 
-var effectiveUID = regexp.MustCompile(`(?m)^Uid:\s+\d+\s+(\d+)`)
+var effectiveUID = regexp.MustCompile(`\nUid:\s+\d+\s+(\d+)`)
 
 func readProcess(pid int) (*process, error) {
 	const stateField, parentField, startField = 0, 1, 19 // after the name
@@ -54,14 +58,13 @@ func readProcess(pid int) (*process, error) {
 	// The name is in parentheses, and may have any of its own.
 	nameBegin, nameEnd := strings.Index(stat, "(")+1, strings.LastIndex(stat, ")")
 	fields := strings.Fields(stat[nameEnd+1:])
-	uid := effectiveUID.FindStringSubmatch(p.read("status"))
-	if nameEnd < nameBegin || len(fields) <= startField || uid == nil || fields[stateField] == "Z" {
+	if nameEnd < nameBegin || len(fields) <= startField || fields[stateField] == "Z" {
 		return nil, fmt.Errorf("process %d has ended", pid)
 	}
 	p.name = stat[nameBegin:nameEnd]
+	p.uid = sync.OnceValue(p.readUID)
 	p.environment = sync.OnceValue(p.readEnvironment)
-	p.hasMPI = sync.OnceValue(p.findMPI)
-	_, err := fmt.Sscan(fields[parentField]+" "+fields[startField]+" "+uid[1], &p.parent, &p.started, &p.uid)
+	_, err := fmt.Sscan(fields[parentField]+" "+fields[startField], &p.parent, &p.started)
 	return p, err
 }
 
@@ -72,7 +75,17 @@ func (p *process) read(name string) string {
 	return string(text)
 }
 
-func (p *process) isOwn() bool { return p.uid == os.Geteuid() }
+// readUID returns the effective user, or -1 if the process has ended.
+func (p *process) readUID() int {
+	match := effectiveUID.FindStringSubmatch(p.read("status"))
+	if match == nil {
+		return -1
+	}
+	uid, _ := strconv.Atoi(match[1]) // The kernel has written it.
+	return uid
+}
+
+func (p *process) isOwn() bool { return p.uid() == os.Geteuid() }
 
 func (p *process) executable() string {
 	path, _ := os.Readlink(p.path("exe"))
@@ -99,23 +112,43 @@ func (p *process) readEnvironment() map[string]string {
 	return variables
 }
 
-var mapsMPI = regexp.MustCompile(`/lib(mpich|mpi|mpi_[a-z0-9_]+)\.so[^/\n]*\n`).MatchString
+// namesMPI matches a text that has the name of MPI's library.
+var namesMPI = regexp.MustCompile(`libmpi(ch|chfort|_[a-z0-9_]+)?\.so`).MatchString
 
-// findMPI reports whether the process has loaded MPI's library, or has MPI linked into it.
-func (p *process) findMPI() bool {
-	if mapsMPI(p.read("maps")) {
-		return true
+// findMPI reports whether the process has MPI's code. Listing its mappings is slow, so
+// its executable is tried first. The answers for those are kept in programs, by path.
+func (p *process) findMPI(programs map[string]bool) bool {
+	if _, isNumbered := p.rank(); isNumbered {
+		path := p.executable()
+		if _, isKnown := programs[path]; !isKnown {
+			programs[path] = linksMPI(p.path("exe"))
+		}
+		if programs[path] {
+			return true
+		}
 	}
-	if _, isNumbered := p.rank(); !isNumbered {
-		return false
-	}
-	file, err := elf.Open(p.path("exe"))
+	return namesMPI(p.read("maps"))
+}
+
+// linksMPI reports whether an executable needs MPI's library, or has MPI linked into it.
+func linksMPI(path string) bool {
+	file, err := elf.Open(path)
 	if err != nil {
 		return false
 	}
 	defer file.Close()
+	libraries, _ := file.ImportedLibraries() // A static executable has none.
+	if slices.ContainsFunc(libraries, namesMPI) {
+		return true
+	}
 	symbols, _ := file.Symbols()
 	return slices.ContainsFunc(symbols, func(s elf.Symbol) bool { return s.Name == "PMPI_Init" && s.Section != elf.SHN_UNDEF })
+}
+
+// isHidden reports whether the kernel keeps a process from its own user.
+func (p *process) isHidden() bool {
+	_, err := os.Readlink(p.path("exe"))
+	return p.isOwn() && errors.Is(err, fs.ErrPermission)
 }
 
 // ancestors returns those of a process, from its parent.

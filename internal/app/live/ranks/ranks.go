@@ -42,6 +42,8 @@ type Job struct {
 	Ranks []Rank // ascending
 	// Recording is the folder that prvlens record writes for the job, if any.
 	Recording string
+	// Hidden, unless empty, says that the kernel hides some processes of the launch, which may be ranks. Only [Under] sets it.
+	Hidden string
 }
 
 // All returns the user's jobs that have ranks on this node, the oldest first.
@@ -71,7 +73,7 @@ func Under(pid int) (*Job, error) {
 	case top == nil:
 		return nil, fmt.Errorf("there is no process %d on %s", pid, hostName())
 	case !top.isOwn():
-		return nil, fmt.Errorf("process %d belongs to %s, and prvlens looks only into your own jobs; run it as that user", pid, userName(top.uid))
+		return nil, fmt.Errorf("process %d belongs to %s, and prvlens looks only into your own jobs; run it as that user", pid, userName(top.uid()))
 	}
 	if number, isNumbered := top.rank(); isNumbered && top.hasMPI() {
 		return nil, table.oneRankError(top, number)
@@ -82,6 +84,7 @@ func Under(pid int) (*Job, error) {
 	case 0:
 		return nil, table.noRanksError(top, isWithin)
 	case 1:
+		jobs[0].Hidden = table.describeHidden(isWithin)
 		return &jobs[0], nil
 	}
 	var launchers []int
@@ -112,15 +115,29 @@ func (t table) noRanksError(top *process, isWithin func(*process) bool) error {
 			return &SrunError{PID: t.outermostNamed(p).pid}
 		}
 	}
+	if hidden := t.describeHidden(isWithin); hidden != "" {
+		return fmt.Errorf("no MPI ranks of process %d (%s) can be seen; %s", top.pid, top.name, hidden)
+	}
 	return fmt.Errorf("process %d (%s) has no MPI ranks on %s; give the PID of mpirun or mpiexec, on a node where its ranks run",
 		top.pid, top.name, hostName())
+}
+
+// describeHidden returns "" unless the kernel hides any of some processes.
+func (t table) describeHidden(isChosen func(*process) bool) string {
+	for _, pid := range slices.Sorted(maps.Keys(t)) {
+		if p := t[pid]; isChosen(p) && p.isHidden() {
+			return fmt.Sprintf("the kernel hides process %d (%s) from you; its program must be readable, "+
+				"have no set-ID bit or capabilities, and not turn off PR_SET_DUMPABLE", pid, p.name)
+		}
+	}
+	return ""
 }
 
 // jobs groups the ranks among some processes.
 func (t table) jobs(isChosen func(*process) bool) []Job {
 	byKey := map[string][]*process{}
 	for _, p := range t {
-		if p.isOwn() && isChosen(p) && t.isRank(p) {
+		if isChosen(p) && p.isOwn() && t.isRank(p) {
 			key := t.keyOf(p)
 			byKey[key] = append(byKey[key], p)
 		}

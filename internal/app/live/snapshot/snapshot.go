@@ -54,7 +54,8 @@ const (
 
 // A Reader takes looks, one at a time. Its zero value is ready.
 type Reader struct {
-	files map[fileID]*objectFile
+	files  map[fileID]*objectFile
+	spaces map[int]*addressSpace // by PID
 }
 
 // Look returns the stacks of some processes, in their order.
@@ -80,7 +81,7 @@ func (r *Reader) read(ctx context.Context, pid int, threads []*threadCopy) Proce
 	if threads[0].err != nil {
 		return Process{Err: threads[0].err}
 	}
-	space, err := r.readSpace(pid)
+	space, err := r.spaceOf(pid)
 	if err != nil {
 		return Process{Err: err}
 	}

@@ -19,6 +19,7 @@ type addressSpace struct {
 	pid        int
 	executable string    // its name, without the folder
 	mappings   []mapping // ascending
+	pages      string    // the size of all its mappings
 }
 
 type mapping struct {
@@ -34,13 +35,34 @@ const deletedMark = " (deleted)"
 
 func (id fileID) name() string { return path.Base(strings.TrimSuffix(id.path, deletedMark)) }
 
+// spaceOf returns the space of the last look unless its size has changed, since listing the mappings is most of a look's work.
+func (r *Reader) spaceOf(pid int) (*addressSpace, error) {
+	pages, _, _ := strings.Cut(readProc(pid, "statm"), " ")
+	if s := r.spaces[pid]; s != nil && s.pages == pages {
+		return s, nil
+	}
+	s, err := r.readSpace(pid)
+	if err != nil {
+		return nil, err
+	}
+	if r.spaces == nil {
+		r.spaces = map[int]*addressSpace{}
+	}
+	s.pages = pages
+	r.spaces[pid] = s
+	return s, nil
+}
+
 func (r *Reader) readSpace(pid int) (*addressSpace, error) {
 	const columns = 6
 	executable, _ := os.Readlink(fmt.Sprintf("/proc/%d/exe", pid)) // The process has then no mappings either.
 	s := &addressSpace{reader: r, pid: pid, executable: fileID{path: executable}.name()}
 	for line := range strings.Lines(readProc(pid, "maps")) {
+		if _, rest, _ := strings.Cut(line, " "); !strings.HasPrefix(rest, "r-x") && !strings.HasPrefix(rest, "rwx") {
+			continue
+		}
 		fields := strings.SplitN(line, " ", columns)
-		if len(fields) < columns || !strings.Contains(fields[1], "x") {
+		if len(fields) < columns {
 			continue
 		}
 		begin, end, _ := strings.Cut(fields[0], "-")

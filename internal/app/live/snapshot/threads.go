@@ -60,8 +60,7 @@ func (t *threadCopy) copy(ctx context.Context) error {
 	if t.state != running && t.copyAsleep() {
 		return nil
 	}
-	buffer := make([]byte, maxCopy)
-	copied, pause, err := whileStopped(ctx, t.tid, func(r registers) threadCopy { return copyOf(t.tid, r, buffer) })
+	copied, pause, err := whileStopped(ctx, t.tid, func(r registers) threadCopy { return copyOf(t.tid, r) })
 	t.take(copied)
 	t.pause = pause
 	return err
@@ -73,10 +72,15 @@ func (t *threadCopy) take(copied threadCopy) {
 	t.stack = copied.stack
 }
 
-func copyOf(tid int, r registers, buffer []byte) threadCopy {
+// buffers has room for the largest copy. Most stacks need a small part of that.
+var buffers = sync.Pool{New: func() any { return new([maxCopy]byte) }}
+
+func copyOf(tid int, r registers) threadCopy {
+	buffer := buffers.Get().(*[maxCopy]byte)
+	defer buffers.Put(buffer)
 	base := r[machine.stackPointer] - redZone
-	length := readMemory(tid, base, buffer) // It ends early at the end of the stack.
-	return threadCopy{registers: r, base: base, stack: buffer[:length]}
+	length := readMemory(tid, base, buffer[:]) // It ends early at the end of the stack.
+	return threadCopy{registers: r, base: base, stack: slices.Clone(buffer[:length])}
 }
 
 // copyAsleep copies a thread without stopping it, where a stop would not come or would do harm: it
@@ -95,7 +99,7 @@ func (t *threadCopy) copyAsleep() (isCopied bool) {
 	}
 	sp, _ := strconv.ParseUint(fields[len(fields)-2], 0, 64)
 	pc, _ := strconv.ParseUint(fields[len(fields)-1], 0, 64)
-	t.take(copyOf(t.tid, registers{machine.stackPointer: sp, machine.programCounter: pc}, make([]byte, maxCopy)))
+	t.take(copyOf(t.tid, registers{machine.stackPointer: sp, machine.programCounter: pc}))
 	return len(t.stack) > 0 && readProc(t.tid, "syscall") == before
 }
 
