@@ -125,7 +125,7 @@ func replace(path string, fill func(io.Writer) error) error {
 	if err := file.Close(); err != nil {
 		return err
 	}
-	return os.Rename(file.Name(), path)
+	return rename(file.Name(), path)
 }
 
 // followLinks returns the absolute path of the file that a path leads to, which need not exist.

@@ -21,7 +21,7 @@ func createTemporary(folder string) (*os.File, error) {
 	path := filepath.Join(folder, temporaryPrefix+rand.Text()[:12]+".tmp")
 	temporary.Lock()
 	defer temporary.Unlock()
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	file, err := createNew(path)
 	if err != nil {
 		return nil, err
 	}

@@ -51,7 +51,7 @@ type Folder struct {
 // Folders returns the folders to use, best first: $PRVLENS_CACHE or else the
 // user's cache directory, then the temporary one.
 func Folders() []Folder {
-	fallback := Folder{Path: filepath.Join(os.TempDir(), fmt.Sprint("prvlens-", os.Getuid())), shared: true}
+	fallback := Folder{Path: filepath.Join(os.TempDir(), fmt.Sprint("prvlens-", max(0, os.Getuid()))), shared: true}
 	if path := os.Getenv("PRVLENS_CACHE"); path != "" {
 		return []Folder{{Path: path, Chosen: true}, fallback}
 	}
@@ -113,14 +113,14 @@ func (f Folder) Size(key Key) int64 {
 }
 
 // Remove removes the entry of a key.
-func (f Folder) Remove(key Key) error { return os.Remove(f.entryPath(key)) }
+func (f Folder) Remove(key Key) error { return remove(f.entryPath(key)) }
 
 // RemoveResults removes the parts and the results that are kept with a trace's index.
 func (f Folder) RemoveResults(trace string) {
 	entries, _ := f.Entries()
 	for _, e := range entries {
 		if e.trace == digest(trace) && !e.IsIndex() {
-			_ = os.Remove(e.Path) // No key leads to the result, so it will expire.
+			_ = remove(e.Path) // No key leads to the result, so it will expire.
 		}
 	}
 }
@@ -182,7 +182,7 @@ func (f Folder) Clear() error {
 	entries, err := f.Entries()
 	for _, e := range entries {
 		if !e.Draft || e.abandoned(clearDraftAfter) {
-			err = cmp.Or(err, os.Remove(e.Path))
+			err = cmp.Or(err, remove(e.Path))
 		}
 	}
 	return err

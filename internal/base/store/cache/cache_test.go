@@ -1,6 +1,7 @@
 package cache
 
 import (
+	"io"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -8,6 +9,7 @@ import (
 	"time"
 
 	"github.com/prvlens/prvlens/internal/base/room"
+	_ "github.com/prvlens/prvlens/internal/dev/winetest"
 )
 
 func check(t *testing.T, err error) {
@@ -95,23 +97,63 @@ func TestClearLeavesALiveDraft(t *testing.T) {
 }
 
 func TestOpenEntryOutlivesItsEviction(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("an open entry cannot be evicted")
-	}
 	f := Folder{Path: t.TempDir()}
-	check(t, create(t, f, 100).Publish(Key{Trace: "key"}))
+	draft := create(t, f, 100)
+	check(t, draft.Publish(Key{Trace: "key"}))
+	check(t, draft.Close())
 	file, err := f.Open(Key{Trace: "key"})
 	check(t, err)
 	defer file.Close()
-	if file.Name() == f.entryPath(Key{Trace: "key"}) {
+	if runtime.GOOS != "windows" && file.Name() == f.entryPath(Key{Trace: "key"}) {
 		t.Error("the entry is open by its own name, which another node may remove")
 	}
 	check(t, f.Remove(Key{Trace: "key"}))
 	_, err = file.ReadAt(make([]byte, 100), 0)
 	check(t, err)
+	if runtime.GOOS == "windows" { // Some of its file systems keep the name of an open file.
+		check(t, file.Close())
+	}
 	if left, _ := os.ReadDir(f.Path); len(left) > 0 {
 		t.Errorf("the folder still has %v", left)
 	}
+}
+
+func TestOpenEntryCanBeReplacedAndCleared(t *testing.T) {
+	f := Folder{Path: t.TempDir()}
+	key := Key{Trace: "key"}
+	var files []*os.File
+	sizes := []int{100, 200}
+	for _, size := range sizes {
+		draft := create(t, f, size)
+		check(t, draft.Publish(key))
+		check(t, draft.Close())
+		file, err := f.Open(key)
+		check(t, err)
+		files = append(files, file)
+	}
+	check(t, f.Clear())
+	check(t, f.Clear())
+	for i, file := range files {
+		data, err := io.ReadAll(file)
+		if err != nil || len(data) != sizes[i] {
+			t.Errorf("read %d bytes of %d: %v", len(data), sizes[i], err)
+		}
+		check(t, file.Close())
+	}
+	if left, _ := os.ReadDir(f.Path); len(left) > 0 {
+		t.Errorf("the folder still has %v", left)
+	}
+}
+
+func TestLockTellsALiveDraftAtAnyAge(t *testing.T) {
+	f := Folder{Path: t.TempDir()}
+	live := create(t, f, 100)
+	age(t, live.Name(), 2*trimDraftAfter)
+	dead := create(t, f, 100)
+	check(t, dead.File.Close())
+	check(t, f.Clear())
+	wantFiles(t, true, live.Name())
+	wantFiles(t, false, dead.Name())
 }
 
 func TestOtherFilesAreLeftAlone(t *testing.T) {

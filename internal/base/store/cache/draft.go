@@ -31,13 +31,7 @@ func (f Folder) Create() (*Draft, error) {
 	if err := f.make(); err != nil {
 		return nil, err
 	}
-	// The file is opened through a Root, since Windows lets only files opened that way be renamed while open.
-	root, err := os.OpenRoot(f.Path)
-	if err != nil {
-		return nil, err
-	}
-	defer root.Close()
-	file, err := root.OpenFile(filepath.Base(f.newDraftPath()), os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
+	file, err := openDraft(f.newDraftPath(), os.O_CREATE|os.O_EXCL)
 	if err != nil {
 		return nil, err
 	}
@@ -45,6 +39,16 @@ func (f Folder) Create() (*Draft, error) {
 	d := &Draft{File: file, folder: f}
 	openDrafts.Store(d.Name(), nil)
 	return d, nil
+}
+
+// openDraft opens a file through a Root, since Windows lets only files opened that way be renamed while open.
+func openDraft(path string, flags int) (*os.File, error) {
+	root, err := os.OpenRoot(filepath.Dir(path))
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	return root.OpenFile(filepath.Base(path), os.O_RDWR|flags, 0o600)
 }
 
 // openDrafts has the paths of this program's drafts as its keys.
@@ -93,7 +97,7 @@ func (e Entry) abandoned(maxIdle time.Duration) bool {
 }
 
 func (e Entry) isUnlocked() (bool, error) {
-	file, err := os.OpenFile(e.Path, os.O_RDWR, 0)
+	file, err := openDraft(e.Path, 0)
 	if err != nil {
 		return false, err
 	}

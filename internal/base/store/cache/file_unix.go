@@ -53,6 +53,8 @@ func renamePinned(from, to, spare string) error {
 	return os.Remove(from)
 }
 
+func remove(path string) error { return os.Remove(path) }
+
 // Identity returns a text that changes whenever a file is written or replaced,
 // even by a tool that restores its size and modification time.
 func Identity(file *os.File) (string, error) {

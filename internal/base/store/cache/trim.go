@@ -64,12 +64,12 @@ func (f Folder) Trim(limit int64, inUse string) (evicted int64) {
 		case isSpared(e):
 		case e.Draft:
 			if e.abandoned(trimDraftAfter) {
-				_ = os.Remove(e.Path)
+				_ = remove(e.Path)
 			}
 		case time.Since(e.Used) > expiry:
-			_ = os.Remove(e.Path)
+			_ = remove(e.Path)
 		case size+e.Size > limit:
-			if os.Remove(e.Path) == nil && e.holdsRecords() {
+			if remove(e.Path) == nil && e.holdsRecords() {
 				evicted += e.Size
 			}
 		case e.IsIndex():
@@ -82,7 +82,7 @@ func (f Folder) Trim(limit int64, inUse string) (evicted int64) {
 	}
 	for _, e := range results {
 		if !hasIndex[e.trace] {
-			_ = os.Remove(e.Path)
+			_ = remove(e.Path)
 		}
 	}
 	return evicted
