@@ -34,7 +34,7 @@ func addHostFlags(root *cobra.Command) *hostFlags {
 // apply hands the flags to the engine. They are for the hosts that the
 // arguments name, or if there are none, for any that the window opens.
 func (f *hostFlags) apply(cmd *cobra.Command, args []string, jobs int) error {
-	if cmd.Name() == "debug" { // Its arguments are another program's, and only a flag names its host.
+	if cmd.Name() == "debug" || cmd.Name() == "record" { // Its arguments are another program's, and only a flag names its host.
 		args = []string{cmd.Flag("in").Value.String()}
 	}
 	var named []string

@@ -21,7 +21,7 @@ import (
 // recordFlags has the flags of record.
 type recordFlags struct {
 	record.Settings
-	output, limit                 string
+	output, limit, folder         string
 	ranks                         []int
 	repeat                        int
 	summary, eachRank, onlyBuilds bool
@@ -36,6 +36,7 @@ func recordCommand() *cobra.Command {
 			"Build the program with -g to get source lines. An existing result is never replaced.",
 		Example: "  prvlens record -o run.prv -- mpirun -n 8 ./app input\n" +
 			"  prvlens record -o runs --ranks 2,4,8 --repeat 3 -- srun ./app\n" +
+			"  prvlens record --in me@login:/scratch -o run.prv -- srun -n 8 ./app\n" +
 			"  aprun -n 8 prvlens record --each-rank -o run.prv -- ./app",
 		Args: func(cmd *cobra.Command, args []string) error { return needs("COMMAND")(cmd, args[:min(len(args), 1)]) },
 	}
@@ -43,6 +44,7 @@ func recordCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.SetInterspersed(false)
 	flags.StringVarP(&f.output, "output", "o", "", "the `file` to write: .prv, .prv.gz or .prv.zst; or the folder for several runs")
+	flags.StringVar(&f.folder, "in", "", "record on another host, in this `HOST:FOLDER`")
 	flags.IntSliceVar(&f.ranks, "ranks", nil, "run on each of these `numbers` of ranks, such as 2,4,8")
 	flags.IntVar(&f.repeat, "repeat", 1, "run this many `times`")
 	flags.StringVar(&f.limit, "limit", humanize.Bytes(uint64(f.Limit)), "keep only totals once a rank has recorded this `size`")
@@ -61,6 +63,9 @@ func recordCommand() *cobra.Command {
 		f.Command = args
 		if err := f.check(); err != nil {
 			return err
+		}
+		if f.folder != "" {
+			return f.recordThere(cmd)
 		}
 		return f.record(cmd, f.ranks != nil || flags.Changed("repeat"))
 	}
@@ -126,6 +131,8 @@ func (f *recordFlags) record(cmd *cobra.Command, isSeries bool) (err error) {
 	}
 	recorder, err := record.New(cmd.Context(), f.Settings, func(text string) { cmd.PrintErrln("prvlens:", text) })
 	switch {
+	case errors.Is(err, record.ErrNeedsLinux):
+		return fail(fmt.Errorf("%w, with --in", err))
 	case err != nil || f.onlyBuilds:
 		return fail(err)
 	case f.eachRank:

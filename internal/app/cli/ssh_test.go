@@ -77,6 +77,14 @@ func TestThroughOpenSSH(t *testing.T) {
 		t.Error("the pictures differ")
 	}
 
+	if _, err := exec.LookPath("cc"); err == nil {
+		recorded := run("record", "--in", host+dir, "-o", "it's.prv", "--rate", "0", "--", "sh", "-c", `echo "$0"; exit 3`, "a 'b' $c")
+		mentions(t, recorded.stdout, "a 'b' $c\n", "wrote it's.prv")
+		if recorded.status != 3 || run("info", filepath.Join(dir, "it's.prv")).status != success {
+			t.Errorf("recording there gives %+v", recorded)
+		}
+	}
+
 	alike([]string{"--remote-setup", "", "--remote-install"}, "table", "mpi-profile")
 	if copies, _ := filepath.Glob(filepath.Join(server.Home, ".local/share/prvlens/*")); len(copies) != 1 {
 		t.Errorf("the copies are %q", copies)

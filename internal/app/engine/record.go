@@ -7,10 +7,12 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"runtime"
 	"sync"
 	"syscall"
 	"time"
 
+	"github.com/prvlens/prvlens/internal/app/record"
 	"github.com/prvlens/prvlens/internal/app/remote"
 )
 
@@ -54,6 +56,9 @@ var recordings sync.Map
 
 // runRecording starts this same program, so that the window's recordings are just those of the command line.
 func runRecording(ctx context.Context, r Recording, log io.Writer) (int, error) {
+	if runtime.GOOS != "linux" {
+		return 0, record.ErrNeedsLinux
+	}
 	self, err := os.Executable()
 	if err != nil {
 		return 0, err

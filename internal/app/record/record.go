@@ -54,6 +54,9 @@ func Defaults() Settings {
 	return Settings{Tracer: Own, Limit: 32_000_000, Rate: 100, Counters: "hardware"}
 }
 
+// ErrNeedsLinux is the error of recording on any other system.
+var ErrNeedsLinux = errors.New("programs are recorded only on Linux; from here, name a folder on a Linux host, as HOST:FOLDER")
+
 // A tracer is ready to record one program.
 type tracer interface {
 	// start puts what the job needs into a folder, and returns the command to run with its additions to the environment.
@@ -71,7 +74,7 @@ type Recorder struct {
 // New checks that the program can be recorded, and builds what that takes. It tells the user of a long step through notify.
 func New(ctx context.Context, s Settings, notify func(string)) (*Recorder, error) {
 	if runtime.GOOS != "linux" {
-		return nil, errors.New("programs can be recorded only on Linux")
+		return nil, ErrNeedsLinux
 	}
 	p, err := inspect(ctx, s.Folder, s.Command)
 	if err != nil {
