@@ -1,4 +1,5 @@
-// Package ui is the window.
+//go:build linux || cgo
+
 package ui
 
 import (

@@ -109,6 +109,9 @@ func newRoot() *cobra.Command {
 		if root.PersistentFlags().Changed("jobs") {
 			runtime.GOMAXPROCS(min(allCores, *jobs))
 		}
+		if cmd == root && isClicked() {
+			leaveConsole(cmd)
+		}
 		return hosts.apply(cmd, args, *jobs)
 	}
 	root.AddCommand(

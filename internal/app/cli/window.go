@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -12,6 +13,9 @@ import (
 	"github.com/prvlens/prvlens/internal/app/remote"
 	"github.com/prvlens/prvlens/ui"
 )
+
+// isClicked reports whether the desktop has started the program. It must be asked before the console is left.
+var isClicked = sync.OnceValue(detectClick)
 
 func windowCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -28,17 +32,36 @@ func windowCommand() *cobra.Command {
 	}
 	demo := cmd.Flags().Bool("demo", false, "open the built-in trace")
 	cmd.RunE = func(cmd *cobra.Command, files []string) error {
-		for _, path := range files {
-			if err := checkArgument(cmd, path); err != nil {
-				return err
-			}
+		if isClicked() {
+			return openWindowWithoutTerminal(cmd, files, *demo)
 		}
-		if *demo {
-			files = append([]string{engine.DemoPath}, files...)
-		}
-		return fail(ui.Run(cmd.Context(), files))
+		return openWindow(cmd, files, *demo)
 	}
 	return cmd
+}
+
+func openWindow(cmd *cobra.Command, files []string, demo bool) error {
+	for _, path := range files {
+		if err := checkArgument(cmd, path); err != nil {
+			return err
+		}
+	}
+	if demo {
+		files = append([]string{engine.DemoPath}, files...)
+	}
+	return fail(ui.Run(cmd.Context(), files))
+}
+
+// openWindowWithoutTerminal is for a program that a click has started, whose messages nobody reads.
+func openWindowWithoutTerminal(cmd *cobra.Command, files []string, demo bool) error {
+	if home, err := os.UserHomeDir(); err == nil && len(files) == 0 {
+		_ = os.Chdir(home) // Otherwise files are offered from the program's folder, or the root.
+	}
+	err := openWindow(cmd, files, demo)
+	if err != nil && cmd.Context().Err() == nil {
+		showError(err)
+	}
+	return err
 }
 
 // checkArgument refuses a local file that is not there, which may be a mistyped command.

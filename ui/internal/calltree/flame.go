@@ -18,7 +18,8 @@ type Flame struct {
 	Bars []FlameBar
 
 	graph
-	top int // the depth at the top
+	top   int // the depth at the top
+	wheel kit.Steps
 }
 
 // A graph is what a flame graph shows.
@@ -52,7 +53,7 @@ func newFlame(hint func(...string), choose func(node int)) *Flame {
 		}
 	}
 	f.OnWheel = func(_ image.Point, _, up float64) {
-		f.top -= int(up)
+		f.top -= f.wheel.Add(up)
 		f.Refresh()
 	}
 	return f

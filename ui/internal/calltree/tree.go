@@ -8,6 +8,7 @@ import (
 
 	"github.com/prvlens/prvlens/internal/app/diagnosis/profile"
 	"github.com/prvlens/prvlens/internal/base/ink"
+	"github.com/prvlens/prvlens/ui/internal/keyname"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 )
 
@@ -46,7 +47,7 @@ func (t *Tree) showHint(line int) {
 	if t.axis == profile.Metrics {
 		t.owner.hint(row.Name, t.profile().About[row.Node].Help)
 	} else {
-		t.owner.hint(t.profile().Trees[t.axis].Path(row.Node), "Ctrl+click adds to the selection.")
+		t.owner.hint(t.profile().Trees[t.axis].Path(row.Node), keyname.Local("Ctrl+click adds to the selection."))
 	}
 }
 

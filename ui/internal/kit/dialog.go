@@ -50,7 +50,20 @@ func NewDialog(c fyne.Canvas, title string, content fyne.CanvasObject, size fyne
 }
 
 // Close removes the dialog.
-func (d *Dialog) Close() { d.popUp.Hide() }
+func (d *Dialog) Close() {
+	if c := d.popUp.Canvas; c.Overlays().Top() == d.popUp {
+		stopCaret(c)
+	}
+	d.popUp.Hide()
+}
+
+// stopCaret hides the caret of the dialog in front. On Fyne's driver it would blink on
+// after the dialog has closed, and have the whole window painted each time.
+func stopCaret(c fyne.Canvas) {
+	if e, ok := c.Focused().(*Entry); ok {
+		e.Entry.FocusLost() // The entry's own method would apply its text.
+	}
+}
 
 // Report shows why an answer was refused. A nil error removes the message.
 func (d *Dialog) Report(err error) {
@@ -67,6 +80,7 @@ func CloseTop(c fyne.Canvas) bool {
 	if top == nil {
 		return false
 	}
+	stopCaret(c)
 	top.Hide()
 	c.Overlays().Remove(top)
 	return true

@@ -2,7 +2,6 @@ package kit
 
 import (
 	"image"
-	"math"
 
 	"github.com/prvlens/prvlens/internal/base/ink"
 )
@@ -18,12 +17,12 @@ type List struct {
 	// OnLine and OnLineMenu get clicks, and may be nil.
 	OnLine, OnLineMenu func(line int, at image.Point)
 
-	first          int     // the line at the top
-	hovered        int     // the line under the pointer, or -1
-	revealed       int     // the marked line that was last scrolled into sight
-	wheelRemainder float64 // the fraction of a line that the wheel has turned beyond first
-	centrePending  bool    // the next painting puts the marked line in the middle
-	area           image.Rectangle
+	first         int // the line at the top
+	hovered       int // the line under the pointer, or -1
+	revealed      int // the marked line that was last scrolled into sight
+	wheelLines    Steps
+	centrePending bool // the next painting puts the marked line in the middle
+	area          image.Rectangle
 }
 
 // LineHeight is the height of a list's lines at scale 1.
@@ -51,9 +50,7 @@ func NewList(paintLine func(pen ink.Pen, line int)) *List {
 }
 
 func (l *List) onWheel(_ image.Point, _, up float64) {
-	lines, remainder := math.Modf(l.wheelRemainder - linesPerNotch*up)
-	l.wheelRemainder = remainder
-	l.ScrollTo(l.first + int(lines))
+	l.ScrollTo(l.first + l.wheelLines.Add(-linesPerNotch*up))
 }
 
 func (l *List) onDrag(d Drag) {

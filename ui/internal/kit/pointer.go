@@ -14,7 +14,8 @@ type Pointer struct {
 	// OnHover gets [Outside] when the pointer leaves.
 	OnHover func(image.Point)
 	OnDrag  func(Drag)
-	// OnWheel gets the distance turned, in notches.
+	// OnWheel gets the distance turned, in notches, in one direction at a time.
+	// A trackpad sends small parts of a notch, which [Steps] can add up.
 	OnWheel func(at image.Point, right, up float64)
 
 	// Shape, unless nil, is that of the pointer.
@@ -61,7 +62,9 @@ func (s *Surface) Cursor() desktop.Cursor {
 
 // MouseDown implements [desktop.Mouseable].
 func (s *Surface) MouseDown(e *desktop.MouseEvent) {
-	if c := s.Canvas(); c != nil && !s.KeepsFocus {
+	if c := s.Canvas(); c != nil && s.KeepsFocus {
+		restoreFocus(c)
+	} else if c != nil {
 		c.Unfocus()
 	}
 	at := s.pixel(e.Position)
@@ -71,7 +74,23 @@ func (s *Surface) MouseDown(e *desktop.MouseEvent) {
 }
 
 // MouseUp implements [desktop.Mouseable].
-func (*Surface) MouseUp(*desktop.MouseEvent) {}
+func (s *Surface) MouseUp(*desktop.MouseEvent) {
+	if c := s.Canvas(); c != nil && s.KeepsFocus {
+		restoreFocus(c)
+	}
+}
+
+// restoreFocus gives the focus back after the present event, since Fyne's driver
+// takes it away at every press and release. What the event has focused or opened stays.
+func restoreFocus(c fyne.Canvas) {
+	focused := c.Focused()
+	overlay := c.Overlays().Top()
+	fyne.Do(func() {
+		if focused != nil && c.Focused() == nil && c.Overlays().Top() == overlay {
+			c.Focus(focused)
+		}
+	})
+}
 
 // Tapped implements [fyne.Tappable].
 func (s *Surface) Tapped(e *fyne.PointEvent) { call(s.OnClick, s.pixel(e.Position)) }
@@ -108,11 +127,3 @@ func (s *Surface) reportDrag() {
 
 // Abandon ignores the rest of the drag.
 func (s *Surface) Abandon() { s.abandoned = true }
-
-// Scrolled implements [fyne.Scrollable].
-func (s *Surface) Scrolled(e *fyne.ScrollEvent) {
-	const perNotch = 25 // Fyne's units
-	if s.OnWheel != nil {
-		s.OnWheel(s.pixel(e.Position), -float64(e.Scrolled.DX)/perNotch, float64(e.Scrolled.DY)/perNotch)
-	}
-}

@@ -3,6 +3,8 @@ package model
 import (
 	"slices"
 	"time"
+
+	"github.com/prvlens/prvlens/ui/internal/keyname"
 )
 
 // maxClosed is how many closed traces a window can reopen.
@@ -27,7 +29,7 @@ func (m *Model) CloseTrace(t *Trace) {
 	m.closedLast = true
 	m.Unload(t)
 	if err == nil {
-		m.Say("Closed " + t.Name() + ". Ctrl+Z brings it back with its views.")
+		m.Say("Closed " + t.Name() + keyname.Local(". Ctrl+Z brings it back with its views."))
 	}
 }
 

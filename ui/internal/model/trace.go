@@ -17,6 +17,7 @@ import (
 	"github.com/prvlens/prvlens/internal/base/tracefile"
 	"github.com/prvlens/prvlens/timeline"
 	"github.com/prvlens/prvlens/trace"
+	"github.com/prvlens/prvlens/ui/internal/keyname"
 )
 
 // A Trace is an open trace with its views.
@@ -190,7 +191,7 @@ func (t *Trace) firstWarning() []string {
 	folder, _ := remote.SplitName(t.Info().Path)
 	text := strings.TrimPrefix(warnings[0], folder)
 	if len(warnings) > 1 {
-		text += fmt.Sprintf(" (Ctrl+I lists all %d warnings)", len(warnings))
+		text += fmt.Sprintf(keyname.Local(" (Ctrl+I lists all %d warnings)"), len(warnings))
 	}
 	return []string{text}
 }

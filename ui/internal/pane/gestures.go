@@ -76,9 +76,15 @@ func (p *Timeline) onWheel(at image.Point, right, up float64) {
 		scaled := model.Scaled(a.Span, factor, a.part(at.X))
 		z.Span = model.Shifted(scaled, right*speed*wheelPan)
 	}
-	z.SetRows = up != 0 && p.movesRows(at, kit.Mods())
+	// Rows are too few to follow the parts of a notch that a trackpad sends.
+	var rowNotches int
+	if p.movesRows(at, kit.Mods()) {
+		rowNotches = p.rowWheel.Add(up)
+	}
+	z.SetRows = rowNotches != 0
 	if z.SetRows {
 		rows := p.trace.RowSpan(p.view())
+		factor = math.Pow(wheelZoom, float64(rowNotches)*speed)
 		if factor < 1 { // rounding must not keep a few rows from shrinking
 			factor = min(factor, 1-1/float64(rows.Duration()))
 		}

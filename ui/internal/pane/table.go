@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"image"
-	"math"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -40,8 +39,8 @@ type Table struct {
 	answers int // counts the tables that have come
 	charts  int // counts the charts that have been made of them
 
-	first                   image.Point     // the first cell in sight
-	wheelColumns, wheelRows float64         // the fractions of a cell that the wheel has not yet scrolled
+	first                   image.Point // the first cell in sight
+	wheelColumns, wheelRows kit.Steps
 	selected, hovered       image.Rectangle // in cells, not in pixels
 	dragSelects             bool            // a drag on a heat map selects cells, and does not zoom
 }
@@ -346,10 +345,9 @@ func (p *Table) dragScrollBar(d kit.Drag) {
 func (p *Table) onWheel(_ image.Point, right, up float64) {
 	const rowsPerStep = 3
 	speed := p.env.Model.Prefs.ScrollSpeed
-	var columns, rows float64
-	columns, p.wheelColumns = math.Modf(p.wheelColumns + right*speed)
-	rows, p.wheelRows = math.Modf(p.wheelRows - rowsPerStep*up*speed)
-	p.Scroll(image.Pt(int(columns), int(rows)))
+	columns := p.wheelColumns.Add(right * speed)
+	rows := p.wheelRows.Add(-rowsPerStep * up * speed)
+	p.Scroll(image.Pt(columns, rows))
 }
 
 // Scroll moves a grid by some columns and rows, as far as it goes.

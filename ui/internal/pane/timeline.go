@@ -35,9 +35,10 @@ type Timeline struct {
 	font   *ink.Font // of the last painting
 	leads  bool      // the pane is the first in sight
 
-	hover   kit.Future[probe, *timeline.Details]
-	pointer image.Point
-	gesture *gesture
+	hover    kit.Future[probe, *timeline.Details]
+	pointer  image.Point
+	gesture  *gesture
+	rowWheel kit.Steps
 }
 
 // shown is all in the model that a pane's painting depends on.

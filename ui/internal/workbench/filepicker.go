@@ -5,6 +5,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -19,6 +20,7 @@ import (
 	"github.com/prvlens/prvlens/internal/app/remote"
 	"github.com/prvlens/prvlens/internal/app/study"
 	"github.com/prvlens/prvlens/internal/app/view"
+	"github.com/prvlens/prvlens/ui/internal/keyname"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 	"github.com/prvlens/prvlens/ui/internal/model"
 )
@@ -137,7 +139,11 @@ func (p *filePicker) complete() {
 
 // typed returns the path in the field, made absolute. A folder's path may end in a separator.
 func (p *filePicker) typed() string {
-	text := remote.ExpandHome(strings.TrimSpace(p.search.Entry.Text))
+	text := strings.TrimSpace(p.search.Entry.Text)
+	if runtime.GOOS == "windows" {
+		text = strings.Trim(text, `"`) // The Explorer copies a path in quotes.
+	}
+	text = remote.ExpandHome(text)
 	if filepath.IsAbs(text) || !p.saves && remote.Host(text) != "" {
 		return text
 	}
@@ -327,7 +333,7 @@ func (w *Workbench) openFrom(folder, title string, wanted func(name string) bool
 	recent := slices.DeleteFunc(slices.Clone(w.model.Prefs.Recent), func(path string) bool { return !isWanted(path) })
 	w.showPicker(&filePicker{
 		folder: folder, title: title, verb: "Open", wanted: wanted, recent: recent, accept: exists, takesMany: true,
-		extra: &widget.Label{Text: "Tab completes a name. Ctrl+click loads a cfg and stays here, for the next.", SizeName: theme.SizeNameCaptionText},
+		extra: &widget.Label{Text: keyname.Local("Tab completes a name. Ctrl+click loads a cfg and stays here, for the next."), SizeName: theme.SizeNameCaptionText},
 		then:  func(path string) { w.model.OpenFiles([]string{path}) },
 	}, "")
 }

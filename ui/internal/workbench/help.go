@@ -3,6 +3,7 @@ package workbench
 import (
 	"slices"
 
+	"github.com/prvlens/prvlens/ui/internal/keyname"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 )
 
@@ -54,7 +55,7 @@ var gestures = []struct{ effect, input string }{
 func (w *Workbench) shortcutSheet() {
 	var items []*kit.Item
 	for _, g := range gestures {
-		items = append(items, &kit.Item{Text: g.effect, Aside: g.input, Do: func() {}})
+		items = append(items, &kit.Item{Text: g.effect, Aside: keyname.Local(g.input), Do: func() {}})
 	}
 	withKeys := w.items(func(a *action) bool { return a.keys != "" && (a != w.act.followLink || w.hasLinks()) })
 	withoutKeys := w.items(func(a *action) bool { return a.keys == "" })

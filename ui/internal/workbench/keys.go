@@ -9,6 +9,7 @@ import (
 	"fyne.io/fyne/v2/driver/desktop"
 
 	"github.com/prvlens/prvlens/trace"
+	"github.com/prvlens/prvlens/ui/internal/keyname"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 	"github.com/prvlens/prvlens/ui/internal/model"
 )
@@ -31,7 +32,9 @@ func parseKey(text string) (s desktop.CustomShortcut) {
 
 var keyWords = strings.NewReplacer(" ", "  or  ", "Prior", "PgUp", "Next", "PgDn", "Delete", "Del")
 
-func (a *action) keyNames() string { return keyWords.Replace(a.keys) }
+func keyName(keys string) string { return keyname.Local(keyWords.Replace(keys)) }
+
+func (a *action) keyNames() string { return keyName(a.keys) }
 
 // editChords holds the key chords that Fyne reports as shortcuts of their own types.
 var editChords = map[string]fyne.Shortcut{

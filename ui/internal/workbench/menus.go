@@ -80,12 +80,22 @@ func (m *menus) item(a *action, c fyne.Canvas) *fyne.MenuItem {
 		return item
 	}
 	item.Action = func() { m.bench.run(a, c) }
-	first, _, _ := strings.Cut(a.keys, " ")
-	// A menu of macOS would take a plain key from the text being typed.
-	if s := parseKey(first); first != "" && (runtime.GOOS != "darwin" || s.Modifier&^fyne.KeyModifierShift != 0) {
-		item.Shortcut = &s
-	}
+	showKey(item, a.keys, runtime.GOOS)
 	return item
+}
+
+// showKey puts the first of an action's keys beside its item. The menu bar of macOS would
+// take the key from every window and text field, so there the item only names it.
+func showKey(item *fyne.MenuItem, keys, system string) {
+	first, _, _ := strings.Cut(keys, " ")
+	switch {
+	case first == "":
+	case system == "darwin":
+		item.Label += "   (" + keyName(first) + ")"
+	default:
+		shortcut := parseKey(first)
+		item.Shortcut = &shortcut
+	}
 }
 
 func (m *menus) sync() {

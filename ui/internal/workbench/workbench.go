@@ -14,6 +14,7 @@ package workbench
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 
 	"fyne.io/fyne/v2"
@@ -296,7 +297,7 @@ func (w *Workbench) picture(v *model.View) *timeline.Picture {
 func (w *Workbench) openDropped(_ fyne.Position, items []fyne.URI) {
 	var paths []string
 	for _, item := range items {
-		paths = append(paths, item.Path())
+		paths = append(paths, filepath.FromSlash(item.Path()))
 	}
 	w.model.OpenFiles(paths)
 }

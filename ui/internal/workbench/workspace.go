@@ -5,6 +5,7 @@ import (
 	"fyne.io/fyne/v2/container"
 
 	"github.com/prvlens/prvlens/internal/app/figure"
+	"github.com/prvlens/prvlens/ui/internal/keyname"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 	"github.com/prvlens/prvlens/ui/internal/model"
 	"github.com/prvlens/prvlens/ui/internal/pane"
@@ -58,7 +59,7 @@ func newWorkspace(w *Workbench, t *model.Trace) *workspace {
 	ws.noTimelines = remark("No timeline is shown. Add View offers those that suit this trace.")
 	ws.scroll = container.NewVScroll(ws.timelines)
 	ws.scroll.OnScrolled = func(fyne.Position) { ws.syncRulers() }
-	ws.fold = kit.NewTool(nil, "", func() { w.perform(w.act.foldTabs) }, w.toolbar.hint("Fold the tabs away, or bring them back  ·  shortcut: Ctrl+J"))
+	ws.fold = kit.NewTool(nil, "", func() { w.perform(w.act.foldTabs) }, w.toolbar.hint(keyname.Local("Fold the tabs away, or bring them back  ·  shortcut: Ctrl+J")))
 	ws.front = newDrawer(ws, ws.fold)
 	ws.aside = newDrawer(ws, nil)
 	ws.drawers = container.NewStack()
