@@ -15,17 +15,6 @@ import (
 	"github.com/prvlens/prvlens/ui/internal/x11/x11test"
 )
 
-func runIn(t *testing.T, dir, program string, args ...string) string {
-	t.Helper()
-	cmd := exec.Command(program, args...)
-	cmd.Dir = dir
-	out, err := cmd.CombinedOutput()
-	if err != nil {
-		t.Fatalf("%s: %v: %s", cmd, err, out)
-	}
-	return string(out)
-}
-
 func TestArchiveRunsInAnEmptyRoot(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it builds a release")

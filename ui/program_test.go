@@ -1,4 +1,4 @@
-//go:build linux && !gl
+//go:build linux
 
 package ui_test
 
@@ -28,8 +28,11 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
+// driverTag is the build tag that chooses the program's driver, or "" for our own.
+var driverTag string
+
 var build = sync.OnceValue(func() error {
-	if out, err := exec.Command("go", "build", "-ldflags=-s", "-o", binDir, "..").CombinedOutput(); err != nil {
+	if out, err := exec.Command("go", "build", "-tags="+driverTag, "-ldflags=-s", "-o", binDir, "..").CombinedOutput(); err != nil {
 		return fmt.Errorf("%w: %s", err, out)
 	}
 	return nil
@@ -114,4 +117,15 @@ func awaitTimeline(t testing.TB, s *x11test.Server) {
 		time.Sleep(50 * time.Millisecond) // a screenshot takes much CPU time
 		return s.ShowsTimeline(t)
 	})
+}
+
+func runIn(t *testing.T, dir, program string, args ...string) string {
+	t.Helper()
+	cmd := exec.Command(program, args...)
+	cmd.Dir = dir
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%s: %v: %s", cmd, err, out)
+	}
+	return string(out)
 }

@@ -1,4 +1,4 @@
-//go:build linux && !gl
+//go:build linux
 
 package ui_test
 

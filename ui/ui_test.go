@@ -1,4 +1,4 @@
-//go:build linux && !gl
+//go:build linux
 
 package ui_test
 
@@ -81,12 +81,18 @@ func checkZoomed(t *testing.T, p program, s *x11test.Server) {
 		text, _ = os.ReadFile(exported)
 		return len(text) > 0
 	})
+	const demoLength = 1.7838e9
+	checkBegin(t, text, demoLength)
+}
+
+// checkBegin checks that exported intervals begin about a quarter into a trace of some length.
+func checkBegin(t *testing.T, text []byte, length float64) {
+	t.Helper()
 	records, err := csv.NewReader(bytes.NewReader(text)).ReadAll()
 	if err != nil {
 		t.Fatal(err)
 	}
-	const demoLength = 1.7838e9
-	if begin, _ := strconv.ParseFloat(records[1][1], 64); begin < 0.2*demoLength || begin > 0.3*demoLength {
+	if begin, _ := strconv.ParseFloat(records[1][1], 64); begin < 0.2*length || begin > 0.3*length {
 		t.Errorf("the intervals begin at %v ns, want about a quarter of the trace", begin)
 	}
 }

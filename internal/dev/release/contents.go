@@ -26,21 +26,23 @@ var (
 	modulefile []byte
 )
 
-// contents returns the files of an archive, by their paths.
-func contents(source string, p program) (map[string][]byte, error) {
+// unixContents returns the files of an archive that is laid out like /usr/local, by their paths.
+func unixContents(source string, p program) (map[string][]byte, error) {
 	root := cli.Commands()
 	var bash, zsh, fish bytes.Buffer
 	err := errors.Join(root.GenBashCompletionV2(&bash, true), root.GenZshCompletion(&zsh), root.GenFishCompletion(&fish, true))
 	files := map[string][]byte{
 		"bin/prvlens": p.binary,
-		"share/bash-completion/completions/prvlens":           bash.Bytes(),
-		"share/zsh/site-functions/_prvlens":                   zsh.Bytes(),
-		"share/fish/vendor_completions.d/prvlens.fish":        fish.Bytes(),
-		"share/applications/" + appID + ".desktop":            desktopEntry,
-		"share/icons/hicolor/scalable/apps/" + appID + ".svg": []byte(assets.Icon),
-		"share/modulefiles/prvlens/" + p.version:              modulefile,
+		"share/bash-completion/completions/prvlens":    bash.Bytes(),
+		"share/zsh/site-functions/_prvlens":            zsh.Bytes(),
+		"share/fish/vendor_completions.d/prvlens.fish": fish.Bytes(),
 	}
-	return files, errors.Join(err, addManPages(files, root, p), addDocs(files, source))
+	if p.system == "linux" {
+		files["share/applications/"+appID+".desktop"] = desktopEntry
+		files["share/icons/hicolor/scalable/apps/"+appID+".svg"] = []byte(assets.Icon)
+		files["share/modulefiles/prvlens/"+p.version] = modulefile
+	}
+	return files, errors.Join(err, addManPages(files, root, p), addDocs(files, "share/doc/prvlens/", source, p.target))
 }
 
 // addManPages adds a page for cmd and for each command under it.
@@ -72,18 +74,19 @@ func markdown(help string) (text string) {
 	return text
 }
 
-func addDocs(files map[string][]byte, source string) error {
-	thirdParty, err := licences(source)
+// addDocs adds the manual and the licences, under a folder that ends in a slash.
+func addDocs(files map[string][]byte, folder, source string, t target) error {
+	thirdParty, err := licences(source, t)
 	if err != nil {
 		return err
 	}
-	files["share/doc/prvlens/THIRD-PARTY"] = thirdParty
+	files[folder+"THIRD-PARTY"] = thirdParty
 	for _, name := range []string{"README.md", "LICENSE", "docs"} {
 		err := fs.WalkDir(os.DirFS(source), name, func(path string, entry fs.DirEntry, err error) error {
 			if err != nil || entry.IsDir() {
 				return err
 			}
-			files["share/doc/prvlens/"+path], err = os.ReadFile(filepath.Join(source, path))
+			files[folder+path], err = os.ReadFile(filepath.Join(source, path))
 			return err
 		})
 		if err != nil {

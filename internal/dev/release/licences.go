@@ -9,14 +9,14 @@ import (
 	"strings"
 )
 
-// licencePatterns match the licence files of a module. The last matches those of Fyne's fonts.
-var licencePatterns = []string{"LICEN[CS]E*", "licen[cs]e", "licenses/*", "COPYING*", "NOTICE*", "theme/font/LICENSE*"}
+// licencePatterns match the licence files of a module. The last two match those of Fyne's fonts and of GLFW.
+var licencePatterns = []string{"LICEN[CS]E*", "licen[cs]e", "licenses/*", "COPYING*", "NOTICE*", "theme/font/LICENSE*", "glfw/LICENSE*"}
 
 // licences returns the licences of Go and of the modules in the program, which must go with every copy.
-func licences(source string) ([]byte, error) {
+func licences(source string, t target) ([]byte, error) {
 	const format = `{{if eq .ImportPath "runtime"}}Go {{.Root}}{{else if and .Module (not .Module.Main)}}{{.Module.Path}} {{.Module.Dir}}{{end}}`
 	cmd := exec.Command("go", "list", "-C", source, "-deps", "-f", format, ".")
-	cmd.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS=linux")
+	cmd.Env = t.environment()
 	cmd.Stderr = os.Stderr
 	out, err := cmd.Output()
 	if err != nil {

@@ -1,10 +1,10 @@
-// Release builds the archives for Linux, with their checksums. From the top of
-// the repository:
+// Release builds the archives for Linux, macOS and Windows, with their checksums. From
+// the top of the repository:
 //
-//	go run ./internal/dev/release [-o FOLDER] [-arch LIST]
+//	go run ./internal/dev/release [-o FOLDER] [-os LIST] [-arch LIST] [-app]
 //
-// Each archive holds one folder, laid out like /usr/local. The version and the
-// date are those of the commit, so the same commit and Go give the same bytes.
+// Each archive holds one folder. The version and the date are those of the
+// commit, so the same commit and compilers give the same bytes.
 package main
 
 import (
@@ -24,39 +24,44 @@ func main() {
 	log.SetFlags(0)
 	log.SetPrefix("release: ")
 	folder := flag.String("o", "dist", "the `folder` to write to")
-	archs := flag.String("arch", "amd64,arm64,ppc64le", "the `list` of processors, as GOARCH names them")
+	systems := flag.String("os", "", "the `list` of systems, as GOOS names them; by default all, or with -arch only linux")
+	archs := flag.String("arch", "", "the `list` of processors, as GOARCH names them; by default the usual ones of each system")
+	app := flag.Bool("app", false, "build only the app bundles for macOS, which needs a Mac")
 	trim := flag.Bool("trimpath", true, "keep the builder's paths out of the program; false reuses what go build has compiled")
 	flag.Parse()
 	if flag.NArg() > 0 {
 		flag.Usage()
 		os.Exit(2)
 	}
-	if err := release(".", *folder, strings.Split(*archs, ","), *trim); err != nil {
+	targets, err := chooseTargets(*systems, *archs, *app)
+	if err != nil {
+		log.Fatal(err)
+	}
+	if err := release(".", *folder, targets, *trim); err != nil {
 		log.Fatal(err)
 	}
 }
 
-// release writes to folder an archive of source for each arch, and SHA256SUMS.
-func release(source, folder string, archs []string, trim bool) error {
+// release writes to folder an archive of source for each target, and SHA256SUMS.
+func release(source, folder string, targets []target, trim bool) error {
+	for _, t := range targets {
+		if err := t.checkCompilers(); err != nil {
+			return err
+		}
+	}
 	if err := os.MkdirAll(folder, 0o755); err != nil {
 		return err
 	}
 	var sums []byte
-	for _, arch := range archs {
-		p, err := build(source, arch, trim)
+	for _, t := range targets {
+		p, err := build(source, t, trim)
 		if err != nil {
-			return fmt.Errorf("building for %s: %w", arch, err)
+			return fmt.Errorf("building for %s on %s: %w", t.system, t.arch, err)
 		}
-		files, err := contents(source, p)
-		if err != nil {
-			return err
-		}
-		top := fmt.Sprintf("prvlens-%s-linux-%s", p.version, arch)
-		archive, err := pack(top, files, p.date)
+		name, archive, err := pack(source, p)
 		if err != nil {
 			return err
 		}
-		name := top + ".tar.gz"
 		if err := os.WriteFile(filepath.Join(folder, name), archive, 0o644); err != nil {
 			return err
 		}
@@ -66,23 +71,50 @@ func release(source, folder string, archs []string, trim bool) error {
 	return os.WriteFile(filepath.Join(folder, "SHA256SUMS"), sums, 0o644)
 }
 
+// pack returns the archive of a program, in the form that is usual on its system.
+func pack(source string, p program) (name string, archive []byte, _ error) {
+	top := fmt.Sprintf("prvlens-%s-%s-%s", p.version, p.system, p.arch)
+	name = top + ".tar.gz"
+	contents, packFiles := unixContents, packTar
+	switch {
+	case p.system == "windows":
+		name = top + ".zip"
+		contents, packFiles = windowsContents, packZip
+	case p.isApp:
+		name = top + "-app.zip"
+		top = "prvlens.app"
+		contents, packFiles = appContents, packZip
+	}
+	files, err := contents(source, p)
+	if err != nil {
+		return "", nil, err
+	}
+	archive, err = packFiles(top, files, p.date)
+	return name, archive, err
+}
+
 // A program is a binary, with what Go stamped on it.
 type program struct {
+	target
 	binary  []byte
 	version string
 	date    time.Time
 }
 
-func build(source, arch string, trim bool) (p program, err error) {
+func build(source string, t target, trim bool) (p program, err error) {
+	p.target = t
 	dir, err := os.MkdirTemp("", "prvlens")
 	if err != nil {
 		return p, err
 	}
 	defer os.RemoveAll(dir)
 	path := filepath.Join(dir, "prvlens")
-	cmd := exec.Command("go", "build", "-C", source, "-buildvcs=auto", "-ldflags=-s", fmt.Sprint("-trimpath=", trim), "-o", path)
-	// The program targets the oldest processors, whatever the builder has set for its own.
-	cmd.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS=linux", "GOARCH="+arch, "GOAMD64=v1", "GOARM64=v8.0", "GOPPC64=power8")
+	cmd := exec.Command("go", "build", "-C", source, "-buildvcs=auto", "-ldflags="+t.linkerFlags(), fmt.Sprint("-trimpath=", trim), "-o", path)
+	forC, err := t.compilerEnvironment()
+	if err != nil {
+		return p, err
+	}
+	cmd.Env = append(t.environment(), forC...)
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return p, fmt.Errorf("%w: %s", err, out)
 	}
@@ -94,6 +126,12 @@ func build(source, arch string, trim bool) (p program, err error) {
 	p.date = commitDate(info)
 	p.binary, err = os.ReadFile(path)
 	return p, err
+}
+
+// versionNumbers returns the first three numbers of a version, which is all that Windows and macOS take.
+func versionNumbers(version string) (major, minor, patch uint16) {
+	_, _ = fmt.Sscanf(version, "%d.%d.%d", &major, &minor, &patch) // "devel" is 0.0.0.
+	return major, minor, patch
 }
 
 // commitDate returns the date of the commit that was built, or outside git the present.

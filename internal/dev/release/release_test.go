@@ -2,21 +2,29 @@ package main
 
 import (
 	"archive/tar"
+	"archive/zip"
 	"bytes"
 	"compress/gzip"
 	"errors"
 	"io"
+	"io/fs"
 	"strings"
 	"testing"
 	"time"
 )
 
+const source = "../../.."
+
+func fakeProgram(t target) program {
+	return program{target: t, binary: []byte("binary"), version: "1.2.3", date: time.Date(2030, 1, 2, 0, 0, 0, 0, time.UTC)}
+}
+
 // The tests of package ui run the real program out of a real archive.
 func TestArchive(t *testing.T) {
 	archive := func() []byte {
-		p := program{binary: []byte("binary"), version: "1.2.3", date: time.Date(2030, 1, 2, 0, 0, 0, 0, time.UTC)}
-		files, errContents := contents("../../..", p)
-		packed, errPack := pack("top", files, p.date)
+		p := fakeProgram(target{system: "linux", arch: "amd64"})
+		files, errContents := unixContents(source, p)
+		packed, errPack := packTar("top", files, p.date)
 		if err := errors.Join(errContents, errPack); err != nil {
 			t.Fatal(err)
 		}
@@ -61,5 +69,54 @@ func TestArchive(t *testing.T) {
 			t.Errorf("%s has mode %o", h.Name, h.Mode)
 		}
 		delete(want, h.Name)
+	}
+}
+
+func TestBundle(t *testing.T) {
+	name, packed, err := pack(source, fakeProgram(target{"darwin", "arm64", true}))
+	if err != nil || name != "prvlens-1.2.3-darwin-arm64-app.zip" {
+		t.Fatalf("got %q, %v", name, err)
+	}
+	archive, err := zip.NewReader(bytes.NewReader(packed), int64(len(packed)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for path, want := range map[string]string{
+		"MacOS/prvlens":             "binary",
+		"Info.plist":                "<key>CFBundleVersion</key><string>1.2.3</string>",
+		"Resources/prvlens.icns":    "ic10",
+		"Resources/doc/THIRD-PARTY": "glfw/LICENSE",
+	} {
+		data, err := fs.ReadFile(archive, "prvlens.app/Contents/"+path)
+		if err != nil || !strings.Contains(string(data), want) {
+			t.Errorf("%s lacks %q: %v", path, want, err)
+		}
+	}
+	if info, err := fs.Stat(archive, "prvlens.app/"+appProgram); err != nil || info.Mode() != 0o755 {
+		t.Errorf("the program is %v: %v", info, err)
+	}
+}
+
+func TestChooseTargets(t *testing.T) {
+	for _, c := range []struct {
+		systems, archs string
+		isApp          bool
+		want           string // "" for an error
+	}{
+		{"", "", false, "linux-amd64 linux-arm64 linux-ppc64le darwin-amd64 darwin-arm64 windows-amd64"},
+		{"", "arm64", false, "linux-arm64"},
+		{"darwin,linux", "arm64", false, "darwin-arm64 linux-arm64"},
+		{"", "", true, "darwin-amd64 darwin-arm64"},
+		{"windows", "", true, ""},
+		{"macos", "", false, ""},
+	} {
+		targets, err := chooseTargets(c.systems, c.archs, c.isApp)
+		var names []string
+		for _, chosen := range targets {
+			names = append(names, chosen.system+"-"+chosen.arch)
+		}
+		if got := strings.Join(names, " "); got != c.want || (err != nil) != (c.want == "") {
+			t.Errorf("%+v gives %q, %v", c, got, err)
+		}
 	}
 }
