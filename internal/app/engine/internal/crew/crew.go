@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -213,10 +214,11 @@ func (w *worker) lose(cause error) {
 	})
 }
 
-// problemOf returns the text of an error without the name of the worker.
+// problemOf returns the text of an error without the name of the worker, or the command line of its srun.
 func problemOf(err error) string {
 	if failure, ok := errors.AsType[*remote.Error](err); ok {
-		return failure.Text
+		text, _, _ := strings.Cut(failure.Text, "\nprvlens: srun ")
+		return text
 	}
 	return err.Error()
 }
