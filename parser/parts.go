@@ -29,7 +29,7 @@ import (
 var minPartText int64 = 16 << 20
 
 const (
-	minPartTextPerThread = 4 << 10
+	minPartTextPerThread = 8 << 10
 
 	// memoryPerPart is several times what the stages of one builder can take.
 	memoryPerPart = 512 << 20

@@ -2,7 +2,6 @@ package rewrite
 
 import (
 	"context"
-	"sync"
 
 	"github.com/prvlens/prvlens/internal/base/panics"
 )
@@ -13,34 +12,35 @@ type pipeline struct {
 	workers panics.Group
 	write   func(piece []byte) error
 	written chan struct{} // closed when the last piece that was added has been written
-	buffers sync.Pool
+	buffers chan []byte // those that no piece is using
 }
 
 // newPipeline returns a pipeline that holds at most so many pieces.
 func newPipeline(ctx context.Context, maxPieces int, write func(piece []byte) error) *pipeline {
-	p := &pipeline{write: write, written: make(chan struct{})}
+	p := &pipeline{write: write, written: make(chan struct{}), buffers: make(chan []byte, maxPieces)}
 	p.workers, p.ctx = panics.WithContext(ctx)
-	p.workers.SetLimit(maxPieces)
-	p.buffers.New = func() any { return new([]byte) }
+	for range maxPieces {
+		p.buffers <- nil
+	}
 	close(p.written)
 	return p
 }
 
 // add starts to make the next piece, once there is room for it. If an earlier one has failed, it returns that error.
 func (p *pipeline) add(appendPiece func(buffer []byte) []byte) error {
+	buffer := <-p.buffers
 	turn := p.written
 	written := make(chan struct{})
 	p.written = written
 	p.workers.Go(func() error {
-		buffer := p.buffers.Get().(*[]byte)
-		defer p.buffers.Put(buffer)
-		*buffer = appendPiece((*buffer)[:0])
+		defer func() { p.buffers <- buffer }()
+		buffer = appendPiece(buffer[:0])
 		select {
 		case <-turn:
 		case <-p.ctx.Done():
 			return p.ctx.Err()
 		}
-		if err := p.write(*buffer); err != nil {
+		if err := p.write(buffer); err != nil {
 			return err
 		}
 		close(written)

@@ -31,6 +31,8 @@ const (
 	roundSizePerThread = 512
 	// A round stops early at this many times its size.
 	maxOvershoot = 4
+	// So many cores merge faster than one can write.
+	maxRoundsAtOnce = 8
 )
 
 // A place is where a line stands in the result: by time, and by thread at equal times.
@@ -105,7 +107,7 @@ func (s stream) writeLines(ctx context.Context, out io.Writer, lines *formatter)
 	w.sheets.New = func() any { return &sheet{formatter: formatter{objects: lines.objects}} }
 
 	const memoryPerRound = 32 // times its size, which leaves most of the memory to all else
-	roundsAtOnce := min(runtime.GOMAXPROCS(0), int(room.Memory()/memoryPerRound/int64(w.size)))
+	roundsAtOnce := min(maxRoundsAtOnce, runtime.GOMAXPROCS(0), int(room.Memory()/memoryPerRound/int64(w.size)))
 	isEmpty := true
 	merges := newPipeline(ctx, max(1, roundsAtOnce), func(text []byte) error {
 		isEmpty = isEmpty && len(text) == 0
@@ -257,7 +259,9 @@ func appendMerged(text []byte, excerpts []excerpt) []byte {
 			size += len(e.text)
 		}
 	}
-	text = slices.Grow(text, size)
+	if size > cap(text) {
+		text = slices.Grow(text, size+size/4) // The next round may be a little larger.
+	}
 	for heap.Len() > 0 {
 		head := heap.Head()
 		e := head.Value

@@ -212,7 +212,8 @@ func (b *Builder) Snapshot() (*Store, error) {
 		}
 	}
 	packers, _ := panics.WithContext(context.Background())
-	for share := range slices.Chunk(rest, len(rest)/runtime.GOMAXPROCS(0)+1) {
+	const minStages = 8 // that are worth the memory of an encoder
+	for share := range slices.Chunk(rest, max(minStages, len(rest)/runtime.GOMAXPROCS(0)+1)) {
 		packers.Go(func() error { return b.pack(new(encoder), share) })
 	}
 	err := packers.Wait()
