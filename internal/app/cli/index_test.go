@@ -56,4 +56,13 @@ func TestIndexUnderSlurm(t *testing.T) {
 	if got := answers(); !slices.Equal(got, want) {
 		t.Errorf("the parts give\n%+v\nand one process\n%+v", got, want)
 	}
+
+	// The views of one more call run into damaged blocks.
+	part := read(t, parts[0])
+	if err := os.WriteFile(parts[0], []byte(strings.Repeat("?", len(part)/2)+part[len(part)/2:]), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if r := call("index", path, "state-profile"); r.status != success || strings.HasPrefix(read(t, parts[0]), "??") {
+		t.Errorf("the damaged part is not made again: %+v", r)
+	}
 }

@@ -43,6 +43,13 @@ func openPinned(path, spare string) (*os.File, error) {
 
 // renamePinned renames an open file, and pins it as [openPinned] does.
 func renamePinned(from, to, spare string) error {
+	// An NFS client may hold back what was written until the file is closed. Closing another
+	// descriptor sends that to the server, and unlike a sync costs nothing on a local disk.
+	if file, err := os.OpenFile(from, os.O_WRONLY, 0); err == nil {
+		if err := file.Close(); err != nil {
+			return err
+		}
+	}
 	if os.Link(from, spare) != nil {
 		return os.Rename(from, to)
 	}
