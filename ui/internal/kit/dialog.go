@@ -60,8 +60,11 @@ func (d *Dialog) Close() {
 // stopCaret hides the caret of the dialog in front. On Fyne's driver it would blink on
 // after the dialog has closed, and have the whole window painted each time.
 func stopCaret(c fyne.Canvas) {
-	if e, ok := c.Focused().(*Entry); ok {
+	switch e := c.Focused().(type) {
+	case *Entry:
 		e.Entry.FocusLost() // The entry's own method would apply its text.
+	case *widget.Entry:
+		e.FocusLost()
 	}
 }
 
