@@ -4,6 +4,7 @@ import (
 	"image"
 	"image/color"
 	"math"
+	"weak"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
@@ -28,8 +29,9 @@ type Surface struct {
 	boxes   []*canvas.Rectangle
 	tag     *canvas.Text
 	tagBox  *canvas.Rectangle
-	pixels  *image.RGBA
 	scale   float32
+	// pixels is weak, since Fyne's cache of renderers keeps a surface long after it has left the screen.
+	pixels weak.Pointer[image.RGBA]
 }
 
 // NewSurface returns a surface that paint fills, after each Refresh or resize.
@@ -83,17 +85,19 @@ func (s *Surface) render(width, height int) image.Image {
 		x, _ := c.PixelCoordinateForPosition(fyne.NewPos(1000, 0))
 		s.scale = float32(x) / 1000
 	}
-	if bounds := image.Rect(0, 0, width, height); s.pixels == nil || s.pixels.Rect != bounds {
-		s.pixels = image.NewRGBA(bounds)
+	pixels := s.pixels.Value()
+	if bounds := image.Rect(0, 0, width, height); pixels == nil || pixels.Rect != bounds {
+		pixels = image.NewRGBA(bounds)
+		s.pixels = weak.Make(pixels)
 	}
-	pen := ink.OnImage(s.pixels, Colors(), s.font(theme.DefaultTextFont()))
+	pen := ink.OnImage(pixels, Colors(), s.font(theme.DefaultTextFont()))
 	pen.Clear()
 	s.Paint(pen)
-	return s.pixels
+	return pixels
 }
 
 // Pixels returns the image that is being painted, for what a pen cannot draw.
-func (s *Surface) Pixels() *image.RGBA { return s.pixels }
+func (s *Surface) Pixels() *image.RGBA { return s.pixels.Value() }
 
 // Px returns the pixels of a length that is given for scale 1.
 func (s *Surface) Px(length int) int {

@@ -53,6 +53,7 @@ type Workbench struct {
 	attached   *attachment // nil unless a running job is shown
 
 	body, main, centre *fyne.Container
+	placeholder        placeholder
 	split, sidebar     *container.Split
 	layout             model.WindowLayout // as the window and the model last agreed on it
 
@@ -242,7 +243,7 @@ func (w *Workbench) syncBody() {
 		if t.Offline() != nil {
 			text = t.Name() + " is not open. Its views stay in the session until you unload it."
 		}
-		kit.SetObjects(w.centre, remark(text))
+		kit.SetObjects(w.centre, w.placeholder.saying(text))
 		kit.SetObjects(w.body, w.overAttached(w.withSidebar()))
 	default:
 		title = t.Name() + " – prvlens"
@@ -263,6 +264,21 @@ func (w *Workbench) syncBody() {
 
 func remark(text string) *kit.Surface {
 	return kit.NewSurface(func(pen ink.Pen) { pen.Remark(pen.Theme.Faint, text) })
+}
+
+// A placeholder stands in for a trace that has nothing to show yet.
+type placeholder struct {
+	text    string
+	surface *kit.Surface
+}
+
+// saying makes a new surface only for a new text, as it is called at each step of the loading.
+func (p *placeholder) saying(text string) *kit.Surface {
+	if text != p.text {
+		p.text = text
+		p.surface = remark(text)
+	}
+	return p.surface
 }
 
 // trace returns the trace that actions work on, or nil.
