@@ -58,9 +58,11 @@ func BenchmarkFirstOpen(b *testing.B) {
 			openAndClose(b, path)
 		}
 		entries, _ := cache.Folders()[0].Entries()
+		var size int64
 		for _, e := range entries {
-			b.ReportMetric(float64(e.Size)/1e6, "index-MB")
+			size += e.Size
 		}
+		b.ReportMetric(float64(size)/1e6, "index-MB")
 	})
 }
 

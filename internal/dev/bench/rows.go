@@ -63,9 +63,11 @@ func (b *bench) profile(ctx context.Context, t traceFile) error {
 		return err
 	}
 	entries, err := cache.Folder{Path: b.cache()}.Entries()
-	for _, e := range entries {
-		b.print(smaller("Index size", t, float64(e.Size)/1e6, "text", float64(t.size)/1e6))
+	var size int64
+	for _, e := range entries { // On many cores, the index is in parts.
+		size += e.Size
 	}
+	b.print(smaller("Index size", t, float64(size)/1e6, "text", float64(t.size)/1e6))
 	return err
 }
 
