@@ -114,7 +114,8 @@ type Warning struct {
 // In returns the warning as a user sees it.
 func (w Warning) In(path string) string {
 	if w.File != "" {
-		path = strings.TrimRight(path, `/`+string(filepath.Separator)) + string(filepath.Separator) + w.File
+		folder := path[:len(strings.TrimRight(filepath.ToSlash(path), "/"))]
+		path = folder + string(filepath.Separator) + w.File
 	}
 	if w.Line == 0 {
 		return fmt.Sprintf("%s: %s", path, w.Text)
