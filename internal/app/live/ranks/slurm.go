@@ -14,6 +14,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/prvlens/prvlens/internal/base/slurm"
 )
 
 // A Step names a Slurm job, and perhaps one of its steps.
@@ -155,7 +157,7 @@ func (a *Allocation) AgentCommand(ctx context.Context, command ...string) *exec.
 		"--job-name=prvlens", "--mpi=none", "--cpu-bind=none", "--chdir=/", "--export=ALL", "--input=all", "--label", "--quiet",
 	}
 	cmd := exec.CommandContext(ctx, "srun", append(options, command...)...)
-	cmd.Env = slurmEnvironment()
+	cmd.Env = slurm.WithoutOptions(os.Environ())
 	// On SIGTERM srun ends its tasks, which it could not do if it were killed.
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	cmd.WaitDelay = 2 * time.Second
@@ -169,26 +171,13 @@ func NodeCommand(ctx context.Context, job, node string, command ...string) *exec
 	return cmd
 }
 
-// slurmOption matches the variables that Slurm's commands take as options. Within
-// an allocation they describe that one, and the user may have set others.
-var slurmOption = regexp.MustCompile(`^(SLURM|SRUN|SQUEUE|SCONTROL)_`)
-
-// slurmSetting matches those of them that say how to reach Slurm.
-var slurmSetting = regexp.MustCompile(`^SLURM_(CONF|CONF_SERVER|CLUSTERS|JWT)=`)
-
-func slurmEnvironment() []string {
-	return slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		return slurmOption.MatchString(variable) && !slurmSetting.MatchString(variable)
-	})
-}
-
 func askSlurm(ctx context.Context, program string, args ...string) (string, error) {
 	const patience = 30 * time.Second
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	var complaint bytes.Buffer
 	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Env = slurmEnvironment()
+	cmd.Env = slurm.WithoutOptions(os.Environ())
 	cmd.Stderr = &complaint
 	cmd.WaitDelay = time.Second
 	output, err := cmd.Output()
