@@ -46,22 +46,32 @@ func (p *progressBar) show(s engine.Status) {
 		p.erase()
 	}
 	if s.Notice != "" {
-		_, _ = fmt.Fprintln(p.out, "note:", harmless(s.Notice))
+		p.note(s.Notice)
 	}
 	p.tellTroubles(s.Workers)
 }
 
-// tellTroubles tells of each once, even if all workers have it. They cost time, and change no answer.
+// tellTroubles tells of each once, and of only a few. They cost time, and change no answer.
 func (p *progressBar) tellTroubles(workers []engine.Worker) {
+	const maxTold = 3
 	for i, w := range workers {
-		trouble := w.Trouble()
-		if trouble == "" || p.troubles[w.Node+trouble] {
+		text := w.Name(i) + " " + w.Trouble()
+		if w.Trouble() == "" || p.troubles[text] {
 			continue
 		}
-		p.troubles[w.Node+trouble] = true
-		p.erase()
-		_, _ = fmt.Fprintf(p.out, "note: %s %s\n", harmless(w.Name(i)), harmless(trouble))
+		p.troubles[text] = true
+		switch {
+		case len(p.troubles) <= maxTold:
+			p.note(text)
+		case len(p.troubles) == maxTold+1:
+			p.note("more workers have trouble")
+		}
 	}
+}
+
+func (p *progressBar) note(text string) {
+	p.erase()
+	_, _ = fmt.Fprintln(p.out, "note:", harmless(text))
 }
 
 func (p *progressBar) draw(title string, done, total int64, option progressbar.Option) {

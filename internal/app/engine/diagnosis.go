@@ -37,6 +37,9 @@ func withAnalysis[A any](ctx context.Context, l *localTrace, use func(*diagnosis
 }
 
 func (l *localTrace) analyze(ctx context.Context) (*diagnosis.Analysis, error) {
+	if l.isForJobs && !diagnosis.IsKept(l.trace) { // Each worker would make all of it.
+		return nil, errors.New("the cache folder has no room for the diagnosis")
+	}
 	a, err := diagnosis.Analyze(ctx, l.trace)
 	if err == nil {
 		context.AfterFunc(l.open, func() { _ = a.Close() }) // Its files are kept or were scratch.

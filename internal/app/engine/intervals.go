@@ -19,17 +19,50 @@ func (l *localTrace) writeIntervals(ctx context.Context, out io.Writer, q number
 		return l.writeRows(ctx, out, q, workers.Share{End: q.View.NumRows(l.info)})
 	}
 	shares, err := keepIntervals(l, ctx, q)
-	defer func() {
-		for _, share := range shares {
-			l.slotOfIntervals(q, share).Remove()
+	if err != nil {
+		return err
+	}
+	// All leave the cache folder before the first write, which a closed pipe may answer with a kill.
+	texts := make([]handedText, len(shares))
+	for i, share := range shares {
+		t := &texts[i]
+		t.pile, t.blocks, t.isThere = l.slotOfIntervals(q, share).Take()
+		if t.isThere {
+			defer t.pile.Close()
 		}
-	}()
-	for _, share := range shares {
-		if err := l.copyRows(ctx, out, q, share); err != nil {
+	}
+	for i, share := range shares {
+		if texts[i].isThere {
+			err = texts[i].copyTo(out)
+		} else {
+			err = l.writeRows(ctx, out, q, share)
+		}
+		if err != nil {
 			return err
 		}
 	}
-	return err
+	return nil
+}
+
+// A handedText is what a worker has written of some rows.
+type handedText struct {
+	pile    *pile.Pile
+	blocks  []pile.Ref
+	isThere bool
+}
+
+func (t handedText) copyTo(out io.Writer) (err error) {
+	var data []byte
+	for _, block := range t.blocks {
+		data, err = t.pile.Append(data[:0], block)
+		if err != nil {
+			return err
+		}
+		if _, err := out.Write(data); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // slotOfIntervals returns the place of the text of some rows. Its directory lists the blocks in their order.
@@ -54,31 +87,11 @@ var keepIntervals = workers.Declare("intervals", func(l *localTrace, ctx context
 		})
 		err := l.writeRows(ctx, addBlock, q, positions)
 		if err == nil {
-			l.slotOfIntervals(q, positions).Keep(text, blocks)
+			l.slotOfIntervals(q, positions).HandOver(text, blocks)
 		}
 		return positions, err
 	})
 })
-
-// copyRows writes the text of some rows as it is kept, or else anew.
-func (l *localTrace) copyRows(ctx context.Context, out io.Writer, q numbers, positions workers.Share) (err error) {
-	text, blocks, isKept := l.slotOfIntervals(q, positions).Open()
-	if !isKept {
-		return l.writeRows(ctx, out, q, positions)
-	}
-	defer text.Close()
-	var data []byte
-	for _, block := range blocks {
-		data, err = text.Append(data[:0], block)
-		if err != nil {
-			return err
-		}
-		if _, err := out.Write(data); err != nil {
-			return err
-		}
-	}
-	return nil
-}
 
 // writeRows writes the rows at some positions. The first row brings the head of the text, and the last its end.
 func (l *localTrace) writeRows(ctx context.Context, out io.Writer, q numbers, positions workers.Share) error {

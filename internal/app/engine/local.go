@@ -27,6 +27,7 @@ type localTrace struct {
 	open      context.Context // ends when the trace is closed
 	trace     *trace.Trace
 	id        traceID // zero unless the trace is large enough for workers
+	isForJobs bool
 	board     *progress.Board
 	summaries *summaries
 	analysis  shared.Value[*diagnosis.Analysis]
@@ -109,6 +110,7 @@ func (h *Handle) localSnapshot(ctx context.Context, tr *trace.Trace, complete bo
 		reach:     tr.End,
 		open:      ctx,
 		trace:     tr,
+		isForJobs: h.opts.isForJobs,
 		board:     h.board,
 		summaries: &h.summaries,
 	}

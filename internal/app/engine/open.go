@@ -28,6 +28,8 @@ type Options struct {
 	Notify func(Status)
 	// Partial asks for snapshots while the trace loads.
 	Partial bool
+
+	isForJobs bool // the trace is opened by a worker
 }
 
 // A Handle is a trace that is open or still loading.

@@ -6,13 +6,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/prvlens/prvlens/internal/base/tracefile"
-	"github.com/prvlens/prvlens/parser"
 	"github.com/prvlens/prvlens/analyzer"
 	"github.com/prvlens/prvlens/internal/app/view"
 	"github.com/prvlens/prvlens/internal/base/progress"
+	"github.com/prvlens/prvlens/internal/base/store/pile"
 	"github.com/prvlens/prvlens/internal/base/summary"
+	"github.com/prvlens/prvlens/internal/base/tracefile"
 	"github.com/prvlens/prvlens/internal/base/workers"
+	"github.com/prvlens/prvlens/parser"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/timeline"
 	"github.com/prvlens/prvlens/trace"
@@ -107,11 +108,20 @@ var evaluateParts = workers.Declare("summary", func(l *localTrace, ctx context.C
 func indexOnWorkers(ctx context.Context, path string) (notice string) {
 	ctx = withWorkers(progress.Doing(ctx, "Reading "+tracefile.ShortName(path)), traceID{})
 	count := workers.Count(ctx)
-	if count == 0 || !isSameEverywhere(path) {
+	if count == 0 || !isSameEverywhere(path) || sizeOf(inputFiles(path)) < pile.ShelfAbove {
 		return ""
 	}
 	notices, _ := indexParts(process{}, ctx, indexing{Path: path, Tasks: count})
 	return strings.Join(slices.Concat(notices...), "; ")
+}
+
+func sizeOf(files []string) (size int64) {
+	for _, file := range files {
+		if info, err := os.Stat(file); err == nil {
+			size += info.Size()
+		}
+	}
+	return size
 }
 
 // isSameEverywhere reports whether a path gives a worker what it gives this process. A pipe or /dev/stdin does not.

@@ -29,7 +29,11 @@ func PrepareRuns(ctx context.Context, paths []string) {
 }
 
 var askPrepareRuns = aboutFile("prepare runs", func(ctx context.Context, _ string, paths []string) ([]struct{}, error) {
-	return prepareRuns(process{}, withWorkers(ctx, traceID{}), paths)
+	c := currentCrew()
+	if c == nil {
+		return nil, nil
+	}
+	return prepareRuns(process{}, workers.With(ctx, team{crew: c, hasUnevenJobs: true}), paths)
 })
 
 var prepareRuns = workers.Declare("runs", func(p process, ctx context.Context, paths []string) ([]struct{}, error) {

@@ -69,9 +69,6 @@ func (l *localTrace) do(ctx context.Context, job *workers.Job) ([]byte, error) {
 	case reflect.TypeFor[*trace.Trace]():
 		return job.Do(ctx, l.trace)
 	}
-	if !diagnosis.IsKept(l.trace) {
-		return nil, errors.New("the cache folder has no room for the diagnosis")
-	}
 	return withAnalysis(ctx, l, func(a *diagnosis.Analysis) ([]byte, error) {
 		if job.Subject() == reflect.TypeFor[*waits.Analysis]() {
 			return job.Do(ctx, a.Analysis)
@@ -113,7 +110,7 @@ func (w *workedOn) handleOf(id traceID) *Handle {
 		t = w.traces[i]
 		w.traces = slices.Delete(w.traces, i, i+1)
 	} else {
-		t.handle = Open(context.Background(), id.Path, Options{})
+		t.handle = Open(context.Background(), id.Path, Options{isForJobs: true})
 	}
 	w.traces = append(w.traces, t)
 	if len(w.traces) > maxWorkedOn {

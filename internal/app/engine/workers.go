@@ -90,6 +90,8 @@ func withWorkers(ctx context.Context, id traceID) context.Context {
 type team struct {
 	crew  *crew.Crew
 	trace traceID
+	// hasUnevenJobs says that a job which takes longer than the others is no sign of a stall.
+	hasUnevenJobs bool
 }
 
 // Size implements [workers.Team].
@@ -107,7 +109,7 @@ func (t team) Run(ctx context.Context, jobs []*workers.Job) [][]byte {
 			return jobCall.send(ctx, link, assignment{Trace: t.trace, Job: job}, follow)
 		}
 	}
-	return t.crew.Run(ctx, calls)
+	return t.crew.Run(ctx, calls, !t.hasUnevenJobs)
 }
 
 // follower returns a function that adds the progress of one of some jobs to a task. Two workers may report to it.

@@ -59,7 +59,7 @@ func keepReading(ctx context.Context, tr *trace.Trace, tasks workers.Share) erro
 		r.threads = append(r.threads, threadReading{Thread: t, ties: t.ties, explained: l.explained[thread]})
 	}
 	r.lists = lists.Catalog()
-	slotOfReading(tr, tasks).Keep(pages, r)
+	slotOfReading(tr, tasks).HandOver(pages, r)
 	return nil
 }
 
@@ -81,12 +81,10 @@ func (s *source) gather(ctx context.Context) (results []taskResult, _ error) {
 
 // takeShare takes the reading of some tasks off the shelf, or else reads them.
 func (s *source) takeShare(ctx context.Context, tasks workers.Share) ([]taskResult, error) {
-	slot := slotOfReading(s.run.trace, tasks)
-	pages, r, isKept := slot.Open()
+	pages, r, isKept := slotOfReading(s.run.trace, tasks).Take()
 	if !isKept {
 		return s.readShare(ctx, tasks)
 	}
-	slot.Remove()
 	s.run.Scratch.Annex(paged.Open(pages, r.lists))
 	s.adopt(&r, tasks)
 	return r.tasks, nil

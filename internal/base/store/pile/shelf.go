@@ -109,7 +109,7 @@ func (s Slot[D]) Open() (_ *Pile, directory D, ok bool) {
 	if err != nil {
 		return nil, directory, false
 	}
-	p := &Pile{segments: []segment{{file: file}}, onDamage: s.Remove}
+	p := &Pile{segments: []segment{{file: file}}, onDamage: s.remove}
 	directory, err = s.readDirectory(p, file)
 	if err != nil {
 		_ = p.Close() // It was only read.
@@ -118,8 +118,7 @@ func (s Slot[D]) Open() (_ *Pile, directory D, ok bool) {
 	return p, directory, true
 }
 
-// Remove empties the slot. A pile that is open stays readable.
-func (s Slot[D]) Remove() { _ = s.shelf.folder.Remove(s.key) } // Another program may have been faster.
+func (s Slot[D]) remove() { _ = s.shelf.folder.Remove(s.key) } // Another program may have been faster.
 
 func (s Slot[D]) readDirectory(p *Pile, file *os.File) (none D, _ error) {
 	var f footer
@@ -155,6 +154,19 @@ func (s Slot[D]) Keep(p *Pile, directory D) {
 		return
 	}
 	folder.Trim(limit.Bytes, s.shelf.trace)
+}
+
+// HandOver is like Keep for a pile that another process is about to take. That is scratch, so it evicts nothing.
+func (s Slot[D]) HandOver(p *Pile, directory D) {
+	if draft, _, err := s.complete(p, directory); err == nil && draft != nil {
+		_ = draft.Publish(s.key) // The other process then does the work itself.
+	}
+}
+
+// Take is like Open, and empties the slot.
+func (s Slot[D]) Take() (_ *Pile, directory D, ok bool) {
+	defer s.remove()
+	return s.Open()
 }
 
 // complete writes the directory and the footer. It returns the draft that has

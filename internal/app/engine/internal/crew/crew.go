@@ -126,8 +126,10 @@ func (c *Crew) recruit(w *worker, number int) {
 		}
 		return
 	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	w.link = link
-	w.change(func(s *State) { *s = State{Node: greeting.Node, Cores: greeting.Cores, Condition: Idle} })
+	w.state = State{Node: greeting.Node, Cores: greeting.Cores, Condition: Idle}
 }
 
 // Close ends all workers and their job steps.
@@ -180,11 +182,7 @@ func (c *Crew) able() []*worker {
 
 // setAside gives a worker no jobs until it answers again.
 func (c *Crew) setAside(w *worker) {
-	w.change(func(s *State) {
-		if s.Condition == Idle {
-			s.Condition = Stalled
-		}
-	})
+	w.change(func(s *State) { s.Condition = Stalled })
 	go func() {
 		<-w.ready
 		if w.link == nil {
@@ -226,8 +224,7 @@ func problemOf(err error) string {
 func (w *worker) look() State {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	hasLink := w.state.Condition == Idle || w.state.Condition == Stalled
-	if hasLink && !w.link.IsUp() {
+	if w.link != nil && w.state.Condition != Lost && !w.link.IsUp() {
 		w.state.Condition = Lost
 		w.state.Problem = "the connection was lost"
 	}

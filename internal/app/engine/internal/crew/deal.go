@@ -25,10 +25,10 @@ const (
 // Run gives each job to a worker, and returns the results. That of a job is nil if it fails,
 // or if no worker is left for it.
 //
-// The job of a worker that dies goes to another. One that takes much longer than the rest is
+// The job of a worker that dies goes to another. If the jobs are even, one that takes much longer than the rest is
 // also given to a worker that has finished, and the first result counts. That needs no
 // guess at why a node is slow, and costs only time that would have been idle.
-func (c *Crew) Run(ctx context.Context, jobs []Job) [][]byte {
+func (c *Crew) Run(ctx context.Context, jobs []Job, areEven bool) [][]byte {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	d := &deal{crew: c, ctx: ctx, jobs: jobs, idle: c.able(), results: make([][]byte, len(jobs)), attempts: make([]int, len(jobs))}
@@ -43,7 +43,9 @@ func (c *Crew) Run(ctx context.Context, jobs []Job) [][]byte {
 		case a := <-d.ended:
 			d.finish(a)
 		case <-time.After(MinPatience / 4):
-			d.repeatOverdue()
+			if areEven && d.longest > 0 {
+				d.repeatOverdue()
+			}
 		}
 	}
 	return d.results
@@ -123,9 +125,13 @@ func (d *deal) finish(a *attempt) {
 		}
 		return
 	}
-	d.results[a.job] = a.result
-	d.longest = max(d.longest, time.Since(a.started))
 	d.idle = append(d.idle, a.worker)
+	if a.err != nil {
+		d.attempts[a.job] = maxAttempts // A rival may still succeed, and else the job is left undone.
+		return
+	}
+	d.results[a.job] = a.result
+	d.longest = max(d.longest, time.Since(a.started), time.Nanosecond)
 	d.running = slices.DeleteFunc(d.running, func(other *attempt) bool { return other.job == a.job })
 	for _, rival := range rivals {
 		rival.cancel()
