@@ -144,7 +144,8 @@ func (ix index) decode(ctx context.Context, file *os.File) (_ entry, ok bool) {
 	if err := gob.NewDecoder(bytes.NewReader(label.Description)).Decode(&e.findings); err != nil {
 		return entry{}, false
 	}
-	return e, e.isPlan() || threadsOf(ix.infoOf(e)) == records.Threads()
+	isOfUnknownThreads := e.Notes != nil && ix.format.Discovers // Only all parts together tell them.
+	return e, e.isPlan() || isOfUnknownThreads || threadsOf(ix.infoOf(e)) == records.Threads()
 }
 
 func (ix index) infoOf(e entry) *trace.Info {

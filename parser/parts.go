@@ -217,7 +217,6 @@ func (g *gathering) join() (r reading, err error) {
 		notes = append(notes, e.Notes)
 		r.changed = r.changed || e.changed
 	}
-	r.info = g.input.Describe().Info
 	r.records, err = store.Join(stores)
 	if err != nil {
 		return reading{}, err
@@ -226,6 +225,7 @@ func (g *gathering) join() (r reading, err error) {
 	if err != nil {
 		return reading{}, err
 	}
+	r.info = g.input.Describe().Info // Some formats know it only now.
 	if r.records.Counts == (store.Counts{}) {
 		return reading{}, g.noRecords(r.warnings)
 	}

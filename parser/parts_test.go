@@ -19,6 +19,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/prvlens/prvlens/internal/base/extrae"
 	"github.com/prvlens/prvlens/internal/base/prvtext"
 	"github.com/prvlens/prvlens/internal/base/store"
 	"github.com/prvlens/prvlens/internal/base/store/cache"
@@ -42,6 +43,7 @@ func newPartsSite(t *testing.T) *site {
 func answers(t testing.TB, tr *trace.Trace) []string {
 	t.Helper()
 	lines := append([]string{fmt.Sprint(tr.Counts, tr.End, tr.EventTypes, tr.ThreadsOn(1))}, tr.Warnings...)
+	lines = append(lines, fmt.Sprint(tr.Names, tr.Labels.Types, tr.Communicators))
 	all := tr.Select(func(uint32) bool { return true })
 	for thread := range tr.Count(trace.Thread) {
 		var data []byte
@@ -57,6 +59,11 @@ func answers(t testing.TB, tr *trace.Trace) []string {
 		}))
 		check(t, each(tr.Events(t.Context(), thread, 0, all), func(e trace.Event) {
 			add(e.Order, e.Time, int64(e.Type), e.Value, int64(e.CPU), int64(e.Pair))
+			if e.Type == extrae.Arguments && e.Order%50 == 0 {
+				text, err := tr.Text(e.Value)
+				check(t, err)
+				data = append(data, text...)
+			}
 		}))
 		check(t, each(tr.Points(t.Context(), thread, 0, ^trace.PointKind(0)), func(p trace.Point) {
 			m := p.Message
@@ -353,9 +360,23 @@ func TestArchiveInParts(t *testing.T) {
 	wantLines(t, got, want...)
 }
 
+func TestFolderOfRanksInParts(t *testing.T) {
+	s := newPartsSite(t)
+	s.path = tracetest.Path("testdata/captures/gloo-4")
+	want := s.alone()
+	s.runTasks(3)
+	s.wantAnswers(want, false)
+	for _, part := range s.parts(2 * 3)[:4] {
+		check(t, os.Remove(part))
+	}
+	got, _ := s.answers()
+	wantLines(t, got, want...)
+}
+
 func TestRealTracesInParts(t *testing.T) {
 	for _, name := range []string{
 		"recorded/otf2/stencil", "public/otf2/mpi-128", "public/otf2/gpu-mi300", "public/gpu/otf2-openacc-cloverleaf", "recorded/stencil",
+		"public/gpu/kineto-dlrm-8", "public/gpu/json-dftracer-8", "public/gpu/nsys-nccl-2-nodes", "recorded/nsys-mpi-4",
 	} {
 		t.Run(name, func(t *testing.T) { wantSameInParts(t, tracetest.Shared(t, name)) })
 	}

@@ -75,6 +75,13 @@ func (t *stringTable) remember(text string, id int64, maxRecent int) {
 	t.recentBytes += len(text) + mapEntryBytes
 }
 
+// Strings returns the number of strings so far.
+func (b *Builder) Strings() int64 {
+	b.stringsMu.Lock()
+	defer b.stringsMu.Unlock()
+	return b.strings.count
+}
+
 // stringBlocks returns the blocks of all strings so far.
 func (b *Builder) stringBlocks() ([]Block, error) {
 	b.stringsMu.Lock()
@@ -122,7 +129,7 @@ func (s *Store) Text(id int64) (_ string, err error) {
 
 	d := decoders.Get().(*decoder)
 	defer s.release(d, &err)
-	r, err := s.read(b, &d.bytes)
+	r, err := s.holder(b).read(b, &d.bytes)
 	if err != nil {
 		return "", err
 	}

@@ -19,6 +19,7 @@ const (
 
 // A File takes the content of one file, in any order, from one goroutine at a time. Its methods
 // return no errors: a full disk or a limit ends the reader through [panics.Fail].
+// The fields that are not sent are those that [keptFile] brings back, or that only reading needs.
 type File struct {
 	// ClockBase is added to all times of the file. With it they should count from 1970, if the file tells how.
 	ClockBase int64
@@ -29,20 +30,20 @@ type File struct {
 	// OnlyGroup is the group of the collectives that name none. Set it if the job has no other.
 	OnlyGroup *Group
 
-	run      *run
-	member   member
-	sorters  *sorters // nil once the file is finished
+	run      *run     `wire:"-"`
+	member   member   `wire:"-"`
+	sorters  *sorters `wire:"-"` // nil once the file is finished
 	warnings []importer.Warning
 
 	rows       []*Row
 	groups     []*Group
-	groupByKey map[string]*Group
+	groupByKey map[string]*Group `wire:"-"`
 	labels     map[uint32]string
 	names      fileNames
-	arguments  *store.StringSeries
+	arguments  *store.StringSeries `wire:"-"`
 	counters   map[Name]*counterRange
 	// unsortedEndpoints is nil unless the file has messages.
-	unsortedEndpoints *paged.Sorter[endpoint]
+	unsortedEndpoints *paged.Sorter[endpoint] `wire:"-"`
 
 	// These fields are the first time other than 0, and the last time.
 	firstTime, lastTime int64
@@ -51,10 +52,10 @@ type File struct {
 
 	// These fields are set when the file is finished.
 	processes []*Process
-	items     paged.List[item]
-	works     paged.List[work]
-	flows     paged.List[flow]
-	endpoints paged.List[endpoint]
+	items     paged.List[item]     `wire:"-"`
+	works     paged.List[work]     `wire:"-"`
+	flows     paged.List[flow]     `wire:"-"`
+	endpoints paged.List[endpoint] `wire:"-"`
 	ends      map[*Process]*collectiveEnds
 
 	// These fields are set between the passes.

@@ -13,7 +13,7 @@ import (
 
 const (
 	// version changes whenever the same content would give other records, so that old indexes are rebuilt.
-	version = 1
+	version = 2
 	// compressionRatio is about how much larger a compressed file is when unpacked.
 	compressionRatio = 12
 )

@@ -18,9 +18,9 @@ type Process struct {
 	// Name names the task in a file that has only slices.
 	Name string
 
-	file *File
+	file *File  `wire:"-"`
 	task int    // its row
-	rows []*Row // those that have records
+	rows []*Row `wire:"-"` // those that have records
 }
 
 // A Row is a thread of a host, a stream of a device, or the place of a process's

@@ -56,13 +56,23 @@ func (t *nameTable) add(text string) (_ *sharedName, fits bool) {
 		return name, true
 	}
 	if len(t.byText) >= maxNames || t.bytes >= maxNamesBytes {
-		t.overflow = cmp.Or(t.overflow, &sharedName{text: overflowLabel})
-		return t.overflow, false
+		return t.overflowName(), false
 	}
 	name := &sharedName{text: text}
 	t.byText[text] = name
 	t.bytes += len(text)
 	return name, true
+}
+
+func (t *nameTable) overflowName() *sharedName {
+	t.overflow = cmp.Or(t.overflow, &sharedName{text: overflowLabel})
+	return t.overflow
+}
+
+// adopt returns the table's own name for that of another table.
+func (t *nameTable) adopt(other *sharedName) *sharedName {
+	name, _ := t.add(other.text)
+	return name
 }
 
 func (t *nameTable) addUses(uses map[nameUse]bool) {
@@ -86,7 +96,7 @@ func compareNames(a, b *sharedName) int { return strings.Compare(a.text, b.text)
 
 // fileNames are the names of one file, which finds them without a lock.
 type fileNames struct {
-	table    *nameTable
+	table    *nameTable `wire:"-"`
 	list     []fileName // by Name
 	byText   map[string]Name
 	overflow Name

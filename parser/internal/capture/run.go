@@ -71,22 +71,26 @@ func (r *run) warn(format string, args ...any) {
 }
 
 func (r *run) Read(ctx context.Context, out importer.Output) (importer.Result, error) {
-	var noShelf *pile.Shelf
 	r.out = out
 	r.names = newNameTable()
-	r.lists = paged.NewStore(ctx, noShelf.NewPile(), pageSize)
+	r.lists = newLists(ctx)
 	defer r.lists.Close()
 
-	if err := r.readFiles(ctx); err != nil {
+	files, err := r.readFiles(ctx, r.members)
+	if err != nil {
 		return importer.Result{}, err
 	}
+	r.choose(files)
 	if len(r.files) == 0 {
 		return importer.Result{Warnings: r.warnings}, nil
 	}
 	if err := r.plan(); err != nil {
 		return importer.Result{}, err
 	}
-	if err := r.writeFiles(ctx); err != nil {
+	if err := r.addThreads(); err != nil {
+		return importer.Result{}, err
+	}
+	if err := r.writeFiles(ctx, r.files); err != nil {
 		return importer.Result{}, err
 	}
 	if err := r.writeMessages(ctx); err != nil {
@@ -94,6 +98,11 @@ func (r *run) Read(ctx context.Context, out importer.Output) (importer.Result, e
 	}
 	after, err := r.survey(ctx)
 	return importer.Result{Warnings: r.warnings, Changed: after.Identity != r.source.Identity}, err
+}
+
+func newLists(ctx context.Context) *paged.Store {
+	var noShelf *pile.Shelf
+	return paged.NewStore(ctx, noShelf.NewPile(), pageSize)
 }
 
 // inParallel calls work for each number below count. Each goroutine gets its function from newWorker.
@@ -122,14 +131,14 @@ func filesAtOnce(files int) int {
 	return max(1, min(files, maxFilesAtOnce, runtime.GOMAXPROCS(0), int(room.Memory()/memoryPerFile)))
 }
 
-// readFiles is the first pass.
-func (r *run) readFiles(ctx context.Context) error {
-	files := make([]*File, len(r.members))
+// readFiles is the first pass. It leaves out the members that prove to be unrelated.
+func (r *run) readFiles(ctx context.Context, members []member) ([]*File, error) {
+	files := make([]*File, len(members))
 	err := inParallel(ctx, len(files), func(ctx context.Context) func(int) error {
 		s := newSorters()
 		return func(i int) (err error) {
-			files[i], err = r.readFile(ctx, r.members[i], s)
-			if _, isUnrelated := errors.AsType[Unrelated](err); isUnrelated && r.members[i].name != "" {
+			files[i], err = r.readFile(ctx, members[i], s)
+			if _, isUnrelated := errors.AsType[Unrelated](err); isUnrelated && members[i].name != "" {
 				s = newSorters() // They may hold some of its records.
 				return nil
 			}
@@ -137,10 +146,16 @@ func (r *run) readFiles(ctx context.Context) error {
 		}
 	})
 	if err != nil {
-		return err
+		return nil, err
 	}
-	r.choose(slices.DeleteFunc(files, func(f *File) bool { return f == nil }))
-	return nil
+	files = slices.DeleteFunc(files, func(f *File) bool { return f == nil })
+	for _, f := range files {
+		f.argumentsShift, err = f.arguments.Publish()
+		if err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
 }
 
 func (r *run) readFile(ctx context.Context, m member, s *sorters) (*File, error) {
@@ -212,16 +227,12 @@ func (r *run) plan() error {
 	if err := r.alignClocks(); err != nil {
 		return err
 	}
-	for _, f := range r.files {
-		shift, err := f.arguments.Publish()
-		if err != nil {
-			return err
-		}
-		f.argumentsShift = shift
-		r.records += f.records()
-	}
 	r.placed = r.placeMembers()
 	r.info = r.describe()
+	return nil
+}
+
+func (r *run) addThreads() error {
 	for range r.info.Count(trace.Thread) {
 		if _, err := r.out.Builder.AddThread(); err != nil {
 			return err
@@ -231,10 +242,13 @@ func (r *run) plan() error {
 }
 
 // writeFiles is the second pass.
-func (r *run) writeFiles(ctx context.Context) error {
-	return inParallel(ctx, len(r.files), func(context.Context) func(int) error {
+func (r *run) writeFiles(ctx context.Context, files []*File) error {
+	for _, f := range files {
+		r.records += f.records()
+	}
+	return inParallel(ctx, len(files), func(context.Context) func(int) error {
 		out := r.out.Builder.NewWriter()
-		return func(i int) error { return r.files[i].write(out) }
+		return func(i int) error { return files[i].write(out) }
 	})
 }
 
