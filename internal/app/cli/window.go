@@ -79,5 +79,8 @@ func checkArgument(cmd *cobra.Command, path string) error {
 	if errors.Is(err, os.ErrNotExist) && filepath.Ext(path) == "" {
 		return fmt.Errorf("%q is no command or file", path)
 	}
+	if pathErr, ok := errors.AsType[*os.PathError](err); ok {
+		pathErr.Op = "open" // Windows would name its system call.
+	}
 	return fail(err)
 }

@@ -125,11 +125,12 @@ func describeFrame(f stack.Frame) string {
 func scrollSideways(list *kit.List, column *int) {
 	const columnsPerNotch = 8
 	scrollDown := list.OnWheel
+	var columns kit.Steps
 	list.OnWheel = func(at image.Point, right, up float64) {
 		if kit.Mods()&fyne.KeyModifierShift != 0 {
 			right, up = right-up, 0
 		}
-		*column = max(0, *column+int(columnsPerNotch*right))
+		*column = max(0, *column+columns.Add(columnsPerNotch*right))
 		scrollDown(at, 0, up)
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/prvlens/prvlens/internal/app/debug"
 	"github.com/prvlens/prvlens/internal/app/live/stack"
 	"github.com/prvlens/prvlens/internal/base/ink"
+	"github.com/prvlens/prvlens/ui/internal/keyname"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 )
 
@@ -58,7 +59,7 @@ func newSourcePanel(w *Window) *sourcePanel {
 	}
 	scrollSideways(p.list, &p.column)
 	w.hintOn(p.list, p.describe)
-	open := w.newTool(nil, "Open file…", "Show another source file of the program (Ctrl+O)", p.pickFile)
+	open := w.newTool(nil, "Open file…", keyname.Local("Show another source file of the program (Ctrl+O)"), p.pickFile)
 	p.title.reserved = open.MinSize().Width
 	p.content = container.NewBorder(container.NewStack(p.title.Surface, container.NewBorder(nil, nil, nil, open)), nil, nil, nil, p.list.Surface)
 	return p

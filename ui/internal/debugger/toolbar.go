@@ -14,6 +14,7 @@ import (
 	"github.com/prvlens/prvlens/internal/app/debug"
 	"github.com/prvlens/prvlens/internal/app/live/stack"
 	"github.com/prvlens/prvlens/internal/base/ink"
+	"github.com/prvlens/prvlens/ui/internal/keyname"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 )
 
@@ -171,6 +172,6 @@ func (t *toolbar) hoverStrip(at image.Point) {
 		t.w.hint("")
 		return
 	}
-	t.w.hint(fmt.Sprintf("Rank %d, process %d on %s, %s  ·  Click to choose it alone; Ctrl adds or removes it, and Shift takes a range",
+	t.w.hint(fmt.Sprintf(keyname.Local("Rank %d, process %d on %s, %s  ·  Click to choose it alone; Ctrl adds or removes it, and Shift takes a range"),
 		r.Number, r.PID, r.Host, r.Doing()))
 }

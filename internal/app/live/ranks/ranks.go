@@ -16,7 +16,7 @@ import (
 )
 
 // ErrNeedsLinux is the error on any other system.
-var ErrNeedsLinux = errors.New("looking into a running job needs Linux")
+var ErrNeedsLinux = errors.New("a running job is looked into only on Linux; from here, name its host, as HOST:PID or HOST:ID")
 
 // A Rank is one process of a job.
 type Rank struct {
