@@ -79,7 +79,7 @@ func TestWorkersNeedAJob(t *testing.T) {
 	t.Setenv("SLURM_JOB_ID", "")
 	for want, args := range map[string][]string{
 		"needs a Slurm job": {"info", tiny, "--workers=2"},
-		"needs --launch":    {"info", "h:run.prv", "--workers=2"},
+		"needs --launch":    {"info", "me@h:run.prv", "--workers=2"},
 		"must be from 0":    {"info", tiny, "--workers=-1"},
 	} {
 		if r := call(args...); r.status != wrongCall || !strings.Contains(r.stderr, want) {
