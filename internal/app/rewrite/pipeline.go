@@ -12,7 +12,7 @@ type pipeline struct {
 	workers panics.Group
 	write   func(piece []byte) error
 	written chan struct{} // closed when the last piece that was added has been written
-	buffers chan []byte // those that no piece is using
+	buffers chan []byte   // those that no piece is using
 }
 
 // newPipeline returns a pipeline that holds at most so many pieces.
