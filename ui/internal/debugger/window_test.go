@@ -191,7 +191,7 @@ func TestFindingACrash(t *testing.T) {
 	if r.banner.Text != want || r.source.list.Marked != r.line("crash")-1 || r.focus.Number != 1 {
 		t.Errorf("the banner says %q, with line %d of rank %d marked", r.banner.Text, r.source.list.Marked+1, r.focus.Number)
 	}
-	r.awaitValue("grid [1]")
+	r.awaitValue("grid [1] false 0x") // Until then the panel has the last stop, with main's own grid.
 	r.user.Click(r.pointOf(r.values.list, 0, 10))
 	r.awaitValue("grid->spacing [1] false 0.25\ngrid->field [1] false 0x0")
 	r.user.Click(r.pointOf(r.values.list, 0, 10))
