@@ -2,7 +2,6 @@ package debug
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -33,23 +32,12 @@ func (s *session) attach(ctx context.Context) error {
 }
 
 func findRanks(ctx context.Context, job Job) ([]node.Process, error) {
-	if job.Slurm != "" {
-		step, err := ranks.ParseStep(job.Slurm)
-		if err != nil {
-			return nil, err
-		}
-		return findInSlurm(ctx, step)
-	}
-	found, err := ranks.Under(job.PID)
-	if srun, ok := errors.AsType[*ranks.SrunError](err); ok {
-		step, err := ranks.StepOfSrun(ctx, srun.PID)
-		if err != nil {
-			return nil, err
-		}
-		return findInSlurm(ctx, step)
-	}
+	found, step, err := ranks.Locate(ctx, job.Slurm, job.PID)
 	if err != nil {
 		return nil, err
+	}
+	if found == nil {
+		return findInSlurm(ctx, step)
 	}
 	return node.ProcessesOf(*found), nil
 }

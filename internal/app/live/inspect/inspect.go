@@ -7,7 +7,6 @@ package inspect
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -120,23 +119,12 @@ type liveJob struct {
 }
 
 func find(ctx context.Context, t Target) (*liveJob, error) {
-	if t.Job != "" {
-		step, err := ranks.ParseStep(t.Job)
-		if err != nil {
-			return nil, err
-		}
-		return findInSlurm(ctx, step)
-	}
-	job, err := ranks.Under(t.PID)
-	if srun, isSrun := errors.AsType[*ranks.SrunError](err); isSrun {
-		step, err := ranks.StepOfSrun(ctx, srun.PID)
-		if err != nil {
-			return nil, err
-		}
-		return findInSlurm(ctx, step)
-	}
+	job, step, err := ranks.Locate(ctx, t.Job, t.PID)
 	if err != nil {
 		return nil, err
+	}
+	if job == nil {
+		return findInSlurm(ctx, step)
 	}
 	live := &liveJob{agents: &agent{jobs: []ranks.Job{*job}}, isLocal: true}
 	live.add(hostName(), *job)

@@ -27,6 +27,21 @@ type Step struct {
 // stepID matches "4711" and "4711.0", also for a task of an array or a part of a heterogeneous job.
 var stepID = regexp.MustCompile(`^(\d+(?:[_+]\d+)?)(?:\.(\d+))?$`)
 
+// Locate returns the job that a user means by a Slurm id, or else by a PID. Where
+// Slurm has started the ranks, the job is nil, and the step says where to ask for them.
+func Locate(ctx context.Context, id string, pid int) (*Job, Step, error) {
+	if id != "" {
+		step, err := ParseStep(id)
+		return nil, step, err
+	}
+	job, err := Under(pid)
+	if srun, isSrun := errors.AsType[*SrunError](err); isSrun {
+		step, err := StepOfSrun(ctx, srun.PID)
+		return nil, step, err
+	}
+	return job, Step{}, err
+}
+
 // ParseStep reads JOB or JOB.STEP.
 func ParseStep(id string) (Step, error) {
 	match := stepID.FindStringSubmatch(id)
