@@ -3,6 +3,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 	"github.com/prvlens/prvlens/internal/app/engine"
 	"github.com/prvlens/prvlens/internal/app/paramedir"
 	"github.com/prvlens/prvlens/internal/app/remote/askpass"
+	"github.com/prvlens/prvlens/internal/base/slurm"
 )
 
 // These are the exit statuses.
@@ -44,7 +46,7 @@ func Main(args []string, stdout, stderr io.Writer) int {
 }
 
 func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
-	runtime.GOMAXPROCS(min(allCores, defaultCores()))
+	runtime.GOMAXPROCS(min(allCores, cmp.Or(slurm.OwnCores(), defaultJobs)))
 	if isParamedir(args[0]) {
 		return paramedir.Run(ctx, args[1:], stdout, stderr)
 	}

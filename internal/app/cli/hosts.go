@@ -112,9 +112,9 @@ func (f *hostFlags) startWorkers(cmd *cobra.Command, isRemote bool) error {
 		return nil
 	case isRemote:
 		return errors.New("--workers needs --launch for a trace on another host, as in --launch 'srun -c 32' --workers 8")
-	case remote.IsSpareTask() && cmd.Name() == "serve":
+	case slurm.IsSpareTask() && cmd.Name() == "serve":
 		return nil
-	case remote.IsSpareTask():
+	case slurm.IsSpareTask():
 		return errors.New("--workers starts its own tasks, so run just one prvlens, without srun")
 	}
 	err := engine.StartWorkers(f.Workers)

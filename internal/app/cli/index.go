@@ -8,6 +8,7 @@ import (
 
 	"github.com/prvlens/prvlens/internal/app/engine"
 	"github.com/prvlens/prvlens/internal/app/view"
+	"github.com/prvlens/prvlens/internal/base/slurm"
 	"github.com/prvlens/prvlens/internal/base/store"
 	"github.com/prvlens/prvlens/parser"
 )
@@ -34,7 +35,7 @@ func indexCommand() *cobra.Command {
 			}
 			requests = append(requests, request)
 		}
-		p := preparation{cmd: cmd, task: slurmTask(), requests: requests, withDiagnosis: *withDiagnosis}
+		p := preparation{cmd: cmd, task: slurm.OwnTask(), requests: requests, withDiagnosis: *withDiagnosis}
 		err := p.run(args[0])
 		if f, ok := errors.AsType[failed](err); ok && errors.Is(f.error, store.ErrDamaged) {
 			return p.run(args[0]) // The damaged file is gone now.
@@ -47,15 +48,15 @@ func indexCommand() *cobra.Command {
 // A preparation computes a task's share of all that is worth keeping of a trace.
 type preparation struct {
 	cmd           *cobra.Command
-	task          task
+	task          slurm.Task
 	requests      []view.Request
 	withDiagnosis bool
 }
 
 func (p *preparation) run(path string) error {
-	if p.task.count > 1 {
+	if p.task.Count > 1 {
 		opts := parser.Options{Notice: func(notice string) { p.cmd.PrintErrln("note:", harmless(notice)) }}
-		if err := parser.IndexShare(p.cmd.Context(), path, p.task.number, p.task.count, opts); err != nil {
+		if err := parser.IndexShare(p.cmd.Context(), path, p.task.Number, p.task.Count, opts); err != nil {
 			return fail(err)
 		}
 	}
@@ -70,7 +71,7 @@ func (p *preparation) run(path string) error {
 
 // warn leaves the warnings to the first task, since all have the same.
 func (p *preparation) warn(warnings []string) {
-	if p.task.number == 0 {
+	if p.task.Number == 0 {
 		warn(p.cmd, warnings)
 	}
 }
@@ -86,8 +87,8 @@ func (p *preparation) prepareViews(s *engine.Snapshot) error {
 			return err
 		}
 		p.warn(warnings)
-		if p.task.count > 1 {
-			err = s.PreparePart(p.cmd.Context(), &v, p.task.number, p.task.count)
+		if p.task.Count > 1 {
+			err = s.PreparePart(p.cmd.Context(), &v, p.task.Number, p.task.Count)
 		} else {
 			err = s.Prepare(p.cmd.Context(), &v)
 		}
@@ -99,7 +100,7 @@ func (p *preparation) prepareViews(s *engine.Snapshot) error {
 }
 
 func (p *preparation) prepareDiagnosis(s *engine.Snapshot) error {
-	if !p.withDiagnosis || p.task.number > 0 {
+	if !p.withDiagnosis || p.task.Number > 0 {
 		return nil
 	}
 	ctx := p.cmd.Context()

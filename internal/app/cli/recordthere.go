@@ -43,7 +43,7 @@ func (f *recordFlags) recordThere(cmd *cobra.Command) error {
 func shellLine(words []string) string {
 	var quoted []string
 	for _, word := range words {
-		quoted = append(quoted, "'"+strings.ReplaceAll(word, "'", `'\''`)+"'")
+		quoted = append(quoted, remote.Quote(word))
 	}
 	return strings.Join(quoted, " ")
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/prvlens/prvlens/internal/app/debug"
 	"github.com/prvlens/prvlens/internal/app/engine"
 	"github.com/prvlens/prvlens/internal/app/remote"
+	"github.com/prvlens/prvlens/internal/base/slurm"
 )
 
 func serveCommand() *cobra.Command {
@@ -20,7 +21,7 @@ func serveCommand() *cobra.Command {
 			"ssh when it is given a trace as HOST:PATH, so there is no need to type it. It opens no port.",
 		Args: needs(),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if remote.IsSpareTask() {
+			if slurm.IsSpareTask() {
 				return nil
 			}
 			// A dropped link must leave time to remove scratch files and to cancel a job.

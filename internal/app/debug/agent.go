@@ -13,6 +13,7 @@ import (
 
 	"github.com/prvlens/prvlens/internal/app/debug/node"
 	"github.com/prvlens/prvlens/internal/app/live/ranks"
+	"github.com/prvlens/prvlens/internal/app/remote"
 )
 
 // An agent is the session's end of the helper that runs the gdbs of one node.
@@ -49,12 +50,12 @@ func agentCommand(ctx context.Context, p node.Process) (*exec.Cmd, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case p.Host == node.Hostname():
+	case p.Host == ranks.Hostname():
 		return exec.CommandContext(ctx, words[0], words[1:]...), nil
 	case p.Job != "":
 		return ranks.NodeCommand(ctx, p.Job, p.Host, words...), nil
 	}
-	words[0] = "'" + strings.ReplaceAll(words[0], "'", `'\''`) + "'" // A shell reads it there.
+	words[0] = remote.Quote(words[0]) // A shell reads it there.
 	return exec.CommandContext(ctx, "ssh", "-T", "-x", "-o", "BatchMode=yes", "--", p.Host, strings.Join(words, " ")), nil
 }
 

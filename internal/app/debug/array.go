@@ -10,7 +10,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/prvlens/prvlens/internal/app/live/stack"
+	"github.com/prvlens/prvlens/internal/base/numberset"
+	"github.com/prvlens/prvlens/internal/base/symbols"
 )
 
 // An ArrayQuestion asks for the numbers of an expression, such as field(1:50,2) or p[0]@n.
@@ -98,7 +99,7 @@ func (s *session) Array(ctx context.Context, q ArrayQuestion) (array Array, _ er
 
 func compareArrays(byRank map[int]printedArray) (array Array, _ error) {
 	areLabelsAlike := true
-	sets := stack.Partition(byRank, func(p printedArray) printedArray { return p })
+	sets := numberset.PartitionEqual(byRank)
 	for i, ranks := range sets {
 		printed := byRank[ranks[0]]
 		elements, err := parseElements(printed.text)
@@ -147,7 +148,7 @@ func (f frameOfRank) readArray(ctx context.Context, expression string) (printed 
 		}
 	}
 	expressions := []string{expression}
-	if isFortran(f.Frame(f.level).File) {
+	if symbols.IsFortran(f.Frame(f.level).File) {
 		expressions = append(expressions, "lbound("+expression+")")
 	}
 	results, err := f.evaluate(ctx, expressions, limits(maxBytes, MaxElements, "unlimited"), limits(usualBytes, usualElements, usualRepeats))

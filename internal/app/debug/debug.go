@@ -27,6 +27,7 @@ import (
 
 	"github.com/prvlens/prvlens/internal/app/live/stack"
 	"github.com/prvlens/prvlens/internal/app/remote"
+	"github.com/prvlens/prvlens/internal/base/numberset"
 )
 
 // DefaultRanks is the choice of a user who makes none. Each gdb takes some 50 MB, and
@@ -252,7 +253,7 @@ func Groups(ranks []Rank) []Group {
 		byNumber[r.Number] = r
 	}
 	var crashed, others []Group
-	for _, numbers := range stack.Partition(byNumber, func(r Rank) string { return r.Doing() + r.Brief().Key() }) {
+	for _, numbers := range numberset.Partition(byNumber, func(r Rank) string { return r.Doing() + r.Brief().Key() }) {
 		first := byNumber[numbers[0]]
 		group := Group{Ranks: numbers, Status: first.Status, Doing: first.Doing(), Stack: first.Brief()}
 		if first.Status == Crashed {

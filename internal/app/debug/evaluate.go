@@ -11,6 +11,7 @@ import (
 	"github.com/prvlens/prvlens/internal/app/debug/mi"
 	"github.com/prvlens/prvlens/internal/app/debug/node"
 	"github.com/prvlens/prvlens/internal/app/live/stack"
+	"github.com/prvlens/prvlens/internal/base/symbols"
 )
 
 // A frameOfRank is where a rank is asked.
@@ -71,7 +72,7 @@ func (f frameOfRank) evaluate(ctx context.Context, expressions, before, after []
 }
 
 func (f frameOfRank) evaluations(ctx context.Context, expressions []string) (commands []string, _ error) {
-	if isFortran(f.Frame(f.level).File) {
+	if symbols.IsFortran(f.Frame(f.level).File) {
 		return f.fortranEvaluations(ctx, expressions)
 	}
 	for _, expression := range expressions {

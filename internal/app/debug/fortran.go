@@ -9,9 +9,8 @@ import (
 	"strings"
 
 	"github.com/prvlens/prvlens/internal/app/debug/mi"
+	"github.com/prvlens/prvlens/internal/base/symbols"
 )
-
-var isFortran = regexp.MustCompile(`(?i)\.(f|for|ftn|fpp|f\d\d)$`).MatchString
 
 // isName matches a variable, or a member of one.
 var isName = regexp.MustCompile(`^[\w%:]+$`).MatchString
@@ -44,7 +43,7 @@ func (f frameOfRank) fortranEvaluations(ctx context.Context, expressions []strin
 // Until then the arrays among its arguments have no bounds, and gdb reads nonsense.
 func (r *rank) passFortranHeading(now Rank) (Rank, error) {
 	frame := now.Frame(0)
-	if now.Status != Stopped || now.Own != 0 || !isFortran(frame.File) {
+	if now.Status != Stopped || now.Own != 0 || !symbols.IsFortran(frame.File) {
 		return now, nil
 	}
 	entry, err := r.locate(mi.Quote("*" + frame.Function))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/prvlens/prvlens/internal/app/debug/mi"
 	"github.com/prvlens/prvlens/internal/app/live/stack"
+	"github.com/prvlens/prvlens/internal/base/symbols"
 )
 
 const (
@@ -171,7 +172,7 @@ func (s *session) Files(ctx context.Context, number int) (files []string, _ erro
 	result, err := all[i].gdb.Ask(ctx, "-file-list-exec-source-files")
 	for _, file := range result.Get("files").Items {
 		name := path.Clean(file.String("fullname"))
-		if path.IsAbs(name) && path.Ext(name) != "" && !(stack.Frame{File: name}).InLibraryHeader() {
+		if path.IsAbs(name) && path.Ext(name) != "" && !symbols.IsLibraryHeader(name) {
 			files = append(files, name)
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/prvlens/prvlens/internal/app/debug/mi"
-	"github.com/prvlens/prvlens/internal/app/live/stack"
+	"github.com/prvlens/prvlens/internal/base/numberset"
 )
 
 // A Scope is a frame of one rank, and the ranks to compare it with.
@@ -172,7 +172,7 @@ func compare(byRank map[int][]reading) (variables []Variable) {
 
 func valuesOf(byRank map[int]reading) (values []Value) {
 	withoutAddresses := func(r reading) string { return address.ReplaceAllString(r.shortText(), "0x…") }
-	sets := stack.Partition(byRank, withoutAddresses)
+	sets := numberset.Partition(byRank, withoutAddresses)
 	for i, ranks := range sets {
 		first := byRank[ranks[0]]
 		value := Value{Ranks: ranks, Text: first.shortText(), IsError: first.isError, IsOdd: isOdd(sets, i)}

@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
+	"github.com/prvlens/prvlens/internal/base/numberset"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -102,31 +103,26 @@ func (a *Analysis) stacks(time int64, atEnd bool) []Stack {
 		line  run.Line
 		doing string
 	}
-	var stacks []Stack
-	positions := map[place]int{}
+	steps := make([]run.Step, len(a.Threads))
+	places := map[int]place{}
 	for thread := range a.Threads {
 		step := a.stepAt(thread, time, atEnd)
 		if !runsCode(&step) && a.Kind(thread) == trace.DeviceStream {
 			step.Site = 0
 		}
-		key := place{path: a.PathOf(step.Site), line: a.Sites[step.Site].Line, doing: a.doing(thread, step)}
-		if _, known := positions[key]; !known {
-			s := Stack{Doing: key.doing, Frames: []string{}}
-			if runsCode(&step) {
-				s.Frames = a.Functions(key.path)
-				s.Frames[len(s.Frames)-1] = a.Place(step.Site)
-			}
-			positions[key] = len(stacks)
-			stacks = append(stacks, s)
+		steps[thread] = step
+		places[thread] = place{path: a.PathOf(step.Site), line: a.Sites[step.Site].Line, doing: a.doing(thread, step)}
+	}
+	var stacks []Stack
+	for _, threads := range numberset.PartitionEqual(places) {
+		step, at := steps[threads[0]], places[threads[0]]
+		s := Stack{Who: a.Who(threads...), Threads: threads, Doing: at.doing, Frames: []string{}}
+		if runsCode(&step) {
+			s.Frames = a.Functions(at.path)
+			s.Frames[len(s.Frames)-1] = a.Place(step.Site)
 		}
-		s := &stacks[positions[key]]
-		s.Threads = append(s.Threads, thread)
+		stacks = append(stacks, s)
 	}
-	for i := range stacks {
-		stacks[i].Who = a.Who(stacks[i].Threads...)
-	}
-	// The few that differ from the many are the ones to look at.
-	slices.SortStableFunc(stacks, func(a, b Stack) int { return len(a.Threads) - len(b.Threads) })
 	return stacks
 }
 

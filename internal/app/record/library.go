@@ -19,13 +19,11 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/prvlens/prvlens/internal/base/outfile"
+	"github.com/prvlens/prvlens/internal/base/symbols"
 )
 
 //go:embed recorder/*.c recorder/*.h
 var sources embed.FS
-
-// libraryName is how the importer knows the recorder's own frames.
-const libraryName = "libprvlens-recorder.so"
 
 // flagsVariable names more flags for the compiler, which a site may need.
 const flagsVariable = "PRVLENS_RECORDER_CFLAGS"
@@ -96,7 +94,7 @@ func (b build) cachePath() string {
 			fmt.Fprintln(key, target, stat.Size(), stat.ModTime().Unix())
 		}
 	}
-	return filepath.Join(cache, "prvlens-recorder", fmt.Sprintf("%.8x", key.Sum(nil)), libraryName)
+	return filepath.Join(cache, "prvlens-recorder", fmt.Sprintf("%.8x", key.Sum(nil)), symbols.RecorderLibrary)
 }
 
 // mpiCompilers returns those that there are, the likeliest first.
@@ -221,7 +219,7 @@ func (b build) compile(ctx context.Context, folder string) ([]byte, error) {
 	}
 	flags := slices.Concat(compileFlags, strings.Fields(os.Getenv(flagsVariable)))
 	// The linker drops MPI, to which nothing refers: the launcher and every shell load the library too.
-	link := slices.Concat(flags, []string{"-shared", "-o", libraryName})
+	link := slices.Concat(flags, []string{"-shared", "-o", symbols.RecorderLibrary})
 	compilers, compileCtx := errgroup.WithContext(ctx)
 	compilers.SetLimit(runtime.GOMAXPROCS(0))
 	for _, args := range c.compilations() {
@@ -235,5 +233,5 @@ func (b build) compile(ctx context.Context, folder string) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s cannot build the recorder: %w", c.path, err)
 	}
-	return os.ReadFile(filepath.Join(folder, libraryName))
+	return os.ReadFile(filepath.Join(folder, symbols.RecorderLibrary))
 }

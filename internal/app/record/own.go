@@ -11,6 +11,8 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/prvlens/prvlens/internal/app/live/ranks"
+	"github.com/prvlens/prvlens/internal/base/symbols"
 	"github.com/prvlens/prvlens/internal/base/tracefile"
 )
 
@@ -47,7 +49,7 @@ func (t *ownTracer) start(ctx context.Context, folder string, command []string) 
 // install writes the anchor, and the library, which other nodes can read where they can write their records.
 func (t *ownTracer) install(folder string, command []string) (variables []string, _ error) {
 	anchor := "prvlens recording 1\ncommand " + strings.ReplaceAll(strings.Join(command, " "), "\n", " ") + "\n"
-	library := filepath.Join(folder, libraryName)
+	library := filepath.Join(folder, symbols.RecorderLibrary)
 	for path, data := range map[string][]byte{anchorIn(folder): []byte(anchor), library: t.code} {
 		if _, err := os.Stat(path); err == nil {
 			continue // Another rank was first.
@@ -94,11 +96,6 @@ func (t *ownTracer) finish(_ context.Context, folder string) (string, error) {
 	return anchorIn(folder), err
 }
 
-// rankVariables are those in which launchers tell a process its rank.
-var rankVariables = []string{
-	"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "PALS_RANKID", "ALPS_APP_PE", "MV2_COMM_WORLD_RANK", "FLUX_TASK_RANK", "SLURM_PROCID",
-}
-
 // BecomeRank replaces this process by the program, as one rank of a job whose launcher has started
 // prvlens. It returns only with an error. No process is left to write the trace, so the raw folder is the result.
 func (r *Recorder) BecomeRank(output string) error {
@@ -136,22 +133,19 @@ func (r *Recorder) BecomeRank(output string) error {
 
 // claimRank keeps a job from adding its records to those of an earlier one.
 func claimRank(folder string) error {
-	for _, name := range rankVariables {
-		rank, isSet := os.LookupEnv(name)
-		if !isSet {
-			continue
-		}
-		// A rank makes its claim before its facts, so facts without any claim are those of an ordinary run.
-		facts, _ := fs.Glob(os.DirFS(folder), "*.facts")
-		claims, _ := fs.Glob(os.DirFS(folder), "rank-*")
-		if len(facts) > 0 && len(claims) == 0 {
-			return checkIsNew(folder)
-		}
-		err := os.Mkdir(filepath.Join(folder, "rank-"+filepath.Base(rank)), 0o777)
-		if errors.Is(err, fs.ErrExist) {
-			return checkIsNew(folder)
-		}
-		return err
+	rank, _, isNumbered := ranks.Own()
+	if !isNumbered {
+		return nil
 	}
-	return nil
+	// A rank makes its claim before its facts, so facts without any claim are those of an ordinary run.
+	facts, _ := fs.Glob(os.DirFS(folder), "*.facts")
+	claims, _ := fs.Glob(os.DirFS(folder), "rank-*")
+	if len(facts) > 0 && len(claims) == 0 {
+		return checkIsNew(folder)
+	}
+	err := os.Mkdir(filepath.Join(folder, fmt.Sprint("rank-", rank)), 0o777)
+	if errors.Is(err, fs.ErrExist) {
+		return checkIsNew(folder)
+	}
+	return err
 }

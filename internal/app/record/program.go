@@ -10,6 +10,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/prvlens/prvlens/internal/base/symbols"
 )
 
 // A program is what a command runs in the end, as far as its words show.
@@ -69,7 +71,7 @@ func inspect(ctx context.Context, folder string, command []string) (*program, er
 		return p, err
 	case !p.isScript && len(p.libraries) == 0:
 		return nil, fmt.Errorf("%s is linked statically, so no tracer can be loaded into it; link it with shared libraries", p.word)
-	case definesMPI(p.path):
+	case symbols.DefinesMPI(p.path):
 		return nil, fmt.Errorf("%s has MPI linked into it, so its calls cannot be seen; link it with MPI's shared library", p.word)
 	}
 	return p, nil
@@ -177,21 +179,9 @@ func librariesOf(ctx context.Context, path string) (libraries []library) {
 
 func mpiAmong(libraries []library) library {
 	for _, l := range libraries {
-		if strings.HasPrefix(l.name, "libmpi") && definesMPI(l.path) {
+		if strings.HasPrefix(l.name, "libmpi") && symbols.DefinesMPI(l.path) {
 			return l
 		}
 	}
 	return library{}
-}
-
-// definesMPI reports whether a file has MPI's own functions. The stubs of a serial build lack those of its interface for tools.
-func definesMPI(path string) bool {
-	file, err := elf.Open(path)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	exported, _ := file.DynamicSymbols()
-	own, _ := file.Symbols()
-	return slices.ContainsFunc(append(exported, own...), func(s elf.Symbol) bool { return s.Name == "PMPI_Init" && s.Section != elf.SHN_UNDEF })
 }

@@ -19,6 +19,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/prvlens/prvlens/internal/app/live/ranks"
 	"github.com/prvlens/prvlens/internal/app/rewrite"
 	"github.com/prvlens/prvlens/internal/base/tracefile"
 	"github.com/prvlens/prvlens/parser"
@@ -187,11 +188,7 @@ func (r *Recorder) launch(ctx context.Context, command, variables []string, t Te
 	}()
 	_ = cmd.Wait() // Its status tells.
 	close(ended)
-	const signalBase = 128
-	if end, isUnix := cmd.ProcessState.Sys().(syscall.WaitStatus); isUnix && end.Signaled() {
-		return signalBase + int(end.Signal()), nil
-	}
-	return cmd.ProcessState.ExitCode(), nil
+	return ranks.ExitStatus(cmd.ProcessState), nil
 }
 
 // errNothingRecorded is the error of a job that has left no files.

@@ -22,7 +22,7 @@ const installedEngine = `"$prvlens_engine"`
 // The copy gets its name only once it is whole and has been seen to run.
 func (d Dialer) installStep() string {
 	greeting := mark + saysEngine + " " + d.Build.Protocol + " "
-	fits := `"$prvlens_engine" serve </dev/null 2>/dev/null | grep ` + quote(greeting) + " >/dev/null"
+	fits := `"$prvlens_engine" serve </dev/null 2>/dev/null | grep ` + Quote(greeting) + " >/dev/null"
 	receive := []string{
 		"mkdir -p " + quotePath(InstallFolder),
 		"echo " + mark + saysReady,

@@ -28,13 +28,6 @@ func (l Launcher) environment() []string {
 	}
 }
 
-// IsSpareTask reports whether srun started this process beside a first task,
-// which is the engine. The tasks share their streams, so only one may speak.
-func IsSpareTask() bool {
-	task := os.Getenv("SLURM_PROCID")
-	return task != "" && task != "0"
-}
-
 // Relay runs this program with some arguments under a launcher. It is there to stop
 // the launcher when the input ends: a queued srun reads none, and ssh without a terminal sends no signal.
 func Relay(ctx context.Context, in io.Reader, out, errOut io.Writer, b Build, launcher Launcher, args ...string) error {

@@ -118,7 +118,7 @@ func TestQuote(t *testing.T) {
 				t.Skip(err)
 			}
 			remotetest.Start(t)
-			out, err := exec.Command(shell, "-c", inLoginShell("printf %s "+quote(text))).Output()
+			out, err := exec.Command(shell, "-c", inLoginShell("printf %s "+Quote(text))).Output()
 			if err != nil || !strings.HasSuffix(string(out), text) {
 				t.Errorf("got %q, %v", out, err)
 			}

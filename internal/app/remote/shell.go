@@ -36,17 +36,17 @@ func (s Settings) Check() error {
 	return nil
 }
 
-// quote makes one word of a text, for sh, csh and fish alike. The last two read ! and \ even within quotes.
-func quote(text string) string {
+// Quote makes one word of a text, for sh, csh and fish alike. The last two read ! and \ even within quotes.
+func Quote(text string) string {
 	return "'" + strings.NewReplacer(`'`, `'\''`, `!`, `'\!'`, `\`, `'\\'`).Replace(text) + "'"
 }
 
-// quotePath is like quote, but lets a leading ~/ mean the home.
+// quotePath is like [Quote], but lets a leading ~/ mean the home.
 func quotePath(path string) string {
 	if rest, found := strings.CutPrefix(path, "~/"); found {
-		return `"$HOME"/` + quote(rest)
+		return `"$HOME"/` + Quote(rest)
 	}
-	return quote(path)
+	return Quote(path)
 }
 
 // script returns the shell code that starts the engine. The code names no trace,
@@ -56,7 +56,7 @@ func (d Dialer) script() string {
 	orStop := func(word string) string { return " || { echo " + mark + word + "; exit 1; }" }
 	steps := []string{`echo "` + mark + saysPlatform + ` $(uname -sm)"`}
 	if s.Setup != "" {
-		steps = append(steps, "eval "+quote(s.Setup)+" </dev/null >&2"+orStop(saysNoSetup))
+		steps = append(steps, "eval "+Quote(s.Setup)+" </dev/null >&2"+orStop(saysNoSetup))
 	}
 	program := quotePath(s.program())
 	if s.Install {
@@ -71,7 +71,7 @@ func (d Dialer) script() string {
 		serve += fmt.Sprint(" --workers ", s.Workers)
 	}
 	if s.Launch != "" {
-		serve += " --launch=" + quote(s.Launch)
+		serve += " --launch=" + Quote(s.Launch)
 	}
 	steps = append(steps, "command -v "+program+" >/dev/null"+orStop(saysMissing), serve)
 	return strings.Join(steps, "; ")
@@ -100,7 +100,7 @@ func inLoginShell(script string) string {
 		"command -v bash >/dev/null && shell=bash",
 		`echo exec "$shell" -c '"$PRVLENS_START"' | "$shell" -lc "$PRVLENS_START"`,
 	}
-	return "exec sh -c " + quote(strings.Join(steps, "; ")) + " " + quote(script)
+	return "exec sh -c " + Quote(strings.Join(steps, "; ")) + " " + Quote(script)
 }
 
 // replacedShellProbe is the first line that a client sends. The command of

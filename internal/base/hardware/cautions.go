@@ -8,6 +8,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/prvlens/prvlens/internal/base/duration"
+	"github.com/prvlens/prvlens/internal/base/numberset"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -81,7 +82,7 @@ func (h *host) crowding() string {
 		if threads > confined {
 			who = fmt.Sprintf("%d threads of %s", threads, who)
 		}
-		return fmt.Sprintf("On %s, %s shared %s", h.name, who, coreList(set))
+		return fmt.Sprintf("On %s, %s shared %s", h.name, who, numberset.Named("core", set))
 	}
 	return ""
 }

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/prvlens/prvlens/internal/base/duration"
+	"github.com/prvlens/prvlens/internal/base/numberset"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -92,40 +92,20 @@ func hostsOf(job *trace.Job) (hosts []*host) {
 }
 
 func (h *host) cores() []int {
-	all := map[int]bool{}
+	var sets [][]int
 	for _, rank := range h.ranks {
-		for _, core := range rank.Cores {
-			all[core] = true
-		}
+		sets = append(sets, rank.Cores)
 	}
-	return slices.Sorted(maps.Keys(all))
+	return numberset.Union(sets...)
 }
 
 func (h *host) String() string {
 	text := fmt.Sprintf("%s: %s", h.name, english.Plural(len(h.ranks), "rank", ""))
 	if cores := h.cores(); len(cores) > 0 {
-		text += " on " + coreList(cores)
+		text += " on " + numberset.Named("core", cores)
 	}
 	if load := h.ranks[0].OtherLoad; load != nil {
 		text += fmt.Sprintf("; other programs used %.1f cores", *load)
 	}
 	return text
-}
-
-// coreList writes some cores as "cores 0-3,8".
-func coreList(cores []int) string {
-	var ranges []string
-	for first := 0; first < len(cores); {
-		last := first
-		for last+1 < len(cores) && cores[last+1] == cores[last]+1 {
-			last++
-		}
-		if last == first {
-			ranges = append(ranges, fmt.Sprint(cores[first]))
-		} else {
-			ranges = append(ranges, fmt.Sprint(cores[first], "-", cores[last]))
-		}
-		first = last + 1
-	}
-	return english.PluralWord(len(cores), "core", "") + " " + strings.Join(ranges, ",")
 }

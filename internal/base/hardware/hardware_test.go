@@ -19,9 +19,9 @@ func TestCautions(t *testing.T) {
 	for want, ranks := range map[string][]trace.Hardware{
 		"":                             {rank("a", 1, 0, 1), rank("a", 1, 0, 1), rank("b", 2, 0, 1), {}},
 		"On a, 2 ranks shared core 4.": {rank("a", 1, 4), rank("a", 1, 4), rank("a", 1, 0, 1, 2, 3)},
-		"On a, 4 threads of 1 rank shared cores 0-1,8, and likewise on 1 other node.": {rank("a", 4, 0, 1, 8), rank("b", 4, 0)},
-		"Other programs kept 3.0 cores of a busy.":                                    {busy},
-		"The ranks ran on unlike CPUs: X and Y.":                                      {rank("a", 1, 0), other},
+		"On a, 4 threads of 1 rank shared cores 0-1, 8, and likewise on 1 other node.": {rank("a", 4, 0, 1, 8), rank("b", 4, 0)},
+		"Other programs kept 3.0 cores of a busy.":                                     {busy},
+		"The ranks ran on unlike CPUs: X and Y.":                                       {rank("a", 1, 0), other},
 	} {
 		got := hardware.Cautions(&trace.Job{Ranks: ranks, ClockError: new(int64(5000))})
 		if want == "" && len(got) > 0 || want != "" && !slices.Equal(got, []string{want}) {

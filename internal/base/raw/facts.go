@@ -5,6 +5,8 @@ import (
 	"io/fs"
 	"slices"
 	"strconv"
+
+	"github.com/prvlens/prvlens/internal/base/numberset"
 )
 
 // A Process is one that was recorded. Its times are nanoseconds on its node's monotonic clock.
@@ -74,7 +76,7 @@ func readProcess(fsys fs.FS, path string) (*Process, error) {
 			p.Workers++
 			var cores []int
 			cores, err = parseCores(value)
-			workerCores = union(workerCores, cores)
+			workerCores = numberset.Union(workerCores, cores)
 		case key == "end":
 			p.HasEnd = true
 		}
@@ -89,7 +91,7 @@ func readProcess(fsys fs.FS, path string) (*Process, error) {
 	}
 	p.Rank = int(rank)
 	p.Size = int(size)
-	p.Cores = union(ownCores, workerCores)
+	p.Cores = numberset.Union(ownCores, workerCores)
 	return p, nil
 }
 
@@ -123,8 +125,4 @@ func parseCores(mask string) (cores []int, _ error) {
 		}
 	}
 	return cores, nil
-}
-
-func union(a, b []int) []int {
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
 }

@@ -8,7 +8,6 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 )
 
 // option matches the variables that Slurm's commands take as options. Within
@@ -42,9 +41,10 @@ func Steps(count int) ([]Step, error) {
 	if err != nil {
 		return nil, ErrNoJob
 	}
-	cores, err := parseCores(os.Getenv("SLURM_JOB_CPUS_PER_NODE"))
-	if err != nil {
-		return nil, err
+	const coresVariable = "SLURM_JOB_CPUS_PER_NODE"
+	cores := countsByNode(coresVariable)
+	if cores == nil {
+		return nil, fmt.Errorf("%s is %q: want a list such as 72(x2),36", coresVariable, os.Getenv(coresVariable))
 	}
 	nodes, onNode := place(count, cores)
 	// Steps that overlap may be bound to the same cores, so each gets the whole node and limits itself.
@@ -71,21 +71,4 @@ func place(count int, cores []int) (nodes, onNode []int) {
 		nodes = append(nodes, best)
 	}
 	return nodes, onNode
-}
-
-// coresOfNodes matches the cores of one node, or of several, as in 72(x2).
-var coresOfNodes = regexp.MustCompile(`^([1-9]\d{0,5})(?:\(x([1-9]\d{0,5})\))?$`)
-
-// parseCores returns the cores of each node, from a list such as 72(x2),36.
-func parseCores(list string) (cores []int, _ error) {
-	for item := range strings.SplitSeq(list, ",") {
-		parts := coresOfNodes.FindStringSubmatch(item)
-		if parts == nil {
-			return nil, fmt.Errorf("SLURM_JOB_CPUS_PER_NODE is %q: want a list such as 72(x2),36", list)
-		}
-		each, _ := strconv.Atoi(parts[1])
-		nodes, _ := strconv.Atoi(parts[2]) // It is 0 if there is none.
-		cores = append(cores, slices.Repeat([]int{each}, max(1, nodes))...)
-	}
-	return cores, nil
 }

@@ -1,4 +1,5 @@
-// Package symbols finds the functions and source lines of the addresses in an executable or a library.
+// Package symbols finds the functions and source lines of the addresses in an executable or a library,
+// and tells the files of MPI, OpenMP and the system from those of the program.
 //
 // It reads the debugging information where the file has some, and else its table of symbols.
 // A unit of compilation is indexed once, when an address first falls in it.
@@ -7,6 +8,7 @@ package symbols
 import (
 	"cmp"
 	"debug/elf"
+	"os"
 	"regexp"
 	"slices"
 	"sort"
@@ -30,14 +32,19 @@ type Table struct {
 	debug     *debugInfo    // may be nil
 }
 
-// Open reads the names of an ELF file.
-func Open(path string) (*Table, error) {
+// OpenUnchanged reads the names of an ELF file that still has some size and time of last change, in
+// seconds since 1970. It returns nil for any other, since a file that has been built anew would give wrong names.
+func OpenUnchanged(path string, size, modified int64) *Table {
+	stat, err := os.Stat(path)
+	if err != nil || !stat.Mode().IsRegular() || stat.Size() != size || stat.ModTime().Unix() != modified {
+		return nil
+	}
 	file, err := elf.Open(path)
 	if err != nil {
-		return nil, err
+		return nil
 	}
 	defer file.Close()
-	return Read(file), nil
+	return Read(file)
 }
 
 // Read reads the names of a file that is open, and need not stay so.
@@ -49,10 +56,14 @@ func Read(file *elf.File) *Table {
 	return t
 }
 
-func functionsOf(file *elf.File) (functions spans[string]) {
-	all, _ := file.Symbols() // A stripped file has only those that it exports.
+func symbolsOf(file *elf.File) []elf.Symbol {
+	own, _ := file.Symbols() // A stripped file has only those that it exports.
 	exported, _ := file.DynamicSymbols()
-	all = append(all, exported...)
+	return append(own, exported...)
+}
+
+func functionsOf(file *elf.File) (functions spans[string]) {
+	all := symbolsOf(file)
 	// Of several names for one function, the plainest stays.
 	slices.SortStableFunc(all, func(a, b elf.Symbol) int {
 		return cmp.Or(cmp.Compare(a.Value, b.Value), cmp.Compare(len(a.Name), len(b.Name)))

@@ -2,10 +2,10 @@ package recording
 
 import (
 	"fmt"
-	"os"
 	"path"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/prvlens/prvlens/internal/base/extrae"
 	"github.com/prvlens/prvlens/internal/base/raw"
@@ -33,13 +33,18 @@ const (
 	threadRuntime // OpenMP's, or the recorder itself
 )
 
-var owners = []struct {
-	pattern *regexp.Regexp
-	owner   owner
-}{
-	{regexp.MustCompile(`^(lib(c|pthread|dl|rt)[.-]|ld-|\[vdso\])`), system},
-	{regexp.MustCompile(`^lib(f?mpich|mpi[._]|mpifort|mpicxx)`), mpiLibrary},
-	{regexp.MustCompile(`^lib(gomp|omp|iomp5|prvlens-recorder)[.-]`), threadRuntime},
+var isCLibrary = regexp.MustCompile(`^(lib(c|pthread|dl|rt)[.-]|ld-|\[vdso\])`).MatchString
+
+func ownerOf(name string) owner {
+	switch {
+	case isCLibrary(name):
+		return system
+	case symbols.IsMPILibrary(name):
+		return mpiLibrary
+	case symbols.IsOpenMPLibrary(name), strings.HasPrefix(name, symbols.RecorderLibrary):
+		return threadRuntime
+	}
+	return program
 }
 
 type module struct {
@@ -69,34 +74,24 @@ func (n *names) moduleOf(frame raw.Node) *module {
 	m := n.modules[key]
 	if m == nil {
 		m = &module{Module: key, name: path.Base(key.Path), frames: map[uint64][]symbols.Frame{}}
-		for _, known := range owners {
-			if known.pattern.MatchString(m.name) {
-				m.owner = known.owner
-			}
-		}
+		m.owner = ownerOf(m.name)
 		n.modules[key] = m
 	}
 	return m
 }
 
-// tableOf returns a module's names, or nil. A file that has been built anew would give wrong ones.
+// tableOf returns a module's names, or nil.
 func (n *names) tableOf(m *module) *symbols.Table {
 	if m.isRead || !path.IsAbs(m.Path) {
 		return m.table
 	}
 	m.isRead = true
-	stat, err := os.Stat(m.Path)
-	if err == nil && stat.Mode().IsRegular() && stat.Size() == m.Size && stat.ModTime().Unix() == m.Modified {
-		m.table, _ = symbols.Open(m.Path) // A note tells of a file without names.
-	}
+	m.table = symbols.OpenUnchanged(m.Path, m.Size, m.Modified)
 	if m.table == nil && m.owner == program {
 		n.changed[m.Path] = true
 	}
 	return m.table
 }
-
-// isLibraryHeader matches the files of inline functions that a user would not mend.
-var isLibraryHeader = regexp.MustCompile(`^/usr/include/|/include/c\+\+/|/lib/(gcc|clang)/`).MatchString
 
 // framesAt returns the functions at the address of a frame, the innermost first, or none.
 func (n *names) framesAt(frame raw.Node) []symbols.Frame {
@@ -104,7 +99,7 @@ func (n *names) framesAt(frame raw.Node) []symbols.Frame {
 	frames, known := m.frames[frame.Address]
 	if table := n.tableOf(m); !known && table != nil {
 		frames = table.Frames(frame.Address)
-		for len(frames) > 1 && isLibraryHeader(frames[0].File) {
+		for len(frames) > 1 && symbols.IsLibraryHeader(frames[0].File) {
 			frames = frames[1:]
 		}
 		if m.owner == system && len(frames) > 0 { // Its source is not the user's, even where its lines are known.

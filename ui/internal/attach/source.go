@@ -16,6 +16,7 @@ import (
 	"github.com/prvlens/prvlens/internal/app/live/stack"
 	"github.com/prvlens/prvlens/internal/app/remote"
 	"github.com/prvlens/prvlens/internal/base/ink"
+	"github.com/prvlens/prvlens/internal/base/numberset"
 	"github.com/prvlens/prvlens/internal/base/producer"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 	"github.com/prvlens/prvlens/ui/internal/pane"
@@ -103,19 +104,15 @@ func (s *Source) sync() {
 			}
 			line := &s.Lines[f.Line-1]
 			if f == g.Frames.Site() {
-				line.Here = union(line.Here, g.Ranks)
+				line.Here = numberset.Union(line.Here, g.Ranks)
 			} else {
-				line.Within = union(line.Within, g.Ranks)
+				line.Within = numberset.Union(line.Within, g.Ranks)
 			}
 		}
 	}
 	s.List.Length = len(s.Lines)
 	s.List.Centre(s.marked - 1)
 	s.List.Refresh()
-}
-
-func union(a, b []int) []int {
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
 }
 
 func (s *Source) fields() []kit.Field {
@@ -192,7 +189,7 @@ func (s *Source) paintLine(pen ink.Pen, i int) {
 	if line.Here != nil {
 		ranks, color = line.Here, pen.Theme.Accent
 	}
-	pen.Text(pen.Px(8), y, color, pen.FitStart(stack.Ranges(ranks), pen.Px(ranksEdge-8)))
+	pen.Text(pen.Px(8), y, color, pen.FitStart(numberset.Format(ranks), pen.Px(ranksEdge-8)))
 	pen.TextBefore(pen.Px(numbersEdge), y, pen.Theme.Faint, strconv.Itoa(i+1))
 	pen.Fill(image.Rect(pen.Px(gutterEdge), pen.Area.Min.Y, pen.Px(gutterEdge)+1, pen.Area.Max.Y), pen.Theme.Rule)
 	x := pen.Px(gutterEdge + 8)

@@ -10,8 +10,8 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"github.com/prvlens/prvlens/internal/app/debug"
-	"github.com/prvlens/prvlens/internal/app/live/stack"
 	"github.com/prvlens/prvlens/internal/base/ink"
+	"github.com/prvlens/prvlens/internal/base/numberset"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 )
 
@@ -81,7 +81,7 @@ func (w *Window) editBreakpoint(b debug.Breakpoint) {
 	canvas := w.window.Canvas()
 	condition, ranks := kit.NewEntry("always"), kit.NewEntry("all")
 	condition.Replace(b.Condition)
-	ranks.Replace(stack.Ranges(b.Ranks))
+	ranks.Replace(numberset.Format(b.Ranks))
 	var dialog *kit.Dialog
 	finish := func(err error) {
 		dialog.Report(err)

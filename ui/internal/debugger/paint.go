@@ -12,6 +12,7 @@ import (
 	"github.com/prvlens/prvlens/internal/app/debug"
 	"github.com/prvlens/prvlens/internal/app/live/stack"
 	"github.com/prvlens/prvlens/internal/base/ink"
+	"github.com/prvlens/prvlens/internal/base/numberset"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 )
 
@@ -69,7 +70,7 @@ func statusColor(theme *ink.Theme, status debug.Status) color.RGBA {
 // paintBadge writes some ranks on a colour, from x and in at most some width. It returns where the badge ends.
 func paintBadge(pen ink.Pen, x, width int, ranks []int, c color.RGBA) int {
 	margin := pen.Px(5)
-	text := pen.FitStart(stack.Ranges(ranks), width-2*margin)
+	text := pen.FitStart(numberset.Format(ranks), width-2*margin)
 	box := image.Rect(x, pen.Area.Min.Y+pen.Px(2), x+pen.Width(text)+2*margin, pen.Area.Max.Y-pen.Px(2))
 	pen.Fill(box, c)
 	pen.Text(x+margin, pen.Middle(), ink.TextOn(c), text)

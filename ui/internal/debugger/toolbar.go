@@ -12,8 +12,8 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"github.com/prvlens/prvlens/internal/app/debug"
-	"github.com/prvlens/prvlens/internal/app/live/stack"
 	"github.com/prvlens/prvlens/internal/base/ink"
+	"github.com/prvlens/prvlens/internal/base/numberset"
 	"github.com/prvlens/prvlens/ui/internal/keyname"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 )
@@ -108,7 +108,7 @@ func (t *toolbar) sync() {
 	}
 	text := "all"
 	if t.w.group != nil {
-		text = stack.Ranges(t.w.group)
+		text = numberset.Format(t.w.group)
 	}
 	if text != t.typed {
 		t.typed = text

@@ -11,6 +11,7 @@ import (
 	"github.com/prvlens/prvlens/internal/app/debug"
 	"github.com/prvlens/prvlens/internal/app/live/stack"
 	"github.com/prvlens/prvlens/internal/base/ink"
+	"github.com/prvlens/prvlens/internal/base/numberset"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 )
 
@@ -221,7 +222,7 @@ func (p *valuesPanel) paintRow(pen ink.Pen, i int) {
 	}
 	ranks := stack.Who(row.value.Ranks)
 	if pen.Width(ranks) > valueX-ranksX-gap {
-		ranks = stack.Ranges(row.value.Ranks)
+		ranks = numberset.Format(row.value.Ranks)
 	}
 	pen.Text(ranksX, y, ranksColor, pen.FitStart(ranks, valueX-ranksX-gap))
 	if !row.value.IsError {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/prvlens/prvlens/internal/app/debug"
 	"github.com/prvlens/prvlens/internal/app/live/stack"
+	"github.com/prvlens/prvlens/internal/base/numberset"
 )
 
 // writeTable writes rows in columns.
@@ -76,7 +77,7 @@ func (c *console) writeSource(string) error {
 	standing := c.state.RanksByLine(frame.File)
 	var rows [][]string
 	for n := max(1, frame.Line-around); n <= min(len(lines), frame.Line+around); n++ {
-		rows = append(rows, []string{stack.Ranges(standing[n]), fmt.Sprint(mark(n == frame.Line, ">"), " ", n), lines[n-1]})
+		rows = append(rows, []string{numberset.Format(standing[n]), fmt.Sprint(mark(n == frame.Line, ">"), " ", n), lines[n-1]})
 	}
 	c.writeTable(rows)
 	return err

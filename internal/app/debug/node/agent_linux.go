@@ -14,6 +14,8 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"github.com/prvlens/prvlens/internal/app/live/ranks"
 )
 
 // An agent runs the gdbs of one node.
@@ -104,7 +106,7 @@ func (t *target) debug() (err error) {
 	name := cmp.Or(os.Getenv("PRVLENS_GDB"), "gdb")
 	path, err := exec.LookPath(name)
 	if err != nil {
-		return fmt.Errorf("%s was not found on %s; install it, load its module, or set PRVLENS_GDB to its path", name, Hostname())
+		return fmt.Errorf("%s was not found on %s; install it, load its module, or set PRVLENS_GDB to its path", name, ranks.Hostname())
 	}
 	t.process, err = os.FindProcess(t.PID) // This handle cannot come to mean another process.
 	if err != nil {

@@ -40,14 +40,11 @@ func hold(ctx context.Context, token, chosen string, program []string) error {
 	if err != nil { // Launchers also look in the working folder.
 		path, err = exec.LookPath("./" + program[0])
 		if err != nil {
-			return fmt.Errorf("%s: no such program on %s", program[0], Hostname())
+			return fmt.Errorf("%s: no such program on %s", program[0], ranks.Hostname())
 		}
 	}
-	p := Process{Host: Hostname(), Job: os.Getenv("SLURM_JOB_ID"), PID: os.Getpid()}
-	p.Rank, p.Size, err = ranks.Own()
-	if err != nil {
-		return err
-	}
+	p := Process{Host: ranks.Hostname(), Job: os.Getenv("SLURM_JOB_ID"), PID: os.Getpid()}
+	p.Rank, p.Size, _ = ranks.Own()
 	if !set.Has(p.Rank) {
 		if p.Rank == 0 { // The session must learn the job's size, even if it has none of the chosen ranks.
 			fmt.Print(announcement(token, p))

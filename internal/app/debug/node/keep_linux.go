@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/prvlens/prvlens/internal/app/live/ranks"
 )
 
 // timeToStop is how long a launcher may take to end its job in good order.
@@ -55,7 +57,7 @@ func keep(ctx context.Context, inputPath string, command []string) (status int, 
 	}()
 	select {
 	case <-ended:
-		return exitStatus(cmd.ProcessState), nil
+		return ranks.ExitStatus(cmd.ProcessState), nil
 	case <-ctx.Done():
 	}
 	_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) // It may have ended meanwhile.
@@ -78,15 +80,6 @@ type tolerantWriter struct{ out io.Writer }
 func (w tolerantWriter) Write(data []byte) (int, error) {
 	_, _ = w.out.Write(data)
 	return len(data), nil
-}
-
-// exitStatus returns the status that a shell would give.
-func exitStatus(state *os.ProcessState) int {
-	const signalBase = 128
-	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
-		return signalBase + int(status.Signal())
-	}
-	return state.ExitCode()
 }
 
 // killChildren kills a generation at a time, since the children of each then become ours.

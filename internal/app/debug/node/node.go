@@ -64,7 +64,7 @@ type Process struct {
 // ProcessesOf returns the ranks of a job that runs on this node.
 func ProcessesOf(job ranks.Job) (processes []Process) {
 	for _, r := range job.Ranks {
-		processes = append(processes, Process{Rank: r.Number, Size: job.Size, Host: Hostname(), Job: job.Slurm.Job, PID: r.PID, Key: job.Key})
+		processes = append(processes, Process{Rank: r.Number, Size: job.Size, Host: ranks.Hostname(), Job: job.Slurm.Job, PID: r.PID, Key: job.Key})
 	}
 	return processes
 }
@@ -81,13 +81,6 @@ func announcement(token string, p Process) string {
 func Announced(token, line string) (p Process, found bool) {
 	_, text, found := strings.Cut(line, mark(token))
 	return p, found && json.Unmarshal([]byte(text), &p) == nil
-}
-
-// Hostname returns this node's name, without its domain.
-func Hostname() string {
-	name, _ := os.Hostname()
-	name, _, _ = strings.Cut(name, ".")
-	return name
 }
 
 // A Message passes between a session and an agent, as a line of JSON.

@@ -9,6 +9,8 @@ import (
 
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
+
+	"github.com/prvlens/prvlens/internal/app/live/ranks"
 )
 
 // greetHeld gives a held rank a terminal, and returns our end of it once the rank waits in its shell.
@@ -16,7 +18,7 @@ import (
 func greetHeld(p Process) (*os.File, error) {
 	conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: p.Socket})
 	if err != nil {
-		return nil, fmt.Errorf("the rank does not answer on %s: %w", Hostname(), err)
+		return nil, fmt.Errorf("the rank does not answer on %s: %w", ranks.Hostname(), err)
 	}
 	defer conn.Close()
 	if _, err := ownPeer(conn); err != nil {

@@ -3,8 +3,8 @@ package run
 import (
 	"fmt"
 	"slices"
-	"strings"
 
+	"github.com/prvlens/prvlens/internal/base/numberset"
 	"github.com/prvlens/prvlens/internal/base/producer"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -49,13 +49,13 @@ func (r *Run) Who(threads ...int) string {
 	tasks := r.Count(trace.Task)
 	switch {
 	case len(r.Threads) == tasks, r.IsCapture, (tasks > 1 || len(r.Judged) <= 1) && numbers[len(numbers)-1] == 0: // A rank's master stands for it.
-		return list("rank", ranks)
+		return numberset.Brief("rank", ranks)
 	case tasks == 1:
-		return list("thread", numbers)
+		return numberset.Brief("thread", numbers)
 	case len(ranks)*len(numbers) == len(threads):
-		return list("thread", numbers) + " of " + list("rank", ranks)
+		return numberset.Brief("thread", numbers) + " of " + numberset.Brief("rank", ranks)
 	}
-	return fmt.Sprintf("%d threads of %s", len(threads), list("rank", ranks))
+	return fmt.Sprintf("%d threads of %s", len(threads), numberset.Brief("rank", ranks))
 }
 
 // numberOf returns the number under which a thread is named. A stream goes by its principal's.
@@ -66,35 +66,11 @@ func (r *Run) numberOf(thread int) int {
 	return r.InRank(thread)
 }
 
-// list writes ascending numbers as ranges, or only their count if those are many.
-func list(noun string, numbers []int) string {
-	const maxRanges = 5
-	var ranges []string
-	for i := 0; i < len(numbers); i++ {
-		first := i
-		for i+1 < len(numbers) && numbers[i+1] == numbers[i]+1 {
-			i++
-		}
-		if text := fmt.Sprint(numbers[first]); i == first {
-			ranges = append(ranges, text)
-		} else {
-			ranges = append(ranges, fmt.Sprint(text, "-", numbers[i]))
-		}
-	}
-	switch {
-	case len(ranges) > maxRanges:
-		return fmt.Sprintf("%d %ss", len(numbers), noun)
-	case len(numbers) > 1:
-		noun += "s"
-	}
-	return noun + " " + strings.Join(ranges, ", ")
-}
-
 // Ranks names the ranks of some threads, which must be in order.
 func (r *Run) Ranks(threads ...int) string {
 	var ranks []int
 	for _, thread := range threads {
 		ranks = append(ranks, r.Rank(thread))
 	}
-	return list("rank", slices.Compact(ranks))
+	return numberset.Brief("rank", slices.Compact(ranks))
 }

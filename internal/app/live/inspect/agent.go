@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"os"
 	"slices"
 	"time"
 
@@ -62,7 +61,7 @@ func (a *agent) ask(ctx context.Context, o order) ([]reply, error) {
 func (a *agent) close() {}
 
 func (a *agent) answer(ctx context.Context, o order) (r reply, err error) {
-	r = reply{Number: o.Number, Host: hostName()}
+	r = reply{Number: o.Number, Host: ranks.Hostname()}
 	if o.FindIn != "" {
 		a.jobs, err = ranks.InSlurm(ranks.Step{Job: o.FindIn})
 		r.Jobs = a.jobs
@@ -132,9 +131,4 @@ func ServeAgent(ctx context.Context, in io.Reader, out io.Writer) error {
 			return err
 		}
 	}
-}
-
-func hostName() string {
-	name, _ := os.Hostname() // It is only shown.
-	return name
 }

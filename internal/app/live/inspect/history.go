@@ -9,6 +9,7 @@ import (
 
 	"github.com/prvlens/prvlens/internal/app/live/snapshot"
 	"github.com/prvlens/prvlens/internal/app/live/stack"
+	"github.com/prvlens/prvlens/internal/base/numberset"
 )
 
 // A history has what the looks so far show of each rank.
@@ -146,7 +147,7 @@ func (h *history) problems() (unread []Unread) {
 			reasons[rank] = r.problem
 		}
 	}
-	for _, ranks := range stack.Partition(reasons, func(reason string) string { return reason }) {
+	for _, ranks := range numberset.PartitionEqual(reasons) {
 		unread = append(unread, Unread{Ranks: ranks, Reason: reasons[ranks[0]]})
 	}
 	return unread

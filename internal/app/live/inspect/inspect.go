@@ -127,7 +127,7 @@ func find(ctx context.Context, t Target) (*liveJob, error) {
 		return findInSlurm(ctx, step)
 	}
 	live := &liveJob{agents: &agent{jobs: []ranks.Job{*job}}, isLocal: true}
-	live.add(hostName(), *job)
+	live.add(ranks.Hostname(), *job)
 	return live, nil
 }
 

@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/prvlens/prvlens/internal/app/live/stack"
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/prvlens/prvlens/internal/base/numberset"
 )
 
 // verdict says what the looks show, and no more: stacks alone cannot prove a deadlock,
@@ -107,19 +109,8 @@ func (g Group) movement() string {
 }
 
 // briefly names some ranks, or only counts them if they are scattered.
-func briefly(ranks []int) string {
-	const maxLength = 40
-	if who := stack.Who(ranks); len(who) <= maxLength {
-		return who
-	}
-	return count(len(ranks), "rank")
-}
+func briefly(ranks []int) string { return numberset.Brief("rank", ranks) }
 
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
-}
+func count(n int, noun string) string { return english.Plural(n, noun, "") }
 
 func capitalized(text string) string { return strings.ToUpper(text[:1]) + text[1:] }

@@ -1,7 +1,6 @@
 package pending
 
 import (
-	"os"
 	"path"
 
 	"github.com/prvlens/prvlens/internal/app/live/stack"
@@ -26,15 +25,9 @@ func (n names) stackOf(s site) stack.Stack {
 	return frames
 }
 
-// tableOf returns nil for a file that has been built anew, which would give wrong names.
 func (n names) tableOf(m raw.Module) *symbols.Table {
-	if table, isKnown := n[m]; isKnown {
-		return table
-	}
-	n[m] = nil
-	stat, err := os.Stat(m.Path)
-	if err == nil && stat.Mode().IsRegular() && stat.Size() == m.Size && stat.ModTime().Unix() == m.Modified {
-		n[m], _ = symbols.Open(m.Path) // Its frames then go by their addresses.
+	if _, isKnown := n[m]; !isKnown {
+		n[m] = symbols.OpenUnchanged(m.Path, m.Size, m.Modified)
 	}
 	return n[m]
 }

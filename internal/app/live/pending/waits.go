@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/prvlens/prvlens/internal/app/live/stack"
+	"github.com/prvlens/prvlens/internal/base/numberset"
 	"github.com/prvlens/prvlens/internal/base/raw"
 )
 
@@ -115,7 +116,7 @@ func (m *matching) waitForRequests(w *wait, r *rank) {
 		w.isSure = false
 		w.mayEndAlone = w.mayEndAlone || len(n.partners) == 0 || slices.ContainsFunc(n.partners, m.isBusy)
 	}
-	w.awaited = slices.Compact(slices.Sorted(slices.Values(w.awaited)))
+	w.awaited = numberset.Union(w.awaited)
 	lacks = slices.Compact(lacks)
 	switch {
 	case len(lacks) == 0:

@@ -3,38 +3,45 @@ package ranks
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 )
 
-// numberings has the variables in which launchers give a rank its number and the job's size.
+// numberings has the variables in which launchers give a rank its number and the job's size, if they tell that.
 // MPI's come before Slurm's, since the ranks of mpirun inherit those of the allocation.
 var numberings = []struct{ rank, size string }{
 	{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
 	{"PMI_RANK", "PMI_SIZE"},
+	{"MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE"},
+	{"FLUX_TASK_RANK", "FLUX_JOB_SIZE"},
+	{"PALS_RANKID", ""},
+	{"ALPS_APP_PE", ""},
 	{"PMIX_RANK", "SLURM_STEP_NUM_TASKS"},
 	{"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
 }
 
-// rank returns the number that a launcher has given the process. One that was started without a launcher is rank 0.
-func (p *process) rank() (number int, isNumbered bool) {
+// numberingIn is [Own] for any environment.
+func numberingIn(variable func(name string) string) (number, size int, isNumbered bool) {
 	for _, n := range numberings {
-		if number, err := strconv.Atoi(p.variable(n.rank)); err == nil && number >= 0 {
-			return number, true
+		if number, err := strconv.Atoi(variable(n.rank)); err == nil && number >= 0 {
+			size, _ := strconv.Atoi(variable(n.size)) // It is then unknown.
+			return number, max(0, size), true
 		}
 	}
-	return 0, false
+	return 0, 1, false
+}
+
+func (p *process) rank() (number int, isNumbered bool) {
+	number, _, isNumbered = numberingIn(p.variable)
+	return number, isNumbered
 }
 
 func (p *process) worldSize() int {
-	for _, n := range numberings {
-		if p.variable(n.rank) != "" {
-			size, _ := strconv.Atoi(p.variable(n.size)) // It is then unknown.
-			return max(0, size)
-		}
-	}
-	return 1
+	_, size, _ := numberingIn(p.variable)
+	return size
 }
 
 func (p *process) slurmStep() Step {
@@ -83,7 +90,7 @@ func (t table) keyOf(p *process) string {
 	}
 	if step.Job == "" || name == "" {
 		// Outside Slurm the key need not hold on other nodes, and two of Open MPI's short names may be equal.
-		name = fmt.Sprint(hostName(), " ", launcher.pid, " ", name)
+		name = fmt.Sprint(Hostname(), " ", launcher.pid, " ", name)
 	}
 	return cmp.Or(step.Job, "-") + " " + name
 }
@@ -97,4 +104,13 @@ func (t table) outermostNamed(p *process) *process {
 		p = a
 	}
 	return p
+}
+
+// ExitStatus returns the status that a shell would give for a launcher that has ended.
+func ExitStatus(state *os.ProcessState) int {
+	const signalBase = 128
+	if end, isUnix := state.Sys().(syscall.WaitStatus); isUnix && end.Signaled() {
+		return signalBase + int(end.Signal())
+	}
+	return state.ExitCode()
 }

@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/prvlens/prvlens/internal/base/symbols"
 )
 
 // A process is an entry of /proc. It may end at any time, so what cannot be read of it is empty.
@@ -138,11 +140,7 @@ func linksMPI(path string) bool {
 	}
 	defer file.Close()
 	libraries, _ := file.ImportedLibraries() // A static executable has none.
-	if slices.ContainsFunc(libraries, namesMPI) {
-		return true
-	}
-	symbols, _ := file.Symbols()
-	return slices.ContainsFunc(symbols, func(s elf.Symbol) bool { return s.Name == "PMPI_Init" && s.Section != elf.SHN_UNDEF })
+	return slices.ContainsFunc(libraries, namesMPI) || symbols.DefinesMPI(path)
 }
 
 // isHidden reports whether the kernel keeps a process from its own user.
@@ -170,12 +168,4 @@ func userName(uid int) string {
 		return u.Username
 	}
 	return fmt.Sprint("user ", uid)
-}
-
-func commaList[T any](items []T) string {
-	var words []string
-	for _, item := range items {
-		words = append(words, fmt.Sprint(item))
-	}
-	return strings.Join(words, ", ")
 }

@@ -10,9 +10,10 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"runtime"
 	"slices"
+	"strconv"
+	"strings"
 )
 
 // ErrNeedsLinux is the error on any other system.
@@ -71,7 +72,7 @@ func Under(pid int) (*Job, error) {
 	top := table[pid]
 	switch {
 	case top == nil:
-		return nil, fmt.Errorf("there is no process %d on %s", pid, hostName())
+		return nil, fmt.Errorf("there is no process %d on %s", pid, Hostname())
 	case !top.isOwn():
 		return nil, fmt.Errorf("process %d belongs to %s, and prvlens looks only into your own jobs; run it as that user", pid, userName(top.uid()))
 	}
@@ -87,11 +88,11 @@ func Under(pid int) (*Job, error) {
 		jobs[0].Hidden = table.describeHidden(isWithin)
 		return &jobs[0], nil
 	}
-	var launchers []int
+	var launchers []string
 	for _, job := range jobs {
-		launchers = append(launchers, job.Launcher)
+		launchers = append(launchers, strconv.Itoa(job.Launcher))
 	}
-	return nil, fmt.Errorf("process %d has started %d MPI jobs; give the PID of one launcher: %s", pid, len(jobs), commaList(launchers))
+	return nil, fmt.Errorf("process %d has started %d MPI jobs; give the PID of one launcher: %s", pid, len(jobs), strings.Join(launchers, ", "))
 }
 
 // An SrunError says that a process is srun, or has started it. [StepOfSrun] finds its step.
@@ -119,7 +120,7 @@ func (t table) noRanksError(top *process, isWithin func(*process) bool) error {
 		return fmt.Errorf("no MPI ranks of process %d (%s) can be seen; %s", top.pid, top.name, hidden)
 	}
 	return fmt.Errorf("process %d (%s) has no MPI ranks on %s; give the PID of mpirun or mpiexec, on a node where its ranks run",
-		top.pid, top.name, hostName())
+		top.pid, top.name, Hostname())
 }
 
 // describeHidden returns "" unless the kernel hides any of some processes.
@@ -182,9 +183,4 @@ func readTable() (table, error) {
 		return nil, ErrNeedsLinux
 	}
 	return readProcesses()
-}
-
-func hostName() string {
-	name, _ := os.Hostname() // It only serves a message.
-	return cmp.Or(name, "this node")
 }

@@ -148,18 +148,13 @@ func StepOfSrun(ctx context.Context, pid int) (Step, error) {
 		listing, _ := askSlurm(ctx, "scontrol", "show", "step", a.Job) // The job may just have ended.
 		for paragraph := range strings.SplitSeq(listing, "\n\n") {
 			match := srunOfStep.FindStringSubmatch(paragraph)
-			if match != nil && shortName(match[2]) == shortName(hostName()) && match[3] == strconv.Itoa(pid) {
+			if match != nil && withoutDomain(match[2]) == Hostname() && match[3] == strconv.Itoa(pid) {
 				step, err := ParseStep(match[1])
 				return Step{Job: a.Job, Step: step.Step}, err
 			}
 		}
 	}
 	return Step{}, fmt.Errorf("process %d is srun, and Slurm shows no running step of it; it may still wait for its nodes", pid)
-}
-
-func shortName(host string) string {
-	name, _, _ := strings.Cut(host, ".")
-	return name
 }
 
 // AgentCommand returns the srun that runs a command once on each node of the job, beside what runs there.
@@ -200,7 +195,7 @@ func askSlurm(ctx context.Context, program string, args ...string) (string, erro
 	case err == nil:
 		return string(output), nil
 	case errors.Is(err, exec.ErrNotFound):
-		return "", fmt.Errorf("%s has no %s on its PATH, so Slurm cannot be asked; without Slurm, give the PID of the job's launcher", hostName(), program)
+		return "", fmt.Errorf("%s has no %s on its PATH, so Slurm cannot be asked; without Slurm, give the PID of the job's launcher", Hostname(), program)
 	case ctx.Err() != nil:
 		return "", fmt.Errorf("%s has not answered: %w", program, ctx.Err())
 	}

@@ -4,11 +4,11 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/prvlens/prvlens/internal/base/symbols"
 )
 
 var (
-	// isMPILibrary matches MPI's libraries, with those of its bindings.
-	isMPILibrary = regexp.MustCompile(`^lib(f?mpich|mpi[._]|mpifort|mpicxx)`).MatchString
 	// isCName matches the names of C's binding, which the standard keeps from programs. Fortran's
 	// are not enough to tell MPI by, since a program may well have a subroutine mpi_exchange.
 	isCName = regexp.MustCompile(`^P?MPIX?_[A-Z][a-z][a-z0-9_]*$`).MatchString
@@ -16,7 +16,7 @@ var (
 	bindingName = regexp.MustCompile(`^(?:\w+::)?(?:p?mpi_([a-z]\w*?)(?:_f08(?:ts)?(?:_large)?)?_*|ompi_(\w+)_f)$`)
 )
 
-func (f Frame) isMPI() bool { return isMPILibrary(f.Library) || isCName(f.Function) }
+func (f Frame) isMPI() bool { return symbols.IsMPILibrary(f.Library) || isCName(f.Function) }
 
 // InMPI reports whether any frame is MPI's.
 func (s Stack) InMPI() bool { return slices.ContainsFunc(s, Frame.isMPI) }

@@ -6,14 +6,19 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/prvlens/prvlens/internal/base/numberset"
 )
+
+// Who names some ranks as "rank 3" or "ranks 0-2, 5".
+func Who(ranks []int) string { return numberset.Named("rank", ranks) }
 
 // A Set is some ranges of ranks.
 type Set []span
 
 type span struct{ first, last int }
 
-// ParseSet reads "all", or ranks and ranges with commas between them, as [Ranges] writes them.
+// ParseSet reads "all", or ranks and ranges with commas between them, as [numberset.Format] writes them.
 func ParseSet(text string) (Set, error) {
 	if strings.TrimSpace(text) == "all" {
 		return Set{{0, math.MaxInt}}, nil

@@ -4,12 +4,12 @@
 package stack
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"path"
-	"slices"
 	"strings"
+
+	"github.com/prvlens/prvlens/internal/base/numberset"
 )
 
 // A Frame is a function, at a line. Its File is empty without debugging information.
@@ -73,28 +73,11 @@ type Group struct {
 	Frames Stack `json:"frames"`
 }
 
-// Merge groups the ranks that have the same stack. The rarest group comes first, since the few
-// that differ from the many are the ones to look at. Groups of one size are in order of rank.
+// Merge groups the ranks that have the same stack. The rarest group comes first.
 func Merge(byRank map[int]Stack) []Group {
 	groups := []Group{}
-	for _, ranks := range Partition(byRank, Stack.Key) {
+	for _, ranks := range numberset.Partition(byRank, Stack.Key) {
 		groups = append(groups, Group{Ranks: ranks, Frames: byRank[ranks[0]]})
 	}
 	return groups
-}
-
-// Partition returns the sets of ranks whose values have the same key, in the order of [Merge].
-func Partition[V any, K comparable](byRank map[int]V, keyOf func(V) K) [][]int {
-	byKey := map[K][]int{}
-	for rank, value := range byRank {
-		key := keyOf(value)
-		byKey[key] = append(byKey[key], rank)
-	}
-	var sets [][]int
-	for _, ranks := range byKey {
-		slices.Sort(ranks)
-		sets = append(sets, ranks)
-	}
-	slices.SortFunc(sets, func(a, b []int) int { return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a[0], b[0])) })
-	return sets
 }

@@ -26,17 +26,14 @@ func At(names *symbols.Table, library string, address uint64) (frames Stack) {
 	return frames
 }
 
-var (
-	isSystemLibrary = regexp.MustCompile(`^(lib(c|m|pthread|dl|rt|gcc_s|stdc\+\+|c\+\+|gfortran)[.-]|ld-|\[vdso\])`).MatchString
-	isOpenMPLibrary = regexp.MustCompile(`^lib(gomp|omp|iomp5)[.-]`).MatchString
-)
+var isSystemLibrary = regexp.MustCompile(`^(lib(c|m|pthread|dl|rt|gcc_s|stdc\+\+|c\+\+|gfortran)[.-]|ld-|\[vdso\])`).MatchString
 
-func (f Frame) isRecorder() bool { return strings.HasPrefix(f.Library, "libprvlens-recorder") }
+func (f Frame) isRecorder() bool { return strings.HasPrefix(f.Library, symbols.RecorderLibrary) }
 
 func (f Frame) isNameless() bool { return strings.HasPrefix(f.Function, f.Library+"+0x") }
 
 // IsOpenMP reports whether the frame is in OpenMP's runtime.
-func (f Frame) IsOpenMP() bool { return isOpenMPLibrary(f.Library) }
+func (f Frame) IsOpenMP() bool { return symbols.IsOpenMPLibrary(f.Library) }
 
 // IsSystem reports whether the frame is in the C library, a compiler's runtime or our recorder.
 func (f Frame) IsSystem() bool { return isSystemLibrary(f.Library) || f.IsOpenMP() || f.isRecorder() }
@@ -73,18 +70,16 @@ func (s Stack) withoutStart() Stack {
 	for isSystem(end-1) || end > 1 && s[end-1].InLibraryHeader() {
 		end--
 	}
-	if end > 1 && s[end-1].Function == "main" && isFortran(s[end-1].File) {
+	if end > 1 && s[end-1].Function == "main" && symbols.IsFortran(s[end-1].File) {
 		end-- // The compiler has written that function, which calls the Fortran program.
 	}
 	return s[:end]
 }
 
-var isFortran = regexp.MustCompile(`(?i)\.f(or|\d\d)?$`).MatchString
-
 // Site returns the innermost frame that has a line, or else the zero frame.
 func (s Stack) Site() Frame {
 	for _, f := range s {
-		if f.Place() != "" && !isLibraryHeader(f.File) {
+		if f.Place() != "" && !symbols.IsLibraryHeader(f.File) {
 			return f
 		}
 	}
@@ -92,7 +87,4 @@ func (s Stack) Site() Frame {
 }
 
 // InLibraryHeader reports whether the frame is of a template or an inline function that the system has supplied.
-func (f Frame) InLibraryHeader() bool { return isLibraryHeader(f.File) }
-
-// isLibraryHeader matches the files of inline functions that a user would not mend.
-var isLibraryHeader = regexp.MustCompile(`^/usr/include/|/include/c\+\+/|/lib/(gcc|clang)/`).MatchString
+func (f Frame) InLibraryHeader() bool { return symbols.IsLibraryHeader(f.File) }
