@@ -9,6 +9,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/prvlens/prvlens/internal/base/parserhook"
 	"github.com/prvlens/prvlens/parser"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -69,7 +70,7 @@ func TestPathsThatLeadToATrace(t *testing.T) {
 		"two/a":        {"two/a.prv"},
 		"scorep/t.def": {"scorep/t.otf2", "scorep/t.def", "scorep/t"},
 	} {
-		listed, err := parser.Files(path)
+		listed, err := parserhook.Files(path)
 		check(t, err)
 		wantLines(t, mustOpenPath(t, path).Files, listed...)
 		for i := range listed {
@@ -77,7 +78,7 @@ func TestPathsThatLeadToATrace(t *testing.T) {
 		}
 		wantLines(t, listed, want...)
 	}
-	if _, err := parser.Files("absent.prv"); !errors.Is(err, fs.ErrNotExist) {
+	if _, err := parserhook.Files("absent.prv"); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("got the error %v for an absent trace", err)
 	}
 

@@ -44,14 +44,6 @@ func IsTrace(name string) bool {
 	return format != nil
 }
 
-// IsCaptureName reports whether a file's name is one that a profiler's capture may
-// have, such as rank0.json.gz. Many other files have such names too.
-func IsCaptureName(name string) bool { return captures.HasSuffix(name) }
-
-// IsCapture reports whether a file has the name and the content of a profiler's
-// capture, or a folder has such a file. It reads no records.
-func IsCapture(path string) bool { return captures.IsCapture(disk{}, path) }
-
 // cutTraceSuffix returns the name of a trace without its suffix, and the format
 // that has that suffix. The format is nil if the name is not that of a trace.
 func cutTraceSuffix(name string) (stem string, _ *importer.Format) {

@@ -1,13 +1,13 @@
 // Package parser opens Paraver traces: a .prv file, plain or compressed with
-// gzip or zstd, and the .pcf and .row files beside it. It opens OTF2 archives and
-// our own recordings too, as the trace that Extrae would have written of the same run.
+// gzip or zstd, and the .pcf and .row files beside it. It opens OTF2 archives, the
+// recordings of prvlens and the captures of GPU profilers too, as the same records.
 //
 // Each format has an importer, which is a row of one table (see formats.go) and
 // a package under internal. It streams the records into the blocks of an index.
 // The index of a large trace is a file in the cache folder ($PRVLENS_CACHE, or
 // the user's cache directory), so the trace need not fit in memory and opens at
 // once the next time. Many cores, or the tasks of a job, build an index in parts
-// (see parts.go and [IndexShare]).
+// (see parts.go).
 package parser
 
 import (
@@ -16,7 +16,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 
 	"github.com/prvlens/prvlens/internal/base/store"
 	"github.com/prvlens/prvlens/trace"
@@ -38,9 +37,10 @@ type Options struct {
 	Notice func(string)
 }
 
-// Open opens the trace in a .prv file, or that of an .otf2 anchor file. The
-// path may also be that of a folder with one trace, or of a file that comes with
-// one, such as its .pcf; the trace's Path tells which file it led to.
+// Open opens the trace in a .prv file, an .otf2 anchor file, a recording or a
+// profiler's capture. The path may also be that of a folder with one trace or with
+// the ranks of one capture, or of a file that comes with a trace, such as its .pcf.
+// The trace's Path tells where it led to.
 //
 // Damaged lines are skipped and reported in the trace's Warnings. A header that
 // cannot be used, or a damaged archive, is an error.
@@ -68,17 +68,4 @@ func (l *loader) explain(ctx context.Context, err error) error {
 		err = fmt.Errorf("%s: %w", l.path, limit)
 	}
 	return cmp.Or(ctx.Err(), err)
-}
-
-// Files returns the files that [Open] would read for a path, as the trace's
-// Files lists them. It reads no records.
-func Files(path string) ([]string, error) {
-	path, format, err := find(disk{}, path)
-	if err != nil {
-		return nil, err
-	}
-	if _, err := os.Stat(path); err != nil {
-		return nil, err
-	}
-	return format.Files(disk{}, path), nil
 }

@@ -20,6 +20,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/prvlens/prvlens/internal/base/extrae"
+	"github.com/prvlens/prvlens/internal/base/parserhook"
 	"github.com/prvlens/prvlens/internal/base/prvtext"
 	"github.com/prvlens/prvlens/internal/base/store"
 	"github.com/prvlens/prvlens/internal/base/store/cache"
@@ -118,10 +119,11 @@ func (s *site) wantAnswers(want []string, wantParsed bool) {
 func (s *site) runTasks(tasks int, absent ...int) (notices []string) {
 	s.Helper()
 	var job errgroup.Group
-	opts := parser.Options{Notice: func(notice string) { notices = append(notices, notice) }}
-	for task := range tasks {
-		if !slices.Contains(absent, task) {
-			job.Go(func() error { return parser.IndexShare(s.Context(), s.path, task, tasks, opts) })
+	tell := func(notice string) { notices = append(notices, notice) }
+	for number := range tasks {
+		if !slices.Contains(absent, number) {
+			task := parserhook.Task{Number: number, Count: tasks, Notice: tell}
+			job.Go(func() error { return parserhook.IndexShare(s.Context(), s.path, task) })
 		}
 	}
 	check(s, job.Wait())
@@ -313,7 +315,7 @@ func TestOneTaskReadsAStreamAndSaysWhy(t *testing.T) {
 func TestTasksRefuseAnIndexThatWouldNotStay(t *testing.T) {
 	s := newPartsSite(t)
 	t.Setenv("PRVLENS_CACHE_SIZE", "100KB")
-	wantError(t, parser.IndexShare(t.Context(), s.path, 1, 2, parser.Options{}), "PRVLENS_CACHE_SIZE")
+	wantError(t, parserhook.IndexShare(t.Context(), s.path, parserhook.Task{Number: 1, Count: 2}), "PRVLENS_CACHE_SIZE")
 }
 
 // wantSameInParts checks that tasks, and many cores, give a trace the answers of one reader.

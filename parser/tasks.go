@@ -6,28 +6,25 @@ import (
 	"time"
 
 	"github.com/prvlens/prvlens/internal/base/panics"
+	"github.com/prvlens/prvlens/internal/base/parserhook"
 	"github.com/prvlens/prvlens/internal/base/store/cache"
 )
 
-// IndexShare does one task's share of building the index of a trace, where several
-// processes call it at once and share the cache folder. Tasks count from 0. It returns
-// when each of the others has finished or is gone; [Open] then builds whatever is missing.
-//
-// If the trace cannot be split, task 0 reads all of it, and its notice says why.
-func IndexShare(ctx context.Context, name string, task, tasks int, opts Options) error {
-	if task < 0 || task >= tasks {
-		return fmt.Errorf("there is no task %d of %d", task, tasks)
+// indexShare is [parserhook.IndexShare].
+func indexShare(ctx context.Context, name string, task parserhook.Task) error {
+	if task.Number < 0 || task.Number >= task.Count {
+		return fmt.Errorf("there is no task %d of %d", task.Number, task.Count)
 	}
 	path, format, err := find(disk{}, name)
 	if err != nil {
 		return err
 	}
-	opts.Partial = nil
-	if task > 0 {
-		opts.Notice = nil
+	opts := Options{Progress: task.Progress}
+	if task.Number == 0 {
+		opts.Notice = task.Notice
 	}
 	l := &loader{fsys: disk{}, path: path, format: format, opts: opts}
-	return l.explain(ctx, l.indexShare(ctx, task, tasks))
+	return l.explain(ctx, l.indexShare(ctx, task.Number, task.Count))
 }
 
 func (l *loader) indexShare(ctx context.Context, task, tasks int) (err error) {

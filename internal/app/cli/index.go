@@ -8,9 +8,9 @@ import (
 
 	"github.com/prvlens/prvlens/internal/app/engine"
 	"github.com/prvlens/prvlens/internal/app/view"
+	"github.com/prvlens/prvlens/internal/base/parserhook"
 	"github.com/prvlens/prvlens/internal/base/slurm"
 	"github.com/prvlens/prvlens/internal/base/store"
-	"github.com/prvlens/prvlens/parser"
 )
 
 func indexCommand() *cobra.Command {
@@ -55,8 +55,9 @@ type preparation struct {
 
 func (p *preparation) run(path string) error {
 	if p.task.Count > 1 {
-		opts := parser.Options{Notice: func(notice string) { p.cmd.PrintErrln("note:", harmless(notice)) }}
-		if err := parser.IndexShare(p.cmd.Context(), path, p.task.Number, p.task.Count, opts); err != nil {
+		tell := func(notice string) { p.cmd.PrintErrln("note:", harmless(notice)) }
+		own := parserhook.Task{Number: p.task.Number, Count: p.task.Count, Notice: tell}
+		if err := parserhook.IndexShare(p.cmd.Context(), path, own); err != nil {
 			return fail(err)
 		}
 	}

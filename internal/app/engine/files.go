@@ -10,6 +10,7 @@ import (
 	"github.com/prvlens/prvlens/internal/app/cubex"
 	"github.com/prvlens/prvlens/internal/app/engine/internal/files"
 	"github.com/prvlens/prvlens/internal/app/remote"
+	"github.com/prvlens/prvlens/internal/base/parserhook"
 	"github.com/prvlens/prvlens/internal/base/producer"
 	"github.com/prvlens/prvlens/parser"
 )
@@ -24,7 +25,7 @@ type Source = files.Source
 func IsTrace(name string) bool { return parser.IsTrace(name) }
 
 // IsCaptureName reports whether a file is named as a profiler's capture may be.
-func IsCaptureName(name string) bool { return parser.IsCaptureName(name) }
+func IsCaptureName(name string) bool { return parserhook.IsCaptureName(name) }
 
 // IsCapture reports whether a file is a profiler's capture, or a folder has such a file.
 func IsCapture(ctx context.Context, path string) (bool, error) {
@@ -32,7 +33,7 @@ func IsCapture(ctx context.Context, path string) (bool, error) {
 }
 
 var askIsCapture = aboutFile("is capture", func(_ context.Context, path string, _ struct{}) (bool, error) {
-	return parser.IsCapture(path), nil
+	return parserhook.IsCapture(path), nil
 })
 
 // List returns what a folder has, but for hidden files: folders first, by name.

@@ -5,8 +5,8 @@ import (
 
 	"github.com/prvlens/prvlens/internal/app/remote"
 	"github.com/prvlens/prvlens/internal/base/outfile"
+	"github.com/prvlens/prvlens/internal/base/parserhook"
 	"github.com/prvlens/prvlens/internal/base/tracefile"
-	"github.com/prvlens/prvlens/parser"
 )
 
 // Protect keeps every output away from the files that a path stands for, until
@@ -34,7 +34,7 @@ var askStamps = aboutFile("stamps", func(_ context.Context, path string, _ struc
 // inputFiles returns the files of the trace that a local path stands for, or
 // else that path alone.
 func inputFiles(path string) []string {
-	files, err := parser.Files(path)
+	files, err := parserhook.Files(path)
 	if err != nil {
 		return []string{path}
 	}

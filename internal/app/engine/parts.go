@@ -8,12 +8,12 @@ import (
 
 	"github.com/prvlens/prvlens/analyzer"
 	"github.com/prvlens/prvlens/internal/app/view"
+	"github.com/prvlens/prvlens/internal/base/parserhook"
 	"github.com/prvlens/prvlens/internal/base/progress"
 	"github.com/prvlens/prvlens/internal/base/store/pile"
 	"github.com/prvlens/prvlens/internal/base/summary"
 	"github.com/prvlens/prvlens/internal/base/tracefile"
 	"github.com/prvlens/prvlens/internal/base/workers"
-	"github.com/prvlens/prvlens/parser"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/timeline"
 	"github.com/prvlens/prvlens/trace"
@@ -152,7 +152,7 @@ var indexParts = workers.Declare("index", func(p process, ctx context.Context, q
 			reached = part
 		}
 		tell := func(notice string) { notices = append(notices, notice) }
-		_ = parser.IndexShare(ctx, q.Path, task, q.Tasks, parser.Options{Progress: follow, Notice: tell}) // The engine tells of it.
+		_ = parserhook.IndexShare(ctx, q.Path, parserhook.Task{Number: task, Count: q.Tasks, Progress: follow, Notice: tell}) // The engine tells of it.
 		return notices, ctx.Err()
 	})
 })

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/prvlens/prvlens/internal/base/parserhook"
 	"github.com/prvlens/prvlens/parser"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -103,7 +104,7 @@ func parseArgs(args []string) (*call, error) {
 				argument = args[0]
 			}
 			options[i].set(c, argument)
-		case isTrace(arg), c.trace == "" && parser.IsCapture(arg):
+		case isTrace(arg), c.trace == "" && parserhook.IsCapture(arg):
 			if c.trace != "" {
 				c.ignored = append(c.ignored, c.trace)
 			}

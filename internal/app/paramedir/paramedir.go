@@ -15,6 +15,7 @@ import (
 
 	"github.com/prvlens/prvlens/cfg"
 	"github.com/prvlens/prvlens/internal/base/outfile"
+	"github.com/prvlens/prvlens/internal/base/parserhook"
 	"github.com/prvlens/prvlens/internal/base/tracefile"
 	"github.com/prvlens/prvlens/parser"
 	"github.com/prvlens/prvlens/trace"
@@ -111,7 +112,7 @@ func (c *call) inputs() []string {
 
 // traceFiles returns the files of the trace that a path stands for, or else that path alone.
 func traceFiles(path string) []string {
-	files, err := parser.Files(path)
+	files, err := parserhook.Files(path)
 	if err != nil {
 		return []string{path}
 	}

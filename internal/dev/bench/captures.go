@@ -10,8 +10,8 @@ import (
 	"os/exec"
 	"path/filepath"
 
+	"github.com/prvlens/prvlens/internal/base/parserhook"
 	"github.com/prvlens/prvlens/internal/base/prvtext"
-	"github.com/prvlens/prvlens/parser"
 )
 
 // These scripts ask Holistic Trace Analysis for what prvlens info and prvlens diagnose do, or less.
@@ -62,7 +62,7 @@ func parseCaptureArgs(args []string, stderr io.Writer) (*captureBench, error) {
 
 func (c *captureBench) run(ctx context.Context, out io.Writer) (err error) {
 	c.out = out
-	if !parser.IsCapture(c.folder) {
+	if !parserhook.IsCapture(c.folder) {
 		if err := writeCapture(ctx, c.folder, c.ranks, c.megabytes*1e6); err != nil {
 			return err
 		}
@@ -138,7 +138,7 @@ func (c *captureBench) command(ctx context.Context, name string) (result, error)
 
 // unpackedSize reads all files of a capture, which also brings them into the page cache.
 func unpackedSize(folder string) (files int, size int64, _ error) {
-	paths, err := parser.Files(folder)
+	paths, err := parserhook.Files(folder)
 	if err != nil {
 		return 0, 0, err
 	}
