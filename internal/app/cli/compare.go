@@ -15,8 +15,8 @@ import (
 func compareCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "compare A B",
-		Short:   "Compare two runs, or two folders of repeats, by function and by wait state",
-		Long:    "Compare two runs, or two folders of repeats.\n\n" + studyHelp + "\n--fail-over checks the whole traces too, unless --focus is given.",
+		Short:   "Compare two runs, or two folders of runs, by function and by wait state",
+		Long:    "Compare two runs, or two folders of runs. Runs of one size are repeats, and several sizes are\ncompared one by one.\n\n" + studyHelp + "\n--fail-over checks the whole traces too, unless --focus is given.",
 		Example: "  prvlens compare before/ after/ --fail-over 5%",
 		Args:    needs("A", "B"),
 	}
@@ -43,8 +43,8 @@ func compareCommand() *cobra.Command {
 		if err := writeStudy(cmd.OutOrStdout(), *format, c, c.Heading()); err != nil {
 			return fail(err)
 		}
-		if checks && c.Regresses(limit/100) {
-			return fail(fmt.Errorf("regression: B is %.1f%% slower than A, which is over %g%%", 100*c.Change, limit))
+		if slower := c.Regression(limit / 100); checks && slower != nil {
+			return fail(fmt.Errorf("regression: B is %.1f%% slower than A at size %s, which is over %g%%", 100*slower.Change, slower.Size(), limit))
 		}
 		return nil
 	}

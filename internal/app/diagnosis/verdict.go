@@ -18,6 +18,9 @@ const (
 	maxUnknown = 0.02
 )
 
+// SharedCores ends the verdict on a run whose threads had to take turns.
+const SharedCores = "Threads shared cores, so these times are not those of a run with a core for each."
+
 // setVerdict gives a report its verdict. It calls a run healthy only if its trace would show the opposite.
 func (q *inquiry) setVerdict(r *Report) {
 	untraced := float64(q.account.untraced) / max(1, q.account.capacity)
@@ -85,7 +88,7 @@ func (q *inquiry) judgeShares(r *Report, untraced float64) {
 		}
 	}
 	if hardware.SharesCores(q.Job) {
-		r.Verdict += " Threads shared cores, so these times are not those of a run with a core for each."
+		r.Verdict += " " + SharedCores
 	}
 	if q.HasDevices() {
 		r.Verdict += " The trace does not show what the GPUs do."

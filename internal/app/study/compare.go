@@ -7,10 +7,13 @@ import (
 	"math"
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/prvlens/prvlens/internal/app/diagnosis"
 )
 
-// A Comparison compares the repeats of B with those of A. Scripts rely on its JSON keys.
+// A Comparison compares the repeats of B with those of A, at the largest size that both have. Scripts rely on its JSON keys.
 type Comparison struct {
 	A Side `json:"a"`
 	B Side `json:"b"`
@@ -21,6 +24,8 @@ type Comparison struct {
 	Noise    Noise     `json:"noise"`
 	Verdict  string    `json:"verdict"`
 
+	// Sizes has the change at each size that is compared, from the smallest.
+	Sizes     []SizeChange `json:"sizes"`
 	Functions []Difference `json:"functions"`
 	Waits     []Difference `json:"waits"`
 	Odd       []Odd        `json:"odd_runs"`
@@ -29,6 +34,20 @@ type Comparison struct {
 	// Part says which part of the runs is compared, unless that is all of them.
 	Part string `json:"-"`
 }
+
+// A SizeChange is how the time changes at one size, which is that of B's runs.
+type SizeChange struct {
+	Ranks    int       `json:"processes"`
+	Threads  int       `json:"threads"`
+	A        float64   `json:"a_seconds"`
+	B        float64   `json:"b_seconds"`
+	Change   float64   `json:"change"`
+	Interval *Interval `json:"change_interval"`
+	Noise    Noise     `json:"noise"`
+}
+
+// Size names it, as "16" or "4x4".
+func (s *SizeChange) Size() string { return sizeName(s.Ranks, s.Threads) }
 
 // A Side is a run and its repeats.
 type Side struct {
@@ -72,35 +91,81 @@ type Difference struct {
 
 func sideOf(runs []*Run) Side { return Side{Seconds: median(lengths(runs)), Runs: runs} }
 
-// Compare compares a part of two sets of repeats. Each needs at least one run.
+// Compare compares a part of two sets of runs, size by size. Each needs at least one run.
 func Compare(a, b []*Run, part Part) *Comparison {
-	c := compare(a, b)
-	chosen := part.of(slices.Concat(a, b))
+	pairs, warnings := pairBySize(a, b)
+	chosen := part.of(pairedRuns(pairs))
+	c := compare(pairs)
 	if chosen.isFocus {
 		whole := c
-		c = compare(focusesOf(a), focusesOf(b))
+		for i, p := range pairs {
+			pairs[i] = pair{a: focusesOf(p.a), b: focusesOf(p.b)}
+		}
+		c = compare(pairs)
 		c.Part = fmt.Sprintf("%s Over the whole traces, B takes %s against %s.", chosen.sentence, seconds(whole.B.Seconds), seconds(whole.A.Seconds))
 	}
+	c.Warnings = slices.Insert(c.Warnings, 0, warnings...)
 	c.Warnings = append(c.Warnings, chosen.warnings...)
 	return c
 }
 
-func compare(a, b []*Run) *Comparison {
-	c := &Comparison{A: sideOf(a), B: sideOf(b), Noise: Unknown, Odd: []Odd{}, Warnings: []string{}}
-	c.Change = c.B.Seconds/c.A.Seconds - 1
-	if i := ratio(lengths(a), lengths(b)); i != nil {
-		c.Interval = &Interval{Low: i.Low - 1, High: i.High - 1}
-		c.Noise = noiseOf(true, i.Low > 1 || i.High < 1)
+func pairedRuns(pairs []pair) (runs []*Run) {
+	for _, p := range pairs {
+		runs = append(runs, p.a...)
+		runs = append(runs, p.b...)
 	}
-	all := slices.Concat(a, b)
-	c.Functions = c.differences(functionNames(all), func(r *Run, name string) float64 { return sum(r.times[name]) / float64(len(r.threads)) })
-	c.Waits = c.differences(waitNames(all), func(r *Run, name string) float64 { return r.waits[name] })
-	c.checkRepeats("A", a)
-	c.checkRepeats("B", b)
-	c.Warnings = append(c.Warnings, placementWarning("The runs", all)...)
-	c.Warnings = append(c.Warnings, hardwareWarnings(all)...)
+	return runs
+}
+
+func compare(pairs []pair) *Comparison {
+	largest := pairs[len(pairs)-1]
+	c := &Comparison{A: sideOf(largest.a), B: sideOf(largest.b), Odd: []Odd{}, Warnings: []string{}}
+	for _, p := range pairs {
+		c.Sizes = append(c.Sizes, changeOf(p))
+		c.Odd = append(c.Odd, oddRuns(p.a)...)
+		c.Odd = append(c.Odd, oddRuns(p.b)...)
+		c.Warnings = append(c.Warnings, placementWarning("The runs", slices.Concat(p.a, p.b))...)
+	}
+	c.Warnings = append(c.Warnings, hardwareWarnings(pairedRuns(pairs))...)
+
+	atLargest := c.Sizes[len(c.Sizes)-1]
+	c.Change = atLargest.Change
+	c.Interval = atLargest.Interval
+	c.Noise = atLargest.Noise
+	both := slices.Concat(largest.a, largest.b)
+	c.Functions = c.differences(functionNames(both), func(r *Run, name string) float64 { return sum(r.times[name]) / float64(len(r.threads)) })
+	c.Waits = c.differences(waitNames(both), func(r *Run, name string) float64 { return r.waits[name] })
 	c.Verdict = c.verdict()
+	if len(c.Sizes) > 1 {
+		c.Verdict = fmt.Sprintf("At the largest size, %s, %s%s", atLargest.Size(), c.Verdict, c.slowerSizes())
+	}
+	c.Verdict += crowding(both)
 	return c
+}
+
+func changeOf(p pair) SizeChange {
+	a, b := lengths(p.a), lengths(p.b)
+	s := SizeChange{Ranks: p.b[0].Ranks, Threads: p.b[0].Threads, A: median(a), B: median(b), Noise: Unknown}
+	s.Change = s.B/s.A - 1
+	if i := ratio(a, b); i != nil {
+		s.Interval = &Interval{Low: i.Low - 1, High: i.High - 1}
+		s.Noise = noiseOf(true, i.Low > 1 || i.High < 1)
+	}
+	return s
+}
+
+// slowerSizes continues a verdict with the smaller sizes at which B is clearly slower, if there are any.
+func (c *Comparison) slowerSizes() string {
+	var sizes []string
+	for _, s := range c.Sizes[:len(c.Sizes)-1] {
+		if s.regresses(diagnosis.Serious) {
+			sizes = append(sizes, s.Size())
+		}
+	}
+	if len(sizes) == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" At size %s, B takes longer.", english.WordSeries(sizes, "and"))
 }
 
 // waitNames lists the wait states that any of some runs has.
@@ -110,15 +175,6 @@ func waitNames(runs []*Run) []string {
 		maps.Copy(waits, r.waits)
 	}
 	return slices.Sorted(maps.Keys(waits))
-}
-
-// checkRepeats notes the odd runs of a side, or that its runs are no repeats.
-func (c *Comparison) checkRepeats(side string, runs []*Run) {
-	if slices.ContainsFunc(runs, func(r *Run) bool { return compareSizes(r, runs[0]) != 0 }) {
-		c.Warnings = append(c.Warnings, fmt.Sprintf("The runs of %s differ in size, so they are no repeats.", side))
-		return
-	}
-	c.Odd = append(c.Odd, oddRuns(runs)...)
 }
 
 // differences compares a value for each name that matters, the largest difference first.
@@ -177,5 +233,15 @@ func (c *Comparison) describeChange() (claim, interval string) {
 	return fmt.Sprintf(asPercentage, 100*(factor-1)), fmt.Sprintf("%.1f%% to %.1f%%", 100*(low-1), 100*(high-1))
 }
 
-// Regresses reports whether B is slower by more than a part of A's time, unless that may be noise.
-func (c *Comparison) Regresses(limit float64) bool { return c.Change > limit && c.Noise != Within }
+// Regression returns the largest size at which B is slower by more than a part of A's time, unless that
+// may be noise. It returns nil if there is none.
+func (c *Comparison) Regression(limit float64) *SizeChange {
+	for _, s := range slices.Backward(c.Sizes) {
+		if s.regresses(limit) {
+			return &s
+		}
+	}
+	return nil
+}
+
+func (s *SizeChange) regresses(limit float64) bool { return s.Change > limit && s.Noise != Within }

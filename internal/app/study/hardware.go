@@ -6,6 +6,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/prvlens/prvlens/internal/app/diagnosis"
 	"github.com/prvlens/prvlens/internal/base/hardware"
 )
 
@@ -38,4 +39,12 @@ func hardwareWarnings(runs []*Run) (warnings []string) {
 		warnings = append(warnings, fmt.Sprintf("The hardware disturbed %s too; prvlens info tells how.", english.Plural(more, "more run", "")))
 	}
 	return warnings
+}
+
+// crowding continues a verdict on some runs, if the threads of any had to take turns on a core.
+func crowding(runs []*Run) string {
+	if !slices.ContainsFunc(runs, func(r *Run) bool { return hardware.SharesCores(r.job) }) {
+		return ""
+	}
+	return " " + diagnosis.SharedCores
 }

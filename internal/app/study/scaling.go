@@ -3,7 +3,6 @@ package study
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/prvlens/prvlens/internal/app/diagnosis"
@@ -111,13 +110,8 @@ func Scale(runs []*Run, part Part, kind Kind, target int) *Scaling {
 
 func scale(runs []*Run, kind Kind, target int) *Scaling {
 	s := &Scaling{Kind: kind, Functions: []Function{}, Odd: []Odd{}, Warnings: []string{}}
-	for _, r := range slices.SortedStableFunc(slices.Values(runs), compareSizes) {
-		if n := len(s.Points); n == 0 || compareSizes(s.Points[n-1].Runs[0], r) != 0 {
-			s.Points = append(s.Points, Point{Ranks: r.Ranks, Threads: r.Threads})
-		}
-		p := &s.Points[len(s.Points)-1]
-		p.Runs = append(p.Runs, r)
-		p.Count++
+	for _, repeats := range groupBySize(runs) {
+		s.Points = append(s.Points, Point{Ranks: repeats[0].Ranks, Threads: repeats[0].Threads, Count: len(repeats), Runs: repeats})
 	}
 	s.Target = cmp.Or(target, 4*s.Points[len(s.Points)-1].Threads)
 	if kind == Guess {
@@ -138,12 +132,10 @@ func scale(runs []*Run, kind Kind, target int) *Scaling {
 }
 
 // Size names a point, as "16" or "4x4".
-func (p *Point) Size() string {
-	if p.Threads == p.Ranks {
-		return fmt.Sprint(p.Ranks)
-	}
-	return fmt.Sprintf("%dx%g", p.Ranks, math.Round(10*float64(p.Threads)/float64(p.Ranks))/10)
-}
+func (p *Point) Size() string { return sizeName(p.Ranks, p.Threads) }
+
+// Typical returns the run that is nearest to the median.
+func (p *Point) Typical() *Run { return Side{Seconds: p.Seconds, Runs: p.Runs}.Typical() }
 
 // median returns the median of a figure over the runs that have it, or nil.
 func (p *Point) median(figure func(*efficiency.Result) *float64) *float64 {

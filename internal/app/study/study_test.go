@@ -153,23 +153,69 @@ func TestCompare(t *testing.T) {
 		return load(t, Iterations{}, folder)
 	}
 	usual := repeats(nil, -0.01, 0, 0.01)
-	c := compare(usual, repeats([]int{2}, -0.01, 0, 0.01))
+	c := Compare(usual, repeats([]int{2}, -0.01, 0, 0.01), Whole)
 	near(t, "the change", c.Change, 0.24/0.433, 1e-9)
-	if c.Noise != Beyond || !c.Regresses(0.05) || c.Regresses(0.6) {
+	if c.Noise != Beyond || c.Regression(0.05) == nil || c.Regression(0.6) != nil {
 		t.Errorf("got %+v", c)
 	}
 	if w, f := c.Waits[0], c.Functions[1]; w.Name != "Wait at barrier" || w.Noise != Beyond || f.Name != "shared" || math.Abs(f.Difference-0.08) > 1e-9 {
 		t.Errorf("got %+v and %+v", w, f)
 	}
-	if c := compare(usual, repeats(nil, -0.2, 0.1, 0.4)); c.Noise != Within || c.Change < 0.05 || c.Regresses(0.05) || !strings.Contains(c.Verdict, "not distinguishable") {
+	if c := Compare(usual, repeats(nil, -0.2, 0.1, 0.4), Whole); c.Noise != Within || c.Change < 0.05 || c.Regression(0.05) != nil || !strings.Contains(c.Verdict, "not distinguishable") {
 		t.Errorf("got %+v", c)
 	}
-	if c := compare(usual[:1], repeats(nil, 0.5)); c.Noise != Unknown || !c.Regresses(0.05) {
+	if c := Compare(usual[:1], repeats(nil, 0.5), Whole); c.Noise != Unknown || c.Regression(0.05) == nil {
 		t.Errorf("got %+v", c)
 	}
 	usual[1].RankNode[3] = "elsewhere"
-	if c := compare(usual, usual); len(c.Warnings) != 1 || c.Noise != Within {
+	if c := Compare(usual, usual, Whole); len(c.Warnings) != 1 || c.Noise != Within {
 		t.Errorf("got %+v", c)
+	}
+}
+
+func TestSeriesAreComparedSizeBySize(t *testing.T) {
+	series := func(noiseBySize map[int]float64) []*Run {
+		folder := t.TempDir()
+		for ranks, noise := range noiseBySize {
+			tracetest.Program{Ranks: ranks, Noise: noise}.Write(t, folder, fmt.Sprint("p", ranks))
+		}
+		return load(t, Iterations{}, folder)
+	}
+	before := series(map[int]float64{2: 0, 4: 0, 8: 0})
+	after := series(map[int]float64{2: 0.5, 4: -0.5})
+	c := Compare(before, after, Whole)
+	if len(c.Sizes) != 2 || c.A.Runs[0].Ranks != 4 || c.B.Runs[0].Ranks != 4 || c.Noise != Unknown {
+		t.Fatalf("got %+v", c)
+	}
+	if !strings.HasPrefix(c.Verdict, "At the largest size, 4, B is 1.") || !strings.HasSuffix(c.Verdict, "At size 2, B takes longer.") {
+		t.Error(c.Verdict)
+	}
+	if want := []string{"Only A has runs of size 8, so those are left out."}; !slices.Equal(c.Warnings, want) {
+		t.Errorf("the warnings are %q", c.Warnings)
+	}
+	if slower := c.Regression(0.05); slower == nil || slower.Ranks != 2 {
+		t.Errorf("the regression is %+v", slower)
+	}
+
+	c = Compare(series(map[int]float64{8: 0}), after, Whole)
+	if c.B.Runs[0].Ranks != 4 || c.Warnings[0] != "A is of size 8, and B of size 4." {
+		t.Errorf("without a size in common, got %+v", c)
+	}
+}
+
+func TestVerdictsSayThatRanksSharedCores(t *testing.T) {
+	folder := t.TempDir()
+	tracetest.Program{Ranks: 2}.Write(t, folder, "p2")
+	tracetest.Program{Ranks: 4}.Write(t, folder, "p4")
+	runs := load(t, Iterations{}, folder)
+	if heading := Scale(runs, Whole, Strong, 0).Heading(); strings.Contains(heading, "shared cores") {
+		t.Error(heading)
+	}
+	runs[1].job = &trace.Job{Ranks: slices.Repeat([]trace.Hardware{{Host: "n1", Cores: []int{0, 1}}}, 4)}
+	for _, heading := range []string{Scale(runs, Whole, Strong, 0).Heading(), Compare(runs[1:], runs[1:], Whole).Heading()} {
+		if !strings.Contains(heading, "shared cores") || strings.Contains(heading, "Amdahl") {
+			t.Error(heading)
+		}
 	}
 }
 
@@ -250,7 +296,7 @@ func TestStreamsAreNoThreadsOfARun(t *testing.T) {
 
 func TestTaskTimeCountsOnce(t *testing.T) {
 	runs := []*Run{loadCube(t, "tasks")}
-	functions := compare(runs, runs).Functions
+	functions := Compare(runs, runs, Whole).Functions
 	total := 0.0
 	for _, d := range functions {
 		total += d.A
@@ -278,7 +324,7 @@ func TestVerdictGivesALargeChangeAsAFactor(t *testing.T) {
 		{runsOf(1), runsOf(1.05), "B is 5.0% slower than A: ", "the noise is unknown."},
 		{runsOf(3.96, 4, 4.04), runsOf(0.99, 1, 1.01), "B is 4.00 times as fast as A: ", "(95% interval 3.91 to 4.09 times)."},
 	} {
-		got := compare(test.a, test.b).Verdict
+		got := Compare(test.a, test.b, Whole).Verdict
 		if !strings.HasPrefix(got, test.claim) || !strings.HasSuffix(got, test.tail) {
 			t.Errorf("got %q, want %q ... %q", got, test.claim, test.tail)
 		}

@@ -20,7 +20,10 @@ func (s *Scaling) Heading() string {
 	}
 	text := fmt.Sprintf("%s scaling from %s to %s: speed-up %.2f, efficiency %s.",
 		kind, s.Points[0].Size(), last.Size(), last.Speedup, diagnosis.Percentage(&last.Efficiency))
-	if s.SerialFraction != nil {
+	// Ranks that take turns on a core look like serial code.
+	if caveat := crowding(s.Runs()); caveat != "" {
+		text += caveat
+	} else if s.SerialFraction != nil {
 		text += fmt.Sprintf(" Amdahl's serial fraction is %s.", diagnosis.Percentage(s.SerialFraction))
 	}
 	return strings.TrimSpace(text + "\n" + s.Part)
@@ -108,7 +111,7 @@ func (s *Scaling) Times() diagnosis.Section {
 			twoDecimals(p.Speedup), p.SpeedupInterval.text(twoDecimals), diagnosis.Percentage(&p.Efficiency),
 		})
 	}
-	return diagnosis.Section{Title: "Times", Lines: lines}
+	return diagnosis.Section{Title: "Times", Lines: diagnosis.WithoutEmptyColumns(lines)}
 }
 
 // POP has the table of efficiencies, under a header.
@@ -193,7 +196,7 @@ func (s *Scaling) Sections() []diagnosis.Section {
 // Sections returns the comparison as text.
 func (c *Comparison) Sections() []diagnosis.Section {
 	table := func(what string, differences []Difference) (section diagnosis.Section) {
-		section.Title = "By " + what + ", for the mean thread"
+		section.Title = "By " + what + ", for the mean thread" + c.atSize()
 		for i, d := range differences[:min(len(differences), 2*maxListed)] {
 			if i == 0 {
 				section.Lines = [][]string{{what, "A", "B", "difference", "noise"}}
@@ -206,12 +209,36 @@ func (c *Comparison) Sections() []diagnosis.Section {
 		}
 		return section
 	}
-	return diagnosis.Filled(cautions(c.Odd, c.Warnings), c.factors(), table("function", c.Functions), table("wait state", c.Waits), Listing("A", c.A.Runs), Listing("B", c.B.Runs))
+	return diagnosis.Filled(
+		c.bySize(), cautions(c.Odd, c.Warnings), c.factors(), table("function", c.Functions), table("wait state", c.Waits),
+		Listing("A"+c.atSize(), c.A.Runs), Listing("B"+c.atSize(), c.B.Runs),
+	)
+}
+
+// atSize continues the title of a section that is about only the largest of several sizes.
+func (c *Comparison) atSize() string {
+	if len(c.Sizes) < 2 {
+		return ""
+	}
+	return ", at size " + c.Sizes[len(c.Sizes)-1].Size()
+}
+
+// bySize lists the sizes under a header, if there are several.
+func (c *Comparison) bySize() diagnosis.Section {
+	section := diagnosis.Section{Title: "By size"}
+	if len(c.Sizes) < 2 {
+		return section
+	}
+	section.Lines = [][]string{{"size", "A", "B", "change", "noise"}}
+	for _, s := range c.Sizes {
+		section.Lines = append(section.Lines, []string{s.Size(), seconds(s.A), seconds(s.B), fmt.Sprintf("%+.1f%%", 100*s.Change), string(s.Noise)})
+	}
+	return section
 }
 
 // factors has the efficiencies of each side's typical run, under a header.
 func (c *Comparison) factors() diagnosis.Section {
-	section := diagnosis.Section{Title: "POP efficiencies", Lines: [][]string{{"factor", "A", "B"}}}
+	section := diagnosis.Section{Title: "POP efficiencies" + c.atSize(), Lines: [][]string{{"factor", "A", "B"}}}
 	ofB := c.B.Typical().Summary().factors()
 	for _, a := range c.A.Typical().Summary().factors() {
 		i := slices.IndexFunc(ofB, func(b diagnosis.Factor) bool { return b.Name == a.Name && b.Depth == a.Depth })
@@ -263,6 +290,11 @@ func (c *Comparison) Records() [][]string {
 		}
 	}
 	add("run", Difference{Name: "time", A: c.A.Seconds, B: c.B.Seconds, Difference: c.B.Seconds - c.A.Seconds, Noise: c.Noise})
+	if len(c.Sizes) > 1 {
+		for _, s := range c.Sizes {
+			add("size", Difference{Name: s.Size(), A: s.A, B: s.B, Difference: s.B - s.A, Noise: s.Noise})
+		}
+	}
 	add("function", c.Functions...)
 	add("wait", c.Waits...)
 	return records
