@@ -2,6 +2,7 @@ package diagnosis
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -81,7 +82,7 @@ func (q *inquiry) findings(losses []*loss) []Finding {
 		default:
 			q.wordActivity(f, l)
 		}
-		f.Why = strings.TrimSpace(f.Why + " " + q.whyLittleGain(f))
+		f.Why = strings.TrimSpace(f.Why + " " + cmp.Or(q.whyLittleGain(f), q.limitOfSharing(f, l)))
 	}
 	findings = slices.DeleteFunc(findings, func(f Finding) bool { return f.weight() < negligible || len(f.Worst) == 0 })
 	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(b.urgency(), a.urgency()) })
@@ -111,6 +112,20 @@ func (q *inquiry) whyLittleGain(f *Finding) string {
 		return "Mending this alone gains little, as the rest of the run takes as long."
 	}
 	return "Mending this alone gains little, as other threads take as long."
+}
+
+// limitOfSharing is empty unless a gain needs some computation to vanish. A reader would
+// otherwise expect that gain from the usual cure, which is to give the work to the threads that wait.
+func (q *inquiry) limitOfSharing(f *Finding, l *loss) string {
+	isOfComputation := l.group != nil && len(l.slow) > 0 && l.slow[0].Share == run.Useful
+	if !isOfComputation || f.Gain == nil || q.devices != nil {
+		return ""
+	}
+	limit := 1 - q.account.shares()[run.Useful]
+	if *f.Gain < limit+Serious {
+		return ""
+	}
+	return fmt.Sprintf("Sharing that work evenly saves at most %s; to save more, it must shrink.", roughly(limit))
 }
 
 // weight returns the larger of a finding's share and its gain.

@@ -134,13 +134,14 @@ func (r *Region) Columns() []string {
 
 // Sections words a report. It leaves out those that would be empty, and of a healthy run all that explain losses.
 func (r *Report) Sections() []Section {
+	const maxRegions = 6
 	sections := []Section{
 		{Title: FindingsTitle, Lines: r.findingLines()},
 		{Title: DeviceTimeTitle, Lines: factorLines(r.DeviceShares())},
 		{Title: DevicesTitle, Lines: r.DeviceLines()},
 		{Title: r.TimeTitle(), Lines: r.shareLines()},
 		{Title: EfficiencyTitle, Lines: factorLines(r.Factors())},
-		{Title: RegionsTitle, Lines: r.regionLines()},
+		{Title: RegionsTitle, Lines: r.RegionLines(maxRegions)},
 	}
 	if !r.Healthy {
 		sections = append(sections, Section{Title: "All waiting", Lines: r.waitLines()})
@@ -181,17 +182,30 @@ func factorLines(factors []Factor) (lines [][]string) {
 	return lines
 }
 
-func (r *Report) regionLines() [][]string {
-	const maxLines = 6
-	lines := [][]string{RegionHeader}
+// RegionLines lists the first regions that have a name and matter, under a header. It is nil if there are none.
+func (r *Report) RegionLines(limit int) [][]string {
+	lines := [][]string{slices.Clone(RegionHeader)}
 	for _, region := range r.Regions {
 		matters := region.Share >= negligible || region.Waiting >= negligible*(r.To-r.From)
-		if matters && region.Kind != run.Unnamed.Key() && len(lines) <= maxLines {
+		if matters && region.Kind != run.Unnamed.Key() && len(lines) <= limit {
 			lines = append(lines, region.Columns())
 		}
 	}
 	if len(lines) == 1 {
 		return nil
+	}
+	return WithoutEmptyColumns(lines)
+}
+
+// WithoutEmptyColumns drops the columns that have only blanks or dashes below their header.
+func WithoutEmptyColumns(lines [][]string) [][]string {
+	for column := len(lines[0]) - 1; column >= 0; column-- {
+		if slices.ContainsFunc(lines[1:], func(line []string) bool { return line[column] != "" && line[column] != "-" }) {
+			continue
+		}
+		for i := range lines {
+			lines[i] = slices.Delete(lines[i], column, column+1)
+		}
 	}
 	return lines
 }

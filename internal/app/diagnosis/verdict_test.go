@@ -29,3 +29,18 @@ func TestRunWithoutItsMessagesIsNotCalledHealthy(t *testing.T) {
 		t.Error(r.Verdict)
 	}
 }
+
+func TestGainThatSharingCannotReachSaysSo(t *testing.T) {
+	whyWith := func(enters ...int64) string {
+		s := newScript(len(enters), 1000)
+		s.everyone("Barrier", 1000, enters...)
+		return whole(t, s.analyze(t)).Findings[0].Why
+	}
+	// Without its extra work the run is 80% shorter, but the two ranks have 600 to do each.
+	if why := whyWith(200, 999); !strings.Contains(why, "Sharing that work evenly saves at most 40%") {
+		t.Error(why)
+	}
+	if why := whyWith(800, 800, 800, 800, 800, 800, 800, 999); strings.Contains(why, "Sharing") {
+		t.Error(why)
+	}
+}

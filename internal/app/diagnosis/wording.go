@@ -18,7 +18,7 @@ func (a *Analysis) verb(threads []int, plain string) string {
 // amount writes the time of some threads.
 func (a *Analysis) amount(time int64, threads []int) string {
 	if len(threads) > 1 {
-		return a.duration(time) + " in all"
+		return "a total of " + a.duration(time)
 	}
 	return a.duration(time)
 }

@@ -11,7 +11,6 @@ import (
 
 	"github.com/prvlens/prvlens/internal/app/chart"
 	"github.com/prvlens/prvlens/internal/app/diagnosis"
-	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
 	"github.com/prvlens/prvlens/internal/app/engine"
 	"github.com/prvlens/prvlens/internal/app/study"
 	"github.com/prvlens/prvlens/internal/app/view"
@@ -126,17 +125,6 @@ func Findings(r *diagnosis.Report) *Table {
 	t := &Table{Header: []string{"Finding", "Share of all time", "Mending it saves"}}
 	for i, f := range r.Findings {
 		t.Rows = append(t.Rows, Cells(fmt.Sprintf("%d. %s", i+1, f.Sentence()), diagnosis.Percentage(&f.Share), diagnosis.Percentage(f.Gain)))
-	}
-	return t
-}
-
-// Regions returns the table of the first regions that have a name.
-func Regions(r *diagnosis.Report, limit int) *Table {
-	t := &Table{Header: diagnosis.RegionHeader}
-	for _, region := range r.Regions {
-		if region.Kind != run.Unnamed.Key() && len(t.Rows) < limit {
-			t.Rows = append(t.Rows, Cells(region.Columns()...))
-		}
 	}
 	return t
 }

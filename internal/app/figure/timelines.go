@@ -80,9 +80,9 @@ func Timelines(ctx context.Context, s *engine.Snapshot, views []timeline.View, m
 	return &Picture{Size: image.Pt(width, height), Paint: st.paint}, nil
 }
 
-// ByPage divides some timelines into groups whose pictures each fit on a page.
+// ByPage divides some timelines into groups whose pictures each fit on a page, with a heading and a caption.
 func ByPage(info *trace.Info, views []timeline.View) (groups [][]timeline.View) {
-	const pageHeight, maxKeyHeight = 1100, 60
+	const pageHeight, maxKeyHeight = 1000, 60
 	room := 0
 	for _, v := range views {
 		height := titleHeight + rulerHeight + markHeight + plotHeight(info, &v) + maxKeyHeight + partGap

@@ -175,15 +175,15 @@ func (a *assessment) addPicture(ctx context.Context, views []view.View, s trace.
 		}
 		timelines = append(timelines, v.View)
 	}
-	if len(timelines) == 0 {
-		return nil
-	}
-	picture, err := figure.Timelines(ctx, a.Snapshot, timelines, marks, figure.Width)
-	if err == nil {
+	for _, some := range figure.ByPage(a.info, timelines) {
+		picture, err := figure.Timelines(ctx, a.Snapshot, some, marks, figure.Width)
+		if err != nil {
+			return err
+		}
 		picture.Caption = caption
 		a.Add(picture)
 	}
-	return err
+	return nil
 }
 
 func (a *assessment) addStructure(ctx context.Context) error {

@@ -14,8 +14,10 @@ import (
 func (a *assessment) addComputation(ctx context.Context) (err error) {
 	const maxLines = 8
 	introduction := "The regions of code whose imbalance causes much waiting come first, and the others by their time over all threads."
-	table := figure.Regions(a.diagnosis, maxLines)
-	if len(table.Rows) == 0 {
+	var table *figure.Table
+	if lines := a.diagnosis.RegionLines(maxLines); lines != nil {
+		table = figure.TableOf(lines)
+	} else {
 		introduction = "These functions take the most time, without those that they call."
 		table, err = a.functions(ctx, maxLines)
 	}

@@ -128,7 +128,10 @@ func addStudy(d *figure.Document, s *study.Scaling) {
 	if len(s.Points) > 1 {
 		lead, part, _ := strings.Cut(s.Heading(), "\n")
 		d.Add(&figure.Heading{Text: "Scaling", Level: 1}, &figure.Paragraph{Text: lead, IsLead: true})
-		d.Add(&figure.Paragraph{Text: part}, figure.ScalingCharts(s, figure.Width))
+		largest := &s.Points[len(s.Points)-1]
+		verdict := largest.Typical().Summary().Verdict
+		d.Add(&figure.Paragraph{Text: part}, &figure.Paragraph{Text: fmt.Sprintf("At size %s: %s", largest.Size(), verdict)})
+		d.Add(figure.ScalingCharts(s, figure.Width))
 	} else {
 		addOneSize(d, s)
 	}
@@ -136,7 +139,7 @@ func addStudy(d *figure.Document, s *study.Scaling) {
 	d.Add(&figure.Paragraph{IsAside: true, Text: "Each efficiency is the product of those indented below it. " +
 		"Scalability compares the computation with that of the smallest run. Below 80% deserves attention."})
 
-	d.Add(&figure.Heading{Text: "Times and variation", Level: 2}, figure.TableOf(withoutEmptyColumns(s.Times().Lines)))
+	d.Add(&figure.Heading{Text: "Times and variation", Level: 2}, figure.TableOf(s.Times().Lines))
 	for _, line := range s.Cautions().Lines {
 		d.Add(&figure.Paragraph{Text: line[0]})
 	}
@@ -150,8 +153,7 @@ func addStudy(d *figure.Document, s *study.Scaling) {
 
 // addOneSize gives the verdict on runs of one size, by the one of the median time.
 func addOneSize(d *figure.Document, s *study.Scaling) {
-	point := s.Points[0]
-	typical := study.Side{Seconds: point.Seconds, Runs: point.Runs}.Typical()
+	typical := s.Points[0].Typical()
 	summary := typical.Summary()
 	d.Add(&figure.Heading{Text: "Summary", Level: 1}, &figure.Paragraph{Text: summary.Verdict, IsLead: true})
 	if s.Part != "" {
@@ -160,19 +162,6 @@ func addOneSize(d *figure.Document, s *study.Scaling) {
 	if cubex.Is(typical.Path) {
 		d.AddSections(summary.Sections()[1:]...) // The efficiencies have a table of their own.
 	}
-}
-
-// withoutEmptyColumns drops the columns that have nothing below their header.
-func withoutEmptyColumns(lines [][]string) [][]string {
-	for column := len(lines[0]) - 1; column >= 0; column-- {
-		if slices.ContainsFunc(lines[1:], func(line []string) bool { return line[column] != "" }) {
-			continue
-		}
-		for i := range lines {
-			lines[i] = slices.Delete(lines[i], column, column+1)
-		}
-	}
-	return lines
 }
 
 // addRun assesses one trace, under headings of a level.
