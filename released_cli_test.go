@@ -4,10 +4,11 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"fmt"
-	"regexp"
-	"slices"
 	"strings"
 	"testing"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/prvlens/prvlens/internal/app/cli"
 	"github.com/prvlens/prvlens/internal/dev/tracetest"
@@ -26,38 +27,38 @@ func run(t *testing.T, args ...string) string {
 }
 
 func TestReleasedCommands(t *testing.T) {
-	// The completion command is hidden from the help.
-	today := slices.Concat(describeCommand(t), describeCommand(t, "completion"))
-	checkReleased(t, "commands.txt", today, verbatim)
+	root := cli.Commands()
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	root.InitDefaultVersionFlag()
+	checkReleased(t, "commands.txt", describeCommand(root), verbatim)
 }
 
-var (
-	// helpFlag matches "  -o, --output file   the file to write", with or without shorthand and value.
-	helpFlag = regexp.MustCompile(`(?m)^ +(?:(-\w+), )?(--[\w-]+)( \S)?`)
-	// helpCommands matches the indented lines that list a command's subcommands.
-	helpCommands = regexp.MustCompile(`(?m)^[\w ]*Commands:\n((?:  .*\n)+)`)
-)
-
-// describeCommand lists a command, its flags and its subcommands, as its help gives them.
-func describeCommand(t *testing.T, path ...string) []string {
-	name := strings.Join(append([]string{"prvlens"}, path...), " ")
-	help := run(t, slices.Concat(path, []string{"--help"})...)
+// describeCommand lists a command, its flags and its subcommands.
+func describeCommand(cmd *cobra.Command) []string {
+	name := cmd.CommandPath()
 	lines := []string{name}
-	for _, match := range helpFlag.FindAllStringSubmatch(help, -1) {
-		shorthand, long, value := match[1], match[2], match[3]
-		if value == "" {
-			lines = append(lines, name+" "+long)
-		} else {
-			lines = append(lines, name+" "+long+" VALUE")
+	describeFlag := func(flag *pflag.Flag) {
+		if flag.Hidden {
+			return
 		}
-		if shorthand != "" {
-			lines = append(lines, name+" "+long+" is also "+shorthand)
+		usage := name + " --" + flag.Name
+		if flag.NoOptDefVal == "" {
+			lines = append(lines, usage+" VALUE")
+		} else {
+			lines = append(lines, usage)
+		}
+		if flag.Shorthand != "" {
+			lines = append(lines, usage+" is also -"+flag.Shorthand)
 		}
 	}
-	for _, match := range helpCommands.FindAllStringSubmatch(help, -1) {
-		for line := range strings.Lines(match[1]) {
-			subcommand := strings.Fields(line)[:1]
-			lines = append(lines, describeCommand(t, slices.Concat(path, subcommand)...)...)
+	cmd.InitDefaultHelpFlag()
+	cmd.LocalFlags().VisitAll(describeFlag)
+	cmd.InheritedFlags().VisitAll(describeFlag)
+	for _, subcommand := range cmd.Commands() {
+		// The other hidden commands are those that prvlens starts for itself.
+		if !subcommand.Hidden || subcommand.Name() == "completion" {
+			lines = append(lines, describeCommand(subcommand)...)
 		}
 	}
 	return lines

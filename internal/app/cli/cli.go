@@ -116,12 +116,7 @@ func newRoot() *cobra.Command {
 		}
 		return hosts.apply(cmd, args, *jobs)
 	}
-	root.AddCommand(
-		recordCommand(), infoCommand(), viewsCommand(), tableCommand(), imageCommand(),
-		diagnoseCommand(), profileCommand(), scalingCommand(), compareCommand(), reportCommand(), stacksCommand(), stacksAgentCommand(),
-		cutCommand(), convertCommand(), paramedirCommand(), indexCommand(), cacheCommand(), serveCommand(),
-		debugCommand(), debugHelperCommand(),
-	)
+	addCommands(root)
 	return root
 }
 

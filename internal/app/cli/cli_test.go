@@ -77,6 +77,10 @@ func TestStatusAndMessageOfBadCalls(t *testing.T) {
 
 func TestHelp(t *testing.T) {
 	mentions(t, output(t, "--help"), "info", "views", "table", "image", "paramedir", "cache", "--demo")
+	mentions(t, output(t, "--help"), "Find why a run is slow:\n  record ", "other hosts and nodes:\n      --launch")
+	if help := output(t, "info", "--help"); strings.Contains(help, "--launch") || !strings.Contains(help, "--jobs") {
+		t.Errorf("a command's help should have --jobs, and not the flags for other hosts:\n%s", help)
+	}
 	mentions(t, output(t, "help", "table"), "--stats", "nonzero_time")
 	mentions(t, output(t, "image", "-h"), "--size")
 	mentions(t, output(t, "--version"), "prvlens version")

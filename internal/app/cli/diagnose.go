@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -120,20 +119,4 @@ func showMoment(cmd *cobra.Command, path, at string, format export.Format) error
 		}
 		return fail(writeSections(cmd.OutOrStdout(), "At "+clock.Time(time, 1), moment.Sections()))
 	})
-}
-
-func writeSections(out io.Writer, heading string, sections []diagnosis.Section) error {
-	var text strings.Builder
-	text.WriteString(heading + "\n")
-	for _, s := range sections {
-		text.WriteString("\n" + s.Title + "\n")
-		for i, line := range s.Lines {
-			s.Lines[i] = append([]string{""}, line...) // an indent
-		}
-		if err := export.List(&text, export.Text, nil, s.Lines); err != nil {
-			return err
-		}
-	}
-	_, err := io.WriteString(out, text.String())
-	return err
 }

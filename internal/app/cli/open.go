@@ -28,11 +28,26 @@ func withTrace(cmd *cobra.Command, path string, use func(*engine.Snapshot) error
 }
 
 func isTerminal(out io.Writer) bool {
+	file := fileOf(out)
+	return file != nil && term.IsTerminal(int(file.Fd()))
+}
+
+// terminalWidth returns the columns of a terminal, and 0 for any other output.
+func terminalWidth(out io.Writer) int {
+	if !isTerminal(out) {
+		return 0
+	}
+	width, _, _ := term.GetSize(int(fileOf(out).Fd())) // The width is 0 on an error.
+	return width
+}
+
+// fileOf returns the file that a writer writes to, or nil.
+func fileOf(out io.Writer) *os.File {
 	if w, ok := out.(clearingWriter); ok {
 		out = w.out
 	}
-	file, ok := out.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd()))
+	file, _ := out.(*os.File)
+	return file
 }
 
 func warn(cmd *cobra.Command, warnings []string) {

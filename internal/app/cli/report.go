@@ -29,7 +29,7 @@ func reportCommand() *cobra.Command {
 	cmd.Flags().StringVar(&req.Title, "title", "", "the report's `title`")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if *path == "" {
-			return errors.New("-o FILE is missing")
+			return errors.New("-o FILE is missing, such as -o run.html or -o run.pdf")
 		}
 		write, err := figure.ReportWriter(*path)
 		if err != nil {

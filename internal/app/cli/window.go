@@ -20,12 +20,12 @@ var isClicked = sync.OnceValue(detectClick)
 func windowCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "prvlens [TRACE]... [CFG]...",
-		Short: "View and analyze Paraver traces",
-		Long: "prvlens records parallel programs, and views and analyzes their traces: its own, Paraver's (.prv, .prv.gz,\n" +
-			".prv.zst), OTF2 archives and Cube profiles.\n\n" +
-			"Without a command it opens the window, with the given files.\n" +
-			"The commands need no display. A trace given as [USER@]HOST:PATH is read on that host, through ssh.",
-		Example: "  prvlens --demo\n  prvlens run.prv my.cfg\n  prvlens me@login:/scratch/run.prv\n  prvlens table run.prv mpi-profile --from 1.5s --to 2s",
+		Short: "View traces of parallel programs, and find why they are slow",
+		Long: "prvlens shows the traces of parallel programs, and says why a run is slow. It opens Paraver's traces and\n" +
+			"cfgs, Score-P's files and the captures of GPU profilers, and it records MPI and OpenMP programs itself.\n\n" +
+			"Without a command it opens the window, with the given files. The commands need no display.\n" +
+			"A trace given as [USER@]HOST:PATH is read on that host, through ssh.",
+		Example: "  prvlens --demo\n  prvlens run.prv my.cfg\n  prvlens me@login:/scratch/run.prv\n  prvlens record -o run.prv -- mpirun -n 8 ./app",
 		Args:    cobra.ArbitraryArgs,
 
 		SuggestionsMinimumDistance: 2,
