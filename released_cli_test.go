@@ -4,6 +4,8 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -31,30 +33,48 @@ func TestReleasedCommands(t *testing.T) {
 	root.InitDefaultHelpCmd()
 	root.InitDefaultCompletionCmd()
 	root.InitDefaultVersionFlag()
-	checkReleased(t, "commands.txt", describeCommand(root), verbatim)
+	checkReleased(t, "commands.txt", slices.Concat(describeCommand(root), describeParamedir(t)), verbatim)
+}
+
+// helpFlag matches "  -o, --output file   the file to write", with or without shorthand and value.
+var helpFlag = regexp.MustCompile(`(?m)^ +(?:(-\w+), )?(--[\w-]+)( \S)?`)
+
+// describeParamedir lists its flags as its help gives them, since it reads them itself.
+func describeParamedir(t *testing.T) (lines []string) {
+	for _, match := range helpFlag.FindAllStringSubmatch(run(t, "paramedir", "--help"), -1) {
+		shorthand, long, value := match[1], match[2], match[3]
+		lines = append(lines, describeFlag("prvlens paramedir "+long, shorthand, value != "")...)
+	}
+	return lines
+}
+
+func describeFlag(usage, shorthand string, takesValue bool) []string {
+	lines := []string{usage}
+	if takesValue {
+		lines[0] += " VALUE"
+	}
+	if shorthand != "" {
+		lines = append(lines, usage+" is also "+shorthand)
+	}
+	return lines
 }
 
 // describeCommand lists a command, its flags and its subcommands.
 func describeCommand(cmd *cobra.Command) []string {
 	name := cmd.CommandPath()
 	lines := []string{name}
-	describeFlag := func(flag *pflag.Flag) {
-		if flag.Hidden {
-			return
-		}
-		usage := name + " --" + flag.Name
-		if flag.NoOptDefVal == "" {
-			lines = append(lines, usage+" VALUE")
-		} else {
-			lines = append(lines, usage)
-		}
+	addFlag := func(flag *pflag.Flag) {
+		shorthand := ""
 		if flag.Shorthand != "" {
-			lines = append(lines, usage+" is also -"+flag.Shorthand)
+			shorthand = "-" + flag.Shorthand
+		}
+		if !flag.Hidden {
+			lines = append(lines, describeFlag(name+" --"+flag.Name, shorthand, flag.NoOptDefVal == "")...)
 		}
 	}
 	cmd.InitDefaultHelpFlag()
-	cmd.LocalFlags().VisitAll(describeFlag)
-	cmd.InheritedFlags().VisitAll(describeFlag)
+	cmd.LocalFlags().VisitAll(addFlag)
+	cmd.InheritedFlags().VisitAll(addFlag)
 	for _, subcommand := range cmd.Commands() {
 		// The other hidden commands are those that prvlens starts for itself.
 		if !subcommand.Hidden || subcommand.Name() == "completion" {
