@@ -165,14 +165,11 @@ func (a *assessment) nodes() string {
 	return text
 }
 
-// addPicture adds some timelines over a span. No rows means all.
-func (a *assessment) addPicture(ctx context.Context, views []view.View, s trace.Span, rows []int, marks []figure.Mark, caption string) error {
+// addPicture adds some timelines over a span.
+func (a *assessment) addPicture(ctx context.Context, views []view.View, s trace.Span, marks []figure.Mark, caption string) error {
 	var timelines []timeline.View
 	for _, v := range views {
 		v.SetRange(s.From, s.To)
-		if rows != nil && v.Window.Level == trace.Thread && !v.Unfolded {
-			v.Rows = rows
-		}
 		timelines = append(timelines, v.View)
 	}
 	for _, some := range figure.ByPage(a.info, timelines) {
@@ -186,16 +183,41 @@ func (a *assessment) addPicture(ctx context.Context, views []view.View, s trace.
 	return nil
 }
 
+// withStacksOf returns some views with only one rank in their call stacks, since each thread's is as tall as a timeline.
+func (a *assessment) withStacksOf(rank int, views []view.View) []view.View {
+	const maxStacks = 2
+	var narrowed []view.View
+	for _, v := range views {
+		if !v.Unfolded {
+			narrowed = append(narrowed, v)
+			continue
+		}
+		var rows []int
+		for position := range v.NumRows(a.info) {
+			row := v.Row(position)
+			if len(rows) < maxStacks && a.info.Containing(trace.Thread, row, trace.Task) == rank {
+				rows = append(rows, row)
+			}
+		}
+		if rows != nil {
+			v.Rows = rows
+			narrowed = append(narrowed, v)
+		}
+	}
+	return narrowed
+}
+
 func (a *assessment) addStructure(ctx context.Context) error {
 	const shownIterations = 2
 	a.heading("Structure")
 	whole := trace.Span{To: a.info.End}
 	// Message lines say nothing at the scale of a whole run.
-	plain := slices.Clone(a.timelines)
+	views := a.withStacksOf(0, a.timelines)
+	plain := slices.Clone(views)
 	for i := range plain {
 		plain[i].Style.Messages = false
 	}
-	err := a.addPicture(ctx, plain, whole, nil, []figure.Mark{{Span: a.span, Label: "focus"}}, "The whole run, with the focus marked.")
+	err := a.addPicture(ctx, plain, whole, []figure.Mark{{Span: a.span, Label: "focus"}}, "The whole run, with the focus marked.")
 	if err != nil || a.found.IterationsIn(a.span) <= shownIterations {
 		return err
 	}
@@ -206,7 +228,7 @@ func (a *assessment) addStructure(ctx context.Context) error {
 		marks = append(marks, figure.Mark{Span: a.found.Iteration(i), Label: fmt.Sprint("iteration ", i+1)})
 	}
 	shown := trace.Span{From: marks[0].From, To: marks[len(marks)-1].To}
-	return a.addPicture(ctx, a.timelines, shown, nil, marks, "Two iterations from the middle of the focus.")
+	return a.addPicture(ctx, views, shown, marks, "Two iterations from the middle of the focus.")
 }
 
 func (a *assessment) addEfficiency(context.Context) error {

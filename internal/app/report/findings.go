@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"unicode"
 	"unicode/utf8"
 
@@ -46,19 +45,32 @@ func capitalized(text string) string {
 	return string(unicode.ToUpper(first)) + text[size:]
 }
 
+func uncapitalized(text string) string {
+	first, size := utf8.DecodeRuneInString(text)
+	return string(unicode.ToLower(first)) + text[size:]
+}
+
 // addWorst shows the longest instance of a finding, with what leads up to it.
 func (a *assessment) addWorst(ctx context.Context, f *diagnosis.Finding) error {
 	worst := f.Worst[0]
 	length := worst.Duration()
 	shown := trace.Span{From: worst.From - 2*length, To: worst.To + length}.Clip(trace.Span{To: a.info.End})
-	views := slices.Clone(a.timelines)
+	rank := a.info.Containing(trace.Thread, worst.Thread, trace.Task)
+	views := a.withStacksOf(rank, a.timelines)
 	isWait := slices.ContainsFunc(a.diagnosis.Waits, func(w diagnosis.WaitTotal) bool { return w.Pattern == f.Pattern })
 	if waits, found := view.Builtin("waits", a.info); found && isWait {
 		views = append(views[:min(len(views), 1)], waits)
 	}
+	if rows := a.rowsOf(f); rows != nil {
+		for i, v := range views {
+			if v.Window.Level == trace.Thread && !v.Unfolded {
+				views[i].Rows = rows
+			}
+		}
+	}
 	who := new(view.View).RowLabel(a.info, worst.Thread)
-	caption := fmt.Sprintf("The longest instance: %s, for %s.", strings.ToLower(who), a.clock.Duration(length))
-	return a.addPicture(ctx, views, shown, a.rowsOf(f), []figure.Mark{{Span: worst.Span, Label: who}}, caption)
+	caption := fmt.Sprintf("The longest instance: %s, for %s.", uncapitalized(who), a.clock.Duration(length))
+	return a.addPicture(ctx, views, shown, []figure.Mark{{Span: worst.Span, Label: who}}, caption)
 }
 
 // rowsOf returns the threads that a finding's picture shows, or nil for all: those
