@@ -125,7 +125,7 @@ func (q *inquiry) limitOfSharing(f *Finding, l *loss) string {
 	if *f.Gain < limit+Serious {
 		return ""
 	}
-	return fmt.Sprintf("Sharing that work evenly saves at most %s; to save more, it must shrink.", roughly(limit))
+	return fmt.Sprintf("Sharing that work out, rather than removing it, saves at most %s.", roughly(limit))
 }
 
 // weight returns the larger of a finding's share and its gain.

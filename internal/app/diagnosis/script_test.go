@@ -34,6 +34,7 @@ func newScript(ranks int, end int64) *script {
 var numbers = map[string]int{
 	"Send": 1, "Recv": 2, "Isend": 3, "Irecv": 4, "Waitall": 6, "Ssend": 34, "Test": 58, "Probe": 61,
 	"Bcast": 7, "Barrier": 8, "Reduce": 9, "Allreduce": 10, "Scan": 30, "Init": 31, "Finalize": 32, "Iallreduce": 155, "Comm_split": 23,
+	"Comm_create_from_group": 300,
 }
 
 var functions = []string{1: "main", 2: "solve", 3: "halo", 4: "kernel"}

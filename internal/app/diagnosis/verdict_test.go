@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -37,10 +38,17 @@ func TestGainThatSharingCannotReachSaysSo(t *testing.T) {
 		return whole(t, s.analyze(t)).Findings[0].Why
 	}
 	// Without its extra work the run is 80% shorter, but the two ranks have 600 to do each.
-	if why := whyWith(200, 999); !strings.Contains(why, "Sharing that work evenly saves at most 40%") {
+	if why := whyWith(200, 999); !strings.Contains(why, "rather than removing it, saves at most 40%") {
 		t.Error(why)
 	}
 	if why := whyWith(800, 800, 800, 800, 800, 800, 800, 999); strings.Contains(why, "Sharing") {
 		t.Error(why)
 	}
+}
+
+func TestCallThatMayBlockUnseenIsUnknown(t *testing.T) {
+	s := newScript(2, 1000)
+	s.call(0, "Comm_create_from_group", 100, 900)
+	s.call(1, "Comm_create_from_group", 890, 900)
+	near(t, "the unknown share", whole(t, s.analyze(t)).Time[run.Unknown], 0.405, 1e-9)
 }

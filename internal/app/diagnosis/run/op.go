@@ -148,8 +148,10 @@ var mpiCalls = map[Op]string{
 	Init:     "init init_thread",
 	Finalize: "finalize",
 	Unhandled: `win_start win_complete win_wait win_lock win_lock_all win_unlock win_unlock_all
-		win_flush win_flush_all win_flush_local win_flush_local_all buffer_detach
-		comm_spawn comm_spawn_multiple comm_accept comm_connect comm_disconnect`,
+		win_flush win_flush_all win_flush_local win_flush_local_all buffer_detach buffer_flush
+		comm_detach_buffer comm_flush_buffer session_detach_buffer session_flush_buffer session_init session_finalize
+		comm_create_from_group intercomm_create_from_groups
+		comm_spawn comm_spawn_multiple comm_accept comm_connect comm_join comm_disconnect`,
 }
 
 var opOfCall = func() map[string]Op {

@@ -1,6 +1,6 @@
 // Package waits finds where the threads of a run wait and for whom, the critical
 // path, and the delays that caused the waiting. The definitions are Scalasca's
-// where it has one; docs/diagnosis.md has them all.
+// where it has one; docs/waits.md has them all.
 package waits
 
 import (
