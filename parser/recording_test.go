@@ -180,8 +180,19 @@ func TestRecordingsThatLackSomething(t *testing.T) {
 			r[1].facts += "end\n"
 			return r
 		}, 0, "a thread of rank 1 has none"},
-		"a rank":       {func(r []*rawRank) []*rawRank { return r[:1] }, 0, "nothing was recorded of 1 rank"},
-		"a second job": {func(r []*rawRank) []*rawRank { return append(r, oneMessage()...) }, 1, "leaves out 2 processes"},
+		"a rank": {func(r []*rawRank) []*rawRank { return r[:1] }, 0, "lacks the files of rank 1"},
+		"its last records": {func(r []*rawRank) []*rawRank {
+			r[0].put(raw.ThreadEnd, 1)
+			r[0].facts += "end\n"
+			r[1].facts += "end\n"
+			return r
+		}, 1, "the records of rank 1 stop before the program's end"},
+		"a second job": {func(r []*rawRank) []*rawRank {
+			later := oneMessage()
+			later[0].facts += "pid 8\n"
+			later[1].facts += "pid 9\n"
+			return append(r, later...)
+		}, 1, "leaves out 2 processes"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			tr, err := openRecording(t, recordingOf(c.change(oneMessage())...))
@@ -194,9 +205,28 @@ func TestRecordingsThatLackSomething(t *testing.T) {
 	}
 }
 
+func TestRecordingWithAFileTooFewOrTooMany(t *testing.T) {
+	files := recordingOf(oneMessage()...)
+	files["r.recording/p0 copy.facts"] = files["r.recording/p0.facts"]
+	for _, stray := range []string{"._p0.facts", "p0.0.bak", "notes.txt", "core.17", "old/p0.facts"} {
+		files["r.recording/"+stray] = &fstest.MapFile{Data: []byte("no records\n")}
+	}
+	tr, err := openRecording(t, files)
+	check(t, err)
+	if tr.Counts.Messages != 1 || len(tr.Warnings) > 0 {
+		t.Errorf("among stray files, %d messages and the warnings %q", tr.Counts.Messages, tr.Warnings)
+	}
+	delete(files, "r.recording/p1.0")
+	tr, err = openRecording(t, files)
+	check(t, err)
+	if !strings.Contains(strings.Join(tr.Warnings, "\n"), "lacks the files of rank 1") {
+		t.Errorf("without a stream, the warnings are %q", tr.Warnings)
+	}
+}
+
 func TestRecordingsThatAreRefused(t *testing.T) {
 	for file, c := range map[string]struct{ text, says string }{
-		anchor:                 {"prvlens recording 2\n", `r.prvrec:1: has version "2" of the format`},
+		anchor:                 {"prvlens recording 2\n", "r.prvrec:1: has version 2 of the format, and this prvlens reads up to version 1; open it with a newer"},
 		"r.recording/p0.facts": {"prvlens facts 1\nstart soon\n", "p0.facts:2: start needs 2 whole numbers"},
 		"r.recording/p1.0":     {"#Paraver\n", "p1.0: does not begin with"},
 	} {
@@ -209,14 +239,27 @@ func TestRecordingsThatAreRefused(t *testing.T) {
 	wantError(t, err, "no process has been recorded")
 }
 
-// TestVersion1Recording opens one that the first recorder wrote. It must never be made anew.
-func TestVersion1Recording(t *testing.T) {
-	tr, err := parser.Open(t.Context(), tracetest.Path("testdata/recordings/calls.recording"), parser.Options{})
-	check(t, err)
-	defer tr.Close()
-	const sent = 96 // as the program has counted them
-	if tr.Counts.Messages != sent || len(tr.Job.Ranks) != 3 || !strings.HasPrefix(tr.Job.MPI, "MPICH") {
-		t.Errorf("%d messages, and the job %+v", tr.Counts.Messages, tr.Job)
+// TestVersion1Recordings opens some that the first release's recorder wrote. They must never be made anew.
+func TestVersion1Recordings(t *testing.T) {
+	for name, want := range map[string]struct {
+		counts, warning string
+	}{
+		"calls":  {`"MPICH Version: 4.0.2", 3 ranks, 3 threads, 96 messages, 1006 states, 683753826 ns`, ""},
+		"teams":  {`"", 1 ranks, 3 threads, 0 messages, 964 states, 61688338 ns`, ""},
+		"totals": {`"MPICH Version: 4.0.2", 2 ranks, 2 threads, 0 messages, 27 states, 405660558 ns`, "only totals"},
+		"hung":   {`"Open MPI v4.1.4", 3 ranks, 3 threads, 9 messages, 99 states, 572915699 ns`, "was killed"},
+	} {
+		tr, err := parser.Open(t.Context(), tracetest.Path("testdata/recordings/"+name+".recording"), parser.Options{})
+		check(t, err)
+		defer tr.Close()
+		counts := fmt.Sprintf("%q, %d ranks, %d threads, %d messages, %d states, %d ns",
+			tr.Job.MPI, len(tr.Job.Ranks), tr.Count(trace.Thread), tr.Counts.Messages, tr.Counts.States, tr.End)
+		// Their programs are gone. The events are not counted, since the names of stacks depend on this machine's libraries.
+		warnings := slices.DeleteFunc(slices.Clone(tr.Warnings), func(w string) bool { return strings.Contains(w, "has changed since the run") })
+		isAsWanted := want.warning == "" && len(warnings) == 0 || len(warnings) == 1 && want.warning != "" && strings.Contains(warnings[0], want.warning)
+		if counts != want.counts || !isAsWanted {
+			t.Errorf("%s has %s and the warnings %q; want %s and %q", name, counts, warnings, want.counts, want.warning)
+		}
 	}
 }
 
@@ -246,7 +289,7 @@ func TestTheRecorderAndItsReaderNumberAlike(t *testing.T) {
 func FuzzRecording(f *testing.F) {
 	ranks := oneMessage()
 	f.Add(ranks[0].facts, ranks[0].stream, ranks[1].stream)
-	for _, name := range []string{"calls", "teams", "totals"} {
+	for _, name := range []string{"calls", "teams", "totals", "hung"} {
 		folder := tracetest.Path("testdata/recordings/" + name + ".recording")
 		paths, err := filepath.Glob(filepath.Join(folder, "*.[01]"))
 		check(f, err)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -61,6 +62,8 @@ func checkJob(job debug.Job) error {
 	switch {
 	case given != 1:
 		return errors.New("give one of a COMMAND, --attach PID and --job ID")
+	case len(job.Command) == 1 && strings.Trim(job.Command[0], "0123456789") == "":
+		return fmt.Errorf("to debug a running job, give --attach %s for a PID, or --job %[1]s", job.Command[0])
 	case job.Input != "" && !job.IsOurs():
 		return errors.New("--input needs a COMMAND")
 	}

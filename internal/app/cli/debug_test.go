@@ -137,6 +137,7 @@ func TestDebugRefusesWrongCalls(t *testing.T) {
 	for args, want := range map[string]string{
 		"debug":                             "give one of",
 		"debug --attach 1 -- true":          "give one of",
+		"debug 812":                         "--attach 812",
 		"debug --ranks x -- true":           "--ranks",
 		"debug --input a --job 1":           "--input",
 		"debug --launch srun -- true h:arg": "HOST:PATH",
@@ -161,7 +162,7 @@ func TestKilledDebuggerEndsItsOwnJob(t *testing.T) {
 
 func TestKilledDebuggerLetsAnotherJobRunOn(t *testing.T) {
 	mark := debugtest.Prepare(t)
-	debugtest.NeedAttaching(t)
+	mpitest.NeedPtrace(t, mpitest.AnyProcess)
 	m := mpitest.MPICH
 	program := m.Build(t, "faults.c", "-O0")
 	end := filepath.Join(t.TempDir(), "end")

@@ -11,17 +11,16 @@ import (
 	"testing"
 
 	"github.com/prvlens/prvlens/internal/app/engine"
+	"github.com/prvlens/prvlens/internal/dev/mpitest"
 	"github.com/prvlens/prvlens/internal/dev/tracetest"
 )
 
 // inFolderWithExample builds the README's example in a new working directory.
 func inFolderWithExample(t *testing.T) {
 	t.Helper()
-	if _, err := exec.LookPath("mpirun.mpich"); err != nil {
-		t.Skip("MPICH is not installed")
-	}
+	mpitest.Need(t, "mpirun.mpich", "mpicc.mpich", "gcc")
+	mpitest.QuickRecorder(t)
 	inFolder(t)
-	t.Setenv("XDG_CACHE_HOME", os.Getenv("PRVLENS_CACHE"))
 	if text, err := exec.Command("mpicc.mpich", "-g", "-O2", tracetest.Path("examples/heat.c"), "-o", "heat", "-lm").CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, text)
 	}
@@ -75,7 +74,9 @@ func TestRecordEachRank(t *testing.T) {
 }
 
 func TestRecordPassesASignalOnAndStillWritesTheTrace(t *testing.T) {
-	inFolderWithExample(t)
+	mpitest.Need(t, "cc")
+	mpitest.QuickRecorder(t)
+	inFolder(t)
 	cmd := exec.Command(os.Args[0], "record", "-o", "sh.prv", "--", "sh", "-c", `trap 'exit 7' TERM; echo ready; while :; do sleep 0.05; done`)
 	stdout, err := cmd.StdoutPipe()
 	if err == nil {

@@ -132,18 +132,10 @@ func testBinary(t *testing.T) string {
 	return path
 }
 
-// skipUnderYama skips a test in which a process that is no ancestor of the ranks looks at them.
-func skipUnderYama(t *testing.T) {
-	t.Helper()
-	scope, err := os.ReadFile("/proc/sys/kernel/yama/ptrace_scope")
-	if err == nil && strings.TrimSpace(string(scope)) != "0" && os.Geteuid() != 0 {
-		t.Skip("Yama lets only ancestors look into a process")
-	}
-}
-
 // startRecorded returns the PID of a prvlens record whose ranks are ready.
 func startRecorded(t *testing.T, mpi mpitest.MPI, ranks int, program ...string) int {
 	t.Helper()
+	mpitest.QuickRecorder(t)
 	args := append([]string{"record", "-o", "run.prv", "--"}, mpi.Command(t, ranks, program...)...)
 	return mpitest.Start(t, ranks, exec.Command(testBinary(t), args...))
 }
@@ -178,7 +170,7 @@ func TestStacksKeepToOneJob(t *testing.T) {
 	const mpi = mpitest.MPICH
 	mpitest.WithoutSlurm(t)
 	stripped := mpi.Start(t, 2, mpi.Build(t, "deadlock.c", "-O2", "-s"))
-	repeating := mpi.Start(t, 3, mpi.Build(t, "waits.c"), "repeat")
+	repeating := mpi.Start(t, 3, mpi.Build(t, "waits.c", "-pthread"), "repeat")
 	s := awaitStacks(t, lookAt(t, stripped), "[[0] MPI_Allreduce deadlock+0x", " [1] MPI_Recv deadlock+0x", "Build it with -g")
 	if len(s.Processes) != 2 {
 		t.Error("the job has 2 ranks, but:", s.Processes)
@@ -227,8 +219,8 @@ func TestStacksRefuseBadCalls(t *testing.T) {
 
 func TestJobRunsOnWhenStacksIsKilled(t *testing.T) {
 	const mpi = mpitest.MPICH
-	skipUnderYama(t)
-	pid := mpi.Start(t, 3, mpi.Build(t, "waits.c"), "repeat")
+	mpitest.NeedPtrace(t, mpitest.AnyProcess)
+	pid := mpi.Start(t, 3, mpi.Build(t, "waits.c", "-pthread"), "repeat")
 	processes := lookAt(t, pid, "--looks", "1")().Processes
 	anyStatusHas := func(text string) bool {
 		for _, p := range processes {
@@ -262,12 +254,14 @@ func TestJobRunsOnWhenStacksIsKilled(t *testing.T) {
 
 func TestStacksOfARecordedJob(t *testing.T) {
 	const mpi = mpitest.MPICH
-	program := mpi.Build(t, "waits.c")
+	program := mpi.Build(t, "waits.c", "-pthread")
 	for way, want := range map[string][]string{
 		"ring":        {"for rank 1 to receive tag 5", "rank 2 to rank 0: tag 5, 4 bytes", "deadlock &{[0 1 2] true}"},
 		"collectives": {"Deadlock: rank 0 waits in MPI_Barrier for rank 2, which waits in MPI_Allreduce for rank 0.", "messages []"},
 		"finalize":    {"for rank 2 to send tag 3", "ranks 1-2 wait in MPI_Finalize", "deadlock &{[0 2] true}"},
 		"requests":    {"Likely a deadlock", "need rank 1 to send tag 3", "messages [] deadlock &{[0 1 2] false}"},
+		"probes":      {"rank 0 waits in MPI_Probe", "for rank 2 to send tag 7", "for rank 0 to send any tag", "deadlock &{[0 1 2] true}"},
+		"unseen":      {"others are not recorded", "for rank 0 to send tag 8", "for rank 2 to send tag 8", "deadlock <nil>"},
 		"slow":        {"rank 2 asleep", "for any rank to send tag 4", "for rank 0 to send tag 4", "deadlock <nil>"},
 		"poll":        {"rank 0 polls in MPI_Test", "for rank 1 to send tag 6", "deadlock <nil>"},
 		"healthy":     {"Every rank moved", "waiting [] messages [] deadlock <nil>"},
@@ -291,12 +285,21 @@ func seize(t *testing.T, pids ...int) {
 	t.Helper()
 	failures := make(chan error)
 	go func() {
-		runtime.LockOSThread() // The thread ends with the goroutine, and the kernel then detaches.
+		runtime.LockOSThread() // Only the thread that has attached may detach.
+		defer runtime.UnlockOSThread()
 		for _, pid := range pids {
 			failures <- unix.PtraceSeize(pid)
 		}
 		<-t.Context().Done()
+		for _, pid := range pids {
+			if unix.PtraceInterrupt(pid) == nil {
+				_, _ = unix.Wait4(pid, nil, unix.WALL, nil)
+				_ = unix.PtraceDetach(pid)
+			}
+		}
+		close(failures)
 	}()
+	t.Cleanup(func() { <-failures }) // A rank that is still held would not end.
 	for range pids {
 		if err := <-failures; err != nil {
 			t.Error(err)
@@ -331,7 +334,7 @@ func TestRecordingNeedsNoStacks(t *testing.T) {
 
 func TestStacksOnAnotherHost(t *testing.T) {
 	const mpi, source = mpitest.MPICH, "deadlock.f90"
-	skipUnderYama(t)
+	mpitest.NeedPtrace(t, mpitest.AnyProcess)
 	sshtest.Start(t).OnPath(t)
 	t.Setenv("XDG_CONFIG_HOME", t.TempDir())
 	t.Cleanup(engine.HostNamed(sshtest.Host).Disconnect)
@@ -342,6 +345,7 @@ func TestStacksOnAnotherHost(t *testing.T) {
 func TestStacksOfASlurmJob(t *testing.T) {
 	const ranks = 6
 	self := testBinary(t)
+	mpitest.QuickRecorder(t)
 	cluster := slurmtest.Start(t)
 	look := func(job string) func() stacksJSON {
 		return func() (s stacksJSON) {

@@ -198,7 +198,7 @@ func TestTextStaysText(t *testing.T) {
 
 func TestAttachAndDetach(t *testing.T) {
 	mark := debugtest.Prepare(t)
-	debugtest.NeedAttaching(t)
+	mpitest.NeedPtrace(t, mpitest.AnyProcess)
 	m := mpitest.OpenMPI
 	program := m.Build(t, inC, "-O0")
 	end := filepath.Join(t.TempDir(), "end")

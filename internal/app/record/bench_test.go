@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/prvlens/prvlens/internal/app/record"
+	"github.com/prvlens/prvlens/internal/dev/mpitest"
 )
 
 // BenchmarkOverhead runs one rank without a tracer, under ours and under EZTrace, in turn, and reports the medians.
@@ -40,7 +41,7 @@ type cost struct {
 }
 
 func compare(b *testing.B, m mpi, program string, calls int) (plain, own, peer cost) {
-	need(b, "eztrace")
+	mpitest.Need(b, "eztrace")
 	var plains, owns, peers []cost
 	for b.Loop() {
 		command := m.command("1", program, fmt.Sprint(calls))

@@ -5,7 +5,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -14,6 +13,7 @@ import (
 	"github.com/prvlens/prvlens/internal/app/diagnosis/profile"
 	"github.com/prvlens/prvlens/internal/app/engine"
 	"github.com/prvlens/prvlens/internal/app/record"
+	"github.com/prvlens/prvlens/internal/dev/mpitest"
 	"github.com/prvlens/prvlens/internal/dev/tracetest"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -24,11 +24,8 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	defer func() { _ = os.RemoveAll(cache) }()
-	for name, value := range map[string]string{
-		"XDG_CACHE_HOME": cache,
-		// Open MPI refuses root, and more ranks than cores.
-		"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1", "OMPI_MCA_rmaps_base_oversubscribe": "1",
-	} {
+	for _, variable := range append([]string{"XDG_CACHE_HOME=" + cache}, mpitest.Environment...) {
+		name, value, _ := strings.Cut(variable, "=")
 		if err := os.Setenv(name, value); err != nil {
 			panic(err)
 		}
@@ -40,19 +37,6 @@ func check(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
-	}
-}
-
-// need skips a test unless some programs are there.
-func need(t testing.TB, programs ...string) {
-	t.Helper()
-	if runtime.GOOS != "linux" {
-		t.Skip("programs are recorded only on Linux")
-	}
-	for _, program := range programs {
-		if _, err := exec.LookPath(program); err != nil {
-			t.Skipf("%s is not installed", program)
-		}
 	}
 }
 
@@ -68,7 +52,10 @@ func (m mpi) command(ranks string, program ...string) []string {
 func eachMPI(t *testing.T, test func(*testing.T, mpi)) {
 	for _, m := range []mpi{"openmpi", "mpich"} {
 		t.Run(string(m), func(t *testing.T) {
-			need(t, m.tool("mpicc"), m.tool("mpirun"))
+			mpitest.Need(t, m.tool("mpicc"), m.tool("mpirun"), "gcc")
+			if m == "mpich" { // Its recorder takes longest to build, and the other's has the flags that users get.
+				mpitest.QuickRecorder(t)
+			}
 			test(t, m)
 		})
 	}
@@ -77,7 +64,7 @@ func eachMPI(t *testing.T, test func(*testing.T, mpi)) {
 // compile builds a program of testdata with its source lines, and returns its path.
 func compile(t testing.TB, compiler, source string, flags ...string) string {
 	t.Helper()
-	need(t, compiler)
+	mpitest.Need(t, compiler)
 	source, err := filepath.Abs(filepath.Join("testdata", source))
 	check(t, err)
 	cmd := exec.Command(compiler, slices.Concat([]string{"-g", "-O1", source, "-o", "program"}, flags)...)

@@ -15,6 +15,7 @@ import (
 	"github.com/prvlens/prvlens/internal/app/diagnosis/profile"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
 	"github.com/prvlens/prvlens/internal/app/record"
+	"github.com/prvlens/prvlens/internal/dev/mpitest"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -57,7 +58,7 @@ func TestWaitsAreFoundToTheLine(t *testing.T) {
 
 func TestFortranBindings(t *testing.T) {
 	eachMPI(t, func(t *testing.T, m mpi) {
-		need(t, "gfortran")
+		mpitest.Need(t, "gfortran")
 		for _, binding := range []string{"77", "90", "8"} {
 			t.Run(binding, func(t *testing.T) {
 				r := recorded(t, m.command("2", compile(t, m.tool("mpif90"), "bindings.F90", "-O0", "-DBINDING="+binding)))
@@ -75,7 +76,7 @@ func TestFortranBindings(t *testing.T) {
 
 func TestPython(t *testing.T) {
 	const python = "/usr/bin/python3" // It is the one that has the distribution's modules.
-	need(t, python, "mpirun", "mpicc")
+	mpitest.Need(t, python, "mpirun", "mpicc", "gcc")
 	if exec.Command(python, "-c", "import mpi4py").Run() != nil {
 		t.Skip("mpi4py is not installed")
 	}
@@ -183,9 +184,8 @@ func sizeOfStreams(t testing.TB, output string) (size int64) {
 
 func TestAFileThatCannotGrowStopsOnlyTheRecording(t *testing.T) {
 	eachMPI(t, func(t *testing.T, m mpi) {
-		need(t, "prlimit")
 		program := compile(t, m.tool("mpicc"), "overhead.c", "-lm")
-		r := recorded(t, m.command("1", "prlimit", "--fsize=8000000", program, "1000000"))
+		r := recorded(t, m.command("1", program, "200000", "1100000"))
 		r.wantWarning("could write no more: file too large")
 		if r.status != 0 || !strings.HasPrefix(r.stdout, "ns ") {
 			t.Errorf("status %d and output %q", r.status, r.stdout)
@@ -194,7 +194,7 @@ func TestAFileThatCannotGrowStopsOnlyTheRecording(t *testing.T) {
 }
 
 func TestTheWrongMPIIsRefusedBeforeTheLaunch(t *testing.T) {
-	need(t, "mpicc.openmpi", "mpicc.mpich", "mpirun.mpich")
+	mpitest.Need(t, "mpicc.openmpi", "mpicc.mpich", "mpirun.mpich", "gcc")
 	settings := record.Defaults()
 	settings.Command = mpi("mpich").command("2", compile(t, "mpicc.mpich", "late.c"))
 	settings.MPICC = "mpicc.openmpi"

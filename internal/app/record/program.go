@@ -58,9 +58,11 @@ func findExecutable(folder, word string) (path string, found bool) {
 
 var (
 	// isPrefix matches the commands that only run the words after them.
-	isPrefix = regexp.MustCompile(`^(env|nice|nohup|numactl|stdbuf|taskset|time|timeout|setarch|hwloc-bind|likwid-pin)$`).MatchString
-	isShell  = regexp.MustCompile(`^(ba|da|z|k|t?c)?sh$`).MatchString
-	isPython = regexp.MustCompile(`^python[\d.]*$`).MatchString
+	isPrefix = regexp.MustCompile(`^(env|nice|nohup|numactl|stdbuf|taskset|time|timeout|setarch|hwloc-bind|likwid-pin|salloc)$`).MatchString
+	// isSubmission matches the commands that put a job into a queue.
+	isSubmission = regexp.MustCompile(`^(sbatch|qsub|bsub)$`).MatchString
+	isShell      = regexp.MustCompile(`^(ba|da|z|k|t?c)?sh$`).MatchString
+	isPython     = regexp.MustCompile(`^python[\d.]*$`).MatchString
 )
 
 // inspect finds the program of a command, and checks that a tracer can be loaded into it.
@@ -110,6 +112,9 @@ func findProgram(ctx context.Context, folder string, command []string) (*program
 	if _, found := findExecutable(folder, command[0]); !found {
 		return nil, fmt.Errorf("%s: no such command, or it may not be run", command[0])
 	}
+	if isSubmission(filepath.Base(command[0])) {
+		return nil, fmt.Errorf("%s only queues a job; put prvlens in front of the launcher, in the job's script or in an interactive job", command[0])
+	}
 	var launcher string
 	var likely, possible *program
 	for i, word := range command {
@@ -139,9 +144,19 @@ func findProgram(ctx context.Context, folder string, command []string) (*program
 		likely = possible
 	}
 	if likely == nil {
-		return nil, errors.New("no word of the command names a program that can be run")
+		return nil, noProgramError(folder, command)
 	}
 	return likely, nil
+}
+
+// noProgramError names the word that was probably meant as the program.
+func noProgramError(folder string, command []string) error {
+	for _, word := range command {
+		if _, found := findExecutable(folder, word); !found && strings.Contains(word, "/") && !strings.Contains(word, "=") {
+			return fmt.Errorf("%s: no such program, or it may not be run", word)
+		}
+	}
+	return errors.New("no word of the command names a program that can be run")
 }
 
 func readProgram(ctx context.Context, word, path string) *program {

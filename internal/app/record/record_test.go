@@ -12,6 +12,7 @@ import (
 	"github.com/prvlens/prvlens/internal/app/diagnosis/profile"
 	"github.com/prvlens/prvlens/internal/app/record"
 	"github.com/prvlens/prvlens/internal/base/extrae"
+	"github.com/prvlens/prvlens/internal/dev/mpitest"
 	"github.com/prvlens/prvlens/parser"
 )
 
@@ -91,7 +92,7 @@ func TestAProgramThatHasBeenRebuiltGetsNoWrongNames(t *testing.T) {
 }
 
 func TestSignalsPassThrough(t *testing.T) {
-	need(t, "cc", "sleep")
+	mpitest.Need(t, "cc", "sleep")
 	command := []string{"sleep", "600"}
 	recorder, output := newRecorder(t, command)
 	signals := make(chan os.Signal, 1)
@@ -104,16 +105,20 @@ func TestSignalsPassThrough(t *testing.T) {
 }
 
 func TestRefusalsBeforeTheLaunch(t *testing.T) {
-	static := compile(t, "cc", "serial.c", "-static")
+	static := compile(t, "cc", "serial.c", "-static", "-nostdlib", "-Wl,--unresolved-symbols=ignore-all") // Not every system has a static C library.
 	dynamic := compile(t, "cc", "serial.c")
+	sbatch := filepath.Join(t.TempDir(), "sbatch")
+	check(t, os.Symlink(dynamic, sbatch))
 	for name, c := range map[string]struct {
 		command []string
 		says    string
 	}{
-		"static":      {[]string{static}, "linked statically"},
-		"absent":      {[]string{"./absent"}, "no such command"},
-		"only prefix": {[]string{"env", "A=1"}, "names a program"},
-		"no compiler": {[]string{dynamic}, "no C compiler"},
+		"static":                {[]string{static}, "linked statically"},
+		"queued":                {[]string{sbatch, "job.sh"}, "only queues a job"},
+		"absent":                {[]string{"./absent"}, "no such command"},
+		"absent after a prefix": {[]string{"env", "./absent"}, "./absent: no such program"},
+		"only prefix":           {[]string{"env", "A=1"}, "names a program"},
+		"no compiler":           {[]string{dynamic}, "no C compiler"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if name == "no compiler" {
@@ -145,7 +150,7 @@ func TestNoResultIsReplaced(t *testing.T) {
 }
 
 func TestWithRanks(t *testing.T) {
-	need(t, "/bin/sh")
+	mpitest.Need(t, "/bin/sh")
 	for command, want := range map[string]string{
 		"mpirun -np 2 /bin/sh":                       "mpirun -np 8 /bin/sh",
 		"srun -p test --ntasks=2 /bin/sh":            "srun -p test --ntasks=8 /bin/sh",

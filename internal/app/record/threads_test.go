@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/prvlens/prvlens/internal/app/record"
+	"github.com/prvlens/prvlens/internal/dev/mpitest"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -35,6 +36,16 @@ func TestOpenMPKeepsItsResults(t *testing.T) {
 	})
 }
 
+func TestALockThatIsTakenAgainHoldsNoSamplesBack(t *testing.T) {
+	eachOpenMP(t, func(t *testing.T, program string) {
+		r := recorded(t, []string{program, "nested"})
+		const halfOfPlanted = 0.06
+		if seconds := r.total("computation", "main/in_nested_lock/compute"); seconds < halfOfPlanted {
+			t.Errorf("the samples have %g s", seconds)
+		}
+	})
+}
+
 func TestWaitsOfOpenMPAreFoundToTheRegion(t *testing.T) {
 	eachOpenMP(t, func(t *testing.T, program string) {
 		for way, pattern := range map[string]string{"barrier": "omp-barrier", "join": "omp-join", "lock": "omp-lock"} {
@@ -52,7 +63,7 @@ func TestWaitsOfOpenMPAreFoundToTheRegion(t *testing.T) {
 }
 
 func skipWithoutOpenMP(t *testing.T, compiler string) {
-	need(t, compiler)
+	mpitest.Need(t, compiler)
 	cmd := exec.Command(compiler, "-fopenmp", "-x", "c", "-", "-o", filepath.Join(t.TempDir(), "probe"))
 	cmd.Stdin = strings.NewReader("#include <omp.h>\nint main(void) { return omp_get_thread_num(); }")
 	if cmd.Run() != nil {
@@ -86,6 +97,7 @@ func TestALibraryMayUseOpenMPAsItLoads(t *testing.T) {
 }
 
 func TestTheShellAroundAProgramIsNoTask(t *testing.T) {
+	mpitest.QuickRecorder(t) // A script gets a recorder of its own.
 	eachOpenMP(t, func(t *testing.T, program string) {
 		r := recorded(t, []string{"sh", "-c", program + " barrier; true"})
 		r.wantEnd("")

@@ -18,6 +18,8 @@ type Process struct {
 	PID, Job, MPI      string
 	// Rank and Size are those in MPI_COMM_WORLD. Size is 0 if the process has not started MPI.
 	Rank, Size int
+	// IsConcurrent is set if MPI lets several of its threads make calls at once.
+	IsConcurrent bool
 
 	Start  Moment
 	HasEnd bool // It has exited in good order.
@@ -77,6 +79,8 @@ func readProcess(fsys fs.FS, path string) (*Process, error) {
 			var cores []int
 			cores, err = parseCores(value)
 			workerCores = numberset.Union(workerCores, cores)
+		case key == "threads":
+			p.IsConcurrent = value == "multiple"
 		case key == "end":
 			p.HasEnd = true
 		}

@@ -87,12 +87,13 @@ func streamsByProcess(entries []fs.DirEntry) map[string][]int {
 
 // checkHeader checks the first line of a file of some sort.
 func checkHeader(line, sort string) error {
-	number, isOurs := strings.CutPrefix(strings.TrimSpace(line), "prvlens "+sort+" ")
+	text, isOurs := strings.CutPrefix(strings.TrimSpace(line), "prvlens "+sort+" ")
+	number, err := strconv.Atoi(text)
 	switch {
-	case !isOurs:
-		return fmt.Errorf("does not begin with \"prvlens %s\", so the recorder did not write it", sort)
-	case number != strconv.Itoa(version):
-		return fmt.Errorf("has version %.20q of the format, and this prvlens reads version %d", number, version)
+	case !isOurs || err != nil || number < 1:
+		return fmt.Errorf("does not begin with \"prvlens %s\" and a version, so the recorder did not write it", sort)
+	case number > version:
+		return fmt.Errorf("has version %d of the format, and this prvlens reads up to version %d; open it with a newer prvlens", number, version)
 	}
 	return nil
 }

@@ -42,6 +42,7 @@ const (
 	Failed
 	Members
 	Communicator
+	Probe
 
 	numKinds
 )
@@ -119,6 +120,7 @@ var layouts = [numKinds][]field{
 	Failed:       {},
 	Members:      {number, number, number, number}, // side, first world rank plus 1 or else 0, stride in zigzag, count
 	Communicator: {communicator, parent, number},   // an Origin
+	Probe:        {communicator, peer, tag},
 }
 
 // A Class says what sort of thing a site stands for.

@@ -8,9 +8,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strconv"
 	"strings"
 	"testing"
@@ -39,12 +37,8 @@ const Patience = 60 * time.Second
 // a variable, which is returned as NAME=VALUE. None that has it may outlast the test.
 func Prepare(t testing.TB) (mark string) {
 	t.Helper()
-	if runtime.GOOS != "linux" {
-		t.Skip("jobs are debugged only on Linux")
-	}
-	if _, err := exec.LookPath("gdb"); err != nil {
-		t.Skip("gdb is not installed")
-	}
+	mpitest.Need(t, "gdb")
+	mpitest.NeedPtrace(t, mpitest.Descendants)
 	mark = "PRVLENS_TEST_MARK=" + rand.Text()
 	for _, variable := range append([]string{mark}, mpitest.Environment...) {
 		name, value, _ := strings.Cut(variable, "=")
@@ -57,15 +51,6 @@ func Prepare(t testing.TB) (mark string) {
 		}
 	})
 	return mark
-}
-
-// NeedAttaching skips a test where Yama keeps gdb from a job that runs.
-func NeedAttaching(t testing.TB) {
-	t.Helper()
-	scope, err := os.ReadFile("/proc/sys/kernel/yama/ptrace_scope")
-	if err == nil && strings.TrimSpace(string(scope)) != "0" && os.Geteuid() != 0 {
-		t.Skip("kernel.yama.ptrace_scope forbids attaching")
-	}
 }
 
 // EndLoop makes the file that ends the loop of faults.c, and checks that all its ranks then come to their end.

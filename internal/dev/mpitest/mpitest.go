@@ -4,6 +4,7 @@ package mpitest
 
 import (
 	"bufio"
+	"cmp"
 	"embed"
 	"io"
 	"os"
@@ -30,28 +31,73 @@ const (
 	MPICH   MPI = "mpich"
 )
 
-// Environment has the variables without which Open MPI refuses root, and more ranks than cores.
-var Environment = []string{"OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1", "OMPI_MCA_rmaps_base_oversubscribe=1"}
+// Environment has the variables that the jobs of tests run with.
+var Environment = []string{
+	// Open MPI otherwise refuses root, and more ranks than cores.
+	"OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1", "OMPI_MCA_rmaps_base_oversubscribe=1",
+	// A job starts sooner without the search for networks and devices, and its launcher need not wait before it kills.
+	"OMPI_MCA_pml=ob1", "OMPI_MCA_btl=self,vader,tcp", "HWLOC_PLUGINS_PATH=" + os.DevNull, "OMPI_MCA_odls_base_sigkill_timeout=0",
+}
+
+// Need skips a test unless it runs on Linux, and some programs are there.
+func Need(t testing.TB, programs ...string) {
+	t.Helper()
+	if runtime.GOOS != "linux" {
+		t.Skip("jobs are run only on Linux")
+	}
+	for _, program := range programs {
+		if _, err := exec.LookPath(program); err != nil {
+			t.Skip(program, "is not installed")
+		}
+	}
+}
+
+// These are the values of Yama's ptrace_scope that tests can need.
+const (
+	AnyProcess  = 0
+	Descendants = 1
+)
+
+// NeedPtrace skips a test where Yama does not let it look into [AnyProcess] of its user, or into its [Descendants].
+func NeedPtrace(t testing.TB, needed int) {
+	t.Helper()
+	const notEvenRoot = 3
+	text, _ := os.ReadFile("/proc/sys/kernel/yama/ptrace_scope") // Without Yama there is no such file, and no limit.
+	scope, _ := strconv.Atoi(strings.TrimSpace(string(text)))
+	if scope > needed && os.Geteuid() != 0 || scope == notEvenRoot {
+		t.Skip("kernel.yama.ptrace_scope is", scope)
+	}
+}
+
+// QuickRecorder has the recorder built without optimisation, in a fifth of the time, unless its flags have been set, as CI does.
+// It is kept in the cache of the test's binary, and not in the user's.
+func QuickRecorder(t testing.TB) {
+	t.Helper()
+	const flags = "PRVLENS_RECORDER_CFLAGS"
+	t.Setenv(flags, cmp.Or(os.Getenv(flags), "-O0"))
+	t.Setenv("XDG_CACHE_HOME", cmp.Or(os.Getenv("PRVLENS_CACHE"), t.TempDir()))
+}
 
 // Tool returns the name of a program of the MPI, such as mpirun, or skips the test where that is absent.
 func (m MPI) Tool(t testing.TB, name string) string {
 	t.Helper()
-	if runtime.GOOS != "linux" {
-		t.Skip("live jobs need Linux")
-	}
 	name += "." + string(m)
-	if _, err := exec.LookPath(name); err != nil {
-		t.Skip(name, "is not installed")
-	}
+	Need(t, name)
 	return name
+}
+
+// languages has, by a source's suffix, MPI's wrapper and the compiler that it runs.
+var languages = map[string]struct{ wrapper, compiler string }{
+	".c": {"mpicc", "gcc"}, ".cpp": {"mpicxx", "g++"}, ".f90": {"mpifort", "gfortran"},
 }
 
 // Build compiles one of the programs with -g and then the flags. It returns the executable, beside which its source lies.
 func (m MPI) Build(t testing.TB, source string, flags ...string) string {
 	t.Helper()
-	compiler := map[string]string{".c": "mpicc", ".cpp": "mpicxx", ".f90": "mpifort"}[filepath.Ext(source)]
+	language := languages[filepath.Ext(source)]
+	Need(t, language.compiler)
 	name := strings.TrimSuffix(source, filepath.Ext(source))
-	cmd := exec.Command(m.Tool(t, compiler), slices.Concat([]string{"-g"}, flags, []string{source, "-o", name})...)
+	cmd := exec.Command(m.Tool(t, language.wrapper), slices.Concat([]string{"-g"}, flags, []string{source, "-o", name})...)
 	cmd.Dir = t.TempDir()
 	if err := os.WriteFile(filepath.Join(cmd.Dir, source), text(t, source), 0o600); err != nil {
 		t.Fatal(err)
@@ -109,6 +155,7 @@ func (m MPI) Start(t testing.TB, ranks int, program ...string) (pid int) {
 // Start is like [MPI.Start], for any command that starts a job.
 func Start(t testing.TB, ranks int, cmd *exec.Cmd) (pid int) {
 	t.Helper()
+	NeedPtrace(t, Descendants)
 	const startPatience, endPatience = 2 * time.Minute, 10 * time.Second
 	cmd.Env = append(cmd.Environ(), Environment...)
 	cmd.Dir = t.TempDir()

@@ -152,6 +152,10 @@ func (l *linking) apply(r *raw.Record) {
 	switch r.Kind {
 	case raw.Send, raw.Receive:
 		l.post(l.postingOf(r))
+	case raw.Probe:
+		if l.isOpen { // It posts nothing, and only tells whom a job that hangs waits for.
+			l.peers = append(l.peers, l.handles.Of(r.Communicator).TaskOf(r.Peer))
+		}
 	case raw.Received:
 		l.receive(l.endpoints, l.receiver, r)
 	case raw.Collective:
@@ -233,9 +237,12 @@ func (l *linking) join(r *raw.Record) {
 }
 
 func (l *linking) addRequest(handle uint64) {
+	// A request for a file, a window or a new communicator has no record of what it posts.
+	first := l.details[0].Kind
+	isOpaque := first == raw.Request || first == raw.Communicator
 	r := request{
 		thread: l.thread, started: l.enter, endpoints: slices.Clone(l.endpoints), peers: slices.Clone(l.peers), receiver: l.receiver,
-		isJoint: l.communicator != nil, lacksPartner: l.lacksPartner || l.details[0].Kind == raw.Communicator,
+		isJoint: l.communicator != nil, lacksPartner: l.lacksPartner || isOpaque,
 	}
 	l.requests[handle] = append(l.requests[handle], r)
 	l.endpoints = l.endpoints[:0]

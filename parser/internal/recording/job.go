@@ -60,6 +60,10 @@ func (j *job) chooseRanks(processes []*raw.Process) error {
 		switch {
 		case p.Size == size && j.ranks[p.Rank] == nil:
 			j.ranks[p.Rank] = p
+		case p.Size == size && p.Start == j.ranks[p.Rank].Start && p.PID == j.ranks[p.Rank].PID: // One is a copy of the other's facts, under another name.
+			if len(p.Streams) > len(j.ranks[p.Rank].Streams) {
+				j.ranks[p.Rank] = p
+			}
 		case p.Size > 0: // The others are shells and tools around the job.
 			j.leftOut++
 		}

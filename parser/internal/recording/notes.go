@@ -9,6 +9,8 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/prvlens/prvlens/internal/base/duration"
+	"github.com/prvlens/prvlens/internal/base/extrae"
+	"github.com/prvlens/prvlens/internal/base/numberset"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -20,7 +22,12 @@ func (w *writer) takeNotes() (notes []string) {
 		}
 	}
 	pl := w.player
-	add(len(w.ranks)-len(w.present()), "rank", "nothing was recorded of %s")
+	if missing := w.ranksWhere(w.lacksFiles); len(missing) > 0 {
+		notes = append(notes, "the recording lacks the files of "+numberset.Brief("rank", missing))
+	}
+	if cut := w.ranksWhere(w.isCutShort); len(cut) > 0 {
+		notes = append(notes, fmt.Sprintf("the records of %s stop before the program's end, as in a file that was not copied whole", numberset.Brief("rank", cut)))
+	}
 	add(w.leftOut, "process", "the trace has the first MPI job of the recording, and leaves out %s more")
 	add(w.unfinished(), "rank", "the job was killed or is still running: the trace shows %s as last recorded, up to its end")
 
@@ -51,8 +58,35 @@ func (w *writer) takeNotes() (notes []string) {
 	for _, module := range slices.Sorted(maps.Keys(w.names.changed)) {
 		notes = append(notes, fmt.Sprintf("%s has changed since the run, or is not here, so its functions have no names", module))
 	}
-	if program := w.present()[0].Program; w.names.levels > 0 && !w.names.hasLines {
+	if program := w.present()[0].Program; w.names.levels > 0 && !w.names.hasLines && len(w.names.changed) == 0 {
 		notes = append(notes, fmt.Sprintf("%s has no source lines; build it with -g to get them", path.Base(program)))
 	}
 	return notes
+}
+
+func (w *writer) ranksWhere(holds func(task int) bool) (tasks []int) {
+	for task := range w.ranks {
+		if holds(task) {
+			tasks = append(tasks, task)
+		}
+	}
+	return tasks
+}
+
+func (w *writer) lacksFiles(task int) bool {
+	return w.ranks[task] == nil || len(w.ranks[task].Streams) == 0
+}
+
+// isCutShort reports whether a process has exited in good order, and yet the records of none of
+// its threads have an end. Any thread may be the one that exits, and the others then get none.
+func (w *writer) isCutShort(task int) bool {
+	if w.lacksFiles(task) || !w.ranks[task].HasEnd {
+		return false
+	}
+	first := w.rows[w.objects.FirstThread[task]]
+	if first == nil || first.thread.Damage != nil || first.state == extrae.StateTracingDisabled {
+		return false // Another note tells.
+	}
+	rows := w.rows[w.objects.FirstThread[task]:w.objects.FirstThread[task+1]]
+	return !slices.ContainsFunc(rows, func(r *row) bool { return r != nil && r.hasEnded })
 }

@@ -23,7 +23,7 @@ type row struct {
 	visits     []visit
 	state      uint32
 	stateBegin int64
-	hasEnded   bool // It has said so, or its records were stopped.
+	hasEnded   bool // Its last record says so.
 	// sampledUntil is the time up to which the last sample shows a helper running, or 0.
 	sampledUntil int64
 

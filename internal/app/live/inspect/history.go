@@ -115,6 +115,9 @@ func sharedFrames(a, b stack.Stack) stack.Stack {
 	return a[i:]
 }
 
+// isUndecided reports whether some looks could not read a rank, and the others found it at one place.
+func (h *history) isUndecided(r *rankHistory) bool { return r.looks < h.looks && !r.hasMoved }
+
 // markMoved corrects the looks by the records. A rank that has made calls has moved, even if each look found it at one place.
 func (h *history) markMoved(ranks []int) {
 	for _, rank := range ranks {
@@ -125,8 +128,17 @@ func (h *history) markMoved(ranks []int) {
 	}
 }
 
-// confirms reports whether the looks leave room for a rank to have stayed in an MPI call.
-func (h *history) confirms(rank int, call string) bool {
+// Threads implements [pending.Looks].
+func (h *history) Threads(rank int) (count int, isKnown bool) {
+	r := h.ranks[rank]
+	if r == nil || r.problem != "" {
+		return 0, false
+	}
+	return len(r.threads), true
+}
+
+// Confirms implements [pending.Looks].
+func (h *history) Confirms(rank int, call string) bool {
 	r := h.ranks[rank]
 	switch {
 	case r == nil, r.problem == snapshot.ErrEnded.Error(), r.problem == noAnswer, r.state == snapshot.Stopped:

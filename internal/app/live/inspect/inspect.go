@@ -94,7 +94,7 @@ func inspectHere(ctx context.Context, r Request) (*Report, error) {
 		if err := sleep(ctx, DefaultInterval-time.Since(begin)); err != nil {
 			return nil, err
 		}
-		recorded, recordingErr = recording.Judge(ctx, h.confirms)
+		recorded, recordingErr = recording.Judge(ctx, h)
 	}
 	report := newReport(job, h, recorded)
 	if recordingErr != nil {

@@ -56,6 +56,7 @@ func TestStuckOrSlow(t *testing.T) {
 		{[]rankReply{asleep, running}, "rank 0 at one place outside MPI", "here at every look", false},
 		{[]rankReply{stopped, stopped}, "rank 0 at one place outside MPI", "here at every look", false},
 		{[]rankReply{running, {Threads: []int{atLine6}}}, "Every rank moved", "moved within solve", false},
+		{[]rankReply{{Problem: "it did not stop"}, inCall(1), inCall(1)}, "Too few of the looks", "", true},
 		{[]rankReply{inCall(1)}, "One look cannot tell", "", true},
 	} {
 		h := historyOf(c.looks...)
@@ -66,7 +67,7 @@ func TestStuckOrSlow(t *testing.T) {
 		if got := r.Groups[0].motion(); got != c.motion {
 			t.Errorf("%v: the motion is %q, want %q", c.looks, got, c.motion)
 		}
-		if got := h.confirms(0, "MPI_Recv"); got != c.confirmsRecv {
+		if got := h.Confirms(0, "MPI_Recv"); got != c.confirmsRecv {
 			t.Errorf("%v: a recorded MPI_Recv is confirmed: %v", c.looks, got)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/prvlens/prvlens/internal/app/live/pending"
 	"github.com/prvlens/prvlens/internal/app/live/snapshot"
 	"github.com/prvlens/prvlens/internal/app/live/stack"
+	"github.com/prvlens/prvlens/internal/base/numberset"
 )
 
 // A Report says where the ranks of a job are.
@@ -43,7 +44,8 @@ type Process struct {
 // A Group is some ranks that have the same stack.
 type Group struct {
 	stack.Group
-	// Still has those whose threads were all at the same place in every look. It is nil after a single look.
+	// Still has those whose threads were all at the same place in every look. It is nil after a
+	// single look, and for ranks that some looks could not read and the others found at one place.
 	Still []int `json:"still"`
 	// Running and Asleep have those of Still that are outside MPI, and were so at every look.
 	Running []int `json:"running"`
@@ -80,21 +82,24 @@ func newReport(job *liveJob, h *history, recorded *pending.Result) *Report {
 	}
 	r.noteMissingRanks(job)
 	r.noteStates(h)
+	if ranks := r.undecided(); r.Looks > 1 && len(ranks) > 0 {
+		r.note("Some looks could not read %s, which the others found at one place.", stack.Who(ranks))
+	}
 	r.noteMissingLines()
+	if job.Recording == "" && slices.ContainsFunc(r.Groups, func(g Group) bool { return g.Frames.InMPI() && len(g.Still) > 0 }) {
+		r.note("To learn who waits for whom, run the job under 'prvlens record' and look again.")
+	}
 	return r
 }
 
 func (h *history) groups() []Group {
-	firstThreads := map[int]stack.Stack{}
-	for rank, r := range h.ranks {
-		if r.problem == "" {
-			firstThreads[rank] = r.threads[0]
-		}
-	}
+	read := maps.Clone(h.ranks)
+	maps.DeleteFunc(read, func(_ int, r *rankHistory) bool { return r.problem != "" })
 	groups := []Group{}
-	for _, merged := range stack.Merge(firstThreads) {
-		g := Group{Group: merged}
-		if h.looks > 1 {
+	for _, ranks := range numberset.Partition(read, func(r *rankHistory) string { return fmt.Sprint(r.threads[0].Key(), h.isUndecided(r)) }) {
+		first := read[ranks[0]]
+		g := Group{Group: stack.Group{Ranks: ranks, Frames: first.threads[0]}}
+		if h.looks > 1 && !h.isUndecided(first) {
 			h.addMotion(&g)
 		}
 		groups = append(groups, g)
@@ -166,6 +171,16 @@ func (h *history) threadGroups() []ThreadGroup {
 	}
 	slices.SortStableFunc(groups, func(a, b ThreadGroup) int { return a.Count - b.Count })
 	return groups
+}
+
+// undecided returns the ranks of which the looks do not tell whether they have moved.
+func (r *Report) undecided() (ranks []int) {
+	for _, g := range r.Groups {
+		if g.Still == nil {
+			ranks = append(ranks, g.Ranks...)
+		}
+	}
+	return ranks
 }
 
 func (r *Report) note(format string, args ...any) {

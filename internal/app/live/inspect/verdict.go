@@ -24,6 +24,9 @@ func verdict(r *Report) string {
 	}
 	var inMPI, outside, running, asleep, moving []int
 	for _, g := range r.Groups {
+		if g.Still == nil {
+			continue
+		}
 		if g.Frames.InMPI() {
 			inMPI = append(inMPI, g.Still...)
 		} else {
@@ -34,10 +37,12 @@ func verdict(r *Report) string {
 		moving = append(moving, g.moving()...)
 	}
 	everyRank := "Every rank"
-	if len(r.Unread) > 0 {
+	if len(r.Unread)+len(r.undecided()) > 0 {
 		everyRank = "Every rank that was read"
 	}
 	switch {
+	case len(inMPI)+len(outside)+len(moving) == 0:
+		return "Too few of the looks could read the ranks to tell stuck from slow."
 	case len(inMPI)+len(outside) == 0:
 		return everyRank + " moved between the looks. The job runs, though looks cannot show that it gets anywhere."
 	case len(moving)+len(outside) == 0:
@@ -75,7 +80,7 @@ func (g Group) moving() []int {
 	})
 }
 
-// motion says in a few words what the looks show of the group. It is empty after a single look.
+// motion says in a few words what the looks show of the group. It is empty if they do not tell.
 func (g Group) motion() string {
 	still := "here at every look"
 	switch len(g.Still) {

@@ -34,11 +34,11 @@ type site struct {
 // name returns that of the call, without the mark of its form for large counts.
 func (s site) name() string { return strings.TrimSuffix(s.thread.Nodes[s.node].Name, "_c") }
 
-// An operation is a send, a receive or a collective that has been started and not completed.
+// An operation is a send, a receive, a probe or a collective that has been started and not completed.
 type operation struct {
 	communicators.Membership
 	kind raw.Kind
-	// peer is a rank of the world, anyPeer or unknownPeer. tag is negative if any will do.
+	// peer is a rank of the world, anyPeer, unknownPeer or nullPeer. tag is negative if any will do.
 	peer       int
 	tag, bytes int64
 	// number counts, from 1, the sends of its channel, the receives of its rank, or the collectives of its communicator.
@@ -49,6 +49,7 @@ type operation struct {
 const (
 	anyPeer     = -1
 	unknownPeer = -2
+	nullPeer    = -3 // MPI_PROC_NULL
 )
 
 // A rank has the open operations of one process.
@@ -56,7 +57,9 @@ type rank struct {
 	job     *Job
 	number  int
 	threads []*thread
-	handles *communicators.Handles
+	// isConcurrent is set if MPI lets several of them make calls at once.
+	isConcurrent bool
+	handles      *communicators.Handles
 
 	requests    map[uint64][][]operation // MPI may give one handle to all sends that are already done.
 	persistent  map[uint64][]operation
@@ -120,10 +123,8 @@ func isTest(call string) bool {
 
 func (r *rank) applyDetail(t *thread) {
 	switch t.Kind {
-	case raw.Send, raw.Receive, raw.Collective:
-		if t.Kind == raw.Collective || t.Peer != raw.NoPeer {
-			r.start(t, r.operationOf(t))
-		}
+	case raw.Send, raw.Receive, raw.Probe, raw.Collective:
+		r.start(t, r.operationOf(t))
 	case raw.Received:
 		r.complete(t.operations, &t.Record)
 	case raw.Request:
@@ -155,6 +156,8 @@ func (r *rank) operationOf(t *thread) operation {
 	o := operation{Membership: r.handles.Of(t.Communicator), kind: t.Kind, peer: unknownPeer, tag: t.Tag, bytes: t.Numbers[0]}
 	switch task := o.TaskOf(t.Peer); {
 	case o.Communicator == nil, t.Kind == raw.Collective:
+	case t.Peer == raw.NoPeer:
+		o.peer = nullPeer
 	case t.Peer == raw.AnyPeer:
 		o.peer = anyPeer
 	case task != communicators.NoTask:
@@ -225,7 +228,8 @@ func (r *rank) free(handle uint64) {
 }
 
 func (r *rank) addRequest(t *thread) {
-	r.requests[t.Request] = append(r.requests[t.Request], slices.Clone(t.operations))
+	isProbe := func(o operation) bool { return o.kind == raw.Probe } // It has ended, and a matched one has left a receive.
+	r.requests[t.Request] = append(r.requests[t.Request], slices.DeleteFunc(slices.Clone(t.operations), isProbe))
 	t.operations = t.operations[:0]
 }
 
@@ -241,12 +245,17 @@ func (r *rank) takeRequest(handle uint64) []operation {
 	return queue[0]
 }
 
-// requested returns the operations of the rank's open requests, and whether each request has some.
+// withoutNullPeers leaves out the operations with MPI_PROC_NULL, which end at once.
+func withoutNullPeers(operations []operation) []operation {
+	return slices.DeleteFunc(slices.Clone(operations), func(o operation) bool { return o.peer == nullPeer })
+}
+
+// requested returns the operations that the rank's open requests may wait for, and whether those of each request are recorded.
 func (r *rank) requested() (operations []operation, areAllKnown bool) {
 	areAllKnown = true
 	for _, queue := range r.requests {
 		for _, request := range queue {
-			operations = append(operations, request...)
+			operations = append(operations, withoutNullPeers(request)...)
 			areAllKnown = areAllKnown && len(request) > 0
 		}
 	}

@@ -57,15 +57,31 @@ func (m *matching) matchReceives(r *rank) {
 	open = slices.DeleteFunc(open, func(o operation) bool { return o.kind != raw.Receive })
 	slices.SortFunc(open, func(a, b operation) int { return cmp.Compare(a.number, b.number) })
 	for _, o := range open {
-		fits := func(c channel) bool {
-			return c.communicator == o.Communicator && (o.peer == anyPeer || o.peer == c.from) && (o.tag < 0 || o.tag == c.tag) && m.left(c) > 0
-		}
-		if i := slices.IndexFunc(m.incoming[r.number], fits); i >= 0 {
-			c := m.incoming[r.number][i]
+		if c, found := m.messageFor(r, o); found {
 			m.taken[c]++
 			m.senders[receiveID{r.number, o.number}] = c.from
 		}
 	}
+}
+
+// messageFor returns a channel that has a message left for a receive or a probe.
+func (m *matching) messageFor(r *rank, o operation) (_ channel, found bool) {
+	for _, c := range m.incoming[r.number] {
+		if c.communicator == o.Communicator && (o.peer == anyPeer || o.peer == c.from) && (o.tag < 0 || o.tag == c.tag) && m.left(c) > 0 {
+			return c, true
+		}
+	}
+	return channel{}, false
+}
+
+// senderOf returns the rank whose message a receive or a probe has, if any.
+func (m *matching) senderOf(r *rank, o operation) (sender int, found bool) {
+	if o.kind == raw.Probe {
+		c, found := m.messageFor(r, o)
+		return c.from, found
+	}
+	sender, found = m.senders[receiveID{r.number, o.number}]
+	return sender, found
 }
 
 // left returns how many messages of a channel no receive has been posted for.
@@ -86,7 +102,7 @@ type need struct {
 // needOf returns the zero need if the operation's partners are not recorded.
 func (m *matching) needOf(r *rank, o operation) need {
 	n := need{operation: o}
-	sender, isMatched := m.senders[receiveID{r.number, o.number}]
+	sender, isMatched := m.senderOf(r, o)
 	switch {
 	case o.kind == raw.Collective && o.Communicator != nil && o.Communicator.IsPlain():
 		n.lacking = m.absentFrom(o)

@@ -53,6 +53,7 @@ func Open(ctx context.Context, folder string, pids map[int]int) (*Job, error) {
 			continue
 		}
 		r := newRank(j, number, table.NewHandles())
+		r.isConcurrent = p.IsConcurrent
 		for _, file := range p.Streams {
 			r.threads = append(r.threads, &thread{Stream: raw.NewStream(files, file.Path)})
 		}

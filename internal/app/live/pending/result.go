@@ -46,9 +46,16 @@ type Message struct {
 	Text   string      `json:"text"`
 }
 
+// Looks tells what the stacks of the ranks show. The records alone may be out of date, as on another node's cache.
+type Looks interface {
+	// Confirms reports whether a rank may have stayed in an MPI call.
+	Confirms(rank int, call string) bool
+	// Threads counts those of a rank that are in the program's code.
+	Threads(rank int) (count int, isKnown bool)
+}
+
 // Judge reads what has been written since the job was opened, and judges the ranks that have not moved.
-// The records of a rank may be out of date, as on another node's cache, so confirms is asked whether it is in a call.
-func (j *Job) Judge(ctx context.Context, confirms func(rank int, call string) bool) (*Result, error) {
+func (j *Job) Judge(ctx context.Context, looks Looks) (*Result, error) {
 	if err := j.catchUp(ctx); err != nil {
 		return nil, err
 	}
@@ -64,7 +71,7 @@ func (j *Job) Judge(ctx context.Context, confirms func(rank int, call string) bo
 			moved = append(moved, number)
 			continue
 		}
-		own := slices.DeleteFunc(m.waitsOf(r), func(w wait) bool { return !isTest(w.site.name()) && !confirms(number, w.site.name()) })
+		own := m.waitsOf(r, looks)
 		waits = append(waits, own...)
 		if len(own) > 0 || r.hasFinalized {
 			receivers = append(receivers, number)

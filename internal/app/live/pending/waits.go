@@ -27,32 +27,47 @@ type wait struct {
 var meetings = []string{"MPI_Barrier", "MPI_Allreduce", "MPI_Allgather", "MPI_Alltoall", "MPI_Comm_split", "MPI_Comm_dup"}
 
 // waitsOf returns those of a rank that has not moved.
-func (m *matching) waitsOf(r *rank) (waits []wait) {
+func (m *matching) waitsOf(r *rank, looks Looks) (waits []wait) {
+	for _, t := range r.threads {
+		if isPolling := t.isMiss && t.hasPolled; !t.isInCall && !isPolling {
+			continue
+		}
+		w := m.waitOf(r, t)
+		isPoll := isTest(w.site.name())
+		// Another thread may yet send, and a loop of tests may give up.
+		w.mayEndAlone = w.mayEndAlone || r.hasOtherCallers(looks) || isPoll || len(w.awaited) == 0
+		if isPoll || looks.Confirms(r.number, w.site.name()) {
+			waits = append(waits, w)
+		}
+	}
+	return waits
+}
+
+// hasOtherCallers reports whether a second thread of the rank has called MPI, or may yet do so beside a call that blocks.
+func (r *rank) hasOtherCallers(looks Looks) bool {
 	callers := 0
 	for _, t := range r.threads {
 		if t.call.node != 0 {
 			callers++
 		}
-		if t.isInCall || t.isMiss && t.hasPolled {
-			waits = append(waits, m.waitOf(r, t))
-		}
 	}
-	for i := range waits {
-		// Another thread may yet send, and a loop of tests may give up.
-		waits[i].mayEndAlone = waits[i].mayEndAlone || callers > 1 || isTest(waits[i].site.name()) || len(waits[i].awaited) == 0
+	threads, isKnown := looks.Threads(r.number)
+	if !isKnown {
+		threads = len(r.threads)
 	}
-	return waits
+	return callers > 1 || r.isConcurrent && threads > 1
 }
 
 func (m *matching) waitOf(r *rank, t *thread) wait {
 	w := wait{rank: r.number, site: t.call, reason: "; the records do not say for whom"}
+	operations := withoutNullPeers(t.operations)
 	switch call := t.call.name(); {
 	case call == "MPI_Finalize":
 		m.waitAtEnd(&w)
 	case strings.HasPrefix(call, "MPI_Wait"), strings.HasPrefix(call, "MPI_Test"):
 		m.waitForRequests(&w, r)
-	case len(t.operations) > 0:
-		m.waitInCall(&w, r, t.operations)
+	case len(operations) > 0:
+		m.waitInCall(&w, r, operations)
 	}
 	return w
 }
@@ -97,7 +112,7 @@ func (m *matching) waitInCall(w *wait, r *rank, operations []operation) {
 // waitForRequests fills in the wait of a call such as MPI_Waitall. Which
 // requests it was given is recorded only as it returns, so all that are open count.
 func (m *matching) waitForRequests(w *wait, r *rank) {
-	const maxNamed = 3
+	const maxNamed = 4 // A send and a receive for each of two neighbours.
 	operations, areAllKnown := r.requested()
 	slices.SortFunc(operations, func(a, b operation) int {
 		return cmp.Or(cmp.Compare(b.kind, a.kind), cmp.Compare(a.peer, b.peer), cmp.Compare(a.tag, b.tag), cmp.Compare(a.number, b.number))
@@ -120,9 +135,11 @@ func (m *matching) waitForRequests(w *wait, r *rank) {
 	lacks = slices.Compact(lacks)
 	switch {
 	case len(lacks) == 0:
+	case !areAllKnown: // It may be waiting for a file or a window instead.
+		w.reason = "; some of its open requests need " + stack.Who(w.awaited) + ", and others are not recorded"
 	case len(lacks) > maxNamed:
 		w.reason = "; its open requests need " + stack.Who(w.awaited)
-	case len(operations) == 1 && areAllKnown:
+	case len(operations) == 1:
 		w.reason = " for " + lacks[0]
 	default:
 		w.reason = "; its open requests need " + strings.Join(lacks, ", and ")

@@ -48,6 +48,7 @@ enum kind {
     KIND_FAILED = 29,       // The call returned an error.
     KIND_MEMBERS = 30,      // side, first world rank + 1, stride, count
     KIND_COMMUNICATOR = 31, // communicator, parent communicator, origin
+    KIND_PROBE = 32,        // communicator, peer, tag
 };
 
 // A class says what sort of thing a site stands for.

@@ -114,6 +114,10 @@ static inline uint64_t bytes_of(MPI_Count count, MPI_Datatype type) {
 
 static inline void note_request(struct thread *t, enum kind kind, uint64_t request) { DETAIL(t, kind, REQUEST_FIELD(t, request)); }
 
+// Every call that starts a request notes it, even if it posts nothing. A wait would otherwise seem to be for the other open ones.
+#define HAS_STARTED (note_request(t, KIND_REQUEST, HANDLE(*request)))
+#define STARTING_CALL(name, list) CALL(name, list, (), HAS_STARTED)
+
 // note_joint notes the communicator, window or file of a collective whose sizes are not recorded.
 static inline void note_joint(struct thread *t, uint64_t handle) { DETAIL(t, KIND_COLLECTIVE, COMMUNICATOR_FIELD(t, handle), 0, 0, 0); }
 

@@ -3,7 +3,7 @@
 
 // A part is the place of this rank in a collective.
 struct part {
-    int rank;
+    int rank, size; // in its own group
     int peers; // the size of the communicator, or of the other side of an intercommunicator
     bool is_root;
     bool is_leaf; // It sends to the root, or receives from it.
@@ -19,7 +19,11 @@ static struct part part_in(MPI_Comm comm, int root) {
     int is_inter = false;
     mpi.Comm_test_inter(comm, &is_inter);
     mpi.Comm_rank(comm, &part.rank);
-    (is_inter ? mpi.Comm_remote_size : mpi.Comm_size)(comm, &part.peers);
+    mpi.Comm_size(comm, &part.size);
+    part.peers = part.size;
+    if (is_inter) {
+        mpi.Comm_remote_size(comm, &part.peers);
+    }
     part.is_root = root == (is_inter ? MPI_ROOT : part.rank);
     part.is_leaf = root >= 0 && !part.is_root;
     return part;
@@ -78,7 +82,7 @@ static uint64_t bytes_of_types(int peers, const count_type *counts, const MPI_Da
 
 #define COLLECTIVE(blocking, immediate, list, before)                                                                            \
     CALL(COUNTED(blocking), list, before, ())                                                                                    \
-    CALL(COUNTED(immediate), (UNPACK list, REQUEST), before, (note_request(t, KIND_REQUEST, HANDLE(*request))))
+    CALL(COUNTED(immediate), (UNPACK list, REQUEST), before, HAS_STARTED)
 
 #ifndef LARGE_COUNTS
 COLLECTIVE(Barrier, Ibarrier, (COMM), WITHOUT_SIZES)
@@ -95,9 +99,9 @@ COLLECTIVE(Gatherv, Igatherv, (SENT, RECEIVED_V, ROOT, COMM), TO_ROOT(SENT_ONE, 
 COLLECTIVE(Allreduce, Iallreduce, (BUFFERS, COUNT_AND_TYPE, OP, COMM), AMONG_ALL(DATA, DATA))
 COLLECTIVE(Scan, Iscan, (BUFFERS, COUNT_AND_TYPE, OP, COMM), AMONG_ALL(DATA, DATA))
 COLLECTIVE(Exscan, Iexscan, (BUFFERS, COUNT_AND_TYPE, OP, COMM), AMONG_ALL(DATA, DATA))
-COLLECTIVE(Reduce_scatter_block, Ireduce_scatter_block, (BUFFERS, COUNT_AND_TYPE, OP, COMM), AMONG_ALL((uint64_t)part.peers * DATA, DATA))
+COLLECTIVE(Reduce_scatter_block, Ireduce_scatter_block, (BUFFERS, COUNT_AND_TYPE, OP, COMM), AMONG_ALL((uint64_t)part.size * DATA, DATA))
 COLLECTIVE(Reduce_scatter, Ireduce_scatter, (BUFFERS, (const count_type *, counts), (MPI_Datatype, type), OP, COMM),
-           AMONG_ALL(OWN_BLOCK(counts, type), OWN_BLOCK(counts, type)))
+           AMONG_ALL(bytes_of_each(part.size, counts, type), OWN_BLOCK(counts, type)))
 COLLECTIVE(Allgather, Iallgather, (SENT, RECEIVED, COMM), AMONG_ALL(UNLESS_IN_PLACE(SENT_ONE, RECEIVED_ONE), RECEIVED_ALL))
 COLLECTIVE(Allgatherv, Iallgatherv, (SENT, RECEIVED_V, COMM),
            AMONG_ALL(UNLESS_IN_PLACE(SENT_ONE, OWN_BLOCK(receive_counts, receive_type)), RECEIVED_EACH))

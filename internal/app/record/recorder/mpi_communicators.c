@@ -71,7 +71,7 @@ void note_members(struct thread *t, MPI_Comm comm, MPI_Comm parent, enum origin 
 #define HAS_COPIED (note_derived(t, HANDLE(*made), comm, ORIGIN_DUPLICATE))
 #define HAS_MADE (note_members(t, *made, comm, ORIGIN_LISTED))
 #define HAS_MADE_ORPHAN (note_members(t, *made, mpi.no_comm, ORIGIN_ORPHAN))
-#define WILL_COPY (UNPACK HAS_COPIED; note_request(t, KIND_REQUEST, HANDLE(*request)))
+#define WILL_COPY (UNPACK HAS_COPIED; UNPACK HAS_STARTED)
 
 CALL(Comm_dup, (COMM, MADE), JOINS, HAS_COPIED)
 CALL(Comm_dup_with_info, (COMM, INFO, MADE), JOINS, HAS_COPIED)

@@ -10,11 +10,11 @@
     PLAIN_CALL(COUNTED(File_##verb), (FILE_HANDLE, UNPACK data, STATUS))                                                         \
     PLAIN_CALL(COUNTED(File_##verb##_at), (FILE_HANDLE, OFFSET, UNPACK data, STATUS))                                            \
     PLAIN_CALL(COUNTED(File_##verb##_shared), (FILE_HANDLE, UNPACK data, STATUS))                                                \
-    PLAIN_CALL(COUNTED(File_i##verb), (FILE_HANDLE, UNPACK data, REQUEST))                                                       \
-    PLAIN_CALL(COUNTED(File_i##verb##_at), (FILE_HANDLE, OFFSET, UNPACK data, REQUEST))                                          \
-    PLAIN_CALL(COUNTED(File_i##verb##_shared), (FILE_HANDLE, UNPACK data, REQUEST))                                              \
-    PLAIN_CALL(COUNTED(File_i##verb##_all), (FILE_HANDLE, UNPACK data, REQUEST))                                                 \
-    PLAIN_CALL(COUNTED(File_i##verb##_at_all), (FILE_HANDLE, OFFSET, UNPACK data, REQUEST))                                      \
+    STARTING_CALL(COUNTED(File_i##verb), (FILE_HANDLE, UNPACK data, REQUEST))                                                    \
+    STARTING_CALL(COUNTED(File_i##verb##_at), (FILE_HANDLE, OFFSET, UNPACK data, REQUEST))                                       \
+    STARTING_CALL(COUNTED(File_i##verb##_shared), (FILE_HANDLE, UNPACK data, REQUEST))                                           \
+    STARTING_CALL(COUNTED(File_i##verb##_all), (FILE_HANDLE, UNPACK data, REQUEST))                                              \
+    STARTING_CALL(COUNTED(File_i##verb##_at_all), (FILE_HANDLE, OFFSET, UNPACK data, REQUEST))                                   \
     CALL(COUNTED(File_##verb##_all), (FILE_HANDLE, UNPACK data, STATUS), JOINS, ())                                              \
     CALL(COUNTED(File_##verb##_at_all), (FILE_HANDLE, OFFSET, UNPACK data, STATUS), JOINS, ())                                   \
     CALL(COUNTED(File_##verb##_ordered), (FILE_HANDLE, UNPACK data, STATUS), JOINS, ())                                          \

@@ -13,7 +13,7 @@
 // These are the functions that the recorder calls for itself. None of them communicates.
 #define EACH_HELPER(f)                                                                                                           \
     f(Comm_group) f(Comm_rank) f(Comm_remote_group) f(Comm_remote_size) f(Comm_size) f(Comm_test_inter) f(Get_library_version)    \
-    f(Group_free) f(Group_size) f(Group_translate_ranks) f(Test_cancelled) f(Type_size_x)
+    f(Group_free) f(Group_size) f(Group_translate_ranks) f(Query_thread) f(Test_cancelled) f(Type_size_x)
 #define DECLARE_HELPER(name) __typeof__(PMPI_##name) *(name);
 
 struct mpi {

@@ -21,7 +21,6 @@ static inline void note_received(struct thread *t, const MPI_Status *status) {
 #define SENDS note_send(t, count, type, destination, send_tag, comm)
 #define RECEIVES note_receive(t, source, tag, comm)
 #define HAS_RECEIVED (note_received(t, status))
-#define HAS_STARTED (note_request(t, KIND_REQUEST, HANDLE(*request)))
 #define HAS_PREPARED (note_request(t, KIND_PERSISTENT, HANDLE(*request)))
 
 #define SEND_MODE(blocking, immediate, persistent)                                                                               \
@@ -51,11 +50,12 @@ CALL(COUNTED(Imrecv), (INTO, MESSAGE, REQUEST), (note_request(t, KIND_TAKE, HAND
 
 #ifndef LARGE_COUNTS
 #define FLAG (int *, flag)
+#define PROBES DETAIL(t, KIND_PROBE, COMMUNICATOR_FIELD(t, HANDLE(comm)), peer_field(source), tag_field(tag))
 #define HAS_MATCHED (note_receive(t, status->MPI_SOURCE, status->MPI_TAG, comm); note_request(t, KIND_REQUEST, HANDLE(*message)))
 
-PLAIN_CALL(Probe, (SOURCE, COMM, STATUS))
+CALL(Probe, (SOURCE, COMM, STATUS), (PROBES), ())
 POLL(Iprobe, (SOURCE, COMM, FLAG, STATUS), (), *flag, ())
-CALL(Mprobe, (SOURCE, COMM, MESSAGE, STATUS), (KEEP_STATUS), HAS_MATCHED)
+CALL(Mprobe, (SOURCE, COMM, MESSAGE, STATUS), (KEEP_STATUS; PROBES), HAS_MATCHED)
 POLL(Improbe, (SOURCE, COMM, FLAG, MESSAGE, STATUS), (KEEP_STATUS), *flag, HAS_MATCHED)
 PLAIN_CALL(Buffer_detach, ((void *, buffer), (int *, size)))
 #endif

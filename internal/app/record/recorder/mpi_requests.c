@@ -102,5 +102,7 @@ POLL(Request_get_status, ((MPI_Request, request), FLAG, STATUS), (), *flag, ())
 
 CALL(Start, (REQUEST), (), (note_starts(t, 1, request)))
 CALL(Startall, (REQUESTS), (), (note_starts(t, count, requests)))
+STARTING_CALL(Grequest_start, ((MPI_Grequest_query_function *, query), (MPI_Grequest_free_function *, release),
+                               (MPI_Grequest_cancel_function *, cancel), (void *, state), REQUEST))
 CALL(Cancel, (REQUEST), (has_cancelled = true), ())
 CALL(Request_free, (REQUEST), (uint64_t freed = request == NULL ? 0 : HANDLE(*request)), (note_request(t, KIND_FREED, freed)))

@@ -9,6 +9,12 @@ static void note_start(struct thread *t) {
     mpi.Comm_size(mpi.world, &size);
     facts_put("rank", "%d %d", rank, size);
 
+    int level = MPI_THREAD_SINGLE;
+    mpi.Query_thread(&level);
+    if (level == MPI_THREAD_MULTIPLE) {
+        facts_put("threads", "multiple");
+    }
+
     static char version[MPI_MAX_LIBRARY_VERSION_STRING];
     int length = 0;
     mpi.Get_library_version(version, &length);

@@ -17,7 +17,7 @@ CALL(COUNTED(Win_allocate_shared), (SIZE, INFO, COMM, (void *, base), MADE), JOI
 
 #define TRANSFER(name, with_request, list)                                                                                       \
     PLAIN_CALL(COUNTED(name), list)                                                                                              \
-    PLAIN_CALL(COUNTED(with_request), (UNPACK list, REQUEST))
+    STARTING_CALL(COUNTED(with_request), (UNPACK list, REQUEST))
 
 TRANSFER(Put, Rput, (FROM, TARGET, WINDOW))
 TRANSFER(Get, Rget, (INTO, TARGET, WINDOW))

@@ -4,7 +4,7 @@
 
 enum callback {
     PARALLEL_BEGIN = 3, PARALLEL_END = 4, TASK_CREATE = 5, TASK_SCHEDULE = 6, IMPLICIT_TASK = 7,
-    SYNC_REGION_WAIT = 16, MUTEX_RELEASED = 17, MUTEX_ACQUIRE = 26, MUTEX_ACQUIRED = 27,
+    SYNC_REGION_WAIT = 16, MUTEX_RELEASED = 17, MUTEX_ACQUIRE = 26, MUTEX_ACQUIRED = 27, NEST_LOCK = 28,
 };
 enum { SCOPE_BEGIN = 1 };
 enum { TASK_IMPLICIT = 0x2, TASK_EXPLICIT = 0x4 };
@@ -129,6 +129,14 @@ static void on_acquired(int kind, uint64_t lock, const void *code) {
     }
 }
 
+// A thread that takes its own lock again gets this callback in place of on_acquired, and has not waited.
+static void on_nest_lock(int endpoint, uint64_t lock, const void *code) {
+    (void)lock, (void)code;
+    if (endpoint == SCOPE_BEGIN) {
+        end_pause(&lock_sites.take, asked_for_lock, INT64_MAX, NULL);
+    }
+}
+
 static void on_released(int kind, uint64_t lock, const void *code) {
     (void)lock, (void)code;
     if (sites_of(kind) != NULL) {
@@ -152,6 +160,7 @@ static int initialize(callback_function (*lookup)(const char *name), int device,
         {TASK_SCHEDULE, (callback_function)on_task_schedule},
         {MUTEX_ACQUIRE, (callback_function)on_acquire},
         {MUTEX_ACQUIRED, (callback_function)on_acquired},
+        {NEST_LOCK, (callback_function)on_nest_lock},
         {MUTEX_RELEASED, (callback_function)on_released},
     };
     typedef int setter(enum callback number, callback_function run);

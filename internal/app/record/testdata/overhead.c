@@ -1,8 +1,10 @@
 // One rank either makes short calls, ten frames deep, or only computes. It prints the CPU nanoseconds of one call or of all.
+// A second argument limits the size of its files, once MPI has made its own.
 #include <math.h>
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <time.h>
 
 static volatile double sink;
@@ -45,6 +47,10 @@ __attribute__((noinline)) static void descend(int depth, long calls) {
 int main(int argc, char **argv) {
     MPI_Init(&argc, &argv);
     long calls = strtol(argv[1], NULL, 10);
+    if (argc > 2) {
+        rlim_t size = strtoul(argv[2], NULL, 10);
+        setrlimit(RLIMIT_FSIZE, &(struct rlimit){.rlim_cur = size, .rlim_max = size});
+    }
     double begin = cpu_time();
     descend(6, calls);
     printf("ns %.1f\n", (cpu_time() - begin) / (double)(calls > 0 ? calls : 1));

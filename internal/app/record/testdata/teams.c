@@ -2,6 +2,7 @@
 #include <omp.h>
 #include <stdio.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 static void be_late(void) { usleep(omp_get_thread_num() == 1 ? 30000 : 0); }
@@ -24,6 +25,22 @@ __attribute__((noinline)) static void in_lock(void) {
 #pragma omp parallel num_threads(2) // lock
 #pragma omp critical
     usleep(30000);
+}
+
+__attribute__((noinline)) static void compute(void) {
+    for (clock_t end = clock() + CLOCKS_PER_SEC / 50; clock() < end;) {
+    }
+}
+
+__attribute__((noinline)) static void in_nested_lock(void) {
+    omp_nest_lock_t lock;
+    omp_init_nest_lock(&lock);
+    omp_set_nest_lock(&lock);
+    omp_set_nest_lock(&lock);
+    compute();
+    omp_unset_nest_lock(&lock);
+    omp_unset_nest_lock(&lock);
+    omp_destroy_nest_lock(&lock);
 }
 
 static long fibonacci(int n) {
@@ -90,6 +107,8 @@ int main(int argc, char **argv) {
             in_barrier();
         } else if (strcmp(argv[1], "join") == 0) {
             in_join();
+        } else if (strcmp(argv[1], "nested") == 0) {
+            in_nested_lock();
         } else {
             in_lock();
         }
