@@ -97,15 +97,22 @@ func Scale(runs []*Run, part Part, kind Kind, target int) *Scaling {
 			focused.Points[i].Focus = whole.Points[i].Focus
 		}
 		if chosen.isFocus {
-			last := whole.Points[len(whole.Points)-1]
-			focused.Part = fmt.Sprintf("%s Over the whole traces, the speed-up is %.2f and the efficiency %s.",
-				chosen.sentence, last.Speedup, diagnosis.Percentage(&last.Efficiency))
+			focused.Part = chosen.sentence + " " + whole.ofWholeTraces()
 			focused.Warnings = append(focused.Warnings, chosen.warnings...)
 			return focused
 		}
 	}
 	whole.Warnings = append(whole.Warnings, chosen.warnings...)
 	return whole
+}
+
+// ofWholeTraces has the main result of a study of whole traces, to set beside that of their focuses.
+func (s *Scaling) ofWholeTraces() string {
+	last := s.Points[len(s.Points)-1]
+	if len(s.Points) == 1 {
+		return fmt.Sprintf("A whole trace takes %s.", seconds(last.Seconds))
+	}
+	return fmt.Sprintf("Over the whole traces, the speed-up is %.2f and the efficiency %s.", last.Speedup, diagnosis.Percentage(&last.Efficiency))
 }
 
 func scale(runs []*Run, kind Kind, target int) *Scaling {

@@ -203,6 +203,15 @@ func TestSeriesAreComparedSizeBySize(t *testing.T) {
 	}
 }
 
+func TestOneSizeClaimsNoSpeedUp(t *testing.T) {
+	folder := t.TempDir()
+	tracetest.Program{Ranks: 2}.Write(t, folder, "p2")
+	heading := Scale(load(t, Iterations{}, folder), FocusIfAlike, Guess, 0).Heading()
+	if !strings.HasPrefix(heading, "There are runs of only one size, 2,") || strings.Contains(heading, "speed-up") {
+		t.Error(heading)
+	}
+}
+
 func TestVerdictsSayThatRanksSharedCores(t *testing.T) {
 	folder := t.TempDir()
 	tracetest.Program{Ranks: 2}.Write(t, folder, "p2")

@@ -14,6 +14,10 @@ import (
 // Heading has the result in a line, and says which part of the runs it is about.
 func (s *Scaling) Heading() string {
 	last := s.Points[len(s.Points)-1]
+	if len(s.Points) == 1 {
+		text := fmt.Sprintf("There are runs of only one size, %s, so they show no scaling.", last.Size())
+		return strings.TrimSpace(text + crowding(last.Runs) + "\n" + s.Part)
+	}
 	kind := "Strong"
 	if s.Kind == Weak {
 		kind = "Weak"
