@@ -50,40 +50,91 @@ func (s Scale) suitsPerValue(w *semantic.Window, info *trace.Info) bool {
 	return false
 }
 
-// bindAll binds the windows of a table. Equal windows share a source. They are
-// compared by value, as a spec may have been copied or decoded.
+// An operand is a window as a table reads it.
+type operand struct {
+	window   *semantic.Window
+	perValue bool // each value has its own bin
+}
+
+func newOperand(w *semantic.Window, perValue bool) *operand {
+	if perValue {
+		w = w.Encoded(semantic.Codes)
+	}
+	return &operand{window: w, perValue: perValue}
+}
+
+// operands returns what a table reads. Data and plane are nil if they are not read. Equal
+// windows share an operand. They are compared by value, as a spec may have been copied or decoded.
+func (spec Spec) operands(s *statistic, info *trace.Info) (control, data, plane *operand) {
+	control = newOperand(spec.Control, !s.input.isMessages() && spec.Columns.suitsPerValue(spec.Control, info))
+	// A numbered source has lost its values, so it cannot be measured.
+	hasLostValues := control.perValue && s.input == dataPieces
+	needsData := s.input == dataPieces || s.input == dataEdges
+	measured := cmp.Or(spec.Data, spec.Control)
+	if hasLostValues || needsData && spec.hasOwnData() {
+		data = newOperand(measured, false)
+	}
+	planePerValue := spec.Planes.suitsPerValue(spec.Plane, info)
+	switch {
+	case spec.Plane == nil:
+	case planePerValue == control.perValue && reflect.DeepEqual(spec.Plane, spec.Control):
+		plane = control
+	case !planePerValue && data != nil && reflect.DeepEqual(spec.Plane, measured):
+		plane = data
+	default:
+		plane = newOperand(spec.Plane, planePerValue)
+	}
+	return control, data, plane
+}
+
+func (spec Spec) hasOwnData() bool {
+	return spec.Data != nil && !reflect.DeepEqual(spec.Data, spec.Control)
+}
+
+// Windows returns the windows whose rows [TabulateFrom] starts by asking for, so that they can be prepared.
+func (spec Spec) Windows(info *trace.Info) (windows []*semantic.Window) {
+	statistic, err := findStatistic(spec.Statistic)
+	if err != nil || statistic.input.isMessages() || spec.Control == nil {
+		return nil
+	}
+	control, data, plane := spec.operands(statistic, info)
+	windows = append(windows, control.window)
+	if data != nil {
+		windows = append(windows, data.window)
+	}
+	if plane != nil && plane != control && plane != data {
+		windows = append(windows, plane.window)
+	}
+	return windows
+}
+
+// bindAll binds the windows of a table.
 func (b binder) bindAll(spec Spec) (sources bound, _ error) {
 	statistic, err := findStatistic(spec.Statistic)
 	if err != nil {
 		return bound{}, err
 	}
-	tr := b.trace
-	columnPerValue := !statistic.input.isMessages() && spec.Columns.suitsPerValue(spec.Control, &tr.Info)
-	planePerValue := spec.Planes.suitsPerValue(spec.Plane, &tr.Info)
-
-	sources.Control, err = b.bind(spec.Control, columnPerValue)
+	control, data, plane := spec.operands(statistic, &b.trace.Info)
+	sources.Control, err = b.bind(control)
 	if err != nil {
 		return bound{}, fmt.Errorf("control window: %w", err)
 	}
-	// A numbered source has lost its values, so it cannot be measured.
-	data := cmp.Or(spec.Data, spec.Control)
-	needsData := statistic.input == dataPieces || statistic.input == dataEdges
-	if needsData && (columnPerValue && statistic.input == dataPieces || !reflect.DeepEqual(data, spec.Control)) {
-		sources.Data, err = b.bind(data, false)
-	} else if !reflect.DeepEqual(data, spec.Control) {
-		sources.Data, err = semantic.Bind(data, tr) // It is only checked.
+	if data != nil {
+		sources.Data, err = b.bind(data)
+	} else if spec.hasOwnData() {
+		sources.Data, err = semantic.Bind(spec.Data, b.trace) // It is only checked.
 	}
 	if err != nil {
 		return bound{}, fmt.Errorf("data window: %w", err)
 	}
-	switch {
-	case spec.Plane == nil:
-	case planePerValue == columnPerValue && reflect.DeepEqual(spec.Plane, spec.Control):
+	switch plane {
+	case nil:
+	case control:
 		sources.Plane = sources.Control
-	case !planePerValue && needsData && sources.Data != nil && reflect.DeepEqual(spec.Plane, data):
+	case data:
 		sources.Plane = sources.Data
 	default:
-		sources.Plane, err = b.bind(spec.Plane, planePerValue)
+		sources.Plane, err = b.bind(plane)
 		if err != nil {
 			return bound{}, fmt.Errorf("plane window: %w", err)
 		}
@@ -91,20 +142,17 @@ func (b binder) bindAll(spec Spec) (sources bound, _ error) {
 	return sources, nil
 }
 
-func (b binder) bind(w *semantic.Window, perValue bool) (semantic.Source, error) {
-	if perValue {
-		w = w.Encoded(semantic.Codes)
-	}
-	rows, err := b.rowsOf(w)
+func (b binder) bind(o *operand) (semantic.Source, error) {
+	rows, err := b.rowsOf(o.window)
 	if err != nil {
 		return nil, err
 	}
-	labeler := semantic.NewLabeler(w, &b.trace.Info).Strict()
+	labeler := semantic.NewLabeler(o.window, &b.trace.Info).Strict()
 	label := labeler.Label
 	if b.shortLabels {
 		label = labeler.ShortLabel
 	}
-	if perValue {
+	if o.perValue {
 		return &numbered{Source: rows, labeler: labeler, label: label, ids: map[distinct]float64{}}, nil
 	}
 	return &labelled{Source: rows, label: label}, nil

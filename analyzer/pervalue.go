@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/prvlens/prvlens/internal/base/summary"
+	"github.com/prvlens/prvlens/internal/base/wideint"
 	"github.com/prvlens/prvlens/semantic"
 )
 
@@ -208,7 +209,7 @@ func compareValues(a, b Heading) int {
 		return h.Exact.Number
 	}
 	isCode := func(h Heading) int {
-		if semantic.IsCode(h.Low) {
+		if wideint.IsCode(h.Low) {
 			return 1
 		}
 		return 0

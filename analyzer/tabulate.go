@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/prvlens/prvlens/internal/base/progress"
+	"github.com/prvlens/prvlens/internal/base/wideint"
 	"github.com/prvlens/prvlens/internal/base/workers"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
@@ -20,8 +21,7 @@ func Tabulate(ctx context.Context, tr *trace.Trace, spec Spec) (*Table, error) {
 }
 
 // TabulateFrom is like [Tabulate], but asks rowsOf for the rows of each window.
-// Given the summaries of package timeline, a table adds up their subtotals and
-// reads only the edges of its range, with the same result.
+// So tables and timelines can share what has been evaluated, such as the summaries of package timeline.
 func TabulateFrom(ctx context.Context, tr *trace.Trace, spec Spec, rowsOf func(*semantic.Window) (semantic.Source, error)) (*Table, error) {
 	b := binder{trace: tr, rowsOf: rowsOf, shortLabels: spec.ShortLabels}
 	// A message on the edge of a burst needs the burst's record, which a summary lacks.
@@ -42,7 +42,7 @@ func TabulateFrom(ctx context.Context, tr *trace.Trace, spec Spec, rowsOf func(*
 	}
 	// Event values that a float64 rounds are no measurements, even if they have no names.
 	bins := t.ColumnBins
-	isRounded := semantic.MayBeRounded(bins.Min) || semantic.MayBeRounded(bins.Max)
+	isRounded := wideint.MayBeRounded(bins.Min) || wideint.MayBeRounded(bins.Max)
 	if !isRounded || !spec.Columns.PerValue || !spec.Columns.Fit || spec.Columns.Codes {
 		return t, nil
 	}

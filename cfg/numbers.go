@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/prvlens/prvlens/filter"
+	"github.com/prvlens/prvlens/internal/base/wideint"
 	"github.com/prvlens/prvlens/semantic"
 )
 
@@ -28,7 +28,7 @@ func (l *numberList) add(value float64, exact int64) {
 
 // addInteger appends the value of an event.
 func (l *numberList) addInteger(n int64) {
-	if semantic.MayBeRounded(float64(n)) {
+	if wideint.MayBeRounded(float64(n)) {
 		l.add(float64(n), n)
 	} else {
 		l.add(float64(n), 0)
@@ -49,18 +49,16 @@ func (l *numberList) read(s string) error {
 	words, countErr := counted(count, strings.Fields(rest))
 	values, err := parseAll(words, parseNumber)
 	for i, value := range values {
-		exact, _ := filter.ParseExact(words[i])
-		l.add(value, exact)
+		l.add(value, wideint.Parse(words[i]))
 	}
 	return cmp.Or(err, countErr)
 }
 
 // String returns the numbers after their count.
 func (l numberList) String() string {
-	test := filter.Test{Values: l.values, Exact: l.exact}
 	words := []string{strconv.Itoa(len(l.values))}
-	for i := range l.values {
-		words = append(words, test.Format(i))
+	for i, value := range l.values {
+		words = append(words, wideint.Format(value, l.exactAt(i)))
 	}
 	return strings.Join(words, " ")
 }

@@ -48,15 +48,6 @@ type TimelineView struct {
 	Group int  // views with the same number, unless 0, share their time range
 }
 
-// View returns the timeline as package timeline draws it, over whole ticks.
-func (t *TimelineView) View() timeline.View {
-	v := timeline.View{Name: t.Name, Window: *t.Window, Style: t.Style, Rows: t.Rows, From: t.Range.From, To: t.Range.To}
-	if c := t.DotColors; c != nil {
-		v.DotColors = &timeline.View{Name: c.Name, Window: *c.Window, Style: c.Style}
-	}
-	return v
-}
-
 // A TableView is a histogram that is ready to be computed and shown.
 type TableView struct {
 	Name string

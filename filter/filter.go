@@ -38,6 +38,7 @@ type Test struct {
 
 	// Exact may give each of the Values as an integer, for the event values that a
 	// float64 would round. An entry counts only while it rounds to its value.
+	// A value of 2^63 or more is given as the negative number with the same bits.
 	Exact []int64
 }
 

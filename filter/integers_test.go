@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/prvlens/prvlens/filter"
+	"github.com/prvlens/prvlens/internal/base/wideint"
 )
 
 func TestPassesInteger(t *testing.T) {
@@ -26,12 +27,12 @@ func TestPassesInteger(t *testing.T) {
 		{filter.Equal, []string{"1234567890123456800"}, []int64{1234567890123456789}, []int64{1234567890123466789}},
 	} {
 		test := filter.Test{Op: c.op}
-		for i, text := range c.listed {
+		for _, text := range c.listed {
 			value, _ := strconv.ParseFloat(text, 64)
-			exact, _ := filter.ParseExact(text)
+			exact := wideint.Parse(text)
 			test.Values = append(test.Values, value)
 			test.Exact = append(test.Exact, exact)
-			if got := test.Format(i); got != text {
+			if got := wideint.Format(value, exact); got != text {
 				t.Errorf("%s is written as %s", text, got)
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/prvlens/prvlens/internal/base/wideint"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -34,21 +35,10 @@ const (
 	Codes
 )
 
-const (
-	firstRounded = 1 << 53 // from here on, several integers share a float64
-	firstCode    = 1 << 64
+// maxRemembered bounds the memory for codes. Further values without a name are rounded.
+const maxRemembered = 1 << 20
 
-	// maxRemembered bounds the memory for codes. Further values without a name are rounded.
-	maxRemembered = 1 << 20
-)
-
-// MayBeRounded reports whether x is so large that other integers round to it.
-func MayBeRounded(x float64) bool { return math.Abs(x) >= firstRounded && !math.IsInf(x, 0) }
-
-// IsCode reports whether a value of a window with the encoding [Codes] is a code.
-func IsCode(x float64) bool { return x >= firstCode }
-
-func isWide(n int64) bool { return n >= firstRounded || n <= -firstRounded }
+func isWide(n int64) bool { return n >= wideint.FirstRounded || n <= -wideint.FirstRounded }
 
 // Encoded returns a copy of the window that has an encoding, or the window
 // itself if its values are not those of events, unchanged.
@@ -119,7 +109,7 @@ type EventValue struct {
 func (v EventValue) Code() float64 {
 	hash := fnv.New64a()
 	_, _ = hash.Write(binary.LittleEndian.AppendUint64([]byte(v.Name), uint64(v.Number))) // a hash never fails
-	return math.Float64frombits(math.Float64bits(firstCode) + hash.Sum64()%(1<<56))
+	return math.Float64frombits(math.Float64bits(wideint.FirstCode) + hash.Sum64()%(1<<56))
 }
 
 // A codebook gives codes to the values of one bound window, and remembers them.
@@ -195,7 +185,7 @@ func (b *codebook) remember(value EventValue) float64 {
 
 // decode returns what x stands for, if it is a code. The codebook may be nil.
 func (b *codebook) decode(x float64) (value EventValue, ok bool) {
-	if b == nil || !IsCode(x) {
+	if b == nil || !wideint.IsCode(x) {
 		return EventValue{}, false
 	}
 	b.mu.RLock()
@@ -249,7 +239,7 @@ func (b *Burst) SetInteger(n int64) {
 // Integer returns the value of a burst with every digit, if Value may be
 // rounded and the digits are known.
 func (b *Burst) Integer() (n int64, ok bool) {
-	if b.cpu&isInteger == 0 || !MayBeRounded(b.Value) {
+	if b.cpu&isInteger == 0 || !wideint.MayBeRounded(b.Value) {
 		return 0, false
 	}
 	return nearestInteger(b.Value) + int64(int16(b.cpu)), true

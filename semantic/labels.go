@@ -7,7 +7,10 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/prvlens/prvlens/internal/base/producer"
+	"github.com/prvlens/prvlens/internal/base/wideint"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -108,7 +111,7 @@ func (l *Labeler) Strict() *Labeler {
 
 // Decode returns what a value stands for, if it is a code; see [Codes].
 func (l *Labeler) Decode(v float64) (value EventValue, ok bool) {
-	if l.codes == nil || !IsCode(v) {
+	if l.codes == nil || !wideint.IsCode(v) {
 		return EventValue{}, false
 	}
 	value, ok = l.codes()[v]
@@ -156,7 +159,7 @@ func (l *Labeler) Name(v float64) (name string, ok bool) {
 	if value, ok := l.Decode(v); ok {
 		return value.Name, value.Name != ""
 	}
-	if v != math.Trunc(v) || math.Abs(v) >= 1<<63 || l.strict && MayBeRounded(v) {
+	if v != math.Trunc(v) || math.Abs(v) >= 1<<63 || l.strict && wideint.MayBeRounded(v) {
 		return "", false
 	}
 	n := int64(v)
@@ -194,7 +197,7 @@ func (l *Labeler) Label(v float64) string {
 	}
 	plain := strconv.FormatFloat(v, 'f', decimals, 64)
 	grouped := Thousands(v, decimals)
-	if l.strict && MayBeRounded(v) {
+	if l.strict && wideint.MayBeRounded(v) {
 		grouped = "≈" + grouped
 	}
 	switch l.kind {
@@ -246,11 +249,8 @@ func (v EventValue) Label() string {
 	if v.Name != "" {
 		return v.Name
 	}
-	return "value " + v.Digits()
+	return "value " + humanize.Comma(v.Number)
 }
-
-// Digits returns the value's number, with a comma between groups of three digits.
-func (v EventValue) Digits() string { return groupDigits(strconv.FormatInt(v.Number, 10)) }
 
 // Thousands formats v with some decimals and a comma between groups of three digits.
 func Thousands(v float64, decimals int) string {

@@ -5,7 +5,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/prvlens/prvlens/internal/base/drawmode"
 	"github.com/prvlens/prvlens/internal/base/ink"
+	"github.com/prvlens/prvlens/internal/base/wideint"
 	"github.com/prvlens/prvlens/semantic"
 )
 
@@ -58,7 +60,7 @@ func (p *palette) color(v float64) color.RGBA {
 }
 
 func (p *palette) fullColor(v float64) color.RGBA {
-	if p.labeler != nil && semantic.IsCode(v) {
+	if p.labeler != nil && wideint.IsCode(v) {
 		return p.ofCode(v)
 	}
 	mode := p.style.Colors
@@ -161,7 +163,7 @@ func (p *palette) code(n uint64) color.RGBA {
 	case n < uint64(len(codeColors)):
 		c = ink.RGB(codeColors[n])
 	default: // Any colour serves that is neither very dark nor very pale.
-		c = ink.Mix(ink.RGB(uint32(scramble(n)>>40)), ink.RGB(0x909090), 0.15)
+		c = ink.Mix(ink.RGB(uint32(drawmode.Scramble(n)>>40)), ink.RGB(0x909090), 0.15)
 	}
 	c = standOut(c, p.theme.Plot)
 	if n < uint64(len(p.small)) {

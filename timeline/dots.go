@@ -4,6 +4,7 @@ import (
 	"context"
 	"iter"
 
+	"github.com/prvlens/prvlens/internal/base/drawmode"
 	"github.com/prvlens/prvlens/internal/base/workers"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
@@ -46,7 +47,7 @@ func tint(ctx context.Context, tr *trace.Trace, v *View, g Grid) (*Tints, error)
 	t.Dots, err = workers.Map(ctx, "dots", g.Rows, func(ctx context.Context, position int) ([]Dot, error) {
 		next, stop := iter.Pull2(colors.Bursts(ctx, v.Row(position), g.From, tr.End))
 		defer stop()
-		other := follower{next: next, reducer: reducer{mode: v.DotColors.Style.TimeMode}}
+		other := follower{next: next, reducer: drawmode.NewReducer(v.DotColors.Style.TimeMode)}
 		return tintRow(values.Bursts(ctx, v.Row(position), g.From, min(g.To, tr.End)), &other, &g)
 	})
 	return t, err
@@ -84,7 +85,7 @@ func tintRow(bursts iter.Seq2[[]semantic.Burst, error], other *follower, g *Grid
 type follower struct {
 	next    func() ([]semantic.Burst, error, bool)
 	batch   []semantic.Burst
-	reducer reducer
+	reducer drawmode.Reducer
 }
 
 // over reduces the row's values during a burst. Bursts must come in order.
@@ -93,16 +94,16 @@ func (f *follower) over(b semantic.Burst) (float64, error) {
 		for len(f.batch) == 0 {
 			batch, err, more := f.next()
 			if err != nil || !more {
-				return f.reducer.take(), err
+				return f.reducer.Take(), err
 			}
 			f.batch = batch
 		}
 		own := f.batch[0]
 		if overlap := min(own.End, end) - max(own.Begin, b.Begin); overlap > 0 {
-			f.reducer.add(own.Value, float64(overlap))
+			f.reducer.Add(own.Value, float64(overlap))
 		}
 		if own.End >= end {
-			return f.reducer.take(), nil
+			return f.reducer.Take(), nil
 		}
 	}
 }

@@ -7,7 +7,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/prvlens/prvlens/internal/base/drawmode"
 	"github.com/prvlens/prvlens/internal/base/producer"
+	"github.com/prvlens/prvlens/internal/base/wideint"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -41,8 +43,8 @@ func (f *Frame) Probe(v *View, position int, t int64) Probe {
 	if value, ok := f.At(position, column); ok && v.Style.Colors != Punctual && !math.IsNaN(value) {
 		p.Shown, p.IsShown = value, true
 	}
-	if p.Shown == 0 && f.Traces != nil && v.Style.Brief {
-		pale := Frame{Grid: f.Grid, Runs: f.Traces}
+	if p.Shown == 0 && f.Pale != nil && v.Style.Brief {
+		pale := Frame{Grid: f.Grid, Runs: f.Pale}
 		p.Shown, p.IsShown = pale.At(position, column)
 	}
 	return p
@@ -78,7 +80,7 @@ func Inspect(ctx context.Context, tr *trace.Trace, src semantic.Source, v *View,
 		return nil, err
 	}
 	d := &Details{Row: p.Row, Burst: burst, until: p.To + p.Reach}
-	if semantic.MayBeRounded(burst.Value) {
+	if wideint.MayBeRounded(burst.Value) {
 		labeler := semantic.NewLabeler(v.Drawn(&tr.Info), &tr.Info).Strict()
 		if value, ok := labeler.Exact(burst); ok {
 			d.Exact = &value
@@ -134,18 +136,18 @@ func shownBurst(ctx context.Context, src semantic.Source, mode DrawMode, p Probe
 	row := p.Row
 	from, to := p.From, max(p.To, p.From+1)
 	overlap := func(b semantic.Burst) int64 { return min(b.End, to) - max(b.Begin, from) }
-	r := reducer{mode: mode}
+	r := drawmode.NewReducer(mode)
 	hasShown := false
 	for batch, err := range src.Bursts(ctx, row, from, to) {
 		if err != nil {
 			return best, err
 		}
 		for _, b := range batch {
-			r.add(b.Value, float64(overlap(b)))
+			r.Add(b.Value, float64(overlap(b)))
 			hasShown = hasShown || p.IsShown && b.Value == p.Shown
 		}
 	}
-	shown := r.take()
+	shown := r.Take()
 	bestScore := int64(-1)
 	if hasShown {
 		shown = p.Shown

@@ -8,8 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/prvlens/prvlens/internal/base/ink"
-	"github.com/prvlens/prvlens/semantic"
 )
 
 // A Swatch is an entry of a legend. One that is blank is a remark.
@@ -106,7 +107,7 @@ func (pic *Picture) describer() func(float64) string {
 		}
 		var labels []string
 		for _, n := range integers {
-			labels = append(labels, semantic.EventValue{Number: n}.Digits())
+			labels = append(labels, humanize.Comma(n))
 		}
 		return strings.Join(labels, " / ")
 	}

@@ -8,7 +8,9 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/prvlens/prvlens/internal/base/drawmode"
 	"github.com/prvlens/prvlens/internal/base/summary"
+	"github.com/prvlens/prvlens/internal/base/wideint"
 	"github.com/prvlens/prvlens/internal/base/workers"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
@@ -34,6 +36,9 @@ const maxLegendValues = 1024
 
 // Survey finds the values that src has in the view's rows and range.
 func Survey(ctx context.Context, src semantic.Source, info *trace.Info, v *View) (*Legend, error) {
+	if s, ok := src.(*Summary); ok {
+		src = s.rows // Its totals spare reading most of the bursts.
+	}
 	shares, err := workers.Split(ctx, "survey", v.NumRows(info), func(ctx context.Context, s workers.Share) (*valueStats, error) {
 		return surveyRows(ctx, src, info, v, s)
 	})
@@ -89,7 +94,7 @@ func surveyRows(ctx context.Context, src semantic.Source, info *trace.Info, v *V
 type valueStats struct {
 	low, high float64
 	hasZero   bool
-	times     weights
+	times     drawmode.Weights
 	hasCodes  bool
 	integers  map[int64]bool
 }
@@ -106,7 +111,7 @@ func (c *valueStats) addInteger(n int64) {
 
 // scaleCodes widens the scale to the numbers that the codes stand for.
 func (c *valueStats) scaleCodes(labeler *semantic.Labeler) {
-	for v := range c.times.all {
+	for v := range c.times.All {
 		if value, ok := labeler.Decode(v); ok {
 			c.low = min(c.low, float64(value.Number))
 			c.high = max(c.high, float64(value.Number))
@@ -122,12 +127,12 @@ func (c *valueStats) add(v, time float64) {
 	if !isFinite(v) { // No scale has room for infinity.
 		return
 	}
-	if (v < c.low || v > c.high) && !(c.hasCodes && semantic.IsCode(v)) {
+	if (v < c.low || v > c.high) && !(c.hasCodes && wideint.IsCode(v)) {
 		c.low = min(c.low, v)
 		c.high = max(c.high, v)
 	}
-	if c.times.used <= maxLegendValues {
-		c.times.add(v, time)
+	if c.times.Len() <= maxLegendValues {
+		c.times.Add(v, time)
 	}
 }
 
@@ -139,7 +144,7 @@ func (c *valueStats) addTotals(t *summary.Totals) (taken bool) {
 	if len(t.Values) > 0 {
 		return true
 	}
-	if c.hasCodes || c.times.used <= maxLegendValues {
+	if c.hasCodes || c.times.Len() <= maxLegendValues {
 		return false
 	}
 	c.low = min(c.low, t.Low)
@@ -155,7 +160,7 @@ func (c *valueStats) merge(other *valueStats) {
 	for n := range other.integers {
 		c.addInteger(n)
 	}
-	for v, time := range other.times.all {
+	for v, time := range other.times.All {
 		c.add(v, time)
 	}
 }
@@ -171,7 +176,7 @@ func (c *valueStats) legend() *Legend {
 		}
 		l.Integers[float64(n)] = append(l.Integers[float64(n)], n)
 	}
-	times := maps.Collect(c.times.all)
+	times := maps.Collect(c.times.All)
 	l.Values = slices.SortedFunc(maps.Keys(times), func(a, b float64) int {
 		return cmp.Or(cmp.Compare(times[b], times[a]), cmp.Compare(a, b))
 	})

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"github.com/prvlens/prvlens/filter"
+	"github.com/prvlens/prvlens/internal/base/drawmode"
 	"github.com/prvlens/prvlens/internal/base/workers"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -198,7 +199,7 @@ func (m *marker) lines(ctx context.Context, thread int) error {
 			if line.From < 0 || line.To < 0 {
 				continue
 			}
-			line.rank = scramble(uint64(thread)<<32 | uint64(msg.Order))
+			line.rank = drawmode.Scramble(uint64(thread)<<32 | uint64(msg.Order))
 			if m.filter.Logical() {
 				add(line, msg.LogicalSend, msg.Arrival(), false)
 			}

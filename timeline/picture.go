@@ -82,9 +82,9 @@ func (pic *Picture) Caption() string {
 	if f := pic.Frame; f != nil && f.Rows > f.Bands && style.RowMode != style.TimeMode {
 		mode += ", across rows " + style.RowMode.String()
 	}
-	if f := pic.Frame; f != nil && f.Traces != nil && style.Brief {
+	if f := pic.Frame; f != nil && f.Pale != nil && style.Brief {
 		mode += ", pale if brief"
-	} else if f != nil && f.Traces != nil {
+	} else if f != nil && f.Pale != nil {
 		mode += ", and pale where a value fills less than half a pixel"
 	}
 	if style.Colors == Punctual {

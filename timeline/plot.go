@@ -79,7 +79,7 @@ func (pl *plot) names(f *Frame, describer func() func(float64) string) {
 func (pl *plot) frame(f *Frame, mode ColorMode) {
 	edges := pl.edges(&f.Grid)
 	row := make([]color.RGBA, pl.Area.Dx())
-	for band, runs := range f.Traces {
+	for band, runs := range f.Pale {
 		area := pl.bar(band, f.Bands)
 		pl.colors(row, edges, runs)
 		for x, c := range row {

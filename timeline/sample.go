@@ -7,6 +7,7 @@ import (
 	"sort"
 	"sync"
 
+	"github.com/prvlens/prvlens/internal/base/drawmode"
 	"github.com/prvlens/prvlens/internal/base/workers"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
@@ -18,9 +19,9 @@ type Frame struct {
 	Runs  [][]Run // by band
 	Draft bool    // the values are approximate
 
-	// Traces is set if the mode [Dominant] would leave nearly all of the frame blank, or by [Style.Brief].
+	// Pale is set if the mode [Dominant] would leave nearly all of the frame blank, or by [Style.Brief].
 	// It has, by band, the value other than 0 that fills most of each pixel.
-	Traces [][]Run
+	Pale [][]Run
 }
 
 // A Run is some columns of one value: from the end of the run before it up to,
@@ -46,11 +47,11 @@ func (f *Frame) At(position, column int) (value float64, ok bool) {
 // Sample reduces the bursts of src, which is the view's window or stands for it,
 // to a plot of the given size in pixels.
 func Sample(ctx context.Context, src semantic.Source, info *trace.Info, v *View, size image.Point) (*Frame, error) {
-	return sampleWithTraces(ctx, src, info, v, newGrid(info, v, size), false)
+	return sampleWithPale(ctx, src, info, v, newGrid(info, v, size), false)
 }
 
-// sampleWithTraces is like sample, and looks again at a frame that is nearly blank.
-func sampleWithTraces(ctx context.Context, src semantic.Source, info *trace.Info, v *View, g Grid, firstOnly bool) (*Frame, error) {
+// sampleWithPale is like sample, and looks again at a frame that is nearly blank.
+func sampleWithPale(ctx context.Context, src semantic.Source, info *trace.Info, v *View, g Grid, firstOnly bool) (*Frame, error) {
 	const nearlyBlank = 0.02
 	f, err := sample(ctx, src, info, v, g, firstOnly)
 	if err != nil || v.Style.TimeMode != Dominant || v.Style.Colors.showsHeights() || v.Unfolded {
@@ -60,11 +61,11 @@ func sampleWithTraces(ctx context.Context, src semantic.Source, info *trace.Info
 		return f, nil
 	}
 	sparse := *v
-	sparse.Style.TimeMode = dominantNotZero
-	sparse.Style.RowMode = dominantNotZero
-	traces, err := sample(ctx, src, info, &sparse, g, firstOnly)
-	if err == nil && (v.Style.Brief || filled(traces.Runs, &g) > 2*filled(f.Runs, &g)) {
-		f.Traces = traces.Runs
+	sparse.Style.TimeMode = drawmode.DominantNotZero
+	sparse.Style.RowMode = drawmode.DominantNotZero
+	pale, err := sample(ctx, src, info, &sparse, g, firstOnly)
+	if err == nil && (v.Style.Brief || filled(pale.Runs, &g) > 2*filled(f.Runs, &g)) {
+		f.Pale = pale.Runs
 	}
 	return f, err
 }
@@ -124,22 +125,22 @@ func sample(ctx context.Context, src semantic.Source, info *trace.Info, v *View,
 // A sampler makes the runs of one band.
 type sampler struct {
 	grid    Grid
-	reducer reducer
+	reducer drawmode.Reducer
 	runs    []Run   // of all the band's rows
 	rows    [][]Run // the runs of each row
 
 	// These fields describe the current row.
-	start   int     // the position of its first run
-	column  int     // the column that the reducer is filling
-	reached float64 // the end of the last burst, in columns
+	start   int              // the position of its first run
+	column  int              // the column that the reducer is filling
+	reached float64          // the end of the last burst, in columns
+	seen    drawmode.Weights // the values of that column's dots
 }
 
 var samplers = sync.Pool{New: func() any { return new(sampler) }}
 
 func (s *sampler) startRow(mode DrawMode) {
-	s.reducer.take()
-	s.reducer.mode = mode
-	s.reducer.seed = 0
+	s.reducer.Reset(mode)
+	s.seen.Clear()
 	s.start = len(s.runs)
 	s.column = 0
 	s.reached = 0
@@ -147,7 +148,7 @@ func (s *sampler) startRow(mode DrawMode) {
 
 func (s *sampler) endRow() {
 	if s.reached > float64(s.column) && s.column < s.grid.Columns { // The trace ends within a column.
-		s.emit(s.column+1, s.reducer.take())
+		s.emit(s.column+1, s.reducer.Take())
 	}
 	s.rows = append(s.rows, s.runs[s.start:])
 }
@@ -162,21 +163,21 @@ func (s *sampler) columns(batch []semantic.Burst) {
 		v := batch[i].Value
 		end := g.column(batch[i].End)
 		if end < edge {
-			r.add(v, end-reached)
+			r.Add(v, end-reached)
 			reached = end
 			continue
 		}
 		if s.column >= g.Columns {
 			break
 		}
-		r.add(v, edge-reached)
-		s.emit(s.column+1, r.take())
+		r.Add(v, edge-reached)
+		s.emit(s.column+1, r.Take())
 		s.column = int(min(end, float64(g.Columns)))
 		if float64(s.column) > edge {
 			s.emit(s.column, v)
 		}
 		if end > float64(s.column) {
-			r.add(v, end-float64(s.column))
+			r.Add(v, end-float64(s.column))
 		}
 		reached = end
 		edge = float64(s.column + 1)
@@ -198,16 +199,16 @@ const maxDots = 256
 
 // dots adds a dot where each burst begins.
 func (s *sampler) dots(batch []semantic.Burst) {
-	seen := &s.reducer.weights
+	seen := &s.seen
 	for _, b := range batch {
 		if b.Begin < s.grid.From || b.Begin >= s.grid.To {
 			continue
 		}
 		if column := int(s.grid.column(b.Begin)); column != s.column {
 			s.column = column
-			seen.clear()
+			seen.Clear()
 		}
-		if seen.used < maxDots && seen.add(b.Value, 1) == 1 {
+		if seen.Len() < maxDots && seen.Add(b.Value, 1) == 1 {
 			s.runs = append(s.runs, Run{End: int32(s.column + 1), Value: b.Value})
 		}
 	}
@@ -226,7 +227,7 @@ func (s *sampler) mergeRows(mode DrawMode) []Run {
 				s.rows[i] = row
 			}
 			if len(row) > 0 {
-				s.reducer.add(row[0].Value, 1)
+				s.reducer.Add(row[0].Value, 1)
 				next = min(next, row[0].End)
 				found = true
 			}
@@ -234,7 +235,7 @@ func (s *sampler) mergeRows(mode DrawMode) []Run {
 		if !found {
 			return slices.Clone(s.runs[s.start:])
 		}
-		s.emit(int(next), s.reducer.take())
+		s.emit(int(next), s.reducer.Take())
 		reached = next
 	}
 }

@@ -1,6 +1,10 @@
 package timeline
 
-import "image/color"
+import (
+	"image/color"
+
+	"github.com/prvlens/prvlens/internal/base/drawmode"
+)
 
 // A Style says how a timeline's values become colours. It is a plain value.
 type Style struct {
@@ -60,26 +64,23 @@ const (
 	Exponential
 )
 
-// A DrawMode reduces the values that share a pixel to one.
-type DrawMode int
+// A DrawMode reduces the values that share a pixel to one. Its String method gives its name in plain words.
+type DrawMode = drawmode.Mode
 
 // The draw modes. All but Dominant are Paraver's, and count each burst once,
 // whatever its length.
 const (
-	Maximum DrawMode = iota
-	Last
-	MinimumNotZero
-	Random
-	RandomNotZero
-	Average
-	AverageNotZero
-	MostFrequent
-	AbsoluteMaximum
-	AbsoluteMinimum // not zero
+	Maximum         = drawmode.Maximum
+	Last            = drawmode.Last
+	MinimumNotZero  = drawmode.MinimumNotZero
+	Random          = drawmode.Random
+	RandomNotZero   = drawmode.RandomNotZero
+	Average         = drawmode.Average
+	AverageNotZero  = drawmode.AverageNotZero
+	MostFrequent    = drawmode.MostFrequent
+	AbsoluteMaximum = drawmode.AbsoluteMaximum
+	AbsoluteMinimum = drawmode.AbsoluteMinimum // not zero
 	// Dominant is the value that fills most of the pixel. 0, which is blank, must
 	// fill over half, or it would win against any mix of measurements.
-	Dominant
-
-	// dominantNotZero is the same without 0. It makes [Frame.Traces].
-	dominantNotZero
+	Dominant = drawmode.Dominant
 )

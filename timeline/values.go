@@ -11,6 +11,7 @@ import (
 
 	"github.com/prvlens/prvlens/internal/base/duration"
 	"github.com/prvlens/prvlens/internal/base/producer"
+	"github.com/prvlens/prvlens/internal/base/wideint"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -72,7 +73,7 @@ func (v *View) Describer(info *trace.Info) func(float64) string {
 			return strings.Join(strings.Fields(cmp.Or(short, name)), " ")
 		}
 		if value, isCode := labeler.Decode(x); isCode {
-			return value.Digits()
+			return humanize.Comma(value.Number)
 		}
 		switch kind := labeler.Kind(); {
 		case isTime:
@@ -85,24 +86,6 @@ func (v *View) Describer(info *trace.Info) func(float64) string {
 		}
 		return labeler.Label(x)
 	}
-}
-
-// WholeName returns the name of a value if [View.Describer] gives a short form of it, or else "".
-func (v *View) WholeName(info *trace.Info, value float64) string {
-	name, _ := semantic.NewLabeler(v.Drawn(info), info).Strict().Name(value)
-	if _, isLong := info.Labels.ShortNames[name]; !isLong {
-		return ""
-	}
-	return name
-}
-
-// Describe writes the value of the burst that [Inspect] found. Unlike
-// [View.Describer], it has every digit of a 64-bit value without a name.
-func (v *View) Describe(info *trace.Info, d *Details) string {
-	if _, renamed := v.Names[d.Burst.Value]; d.Exact != nil && !renamed && !semantic.IsCode(d.Burst.Value) {
-		return cmp.Or(info.Labels.Short(d.Exact.Name), d.Exact.Digits())
-	}
-	return v.Describer(info)(d.Burst.Value)
 }
 
 // holdsTimes reports whether a window's values are times. Paraver takes a mean
@@ -130,7 +113,7 @@ func FormatNumber(x float64) string {
 	if size := math.Abs(x); size < 1000 || size >= 1e18 {
 		text = strconv.FormatFloat(x, 'g', 4, 64)
 	}
-	if semantic.MayBeRounded(x) {
+	if wideint.MayBeRounded(x) {
 		return "≈" + text
 	}
 	return text

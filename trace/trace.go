@@ -67,30 +67,26 @@ type Trace struct {
 	Info
 	store *store.Store
 	extra *store.Store // more events; may be nil
+	shelfOwner
 }
 
-// Shelf returns the place where results are kept beside the trace's index, or nil
-// if it has no index file. It is for analyses.
-func (t *Trace) Shelf() *pile.Shelf {
-	if t.extra != nil {
-		return t.store.Shelf.Under(fmt.Sprint(t.extra.EventTypes()))
-	}
-	return t.store.Shelf
-}
+// shelfOwner lets the packages of this module, and no others, find where a trace's results are kept.
+type shelfOwner = pile.Owner
 
 // New joins a description and the records that it describes, filling in what
 // follows from the records. It is for parsers.
 func New(info Info, records *store.Store) *Trace {
 	info.End = max(info.End, records.End, 1)
 	info.EventTypes, info.Counts = records.EventTypes(), Counts(records.Counts)
-	return &Trace{Info: info, store: records}
+	return &Trace{Info: info, store: records, shelfOwner: pile.NewOwner(records.Shelf)}
 }
 
 // With returns the trace with further events, of types that it lacks, under a
 // new description. Cursors merge them with the trace's own.
 // It is for analyses, and the result needs no closing.
 func (t *Trace) With(info Info, events *store.Store) *Trace {
-	return &Trace{Info: info, store: t.store, extra: events}
+	shelf := t.store.Shelf.Under(fmt.Sprint(events.EventTypes()))
+	return &Trace{Info: info, store: t.store, extra: events, shelfOwner: pile.NewOwner(shelf)}
 }
 
 // Close releases the index. Cursors fail after it.

@@ -10,6 +10,7 @@ import (
 	"github.com/prvlens/prvlens/filter"
 	"github.com/prvlens/prvlens/internal/app/formula"
 	"github.com/prvlens/prvlens/internal/app/view"
+	"github.com/prvlens/prvlens/internal/base/wideint"
 	"github.com/prvlens/prvlens/semantic"
 )
 
@@ -93,7 +94,7 @@ func among(w semantic.Window, function string, headings []analyzer.Heading) *sem
 	call := semantic.Call{Name: function, Params: [][]float64{values}}
 	for i, h := range headings {
 		values[i] = h.Number()
-		if h.Exact != nil && semantic.MayBeRounded(values[i]) {
+		if h.Exact != nil && wideint.MayBeRounded(values[i]) {
 			exact[i] = h.Exact.Number
 			call.Exact = [][]int64{exact}
 		}

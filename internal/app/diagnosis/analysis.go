@@ -40,7 +40,7 @@ type directory struct {
 }
 
 func slotOf(tr *trace.Trace) pile.Slot[directory] {
-	return pile.SlotFor[directory](tr.Shelf(), "analysis", struct{}{})
+	return pile.SlotFor[directory](pile.ShelfOf(tr), "analysis", struct{}{})
 }
 
 // IsKept reports whether the analysis of a trace lies beside its index.
@@ -57,7 +57,7 @@ func Analyze(ctx context.Context, tr *trace.Trace) (*Analysis, error) {
 	if err := checkRoom(tr); err != nil {
 		return nil, err
 	}
-	pages := tr.Shelf().NewPile()
+	pages := pile.ShelfOf(tr).NewPile()
 	kept := paged.NewStore(ctx, pages, paged.PageSize(tr.Count(trace.Thread)))
 	d, err := analyze(ctx, tr, kept)
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/prvlens/prvlens/internal/base/panics"
 	"github.com/prvlens/prvlens/internal/base/progress"
 	"github.com/prvlens/prvlens/internal/base/store"
+	"github.com/prvlens/prvlens/internal/base/store/pile"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -105,7 +106,7 @@ func (a *Analysis) Annotated(ctx context.Context, wanted Annotations) (*trace.Tr
 	const stagesSize = 1 << 22
 	task := progress.Start(progress.Doing(ctx, "Marking the results of the diagnosis"))
 	defer task.End()
-	file := a.trace.Shelf().NewPile().Scratch().File()
+	file := pile.ShelfOf(a.trace).NewPile().Scratch().File()
 	a.closeLater(file)
 	builder := store.NewBuilder(file, len(a.Threads), store.StageSize(len(a.Threads), stagesSize))
 	n := &annotator{Analysis: a, writer: builder.NewWriter()}

@@ -35,7 +35,7 @@ func (a *Analysis) reportFocus(ctx context.Context, e *efficiency.Result) (*Focu
 	if known := a.focusReport.Load(); known != nil {
 		return known, nil
 	}
-	slot := pile.SlotFor[*FocusReport](a.trace.Shelf(), "focus report", struct{}{})
+	slot := pile.SlotFor[*FocusReport](pile.ShelfOf(a.trace), "focus report", struct{}{})
 	if kept, ok := slot.Load(); ok {
 		a.focusReport.Store(kept)
 		return kept, nil

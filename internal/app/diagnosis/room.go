@@ -6,6 +6,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/prvlens/prvlens/internal/base/room"
+	"github.com/prvlens/prvlens/internal/base/store/pile"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -27,7 +28,7 @@ func checkRoom(tr *trace.Trace) error {
 	if needed < baseMemory {
 		return nil
 	}
-	if free := tr.Shelf().FreeDisk(); needed > free {
+	if free := pile.ShelfOf(tr).FreeDisk(); needed > free {
 		return fmt.Errorf("the diagnosis needs about %s in the cache folder, which has %s free; set PRVLENS_CACHE to one that has room",
 			humanize.Bytes(uint64(needed)), humanize.Bytes(uint64(free)))
 	}

@@ -67,7 +67,7 @@ func (t handedText) copyTo(out io.Writer) (err error) {
 
 // slotOfIntervals returns the place of the text of some rows. Its directory lists the blocks in their order.
 func (l *localTrace) slotOfIntervals(q numbers, positions workers.Share) pile.Slot[[]pile.Ref] {
-	return pile.SlotFor[[]pile.Ref](l.trace.Shelf(), "intervals", about[workers.Share, numbers]{positions, q})
+	return pile.SlotFor[[]pile.Ref](pile.ShelfOf(l.trace), "intervals", about[workers.Share, numbers]{positions, q})
 }
 
 // keepIntervals keeps the text of each share of the rows, and returns those shares.
@@ -77,7 +77,7 @@ var keepIntervals = workers.Declare("intervals", func(l *localTrace, ctx context
 		return nil, err
 	}
 	return workers.Split(ctx, "rows", q.View.NumRows(l.info), func(ctx context.Context, positions workers.Share) (workers.Share, error) {
-		text := l.trace.Shelf().NewPile()
+		text := pile.ShelfOf(l.trace).NewPile()
 		defer text.Close()
 		var blocks []pile.Ref
 		addBlock := partFunc(func(data []byte) error {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/prvlens/prvlens/internal/app/view"
 	"github.com/prvlens/prvlens/internal/base/store/pile"
-	"github.com/prvlens/prvlens/timeline"
+	"github.com/prvlens/prvlens/internal/base/summary"
 )
 
 // keepAbove is how long an answer must take for it to be kept. Tests lower it.
@@ -15,7 +15,7 @@ var keepAbove = 100 * time.Millisecond
 // kept returns the answer that is kept beside the trace's index, or else computes
 // it and, if that was slow, keeps it. The question must hold all that the answer depends on.
 func kept[Q, A any](l *localTrace, name string, question Q, compute func() (A, error)) (A, error) {
-	slot := pile.SlotFor[A](l.trace.Shelf(), name, question)
+	slot := pile.SlotFor[A](pile.ShelfOf(l.trace), name, question)
 	if answer, ok := slot.Load(); ok {
 		return answer, nil
 	}
@@ -38,5 +38,5 @@ var askPrepare = aboutTrace("prepare", "Preparing a view", func(l *localTrace, c
 		_, err = l.table(ctx, v)
 		return none, err
 	}
-	return withSummary(ctx, l, &v.View, func(*timeline.Summary) (struct{}, error) { return none, nil })
+	return withSummary(ctx, l, &v.View, func(*summary.Summary) (struct{}, error) { return none, nil })
 })

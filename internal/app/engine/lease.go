@@ -43,7 +43,7 @@ func (lease *lease) key(w *semantic.Window, mode timeline.DrawMode) summaryKey {
 }
 
 // growing returns the summary of a window, which may still be filling in.
-func (lease *lease) growing(ctx context.Context, w *semantic.Window, mode timeline.DrawMode) (*timeline.Summary, error) {
+func (lease *lease) growing(ctx context.Context, w *semantic.Window, mode timeline.DrawMode) (*summary.Summary, error) {
 	e, err := lease.local.summaries.acquire(ctx, lease.local, lease.key(w, mode))
 	if err != nil {
 		return nil, err
@@ -64,8 +64,8 @@ const minShare = 0.25
 // rowsOf returns the rows of a window for a question about a share of the trace.
 // They come from a summary if the trace is large and has one, or one is worth making.
 func (lease *lease) rowsOf(ctx context.Context, tr *trace.Trace, w *semantic.Window, mode timeline.DrawMode, share float64) (semantic.Source, error) {
-	isWorthwhile := tr.Shelf() != nil && share >= minShare
-	if !isWorthwhile && !summary.SlotFor(tr, w, mode.String()).IsFilled() {
+	isWorthwhile := pile.ShelfOf(tr) != nil && share >= minShare
+	if !isWorthwhile && !summary.SlotFor(tr, w, mode).IsFilled() {
 		return semantic.Bind(w, tr)
 	}
 	rows, err := lease.growing(ctx, w, mode)
@@ -76,7 +76,7 @@ func (lease *lease) rowsOf(ctx context.Context, tr *trace.Trace, w *semantic.Win
 }
 
 // withGrowingSummary calls use with the summary of a view, which may still be filling in.
-func withGrowingSummary[A any](ctx context.Context, l *localTrace, v *timeline.View, use func(*timeline.Summary) (A, error)) (A, error) {
+func withGrowingSummary[A any](ctx context.Context, l *localTrace, v *timeline.View, use func(*summary.Summary) (A, error)) (A, error) {
 	return withLease(l, func(lease *lease) (none A, _ error) {
 		rows, err := lease.growing(ctx, v.Drawn(l.info), v.Style.TimeMode)
 		if err != nil {
@@ -87,8 +87,8 @@ func withGrowingSummary[A any](ctx context.Context, l *localTrace, v *timeline.V
 }
 
 // withSummary calls use with the complete summary of a view.
-func withSummary[A any](ctx context.Context, l *localTrace, v *timeline.View, use func(*timeline.Summary) (A, error)) (A, error) {
-	return withGrowingSummary(ctx, l, v, func(rows *timeline.Summary) (none A, _ error) {
+func withSummary[A any](ctx context.Context, l *localTrace, v *timeline.View, use func(*summary.Summary) (A, error)) (A, error) {
+	return withGrowingSummary(ctx, l, v, func(rows *summary.Summary) (none A, _ error) {
 		if err := rows.Wait(ctx); err != nil {
 			return none, err
 		}

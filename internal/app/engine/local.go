@@ -11,6 +11,7 @@ import (
 	"github.com/prvlens/prvlens/internal/base/outfile"
 	"github.com/prvlens/prvlens/internal/base/progress"
 	"github.com/prvlens/prvlens/internal/base/room"
+	"github.com/prvlens/prvlens/internal/base/store/pile"
 	"github.com/prvlens/prvlens/parser"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -117,7 +118,7 @@ func (h *Handle) localSnapshot(ctx context.Context, tr *trace.Trace, complete bo
 	if !complete {
 		l.reach = tr.Reach()
 	}
-	if shelf := tr.Shelf(); shelf != nil && isSameEverywhere(tr.Path) {
+	if shelf := pile.ShelfOf(tr); shelf != nil && isSameEverywhere(tr.Path) {
 		l.id = traceID{Path: tr.Path, Identity: shelf.Identity()}
 	}
 	return &Snapshot{Number: l.number, Info: l.info, Complete: complete, Reach: l.reach, recorded: tr.EventTypes, backend: l, running: &h.running}

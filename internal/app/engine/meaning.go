@@ -5,6 +5,7 @@ import (
 
 	"github.com/prvlens/prvlens/internal/app/diagnosis"
 	"github.com/prvlens/prvlens/internal/base/ink"
+	"github.com/prvlens/prvlens/internal/base/summary"
 	"github.com/prvlens/prvlens/internal/base/wire"
 	"github.com/prvlens/prvlens/timeline"
 )
@@ -15,7 +16,7 @@ type Meaning struct {
 	Calls   map[float64]timeline.Call
 }
 
-func (l *localTrace) meaning(ctx context.Context, rows *timeline.Summary, v *timeline.View, f *timeline.Frame, isComplete bool) (m Meaning, err error) {
+func (l *localTrace) meaning(ctx context.Context, rows *summary.Summary, v *timeline.View, f *timeline.Frame, isComplete bool) (m Meaning, err error) {
 	m.Ranking, err = l.ranking(ctx, rows, v, isComplete)
 	if err != nil || f == nil || !v.Unfolded {
 		return m, err
@@ -42,7 +43,7 @@ func (l *localTrace) calls(ctx context.Context, v *timeline.View) (map[float64]t
 
 // ranking returns the commonest values of a view's window over the whole trace, if they decide its colours.
 // That of a complete summary is remembered.
-func (l *localTrace) ranking(ctx context.Context, rows *timeline.Summary, v *timeline.View, isComplete bool) ([]float64, error) {
+func (l *localTrace) ranking(ctx context.Context, rows *summary.Summary, v *timeline.View, isComplete bool) ([]float64, error) {
 	const maxRows = 500
 	if !v.Style.Distinct || v.Style.Colors != timeline.Code || v.Unfolded {
 		return nil, nil
@@ -78,5 +79,5 @@ func (s *Snapshot) Ranking(ctx context.Context, v *timeline.View) ([]float64, er
 }
 
 var askRanking = aboutTrace("ranking", "Choosing colours", func(l *localTrace, ctx context.Context, v *timeline.View) ([]float64, error) {
-	return withSummary(ctx, l, v, func(rows *timeline.Summary) ([]float64, error) { return l.ranking(ctx, rows, v, true) })
+	return withSummary(ctx, l, v, func(rows *summary.Summary) ([]float64, error) { return l.ranking(ctx, rows, v, true) })
 })

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/prvlens/prvlens/analyzer"
 	"github.com/prvlens/prvlens/internal/app/view"
 	"github.com/prvlens/prvlens/internal/base/parserhook"
 	"github.com/prvlens/prvlens/internal/base/progress"
@@ -45,11 +44,11 @@ func (l *localTrace) evaluatePart(ctx context.Context, w *semantic.Window, mode 
 	if slices.ContainsFunc(listedTypes(w), l.isDerived) {
 		return nil
 	}
-	return timeline.EvaluatePart(ctx, l.trace, w, mode, part.Index, part.Count)
+	return summary.EvaluatePart(ctx, l.trace, w, mode, part)
 }
 
 // summarized returns the windows whose summaries a view is made from.
-func (l *localTrace) summarized(v *view.View) (windows []*semantic.Window) {
+func (l *localTrace) summarized(v *view.View) []*semantic.Window {
 	switch {
 	case v.Kind == view.Timeline:
 		return []*semantic.Window{v.Drawn(l.info)}
@@ -58,14 +57,7 @@ func (l *localTrace) summarized(v *view.View) (windows []*semantic.Window) {
 	case v.Table.LogBins:
 		return []*semantic.Window{&v.Window}
 	}
-	// A table asks for the rows of all its windows before it looks at its context.
-	cancelled, cancel := context.WithCancel(context.Background())
-	cancel()
-	_, _ = analyzer.TabulateFrom(cancelled, l.trace, v.Spec(l.info), func(w *semantic.Window) (semantic.Source, error) {
-		windows = append(windows, w)
-		return semantic.Bind(w, l.trace)
-	})
-	return windows
+	return v.Spec(l.info).Windows(l.info)
 }
 
 // evaluateOnWorkers has the workers, if there are any, keep the parts of a summary that are missing.
@@ -74,7 +66,7 @@ func (l *localTrace) evaluateOnWorkers(ctx context.Context, tr *trace.Trace, w *
 	if count == 0 {
 		return nil
 	}
-	missing := summary.SlotFor(tr, w, mode.String()).Missing(count)
+	missing := summary.SlotFor(tr, w, mode).Missing(count)
 	if len(missing) == 0 {
 		return nil
 	}
@@ -95,7 +87,7 @@ var evaluateParts = workers.Declare("summary", func(l *localTrace, ctx context.C
 	}
 	return workers.Split(ctx, "parts", len(q.Parts), func(ctx context.Context, s workers.Share) (none struct{}, _ error) {
 		for _, part := range q.Parts[s.First:s.End] {
-			if err := timeline.EvaluatePart(ctx, tr, q.Window, q.Mode, part.Index, part.Count); err != nil {
+			if err := summary.EvaluatePart(ctx, tr, q.Window, q.Mode, part); err != nil {
 				return none, err
 			}
 		}

@@ -23,7 +23,7 @@ func TestSummariesInPartsGiveTheSameAnswers(t *testing.T) {
 			}
 		}
 		calls := named(t, s, "mpi-calls")
-		slot := summary.SlotFor(local(s).trace, calls.Drawn(s.Info), calls.Style.TimeMode.String())
+		slot := summary.SlotFor(local(s).trace, calls.Drawn(s.Info), calls.Style.TimeMode)
 		if missing := slot.Missing(1); len(missing) != 1 || missing[0] != (summary.Part{Count: tasks}) {
 			t.Errorf("of %d parts, %v are missing", tasks, missing)
 		}

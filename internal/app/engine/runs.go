@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/prvlens/prvlens/internal/app/remote"
+	"github.com/prvlens/prvlens/internal/base/store/pile"
 	"github.com/prvlens/prvlens/internal/base/workers"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -53,7 +54,7 @@ func prepareRun(ctx context.Context, path string) error {
 	h := Open(ctx, path, Options{})
 	defer h.Close()
 	s, err := h.Wait()
-	if err != nil || s.backend.(*localTrace).trace.Shelf() == nil {
+	if err != nil || pile.ShelfOf(s.backend.(*localTrace).trace) == nil {
 		return err
 	}
 	focus, err := s.Focus(ctx)

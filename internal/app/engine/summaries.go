@@ -10,6 +10,7 @@ import (
 
 	"github.com/prvlens/prvlens/internal/app/engine/internal/shared"
 	"github.com/prvlens/prvlens/internal/base/panics"
+	"github.com/prvlens/prvlens/internal/base/summary"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/timeline"
 )
@@ -37,7 +38,7 @@ type entry struct {
 	cancel context.CancelFunc
 
 	started chan struct{} // closed once these are set
-	summary *timeline.Summary
+	summary *summary.Summary
 	err     error
 
 	isComplete  atomic.Bool
@@ -80,7 +81,7 @@ func evaluate(ctx context.Context, l *localTrace, key summaryKey) *entry {
 			if err := l.evaluateOnWorkers(ctx, tr, &e.key.Window, key.Mode); err != nil {
 				return err
 			}
-			e.summary, err = timeline.Evaluate(ctx, tr, &e.key.Window, key.Mode)
+			e.summary, err = summary.Evaluate(ctx, tr, &e.key.Window, key.Mode)
 			return err
 		})
 		close(e.started)

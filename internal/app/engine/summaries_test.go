@@ -11,13 +11,14 @@ import (
 	"time"
 
 	"github.com/prvlens/prvlens/internal/app/engine/internal/shared"
+	"github.com/prvlens/prvlens/internal/base/summary"
 	"github.com/prvlens/prvlens/internal/dev/tracetest"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/timeline"
 )
 
-func summaryOf(t *testing.T, s *Snapshot, v *timeline.View) *timeline.Summary {
-	return must(withSummary(t.Context(), local(s), v, func(rows *timeline.Summary) (*timeline.Summary, error) { return rows, nil }))
+func summaryOf(t *testing.T, s *Snapshot, v *timeline.View) *summary.Summary {
+	return must(withSummary(t.Context(), local(s), v, func(rows *summary.Summary) (*summary.Summary, error) { return rows, nil }))
 }
 
 func times(n int) *timeline.View {
@@ -26,7 +27,7 @@ func times(n int) *timeline.View {
 
 func TestAWindowIsEvaluatedOnce(t *testing.T) {
 	s := loaded(t, DemoPath)
-	got := make([]*timeline.Summary, 8)
+	got := make([]*summary.Summary, 8)
 	var askers sync.WaitGroup
 	for i := range got {
 		v := times(2)

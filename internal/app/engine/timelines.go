@@ -6,6 +6,8 @@ import (
 	"image"
 	"time"
 
+	"github.com/prvlens/prvlens/internal/base/store/pile"
+	"github.com/prvlens/prvlens/internal/base/summary"
 	"github.com/prvlens/prvlens/internal/base/workers"
 	"github.com/prvlens/prvlens/timeline"
 	"github.com/prvlens/prvlens/trace"
@@ -36,7 +38,7 @@ func (s *Snapshot) Draft(ctx context.Context, v *timeline.View, size image.Point
 }
 
 var askDraft = aboutTrace("draft", "Drawing", func(l *localTrace, ctx context.Context, q plot) (Draft, error) {
-	return withGrowingSummary(ctx, l, q.View, func(rows *timeline.Summary) (Draft, error) {
+	return withGrowingSummary(ctx, l, q.View, func(rows *summary.Summary) (Draft, error) {
 		patience, cancel := context.WithTimeout(ctx, draftPatience)
 		defer cancel()
 		err := rows.Wait(patience)
@@ -44,11 +46,15 @@ var askDraft = aboutTrace("draft", "Drawing", func(l *localTrace, ctx context.Co
 		if err != nil && !isPartial {
 			return Draft{}, err
 		}
-		frame, err := rows.Draft(ctx, q.View, q.Size)
+		drafts, err := timeline.Summarize(ctx, rows, l.info, q.View.Style.TimeMode)
 		if err != nil {
 			return Draft{}, err
 		}
-		draft := Draft{Frame: frame, IsPartial: isPartial, IsSlow: isPartial || l.trace.Shelf() != nil}
+		frame, err := drafts.Draft(ctx, q.View, q.Size)
+		if err != nil {
+			return Draft{}, err
+		}
+		draft := Draft{Frame: frame, IsPartial: isPartial, IsSlow: isPartial || pile.ShelfOf(l.trace) != nil}
 		draft.Meaning, err = l.meaning(ctx, rows, q.View, frame, !isPartial)
 		return draft, err
 	})
@@ -89,7 +95,7 @@ func (l *localTrace) exact(ctx context.Context, q plot) (Exact, error) {
 	if err != nil {
 		return Exact{}, err
 	}
-	exact.Meaning, err = withSummary(ctx, l, q.View, func(rows *timeline.Summary) (Meaning, error) {
+	exact.Meaning, err = withSummary(ctx, l, q.View, func(rows *summary.Summary) (Meaning, error) {
 		return l.meaning(ctx, rows, q.View, exact.Frame, true)
 	})
 	return exact, err
@@ -98,7 +104,7 @@ func (l *localTrace) exact(ctx context.Context, q plot) (Exact, error) {
 // sampleExactly returns all of an Exact but its meaning.
 var sampleExactly = workers.Declare("exact", func(l *localTrace, ctx context.Context, q plot) (Exact, error) {
 	v := q.View
-	return withSummary(ctx, l, v, func(rows *timeline.Summary) (Exact, error) {
+	return withSummary(ctx, l, v, func(rows *summary.Summary) (Exact, error) {
 		// The bursts that are open where the records end would spoil the scale.
 		loaded := *v
 		if from, to := v.Range(l.info); from < l.reach && l.reach < to {
@@ -158,7 +164,7 @@ type inspection struct {
 }
 
 var askInspect = aboutTrace("inspect", "Looking at a burst", func(l *localTrace, ctx context.Context, q inspection) (*timeline.Details, error) {
-	return withSummary(ctx, l, q.View, func(rows *timeline.Summary) (*timeline.Details, error) {
+	return withSummary(ctx, l, q.View, func(rows *summary.Summary) (*timeline.Details, error) {
 		return timeline.Inspect(ctx, l.trace, rows, q.View, q.Probe)
 	})
 })
@@ -178,7 +184,7 @@ type search struct {
 var askFind = aboutTrace("find", "Searching", find)
 
 var find = workers.Declare("find", func(l *localTrace, ctx context.Context, q search) (*timeline.Place, error) {
-	return withSummary(ctx, l, q.View, func(rows *timeline.Summary) (*timeline.Place, error) {
+	return withSummary(ctx, l, q.View, func(rows *summary.Summary) (*timeline.Place, error) {
 		tr, err := l.records(ctx, q.Target.Type)
 		if err != nil {
 			return nil, err

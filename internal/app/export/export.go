@@ -17,7 +17,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/prvlens/prvlens/semantic"
+	"github.com/prvlens/prvlens/internal/base/wideint"
 )
 
 // A Format is a way to write results.
@@ -125,7 +125,7 @@ func (p *printer) exact(v float64) {
 	switch size := math.Abs(v); {
 	case isWhole(v):
 		p.int(int64(v))
-	case size < 1e-6 || semantic.MayBeRounded(v):
+	case size < 1e-6 || wideint.MayBeRounded(v):
 		p.buf = strconv.AppendFloat(p.buf, v, 'e', -1, 64)
 	default:
 		p.buf = strconv.AppendFloat(p.buf, v, 'f', -1, 64)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/prvlens/prvlens/analyzer"
+	"github.com/prvlens/prvlens/internal/base/wideint"
 	"github.com/prvlens/prvlens/semantic"
 )
 
@@ -58,7 +59,7 @@ func forPeople(v float64, whole bool) string {
 	switch size := math.Abs(v); {
 	case math.IsNaN(v):
 		return "-"
-	case semantic.MayBeRounded(v):
+	case wideint.MayBeRounded(v):
 		return "≈" + semantic.Thousands(v, 0)
 	case whole && isWhole(v):
 		return semantic.Thousands(v, 0)

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/prvlens/prvlens/analyzer"
+	"github.com/prvlens/prvlens/internal/base/wideint"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -121,7 +122,7 @@ type interval struct {
 // describe fills in the value and the label of a burst's line.
 func (iv *Intervals) describe(line *interval, b *semantic.Burst) {
 	line.value = b.Value
-	if !semantic.MayBeRounded(b.Value) {
+	if !wideint.MayBeRounded(b.Value) {
 		line.label = iv.label(b.Value)
 		return
 	}
@@ -179,7 +180,7 @@ func (iv *Intervals) jsonInterval(line *interval) {
 		iv.int(line.integer)
 	} else {
 		iv.jsonNumber(line.value)
-		if semantic.MayBeRounded(line.value) {
+		if wideint.MayBeRounded(line.value) {
 			iv.text(`,"rounded":true`)
 		}
 	}
@@ -202,7 +203,7 @@ func (iv *Intervals) textInterval(line *interval) {
 		iv.int(line.integer)
 	case isWhole(line.value):
 		iv.exact(line.value)
-	case semantic.MayBeRounded(line.value):
+	case wideint.MayBeRounded(line.value):
 		iv.text("≈")
 		iv.exact(line.value)
 	default:

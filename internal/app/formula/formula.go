@@ -18,7 +18,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/prvlens/prvlens/filter"
+	"github.com/prvlens/prvlens/internal/base/wideint"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -85,7 +85,7 @@ func (c *compiler) compile(expr ast.Expr) (term, error) {
 			return c.named(name)
 		}
 		if number, err := strconv.ParseFloat(e.Value, 64); err == nil {
-			exact, _ := filter.ParseExact(e.Value)
+			exact := wideint.Parse(e.Value)
 			return term{number: number, exact: exact}, nil
 		}
 		if n, err := strconv.ParseUint(e.Value, 0, 64); err == nil { // An address is written as 0x7f00.

@@ -36,7 +36,7 @@ func FromCfg(file *cfg.File, info *trace.Info) (views []View, warnings []string,
 	}
 	for i, t := range resolved.Timelines {
 		if t.Open || !isInput[t.Window] {
-			v := View{View: t.View(), Group: t.Group, Hidden: !t.Open}
+			v := View{View: fromTimeline(&t), Group: t.Group, Hidden: !t.Open}
 			views = append(views, v.finish(&file.Timelines[i].View, t.Rows, t.Range, info))
 		}
 	}
@@ -44,6 +44,15 @@ func FromCfg(file *cfg.File, info *trace.Info) (views []View, warnings []string,
 		views = append(views, fromTable(file.Histograms[i], &t, info))
 	}
 	return views, resolved.Warnings, nil
+}
+
+// fromTimeline returns a cfg's timeline as package timeline draws it, over whole ticks.
+func fromTimeline(t *cfg.TimelineView) timeline.View {
+	v := timeline.View{Name: t.Name, Window: *t.Window, Style: t.Style, Rows: t.Rows, From: t.Range.From, To: t.Range.To}
+	if c := t.DotColors; c != nil {
+		v.DotColors = &timeline.View{Name: c.Name, Window: *c.Window, Style: c.Style}
+	}
+	return v
 }
 
 func fromTable(h *cfg.Histogram, t *cfg.TableView, info *trace.Info) View {

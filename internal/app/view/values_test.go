@@ -210,7 +210,8 @@ func TestAFilterComparesEveryDigitButNotForParamedir(t *testing.T) {
 func TestPicturesKeepWideValues(t *testing.T) {
 	s := loadEvents(t, "EVENT_TYPE\n0 9 Task\nVALUES\n9007199254740992 even\n9007199254740993 odd\n",
 		"0:9:9007199254740993", "500:9:9007199254740992", "800:9:1234567890123456789")
-	v := new(lastValues(s).View)
+	shown := lastValues(s)
+	v := &shown.View
 
 	legend := must(s.Exact(t.Context(), v, image.Pt(100, 10))).Legend
 	var labels []string
@@ -228,7 +229,7 @@ func TestPicturesKeepWideValues(t *testing.T) {
 		v.Style.Colors = mode
 		for i, time := range []int64{100, 600, 900} {
 			details := must(s.Inspect(t.Context(), v, timeline.Probe{From: time, To: time + 1}))
-			if got := v.Describe(s.Info, details); got != want[i] {
+			if got := shown.Describe(s.Info, details); got != want[i] {
 				t.Errorf("in mode %d, the value at %d is %q, want %q", mode, time, got, want[i])
 			}
 		}

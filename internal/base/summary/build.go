@@ -3,6 +3,7 @@ package summary
 import (
 	"sync"
 
+	"github.com/prvlens/prvlens/internal/base/drawmode"
 	"github.com/prvlens/prvlens/internal/base/store/pile"
 	"github.com/prvlens/prvlens/semantic"
 )
@@ -10,7 +11,7 @@ import (
 // A builder makes the tree of one row as its bursts go by.
 type builder struct {
 	pile     *pile.Pile
-	blur     Blur
+	reducer  drawmode.Reducer
 	onGrowth func(roots []node) // is called now and then, and at the end
 
 	open  [maxHeight]openNode // by height
@@ -34,10 +35,10 @@ const (
 
 var builders = sync.Pool{New: func() any { return new(builder) }}
 
-func newBuilder(p *pile.Pile, blur Blur) *builder {
+func newBuilder(p *pile.Pile, mode drawmode.Mode) *builder {
 	b := builders.Get().(*builder)
 	b.pile = p
-	b.blur = blur
+	b.reducer.Reset(mode)
 	return b
 }
 
@@ -126,7 +127,7 @@ func (b *builder) close(height int) (err error) {
 		b.codec.putChildren(o.children)
 		b.codec.putTotals(&totals)
 		parent.totals = append(parent.totals, totals)
-		o.bursts = b.blur(o.bursts, n.grain())
+		o.bursts = b.reducer.Blur(o.bursts, n.grain())
 	}
 	b.codec.putBursts(o.bursts)
 	n.block, err = b.pile.Add(b.codec.bytes)

@@ -3,6 +3,7 @@ package summary
 import (
 	"context"
 
+	"github.com/prvlens/prvlens/internal/base/drawmode"
 	"github.com/prvlens/prvlens/internal/base/panics"
 	"github.com/prvlens/prvlens/internal/base/store/pile"
 	"github.com/prvlens/prvlens/semantic"
@@ -18,16 +19,16 @@ type Slot struct {
 // A partKey holds all that a part depends on, beside the trace.
 type partKey struct {
 	Window *semantic.Window
-	Blur   string
+	Mode   drawmode.Mode
 	Part   Part
 }
 
 // A directory is what a kept part has beside its blocks: the root of each stretch, unless that is empty.
 type directory [][]node
 
-// SlotFor returns the slot of a window that is blurred in a certain way.
-func SlotFor(tr *trace.Trace, w *semantic.Window, blur string) Slot {
-	return Slot{shelf: tr.Shelf(), key: partKey{Window: w, Blur: blur}}
+// SlotFor returns the slot of a window in a draw mode.
+func SlotFor(tr *trace.Trace, w *semantic.Window, mode drawmode.Mode) Slot {
+	return Slot{shelf: pile.ShelfOf(tr), key: partKey{Window: w, Mode: mode}}
 }
 
 func (slot Slot) ofPart(p Part) pile.Slot[directory] {
@@ -104,8 +105,8 @@ func (slot Slot) Start(ctx context.Context, r *Recipe) *Summary {
 	return s
 }
 
-// KeepPart evaluates one part and keeps it, unless it or the whole summary is kept already.
-func (slot Slot) KeepPart(ctx context.Context, r *Recipe, part Part) error {
+// keepPart evaluates one part and keeps it, unless it or the whole summary is kept already.
+func (slot Slot) keepPart(ctx context.Context, r *Recipe, part Part) error {
 	if slot.shelf == nil || len(slot.Missing(part.Count)) == 0 {
 		return nil
 	}

@@ -16,6 +16,7 @@ import (
 	"errors"
 	"sync/atomic"
 
+	"github.com/prvlens/prvlens/internal/base/drawmode"
 	"github.com/prvlens/prvlens/internal/base/progress"
 	"github.com/prvlens/prvlens/internal/base/store/pile"
 	"github.com/prvlens/prvlens/semantic"
@@ -40,9 +41,6 @@ type node struct {
 // grain returns the length below which the node's bursts run together.
 func (n node) grain() int64 { return (n.end-n.begin)/grainsPerNode + 1 }
 
-// A Blur runs neighbours together, in place, while they fit within grain.
-type Blur func(bursts []semantic.Burst, grain int64) []semantic.Burst
-
 // A Summary is a [semantic.Source] with the same bursts as the one that it was
 // made from. While it is being made, each row has those up to some time.
 type Summary struct {
@@ -66,10 +64,10 @@ type tree struct {
 
 // A Recipe says what a summary is made from.
 type Recipe struct {
-	Source  semantic.Source
-	Rows    int
-	To      int64
-	NewBlur func() Blur
+	Source semantic.Source
+	Rows   int
+	To     int64
+	Mode   drawmode.Mode // gives a value to the bursts that run together
 }
 
 // grow evaluates some trees on all cores.
@@ -79,7 +77,7 @@ func (r *Recipe) grow(ctx context.Context, trees []tree) error {
 	return semantic.EachRow(ctx, len(trees), func(ctx context.Context, i int) error {
 		t := &trees[i]
 		span := task.Span(len(trees), t.from, t.to)
-		b := newBuilder(t.pile, r.NewBlur())
+		b := newBuilder(t.pile, r.Mode)
 		defer b.release()
 		b.onGrowth = func(roots []node) {
 			t.roots.Store(&roots)

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/prvlens/prvlens/internal/base/wideint"
 	"github.com/prvlens/prvlens/semantic"
 )
 
@@ -102,7 +103,7 @@ func (a *adder) widen(value float64) {
 	switch {
 	case value == 0:
 		t.HasZero = true
-	case math.IsNaN(value) || math.IsInf(value, 0) || semantic.MayBeRounded(value) && !semantic.IsCode(value):
+	case math.IsNaN(value) || math.IsInf(value, 0) || wideint.MayBeRounded(value) && !wideint.IsCode(value):
 		t.irregular = true
 	case value < t.Low || value > t.High:
 		t.Low, t.High = min(t.Low, value), max(t.High, value)

@@ -191,7 +191,7 @@ func (f *frames) ready() bool {
 
 // hidesAll reports whether the view has values, of which its draw mode shows none.
 func (f *frames) hidesAll() bool {
-	if !f.isExact() || f.Frame == nil || f.Frame.Traces != nil || f.Legend == nil || len(f.Legend.Values) == 0 {
+	if !f.isExact() || f.Frame == nil || f.Frame.Pale != nil || f.Legend == nil || len(f.Legend.Values) == 0 {
 		return false
 	}
 	switch f.View.Style.Colors {

@@ -28,7 +28,7 @@ type threadReading struct {
 }
 
 func slotOfReading(tr *trace.Trace, tasks workers.Share) pile.Slot[reading] {
-	return pile.SlotFor[reading](tr.Shelf(), "reading", tasks)
+	return pile.SlotFor[reading](pile.ShelfOf(tr), "reading", tasks)
 }
 
 // keepReadings keeps a reading of each share of the tasks, and returns those shares.
@@ -39,7 +39,7 @@ var keepReadings = workers.Declare("tasks", func(tr *trace.Trace, ctx context.Co
 })
 
 func keepReading(ctx context.Context, tr *trace.Trace, tasks workers.Share) error {
-	pages := tr.Shelf().NewPile()
+	pages := pile.ShelfOf(tr).NewPile()
 	lists := paged.NewStore(ctx, pages, paged.PageSize(tr.Count(trace.Thread)))
 	defer lists.Close()
 	l := newLinker(tr, Stores{Kept: lists, Scratch: lists})

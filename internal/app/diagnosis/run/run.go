@@ -21,6 +21,7 @@ import (
 	"github.com/prvlens/prvlens/internal/base/producer"
 	"github.com/prvlens/prvlens/internal/base/progress"
 	"github.com/prvlens/prvlens/internal/base/store/paged"
+	"github.com/prvlens/prvlens/internal/base/store/pile"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -65,7 +66,7 @@ func (r *Run) Attach(tr *trace.Trace) {
 
 // NewScratch returns a store for the lists of one question.
 func (r *Run) NewScratch(ctx context.Context) *paged.Store {
-	return paged.NewStore(ctx, r.trace.Shelf().NewPile().Scratch(), paged.PageSize(len(r.Threads)))
+	return paged.NewStore(ctx, pile.ShelfOf(r.trace).NewPile().Scratch(), paged.PageSize(len(r.Threads)))
 }
 
 // A linker holds what is known of a run while its threads are being tied together.

@@ -31,6 +31,17 @@ func NewShelf(folder cache.Folder, trace, identity string) *Shelf {
 	return &Shelf{folder: folder, trace: trace, identity: identity + " " + program()}
 }
 
+// An Owner is embedded in a trace. It has no exported method, so the shelf stays out of the public API.
+type Owner struct{ shelf *Shelf }
+
+// NewOwner returns the owner of a shelf, which may be nil.
+func NewOwner(s *Shelf) Owner { return Owner{shelf: s} }
+
+func (o *Owner) ownShelf() *Shelf { return o.shelf }
+
+// ShelfOf returns the shelf of a trace. It is nil for one that is small or has no index file.
+func ShelfOf(trace interface{ ownShelf() *Shelf }) *Shelf { return trace.ownShelf() }
+
 // program tells this build of prvlens from others, which may compute other results.
 var program = sync.OnceValue(func() string {
 	path, _ := os.Executable()
