@@ -141,6 +141,8 @@ func (e Entry) IsIndex() bool { return filepath.Ext(e.Path) == ".index" }
 // holdsRecords reports whether the entry is an index or a part of one.
 func (e Entry) holdsRecords() bool { return e.IsIndex() || filepath.Ext(e.Path) == ".part" }
 
+func (e Entry) holdsRecordsOf(trace string) bool { return e.holdsRecords() && e.trace == digest(trace) }
+
 // Entries lists a folder, the most recently used first.
 func (f Folder) Entries() ([]Entry, error) {
 	files, err := f.readDir()

@@ -33,6 +33,22 @@ func (f Folder) Limit() (Limit, error) {
 	return Limit{Bytes: int64(min(size, 1<<62)), Chosen: true}, nil
 }
 
+// LimitBeside is like Limit while a trace is in use. Its index stays whatever its size, so the
+// default leaves the other entries half of the room beside it. Else a large index would evict its own results.
+func (f Folder) LimitBeside(trace string) (Limit, error) {
+	limit, err := f.Limit()
+	if err != nil || limit.Chosen {
+		return limit, err
+	}
+	entries, _ := f.Entries()
+	for _, e := range entries {
+		if e.holdsRecordsOf(trace) {
+			limit.Bytes += e.Size / 2
+		}
+	}
+	return limit, nil
+}
+
 // Room returns the bytes that would be free on the folder's disk without the folder.
 func (f Folder) Room() int64 {
 	free := room.FreeDisk(f.Path)
@@ -51,9 +67,8 @@ func (f Folder) Trim(limit int64, inUse string) (evicted int64) {
 	entries, _ := f.Entries()
 	hasIndex := map[string]bool{}
 	var size int64
-	isSpared := func(e Entry) bool { return e.holdsRecords() && e.trace == digest(inUse) }
 	for _, e := range entries {
-		if isSpared(e) {
+		if e.holdsRecordsOf(inUse) {
 			size += e.Size
 			hasIndex[e.trace] = true
 		}
@@ -61,7 +76,7 @@ func (f Folder) Trim(limit int64, inUse string) (evicted int64) {
 	var results []Entry
 	for _, e := range entries {
 		switch {
-		case isSpared(e):
+		case e.holdsRecordsOf(inUse):
 		case e.Draft:
 			if e.abandoned(trimDraftAfter) {
 				_ = remove(e.Path)

@@ -120,7 +120,7 @@ func (s Slot[D]) Open() (_ *Pile, directory D, ok bool) {
 	if err != nil {
 		return nil, directory, false
 	}
-	p := &Pile{segments: []segment{{file: file}}, onDamage: s.remove}
+	p := &Pile{segments: []segment{{file: file}}, onDamage: s.Remove}
 	directory, err = s.readDirectory(p, file)
 	if err != nil {
 		_ = p.Close() // It was only read.
@@ -129,7 +129,12 @@ func (s Slot[D]) Open() (_ *Pile, directory D, ok bool) {
 	return p, directory, true
 }
 
-func (s Slot[D]) remove() { _ = s.shelf.folder.Remove(s.key) } // Another program may have been faster.
+// Remove empties the slot.
+func (s Slot[D]) Remove() {
+	if s.shelf != nil {
+		_ = s.shelf.folder.Remove(s.key) // Another program may have been faster.
+	}
+}
 
 func (s Slot[D]) readDirectory(p *Pile, file *os.File) (none D, _ error) {
 	var f footer
@@ -160,7 +165,7 @@ func (s Slot[D]) Keep(p *Pile, directory D) {
 		return
 	}
 	folder := s.shelf.folder
-	limit, err := folder.Limit()
+	limit, err := folder.LimitBeside(s.shelf.trace)
 	if err != nil || size > limit.Bytes || draft.Publish(s.key) != nil {
 		return
 	}
@@ -176,7 +181,7 @@ func (s Slot[D]) HandOver(p *Pile, directory D) {
 
 // Take is like Open, and empties the slot.
 func (s Slot[D]) Take() (_ *Pile, directory D, ok bool) {
-	defer s.remove()
+	defer s.Remove()
 	return s.Open()
 }
 
