@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -12,7 +13,7 @@ import (
 // licencePatterns match the licence files of a module. The last two match those of Fyne's fonts and of GLFW.
 var licencePatterns = []string{"LICEN[CS]E*", "licen[cs]e", "licenses/*", "COPYING*", "NOTICE*", "theme/font/LICENSE*", "glfw/LICENSE*"}
 
-// licences returns the licences of Go and of the modules in the program, which must go with every copy.
+// licences returns the licences of Go, of the modules and of the C runtime in the program, which must go with every copy.
 func licences(source string, t target) ([]byte, error) {
 	const format = `{{if eq .ImportPath "runtime"}}Go {{.Root}}{{else if and .Module (not .Module.Main)}}{{.Module.Path}} {{.Module.Dir}}{{end}}`
 	cmd := exec.Command("go", "list", "-C", source, "-deps", "-f", format, ".")
@@ -37,5 +38,33 @@ func licences(source string, t target) ([]byte, error) {
 			}
 		}
 	}
-	return all, nil
+	if t.system != "windows" {
+		return all, nil
+	}
+	notice, err := mingwNotice(t)
+	return fmt.Appendf(all, "==== The runtime of MinGW-w64 ====\n\n%s\n", notice), err
+}
+
+// mingwNoticePaths say where Debian and MSYS2 keep the notices, from the folder above that of the compiler.
+var mingwNoticePaths = []string{"share/doc/mingw-w64-common/copyright", "share/licenses/crt/COPYING.MinGW-w64-runtime.txt"}
+
+// mingwNotice returns the notices of MinGW-w64's runtime, of which the linker puts parts into the program.
+// The parts of libgcc need none, by the GCC Runtime Library Exception.
+func mingwNotice(t target) ([]byte, error) {
+	compilers := t.compilers()
+	gcc, err := exec.LookPath(compilers[len(compilers)-1])
+	if err != nil {
+		return nil, err
+	}
+	folder, err := filepath.EvalSymlinks(filepath.Dir(gcc))
+	if err != nil {
+		return nil, err
+	}
+	prefix := filepath.Dir(folder)
+	for _, path := range mingwNoticePaths {
+		if notice, err := os.ReadFile(filepath.Join(prefix, path)); err == nil {
+			return notice, nil
+		}
+	}
+	return nil, fmt.Errorf("the archive for windows needs the licence of MinGW-w64, and %s has no %s", prefix, strings.Join(mingwNoticePaths, " or "))
 }

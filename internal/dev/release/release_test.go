@@ -97,6 +97,18 @@ func TestBundle(t *testing.T) {
 	}
 }
 
+func TestWindowsHasTheNoticeOfMinGW(t *testing.T) {
+	windows := target{system: "windows", arch: "amd64"}
+	if err := windows.checkCompilers(); err != nil {
+		t.Skip(err)
+	}
+	text, err := licences(source, windows)
+	_, notice, _ := strings.Cut(string(text), "The runtime of MinGW-w64")
+	if err != nil || !strings.Contains(notice, "Redistributions in binary form") {
+		t.Errorf("the notice is %.200q: %v", notice, err)
+	}
+}
+
 func TestChooseTargets(t *testing.T) {
 	for _, c := range []struct {
 		systems, archs string

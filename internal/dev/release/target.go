@@ -76,7 +76,11 @@ func (t target) checkCompilers() error {
 			return fmt.Errorf("the window for %s needs %s; install it, or name the other systems with -os", t.system, compiler)
 		}
 	}
-	return nil
+	if t.system != "windows" {
+		return nil
+	}
+	_, err := mingwNotice(t)
+	return err
 }
 
 // oldestMacOS is the oldest that Go itself runs on.
