@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/prvlens/prvlens/internal/base/drawmode"
+	"github.com/prvlens/prvlens/internal/base/progress"
 	"github.com/prvlens/prvlens/internal/base/workers"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
@@ -87,39 +88,67 @@ func filled(bands [][]Run, g *Grid) float64 {
 
 // sample makes a frame. With firstOnly, one row stands for each band.
 func sample(ctx context.Context, src semantic.Source, info *trace.Info, v *View, g Grid, firstOnly bool) (*Frame, error) {
-	bands, err := workers.Map(ctx, "bands", g.Bands, func(ctx context.Context, band int) ([]Run, error) {
-		s := samplers.Get().(*sampler)
-		defer samplers.Put(s)
-		s.grid = g
-		s.runs = s.runs[:0]
-		s.rows = s.rows[:0]
-		first, end := g.positions(band)
-		if firstOnly {
-			end = first + 1
-		}
-		for position := first; position < end; position++ {
-			s.startRow(v.Style.TimeMode)
-			for batch, err := range src.Bursts(ctx, v.Row(position), g.From, min(g.To, info.End)) {
-				if err != nil {
-					return nil, err
-				}
-				if v.Style.Colors == Punctual {
-					s.dots(batch)
-				} else {
-					s.columns(batch)
-				}
-			}
-			s.endRow()
-		}
-		if end-first > 1 && v.Style.Colors != Punctual {
-			return s.mergeRows(v.Style.RowMode), nil
-		}
-		return slices.Clone(s.runs), nil
+	shares, err := workers.Split(ctx, "bands", g.Bands, func(ctx context.Context, bands workers.Share) ([][]Run, error) {
+		job := sampling{src: src, view: v, grid: g, to: min(g.To, info.End), firstOnly: firstOnly, bands: bands.Len()}
+		job.task = progress.Start(ctx)
+		defer job.task.End()
+		runs := make([][]Run, bands.Len())
+		err := bands.Each(ctx, func(ctx context.Context, band int) (err error) {
+			runs[band-bands.First], err = job.sampleBand(ctx, band)
+			return err
+		})
+		return runs, err
 	})
 	if err != nil {
 		return nil, err
 	}
-	return &Frame{Grid: g, Runs: bands}, nil
+	return &Frame{Grid: g, Runs: slices.Concat(shares...)}, nil
+}
+
+// A sampling is the work on some bands of a frame.
+type sampling struct {
+	src       semantic.Source
+	view      *View
+	grid      Grid
+	to        int64 // the end of the view or of the trace
+	firstOnly bool
+	task      *progress.Task
+	bands     int // that the task has
+}
+
+func (job *sampling) sampleBand(ctx context.Context, band int) ([]Run, error) {
+	v := job.view
+	s := samplers.Get().(*sampler)
+	defer samplers.Put(s)
+	s.grid = job.grid
+	s.runs = s.runs[:0]
+	s.rows = s.rows[:0]
+	first, end := s.grid.positions(band)
+	if job.firstOnly {
+		end = first + 1
+	}
+	for position := first; position < end; position++ {
+		span := job.task.Span(job.bands*(end-first), s.grid.From, job.to)
+		s.startRow(v.Style.TimeMode)
+		for batch, err := range job.src.Bursts(ctx, v.Row(position), s.grid.From, job.to) {
+			if err != nil {
+				return nil, err
+			}
+			if v.Style.Colors == Punctual {
+				s.dots(batch)
+			} else {
+				s.columns(batch)
+			}
+			if len(batch) > 0 {
+				span.Reach(batch[len(batch)-1].End)
+			}
+		}
+		s.endRow()
+	}
+	if end-first > 1 && v.Style.Colors != Punctual {
+		return s.mergeRows(v.Style.RowMode), nil
+	}
+	return slices.Clone(s.runs), nil
 }
 
 // A sampler makes the runs of one band.

@@ -53,6 +53,9 @@ func (f *hostFlags) apply(cmd *cobra.Command, args []string, jobs int) error {
 	if given("launch") && !mayOpenRemote && cmd.Name() != "serve" {
 		return errors.New("--launch needs a trace given as HOST:PATH; on the cluster itself, put srun before prvlens")
 	}
+	if err := checkOutputHost(cmd, named); err != nil {
+		return err
+	}
 	if f.Archive != "" {
 		f.Archive = remote.ExpandHome(f.Archive)
 		f.Install = true
@@ -98,6 +101,24 @@ func (f *hostFlags) apply(cmd *cobra.Command, args []string, jobs int) error {
 	}
 	engine.SetHostOptions(options)
 	return f.Check()
+}
+
+// checkOutputHost refuses -o HOST:PATH where that would silently be taken for a local name.
+func checkOutputHost(cmd *cobra.Command, named []string) error {
+	output := cmd.Flag("output")
+	if output == nil {
+		return nil
+	}
+	path := output.Value.String()
+	host := remote.Host(path)
+	switch name := cmd.Name(); {
+	case host == "" || name == "cut" || name == "convert":
+	case name == "record":
+		return fmt.Errorf("-o %s: to record on %s, give the folder with --in %[2]s:FOLDER, and only a name within it with -o", path, host)
+	case slices.Contains(named, host):
+		return fmt.Errorf("-o %s: %s writes on this machine; name a local file", path, name)
+	}
+	return nil
 }
 
 // maxWorkers keeps a slip of the finger from flooding Slurm with steps.

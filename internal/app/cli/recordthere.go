@@ -36,6 +36,9 @@ func (f *recordFlags) recordThere(cmd *cobra.Command) error {
 	if err != nil {
 		return fail(err)
 	}
+	if _, err := engine.Stat(cmd.Context(), request.Path()); err == nil {
+		cmd.PrintErrln("prvlens: from here, its name is", request.Path())
+	}
 	return withStatus(status, nil)
 }
 

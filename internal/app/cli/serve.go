@@ -31,7 +31,7 @@ func serveCommand() *cobra.Command {
 			if code := cmd.Flag("launch").Value.String(); code != "" {
 				return fail(relay(cmd, code))
 			}
-			return fail(engine.ServeWith(ctx, cmd.InOrStdin(), cmd.OutOrStdout(), new(debug.Server).Handle))
+			return fail(engine.Serve(ctx, cmd.InOrStdin(), cmd.OutOrStdout(), new(debug.Server).Handle))
 		},
 	}
 }

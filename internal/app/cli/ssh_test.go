@@ -80,6 +80,7 @@ func TestThroughOpenSSH(t *testing.T) {
 	if _, err := exec.LookPath("cc"); err == nil {
 		recorded := run("record", "--in", host+dir, "-o", "it's.prv", "--rate", "0", "--", "sh", "-c", `echo "$0"; exit 3`, "a 'b' $c")
 		mentions(t, recorded.stdout, "a 'b' $c\n", "wrote it's.prv")
+		mentions(t, recorded.stderr, host+filepath.Join(dir, "it's.prv"))
 		if recorded.status != 3 || run("info", filepath.Join(dir, "it's.prv")).status != success {
 			t.Errorf("recording there gives %+v", recorded)
 		}
@@ -129,6 +130,17 @@ func TestABashrcThatReplacesTheShellIsNamed(t *testing.T) {
 		t.Skip("this user's shell reads no .bashrc under ssh")
 	}
 	mentions(t, call("info", "h:"+tiny).stderr, "~/.bashrc", "interactive")
+}
+
+func TestAnOutputOnAHostIsExplained(t *testing.T) {
+	for want, args := range map[string][]string{
+		"name a local file": {"report", "me@h:run.prv", "-o", "me@h:run.html"},
+		"--in me@h:FOLDER":  {"record", "-o", "me@h:run.prv", "--", "true"},
+	} {
+		if r := call(args...); r.status != wrongCall || !strings.Contains(r.stderr, want) {
+			t.Errorf("%q gives %+v", args, r)
+		}
+	}
 }
 
 func TestLaunchNeedsAHost(t *testing.T) {

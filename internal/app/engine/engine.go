@@ -12,11 +12,12 @@
 // The package has these parts:
 //
 //   - open.go opens a trace, and local.go and remote.go are the two backends.
-//   - question.go declares a question. The questions themselves are in
-//     timelines.go, tables.go, diagnosis.go, export.go, rewrite.go and files.go.
-//   - summaries.go and kept.go spare the work that was done before, and cancel.go stops it.
+//   - question.go declares a question. The questions themselves are in files that are
+//     named after their subject, such as timelines.go, tables.go and diagnosis.go.
+//   - summaries.go, lease.go and kept.go spare the work that was done before, and cancel.go stops it.
 //   - inputs.go and outputs.go keep the outputs away from the inputs, on every host.
 //   - server.go answers another prvlens, and protocol.go checks that the two agree.
+//   - workers.go hires other engines, worker.go is their side, and internal/crew deals out the jobs.
 //   - internal/hosts keeps the connections, and internal/files reads folders and text.
 package engine
 

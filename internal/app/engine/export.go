@@ -13,7 +13,6 @@ import (
 	"github.com/prvlens/prvlens/internal/base/ink"
 	"github.com/prvlens/prvlens/internal/base/workers"
 	"github.com/prvlens/prvlens/timeline"
-	"github.com/prvlens/prvlens/trace"
 )
 
 // WriteNumbers writes a table, or the intervals of a timeline.
@@ -27,44 +26,41 @@ type numbers struct {
 }
 
 var askNumbers = writing("numbers", "Computing a table", func(l *localTrace, ctx context.Context, out io.Writer, q numbers) error {
-	v := q.View
-	format := q.Format
 	out = export.Until(ctx, out)
+	v := q.View
 	switch v.Kind {
+	case view.Timeline:
+		return l.writeIntervals(ctx, out, q)
 	case view.Histogram:
 		table, err := l.table(ctx, v)
 		if err != nil {
 			return err
 		}
-		if format == export.Text {
-			table.Columns = withShortNames(table.Columns, l.info)
-		}
-		return export.Table(out, format, v.Name, table, v.Table.Look.Layout)
+		table.Columns = l.headingsIn(q.Format, table.Columns)
+		return export.Table(out, q.Format, v.Name, table, v.Table.Look.Layout)
 	case view.Totals:
 		totals, err := l.totals(ctx, v)
 		if err != nil {
 			return err
 		}
-		if format == export.Text {
-			totals.Rows = withShortNames(totals.Rows, l.info)
-		}
-		return export.Totals(out, format, v.Name, totals)
-	case view.Statistics:
-		summary, err := l.summary(ctx, v)
-		if err != nil {
-			return err
-		}
-		renameObjects(summary.Rows, v)
-		return export.Summary(out, format, v.Name, summary)
+		totals.Rows = l.headingsIn(q.Format, totals.Rows)
+		return export.Totals(out, q.Format, v.Name, totals)
 	}
-	return l.writeIntervals(ctx, out, q)
+	statistics, err := l.statistics(ctx, v)
+	if err != nil {
+		return err
+	}
+	return export.Summary(out, q.Format, v.Name, statistics)
 })
 
-// withShortNames returns headings in which kernels have the names that people can read.
-func withShortNames(headings []analyzer.Heading, info *trace.Info) []analyzer.Heading {
+// headingsIn returns headings as a format has them. Only text, which people read, has the short names of kernels.
+func (l *localTrace) headingsIn(format export.Format, headings []analyzer.Heading) []analyzer.Heading {
+	if format != export.Text {
+		return headings
+	}
 	headings = slices.Clone(headings)
 	for i := range headings {
-		headings[i].Label = info.Labels.Short(headings[i].Label)
+		headings[i].Label = l.info.Labels.Short(headings[i].Label)
 	}
 	return headings
 }
@@ -108,18 +104,19 @@ var drawTimeline = workers.Declare("picture", func(l *localTrace, ctx context.Co
 	if err != nil {
 		return nil, err
 	}
-	lease := l.newLease()
-	defer lease.release()
-	rows, err := lease.rowsOf(ctx, tr, v.Drawn(l.info), v.Style.TimeMode, shareOf(v.Span(l.info), v.Rows, v.Window.Level, l.info))
+	calls, err := l.calls(ctx, &v.View)
 	if err != nil {
 		return nil, err
 	}
-	pic := &timeline.Picture{Info: l.infoOf(tr), View: &v.View}
-	pic.Calls, err = l.calls(ctx, &v.View)
-	if err != nil {
-		return nil, err
-	}
-	var file bytes.Buffer
-	err = q.Page.Write(&file, func(pen ink.Pen) error { return pic.Page(ctx, pen, tr, rows) })
-	return file.Bytes(), err
+	share := shareOf(v.Span(l.info), v.Rows, v.Window.Level, l.info)
+	return withLease(l, func(lease *lease) ([]byte, error) {
+		rows, err := lease.rowsOf(ctx, tr, v.Drawn(l.info), v.Style.TimeMode, share)
+		if err != nil {
+			return nil, err
+		}
+		pic := &timeline.Picture{Info: l.infoOf(tr), View: &v.View, Calls: calls}
+		var file bytes.Buffer
+		err = q.Page.Write(&file, func(pen ink.Pen) error { return pic.Page(ctx, pen, tr, rows) })
+		return file.Bytes(), err
+	})
 })

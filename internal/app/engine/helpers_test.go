@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"context"
+	"io"
 	"os"
 	"path/filepath"
 	"testing"
@@ -18,7 +20,7 @@ func TestMain(m *testing.M) {
 	if os.Getenv(shelvesAll) != "" {
 		pile.ShelfAbove = 0
 	}
-	remotetest.ActAsEngine(Serve)
+	remotetest.ActAsEngine(func(ctx context.Context, in io.Reader, out io.Writer) error { return Serve(ctx, in, out, nil) })
 	tracetest.Main(m)
 }
 

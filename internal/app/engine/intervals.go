@@ -15,11 +15,16 @@ import (
 // writeIntervals writes the bursts of a timeline. That text may be as large as the
 // trace, so workers hand their shares of it over in the cache folder.
 func (l *localTrace) writeIntervals(ctx context.Context, out io.Writer, q numbers) error {
-	if workers.Count(ctx) == 0 || q.View.Span(l.info).From >= l.info.End {
-		return l.writeRows(ctx, out, q, workers.Share{End: q.View.NumRows(l.info)})
+	rows := q.View.NumRows(l.info)
+	count := workers.Count(ctx)
+	if count == 0 || q.View.Span(l.info).From >= l.info.End {
+		return l.writeRows(ctx, out, q, workers.Share{End: rows})
 	}
 	shares, err := keepIntervals(l, ctx, q)
 	if err != nil {
+		for _, share := range workers.Divide(rows, count) { // Some may be finished.
+			l.slotOfIntervals(q, share).Remove()
+		}
 		return err
 	}
 	// All leave the cache folder before the first write, which a closed pipe may answer with a kill.
@@ -85,11 +90,15 @@ var keepIntervals = workers.Declare("intervals", func(l *localTrace, ctx context
 			blocks = append(blocks, block)
 			return err
 		})
-		err := l.writeRows(ctx, addBlock, q, positions)
-		if err == nil {
-			l.slotOfIntervals(q, positions).HandOver(text, blocks)
+		if err := l.writeRows(ctx, addBlock, q, positions); err != nil {
+			return positions, err
 		}
-		return positions, err
+		slot := l.slotOfIntervals(q, positions)
+		slot.HandOver(text, blocks)
+		if ctx.Err() != nil { // The engine has given up, or has the text from another worker.
+			slot.Remove()
+		}
+		return positions, ctx.Err()
 	})
 })
 

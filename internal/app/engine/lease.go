@@ -17,8 +17,6 @@ type lease struct {
 	entries []*entry
 }
 
-func (l *localTrace) newLease() *lease { return &lease{local: l} }
-
 func (lease *lease) release() {
 	for _, e := range lease.entries {
 		lease.local.summaries.release(e)
@@ -28,7 +26,7 @@ func (lease *lease) release() {
 
 // withLease calls use, and once more with new summaries if a kept one proves damaged.
 func withLease[A any](l *localTrace, use func(*lease) (A, error)) (A, error) {
-	lease := l.newLease()
+	lease := &lease{local: l}
 	defer lease.release()
 	answer, err := use(lease)
 	if !errors.Is(err, pile.ErrDamaged) {
@@ -38,13 +36,10 @@ func withLease[A any](l *localTrace, use func(*lease) (A, error)) (A, error) {
 	return use(lease)
 }
 
-func (lease *lease) key(w *semantic.Window, mode timeline.DrawMode) summaryKey {
-	return summaryKey{Snapshot: lease.local.number, Mode: mode, Window: *w}
-}
-
 // growing returns the summary of a window, which may still be filling in.
 func (lease *lease) growing(ctx context.Context, w *semantic.Window, mode timeline.DrawMode) (*summary.Summary, error) {
-	e, err := lease.local.summaries.acquire(ctx, lease.local, lease.key(w, mode))
+	l := lease.local
+	e, err := l.summaries.acquire(ctx, l, summaryKey{Snapshot: l.number, Mode: mode, Window: *w})
 	if err != nil {
 		return nil, err
 	}

@@ -68,7 +68,7 @@ func (l *localTrace) logTable(ctx context.Context, v *view.View) (*analyzer.Tabl
 	)
 	low, high := v.Table.Columns.Min, v.Table.Columns.Max
 	if v.Table.Columns.Fit {
-		legend, err := survey(l, ctx, v)
+		legend, err := kept(l, "survey", &v.View, func() (*timeline.Legend, error) { return survey(l, ctx, v) })
 		if err != nil {
 			return nil, err
 		}

@@ -44,15 +44,30 @@ func (l *localTrace) calls(ctx context.Context, v *timeline.View) (map[float64]t
 // ranking returns the commonest values of a view's window over the whole trace, if they decide its colours.
 // That of a complete summary is remembered.
 func (l *localTrace) ranking(ctx context.Context, rows *summary.Summary, v *timeline.View, isComplete bool) ([]float64, error) {
-	const maxRows = 500
 	if !v.Style.Distinct || v.Style.Colors != timeline.Code || v.Unfolded {
 		return nil, nil
 	}
-	key, err := wire.Encode(v.Drawn(l.info))
-	if known, ok := l.rankings.Load(string(key)); ok || err != nil {
-		ranking, _ := known.([]float64)
-		return ranking, err
+	if !isComplete {
+		return l.commonestValues(ctx, rows, v)
 	}
+	drawn := v.Drawn(l.info)
+	key, err := wire.Encode(drawn)
+	if err != nil {
+		return nil, err
+	}
+	if known, ok := l.rankings.Load(string(key)); ok {
+		return known.([]float64), nil
+	}
+	ranking, err := kept(l, "ranking", drawn, func() ([]float64, error) { return l.commonestValues(ctx, rows, v) })
+	if err == nil {
+		l.rankings.Store(string(key), ranking)
+	}
+	return ranking, err
+}
+
+// commonestValues looks at all of the time, in a sample of the rows.
+func (l *localTrace) commonestValues(ctx context.Context, rows *summary.Summary, v *timeline.View) ([]float64, error) {
+	const maxRows = 500
 	whole := timeline.View{Window: v.Window, Style: v.Style}
 	if count := whole.NumRows(l.info); count > maxRows {
 		for i := range maxRows {
@@ -63,11 +78,7 @@ func (l *localTrace) ranking(ctx context.Context, rows *summary.Summary, v *time
 	if err != nil {
 		return nil, err
 	}
-	ranking := append([]float64{}, legend.Values[:min(len(legend.Values), ink.NumDistinct())]...)
-	if isComplete {
-		l.rankings.Store(string(key), ranking)
-	}
-	return ranking, nil
+	return append([]float64{}, legend.Values[:min(len(legend.Values), ink.NumDistinct())]...), nil
 }
 
 // Ranking returns the [timeline.Picture.Ranking] of a view.

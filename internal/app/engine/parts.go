@@ -54,7 +54,7 @@ func (l *localTrace) summarized(v *view.View) []*semantic.Window {
 		return []*semantic.Window{v.Drawn(l.info)}
 	case v.Kind != view.Histogram:
 		return nil
-	case v.Table.LogBins:
+	case hasLogBins(v):
 		return []*semantic.Window{&v.Window}
 	}
 	return v.Spec(l.info).Windows(l.info)

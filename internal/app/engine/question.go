@@ -12,8 +12,8 @@ import (
 	"github.com/prvlens/prvlens/internal/base/wire"
 )
 
-// A question is declared once, as a package variable made by aboutTrace,
-// writing or aboutFile from the function that answers it. Calling the variable
+// A question is declared once, as a package variable made by aboutTrace, writing,
+// aboutFile or AboutHost from the function that answers it. Calling the variable
 // runs that function where the data is, and turns a panic into an error.
 // Questions and answers must be plain values: no functions, channels or interfaces.
 
@@ -44,17 +44,26 @@ func aboutFile[Q, A any](name string, answer func(ctx context.Context, path stri
 	c := declare(name, func(ctx context.Context, _ *server, q about[string, Q], _ partFunc) (A, error) {
 		return answer(ctx, localPath(q.Subject), q.Question)
 	})
-	return func(ctx context.Context, path string, q Q) (none A, err error) {
+	return func(ctx context.Context, path string, q Q) (_ A, err error) {
 		defer panics.Catch(&err)
 		host, path := remote.Split(path)
 		if host == "" {
 			return answer(ctx, path, q)
 		}
-		link, err := HostNamed(host).Link(ctx, nil)
-		if err != nil {
-			return none, err
+		return c.sendToHost(ctx, host, about[string, Q]{path, q}, noParts)
+	}
+}
+
+// AboutHost declares a question that is answered on a host, or here if its name is empty. It also lets
+// a package that the engine does not know use the link. The result must be a package variable.
+func AboutHost[Q, A any](name string, answer func(context.Context, Q) (A, error)) func(ctx context.Context, host string, q Q) (A, error) {
+	c := declare(name, func(ctx context.Context, _ *server, q Q, _ partFunc) (A, error) { return answer(ctx, q) })
+	return func(ctx context.Context, host string, q Q) (_ A, err error) {
+		defer panics.Catch(&err)
+		if host == "" {
+			return answer(ctx, q)
 		}
-		return c.send(ctx, link, about[string, Q]{path, q}, noParts)
+		return c.sendToHost(ctx, host, q, noParts)
 	}
 }
 
@@ -182,6 +191,15 @@ func declare[Q, A any](name string, answer func(context.Context, *server, Q, par
 
 // A call is a question as a client sees it.
 type call[Q, A any] struct{ name string }
+
+// sendToHost is like send, and logs in first if the host has no link.
+func (c call[Q, A]) sendToHost(ctx context.Context, host string, q Q, receivePart partFunc) (none A, _ error) {
+	link, err := HostNamed(host).Link(ctx, nil)
+	if err != nil {
+		return none, err
+	}
+	return c.send(ctx, link, q, receivePart)
+}
 
 func (c call[Q, A]) send(ctx context.Context, link *remote.Link, q Q, receivePart partFunc) (none A, _ error) {
 	question, err := wire.Encode(q)

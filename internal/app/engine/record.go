@@ -37,11 +37,7 @@ func Record(ctx context.Context, r Recording, log io.Writer) (status int, _ erro
 	if host == "" {
 		return runRecording(ctx, r, log)
 	}
-	link, err := HostNamed(host).Link(ctx, nil)
-	if err != nil {
-		return 0, err
-	}
-	return askRecord.send(ctx, link, r, func(part []byte) error {
+	return askRecord.sendToHost(ctx, host, r, func(part []byte) error {
 		_, err := log.Write(part)
 		return err
 	})

@@ -295,10 +295,9 @@ func TestALostLinkIsReportedAndTheNextOpenLogsInAgain(t *testing.T) {
 // FuzzQuestions puts damaged questions to a server. An answer must be one that a client can read.
 func FuzzQuestions(f *testing.F) {
 	s := must(open(f, tiny, Options{}).Wait())
-	srv := newServer()
 	id := snapshotID{Trace: 1, Number: s.Number}
 	v := named(f, s, "states")
-	srv.traces[id.Trace] = []*Snapshot{s}
+	srv := &server{traces: map[int64][]*Snapshot{id.Trace: {s}}}
 	// These read no files, and their work is bounded by the trace, not by a size in the question.
 	asked := map[string]func([]byte) error{"inspect": decodes[*timeline.Details], "find": decodes[*timeline.Place], "diagnose": nil, "moment": nil, "profile": nil}
 	names := slices.Sorted(maps.Keys(asked))

@@ -21,15 +21,11 @@ func PrepareRuns(ctx context.Context, paths []string) {
 		if len(paths) < 2 { // One run is better shared by all workers.
 			continue
 		}
-		folder := "."
-		if host != "" {
-			folder = host + ":"
-		}
-		_, _ = askPrepareRuns(ctx, folder, paths)
+		_, _ = askPrepareRuns(ctx, host, paths)
 	}
 }
 
-var askPrepareRuns = aboutFile("prepare runs", func(ctx context.Context, _ string, paths []string) ([]struct{}, error) {
+var askPrepareRuns = AboutHost("prepare runs", func(ctx context.Context, paths []string) ([]struct{}, error) {
 	c := currentCrew()
 	if c == nil {
 		return nil, nil

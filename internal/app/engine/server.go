@@ -16,22 +16,11 @@ import (
 )
 
 // Serve answers the questions of another prvlens, until the input or ctx ends.
-func Serve(ctx context.Context, in io.Reader, out io.Writer) error {
-	srv := newServer()
+// The calls that are not the engine's go to other, which may be nil.
+func Serve(ctx context.Context, in io.Reader, out io.Writer, other remote.Handler) error {
+	srv := &server{traces: map[int64][]*Snapshot{}, other: other}
 	defer srv.workedOn.close()
 	return remote.Serve(ctx, in, out, Build(), srv.handle)
-}
-
-// ServeWith is like [Serve], and leaves the calls that are not the engine's to another handler.
-func ServeWith(ctx context.Context, in io.Reader, out io.Writer, other remote.Handler) error {
-	srv := newServer()
-	defer srv.workedOn.close()
-	return remote.Serve(ctx, in, out, Build(), func(ctx context.Context, name string, question []byte, part func([]byte) error) ([]byte, error) {
-		if _, isOurs := declarations[name]; !isOurs {
-			return other(ctx, name, question, part)
-		}
-		return srv.handle(ctx, name, question, part)
-	})
 }
 
 // A server has the traces that one client has open.
@@ -40,19 +29,20 @@ type server struct {
 	traces map[int64][]*Snapshot // by the client's number; the oldest snapshot is first
 
 	workedOn workedOn
+	other    remote.Handler
 }
-
-func newServer() *server { return &server{traces: map[int64][]*Snapshot{}} }
 
 // A snapshotID has the client's number for a trace, and the server's for a snapshot.
 type snapshotID struct{ Trace, Number int64 }
 
 func (srv *server) handle(ctx context.Context, name string, question []byte, part func([]byte) error) ([]byte, error) {
-	d, ok := declarations[name]
-	if !ok {
-		return nil, fmt.Errorf("there is no question %q", name)
+	if d, ok := declarations[name]; ok {
+		return d.serve(ctx, srv, question, part)
 	}
-	return d.serve(ctx, srv, question, part)
+	if srv.other != nil {
+		return srv.other(ctx, name, question, part)
+	}
+	return nil, fmt.Errorf("there is no question %q", name)
 }
 
 // localPath returns the local path that a client means. A relative one starts in the

@@ -20,20 +20,42 @@ func (s *Snapshot) Table(ctx context.Context, v *view.View) (*analyzer.Table, er
 
 var askTable = aboutTrace("table", "Computing a table", (*localTrace).table)
 
-func (l *localTrace) table(ctx context.Context, v *view.View) (t *analyzer.Table, err error) {
-	statistic, _ := analyzer.LookupStatistic(v.Table.Statistic)
-	switch {
-	case v.Kind == view.Totals:
+func (l *localTrace) table(ctx context.Context, v *view.View) (*analyzer.Table, error) {
+	switch v.Kind {
+	case view.Totals:
 		totals, err := l.totals(ctx, v)
 		if err != nil {
 			return nil, err
 		}
 		return asTable(totals, func(c analyzer.SummaryColumn) string { return c.Name }), nil
-	case v.Kind == view.Statistics:
-		t, err = l.statistics(ctx, v)
-	case v.Table.LogBins && !statistic.Messages:
+	case view.Statistics:
+		statistics, err := l.statistics(ctx, v)
+		if err != nil {
+			return nil, err
+		}
+		return asTable(statistics, nameWithUnit), nil
+	}
+	return l.histogram(ctx, v)
+}
+
+func nameWithUnit(c analyzer.SummaryColumn) string {
+	if c.Unit == "" || c.Unit == "bytes" {
+		return c.Name
+	}
+	return c.Name + " (" + c.Unit + ")"
+}
+
+// hasLogBins reports whether a histogram bins the logarithms of its values. One of messages has partners instead.
+func hasLogBins(v *view.View) bool {
+	statistic, _ := analyzer.LookupStatistic(v.Table.Statistic)
+	return v.Table.LogBins && !statistic.Messages
+}
+
+// histogram computes a 2-D or 3-D table, with the names that the user has given.
+func (l *localTrace) histogram(ctx context.Context, v *view.View) (t *analyzer.Table, err error) {
+	if hasLogBins(v) {
 		t, err = l.logTable(ctx, v)
-	default:
+	} else {
 		t, err = l.tabulate(ctx, v.Spec(l.info), v.Style.TimeMode, nil)
 	}
 	if err != nil {
@@ -102,9 +124,15 @@ func renameObjects(objects []analyzer.Heading, v *view.View) {
 	}
 }
 
-func (l *localTrace) summary(ctx context.Context, v *view.View) (*analyzer.Summary, error) {
+// statistics computes a 1-D view.
+func (l *localTrace) statistics(ctx context.Context, v *view.View) (*analyzer.Summary, error) {
 	spec := analyzer.SummarySpec{Window: &v.Window, Columns: v.Table.Measures, Rows: v.Rows, Range: v.Span(l.info)}
-	return kept(l, "statistics", spec, func() (*analyzer.Summary, error) { return summarize(l, ctx, spec) })
+	statistics, err := kept(l, "statistics", spec, func() (*analyzer.Summary, error) { return summarize(l, ctx, spec) })
+	if err != nil {
+		return nil, err
+	}
+	renameObjects(statistics.Rows, v)
+	return statistics, nil
 }
 
 var summarize = workers.Declare("statistics", func(l *localTrace, ctx context.Context, spec analyzer.SummarySpec) (*analyzer.Summary, error) {
@@ -114,19 +142,6 @@ var summarize = workers.Declare("statistics", func(l *localTrace, ctx context.Co
 	}
 	return analyzer.Summarize(ctx, tr, spec)
 })
-
-func (l *localTrace) statistics(ctx context.Context, v *view.View) (*analyzer.Table, error) {
-	summary, err := l.summary(ctx, v)
-	if err != nil {
-		return nil, err
-	}
-	return asTable(summary, func(c analyzer.SummaryColumn) string {
-		if c.Unit == "" || c.Unit == "bytes" {
-			return c.Name
-		}
-		return c.Name + " (" + c.Unit + ")"
-	}), nil
-}
 
 // asTable returns a summary as a table, whose columns get their labels from a function.
 func asTable(summary *analyzer.Summary, label func(analyzer.SummaryColumn) string) *analyzer.Table {

@@ -4,7 +4,9 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"image"
+	"io"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -134,6 +136,31 @@ func TestWorkersGiveTheSameTables(t *testing.T) {
 		}
 	}
 	checkWorked(t, c)
+}
+
+// An interruptedTeam does only the first job, and then cancels the question.
+type interruptedTeam struct {
+	subject *localTrace
+	cancel  context.CancelFunc
+}
+
+func (interruptedTeam) Size() int { return 2 }
+
+func (team interruptedTeam) Run(ctx context.Context, jobs []*workers.Job) [][]byte {
+	defer team.cancel()
+	return [][]byte{must(jobs[0].Do(ctx, team.subject)), nil}
+}
+
+func TestAnInterruptedExportLeavesNoShares(t *testing.T) {
+	path, cache := largeTrace(t)
+	s := loaded(t, path)
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	ctx = workers.With(ctx, interruptedTeam{subject: local(s), cancel: cancel})
+	err := s.WriteNumbers(ctx, io.Discard, named(t, s, "mpi-calls"), export.CSV)
+	if left := must(filepath.Glob(filepath.Join(cache, "*.kept"))); !errors.Is(err, context.Canceled) || len(left) > 0 {
+		t.Errorf("the export ends with %v, and leaves %q", err, left)
+	}
 }
 
 // A mishap is a signal that the worker with the first share sends itself, once.

@@ -14,6 +14,7 @@ import (
 	"slices"
 
 	"github.com/prvlens/prvlens/cfg"
+	"github.com/prvlens/prvlens/internal/app/remote"
 	"github.com/prvlens/prvlens/internal/base/outfile"
 	"github.com/prvlens/prvlens/internal/base/parserhook"
 	"github.com/prvlens/prvlens/internal/base/tracefile"
@@ -39,6 +40,9 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	}
 	for _, arg := range r.ignored {
 		r.complain("Warning", "Ignoring '%s'.", arg)
+		if host := remote.Host(arg); host != "" {
+			r.complain("Warning", "paramedir reads only local files. Run it on %s.", host)
+		}
 	}
 	switch {
 	case r.help:

@@ -23,11 +23,13 @@ func TestLaunch(t *testing.T) {
 	}
 }
 
-func TestSrunIsAskedForOneTask(t *testing.T) {
+func TestSrunGetsTheDefaultsThatTheEngineNeeds(t *testing.T) {
 	home := remotetest.Start(t)
 	remotetest.Script(t, filepath.Join(home, "bin", "srun"), `shift 2; exec "$@"`)
-	link := linked(t, Settings{Setup: "export SLURM_NTASKS=128", Launch: "srun -c 32"})
+	link := linked(t, Settings{Setup: "export SLURM_NTASKS=128 SLURM_WAIT=30 SLURM_LABELIO=1", Launch: "srun -c 32"})
 	expect(t, link, "env", "SLURM_NTASKS", "1")
+	expect(t, link, "env", "SLURM_WAIT", "0")
+	expect(t, link, "env", "SLURM_LABELIO", "")
 }
 
 func TestALauncherIsShellCode(t *testing.T) {

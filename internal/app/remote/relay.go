@@ -8,6 +8,8 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
+	"strings"
 	"syscall"
 	"time"
 )
@@ -20,12 +22,14 @@ type Launcher struct {
 	Tasks int
 }
 
-// environment sets defaults of srun, which its flags override.
+// environment returns that of this program with some defaults of srun, which its flags override.
 func (l Launcher) environment() []string {
-	return []string{
-		"SLURM_UNBUFFEREDIO=1",                       // or srun holds an answer back until a line ends
-		fmt.Sprint("SLURM_NTASKS=", max(1, l.Tasks)), // or srun may fill a whole node, or an allocation, with tasks
-	}
+	isLabelling := func(variable string) bool { return strings.HasPrefix(variable, "SLURM_LABELIO=") }
+	return append(slices.DeleteFunc(os.Environ(), isLabelling), // Labels would spoil the answers.
+		"SLURM_UNBUFFEREDIO=1",                       // Else srun holds an answer back until a line ends.
+		fmt.Sprint("SLURM_NTASKS=", max(1, l.Tasks)), // Else srun may fill a whole node, or an allocation, with tasks.
+		"SLURM_WAIT=0",                               // Else a site's WaitTime ends the engine soon after the spare tasks have exited.
+	)
 }
 
 // Relay runs this program with some arguments under a launcher. It is there to stop
@@ -83,7 +87,7 @@ func launchCommand(ctx context.Context, launcher Launcher, program []string) *ex
 	script := "trap exit TERM; " + launcher.Code + ` "$@"`
 	args := append(shell[1:], "-c", script, "launch")
 	cmd := exec.CommandContext(ctx, shell[0], append(args, program...)...)
-	cmd.Env = append(os.Environ(), launcher.environment()...)
+	cmd.Env = launcher.environment()
 	cmd.WaitDelay = stopTimeout
 	cmd.Cancel = func() error { return signalGroup(cmd, syscall.SIGTERM) }
 	startOwnGroup(cmd)

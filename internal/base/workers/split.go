@@ -90,15 +90,15 @@ func (l loop[R]) within(ctx context.Context, r *run, id LoopID) ([]R, error) {
 
 // direct gives each worker a share, and does those that are left undone.
 func (l loop[R]) direct(ctx context.Context, r *run, id LoopID) ([]R, error) {
-	jobs := make([]*Job, min(l.n, r.team.Size()))
-	if len(jobs) == 0 {
-		return l.alone(ctx)
-	}
-	for i := range jobs {
+	var jobs []*Job
+	for _, share := range Divide(l.n, r.team.Size()) {
 		job := r.job
 		job.Loop = id
-		job.Share = Share{First: i * l.n / len(jobs), End: (i + 1) * l.n / len(jobs)}
-		jobs[i] = &job
+		job.Share = share
+		jobs = append(jobs, &job)
+	}
+	if len(jobs) == 0 {
+		return l.alone(ctx)
 	}
 	results := r.team.Run(ctx, jobs)
 	for i, job := range jobs {

@@ -54,6 +54,15 @@ type Share struct{ First, End int }
 // Len returns the number of items.
 func (s Share) Len() int { return s.End - s.First }
 
+// Divide returns the shares that a loop of n items has with some workers.
+func Divide(n, workers int) []Share {
+	shares := make([]Share, min(n, workers))
+	for i := range shares {
+		shares[i] = Share{First: i * n / len(shares), End: (i + 1) * n / len(shares)}
+	}
+	return shares
+}
+
 type teamKey struct{}
 
 // With returns a context whose computations use a team. Nil stands for none.

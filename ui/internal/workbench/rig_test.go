@@ -3,7 +3,9 @@
 package workbench
 
 import (
+	"context"
 	"image"
+	"io"
 	"math"
 	"os"
 	"path/filepath"
@@ -26,7 +28,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	remotetest.ActAsEngine(engine.Serve)
+	remotetest.ActAsEngine(func(ctx context.Context, in io.Reader, out io.Writer) error { return engine.Serve(ctx, in, out, nil) })
 	tracetest.Main(m)
 }
 
