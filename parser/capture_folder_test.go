@@ -23,12 +23,12 @@ func TestFolderOfRanks(t *testing.T) {
 		"b.JSON.zst", zstded(t, oneOperator(0)),
 		"c.json.tmp", strings.TrimSuffix(oneOperator(1), "]}"),
 		"d.json.tmp", `{"distributedInfo": {"rank": 2}, "traceEvents": [{"ph"`,
-		"e.json", `{"deviceProperties": [`,
+		"e.json", `{"deviceProperties": [`, "f.json", "",
 		"clang.json", eventList(plainSlice("Source", 0, 1)),
 		"config.json", `{"batch": 8}`, "notes.txt", oneOperator(3), "._a.json", oneOperator(3), "more/f.json", oneOperator(3),
 	)
 	wantLines(t, tr.Names[trace.Task], "rank 0", "rank 1", "rank 3")
-	wantLines(t, tr.Files, "run", "run/a.json", "run/b.JSON.zst", "run/c.json.tmp", "run/clang.json", "run/d.json.tmp", "run/e.json")
+	wantLines(t, tr.Files, "run", "run/a.json", "run/b.JSON.zst", "run/c.json.tmp", "run/clang.json", "run/d.json.tmp", "run/e.json", "run/f.json")
 	var warnings []string
 	for _, warning := range tr.Warnings {
 		warnings = append(warnings, filepath.ToSlash(warning))
@@ -37,7 +37,8 @@ func TestFolderOfRanks(t *testing.T) {
 		"run/c.json.tmp:3: the file is cut short after an event; what comes before is kept",
 		"run/clang.json: is left out, since it is no profiler's capture like the others; it can be opened by itself",
 		"run/d.json.tmp:1: the file is cut short within an event; what comes before is kept",
-		"run/e.json: is left out: line 1: the file is cut short outside its list of events")
+		"run/e.json:1: the file is cut short outside its list of events; file left out",
+		"run/f.json: is empty; file left out")
 }
 
 func TestRanksThatFilesDoNotTell(t *testing.T) {
@@ -54,11 +55,26 @@ func TestFoldersThatAreNoCapture(t *testing.T) {
 	wantError(t, err, "run: step5.json and step9.json are both of rank 1")
 	_, err = openRanks(t, "config.json", "{}", "r.nsys-rep", "NVIDIA")
 	wantError(t, err, "nsys export -t sqlite --include-json true run/r.nsys-rep")
+	_, err = parser.OpenFS(t.Context(), folderOf("r.nsys-rep", "NVIDIA", "r.sqlite", ""), "run/r.nsys-rep", parser.Options{})
+	wantError(t, err, "open its export, run/r.sqlite")
+	_, err = openRanks(t, "config.json", "{}", "logs/a.json", "{}", "node1/a.json", oneOperator(0))
+	wantError(t, err, "run/node1 has one: open that")
 	_, err = openRanks(t, "config.json", "{}")
 	wantError(t, err, "run/config.json: is JSON, but no trace")
 
 	tr := mustOpenRanks(t, "a.json", oneOperator(0), "t.prv", header+aState)
 	wantLines(t, []string{tr.Path}, "run/t.prv")
+}
+
+func TestGroupLargerThanTheCaptureShowsMissingRanks(t *testing.T) {
+	onGPU := func(device, groupSize int) string {
+		args := fmt.Sprintf(`"device": %d, "stream": 7, "Collective name": "allreduce", "Process Group Name": "0", "Group size": %d`, device, groupSize)
+		return onStream("kernel", "ncclKernel", 100, 10, args)
+	}
+	for groupSize, want := range map[int]string{2: "Profiler's capture", 8: "Profiler's capture of 8 ranks"} {
+		tr := mustOpenJSON(t, eventList(onGPU(0, groupSize), onGPU(1, groupSize)))
+		wantLines(t, tr.Names[trace.Application], want)
+	}
 }
 
 // allReduces returns a rank whose collectives end at some microseconds after a begin.
@@ -132,8 +148,9 @@ func TestCaptureThatIsSortedOnDiskIsTheSame(t *testing.T) {
 }
 
 func TestIndexOfACapture(t *testing.T) {
-	const launches = 30_000
-	s := newSite(t)
+	const launches = 3000
+	parser.TreatAsLarge(t)
+	s := newEmptySite(t)
 	s.path = t.TempDir()
 	for rank := range 2 {
 		content := strings.TrimSuffix(manyLaunches(rank, launches), "}")

@@ -88,6 +88,11 @@ func TestUnfinishedJournalGivesAWarning(t *testing.T) {
 	path := writeDatabase(t, filepath.Join(t.TempDir(), "t.db"), manyKernels(10))
 	check(t, os.WriteFile(path+"-wal", []byte("pages"), 0o600))
 	wantLines(t, mustOpenPath(t, path).Warnings, path+": t.db-wal beside it is not read, so the last events may be missing")
+
+	writeDatabase(t, path+"2", "PRAGMA journal_mode = WAL")
+	check(t, os.WriteFile(path+"2-wal", []byte("pages"), 0o600))
+	_, err := parser.Open(t.Context(), path+"2", parser.Options{})
+	wantError(t, err, "its tables are still in t.db2-wal")
 }
 
 func TestCompressedDatabaseGivesTheSameRecords(t *testing.T) {
@@ -129,9 +134,10 @@ func TestDamagedDatabases(t *testing.T) {
 
 func TestOtherDatabasesAreNamed(t *testing.T) {
 	for statement, want := range map[string]string{
-		"CREATE TABLE rocpd_api(id); CREATE TABLE rocpd_string(id)": "t.sqlite: is a database of rocmProfileData",
-		"CREATE TABLE StringTable(_id_)":                            "t.sqlite: is a database of nvprof",
-		"CREATE TABLE users(id); CREATE TABLE orders(id)":           `neither Nsight Systems' export nor AMD's rocpd; its tables are "orders, users"`,
+		"CREATE TABLE rocpd_api(id); CREATE TABLE rocpd_string(id)":                         "t.sqlite: is a database of rocmProfileData",
+		"CREATE TABLE rocpd_info_process(id); CREATE TABLE rocpd_kernel_dispatch(start_id)": "t.sqlite: is rocpd of a schema that",
+		"CREATE TABLE StringTable(_id_)":                                                    "t.sqlite: is a database of nvprof",
+		"CREATE TABLE users(id); CREATE TABLE orders(id)":                                   `neither Nsight Systems' export nor AMD's rocpd; its tables are "orders, users"`,
 	} {
 		_, err := openDatabaseBytes(t, databaseBytes(t, statement))
 		wantError(t, err, want)

@@ -8,3 +8,10 @@ func IndexSmallTraces(t testing.TB) {
 	indexAbove, minPartText = 0, 1
 	t.Cleanup(func() { indexAbove, minPartText = oldAbove, oldMin })
 }
+
+// TreatAsLarge gives a small trace one index and partial traces, for the rest of a test.
+func TreatAsLarge(t testing.TB) {
+	oldAbove, oldMin := indexAbove, minFirstPartial
+	indexAbove, minFirstPartial = 0, 0
+	t.Cleanup(func() { indexAbove, minFirstPartial = oldAbove, oldMin })
+}

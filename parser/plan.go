@@ -23,6 +23,7 @@ const (
 )
 
 // A plan says how many parts an index has: one for each share in each round.
+// A process proposes as many shares as keep its cores busy and fit its memory.
 type plan struct{ Shares, Rounds int }
 
 // A splitting is how a process reads the shares of an input.

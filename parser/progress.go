@@ -9,10 +9,12 @@ import (
 // threads have a few records each; the others wait until they are worth their
 // blocks. These sizes are in bytes of text.
 const (
-	minFirstPartial       = 4 << 20
 	firstPartialPerThread = 128
 	laterPartialPerThread = 1024
 )
+
+// minFirstPartial is the text below which a trace loads too fast to need one. Tests lower it.
+var minFirstPartial int64 = 4 << 20
 
 // A progress tells the caller of Open how one pass over the records goes.
 type progress struct {

@@ -79,24 +79,38 @@ var collectiveWords = []struct {
 	{"allgather", AllGather},
 	{"reducescatter", ReduceScatter},
 	{"alltoall", AllToAll},
+	{"sendrecv", UnknownCollective},
 	{"barrier", CollectiveBarrier},
 	{"broadcast", Broadcast},
 	{"reduce", Reduce},
 	{"gather", Gather},
 	{"scatter", Scatter},
+	{"send", UnknownCollective},
+	{"recv", UnknownCollective},
 }
 
-// CollectiveKindOf reads the kind from the name of an operation or of its kernel.
-func CollectiveKindOf(name string) CollectiveKind {
+// CollectiveOf returns the operation in a name such as gloo:all_reduce, MPI_Bcast or
+// ncclDevKernel_AllReduce_Sum, as one word and as its kind. The word is empty if the name has none.
+func CollectiveOf(name string) (word string, _ CollectiveKind) {
 	name, _, _ = strings.Cut(name, "(")
 	name = strings.ToLower(strings.ReplaceAll(name, "_", ""))
+	name = strings.ReplaceAll(name, "bcast", "broadcast")
 	for _, known := range collectiveWords {
 		if strings.Contains(name, known.word) {
-			return known.kind
+			return known.word, known.kind
 		}
 	}
-	return UnknownCollective
+	return "", UnknownCollective
 }
+
+// CollectiveKindOf returns only the kind.
+func CollectiveKindOf(name string) CollectiveKind {
+	_, kind := CollectiveOf(name)
+	return kind
+}
+
+// EndsTogether reports whether each member waits for all others.
+func (k CollectiveKind) EndsTogether() bool { return k != UnknownCollective && !k.IsRooted() }
 
 // IsRooted reports whether a member may leave before another has entered.
 func (k CollectiveKind) IsRooted() bool { return k >= Broadcast }

@@ -20,6 +20,11 @@ var ErrTrailingData = errors.New("the data after the compressed stream is ignore
 // input can demand a window of any size.
 const maxZstdWindow = 256 << 20
 
+const (
+	gzipMagic = "\x1f\x8b"
+	zstdMagic = "\x28\xb5\x2f\xfd"
+)
+
 // decompress returns the decompressor that file needs, or nil if it needs none.
 func decompress(file *bufio.Reader) (io.ReadCloser, error) {
 	switch {
@@ -42,7 +47,7 @@ func decompress(file *bufio.Reader) (io.ReadCloser, error) {
 
 func atGzip(file *bufio.Reader) bool {
 	magic, _ := file.Peek(2)
-	return string(magic) == "\x1f\x8b"
+	return string(magic) == gzipMagic
 }
 
 // atZstd reports whether a zstd frame is next. That may be a skippable frame,
@@ -50,7 +55,7 @@ func atGzip(file *bufio.Reader) bool {
 func atZstd(file *bufio.Reader) bool {
 	magic, _ := file.Peek(4)
 	skippable := len(magic) == 4 && magic[0]&0xf0 == 0x50 && bytes.HasSuffix(magic, []byte("\x2a\x4d\x18"))
-	return skippable || string(magic) == "\x28\xb5\x2f\xfd"
+	return skippable || string(magic) == zstdMagic
 }
 
 // gzipMembers reads the members of a gzip stream in turn. The library can do so

@@ -49,8 +49,13 @@ func NewReader(file io.Reader) (*Reader, error) {
 		r.Compressed = true
 		r.decompressor = text
 	}
+	first, _ := r.Peek(len(utf8BOM))
+	if err := checkUnpacked(r.Reader); err != nil {
+		r.Close()
+		return nil, err
+	}
 	// Only text that may have a byte order mark pays for decoding.
-	if first, _ := r.Peek(len(utf8BOM)); len(first) > 0 && first[0] >= utf8.RuneSelf {
+	if len(first) > 0 && first[0] >= utf8.RuneSelf {
 		if string(first) == utf8BOM {
 			r.Offset = int64(len(utf8BOM))
 		}

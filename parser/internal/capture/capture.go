@@ -12,6 +12,10 @@
 //
 // Between the two, names are numbered, clocks are lined up, and rows are put in
 // order. None of that depends on which file was read first.
+//
+// A rank's main thread is the one with the training steps, or else the process's first,
+// or else the one that launches most. It is Running from its first slice to its last, and
+// other threads are so only inside slices. A host's lanes have no states.
 package capture
 
 import (
@@ -49,6 +53,9 @@ type Reader struct {
 type Unrelated string
 
 func (u Unrelated) Error() string { return string(u) }
+
+// ErrEmpty is the error for a file without content. It is no [Unrelated], since a full disk leaves a rank's file so.
+var ErrEmpty = errors.New("is empty")
 
 // A LineError is damage on a line of a file.
 type LineError struct {

@@ -7,12 +7,15 @@ import (
 	"time"
 
 	"github.com/prvlens/prvlens/internal/base/duration"
+	"github.com/prvlens/prvlens/internal/base/producer"
 	"github.com/prvlens/prvlens/internal/base/store"
 	"github.com/prvlens/prvlens/trace"
 )
 
-// Each host has its own clock, but all ranks leave a collective at nearly the same
-// moment. These numbers say when that is evidence enough to shift a file.
+// Each host has its own clock, but all ranks leave a collective at nearly the same moment.
+// So a file is moved by the median distance of its ends from the first rank's, if both have
+// equally many. The spread is that of the middle half of those distances. These numbers say
+// when the median is evidence enough.
 const (
 	minCollectives = 3
 	maxCollectives = 1 << 10 // that are compared
@@ -32,7 +35,7 @@ type collectiveEnds struct {
 }
 
 func (f *File) noteCollective(row *Row, operation Name, end int64) {
-	if !slices.Contains(operationsThatEndTogether, f.names.text(operation)) {
+	if !producer.CollectiveKindOf(f.names.text(operation)).EndsTogether() {
 		return
 	}
 	ends := f.ends[row.Process]

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io/fs"
+	"slices"
 
 	"github.com/prvlens/prvlens/internal/base/prvtext"
 	"github.com/prvlens/prvlens/internal/base/tracefile"
@@ -13,7 +14,7 @@ import (
 
 const (
 	// version changes whenever the same content would give other records, so that old indexes are rebuilt.
-	version = 2
+	version = 3
 	// compressionRatio is about how much larger a compressed file is when unpacked.
 	compressionRatio = 12
 )
@@ -55,9 +56,12 @@ func (f *Format) WhyNot(fsys fs.FS, folder string) error {
 	entries, _ := fs.ReadDir(fsys, folder) // A folder that cannot be listed shows nothing.
 	for _, entry := range entries {
 		path := join(folder, entry.Name())
-		if err := lookAlike(path); err != nil {
+		if err := lookAlike(fsys, path); err != nil {
 			return fmt.Errorf("%s: %w", path, err)
 		}
+	}
+	if inner := f.innerCapture(fsys, folder, entries); inner != "" {
+		return fmt.Errorf("%s has one: open that, or link the files of all ranks of one run into one folder", inner)
 	}
 	names, _ := f.readers.candidates(fsys, folder)
 	if len(names) == 0 {
@@ -65,6 +69,20 @@ func (f *Format) WhyNot(fsys fs.FS, folder string) error {
 	}
 	_, err := f.readers.alone(fsys, join(folder, names[0]))
 	return err
+}
+
+// innerCapture returns the first folder among some entries that has a capture, or "". Profilers make
+// one for each host, rank or step, and nothing tells which, so they are not opened as one trace.
+func (f *Format) innerCapture(fsys fs.FS, folder string, entries []fs.DirEntry) string {
+	const maxSearched = 32
+	isSkipped := func(entry fs.DirEntry) bool { return !entry.IsDir() || isHidden(entry.Name()) }
+	folders := slices.DeleteFunc(slices.Clone(entries), isSkipped)
+	for _, entry := range folders[:min(len(folders), maxSearched)] {
+		if path := join(folder, entry.Name()); f.readers.hasMember(fsys, path) {
+			return path
+		}
+	}
+	return ""
 }
 
 func isFolder(fsys fs.FS, path string) bool {
@@ -82,7 +100,7 @@ func (f *Format) recognize(fsys fs.FS, path string) bool {
 		return f.readers.hasMember(fsys, path)
 	case !stat.Mode().IsRegular() || tracefile.IsPRV(path):
 		return false
-	case f.HasSuffix(path) || lookAlike(path) != nil:
+	case f.HasSuffix(path) || lookAlike(fsys, path) != nil:
 		return !isParaver(fsys, path)
 	}
 	_, err = f.readers.sniff(fsys, path)

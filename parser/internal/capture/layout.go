@@ -42,11 +42,36 @@ func (r *run) applicationName() string {
 	if r.onlySlices {
 		return producer.SlicesName
 	}
-	var ranks int
+	return producer.CaptureName(r.worldSize())
+}
+
+// worldSize returns the number of ranks in the job as far as it is known, or 0. Where no file
+// tells it, a group may show that ranks are missing. NCCL counts GPUs, and one process may have several.
+func (r *run) worldSize() int {
+	var told, largestGroup, places int
 	for _, f := range r.files {
-		ranks = max(ranks, f.WorldSize)
+		told = max(told, f.WorldSize)
+		for _, group := range f.groups {
+			largestGroup = max(largestGroup, group.Size)
+		}
 	}
-	return producer.CaptureName(ranks)
+	for _, p := range r.processes {
+		places += max(1, p.countGPUs())
+	}
+	if told == 0 && largestGroup > places {
+		return largestGroup
+	}
+	return told
+}
+
+func (p *Process) countGPUs() int {
+	gpus := map[int]bool{}
+	for _, row := range p.rows {
+		if row.kind == stream {
+			gpus[row.Device] = true
+		}
+	}
+	return len(gpus)
 }
 
 func (r *run) taskName(p *Process) string {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/prvlens/prvlens/internal/base/extrae"
@@ -67,27 +66,15 @@ func callState(call string) uint8 {
 	return extrae.StateLaunching
 }
 
-// operations has the labels of collectives. One comes before those that it contains.
-var operations = []string{
-	"allreduce", "allgather", "reducescatter", "alltoall", "sendrecv",
-	"broadcast", "barrier", "reduce", "gather", "scatter", "send", "recv",
-}
-
-// operationsThatEndTogether have each rank wait for all others.
-var operationsThatEndTogether = []string{"allreduce", "allgather", "reducescatter", "alltoall", "barrier"}
-
 // noOperation marks a name that was searched for an operation in vain.
 const noOperation = ^Name(0)
 
 // operationIn returns the operation that a name such as gloo:all_reduce or ncclDevKernel_AllReduce_Sum tells, or 0.
 func (f *File) operationIn(name Name) Name {
 	if f.names.list[name].operation == 0 {
-		text, _, _ := strings.Cut(f.names.text(name), "(")
-		text = strings.ReplaceAll(strings.ToLower(text), "_", "")
-		text = strings.ReplaceAll(text, "bcast", "broadcast")
 		operation := noOperation
-		if i := slices.IndexFunc(operations, func(label string) bool { return strings.Contains(text, label) }); i >= 0 {
-			operation = f.Name([]byte(operations[i]))
+		if word, _ := producer.CollectiveOf(f.names.text(name)); word != "" {
+			operation = f.Name([]byte(word))
 		}
 		f.names.list[name].operation = operation
 	}

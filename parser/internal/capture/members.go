@@ -79,7 +79,7 @@ func (rs readers) alone(fsys fs.FS, path string) (member, error) {
 	if err == nil {
 		return m, nil
 	}
-	return member{}, InFile(path, cmp.Or(lookAlike(path), err))
+	return member{}, InFile(path, cmp.Or(lookAlike(fsys, path), err))
 }
 
 // candidates returns the names in a folder that have a reader's suffix, with numbers in their
@@ -91,8 +91,7 @@ func (rs readers) candidates(fsys fs.FS, folder string) ([]string, error) {
 	for _, entry := range entries {
 		name := entry.Name()
 		plain := compressionSuffix.ReplaceAllString(name, "")
-		isHidden := strings.HasPrefix(name, ".") // macOS leaves such a file beside each that it copies.
-		if !entry.IsDir() && !isHidden && !seen[plain] && len(rs.forName(name)) > 0 {
+		if !entry.IsDir() && !isHidden(name) && !seen[plain] && len(rs.forName(name)) > 0 {
 			seen[plain] = true
 			names = append(names, name)
 		}
@@ -100,6 +99,9 @@ func (rs readers) candidates(fsys fs.FS, folder string) ([]string, error) {
 	slices.SortStableFunc(names, func(a, b string) int { return strings.Compare(padNumbers(a), padNumbers(b)) })
 	return names, err
 }
+
+// isHidden is true also of the file that macOS leaves beside each that it copies.
+func isHidden(name string) bool { return strings.HasPrefix(name, ".") }
 
 var digits = regexp.MustCompile(`\d+`)
 

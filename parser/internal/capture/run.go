@@ -164,7 +164,7 @@ func (r *run) readFile(ctx context.Context, m member, s *sorters) (*File, error)
 	s.use(scratch)
 	f := newFile(r, m, s)
 	if m.damage != nil {
-		f.Warn(0, "is left out: %v", m.damage)
+		f.warnOfDamage(m.damage)
 		return f, nil
 	}
 	progress := r.progressOf(m)
@@ -179,6 +179,16 @@ func (r *run) readFile(ctx context.Context, m member, s *sorters) (*File, error)
 	f.finish()
 	progress(1)
 	return f, f.arguments.Finish()
+}
+
+// warnOfDamage says why a file of a folder is left out.
+func (f *File) warnOfDamage(err error) {
+	var line int64
+	if damage, is := errors.AsType[*LineError](err); is {
+		line = damage.Line
+		err = damage.Err
+	}
+	f.Warn(line, "%v; file left out", err)
 }
 
 // progressOf returns the function that takes the share of a file that has been read.

@@ -71,7 +71,7 @@ func sliceCategory(e *event) category {
 		return oldRuntimeCall
 	case "memcpy", "memset":
 		return oldCopy
-	case "cuda_sync", "cuda_event", "gpu_user_annotation":
+	case "cuda_sync", "xpu_sync", "cuda_event", "gpu_user_annotation":
 		return ignored
 	case "trace":
 		if marksWindow(e) {

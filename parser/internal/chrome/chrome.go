@@ -1,7 +1,9 @@
 // Package chrome reads Chrome's trace JSON, above all as PyTorch's profiler, Kineto, writes it.
 //
-// Real files are often not JSON: they lack commas or their end, or have raw control
-// characters. They are also too large for a general decoder. So the package has its own scanner.
+// Real files are often not JSON. They lack the end of a bare list, have too few or too many commas
+// between events, or have NaN, raw control characters and lone backslashes. They put numbers in
+// quotes, and use words as ids. None of that gets a warning. They are also too large for a general
+// decoder. So the package has its own scanner.
 //
 // An event may span many lines, and nothing marks where one begins. A file is
 // therefore cut into chunks where it looks as if one did. Chunks are parsed side by
@@ -23,7 +25,7 @@ import (
 // Reader is the format's row. DFTracer writes .pfw, and Kineto leaves a .tmp if its job is killed.
 var Reader = capture.Reader{
 	Suffixes:  []string{".json", ".pfw", ".tmp"},
-	Version:   2,
+	Version:   3,
 	TextRatio: 0.4,
 	Sniff:     sniff,
 	Read:      read,

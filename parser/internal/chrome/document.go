@@ -48,7 +48,9 @@ func openDocument(content io.Reader) (*document, error) {
 	case len(start) == 0 && err != nil && !isEnd(err):
 		return nil, atLine(1, err)
 	case len(start) == 0:
-		return nil, capture.Unrelated("is empty")
+		return nil, capture.ErrEmpty
+	case start[0] == '[' && hasTrace(start[1:]):
+		return nil, capture.Unrelated("is a list of whole traces, as jq -s makes; keep each in a file of its own, and open their folder")
 	case start[0] == '[' && hasEvent(start[1:]):
 		d.next()
 		return d, nil

@@ -23,6 +23,12 @@ func hasEvent(head []byte) bool {
 	return len(b.events) == 0 && bytes.Contains(head, []byte(`"ph"`))
 }
 
+// hasTrace reports whether the start of a list has a whole trace in place of an event.
+func hasTrace(head []byte) bool {
+	beforeEvents, _, _ := bytes.Cut(head, []byte(`"ph"`))
+	return !beginsWithEvent(head) && bytes.Contains(beforeEvents, []byte(`"traceEvents"`))
+}
+
 // isEvent tells an event from another object that has a ph, such as a measurement of acidity.
 func isEvent(e event) bool { return 'A' <= e.phase && e.phase <= 'z' }
 

@@ -3,6 +3,7 @@
 // Each kind of record has a table, which is usually absent if it would be empty.
 // Columns come and go between versions, so all are found by name. Tables are read
 // once and in their own order, since package capture sorts and joins their records.
+// Only the table of strings is held in memory.
 //
 // An export also describes the recording host: its environment, its other
 // processes, and the program's output. Those tables are never read.

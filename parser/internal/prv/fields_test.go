@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 )
 
@@ -24,13 +25,17 @@ func plainText(random *rand.Rand, size, maxDigits int) (text []byte) {
 	return append(text, "0\n"...)
 }
 
+// batches spares each comparison the clearing of one. The parser reuses its own too.
+var batches = sync.Pool{New: func() any { return new(batch) }}
+
 // compareSplitters checks that the quick ways agree with splitAny on each line
 // that they take, and returns how many lines the vectors took.
 func compareSplitters(t *testing.T, text []byte) (batched int) {
 	t.Helper()
 	padded := append(bytes.Clone(text), strings.Repeat("7:\n", wordSlack)[:wordSlack]...)
 	padded = slices.Clip(padded)
-	var b batch
+	b := batches.Get().(*batch)
+	defer batches.Put(b)
 	var plain plainFields
 	batched, size := b.split(padded[:len(text)])
 	at := 0

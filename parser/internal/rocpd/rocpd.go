@@ -63,6 +63,9 @@ func read(db *sqlite.DB, f *capture.File) {
 			streams:   map[streamID]*capture.Row{},
 			ranks:     map[*capture.Process]int{},
 		}
+		if db.HasColumn(s.table("kernel_dispatch"), "start_id") {
+			f.Fail("is rocpd of a schema that keeps its times in a table of their own; prvlens reads schema 3")
+		}
 		s.texts = db.Texts(s.table("string"), "id", "string")
 		s.readProcesses()
 		s.readThreads()

@@ -103,6 +103,12 @@ func (db *DB) query(sql string, visit func(*sqlite3.Stmt) error) error {
 // Has reports whether the database has a table.
 func (db *DB) Has(table string) bool { return db.tables[strings.ToLower(table)] != "" }
 
+// HasColumn reports whether a table has a column. A table that cannot be read has none, and its scan tells why.
+func (db *DB) HasColumn(table, column string) bool {
+	columns, _ := db.columnsOf(table)
+	return columns[strings.ToLower(column)]
+}
+
 // Tables returns the sorted names of all tables.
 func (db *DB) Tables() []string { return slices.Sorted(maps.Values(db.tables)) }
 

@@ -3,7 +3,8 @@
 //
 // SQLite sees only the bytes of a file, and never its path. So it can neither
 // change the file, nor lock it, nor leave a journal beside it. Only stored tables
-// are read, since a view can hold any computation.
+// are read, since a view can hold any computation. A compressed database is unpacked
+// to a scratch file in the cache folder.
 package sqlite
 
 import (
@@ -54,7 +55,7 @@ func sniff(content *bufio.Reader) error {
 	case err != nil && !errors.Is(err, io.EOF):
 		return err
 	case len(head) == 0:
-		return errors.New("is empty")
+		return capture.ErrEmpty
 	}
 	return capture.Unrelated("is no SQLite database")
 }
@@ -65,23 +66,32 @@ func read(ctx context.Context, in *capture.Input, f *capture.File, schemas []Sch
 		return err
 	}
 	defer db.close()
+	journal := journalOf(in)
 	for _, schema := range schemas {
-		if schema.Recognize(db) {
-			warnOfJournal(in, f)
-			schema.Read(db, f)
-			return db.err
+		if !schema.Recognize(db) {
+			continue
 		}
+		if journal != "" {
+			f.Warn(0, "%s beside it is not read, so the last events may be missing", journal)
+		}
+		schema.Read(db, f)
+		return db.err
+	}
+	if journal != "" && len(db.tables) == 0 {
+		f.Warn(0, "its tables are still in %s, which is not read; let its writer finish, or open it once with sqlite3", journal)
+		return nil
 	}
 	return unrelated(db)
 }
 
-// warnOfJournal warns if a writer has not finished with the database.
-func warnOfJournal(in *capture.Input, f *capture.File) {
+// journalOf returns the name of the file in which a writer has left changes to the database, or "".
+func journalOf(in *capture.Input) string {
 	for _, suffix := range []string{"-wal", "-journal"} {
 		if stat, err := fs.Stat(in.FS, in.Path+suffix); err == nil && stat.Size() > 0 {
-			f.Warn(0, "%s beside it is not read, so the last events may be missing", stat.Name())
+			return stat.Name()
 		}
 	}
+	return ""
 }
 
 // unrelated says what a database is that no schema knows.
