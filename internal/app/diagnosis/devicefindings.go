@@ -85,15 +85,10 @@ func (q *inquiry) wordDeviceLoss(f *Finding, l *loss) {
 	switch known.share {
 	case devices.LateLaunch:
 		f.Text = idle + ", as the host has launched nothing"
-		f.Why = q.hostMeanwhile(hot)
+		f.Why = q.explainLateLaunch(lost, hot)
 	case devices.SmallKernels:
 		f.Text = fmt.Sprintf("%s in %s short gaps", idle, humanize.Comma(lost.Count))
-		count := max(1, lost.Count)
-		f.Why = fmt.Sprintf("A gap lasts %s on average, and the work after it only %s. Fewer and larger kernels, or a graph, would fill them.",
-			q.duration(lost.Time/count), q.duration(lost.NextWork/count))
-		if hot.where != "" && !q.IsWork(hot.site) && producer.DeviceCallDetail(q.Function(hot.site)) == producer.NoDetail {
-			f.Why += fmt.Sprintf(" They are launched %s.", hot.where)
-		}
+		f.Why = q.explainSmallKernels(lost, hot)
 	case devices.Synchronisation:
 		sync, where := q.mainPlace(lost.BySync)
 		q.locate(f, sync, principals, worst)
@@ -108,11 +103,33 @@ func (q *inquiry) wordDeviceLoss(f *Finding, l *loss) {
 		f.Why = "The trace does not say what holds it up. Another process may be using the GPU, or the trace may lack some work."
 	case devices.Communicating:
 		f.Text = fmt.Sprintf("%s %s only communicating for %s%s", who, are, amount, q.mainWork(lost.BySite))
-		f.Why = q.doubtAboutCommunication(lost)
+		f.Why = q.explainCommunication(lost)
 	case devices.Copying:
 		f.Text = fmt.Sprintf("%s %s only copying for %s%s", who, are, amount, q.mainWork(lost.BySite))
 		f.Why = "No kernel runs meanwhile."
 	}
+}
+
+// explainLateLaunch tells a gap that may come once in a run from those that come with each step.
+func (q *inquiry) explainLateLaunch(lost *devices.Loss, hot hotPath) string {
+	why := q.hostMeanwhile(hot)
+	if !hot.isSpread && producer.DeviceCallDetail(q.Function(hot.site)) == producer.Launches {
+		why += " So the launch itself is slow, as the first of a kernel often is."
+	}
+	if lost.MostInOneGap > lost.Time/2 {
+		why += fmt.Sprintf(" A single gap has %s of that time.", roughly(float64(lost.MostInOneGap)/float64(lost.Time)))
+	}
+	return strings.TrimSpace(why)
+}
+
+func (q *inquiry) explainSmallKernels(lost *devices.Loss, hot hotPath) string {
+	count := max(1, lost.Count)
+	why := fmt.Sprintf("A gap lasts %s on average, and the work after it only %s.", q.duration(lost.Time/count), q.duration(lost.NextWork/count))
+	isInOwnCode := !q.IsWork(hot.site) && producer.DeviceCallDetail(q.Function(hot.site)) == producer.NoDetail
+	if hot.where != "" && isInOwnCode {
+		why += fmt.Sprintf(" The gaps arise %s.", hot.where)
+	}
+	return why + " Fewer and larger kernels, or a graph, may close them. Tracing slows each launch, so they may be shorter without it."
 }
 
 func (q *inquiry) hostMeanwhile(hot hotPath) string {
@@ -132,14 +149,14 @@ func (q *inquiry) mainWork(bySite map[run.Site]int64) string {
 	return where
 }
 
-func (q *inquiry) doubtAboutCommunication(lost *devices.Loss) string {
+func (q *inquiry) explainCommunication(lost *devices.Loss) string {
 	switch {
 	case q.LacksRanks():
 		return "That includes any waiting for the ranks that the capture lacks."
 	case lost.Unexplained > lost.Time/10:
 		return fmt.Sprintf("%s of it is in calls whose partners were not found, and may be waiting.", capitalize(roughly(float64(lost.Unexplained)/float64(lost.Time))))
 	}
-	return "No rank is late then, and no kernel computes."
+	return "No rank in the trace is late then, and no kernel computes."
 }
 
 // A delayKind is what a late rank does meanwhile.
@@ -240,7 +257,7 @@ func (q *inquiry) wordDelay(kind delayKind, bySite map[run.Site]float64, l *loss
 	case betweenWorks:
 		return fmt.Sprintf("launched work takes longer to start on %s", who)
 	}
-	return fmt.Sprintf("the cause lies before the capture of %s begins", who)
+	return fmt.Sprintf("the cause lies before the capture of %s begins, and may be the profiler's own start", who)
 }
 
 // mainKernels names the kernel that has most of some time, or else the code that launches most.

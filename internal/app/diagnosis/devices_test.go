@@ -118,6 +118,52 @@ func TestWhyAGPUIsIdle(t *testing.T) {
 	}
 }
 
+func TestOneSlowLaunchIsToldFromGapsInEachStep(t *testing.T) {
+	r := ofFocus(t, onOneGPU(t, func(r *rankScript) {
+		r.step(0, 0, stepLength)
+		r.slice("cuda_runtime", "cudaLaunchKernel", mainThread, mainThread, 10, 80_000, nil)
+		r.kernel("gemm", 80_010, 80_020, stepLength)
+	}))
+	wantText(t, firstFinding(t, r, "gpu-late-launch").Why, "the launch itself is slow", "A single gap has 100%")
+
+	r = ofFocus(t, onOneGPU(t, inSteps(func(r *rankScript, at int64) { r.kernel("gemm", at+60_000, at+60_010, at+99_900) })))
+	if why := firstFinding(t, r, "gpu-late-launch").Why; strings.Contains(why, "single gap") || strings.Contains(why, "slow") {
+		t.Error(why)
+	}
+}
+
+func TestGapsAmongStreamsThatTakeTurnsAreAGain(t *testing.T) {
+	const works, length, pause, first = 300, 2, 4, 2000
+	const end = first + works*(length+pause)
+	a := onOneGPU(t, func(r *rankScript) {
+		for i := range int64(works) {
+			begin := first + i*(length+pause)
+			r.work("kernel", "stage", mainThread, computeStream+int(i%3), i*(launchLength+1), begin, begin+length)
+		}
+		r.synchronize(first-100, end)
+	})
+	near(t, "the gain", *firstFinding(t, ofFocus(t, a), "gpu-small-kernels").Gain, 2.0/3, 0.03)
+}
+
+// startingLate has rank 1 begin its trace some steps after rank 0. Both keep their GPUs busy.
+func startingLate(by int64) func(*rankScript) {
+	return func(r *rankScript) {
+		at := int64(r.rank) * by * stepLength
+		r.inRange("train", at, at+steps*stepLength)
+		r.kernel("gemm", at+10, at+20, at+steps*stepLength)
+	}
+}
+
+func TestTimeOutsideARanksTraceIsNotIdle(t *testing.T) {
+	r := whole(t, capture(t, 2, []int{0, 1}, startingLate(1)))
+	near(t, "the idle time", r.Devices.Time.Idle(), 0, 0.001)
+	near(t, "that of one GPU", float64(r.Devices.ByDevice[1].Idle), 0, 1e5)
+	wantText(t, r.Verdict, "Another 20% lies before or after a rank's trace")
+
+	r = whole(t, capture(t, 2, []int{0, 1}, startingLate(20)))
+	wantText(t, r.Verdict, "cannot be judged", "different runs or steps")
+}
+
 // lateRank has rank 2 come 40 ms after the others to each step's all-reduce.
 func lateRank(onHost bool) func(*rankScript) {
 	return inSteps(func(r *rankScript, at int64) {

@@ -19,13 +19,15 @@ func (r *Report) DeviceShares() []Factor {
 	if r.Devices == nil {
 		return nil
 	}
-	const leastShare = 0.0005
+	const minShare = 0.0005
 	time := &r.Devices.Time
-	var busy, idle []Factor
+	var busy, idle, notTraced []Factor
 	for share := range devices.NumShares {
 		line := Factor{Name: share.String(), Text: Percentage(&time[share]), Value: &time[share], OfDevices: true}
 		switch {
-		case share != devices.Computing && time[share] < leastShare:
+		case share != devices.Computing && time[share] < minShare:
+		case share == devices.NotTraced:
+			notTraced = append(notTraced, line)
 		case share.IsIdle():
 			line.Depth = 1
 			idle = append(idle, line)
@@ -35,7 +37,8 @@ func (r *Report) DeviceShares() []Factor {
 	}
 	slices.SortStableFunc(idle, func(a, b Factor) int { return cmp.Compare(*b.Value, *a.Value) })
 	allIdle := time.Idle()
-	return slices.Concat(busy, []Factor{{Name: "Idle", Text: Percentage(&allIdle), Value: &allIdle, OfDevices: true}}, idle)
+	idleLine := Factor{Name: "Idle", Text: Percentage(&allIdle), Value: &allIdle, OfDevices: true}
+	return slices.Concat(busy, []Factor{idleLine}, idle, notTraced)
 }
 
 // DeviceLines returns a table of the GPUs under its header. Of many, it has those that compute the least and the most. It is empty without GPUs.

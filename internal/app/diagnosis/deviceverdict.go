@@ -17,9 +17,11 @@ var whyIdle = map[devices.Share]string{
 	devices.HostCommunication: "while the host communicates",
 	devices.OtherStream:       "as one stream follows another",
 	devices.Latency:           "before launched work starts",
-	devices.NotCaptured:       "before or after a rank's trace",
 	devices.NotShown:          "where the trace does not show why",
 }
+
+// maxNotTraced is the share of the GPUs' time that the trace may lack, if the rest is to stand for the run.
+const maxNotTraced = 0.5
 
 // judgeDevices gives the verdict on a run whose GPUs are in the trace. They are what
 // such a run pays for, so the host counts only as far as it holds them up.
@@ -31,15 +33,24 @@ func (q *inquiry) judgeDevices(r *Report) {
 	}
 	hasSeriousFinding := slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.weight() >= Serious })
 	isBusy := time[devices.Computing] >= Attention && !hasSeriousFinding
+	notTraced := time[devices.NotTraced]
 	switch {
+	case notTraced > maxNotTraced:
+		r.Verdict = fmt.Sprintf("%s of the GPUs' time lies before or after the trace of their rank, so it cannot be judged.", capitalize(roughly(notTraced)))
+		if q.IsCapture && len(q.Devices) > 1 {
+			r.Verdict += " If the files are of different runs or steps, open each by itself."
+		}
 	case isBusy && (q.LacksRanks() || q.idlesOutsideDeviceSpan(r)):
 		r.Verdict = capitalize(computing) + "."
-	case isBusy && time[devices.NotCaptured]+time[devices.NotShown] < Serious:
+	case isBusy && notTraced+time[devices.NotShown] < Serious:
 		r.Healthy = true
 		r.Verdict = fmt.Sprintf("Healthy: %s, and no single loss reaches %.0f%%. The trace does not show how well the kernels use the hardware.",
 			computing, 100*Serious)
 	default:
 		r.Verdict = capitalize(computing) + q.describeDeviceLosses(r) + "."
+	}
+	if Serious <= notTraced && notTraced <= maxNotTraced {
+		r.Verdict += fmt.Sprintf(" Another %s lies before or after a rank's trace.", roughly(notTraced))
 	}
 	if float64(q.deviceSpan.Duration()) < (1-Serious)*float64(q.span.Duration()) {
 		r.Verdict += fmt.Sprintf(" That is over the %s from the first work of a GPU to the last.", q.duration(q.deviceSpan.Duration()))
@@ -67,7 +78,7 @@ func (q *inquiry) describeDeviceLosses(r *Report) string {
 	const worthNaming = 0.1
 	text := ""
 	for i, loss := range descending(losses, cmp.Compare) {
-		if i == 0 || i == 1 && losses[loss] >= worthNaming {
+		if i == 0 && losses[loss] > 0 || i == 1 && losses[loss] >= worthNaming {
 			text += fmt.Sprintf("; %s %s", roughly(losses[loss]), loss)
 		}
 	}

@@ -2,6 +2,10 @@
 //
 // Streams run side by side, so all times are unions over a device's streams. A
 // kernel of NCCL counts as communication, since one that waits looks busy.
+//
+// A gap is a time in which no stream of a device works. The work that ends it is
+// followed back to its launch and through the host, and each moment of the gap goes
+// to what that chain was doing then.
 package devices
 
 import (
@@ -48,7 +52,8 @@ type Use struct {
 	Waiting int64 `json:"waiting_ns"`
 	// Graph is the part of the computation that is in graphs whose kernels were not recorded.
 	Graph int64 `json:"graph_ns"`
-	Idle  int64 `json:"idle_ns"`
+	// Idle leaves out the time before and after the trace of its rank.
+	Idle int64 `json:"idle_ns"`
 
 	// Time splits the whole span.
 	Time Shares `json:"time"`
@@ -57,16 +62,16 @@ type Use struct {
 // DefaultSpan returns the span over which the devices are judged if the user gives none. That of a capture
 // without MPI runs from their first work to their last, as a profiler takes long to start and stop.
 func DefaultSpan(r *run.Run) trace.Span {
-	if span := active(r); r.IsCapture && !r.HasMPI() && span.Duration() > 0 {
+	if span := active(r, r.Devices...); r.IsCapture && !r.HasMPI() && span.Duration() > 0 {
 		return span
 	}
 	return r.Whole()
 }
 
-// active returns the span from the first work of any device to the last. It is empty if there is none.
-func active(r *run.Run) trace.Span {
+// active returns the span from the first work of some devices to the last. It is empty if there is none.
+func active(r *run.Run, gpus ...run.GPU) trace.Span {
 	span := trace.Span{From: math.MaxInt64}
-	for _, gpu := range r.Devices {
+	for _, gpu := range gpus {
 		for _, stream := range gpu.Streams {
 			if t := &r.Threads[stream]; t.Calls.Len() > 0 {
 				span.From = min(span.From, t.Calls.At(0).Exit)

@@ -35,17 +35,17 @@ func (w *sweep) addIdle(g gap) {
 		w.explain(g, part)
 	}
 	explained := int64(0)
-	for share := LateLaunch; share < NumShares; share++ {
+	for share := LateLaunch; share.IsIdle(); share++ {
 		time := w.times[share] - before[share]
 		explained += time
 		if time > part.Duration()/2 {
 			w.tallies[share].addInstance(w.streamOf(g), part)
 			w.tallies[share].NextWork += g.nextLength
+			w.tallies[share].MostInOneGap = max(w.tallies[share].MostInOneGap, time)
 		}
 	}
-	life := w.Threads[w.Threads[w.gpu.Streams[0]].Principal].Life()
-	outside := min(part.Duration()-explained, part.Duration()-part.Clip(life).Duration())
-	w.times[NotCaptured] += outside
+	outside := min(part.Duration()-explained, part.Duration()-part.Clip(w.traced).Duration())
+	w.times[NotTraced] += outside
 	w.times[NotShown] += part.Duration() - explained - outside
 }
 
@@ -63,7 +63,7 @@ func (w *sweep) streamOf(g gap) int {
 func (w *sweep) explain(g gap, part trace.Span) {
 	last := g.next
 	if last == run.None {
-		last = w.Threads[w.gpu.Streams[0]].Principal // After the last work, the host goes on alone.
+		last = w.principal // After the last work, the host goes on alone.
 	}
 	onHost, onDevice := LateLaunch, Latency
 	if w.isBrief(g) && g.nextLength*int64(w.Unit) <= smallKernel {
@@ -126,6 +126,17 @@ func (w *sweep) chargeStream(g gap, leg waits.Leg, usual Share) {
 		lacksLaunch := step.Activity == run.Queued && step.Unexplained
 		if step.Activity != run.Absent && !lacksLaunch {
 			w.charge(usual, leg.Thread, step, part)
+			w.eraseOnNextStreams(usual, part)
+		}
+	}
+}
+
+// eraseOnNextStreams takes idle time out of the replay of the other streams that are about
+// to work. An order among streams does not show in so short a wait, so they would keep that time.
+func (w *sweep) eraseOnNextStreams(share Share, idle trace.Span) {
+	for _, s := range w.streams {
+		if s.step.Activity == run.Queued && (s.steps.Peek().Time-idle.From)*int64(w.Unit) <= smallGap {
+			w.losses.Of[share].Erased.Add(s.thread, idle)
 		}
 	}
 }

@@ -36,6 +36,8 @@ type Loss struct {
 
 	// Count is the number of gaps or stretches, and NextWork the length of all works that end those gaps.
 	Count, NextWork int64
+	// MostInOneGap is the largest part of the time that one gap has.
+	MostInOneGap int64
 	// Longest has some of them, among which are the longest.
 	Longest []waits.Leg
 	// Erased has all the time, on the threads that it is spent on.
@@ -110,6 +112,7 @@ func (all *Losses) add(principal int, tallies *[NumShares]Loss, work int64) {
 		l.Unexplained += tally.Unexplained
 		l.Count += tally.Count
 		l.NextWork += tally.NextWork
+		l.MostInOneGap = max(l.MostInOneGap, tally.MostInOneGap)
 		l.Longest = append(l.Longest, tally.Longest...)
 		for site, time := range tally.BySite {
 			l.BySite[site] += time

@@ -9,7 +9,7 @@ import (
 // do different things at once, the first of these that applies counts.
 type Share uint8
 
-// The shares. From [LateLaunch] on, they say why the device is idle.
+// The shares. Those from [LateLaunch] to [NotShown] say why the device is idle.
 const (
 	Computing Share = iota
 	Communicating
@@ -21,8 +21,9 @@ const (
 	HostCommunication
 	OtherStream
 	Latency
-	NotCaptured
 	NotShown
+	// NotTraced is the time before and after the trace of the device's rank, in which it may do anything.
+	NotTraced
 
 	// NumShares is the length of an array indexed by Share.
 	NumShares
@@ -39,8 +40,8 @@ var shares = [NumShares]struct{ key, title string }{
 	HostCommunication: {"host_communication", "The host communicates"},
 	OtherStream:       {"other_stream", "After another stream"},
 	Latency:           {"latency", "Launched, not yet started"},
-	NotCaptured:       {"not_traced", "Outside the rank's trace"},
 	NotShown:          {"unknown", "Cause not shown"},
+	NotTraced:         {"not_traced", "Outside the rank's trace"},
 }
 
 // Key returns the share's name for scripts.
@@ -50,14 +51,14 @@ func (s Share) Key() string { return shares[s].key }
 func (s Share) String() string { return shares[s].title }
 
 // IsIdle reports whether no stream of the device works.
-func (s Share) IsIdle() bool { return s >= LateLaunch }
+func (s Share) IsIdle() bool { return LateLaunch <= s && s <= NotShown }
 
 // Shares splits the time of a device, or of all. They sum to 1.
 type Shares [NumShares]float64
 
 // Idle returns the sum of those in which no stream works.
 func (s *Shares) Idle() (idle float64) {
-	for _, value := range s[LateLaunch:] {
+	for _, value := range s[LateLaunch : NotShown+1] {
 		idle += value
 	}
 	return idle

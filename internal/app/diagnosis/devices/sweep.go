@@ -16,7 +16,11 @@ type sweep struct {
 	*waits.Analysis
 	gpu  *run.GPU
 	span trace.Span
+	// principal is the host's thread that the device belongs to, and traced the time that the trace has of both.
+	principal int
+	traced    trace.Span
 
+	streams []*stream
 	next    minheap.Heap[*stream] // by the time of each one's next step
 	working []*stream
 	// idleSince is when the last work ended, and lastStream the thread that had it, or None.
@@ -44,9 +48,16 @@ func newSweep(a *waits.Analysis, gpu *run.GPU, s trace.Span, losses *Losses) *sw
 	if losses != nil {
 		w.tallies = new([NumShares]Loss)
 	}
+	w.principal = a.Threads[gpu.Streams[0]].Principal
+	w.traced = a.Threads[w.principal].Life()
+	if works := active(a.Run, *gpu); works.Duration() > 0 {
+		w.traced = trace.Span{From: min(w.traced.From, works.From), To: max(w.traced.To, works.To)}
+	}
 	for _, thread := range gpu.Streams {
 		t := &a.Threads[thread]
-		w.queue(&stream{thread: thread, steps: t.Steps.From(max(0, t.StepAt(s.From)))})
+		own := &stream{thread: thread, steps: t.Steps.From(max(0, t.StepAt(s.From)))}
+		w.streams = append(w.streams, own)
+		w.queue(own)
 	}
 	return w
 }
@@ -148,7 +159,7 @@ func (w *sweep) finish() Use {
 	use := w.use
 	use.Rank = w.RankOfTask(w.gpu.Task)
 	use.Device = w.gpu.Number
-	use.Idle = w.span.Duration() - use.Busy
+	use.Idle = w.span.Duration() - use.Busy - w.times[NotTraced]
 	for _, time := range []*int64{&use.Busy, &use.Compute, &use.Communication, &use.Copy, &use.Overlap, &use.Waiting, &use.Graph, &use.Idle} {
 		*time *= int64(w.Unit)
 	}
@@ -156,7 +167,7 @@ func (w *sweep) finish() Use {
 		use.Time[share] = float64(time) / float64(max(1, w.span.Duration()))
 	}
 	if w.losses != nil {
-		w.losses.add(w.Threads[w.gpu.Streams[0]].Principal, w.tallies, w.use.Busy-w.times[Waiting])
+		w.losses.add(w.principal, w.tallies, w.use.Busy-w.times[Waiting])
 	}
 	return use
 }
