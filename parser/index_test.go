@@ -3,6 +3,7 @@ package parser_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -112,14 +113,24 @@ func digest(ctx context.Context, tr *trace.Trace) (sum int64, err error) {
 	return sum, err
 }
 
+// summaryOf returns a line that differs if a trace's records do.
+func summaryOf(t testing.TB, tr *trace.Trace) string {
+	t.Helper()
+	sum, err := digest(t.Context(), tr)
+	check(t, err)
+	return fmt.Sprint(sum, tr.Counts, tr.End, tr.EventTypes)
+}
+
+// summaries has that of each text, since many tests compare with the same large one.
+var summaries = map[string]string{}
+
 func wantSame(t testing.TB, tr *trace.Trace, text string) {
 	t.Helper()
-	fresh := mustOpen(t, text)
-	want, _ := digest(t.Context(), fresh)
-	got, err := digest(t.Context(), tr)
-	check(t, err)
-	if got != want || tr.Counts != fresh.Counts || tr.End != fresh.End || !slices.Equal(tr.EventTypes, fresh.EventTypes) {
-		t.Fatalf("the records differ from those of the text: counted %v, want %v", tr.Counts, fresh.Counts)
+	if summaries[text] == "" {
+		summaries[text] = summaryOf(t, mustOpen(t, text))
+	}
+	if got := summaryOf(t, tr); got != summaries[text] {
+		t.Fatalf("the records differ from those of the text: got %s, want %s", got, summaries[text])
 	}
 }
 

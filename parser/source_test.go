@@ -20,7 +20,7 @@ import (
 const skippableFrame = "\x5e\x2a\x4d\x18\x04\x00\x00\x00size"
 
 func TestCompressionIsToldByContent(t *testing.T) {
-	text := tracetest.Ring(4, 2000).String()
+	text := tracetest.Ring(4, 400).String()
 	want := records(t, mustOpen(t, text))
 	half := len(text) / 2
 	for name, data := range map[string]string{

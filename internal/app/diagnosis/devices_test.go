@@ -164,6 +164,22 @@ func TestTimeOutsideARanksTraceIsNotIdle(t *testing.T) {
 	wantText(t, r.Verdict, "cannot be judged", "different runs or steps")
 }
 
+func TestLaunchesWithoutWorkEndTheTraceOfAGPU(t *testing.T) {
+	r := ofFocus(t, onOneGPU(t, inSteps(func(r *rankScript, at int64) {
+		for launch := at + 10; launch < at+stepLength; launch += 5000 {
+			if at < (steps-1)*stepLength {
+				r.kernel("gemm", launch, launch+10, launch+4990)
+			} else {
+				r.slice("cuda_runtime", "cudaLaunchKernel", mainThread, mainThread, launch, launch+launchLength, nil)
+			}
+		}
+	})))
+	near(t, "the time that is not traced", r.Devices.Time[devices.NotTraced], 1.0/steps, 0.001)
+	if r.Healthy || len(r.Findings) > 0 {
+		t.Errorf("got %q, and %+v", r.Verdict, r.Findings)
+	}
+}
+
 // lateRank has rank 2 come 40 ms after the others to each step's all-reduce.
 func lateRank(onHost bool) func(*rankScript) {
 	return inSteps(func(r *rankScript, at int64) {

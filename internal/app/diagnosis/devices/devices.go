@@ -62,14 +62,14 @@ type Use struct {
 // DefaultSpan returns the span over which the devices are judged if the user gives none. That of a capture
 // without MPI runs from their first work to their last, as a profiler takes long to start and stop.
 func DefaultSpan(r *run.Run) trace.Span {
-	if span := active(r, r.Devices...); r.IsCapture && !r.HasMPI() && span.Duration() > 0 {
+	if span := active(r, r.Devices); r.IsCapture && !r.HasMPI() && span.Duration() > 0 {
 		return span
 	}
 	return r.Whole()
 }
 
 // active returns the span from the first work of some devices to the last. It is empty if there is none.
-func active(r *run.Run, gpus ...run.GPU) trace.Span {
+func active(r *run.Run, gpus []run.GPU) trace.Span {
 	span := trace.Span{From: math.MaxInt64}
 	for _, gpu := range gpus {
 		for _, stream := range gpu.Streams {
@@ -114,8 +114,16 @@ func measure(ctx context.Context, a *waits.Analysis, s trace.Span, losses *Losse
 	result := &Result{Elapsed: s.Duration() * int64(a.Unit), ByDevice: make([]Use, len(a.Devices))}
 	// The devices of one task share its host, whose lists only one goroutine may add to.
 	err := semantic.EachRow(ctx, len(ofTask), func(ctx context.Context, task int) error {
+		var gpus []run.GPU
 		for _, i := range ofTask[task] {
-			result.ByDevice[i] = newSweep(a, &a.Devices[i], s, losses).run()
+			gpus = append(gpus, a.Devices[i])
+		}
+		traced := s
+		if losses != nil && len(gpus) > 0 {
+			traced = tracedSpan(a, gpus)
+		}
+		for _, i := range ofTask[task] {
+			result.ByDevice[i] = newSweep(a, &a.Devices[i], s, traced, losses).run()
 		}
 		return ctx.Err()
 	})

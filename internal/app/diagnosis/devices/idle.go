@@ -26,7 +26,9 @@ func (w *sweep) isBrief(g gap) bool {
 
 // addIdle gives each moment of a gap to what the next work was waiting for then.
 func (w *sweep) addIdle(g gap) {
-	part := g.Clip(w.span)
+	inSpan := g.Clip(w.span)
+	part := inSpan.Clip(w.traced)
+	w.times[NotTraced] += inSpan.Duration() - part.Duration()
 	if part.Duration() == 0 {
 		return
 	}
@@ -44,9 +46,7 @@ func (w *sweep) addIdle(g gap) {
 			w.tallies[share].MostInOneGap = max(w.tallies[share].MostInOneGap, time)
 		}
 	}
-	outside := min(part.Duration()-explained, part.Duration()-part.Clip(w.traced).Duration())
-	w.times[NotTraced] += outside
-	w.times[NotShown] += part.Duration() - explained - outside
+	w.times[NotShown] += part.Duration() - explained
 }
 
 // streamOf returns the row on which a gap is best seen.

@@ -16,9 +16,9 @@ type sweep struct {
 	*waits.Analysis
 	gpu  *run.GPU
 	span trace.Span
-	// principal is the host's thread that the device belongs to, and traced the time that the trace has of both.
-	principal int
+	// traced is the time in which the trace would show the device's work.
 	traced    trace.Span
+	principal int
 
 	streams []*stream
 	next    minheap.Heap[*stream] // by the time of each one's next step
@@ -43,16 +43,13 @@ type stream struct {
 
 func isWork(step *run.Step) bool { return step.Activity != run.Queued && step.Activity != run.Absent }
 
-func newSweep(a *waits.Analysis, gpu *run.GPU, s trace.Span, losses *Losses) *sweep {
+func newSweep(a *waits.Analysis, gpu *run.GPU, s, traced trace.Span, losses *Losses) *sweep {
 	w := &sweep{Analysis: a, gpu: gpu, span: s, idleSince: s.From, lastStream: run.None, losses: losses}
 	if losses != nil {
 		w.tallies = new([NumShares]Loss)
 	}
-	w.principal = a.Threads[gpu.Streams[0]].Principal
-	w.traced = a.Threads[w.principal].Life()
-	if works := active(a.Run, *gpu); works.Duration() > 0 {
-		w.traced = trace.Span{From: min(w.traced.From, works.From), To: max(w.traced.To, works.To)}
-	}
+	w.principal = principalOf(a.Run, gpu)
+	w.traced = traced
 	for _, thread := range gpu.Streams {
 		t := &a.Threads[thread]
 		own := &stream{thread: thread, steps: t.Steps.From(max(0, t.StepAt(s.From)))}
