@@ -138,6 +138,16 @@ func TestJSONDamageCostsOnlyItsEvent(t *testing.T) {
 	}
 }
 
+func TestFileThatIsCutAmongItsKernelsSaysWhatThatMeans(t *testing.T) {
+	whole := kinetoFile(0, onStream("kernel", "gemm", 100, 10, ""))
+	wantLines(t, mustOpenJSON(t, strings.TrimSuffix(whole, "]}")).Warnings,
+		"t.json:3: the file is cut short after an event; what comes before is kept",
+		"t.json: the profiler writes kernels and their launches last, so the GPU may seem more idle than it was")
+	if warnings := mustOpenJSON(t, strings.TrimSuffix(whole, "}")).Warnings; len(warnings) != 1 {
+		t.Errorf("a file with all its events gives %q", warnings)
+	}
+}
+
 func TestLargeArgumentsAreLeftOut(t *testing.T) {
 	tr := mustOpenJSON(t, eventList(onHost("", "a", 0, 1, fmt.Sprintf(`"picture":%q`, strings.Repeat("x", 2<<20)))))
 	wantLines(t, argumentsOf(t, tr, 0), `{"left out":"2097165 bytes of arguments"}`)

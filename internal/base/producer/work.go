@@ -2,6 +2,7 @@ package producer
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/prvlens/prvlens/internal/base/extrae"
@@ -16,6 +17,29 @@ var CopyLabels = map[int64]string{
 	extrae.MemorySet:        "[CUDA memset]",
 	extrae.CopyToPeer:       "[CUDA memcpy Peer-to-Peer]",
 	extrae.CopyOther:        "[CUDA memcpy]",
+}
+
+// copyWords is searched in order. An A is one of CUDA's arrays, which lie on the device.
+var copyWords = []struct {
+	words []string
+	kind  uint32
+}{
+	{[]string{"memset"}, extrae.MemorySet},
+	{[]string{"htod", " htoa", "hosttodevice", "enqueuewrite"}, extrae.CopyToDevice},
+	{[]string{"dtoh", " atoh", "devicetohost", "enqueueread"}, extrae.CopyToHost},
+	{[]string{"dtod", " atoa", " atod", " dtoa", "devicetodevice"}, extrae.CopyWithinDevice},
+	{[]string{"ptop", "peer"}, extrae.CopyToPeer},
+}
+
+// CopyKindOf returns the value of [extrae.Copy] that the name of a copy tells.
+func CopyKindOf(name string) uint32 {
+	name = strings.ToLower(name)
+	for _, known := range copyWords {
+		if slices.ContainsFunc(known.words, func(word string) bool { return strings.Contains(name, word) }) {
+			return known.kind
+		}
+	}
+	return extrae.CopyOther
 }
 
 // communicationLibrary matches the kernels of NCCL, RCCL and their like. It

@@ -62,7 +62,8 @@ func readDocument(ctx context.Context, content io.Reader, workers int, f *captur
 	t := newTranslator(f, &d.facts)
 	list := &eventList{chunks: chunks, translator: t, line: d.line, offset: d.offset}
 	rest, err := list.read(ctx)
-	if err == nil {
+	isListWhole := err == nil
+	if isListWhole {
 		err = d.finish(rest, list.line)
 	}
 	if errors.Is(err, errOpenList) && !d.isObject {
@@ -70,6 +71,9 @@ func readDocument(ctx context.Context, content io.Reader, workers int, f *captur
 	}
 	if err := list.report(f, err); err != nil {
 		return err
+	}
+	if !isListWhole && err != nil && len(t.tracks.streams) > 0 {
+		f.Warn(0, "the profiler writes kernels and their launches last, so the GPU may seem more idle than it was")
 	}
 	t.finish()
 	return nil

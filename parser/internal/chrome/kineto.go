@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/prvlens/prvlens/internal/base/extrae"
+	"github.com/prvlens/prvlens/internal/base/producer"
 	"github.com/prvlens/prvlens/parser/internal/capture"
 )
 
@@ -43,7 +44,7 @@ func (t *translator) addWork(e *event) {
 	}
 	if e.category.isCopy() {
 		w.Type = extrae.Copy
-		w.CopyKind = copyKind(e)
+		w.CopyKind = t.copyKind(e)
 	} else {
 		w.Type = extrae.Kernel
 		w.Name = t.file.Name(e.name)
@@ -54,28 +55,17 @@ func (t *translator) addWork(e *event) {
 	t.file.AddWork(w)
 }
 
-// copyKinds has the words by which the names of copies tell their direction. A is an array on the device.
-var copyKinds = []struct {
-	word string
-	kind uint32
-}{
-	{"HtoD", extrae.CopyToDevice}, {"DtoH", extrae.CopyToHost}, {"DtoD", extrae.CopyWithinDevice}, {"PtoP", extrae.CopyToPeer},
-	{"HtoA", extrae.CopyToDevice}, {"AtoH", extrae.CopyToHost}, {"AtoA", extrae.CopyWithinDevice},
-	{"AtoD", extrae.CopyWithinDevice}, {"DtoA", extrae.CopyWithinDevice},
-	{"HostToDevice", extrae.CopyToDevice}, {"DeviceToHost", extrae.CopyToHost}, {"DeviceToDevice", extrae.CopyWithinDevice},
-}
-
-func copyKind(e *event) uint32 {
+// copyKind remembers the last name, since copies of one kind often follow each other.
+func (t *translator) copyKind(e *event) uint32 {
 	const set = "memset"
 	if len(e.cat) >= len(set) && bytes.EqualFold(e.cat[len(e.cat)-len(set):], []byte(set)) {
 		return extrae.MemorySet
 	}
-	for _, known := range copyKinds {
-		if bytes.Contains(e.name, []byte(known.word)) {
-			return known.kind
-		}
+	if t.lastCopyKind == 0 || t.lastCopyName != string(e.name) {
+		t.lastCopyName = string(e.name)
+		t.lastCopyKind = producer.CopyKindOf(t.lastCopyName)
 	}
-	return extrae.CopyOther
+	return t.lastCopyKind
 }
 
 // takeCollective completes a communication kernel from its args.

@@ -19,6 +19,9 @@ type translator struct {
 	events   int // that were taken
 	lastTime int64
 	label    []byte
+
+	lastCopyName string
+	lastCopyKind uint32
 }
 
 func newTranslator(f *capture.File, known *facts) *translator {

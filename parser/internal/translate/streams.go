@@ -16,27 +16,6 @@ var (
 	streamCopyName = regexp.MustCompile(`(?i)\bmem(cpy|set)\b|^Copy(Host|Device)To(Host|Device)$`)
 )
 
-// copyKinds is searched in order for a copy's name.
-var copyKinds = []struct {
-	name  *regexp.Regexp
-	value int64
-}{
-	{regexp.MustCompile(`(?i)memset`), extrae.MemorySet},
-	{regexp.MustCompile(`(?i)HtoD|HostToDevice|EnqueueWrite`), extrae.CopyToDevice},
-	{regexp.MustCompile(`(?i)DtoH|DeviceToHost|EnqueueRead`), extrae.CopyToHost},
-	{regexp.MustCompile(`(?i)DtoD|DeviceToDevice`), extrae.CopyWithinDevice},
-	{regexp.MustCompile(`(?i)PtoP|Peer`), extrae.CopyToPeer},
-}
-
-func copyNamed(name string) int64 {
-	for _, kind := range copyKinds {
-		if kind.name.MatchString(name) {
-			return kind.value
-		}
-	}
-	return extrae.CopyOther
-}
-
 // streamRegion returns what a function of a host is on an accelerator's stream: a wait, a copy or a kernel.
 func (p *Plan) streamRegion(onHost *region, defined otf2.Region) *region {
 	name := onHost.name
@@ -52,7 +31,7 @@ func (p *Plan) streamRegion(onHost *region, defined otf2.Region) *region {
 		return function
 	case onHost.state == extrae.StateMemoryTransfer, defined.Role == otf2.DataTransfer, streamCopyName.MatchString(name):
 		work.state = extrae.StateMemoryTransfer
-		work.construct = event{extrae.Copy, copyNamed(name)}
+		work.construct = event{extrae.Copy, int64(producer.CopyKindOf(name))}
 	case !isCall && onHost.state != extrae.StateRunning:
 		return nil
 	case producer.IsCommunicationKernel(name):
