@@ -4,6 +4,10 @@
 // locations, and each metric has a matrix of values by call and location. A
 // stored value may include those below it in two of the trees, so each matrix
 // is made exclusive along both before it becomes cells of a profile.
+//
+// Either byte order, compression, and the wrong tar checksums of CubeW 4.8 are
+// accepted. So are the aliases of types, such as INT and CHAR, and the older tags
+// machine, node, process and thread.
 package cubex
 
 import (
