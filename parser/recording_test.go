@@ -181,6 +181,18 @@ func TestRecordingsThatLackSomething(t *testing.T) {
 			return r
 		}, 0, "a thread of rank 1 has none"},
 		"a rank": {func(r []*rawRank) []*rawRank { return r[:1] }, 0, "lacks the files of rank 1"},
+		"its calls of MPI": {func(r []*rawRank) []*rawRank {
+			const moduleKind, frameKind, library = 1, 2, "/absent/libmpi.so.40"
+			for _, rank := range r {
+				rank.facts = strings.Replace(rank.facts, "rank", "unknown", 1)
+				rank.stream = []byte("prvlens stream 1\n")
+				rank.put(moduleKind, 0, 0, uint64(len(library)))
+				rank.stream = append(rank.stream, library...)
+				rank.put(frameKind, 0, 1, 0x100)
+				rank.put(raw.Sample, uint64(rank.clock(10)), 1)
+			}
+			return r
+		}, 0, "waiting in MPI counts as computation"},
 		"its last records": {func(r []*rawRank) []*rawRank {
 			r[0].put(raw.ThreadEnd, 1)
 			r[0].facts += "end\n"

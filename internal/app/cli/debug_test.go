@@ -50,7 +50,7 @@ func startDialogue(t *testing.T, cmd *exec.Cmd) *dialogue {
 	if err := errors.Join(inErr, outErr, cmd.Start()); err != nil {
 		t.Fatal(err)
 	}
-	giveUp := time.AfterFunc(debugtest.Patience, func() { _ = out.Close() })
+	giveUp := time.AfterFunc(debugtest.Timeout, func() { _ = out.Close() })
 	t.Cleanup(func() {
 		giveUp.Stop()
 		_ = cmd.Process.Kill()
@@ -123,6 +123,7 @@ func TestDebugConsole(t *testing.T) {
 	for _, wrong := range [][2]string{
 		{"jump", "no command"}, {"next 3", "takes no argument"}, {"print", "needs EXPRESSION"}, {"print absent", "No symbol"},
 		{"frame 99", "no frame 99"}, {"rank 7", "not debugged"}, {"ranks 9-1", "names no ranks"}, {"delete 1", "no breakpoint 1"},
+		{"break fill if rank = 2", "would change"}, {"watch rank++", "would change"},
 		{"thread 99", "99"}, {"wait soon", "such as 30s"}, {"array rank", "no array"},
 	} {
 		d.say(wrong[0])

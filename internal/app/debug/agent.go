@@ -62,15 +62,15 @@ func agentCommand(ctx context.Context, p node.Process) (*exec.Cmd, error) {
 // runAgent returns when the agent has ended, with what it or its launcher had to say.
 func (s *session) runAgent(a *agent, p node.Process) error {
 	// The agent ends by itself at the end of its input. This is only for one that cannot be reached.
-	const patience = 35 * time.Second
+	const timeout = 35 * time.Second
 	ctx, kill := context.WithCancel(context.Background())
 	defer kill()
 	cmd, err := agentCommand(ctx, p)
 	if err != nil {
 		return err
 	}
-	var complaints strings.Builder
-	cmd.Stderr = &complaints
+	var stderr strings.Builder
+	cmd.Stderr = &stderr
 	cmd.WaitDelay = time.Second
 	node.Detach(cmd)
 	in, inErr := cmd.StdinPipe()
@@ -80,12 +80,12 @@ func (s *session) runAgent(a *agent, p node.Process) error {
 	}
 	context.AfterFunc(s.ctx, func() {
 		_ = in.Close()
-		time.AfterFunc(patience, kill)
+		time.AfterFunc(timeout, kill)
 	})
 	go a.write(json.NewEncoder(in))
 	s.readAgent(out)
 	_ = cmd.Wait() // Its words say more than its status.
-	return fmt.Errorf("%.500s", cmp.Or(strings.TrimSpace(complaints.String()), cmd.ProcessState.String()))
+	return fmt.Errorf("%.500s", cmp.Or(strings.TrimSpace(stderr.String()), cmd.ProcessState.String()))
 }
 
 func (a *agent) write(to *json.Encoder) {

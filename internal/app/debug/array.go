@@ -67,6 +67,9 @@ func (s Series) Cell(i int) string {
 
 // Array implements [Session]. It leaves out the ranks that have no such array, unless none has.
 func (s *session) Array(ctx context.Context, q ArrayQuestion) (array Array, _ error) {
+	if err := CheckReadOnly(q.Expression); err != nil {
+		return array, err
+	}
 	frames, err := s.framesOf(q.Scope)
 	if err != nil {
 		return array, err
@@ -162,5 +165,5 @@ func (f frameOfRank) readArray(ctx context.Context, expression string) (printed 
 	if len(results) > 1 {
 		printed.lowerBounds = results[1].String("value")
 	}
-	return printed, objection(results[0])
+	return printed, valueError(results[0])
 }

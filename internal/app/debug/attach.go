@@ -53,12 +53,12 @@ func findInSlurm(ctx context.Context, step ranks.Step) (processes []node.Process
 	if err != nil {
 		return nil, err
 	}
-	var complaint strings.Builder
+	var stderr strings.Builder
 	cmd := allocation.AgentCommand(ctx, find...)
-	cmd.Stderr = &complaint
+	cmd.Stderr = &stderr
 	listing, err := cmd.Output()
 	if err != nil {
-		return nil, fmt.Errorf("srun could not look at the nodes of job %s (%w): %s", step, err, strings.TrimSpace(complaint.String()))
+		return nil, fmt.Errorf("srun could not look at the nodes of job %s (%w): %s", step, err, strings.TrimSpace(stderr.String()))
 	}
 	for line := range strings.Lines(string(listing)) {
 		if p, found := node.Announced(node.Find, line); found {

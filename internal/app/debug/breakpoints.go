@@ -81,7 +81,7 @@ func (s *session) Break(ctx context.Context, b Breakpoint) (Breakpoint, error) {
 	s.editing.Lock()
 	defer s.editing.Unlock()
 	s.mu.Lock()
-	err := s.checkReady()
+	err := cmp.Or(s.checkReady(), CheckReadOnly(b.Condition))
 	s.mu.Unlock()
 	if err != nil {
 		return b, err

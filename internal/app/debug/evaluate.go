@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -81,6 +82,17 @@ func (f frameOfRank) evaluations(ctx context.Context, expressions []string) (com
 	return commands, nil
 }
 
+// assignment matches an operator that changes a variable. Fortran's /= compares.
+var assignment = regexp.MustCompile(`[^=!<>/]=([^=]|$)|<<=|>>=|\+\+|--`)
+
+// CheckReadOnly refuses an expression that would change the program each time it is evaluated, as a condition or a watch is.
+func CheckReadOnly(expression string) error {
+	if assignment.MatchString(literal.ReplaceAllString(expression, "0")) {
+		return fmt.Errorf("%s would change a variable of the program; to compare, write ==", expression)
+	}
+	return nil
+}
+
 // inquiryTimeout is how long gdb may take over a value.
 const inquiryTimeout = 10 * time.Second
 
@@ -127,8 +139,8 @@ func (r *rank) interruptEvery(interval time.Duration) (stop func()) {
 	return stop
 }
 
-// objection returns why gdb has not given a value, in words that say what to do.
-func objection(result mi.Record) error {
+// valueError returns why gdb has not given a value, in words that say what to do.
+func valueError(result mi.Record) error {
 	switch message := result.String("msg"); {
 	case message == "Quit":
 		return errors.New("gdb took too long over this value; the variable may not have been set yet")

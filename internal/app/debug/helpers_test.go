@@ -60,7 +60,7 @@ func check(t testing.TB, err error) {
 
 func (c *client) await(what string, holds func() bool) {
 	c.t.Helper()
-	ctx, cancel := context.WithTimeout(c.t.Context(), debugtest.Patience)
+	ctx, cancel := context.WithTimeout(c.t.Context(), debugtest.Timeout)
 	defer cancel()
 	// A state is always taken first, since the last one may be from before a command.
 	for seen := (Seen{Lines: c.state.Lines}); ; seen = c.state.Seen {

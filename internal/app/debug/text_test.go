@@ -103,6 +103,17 @@ func TestCompare(t *testing.T) {
 	}
 }
 
+func TestOnlyAssignmentsAreRefused(t *testing.T) {
+	for _, expression := range []string{"rank = 2", "a[i]=b", "n += 1", "n <<= 1", "i++", "--i"} {
+		if CheckReadOnly(expression) == nil {
+			t.Errorf("%s is taken", expression)
+		}
+	}
+	for _, expression := range []string{"", "rank == 2", "a<=b && c>=d", "a != b", "a /= b", "c == '='", `$_streq(s, "--n=1")`, "a - -b"} {
+		check(t, CheckReadOnly(expression))
+	}
+}
+
 func TestParseBreakpoint(t *testing.T) {
 	for text, want := range map[string]Breakpoint{
 		"12":                     {File: "/src/here.c", Line: 12},

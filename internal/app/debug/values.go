@@ -89,7 +89,7 @@ func (f frameOfRank) read(ctx context.Context, q ValuesQuestion) (readings []rea
 		unread[i].text = cmp.Or(result.String("value"), "(empty, or not allocated)")
 		if isTooLarge(result) {
 			unread[i].text = tooLarge
-		} else if err := objection(result); err != nil {
+		} else if err := valueError(result); err != nil {
 			unread[i].text = err.Error()
 			unread[i].isError = true
 		}

@@ -187,8 +187,8 @@ func TestAFileThatCannotGrowStopsOnlyTheRecording(t *testing.T) {
 		program := compile(t, m.tool("mpicc"), "overhead.c", "-lm")
 		r := recorded(t, m.command("1", program, "200000", "1100000"))
 		r.wantWarning("could write no more: file too large")
-		if r.status != 0 || !strings.HasPrefix(r.stdout, "ns ") {
-			t.Errorf("status %d and output %q", r.status, r.stdout)
+		if r.status != 0 || !strings.HasPrefix(r.stdout, "ns ") || strings.Contains(fmt.Sprint(r.Info.Warnings), "copied") {
+			t.Errorf("status %d, output %q and warnings %q", r.status, r.stdout, r.Info.Warnings)
 		}
 	})
 }

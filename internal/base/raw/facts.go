@@ -31,8 +31,8 @@ type Process struct {
 	Before, After Load
 
 	Period int64 // between samples
-	// Counters is "hardware", "software" or empty. CountersRefused says why the kernel has refused them.
-	Counters, CountersRefused string
+	// Counters is "hardware", "software" or empty.
+	Counters string
 }
 
 // A StreamFile has the records of one thread, or of several that ran one after another.
@@ -54,7 +54,7 @@ func readProcess(fsys fs.FS, path string) (*Process, error) {
 	p := &Process{Path: path}
 	texts := map[string]*string{
 		"host": &p.Host, "pid": &p.PID, "cpu": &p.CPU, "program": &p.Program, "job": &p.Job, "mpi": &p.MPI,
-		"counters": &p.Counters, "counters_refused": &p.CountersRefused,
+		"counters": &p.Counters,
 	}
 	var rank, size int64
 	numbers := map[string][]*int64{

@@ -30,8 +30,8 @@ func ActAsHelper() {
 	os.Exit(status)
 }
 
-// Patience is how long a test waits for what must happen.
-const Patience = 60 * time.Second
+// Timeout is how long a test waits for what must happen.
+const Timeout = 60 * time.Second
 
 // Prepare skips a test that cannot debug. Every process that the test then starts inherits
 // a variable, which is returned as NAME=VALUE. None that has it may outlast the test.
@@ -68,7 +68,7 @@ func EndLoop(t testing.TB, mark, program, file string, ranks int) {
 // AwaitNone waits until no process with a mark has some text in its command line. It kills those that stay.
 func AwaitNone(t testing.TB, mark, text string) {
 	t.Helper()
-	deadline := time.Now().Add(Patience / 2)
+	deadline := time.Now().Add(Timeout / 2)
 	for len(Marked(mark, text)) > 0 && time.Now().Before(deadline) {
 		time.Sleep(20 * time.Millisecond)
 	}

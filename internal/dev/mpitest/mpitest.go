@@ -156,7 +156,7 @@ func (m MPI) Start(t testing.TB, ranks int, program ...string) (pid int) {
 func Start(t testing.TB, ranks int, cmd *exec.Cmd) (pid int) {
 	t.Helper()
 	NeedPtrace(t, Descendants)
-	const startPatience, endPatience = 2 * time.Minute, 10 * time.Second
+	const startTimeout, endTimeout = 2 * time.Minute, 10 * time.Second
 	cmd.Env = append(cmd.Environ(), Environment...)
 	cmd.Dir = t.TempDir()
 	output, outputEnd := io.Pipe()
@@ -174,10 +174,10 @@ func Start(t testing.TB, ranks int, cmd *exec.Cmd) (pid int) {
 	}()
 	t.Cleanup(func() {
 		_ = cmd.Process.Signal(syscall.SIGTERM) // The launcher then ends its ranks.
-		defer time.AfterFunc(endPatience, func() { _ = cmd.Process.Kill() }).Stop()
+		defer time.AfterFunc(endTimeout, func() { _ = cmd.Process.Kill() }).Stop()
 		<-ended
 	})
-	defer time.AfterFunc(startPatience, func() { _ = outputEnd.Close() }).Stop()
+	defer time.AfterFunc(startTimeout, func() { _ = outputEnd.Close() }).Stop()
 	defer func() { go func() { _, _ = io.Copy(io.Discard, output) }() }()
 	var printed string
 	for lines := bufio.NewScanner(output); strings.Count(printed, "ready") < ranks; printed += lines.Text() + "\n" {

@@ -14,8 +14,6 @@ import (
 	"runtime"
 	"strings"
 	"testing"
-
-	"github.com/prvlens/prvlens/internal/dev/sshtest"
 )
 
 //go:embed cluster.sh
@@ -50,8 +48,8 @@ func Start(t testing.TB) *Cluster {
 	// The cluster runs until cat's input ends, which it also does if the test is killed.
 	cmd := exec.Command("bash", path, c.Logs, "sh", "-c", "echo ready && cat")
 	cmd.Env = environment()
-	var complaints strings.Builder
-	cmd.Stderr = &complaints
+	var stderr strings.Builder
+	cmd.Stderr = &stderr
 	input, err := cmd.StdinPipe()
 	must(t, err)
 	output, err := cmd.StdoutPipe()
@@ -64,9 +62,9 @@ func Start(t testing.TB) *Cluster {
 	if !bufio.NewScanner(output).Scan() {
 		stop()
 		if cmd.ProcessState.ExitCode() == cannotRun {
-			t.Skip("this machine allows no namespaces for the test's Slurm:", complaints.String())
+			t.Skip("this machine allows no namespaces for the test's Slurm:", stderr.String())
 		}
-		t.Fatal("Slurm did not start:", complaints.String())
+		t.Fatal("Slurm did not start:", stderr.String())
 	}
 	t.Cleanup(stop)
 	c.pid = cmd.Process.Pid
@@ -98,28 +96,14 @@ func (c *Cluster) Command(ctx context.Context, command ...string) *exec.Cmd {
 // Output runs a command on the login node, which must succeed, and returns what it prints.
 func (c *Cluster) Output(t testing.TB, command ...string) string {
 	t.Helper()
-	var complaints strings.Builder
+	var stderr strings.Builder
 	cmd := c.Command(t.Context(), command...)
-	cmd.Stderr = &complaints
+	cmd.Stderr = &stderr
 	output, err := cmd.Output()
 	if err != nil {
-		t.Fatalf("%q: %v\n%s%s", command, err, output, &complaints)
+		t.Fatalf("%q: %v\n%s%s", command, err, output, &stderr)
 	}
 	return strings.TrimSpace(string(output))
-}
-
-// OnPath makes Slurm's commands mean this cluster for the rest of the test, for code that runs
-// the user's own. They stay processes of this machine, so that signals reach them.
-func (c *Cluster) OnPath(t testing.TB) {
-	t.Helper()
-	folder := t.TempDir()
-	for _, name := range []string{"srun", "sbatch", "salloc", "squeue", "scontrol", "scancel", "sinfo"} {
-		program, err := exec.LookPath(name)
-		must(t, err)
-		const wrapper = "#!/bin/sh\nSLURM_CONF=%s exec nsenter --target=%d --net --mount --uts --wd=. -- %s \"$@\"\n"
-		must(t, os.WriteFile(filepath.Join(folder, name), fmt.Appendf(nil, wrapper, settings, c.pid, sshtest.Quote(program)), 0o700))
-	}
-	t.Setenv("PATH", folder+string(os.PathListSeparator)+os.Getenv("PATH"))
 }
 
 func must(t testing.TB, err error) {

@@ -80,6 +80,16 @@ func (n *names) moduleOf(frame raw.Node) *module {
 	return m
 }
 
+// hasMPILibrary reports whether any stack so far has a frame in MPI.
+func (n *names) hasMPILibrary() bool {
+	for _, m := range n.modules {
+		if m.owner == mpiLibrary {
+			return true
+		}
+	}
+	return false
+}
+
 // tableOf returns a module's names, or nil.
 func (n *names) tableOf(m *module) *symbols.Table {
 	if m.isRead || !path.IsAbs(m.Path) {

@@ -9,7 +9,6 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/prvlens/prvlens/internal/base/duration"
-	"github.com/prvlens/prvlens/internal/base/extrae"
 	"github.com/prvlens/prvlens/internal/base/numberset"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -27,6 +26,10 @@ func (w *writer) takeNotes() (notes []string) {
 	}
 	if cut := w.ranksWhere(w.isCutShort); len(cut) > 0 {
 		notes = append(notes, fmt.Sprintf("the records of %s stop before the program's end, as in a file that was not copied whole", numberset.Brief("rank", cut)))
+	}
+	if w.present()[0].Size == 0 && w.names.hasMPILibrary() {
+		notes = append(notes, "the program ran in MPI's library, but the recorder saw no MPI_Init and so no calls: waiting in MPI counts as computation. "+
+			"If the program loads MPI only as it runs, record it with --mpicc")
 	}
 	add(w.leftOut, "process", "the trace has the first MPI job of the recording, and leaves out %s more")
 	add(w.unfinished(), "rank", "the job was killed or is still running: the trace shows %s as last recorded, up to its end")
@@ -84,7 +87,7 @@ func (w *writer) isCutShort(task int) bool {
 		return false
 	}
 	first := w.rows[w.objects.FirstThread[task]]
-	if first == nil || first.thread.Damage != nil || first.state == extrae.StateTracingDisabled {
+	if first == nil || first.thread.Damage != nil || first.wasStopped {
 		return false // Another note tells.
 	}
 	rows := w.rows[w.objects.FirstThread[task]:w.objects.FirstThread[task+1]]

@@ -24,6 +24,7 @@ type row struct {
 	state      uint32
 	stateBegin int64
 	hasEnded   bool // Its last record says so.
+	wasStopped bool // Its file could not grow.
 	// sampledUntil is the time up to which the last sample shows a helper running, or 0.
 	sampledUntil int64
 
@@ -135,6 +136,7 @@ func (r *row) apply(record *raw.Record, time int64) {
 	case raw.ThreadEnd:
 		r.endThread()
 	case raw.Stopped:
+		r.wasStopped = true
 		r.stopped = append(r.stopped, fmt.Errorf("rank %d could write no more: %w", r.thread.process.task, syscall.Errno(record.Numbers[0])))
 		r.leaveAll()
 		r.setState(r.now, extrae.StateTracingDisabled)
@@ -295,7 +297,7 @@ func (r *row) finish(end int64) {
 	switch {
 	case r.sampledUntil != 0:
 		end = min(end, r.sampledUntil)
-	case r.state == extrae.StateTracingDisabled:
+	case r.wasStopped:
 	case r.rank.HasFinalized() || r.isSumming || r.thread.Damage != nil:
 		r.leaveAll()
 		end = r.now

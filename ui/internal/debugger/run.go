@@ -62,14 +62,14 @@ func (w *Window) post(r *run, change func()) {
 // follow starts the session, and shows its states until the run ends or the link is lost.
 func (w *Window) follow(r *run, breakpoints []debug.Breakpoint) error {
 	// The ranks of one step, and the lines of a flood of output, are painted together.
-	const gathering = 25 * time.Millisecond
+	const batchDelay = 25 * time.Millisecond
 	session, err := debug.Start(r.ctx, w.job, func(note string) { w.post(r, func() { w.state.Note = note }) })
 	if err != nil {
 		return err
 	}
 	defer session.Close()
 	w.post(r, func() { r.session = session })
-	for seen := (debug.Seen{}); ; time.Sleep(gathering) {
+	for seen := (debug.Seen{}); ; time.Sleep(batchDelay) {
 		state, err := session.Watch(r.ctx, seen)
 		if err != nil {
 			return err

@@ -55,6 +55,10 @@ func newValuesPanel(w *Window) *valuesPanel {
 	p.list.OnLineMenu = p.showMenu
 	w.hintOn(p.list, p.describe)
 	p.entry = w.newEntry("Watch an expression", func(expression string) {
+		if err := debug.CheckReadOnly(expression); err != nil {
+			w.report(err)
+			return
+		}
 		w.addWatch(expression)
 		p.entry.SetText("")
 		p.list.ScrollTo(0)

@@ -78,8 +78,8 @@ func (c *console) execute(line string) error {
 	return known.run(c, arguments)
 }
 
-// patience is how long a motion waits for its ranks before the next command is read.
-const patience = 2 * time.Second
+// motionTimeout is how long a motion waits for its ranks before the next command is read.
+const motionTimeout = 2 * time.Second
 
 func (c *console) move(motion debug.Motion, ranks []int) error {
 	moved, err := c.session.Move(c.ctx, debug.Move{Motion: motion, Ranks: ranks})
@@ -87,7 +87,7 @@ func (c *console) move(motion debug.Motion, ranks []int) error {
 		return err
 	}
 	c.catchUp()
-	c.await(time.After(patience), func() bool { return c.haveSettled(moved) })
+	c.await(time.After(motionTimeout), func() bool { return c.haveSettled(moved) })
 	c.report()
 	return nil
 }
@@ -251,6 +251,9 @@ func (c *console) print(expression string) error {
 }
 
 func (c *console) addWatch(expression string) error {
+	if err := debug.CheckReadOnly(expression); err != nil {
+		return err
+	}
 	if !slices.Contains(c.watches, expression) {
 		c.watches = append(c.watches, expression)
 	}

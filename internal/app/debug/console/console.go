@@ -178,9 +178,9 @@ func (c *console) interrupt() {
 
 func (c *console) converse() error {
 	// Ranks stop one after another, and are told of together.
-	const gathering = 300 * time.Millisecond
+	const batchDelay = 300 * time.Millisecond
 	lines := c.readLines()
-	var gathered <-chan time.Time
+	var batchIsDue <-chan time.Time
 	var refused error
 	c.prompt()
 	for !c.hasQuit && c.lost == nil {
@@ -195,12 +195,12 @@ func (c *console) converse() error {
 			if len(u.state.Output) > 0 {
 				c.prompt()
 			}
-			if gathered == nil {
-				gathered = time.After(gathering)
+			if batchIsDue == nil {
+				batchIsDue = time.After(batchDelay)
 			}
 			continue
-		case <-gathered:
-			gathered = nil
+		case <-batchIsDue:
+			batchIsDue = nil
 			if len(c.news()) == 0 {
 				continue
 			}

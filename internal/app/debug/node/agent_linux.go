@@ -127,8 +127,8 @@ func (t *target) debug() (err error) {
 
 	gdb := exec.Command(path, "--interpreter=mi3", "-nx", "-q")
 	gdb.Env = append(os.Environ(), "DEBUGINFOD_URLS=", "LC_MESSAGES=C")
-	var complaints strings.Builder
-	gdb.Stderr = &complaints
+	var stderr strings.Builder
+	gdb.Stderr = &stderr
 	gdb.WaitDelay = time.Second
 	Detach(gdb)
 	in, inErr := gdb.StdinPipe()
@@ -155,7 +155,7 @@ func (t *target) debug() (err error) {
 	}
 	quit(gdb.Process, in, ended)
 	if err != nil && !isGDBKilled {
-		return errors.New(strings.TrimSpace(fmt.Sprintf("gdb has failed (%v) %.300s", err, complaints.String())))
+		return errors.New(strings.TrimSpace(fmt.Sprintf("gdb has failed (%v) %.300s", err, stderr.String())))
 	}
 	return nil
 }

@@ -115,9 +115,6 @@ func sharedFrames(a, b stack.Stack) stack.Stack {
 	return a[i:]
 }
 
-// isUndecided reports whether some looks could not read a rank, and the others found it at one place.
-func (h *history) isUndecided(r *rankHistory) bool { return r.looks < h.looks && !r.hasMoved }
-
 // markMoved corrects the looks by the records. A rank that has made calls has moved, even if each look found it at one place.
 func (h *history) markMoved(ranks []int) {
 	for _, rank := range ranks {

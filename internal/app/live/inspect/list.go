@@ -52,13 +52,13 @@ func (l *Listing) Unlisted(host, number string) (targets []Target) {
 var askList = engine.AboutHost("running jobs", listHere)
 
 func listHere(ctx context.Context, _ struct{}) (*Listing, error) {
-	const slurmPatience = 5 * time.Second
+	const slurmTimeout = 5 * time.Second
 	local, err := ranks.All()
 	if err != nil {
 		return nil, err
 	}
 	listing := new(Listing)
-	ctx, cancel := context.WithTimeout(ctx, slurmPatience)
+	ctx, cancel := context.WithTimeout(ctx, slurmTimeout)
 	defer cancel()
 	allocations, err := ranks.Allocations(ctx)
 	if err != nil {

@@ -10,7 +10,6 @@ import (
 	"github.com/prvlens/prvlens/internal/app/live/pending"
 	"github.com/prvlens/prvlens/internal/app/live/snapshot"
 	"github.com/prvlens/prvlens/internal/app/live/stack"
-	"github.com/prvlens/prvlens/internal/base/numberset"
 )
 
 // A Report says where the ranks of a job are.
@@ -93,16 +92,24 @@ func newReport(job *liveJob, h *history, recorded *pending.Result) *Report {
 }
 
 func (h *history) groups() []Group {
-	read := maps.Clone(h.ranks)
-	maps.DeleteFunc(read, func(_ int, r *rankHistory) bool { return r.problem != "" })
-	groups := []Group{}
-	for _, ranks := range numberset.Partition(read, func(r *rankHistory) string { return fmt.Sprint(r.threads[0].Key(), h.isUndecided(r)) }) {
-		first := read[ranks[0]]
-		g := Group{Group: stack.Group{Ranks: ranks, Frames: first.threads[0]}}
-		if h.looks > 1 && !h.isUndecided(first) {
-			h.addMotion(&g)
+	decided, undecided := map[int]stack.Stack{}, map[int]stack.Stack{}
+	for rank, r := range h.ranks {
+		switch {
+		case r.problem != "":
+		case h.looks == 1, r.looks < h.looks && !r.hasMoved: // Too few looks have read it to tell that it stands still.
+			undecided[rank] = r.threads[0]
+		default:
+			decided[rank] = r.threads[0]
 		}
+	}
+	groups := []Group{}
+	for _, merged := range stack.Merge(decided) {
+		g := Group{Group: merged}
+		h.addMotion(&g)
 		groups = append(groups, g)
+	}
+	for _, merged := range stack.Merge(undecided) {
+		groups = append(groups, Group{Group: merged})
 	}
 	// Among groups of one size, those that stand still are the ones to look at.
 	slices.SortStableFunc(groups, func(a, b Group) int {

@@ -19,10 +19,10 @@ import (
 const AgentCommand = "stacks-agent"
 
 const (
-	// firstPatience is how long the first node may take to answer, and lastPatience how much longer
+	// firstReplyTimeout is how long the first node may take to answer, and laterReplyTimeout how much longer
 	// the others may. A node that has stopped answering may be just why the job hangs.
-	firstPatience = time.Minute
-	lastPatience  = 15 * time.Second
+	firstReplyTimeout = time.Minute
+	laterReplyTimeout = 15 * time.Second
 )
 
 // srunAgents are the tasks of one srun, one on each node.
@@ -32,7 +32,7 @@ type srunAgents struct {
 	number     int // of the last order
 	expected   int // replies to the next
 	replies    chan reply
-	complaints firstBytes
+	stderr     firstBytes
 	cancel     context.CancelFunc
 	ended      chan struct{}
 }
@@ -47,7 +47,7 @@ func startAgents(ctx context.Context, allocation *ranks.Allocation) (*srunAgents
 	cmd := allocation.AgentCommand(ctx, self, AgentCommand)
 	output, outputEnd := io.Pipe()
 	cmd.Stdout = outputEnd
-	cmd.Stderr = &a.complaints
+	cmd.Stderr = &a.stderr
 	a.orders, err = cmd.StdinPipe()
 	if err == nil {
 		err = cmd.Start()
@@ -111,14 +111,14 @@ func (a *srunAgents) ask(ctx context.Context, o order) (replies []reply, _ error
 	a.number++
 	o.Number = a.number
 	_ = json.NewEncoder(a.orders).Encode(o) // If srun has ended, that shows below.
-	deadline := time.NewTimer(firstPatience)
+	deadline := time.NewTimer(firstReplyTimeout)
 	defer deadline.Stop()
 	for isWaiting := true; isWaiting && len(replies) < a.expected; {
 		select {
 		case r := <-a.replies:
 			if r.Number == o.Number {
 				replies = append(replies, r)
-				deadline.Reset(lastPatience)
+				deadline.Reset(laterReplyTimeout)
 			}
 		case <-deadline.C:
 			isWaiting = false
@@ -137,23 +137,23 @@ func (a *srunAgents) ask(ctx context.Context, o order) (replies []reply, _ error
 }
 
 func (a *srunAgents) silence() error {
-	complaints := a.complaints.String()
+	stderr := a.stderr.String()
 	switch {
-	case complaints == "":
+	case stderr == "":
 		return fmt.Errorf("no node of job %s has answered", a.allocation.Job)
-	case strings.Contains(complaints, "execve()"):
-		return fmt.Errorf("prvlens cannot start on the nodes of job %s; it must be at a path that they share. srun says:\n%s", a.allocation.Job, complaints)
+	case strings.Contains(stderr, "execve()"):
+		return fmt.Errorf("prvlens cannot start on the nodes of job %s; it must be at a path that they share. srun says:\n%s", a.allocation.Job, stderr)
 	}
-	return fmt.Errorf("no node of job %s has answered. srun says:\n%s", a.allocation.Job, complaints)
+	return fmt.Errorf("no node of job %s has answered. srun says:\n%s", a.allocation.Job, stderr)
 }
 
 // close ends the agents' input, on which they end. Any that does not is then cancelled.
 func (a *srunAgents) close() {
-	const patience = 3 * time.Second
+	const timeout = 3 * time.Second
 	_ = a.orders.Close() // srun may have ended.
 	select {
 	case <-a.ended:
-	case <-time.After(patience):
+	case <-time.After(timeout):
 	}
 	a.cancel()
 	<-a.ended

@@ -23,8 +23,8 @@ type wait struct {
 	mayEndAlone, isSure bool
 }
 
-// meetings has the collectives that no rank leaves before all have entered.
-var meetings = []string{"MPI_Barrier", "MPI_Allreduce", "MPI_Allgather", "MPI_Alltoall", "MPI_Comm_split", "MPI_Comm_dup"}
+// synchronizing has the collectives that no rank leaves before all have entered.
+var synchronizing = []string{"MPI_Barrier", "MPI_Allreduce", "MPI_Allgather", "MPI_Alltoall", "MPI_Comm_split", "MPI_Comm_dup"}
 
 // waitsOf returns those of a rank that has not moved.
 func (m *matching) waitsOf(r *rank, looks Looks) (waits []wait) {
@@ -95,7 +95,7 @@ func (m *matching) waitInCall(w *wait, r *rank, operations []operation) {
 		switch {
 		case len(n.lacking) > 0:
 			w.awaited = n.lacking
-			w.needsAll = slices.Contains(meetings, w.site.name())
+			w.needsAll = slices.Contains(synchronizing, w.site.name())
 			w.isSure = true
 			w.reason = " for " + n.String()
 			return

@@ -182,13 +182,13 @@ func NodeCommand(ctx context.Context, job, node string, command ...string) *exec
 }
 
 func askSlurm(ctx context.Context, program string, args ...string) (string, error) {
-	const patience = 30 * time.Second
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	const timeout = 30 * time.Second
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	var complaint bytes.Buffer
+	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Env = slurm.WithoutOptions(os.Environ())
-	cmd.Stderr = &complaint
+	cmd.Stderr = &stderr
 	cmd.WaitDelay = time.Second
 	output, err := cmd.Output()
 	switch {
@@ -199,6 +199,6 @@ func askSlurm(ctx context.Context, program string, args ...string) (string, erro
 	case ctx.Err() != nil:
 		return "", fmt.Errorf("%s has not answered: %w", program, ctx.Err())
 	}
-	lines := strings.Split(strings.TrimSpace(complaint.String()), "\n") // The last has the conclusion.
+	lines := strings.Split(strings.TrimSpace(stderr.String()), "\n") // The last has the conclusion.
 	return "", fmt.Errorf("%s failed (%w): %s", program, err, lines[len(lines)-1])
 }

@@ -16,8 +16,8 @@ const (
 	maxCopy = 128 << 10
 	// redZone is the part below the stack pointer that a function may use without moving it.
 	redZone = 128
-	// patience is how long a thread may take to stop.
-	patience = 5 * time.Second
+	// stopTimeout is how long a thread may take to stop.
+	stopTimeout = 5 * time.Second
 )
 
 // stopSlots bounds the threads that are being stopped, since each takes one of ours.
@@ -111,9 +111,9 @@ func whileStopped[T any](ctx context.Context, tid int, use func(registers) T) (n
 		pause time.Duration
 		err   error
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, stopTimeout)
 	defer cancel()
-	notStopped := fmt.Errorf("it did not stop within %v; it may be waiting in the kernel, as for a file system", patience)
+	notStopped := fmt.Errorf("it did not stop within %v; it may be waiting in the kernel, as for a file system", stopTimeout)
 	select {
 	case stopSlots <- struct{}{}:
 	case <-ctx.Done():

@@ -3,16 +3,16 @@
 #include <pthread.h>
 #include <string.h>
 
-static void forget_memories(struct stacks *stacks) {
-    if (stacks->memory_count > 0) {
+static void clear_cache(struct stacks *stacks) {
+    if (stacks->cached_count > 0) {
         memset(stacks->buckets, 0, sizeof stacks->buckets);
     }
-    stacks->memory_count = 0;
+    stacks->cached_count = 0;
     stacks->slot_count = 0;
 }
 
 void stacks_start(struct stacks *stacks) {
-    forget_memories(stacks); // Their slots are on the stack of an earlier thread.
+    clear_cache(stacks); // Their slots are on the stack of an earlier thread.
     void *low = NULL;
     size_t size = 0;
     pthread_attr_t attributes;
@@ -31,7 +31,7 @@ static inline void forget_unloaded(struct stacks *stacks) {
         stacks->unloads = latest;
         stacks->modules.count = 0;
         memset(stacks->codes, 0, sizeof stacks->codes);
-        forget_memories(stacks);
+        clear_cache(stacks);
     }
 }
 
@@ -115,9 +115,9 @@ static uint32_t unwind(struct stacks *stacks, struct stream *stream, struct regi
     return node;
 }
 
-static bool is_unchanged(const struct stacks *stacks, const struct memory *memory) {
-    const struct slot *slots = &stacks->slots[memory->first_slot];
-    for (uint32_t i = 0; i < memory->slot_count; i++) {
+static bool is_unchanged(const struct stacks *stacks, const struct cached_stack *known) {
+    const struct slot *slots = &stacks->slots[known->first_slot];
+    for (uint32_t i = 0; i < known->slot_count; i++) {
         if (word_at(slots[i].address) != slots[i].value) {
             return false;
         }
@@ -125,32 +125,32 @@ static bool is_unchanged(const struct stacks *stacks, const struct memory *memor
     return true;
 }
 
-// remember keeps the stack that was unwound last, as far as it lies above a frame.
-static void remember(struct stacks *stacks, uint32_t *bucket, struct memory memory) {
-    if (stacks->memory_count + 1 == LENGTH(stacks->memories) || stacks->slot_count + MAX_FRAMES > LENGTH(stacks->slots)) {
-        forget_memories(stacks);
+// add_to_cache keeps the stack that was unwound last, as far as it lies above a frame.
+static void add_to_cache(struct stacks *stacks, uint32_t *bucket, struct cached_stack known) {
+    if (stacks->cached_count + 1 == LENGTH(stacks->cached) || stacks->slot_count + MAX_FRAMES > LENGTH(stacks->slots)) {
+        clear_cache(stacks);
     }
-    memory.first_slot = stacks->slot_count;
+    known.first_slot = stacks->slot_count;
     for (const struct slot *slot = stacks->unwound_slots; slot < stacks->unwound_slots + stacks->depth; slot++) {
-        if (slot->value != 0 && slot->address > memory.frame) {
-            stacks->slots[memory.first_slot + memory.slot_count++] = *slot;
+        if (slot->value != 0 && slot->address > known.frame) {
+            stacks->slots[known.first_slot + known.slot_count++] = *slot;
         }
     }
-    if (memory.slot_count == 0) {
+    if (known.slot_count == 0) {
         return; // Nothing would tell this stack from another.
     }
-    stacks->slot_count += memory.slot_count;
-    memory.next = *bucket;
-    *bucket = ++stacks->memory_count;
-    stacks->memories[*bucket] = memory;
+    stacks->slot_count += known.slot_count;
+    known.next = *bucket;
+    *bucket = ++stacks->cached_count;
+    stacks->cached[*bucket] = known;
 }
 
-__attribute__((noinline)) static uint32_t learn(struct stacks *stacks, struct stream *stream, uint32_t *bucket, struct memory memory) {
+__attribute__((noinline)) static uint32_t unwind_and_cache(struct stacks *stacks, struct stream *stream, uint32_t *bucket, struct cached_stack known) {
     struct registers r = {0};
     READ_REGISTERS(r);
-    memory.node = tree_site(&stacks->tree, stream, unwind(stacks, stream, r), memory.site);
-    remember(stacks, bucket, memory);
-    return memory.node;
+    known.node = tree_site(&stacks->tree, stream, unwind(stacks, stream, r), known.site);
+    add_to_cache(stacks, bucket, known);
+    return known.node;
 }
 
 __attribute__((noinline)) uint32_t stacks_here(struct stacks *stacks, struct stream *stream, const struct site *site,
@@ -158,14 +158,14 @@ __attribute__((noinline)) uint32_t stacks_here(struct stacks *stacks, struct str
     forget_unloaded(stacks);
     uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
     uint32_t *bucket = &stacks->buckets[spread((uintptr_t)caller, frame, LENGTH(stacks->buckets))];
-    for (uint32_t number = *bucket; number != 0; number = stacks->memories[number].next) {
-        const struct memory *memory = &stacks->memories[number];
-        if (memory->frame == frame && memory->site == site && is_unchanged(stacks, memory)) {
-            return memory->node;
+    for (uint32_t number = *bucket; number != 0; number = stacks->cached[number].next) {
+        const struct cached_stack *known = &stacks->cached[number];
+        if (known->frame == frame && known->site == site && is_unchanged(stacks, known)) {
+            return known->node;
         }
     }
-    uint32_t node = learn(stacks, stream, bucket, (struct memory){.site = site, .frame = frame});
-    __asm__ volatile(""); // A tail call would take this frame off the stack that is learnt.
+    uint32_t node = unwind_and_cache(stacks, stream, bucket, (struct cached_stack){.site = site, .frame = frame});
+    __asm__ volatile(""); // A tail call would take this frame off the stack that is cached.
     return node;
 }
 

@@ -1,6 +1,6 @@
 // Stacks turns the stack of a thread into a node of its tree.
 //
-// Unwinding costs more than a short MPI call. So a stack is remembered with the slots in which its
+// Unwinding costs more than a short MPI call. So a stack is cached with the slots in which its
 // return addresses lay. A later call from the same place only checks that those slots are unchanged.
 #pragma once
 
@@ -21,8 +21,8 @@ struct slot {
     uintptr_t address, value;
 };
 
-// A memory is a stack that has been unwound before.
-struct memory {
+// A cached stack is one that has been unwound before.
+struct cached_stack {
     const struct site *site;
     uintptr_t frame;
     uint32_t node;
@@ -34,9 +34,9 @@ struct stacks {
     uintptr_t low, high; // the bounds of the thread's stack
     unsigned unloads;    // when the caches were last cleared
 
-    uint32_t memory_count, slot_count;
+    uint32_t cached_count, slot_count;
     uint32_t buckets[1 << 12];
-    struct memory memories[1 << 13];
+    struct cached_stack cached[1 << 13];
     struct slot slots[1 << 17];
     struct code codes[1 << 12];
 
