@@ -79,13 +79,13 @@ func (q *inquiry) wordDeviceLoss(f *Finding, l *loss) {
 	who, are := q.gpusOf(principals)
 	amount := q.duration(lost.Time)
 	if are == "are" {
-		amount += " in all"
+		amount = "a total of " + amount
 	}
 	idle := fmt.Sprintf("%s %s idle for %s", who, are, amount)
 	switch known.share {
 	case devices.LateLaunch:
 		f.Text = idle + ", as the host has launched nothing"
-		f.Why = q.explainLateLaunch(lost, hot)
+		f.Why = q.explainLateLaunch(lost, hot, principals)
 	case devices.SmallKernels:
 		f.Text = fmt.Sprintf("%s in %s short gaps", idle, humanize.Comma(lost.Count))
 		f.Why = q.explainSmallKernels(lost, hot)
@@ -111,15 +111,36 @@ func (q *inquiry) wordDeviceLoss(f *Finding, l *loss) {
 }
 
 // explainLateLaunch tells a gap that may come once in a run from those that come with each step.
-func (q *inquiry) explainLateLaunch(lost *devices.Loss, hot hotPath) string {
+func (q *inquiry) explainLateLaunch(lost *devices.Loss, hot hotPath, hosts []int) string {
 	why := q.hostMeanwhile(hot)
 	if !hot.isSpread && producer.DeviceCallDetail(q.Function(hot.site)) == producer.Launches {
 		why += " So the launch itself is slow, as the first of a kernel often is."
 	}
 	if lost.MostInOneGap > lost.Time/2 {
 		why += fmt.Sprintf(" A single gap has %s of that time.", roughly(float64(lost.MostInOneGap)/float64(lost.Time)))
+	} else {
+		why += spaced(q.whyNotAhead(hosts, lost.Time))
 	}
 	return strings.TrimSpace(why)
+}
+
+// whyNotAhead names the calls in which some hosts wait for their GPUs, if those recur and
+// take longer than the GPUs are idle. A host that did not wait could launch in that time.
+func (q *inquiry) whyNotAhead(hosts []int, idle int64) string {
+	bySite := map[run.Site]int64{}
+	count := 0
+	for _, host := range hosts {
+		for _, w := range q.Within(host, q.deviceSpan) {
+			if w.Pattern == run.DeviceWait {
+				bySite[w.Site] += w.Clip(q.deviceSpan).Duration()
+				count++
+			}
+		}
+	}
+	if count <= len(hosts) || total(bySite) < idle {
+		return ""
+	}
+	return fmt.Sprintf("It cannot launch ahead, as it waits %s for the GPU at other times%s.", q.amount(total(bySite), hosts), q.mainWork(bySite))
 }
 
 func (q *inquiry) explainSmallKernels(lost *devices.Loss, hot hotPath) string {

@@ -132,6 +132,16 @@ func TestOneSlowLaunchIsToldFromGapsInEachStep(t *testing.T) {
 	}
 }
 
+func TestLateLaunchNamesTheWaitThatKeepsTheHostBehind(t *testing.T) {
+	r := ofFocus(t, onOneGPU(t, inSteps(func(r *rankScript, at int64) {
+		r.kernel("add", at+10, at+20, at+1000)
+		r.kernel("gemm", at+20_000, at+20_010, at+99_900)
+		r.operator(mainThread, "aten::item", at+20_015, at+99_920)
+		r.synchronize(at+20_020, at+99_910)
+	})))
+	wantText(t, firstFinding(t, r, "gpu-late-launch").Why, "cannot launch ahead", "in cudaStreamSynchronize (from aten::item)")
+}
+
 func TestGapsAmongStreamsThatTakeTurnsAreAGain(t *testing.T) {
 	const works, length, pause, first = 300, 2, 4, 2000
 	const end = first + works*(length+pause)
