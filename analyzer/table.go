@@ -35,11 +35,11 @@ type Table struct {
 
 const maxListedColumns = 250_000
 
-// These limits keep a slip in a delta from exhausting the memory.
-const (
-	maxCells = 20_000_000
-	maxInRow = 1_000_000 // also the most columns, and the most planes, with data
-)
+// maxCells and maxInRow keep a slip in a delta from exhausting the memory.
+const maxCells = 20_000_000
+
+// maxInRow is also the most columns, and the most planes, with data. Tests lower it.
+var maxInRow = 1_000_000
 
 func tooLarge(limit int, what string) error {
 	return fmt.Errorf("the table has more than %s %s; choose a larger delta, or fewer objects", semantic.Thousands(float64(limit), 0), what)

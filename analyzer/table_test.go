@@ -252,8 +252,9 @@ func TestTinyDeltaIsRefused(t *testing.T) {
 		w.Functions[trace.Thread].Name = "Last Evt Type"
 		w.Top = []semantic.Call{{Name: "Begin Time"}}
 	})
-	tr := tracetest.Ring(1, 600_000).Open(1 << 16)
-	for want, delta := range map[string]float64{"a delta of 1e-300 is too small": 1e-300, "more than 1,000,000 cells with data in a row": 0.5} {
+	analyzer.LimitRows(t, 1000)
+	tr := tracetest.Ring(1, 600).Open(1 << 16)
+	for want, delta := range map[string]float64{"a delta of 1e-300 is too small": 1e-300, "more than 1,000 cells with data in a row": 0.5} {
 		spec := analyzer.Spec{Control: times, Statistic: "Time", Columns: analyzer.Scale{Max: float64(tr.End), Delta: delta}}
 		if _, err := analyzer.Tabulate(t.Context(), tr, spec); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
