@@ -24,7 +24,7 @@ func addHostFlags(root *cobra.Command) *hostFlags {
 	flags := root.PersistentFlags()
 	flags.StringVar(&f.Program, "remote-program", "", "for HOST:PATH, the `path` of prvlens there (remembered)")
 	flags.StringVar(&f.Setup, "remote-setup", "", "for HOST:PATH, a `command` to run there first, such as 'module load prvlens' (remembered)")
-	flags.BoolVar(&f.Install, "remote-install", false, "for HOST:PATH, copy prvlens there if no program fits")
+	flags.BoolVar(&f.Install, "remote-install", false, "for HOST:PATH, copy prvlens there unless it has this version")
 	flags.StringVar(&f.Archive, "remote-archive", "", "like --remote-install, from this `file` of the release for the host's system")
 	flags.StringVar(&f.Launch, "launch", "", "for HOST:PATH, start the engine under this `command`, such as 'srun -c 32'")
 	flags.IntVar(&f.Workers, "workers", 0, "with --launch or in a Slurm job, share the work among this `number` of tasks")

@@ -37,7 +37,7 @@ func (f *recordFlags) recordThere(cmd *cobra.Command) error {
 		return fail(err)
 	}
 	if _, err := engine.Stat(cmd.Context(), request.Path()); err == nil {
-		cmd.PrintErrln("prvlens: from here, its name is", request.Path())
+		cmd.PrintErrln("prvlens: on this machine, open it as", request.Path())
 	}
 	return withStatus(status, nil)
 }

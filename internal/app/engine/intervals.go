@@ -70,8 +70,17 @@ func (t handedText) copyTo(out io.Writer) (err error) {
 	return nil
 }
 
-// slotOfIntervals returns the place of the text of some rows. Its directory lists the blocks in their order.
-func (l *localTrace) slotOfIntervals(q numbers, positions workers.Share) pile.Slot[[]pile.Ref] {
+// removeHandedOver removes the text that nobody has taken, such as after the engine was killed.
+func (l *localTrace) removeHandedOver() {
+	for slot := range l.handedOver.Range {
+		slot.(textSlot).Remove()
+	}
+}
+
+// A textSlot is the place of the text of some rows. Its directory lists the blocks in their order.
+type textSlot = pile.Slot[[]pile.Ref]
+
+func (l *localTrace) slotOfIntervals(q numbers, positions workers.Share) textSlot {
 	return pile.SlotFor[[]pile.Ref](pile.ShelfOf(l.trace), "intervals", about[workers.Share, numbers]{positions, q})
 }
 
@@ -94,11 +103,9 @@ var keepIntervals = workers.Declare("intervals", func(l *localTrace, ctx context
 			return positions, err
 		}
 		slot := l.slotOfIntervals(q, positions)
+		l.handedOver.Store(slot, nil)
 		slot.HandOver(text, blocks)
-		if ctx.Err() != nil { // The engine has given up, or has the text from another worker.
-			slot.Remove()
-		}
-		return positions, ctx.Err()
+		return positions, nil
 	})
 })
 

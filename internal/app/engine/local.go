@@ -34,6 +34,8 @@ type localTrace struct {
 	analysis  shared.Value[*diagnosis.Analysis]
 	annotated sync.Map // the trace with derived events, as a shared value, by [diagnosis.Annotations]
 	rankings  sync.Map // see ranking
+
+	handedOver sync.Map // has the slots of a worker's exported text as its keys
 }
 
 func (l *localTrace) answer(ctx context.Context, r request) error {
@@ -52,7 +54,11 @@ func (l *localTrace) answer(ctx context.Context, r request) error {
 }
 
 func (l *localTrace) host() string { return "" }
-func (l *localTrace) close() error { return l.trace.Close() }
+
+func (l *localTrace) close() error {
+	l.removeHandedOver()
+	return l.trace.Close()
+}
 
 // openLocal reads a trace, and reports on it and then on its questions until it is closed.
 func (h *Handle) openLocal(ctx context.Context, path string) error {

@@ -163,6 +163,21 @@ func TestAnInterruptedExportLeavesNoShares(t *testing.T) {
 	}
 }
 
+func TestAWorkerRemovesTheSharesThatNobodyHasTaken(t *testing.T) {
+	path, cache := largeTrace(t)
+	s := loaded(t, path)
+	hire(t, 2)
+	must(keepIntervals(local(s), withWorkers(t.Context(), local(s).id), numbers{named(t, s, "mpi-calls"), export.CSV}))
+	shares := func() []string { return must(filepath.Glob(filepath.Join(cache, "*.kept"))) }
+	if len(shares()) != 2 {
+		t.Fatalf("the workers hand over %q", shares())
+	}
+	replaceCrew(nil)
+	if len(shares()) > 0 {
+		t.Errorf("the workers leave %q", shares())
+	}
+}
+
 // A mishap is a signal that the worker with the first share sends itself, once.
 type mishap struct {
 	Signal syscall.Signal

@@ -14,15 +14,15 @@ const InstallFolder = "~/.local/share/prvlens"
 // installedEngine is the shell's word for the program that installStep has chosen.
 const installedEngine = `"$prvlens_engine"`
 
-// installStep returns shell code that keeps the host's program if that speaks
-// our protocol, and otherwise takes one from the link. It is part of the login
+// installStep returns shell code that keeps the host's program if that has our
+// version and protocol, and otherwise takes one from the link. It is part of the login
 // that starts the engine, since each login may cost the user a one-time code,
 // and not every ssh can share a connection.
 //
 // The copy gets its name only once it is whole and has been seen to run.
 func (d Dialer) installStep() string {
-	greeting := mark + saysEngine + " " + d.Build.Protocol + " "
-	fits := `"$prvlens_engine" serve </dev/null 2>/dev/null | grep ` + Quote(greeting) + " >/dev/null"
+	greeting := mark + saysEngine + " " + d.Build.Protocol + " " + d.Build.Version
+	fits := `"$prvlens_engine" serve </dev/null 2>/dev/null | grep -Fx ` + Quote(greeting) + " >/dev/null"
 	receive := []string{
 		"mkdir -p " + quotePath(InstallFolder),
 		"echo " + mark + saysReady,

@@ -82,8 +82,19 @@ func TestInstallKeepsAProgramThatFits(t *testing.T) {
 	home := remotetest.Start(t)
 	d := installer("")
 	d.Program = ""
+	d.Build = build
 	if s := install(t, d); s.Program != "" || len(copies(home)) > 0 {
 		t.Errorf("the program is %q, and the copies are %q", s.Program, copies(home))
+	}
+}
+
+func TestInstallReplacesAnotherVersionOfTheSameProtocol(t *testing.T) {
+	home := remotetest.Start(t)
+	d := installer("")
+	d.Program = "~/older"
+	remotetest.Script(t, filepath.Join(home, "older"), "echo @prvlens engine "+d.Build.Protocol+" v0.1; cat")
+	if s := install(t, d); !strings.HasPrefix(s.Program, InstallFolder) {
+		t.Errorf("the program is %q", s.Program)
 	}
 }
 
