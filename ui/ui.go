@@ -31,18 +31,27 @@ func configFolder() string {
 	return filepath.Join(config, "prvlens")
 }
 
+// newApp connects to the display. If there is none, its error offers an alternative.
+func newApp(alternative string) (fyne.App, error) {
+	app, err := display.NewApp(appID)
+	if errors.Is(err, display.ErrNoDisplay) {
+		return nil, fmt.Errorf("%w; log in with ssh -X, or use %s", err, alternative)
+	}
+	if err != nil {
+		return nil, err
+	}
+	engine.SetAsker(login.Asker(app))
+	return app, nil
+}
+
 // Run opens the window with some traces, cfgs and sessions. It returns when the
 // user quits or ctx ends, and must be called from the main goroutine. If ctx
 // ends, the session comes back at the next start.
 func Run(ctx context.Context, files []string) error {
-	app, err := display.NewApp(appID)
-	if errors.Is(err, display.ErrNoDisplay) {
-		return fmt.Errorf("%w; log in with ssh -X, or use the commands info, table and image, which need none", err)
-	}
+	app, err := newApp("the commands info, table and image, which need none")
 	if err != nil {
 		return err
 	}
-	engine.SetAsker(login.Asker(app))
 	w := workbench.New(app, model.New(configFolder(), fyne.Do))
 	w.Start(files)
 

@@ -15,6 +15,7 @@ import (
 	"github.com/prvlens/prvlens/internal/base/ink"
 	"github.com/prvlens/prvlens/internal/base/ink/inktest"
 	"github.com/prvlens/prvlens/internal/dev/tracetest"
+	"github.com/prvlens/prvlens/parser"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/timeline"
 	"github.com/prvlens/prvlens/trace"
@@ -248,5 +249,14 @@ func TestACellThatIsCutOffDoesNotLookEmpty(t *testing.T) {
 	}
 	if !marked {
 		t.Error("no cell has an ellipsis at any width")
+	}
+}
+
+func TestANarrowHistogramSaysWhatItLeavesOut(t *testing.T) {
+	tr := must(parser.Open(t.Context(), tracetest.Path("testdata/traces/late-sender.prv"), parser.Options{}))
+	t.Cleanup(func() { _ = tr.Close() })
+	texts := pageTexts(t, chartOf(t, tr, builtin("useful-histogram", tr)), image.Pt(360, 240))
+	if got := strings.Join(texts, "|"); !strings.Contains(got, "left out: under ") || !strings.Contains(got, "% of the time") {
+		t.Errorf("the texts are %s", got)
 	}
 }

@@ -27,6 +27,10 @@ func (c *Chart) heatMap(pen ink.Pen) Layout {
 	size := c.Size()
 	left, right := area.Min.X+min(pen.LabelWidth(size.Y, c.rowLabel), area.Dx()/3), area.Max.X-pen.Px(6)
 	key := image.Rect(left, area.Max.Y-pen.LineHeight()-pen.Px(4), right, area.Max.Y)
+	note := image.Rect(area.Min.X, key.Min.Y+pen.Px(4), right, key.Max.Y)
+	if c.leftOut != "" {
+		key = key.Sub(image.Pt(0, note.Dy()))
+	}
 	l := Layout{Sight: image.Rectangle{Max: size}}
 	l.Cells = image.Rectangle{image.Pt(left, area.Min.Y+pen.AxisHeight()), image.Pt(right, key.Min.Y)}
 	if l.Cells.Empty() {
@@ -41,6 +45,9 @@ func (c *Chart) heatMap(pen ink.Pen) Layout {
 	key.Min.X = c.colors().ScaleBar(pen.In(key), c.Quantity)
 	if name := c.axisName(); key.Dx() > min(pen.Width(name), pen.Px(120))+pen.Px(16) {
 		pen.In(key).Heading("", name)
+	}
+	if c.leftOut != "" {
+		pen.In(note).Heading("", c.leftOut)
 	}
 	return l
 }
@@ -157,8 +164,6 @@ func (c *Chart) axisName() string {
 		name = c.Table.Level.String()
 	case c.Table.Partners:
 		name = "partner"
-	case c.leftOut != "":
-		name += c.leftOut
 	case c.View.Table.LogBins:
 		name += ", in logarithmic bins"
 	}

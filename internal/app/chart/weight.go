@@ -40,7 +40,7 @@ func (c *Chart) trimNoise() {
 	}
 	table.Planes = []analyzer.Plane{{Cells: cells}}
 	c.Table = &table
-	c.leftOut = fmt.Sprintf(" from %s, which leaves out %.1f%% of the time", c.describe(table.Columns[0].Low), 100*trimmed/total)
+	c.leftOut = fmt.Sprintf("left out: under %s, %.1f%% of the time", c.describe(table.Columns[0].Low), 100*trimmed/total)
 }
 
 // OwnRanking ranks the values of the columns by their totals, for a chart that stands alone.

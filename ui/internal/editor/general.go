@@ -27,12 +27,7 @@ func (e Editor) general() []kit.Field {
 		kit.Button("Rows", rows, e.PickRows),
 		e.timeField("From", span.From, func(time int64) trace.Span { return trace.Span{From: time, To: span.To} }),
 		e.timeField("To", span.To, func(time int64) trace.Span { return trace.Span{From: span.From, To: time} }),
-		kit.OneOf("Linked", upTo(t.FreeGroup()), groupName, v.Group, func(group int) {
-			e.edit(func(v *model.View) {
-				v.Group = group
-				v.OnRegion = false
-			})
-		}),
+		kit.OneOf("Linked", upTo(t.FreeGroup()), groupName, v.Group, func(group int) { t.SetGroup(v.ID, group) }),
 		kit.OneOf("Time values", units, trace.Unit.String, v.Window.TimeUnit(), func(unit trace.Unit) {
 			e.edit(func(v *model.View) { v.Window.Unit = unit })
 		}),

@@ -57,6 +57,6 @@ func AskWithWords(c fyne.Canvas, title, hint, verb string, words []*Item, accept
 		s.SetItems(matching(words, word), 0)
 	}
 	content := container.NewBorder(nil, &widget.Label{Text: hint, Wrapping: fyne.TextWrapWord}, nil, nil, s.Container)
-	d = NewDialog(c, title, content, pickerSize, Answer{"Cancel", func() { d.Close() }}, Answer{verb, confirm})
+	d = NewDialog(c, title, content, pickerSize, Cancel, Answer{verb, confirm})
 	c.Focus(s.Entry)
 }

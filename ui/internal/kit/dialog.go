@@ -18,8 +18,17 @@ type Dialog struct {
 // An Answer is a button of a dialog. The last is the main one.
 type Answer struct {
 	Text string
-	Do   func()
+	Do   func() // nil only closes the dialog
 }
+
+// Cancel is the answer that closes a dialog.
+var Cancel = Answer{Text: "Cancel"}
+
+// NewButton returns a button with more room around its text than the dense theme gives.
+func NewButton(text string, do func()) *widget.Button { return widget.NewButton(Padded(text), do) }
+
+// Padded returns the text of such a button.
+func Padded(text string) string { return "  " + text + "  " }
 
 // NewDialog shows some content under a title. A height of 0 fits the dialog to the content.
 func NewDialog(c fyne.Canvas, title string, content fyne.CanvasObject, size fyne.Size, answers ...Answer) *Dialog {
@@ -27,7 +36,10 @@ func NewDialog(c fyne.Canvas, title string, content fyne.CanvasObject, size fyne
 	d.problem.Hide()
 	buttons := container.NewHBox(layout.NewSpacer())
 	for i, a := range answers {
-		b := widget.NewButton("  "+a.Text+"  ", a.Do)
+		b := NewButton(a.Text, a.Do)
+		if a.Do == nil {
+			b.OnTapped = d.Close
+		}
 		if i == len(answers)-1 {
 			b.Importance = widget.HighImportance
 		}
@@ -106,10 +118,25 @@ func Ask(c fyne.Canvas, title, hint, text, verb string, accept func(string) erro
 	if hint != "" {
 		content.Add(&widget.Label{Text: hint, Wrapping: fyne.TextWrapWord})
 	}
-	cancel := func() { d.Close() }
-	d = NewDialog(c, title, content, fyne.NewSize(560, 0), Answer{"Cancel", cancel}, Answer{verb, confirm})
+	d = NewDialog(c, title, content, fyne.NewSize(560, 0), Cancel, Answer{verb, confirm})
 	c.Focus(entry)
 	entry.TypedShortcut(&fyne.ShortcutSelectAll{})
+}
+
+// A Row is an entry of a dialog, with its label.
+type Row struct {
+	Label string
+	Entry *Entry
+}
+
+// EntryRows lays out the entries of a dialog. Enter in any of them calls confirm.
+func EntryRows(c fyne.Canvas, confirm func(), rows ...Row) *fyne.Container {
+	form := container.New(layout.NewFormLayout())
+	for _, row := range rows {
+		row.Entry.OnKey = DialogKeys(c, confirm)
+		form.Objects = append(form.Objects, widget.NewLabel(row.Label), row.Entry)
+	}
+	return form
 }
 
 // DialogKeys returns the handler of Escape and Enter for an entry of a dialog.

@@ -56,7 +56,7 @@ func (t *Tabs) Set(names []string, chosen int) {
 // Area returns the pixels of a tab.
 func (t *Tabs) Area(tab int) image.Rectangle { return t.areas[tab] }
 
-// SetNote sets the remark at the right end, which shows if there is room.
+// SetNote sets the remark at the right end. The tabs make room for it.
 func (t *Tabs) SetNote(note string) {
 	if note != t.note {
 		t.note = note
@@ -106,10 +106,14 @@ func (t *Tabs) paint(pen ink.Pen) {
 	area := pen.Area
 	pen.Fill(area, ink.Mix(pen.Theme.Page, pen.Theme.Text, 0.04))
 	pen.Fill(image.Rect(0, area.Max.Y-pen.Px(1), area.Max.X, area.Max.Y), pen.Theme.Rule)
+	noteLeft := area.Max.X
+	if t.note != "" {
+		noteLeft = pen.TextBefore(area.Max.X-pen.Px(10), pen.Middle(), pen.Theme.Faint, pen.FitStart(t.note, area.Dx()/2))
+	}
 	x := 0
 	hidden := 0
 	t.areas = nil
-	for i, width := range t.widths(pen, area.Dx()) {
+	for i, width := range t.widths(pen, noteLeft) {
 		t.areas = append(t.areas, image.Rect(x, 0, x+width, area.Max.Y))
 		if width == 0 {
 			hidden++
@@ -128,7 +132,5 @@ func (t *Tabs) paint(pen ink.Pen) {
 	if hidden > 0 {
 		t.more = image.Rect(x, 0, x+pen.Px(moreWidth), area.Max.Y)
 		pen.Text(x+pen.Px(6), pen.Middle(), pen.Theme.Accent, fmt.Sprint(hidden, " more"))
-	} else if right := area.Max.X - pen.Px(10); x+pen.Width(t.note) < right {
-		pen.TextBefore(right, pen.Middle(), pen.Theme.Faint, t.note)
 	}
 }

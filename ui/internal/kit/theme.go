@@ -18,6 +18,15 @@ type Theme struct {
 	Dark bool
 }
 
+// ChooseTheme returns the theme that a preference names: "dark", "light", or else the desktop's.
+func ChooseTheme(app fyne.App, preference string) Theme {
+	isDesktopDark := app.Settings().ThemeVariant() == theme.VariantDark
+	if preference == "dark" || preference != "light" && isDesktopDark {
+		return Theme{Ink: ink.Dark, Dark: true}
+	}
+	return Theme{Ink: ink.Light}
+}
+
 // Colors returns the colours of the current theme.
 func Colors() *ink.Theme {
 	if t, ok := fyne.CurrentApp().Settings().Theme().(*Theme); ok {

@@ -58,9 +58,9 @@ func Asker(app fyne.App) remote.Asker {
 func show(app fyne.App, q remote.Question, send func(reply)) fyne.Window {
 	window := app.NewWindow("Log in to " + q.Host)
 	cancel := func() { send(reply{}) }
-	buttons := container.NewHBox(layout.NewSpacer(), widget.NewButton("  Cancel  ", cancel))
+	buttons := container.NewHBox(layout.NewSpacer(), kit.NewButton("Cancel", cancel))
 	addMainButton := func(text string, do func()) {
-		buttons.Add(&widget.Button{Text: "  " + text + "  ", OnTapped: do, Importance: widget.HighImportance})
+		buttons.Add(&widget.Button{Text: kit.Padded(text), OnTapped: do, Importance: widget.HighImportance})
 	}
 	controls := container.NewVBox()
 	var entry *kit.Entry

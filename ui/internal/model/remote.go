@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
 	"reflect"
 
 	"github.com/prvlens/prvlens/internal/app/engine"
@@ -109,9 +108,6 @@ func (m *Model) SetSourceFolder(t *Trace, folder string) {
 			p.SourceFolder = folder
 			return
 		}
-		sources := map[string]string{}
-		maps.Copy(sources, p.HostSources)
-		sources[t.host] = folder
-		p.HostSources = sources
+		p.HostSources = With(p.HostSources, t.host, folder)
 	})
 }

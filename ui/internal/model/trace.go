@@ -1,19 +1,13 @@
 package model
 
 import (
-	"cmp"
-	"context"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/prvlens/prvlens/cfg"
 	"github.com/prvlens/prvlens/internal/app/engine"
 	"github.com/prvlens/prvlens/internal/app/figure"
-	"github.com/prvlens/prvlens/internal/app/formula"
 	"github.com/prvlens/prvlens/internal/app/remote"
-	"github.com/prvlens/prvlens/internal/app/view"
-	"github.com/prvlens/prvlens/internal/base/panics"
 	"github.com/prvlens/prvlens/internal/base/tracefile"
 	"github.com/prvlens/prvlens/timeline"
 	"github.com/prvlens/prvlens/trace"
@@ -112,6 +106,14 @@ func (t *Trace) Info() *trace.Info { return t.snapshot.Info }
 // Clock writes times as the user prefers them.
 func (t *Trace) Clock() timeline.Clock {
 	return timeline.Clock{Unit: t.Info().Unit, Shown: t.model.Prefs.Unit}
+}
+
+// SpanName writes a range of time.
+func (t *Trace) SpanName(s trace.Span) string {
+	if s == t.Whole() {
+		return "whole trace"
+	}
+	return t.Clock().Span(s.From, s.To)
 }
 
 // setStatus takes in the progress of the loading.
@@ -218,194 +220,4 @@ func (t *Trace) whenComplete(job func()) {
 	if t.snapshot != nil && t.snapshot.Complete {
 		runAll(&t.onComplete)
 	}
-}
-
-// wantDefaults makes the trace open with the views that suit it.
-func (t *Trace) wantDefaults() { t.addedDefaults = map[string]bool{} }
-
-// addDefaults makes the default views match what has loaded so far. A runtime's
-// first event may come late in a trace.
-func (t *Trace) addDefaults() {
-	if t.addedDefaults == nil {
-		return
-	}
-	defaults := view.Defaults(t.Info())
-	isOutdated := func(v View) bool {
-		isItsOffer := func(o view.Offer) bool { return o.Name == v.defaultName }
-		return v.defaultName != "" && !slices.ContainsFunc(defaults, isItsOffer)
-	}
-	for _, v := range t.Views {
-		if isOutdated(v) { // It may suit the trace again when more has loaded.
-			delete(t.addedDefaults, v.defaultName)
-		}
-	}
-	t.Views = slices.DeleteFunc(slices.Clone(t.Views), isOutdated)
-	for _, o := range defaults {
-		if t.addedDefaults[o.Name] {
-			t.renewDefault(o)
-			continue
-		}
-		v, _, err := o.View(t.Info())
-		if err != nil {
-			continue
-		}
-		t.addedDefaults[o.Name] = true
-		t.Views = append(t.Views, t.adopt(View{View: v, defaultName: o.Name}))
-	}
-	if !t.CanUndo() { // a timeline that comes late joins the other timelines
-		t.Views = timelinesFirst(t.Views)
-	}
-	if !t.CanUndo() && t.Info().TypesByThread != nil {
-		t.arrangeDefaults(defaults)
-	}
-	t.mendSelection()
-	t.showTables()
-}
-
-// arrangeDefaults puts the default views of a profiler's trace in their order, since its streams load
-// after its hosts. They get more of the height, unless the user has divided that.
-func (t *Trace) arrangeDefaults(defaults []view.Offer) {
-	position := func(v View) int {
-		return slices.IndexFunc(defaults, func(o view.Offer) bool { return o.Name == v.defaultName })
-	}
-	slices.SortStableFunc(t.Views, func(a, b View) int { return cmp.Compare(position(a), position(b)) })
-	if t.Layout == defaultTraceLayout {
-		t.Layout.Timelines = deviceTimelinesShare
-	}
-}
-
-// renewDefault gives a default view of a run on GPUs the event types that have loaded since it was made.
-func (t *Trace) renewDefault(o view.Offer) {
-	i := slices.IndexFunc(t.Views, func(v View) bool { return v.defaultName == o.Name })
-	if i < 0 || t.Info().TypesByThread == nil {
-		return
-	}
-	fresh, _, err := o.View(t.Info())
-	if err != nil {
-		return
-	}
-	v := &t.Views[i]
-	if v.followsPick || v.ShowsAllRows(t.Info()) || v.Window.Level != fresh.Window.Level {
-		v.SetRows(fresh.Rows)
-	}
-	v.Window = fresh.Window
-	v.RowSet = fresh.RowSet
-	v.Table.Data = fresh.Table.Data
-	t.limitRows(v)
-}
-
-// showTables puts the first table beside the last, unless the user has begun to work.
-func (t *Trace) showTables() {
-	tables := t.DockedTables()
-	hasBegun := t.Pick.View != 0 || t.CanUndo() || t.Panel != ""
-	if len(tables) == 0 || hasBegun {
-		return
-	}
-	t.Tab = tables[0].ID
-	t.Aside = 0
-	if len(tables) > 1 {
-		t.Aside = tables[len(tables)-1].ID
-	}
-}
-
-// AddOffer adds a ready-made view.
-func (t *Trace) AddOffer(o view.Offer) { t.WithOffer(o, func(v view.View) { t.Add(v) }) }
-
-// WithOffer makes a ready-made view and passes it to use, or reports why it cannot.
-func (t *Trace) WithOffer(o view.Offer, use func(view.View)) {
-	v, warnings, err := o.View(t.Info())
-	if err != nil {
-		t.model.Report(err)
-		return
-	}
-	use(v)
-	t.model.warn(warnings)
-}
-
-// FromFormula returns the timeline of a formula, which may name the open timelines.
-func (t *Trace) FromFormula(text string) (view.View, error) {
-	var others []view.View
-	for _, v := range t.Views {
-		others = append(others, v.View)
-	}
-	return view.FromFormula(text, t.Info(), others)
-}
-
-// AddEventType adds the timeline of the values of one type.
-func (t *Trace) AddEventType(eventType uint32) {
-	v, err := view.FromFormula(formula.Name(eventType, t.Info()), t.Info(), nil)
-	if err != nil {
-		t.model.Report(err)
-		return
-	}
-	v.Name = cmp.Or(t.Info().Labels.Types[eventType].Label, v.Name)
-	t.Add(v)
-}
-
-// LoadCfg adds the views of a cfg.
-func (t *Trace) LoadCfg(path string) {
-	if remote.Host(path) == "" {
-		t.addCfg(cfg.Load(path))
-		return
-	}
-	t.whenReady(func() { // a trace with a snapshot has a link to its host
-		go func() {
-			var file *cfg.File
-			err := panics.Call(func() (err error) {
-				file, err = engine.LoadCfg(context.Background(), path)
-				return err
-			})
-			t.model.post(func() { t.addCfg(file, err) })
-		}()
-	})
-}
-
-func (t *Trace) addCfg(file *cfg.File, err error) {
-	if err != nil {
-		t.model.Report(err)
-		return
-	}
-	t.whenReady(func() {
-		views, _, err := view.FromCfg(file, t.Info())
-		if err != nil {
-			t.model.Report(err)
-			return
-		}
-		t.Add(t.regroup(views)...)
-		// Only the whole trace tells which events it lacks.
-		t.whenComplete(func() {
-			_, warnings, _ := view.FromCfg(file, t.Info()) // the cfg has applied once already
-			t.model.warn(warnings)
-		})
-	})
-}
-
-// SaveCfg saves some views.
-func (t *Trace) SaveCfg(path, description string, ids []int) error {
-	var views []view.View
-	for _, v := range t.Views {
-		if slices.Contains(ids, v.ID) {
-			views = append(views, v.View)
-		}
-	}
-	file := view.ToCfg(views, t.Info())
-	file.Description = description
-	return file.Save(path)
-}
-
-// ApplyTo adds a view to another trace.
-func (t *Trace) ApplyTo(other *Trace, id int) {
-	v := t.View(id).View
-	v.Group = 0
-	info := t.Info()
-	other.whenReady(func() {
-		ported, warnings, err := v.Port(info, other.Info())
-		if err != nil {
-			t.model.Report(err)
-			return
-		}
-		t.model.Current = other
-		other.Add(other.regroup([]view.View{ported})...)
-		t.model.warn(warnings)
-	})
 }

@@ -191,6 +191,15 @@ func (t *Trace) FreeGroup() int {
 	return group + 1
 }
 
+// SetGroup links a view to those of a group, or for 0 to none. A table then follows nothing else.
+func (t *Trace) SetGroup(id, group int) {
+	t.Edit(id, func(v *View) {
+		v.Group = group
+		v.OnRegion = false
+		v.OnFocus = false
+	})
+}
+
 // regroup links the views of a cfg: those of the whole trace to the main group,
 // and the others to those that have the same range.
 func (t *Trace) regroup(views []view.View) []view.View {
@@ -246,6 +255,11 @@ func (t *Trace) ShowSelection(table int, v view.View) {
 		t.join(reused)
 		t.timeline = reused.ID
 	})
+}
+
+// ShowsSelection reports whether a timeline shows the selected cells of a table.
+func (t *Trace) ShowsSelection(table int) bool {
+	return slices.ContainsFunc(t.Views, func(v View) bool { return v.selectionOf == table })
 }
 
 // Delete removes a view.

@@ -26,7 +26,7 @@ type Diagnosis struct {
 // NewDiagnosis returns the tab of a trace.
 func (e *Env) NewDiagnosis(t *model.Trace) *Diagnosis {
 	d := &Diagnosis{Findings: e.NewProse(), figures: newFigures()}
-	d.init(e, t, container.NewBorder(nil, nil, nil, d.figures.Surface, d.Findings.Surface), (*engine.Snapshot).Diagnose, d.Sync)
+	d.init(e, t, container.NewBorder(nil, nil, nil, d.figures.Surface, d.Findings.Surface), newSpanFuture((*engine.Snapshot).Diagnose, d.Sync))
 	return d
 }
 

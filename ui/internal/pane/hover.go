@@ -138,6 +138,8 @@ func (p *Timeline) explain(at image.Point) string {
 	switch {
 	case p.isOnEdge(at):
 		return "Drag to change the timeline's height. X gives it all the room."
+	case at.In(p.Header) && at.X >= p.legend.Max.X: // The header may have room for only its start.
+		return p.caption()
 	case at.In(p.Header) && !at.In(p.legend) && p.isMovable():
 		return "Drag the name to move the timeline up or down."
 	case at.In(p.Ruler):

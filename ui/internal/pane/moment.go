@@ -25,9 +25,10 @@ type Moment struct {
 // NewMoment returns the tab of a trace.
 func (e *Env) NewMoment(t *model.Trace) *Moment {
 	m := &Moment{Prose: e.NewProse()}
-	m.init(e, t, m.Prose.Surface, func(s *engine.Snapshot, ctx context.Context, at trace.Span) (*diagnosis.Moment, error) {
+	ask := func(s *engine.Snapshot, ctx context.Context, at trace.Span) (*diagnosis.Moment, error) {
 		return s.Moment(ctx, at.From)
-	}, m.Sync)
+	}
+	m.init(e, t, m.Prose.Surface, newSpanFuture(ask, m.Sync))
 	return m
 }
 

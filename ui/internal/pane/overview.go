@@ -149,7 +149,7 @@ func (o *Overview) paint(pen ink.Pen) {
 	v.Style.Messages = false
 	v.Style.Flags = false
 	o.frames.show(o.trace.Snapshot(), &v, o.Plot.Size())
-	pen.TextBefore(left-pen.Px(8), pen.Middle(), pen.Theme.Faint, pen.Fit("Whole run", left-pen.Px(10)))
+	pen.TextBefore(left-pen.Px(8), pen.Middle(), pen.Theme.Faint, pen.Fit("Overview", left-pen.Px(10)))
 	paintPlot(pen.In(o.Plot), o.frames, o.axis())
 	o.mark()
 }

@@ -88,6 +88,7 @@ type Env struct {
 	PictureChanged func()
 
 	timelines []*Timeline
+	profiles  map[*model.Trace]*profileFuture
 	cursor    cursor
 	dragged   interface{ abandon() }
 }

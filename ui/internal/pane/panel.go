@@ -3,6 +3,8 @@ package pane
 import (
 	"context"
 	"image"
+	"slices"
+	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
@@ -25,7 +27,7 @@ type panel[A any] struct {
 	whole   *fyne.Container
 	caption *kit.Surface
 	note    string // the text of the caption
-	future  kit.Future[spanQuestion, *A]
+	future  *kit.Future[spanQuestion, *A]
 
 	// While the timelines show the range zoomedTo, to which the panel itself has
 	// zoomed them, it stays over the range zoomedFrom.
@@ -37,8 +39,15 @@ type spanQuestion struct {
 	Span     trace.Span
 }
 
-// init sets up a panel that shows body. ask computes an answer, and done is called with each new one.
-func (p *panel[A]) init(e *Env, t *model.Trace, body fyne.CanvasObject, ask func(*engine.Snapshot, context.Context, trace.Span) (*A, error), done func()) {
+// newSpanFuture returns a future whose answers ask computes. It calls done with each new one.
+func newSpanFuture[A any](ask func(*engine.Snapshot, context.Context, trace.Span) (*A, error), done func()) *kit.Future[spanQuestion, *A] {
+	compute := func(ctx context.Context, q spanQuestion) (*A, error) { return ask(q.Snapshot, ctx, q.Span) }
+	return &kit.Future[spanQuestion, *A]{Compute: compute, Done: done, Rest: debounce}
+}
+
+// init sets up a panel that shows the answers of a future in body.
+func (p *panel[A]) init(e *Env, t *model.Trace, body fyne.CanvasObject, future *kit.Future[spanQuestion, *A]) {
+	p.future = future
 	p.env = e
 	p.trace = t
 	p.Bar = kit.NewBar(e.Model.Refuse)
@@ -47,9 +56,6 @@ func (p *panel[A]) init(e *Env, t *model.Trace, body fyne.CanvasObject, ask func
 		pen.TextBefore(right, pen.Middle(), pen.Theme.Faint, pen.FitStart(p.note, right-pen.Px(int(p.Bar.End())+8)))
 	})
 	p.whole = container.NewBorder(container.NewStack(p.caption, p.Bar.Container), nil, nil, nil, body)
-	p.future.Rest = debounce
-	p.future.Done = done
-	p.future.Compute = func(ctx context.Context, q spanQuestion) (*A, error) { return ask(q.Snapshot, ctx, q.Span) }
 }
 
 // Object implements [Pane].
@@ -104,10 +110,12 @@ func (p *panel[A]) ask(s trace.Span) (_ *A, missing string) {
 }
 
 // setCaption sets the caption, and says there if the answer is out of date.
-func (p *panel[A]) setCaption(note string) {
+func (p *panel[A]) setCaption(parts ...string) {
 	if p.future.Slow() {
-		note = "updating… · " + note
+		parts = append([]string{"updating…"}, parts...)
 	}
+	parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" })
+	note := strings.Join(parts, " · ")
 	if note != p.note {
 		p.note = note
 		p.caption.Refresh()
@@ -117,13 +125,10 @@ func (p *panel[A]) setCaption(note string) {
 // covered names the time of the last answer.
 func (p *panel[A]) covered() string {
 	s := p.future.Question.Span
-	switch {
-	case model.IsEmpty(s):
+	if model.IsEmpty(s) {
 		return ""
-	case s == p.trace.Whole():
-		return "whole trace"
 	}
-	return p.trace.Clock().Span(s.From, s.To)
+	return p.trace.SpanName(s)
 }
 
 // scopeField returns the field that chooses the time which a panel covers.

@@ -66,7 +66,7 @@ func (e *Env) NewRegions(t *model.Trace) *Regions {
 	r.split = container.NewHSplit(r.table, r.Scatter.Surface)
 	r.split.Offset = 0.7
 	r.body = container.NewStack(r.table)
-	r.init(e, t, r.body, askRegions, r.Sync)
+	r.init(e, t, r.body, newSpanFuture(askRegions, r.Sync))
 	return r
 }
 
@@ -87,7 +87,7 @@ func (r *Regions) Sync() {
 		r.scopeField(findingsScope),
 		kit.Button("", "Show all in a timeline", func() { r.choose(-1) }).If(answer != nil && t.CanWait()),
 	})
-	r.setCaption("by the waiting that each causes · " + r.covered())
+	r.setCaption("by the waiting that each causes", r.covered())
 	if answer != nil {
 		missing = "No thread computes here."
 	}

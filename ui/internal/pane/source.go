@@ -53,7 +53,7 @@ type shownSource struct {
 func (e *Env) NewSource(t *model.Trace, chooseFolder func()) *Source {
 	s := &Source{chooseFolder: chooseFolder}
 	s.List = kit.NewList(s.paintLine)
-	s.init(e, t, s.List.Surface, (*engine.Snapshot).Profile, s.Sync)
+	s.init(e, t, s.List.Surface, e.profileFuture(t))
 	s.file.Compute = func(ctx context.Context, q sourceQuestion) (*engine.Source, error) {
 		return engine.ReadSource(ctx, q.Folder, q.Host, q.Line)
 	}
@@ -96,7 +96,7 @@ func (s *Source) Sync() {
 	fields := []kit.Field{s.scopeField(profileScope)}
 	p, missing := s.askOver(t.PanelSettings.Profile)
 	now := shownSource{profile: p, line: t.PanelSettings.Line}
-	caption := s.covered()
+	var remark string
 	switch {
 	case p == nil:
 	case len(p.Lines) == 0:
@@ -105,12 +105,10 @@ func (s *Source) Sync() {
 		names := files(p)
 		now.line.File = cmp.Or(now.line.File, names[0])
 		fields = append(fields, s.fileField(names, now.line.File))
-		text, remark := s.read(fileOf(p, now.line))
-		now.text = text
-		caption = remark + " · " + caption
+		now.text, remark = s.read(fileOf(p, now.line))
 	}
 	s.Bar.Set(append(fields, kit.Button("", "Source folder…", s.chooseFolder)))
-	s.setCaption(caption)
+	s.setCaption(remark, s.covered())
 	if now != s.shown || missing != s.List.Empty {
 		s.List.Empty = missing
 		s.show(now)

@@ -149,7 +149,7 @@ func (p *Timeline) whyBlank() string {
 	f := p.frames
 	hasNoLines := !v.Style.Messages || f.Marks != nil && len(f.Marks.Lines) == 0
 	if f.hidesAll() && hasNoLines {
-		return "The values are too sparse to show in this draw mode. Zoom in, or choose Timeline > Drawmode > maximum."
+		return "The values are too sparse to show in this draw mode. Zoom in, or choose Timeline > Draw Mode > maximum."
 	}
 	hasNoValues := f.ready() && f.Legend != nil && len(f.Legend.Values) == 0
 	if !hasNoValues || !p.trace.Snapshot().Complete {
@@ -206,6 +206,16 @@ func (p *Timeline) paintHeader(pen ink.Pen) {
 		nameColor = pen.Theme.Accent
 		pen.Fill(image.Rect(0, pen.Px(4), pen.Px(2), p.Plot.Max.Y), nameColor)
 	}
+	header := pen.In(p.Header)
+	left := header.Text(pen.Px(8), header.Middle(), nameColor, pen.Fit(v.Name, p.Header.Dx()/3)) + pen.Px(18)
+	right := header.TextBefore(p.Header.Max.X, header.Middle(), pen.Theme.Faint, pen.FitStart(p.caption(), p.Header.Dx()*2/5)) - pen.Px(12)
+	p.legend = image.Rectangle{Min: image.Pt(max(left, p.Plot.Min.X), 0), Max: image.Pt(right, p.Header.Max.Y)}
+	p.Swatches = p.frames.Key(pen.In(p.legend))
+}
+
+// caption says how the plot is drawn, and what it leaves out.
+func (p *Timeline) caption() string {
+	v := p.view()
 	caption := p.frames.Caption()
 	if all := p.trace.NumAllRows(v); v.RowSet != view.EveryRow && p.numRows() < all {
 		caption = fmt.Sprintf("%d of %d rows · %s", p.numRows(), all, caption)
@@ -218,11 +228,7 @@ func (p *Timeline) paintHeader(pen ink.Pen) {
 	} else if p.frames.isCancelled() {
 		caption = "unfinished · " + caption
 	}
-	header := pen.In(p.Header)
-	left := header.Text(pen.Px(8), header.Middle(), nameColor, pen.Fit(v.Name, p.Header.Dx()/3)) + pen.Px(18)
-	right := header.TextBefore(p.Header.Max.X, header.Middle(), pen.Theme.Faint, pen.FitStart(caption, p.Header.Dx()*2/5)) - pen.Px(12)
-	p.legend = image.Rectangle{Min: image.Pt(max(left, p.Plot.Min.X), 0), Max: image.Pt(right, p.Header.Max.Y)}
-	p.Swatches = p.frames.Key(pen.In(p.legend))
+	return caption
 }
 
 // hasRows reports whether each object has a lane of its own.
@@ -242,71 +248,4 @@ func (p *Timeline) position(y int) int {
 func (p *Timeline) lanes(first, end int) image.Rectangle {
 	y := func(position int) int { return p.Plot.Min.Y + position*p.Plot.Dy()/p.numRows() }
 	return image.Rect(p.Plot.Min.X, y(first), p.Plot.Max.X, max(y(first)+1, y(end)))
-}
-
-// mark lays over the painting the measured interval, the picked burst, the drag and the cursor.
-func (p *Timeline) mark() {
-	if p.view() == nil || p.Plot.Empty() {
-		return
-	}
-	boxes := slices.Concat(p.markerBoxes(), p.regionBoxes(), p.linkBoxes(), p.pickBoxes())
-	switch cursor := p.env.cursor; {
-	case p.gesture != nil:
-		boxes = append(boxes, band(p.gesture.area, p.Px(1))...)
-	case cursor.trace == p.trace:
-		line := p.axis().area(trace.Span{From: cursor.time, To: cursor.time})
-		boxes = append(boxes, kit.Box{Area: line, Fill: kit.Veil(kit.Colors().Text, 0.55)})
-	}
-	p.SetBoxes(boxes)
-}
-
-// regionBoxes returns the boxes that mark the measured interval.
-func (p *Timeline) regionBoxes() []kit.Box {
-	if model.IsEmpty(p.trace.Region) {
-		return nil
-	}
-	area := p.axis().area(p.trace.Region)
-	area.Min.Y = p.Ruler.Min.Y
-	c := kit.Colors().Warning
-	return append(outline(area, p.Px(1), c), kit.Box{Area: area, Fill: kit.Veil(c, 0.12)})
-}
-
-// linkBoxes returns the line that joins the picked slice to its launch, or to its work.
-// It runs along the row of the earlier end, and then across to the other.
-func (p *Timeline) linkBoxes() []kit.Box {
-	pick := p.trace.Pick
-	v := p.view()
-	if pick.View != p.id || !pick.Link.IsThread || v.Window.Level != trace.Thread || !p.hasRows() {
-		return nil
-	}
-	earlier, later := model.End{Row: pick.Row, Time: pick.Burst.From}, pick.Link
-	if later.Time < earlier.Time {
-		earlier, later = later, earlier
-	}
-	from, to := v.Position(earlier.Row), v.Position(later.Row)
-	if from < 0 || to < 0 || from == to {
-		return nil
-	}
-	middle := func(position int) int {
-		lane := p.lanes(position, position+1)
-		return (lane.Min.Y + lane.Max.Y) / 2
-	}
-	along := p.axis().area(trace.Span{From: earlier.Time, To: later.Time})
-	along.Min.Y = middle(from)
-	along.Max.Y = middle(from) + p.Px(1)
-	across := p.axis().area(trace.Span{From: later.Time, To: later.Time})
-	across.Min.Y = min(middle(from), middle(to))
-	across.Max.Y = max(middle(from), middle(to))
-	return []kit.Box{{Area: along, Fill: kit.Veil(kit.Colors().Text, 1)}, {Area: across, Fill: kit.Veil(kit.Colors().Text, 1)}}
-}
-
-// pickBoxes returns the boxes that mark the picked burst. Two colours make the mark show on any burst.
-func (p *Timeline) pickBoxes() []kit.Box {
-	pick := p.trace.Pick
-	position := p.view().Position(pick.Row)
-	if pick.View != p.id || position < 0 || model.IsEmpty(pick.Burst) || !p.hasRows() {
-		return nil
-	}
-	area := p.axis().area(pick.Burst).Intersect(p.lanes(position, position+1))
-	return append(outline(area, p.Px(3), kit.Colors().Page), outline(area, p.Px(2), kit.Colors().Text)...)
 }

@@ -33,7 +33,7 @@ func (l *loader) start(h *Host, w *window, sets ...[]string) {
 	l.Compute = func(ctx context.Context, q request) (all [][]*study.Run, _ error) {
 		for _, paths := range q.Sets {
 			runs, err := study.Load(ctx, paths, q.Choice, func(done, total int, path string) {
-				fyne.Do(func() { w.say(fmt.Sprintf("Reading %d of %d: %s", done+1, total, filepath.Base(path))) })
+				fyne.Do(func() { w.say(readingRemark(done, total, path)) })
 			})
 			if err != nil {
 				return nil, err
@@ -53,12 +53,19 @@ func (l *loader) start(h *Host, w *window, sets ...[]string) {
 	}
 }
 
+func readingRemark(done, total int, path string) string {
+	if total == 1 {
+		return "Analysing " + filepath.Base(path) + "…"
+	}
+	return fmt.Sprintf("Analysing run %d of %d: %s", done+1, total, filepath.Base(path))
+}
+
 // runs returns the sets, or nil and a remark that says why there are none.
 func (l *loader) runs() (_ [][]*study.Run, remark string) {
 	l.Ask(l.request)
 	switch {
 	case l.Busy():
-		return nil, "Reading the runs…"
+		return nil, "Analysing the runs…"
 	case l.Err != nil:
 		return nil, l.Err.Error()
 	}

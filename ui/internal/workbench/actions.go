@@ -10,22 +10,11 @@ import (
 	"github.com/prvlens/prvlens/ui/internal/pane"
 )
 
-// An action is something that the user can do, or a menu of such. In a menu,
-// nil is a separator.
-type action struct {
-	name  string
-	keys  string      // such as "Ctrl+U Ctrl+Z"
-	needs func() bool // reports whether the action is possible; nil means always
-	run   func()
-	on    func() bool // reports whether a switch is on; nil for other actions
-	items []*action
-}
-
 // namedActions holds the actions that buttons and context menus offer too. Each is made with its menu.
 type namedActions struct {
 	// These are in the File menu.
-	open, openRemote, openDemo, restoreLast, loadCfg, saveCfg, exportPicture *action
-	exportCSV, information, unload, reopen, reconnect, quit, record          *action
+	open, openRemote, restoreLast, record, attach, loadCfg, saveCfg      *action
+	exportFigure, exportCSV, information, close, reopen, reconnect, quit *action
 
 	// These are in the Edit menu.
 	undo, redo, copy, paste, find, copyWhatWhere, saveWhatWhere *action
@@ -40,90 +29,63 @@ type namedActions struct {
 
 	// These are in the Go menu.
 	fitTime, zoomIntoNew, measure, play, stepBack, stepForward, toStart *action
-	toEnd, speed, addMarker                                             *action
+	toEnd, speed, addMarker, followLink                                 *action
 
 	// These are in the Diagnose menu.
 	sourceFolder *action
 
-	// This is in no menu of the bar.
-	followLink *action
+	// This is in the Help menu.
+	openDemo *action
 }
-
-func do(name, keys string, needs func() bool, run func()) *action {
-	return &action{name: name, keys: keys, needs: needs, run: run}
-}
-
-func menu(name string, items ...*action) *action { return &action{name: name, items: items} }
-
-func (a *action) shows(on func() bool) *action {
-	a.on = on
-	return a
-}
-
-func (a *action) isPossible() bool { return a.needs == nil || a.needs() }
-func (a *action) isOn() bool       { return a.on != nil && a.isPossible() && a.on() }
-
-// These methods are the conditions that actions need.
-func (w *Workbench) anyTrace() bool    { return w.trace() != nil }
-func (w *Workbench) hasTrace() bool    { return w.anyTrace() && w.trace().Snapshot() != nil }
-func (w *Workbench) isLoaded() bool    { return w.hasTrace() && w.trace().Snapshot().Complete }
-func (w *Workbench) hasView() bool     { return w.view() != nil }
-func (w *Workbench) hasTable() bool    { return w.hasView() && w.view().IsTable() }
-func (w *Workbench) hasTimeline() bool { return w.timeline() != nil }
-func (w *Workbench) hasPick() bool     { return w.hasTrace() && !model.IsEmpty(w.trace().Pick.Burst) }
-func (w *Workbench) canExport() bool   { return w.isLoaded() && w.hasActive() }
-func (w *Workbench) hasActive() bool   { return w.hasView() || w.hasTrace() && w.trace().IsPanelActive() }
 
 // menuBar makes all actions, and returns the menus that hold them.
 func (w *Workbench) menuBar() []*action {
-	return []*action{w.fileMenu(), w.editMenu(), w.viewsMenu(), w.timelineMenu(), w.goMenu(), w.diagnoseMenu(), menu("Help",
-		do("Command Palette…", "Ctrl+P Ctrl+K", nil, w.palette),
-		do("Shortcuts", "F1 ?", nil, w.shortcutSheet),
-	)}
+	return []*action{w.fileMenu(), w.editMenu(), w.viewsMenu(), w.timelineMenu(), w.goMenu(), w.diagnoseMenu(), w.helpMenu()}
 }
 
 func (w *Workbench) fileMenu() *action {
 	a := &w.act
 	m := w.model
 	a.open = do("Open…", "Ctrl+O", nil, func() { w.open("Open a trace, cfg, profile or session", canOpen) })
-	a.openRemote = do("Open Remote…", "Ctrl+Shift+O", nil, w.openRemote)
-	a.openDemo = do("Open Demo", "", nil, func() { m.OpenFiles([]string{engine.DemoPath}) })
+	a.openRemote = do("Open on a Cluster…", "Ctrl+Shift+O", nil, w.openRemote)
 	a.record = do("Record…", "Ctrl+Shift+N", nil, w.askToRecord)
+	a.attach = do("Attach…", "Ctrl+Shift+A", nil, func() { w.pickJob("") })
 	a.restoreLast = do("Restore Last Session", "", nil, w.restoreLastSession)
+	a.restoreLast.listed = func() bool { return !w.anyTrace() }
 	a.loadCfg = do("Load Cfg…", "Ctrl+L", w.anyTrace, func() { w.open("Load a cfg", view.IsCfg) })
 	a.saveCfg = do("Save Cfg…", "Ctrl+S", w.hasView, w.saveCfg)
-	a.exportPicture = do("Export Picture…", "Ctrl+E", w.canExport, w.exportPicture)
-	a.exportCSV = do("Export CSV…", "Ctrl+Shift+E", w.canExport, w.exportNumbers)
+	a.exportFigure = do("Export Figure…", "Ctrl+E", w.canExport, w.exportFigure)
+	a.exportCSV = do("Export CSV…", "Ctrl+Shift+E", w.canExport, w.exportCSV)
 	a.information = do("Trace Information", "Ctrl+I", w.hasTrace, w.traceInformation)
-	a.unload = do("Unload Trace", "Ctrl+W", w.anyTrace, func() { m.CloseTrace(w.trace()) })
-	a.reopen = do("Reopen Closed Trace", "Ctrl+Shift+T", func() bool { return m.LastClosed() != "" }, m.Reopen)
-	a.reconnect = do("Reconnect", "", w.isOffline, func() { m.Reconnect(w.trace().Host()) })
+	a.close = do("Close Trace", "Ctrl+W", w.anyTrace, func() { m.CloseTrace(w.trace()) })
+	a.reopen = do("Reopen Closed Trace", "Ctrl+Shift+T", func() bool { return m.LastClosed() != "" }, m.Reopen).rare()
+	a.reconnect = do("Reconnect", "", w.isOffline, func() { m.Reconnect(w.trace().Host()) }).rare()
 	a.quit = do("Quit", "Ctrl+Q", nil, w.confirmQuit)
 
 	return menu("File",
 		a.open,
 		a.openRemote,
-		a.openDemo,
-		a.record,
-		do("Attach…", "Ctrl+Shift+A", nil, func() { w.pickJob("") }),
 		a.restoreLast,
 		do("Recent Sessions…", "Ctrl+Shift+R", nil, w.pickRecentSession),
+		nil,
+		a.record,
+		a.attach,
 		nil,
 		a.loadCfg,
 		a.saveCfg,
 		do("Save Session…", "Ctrl+Shift+S", w.anyTrace, w.saveSession),
-		a.exportPicture,
+		a.exportFigure,
 		a.exportCSV,
 		do("Report…", "Ctrl+Shift+P", w.isLoaded, w.askForReport),
 		do("Cut to the Visible Range…", "Ctrl+X", func() bool { return w.hasTimeline() && w.isLoaded() }, w.cut),
 		nil,
 		a.information,
 		do("Reload Trace", "F5", w.hasTrace, func() { w.trace().Reload() }),
-		do("Next Trace", "Ctrl+Next", w.hasOtherTrace, w.nextTrace),
-		a.unload,
+		do("Next Trace", "Ctrl+Next", w.hasOtherTrace, w.nextTrace).rare(),
+		a.close,
 		a.reopen,
 		a.reconnect,
-		do("Disconnect", "", isConnected, w.disconnect),
+		do("Disconnect", "", isConnected, w.disconnect).rare(),
 		nil,
 		do("Preferences…", "", nil, w.preferences),
 		a.quit,
@@ -175,7 +137,7 @@ func (w *Workbench) viewsMenu() *action {
 	a.clone = do("Clone", "Ctrl+D", w.hasView, func() { w.trace().Add(w.view().View) })
 	a.rename = do("Rename…", "F2", w.hasView, w.rename)
 	a.delete = do("Delete", "Ctrl+Delete", w.hasView, func() { w.trace().Delete(w.view().ID) })
-	a.unrestored = do("Views Not Restored…", "", w.hasUnrestored, w.listUnrestored)
+	a.unrestored = do("Views Not Restored…", "", w.hasUnrestored, w.listUnrestored).rare()
 	a.hide = w.toggle("Hide", "", w.view, func(v *model.View) *bool { return &v.Hidden })
 	a.ownWindow = w.toggle("Own Window", "", w.view, func(v *model.View) *bool { return &v.Detached })
 	a.aside = do("Beside the Other Tables", "", w.hasTable, func() { w.trace().ToggleAside(w.view().ID) }).
@@ -196,7 +158,7 @@ func (w *Workbench) viewsMenu() *action {
 		nil,
 		a.clone,
 		a.rename,
-		do("Apply to Another Trace…", "", func() bool { return w.hasView() && w.hasOtherTrace() }, w.applyElsewhere),
+		do("Apply to Another Trace…", "", func() bool { return w.hasView() && w.hasOtherTrace() }, w.applyElsewhere).rare(),
 		a.delete,
 		a.unrestored,
 		nil,
@@ -209,9 +171,9 @@ func (w *Workbench) viewsMenu() *action {
 			a.foldTabs,
 			do("Fold the Sidebar Away", "Ctrl+B", w.anyTrace, w.toggleSidebar).shows(func() bool { return w.model.Layout.HidesSidebar }),
 			do("Equal Heights", "", w.hasTimeline, w.shareHeights),
+			do("Move Up", "Alt+Up", w.hasView, func() { w.trace().Move(w.view().ID, -1) }),
+			do("Move Down", "Alt+Down", w.hasView, func() { w.trace().Move(w.view().ID, 1) }),
 		),
-		do("Move Up", "Alt+Up", w.hasView, func() { w.trace().Move(w.view().ID, -1) }),
-		do("Move Down", "Alt+Down", w.hasView, func() { w.trace().Move(w.view().ID, 1) }),
 		do("Select Next View", "]", w.hasView, func() { w.selectNeighbour(1) }),
 		do("Select Previous View", "[", w.hasView, func() { w.selectNeighbour(-1) }),
 	)
@@ -220,7 +182,7 @@ func (w *Workbench) viewsMenu() *action {
 func (w *Workbench) timelineMenu() *action {
 	a := &w.act
 	a.paintAs = menu("Paint As")
-	a.drawMode = menu("Drawmode")
+	a.drawMode = menu("Draw Mode")
 	a.level = menu("Level")
 	units := menu("Time Unit")
 	for mode, name := range editor.ColorModes {
@@ -296,6 +258,8 @@ func (w *Workbench) goMenu() *action {
 	a.toStart = do("To Start", "Home", w.hasView, func() { w.toEdge(-1) })
 	a.toEnd = do("To End", "End", w.hasView, func() { w.toEdge(1) })
 	a.addMarker = do("Add Marker…", "T", w.hasTimeline, w.addMarker)
+	a.followLink = do("Jump between Launch and Kernel", "J", w.hasLink, func() { w.trace().Follow(w.trace().Pick.Link) })
+	a.followLink.listed = w.mayHaveLinks
 
 	return menu("Go",
 		do("Zoom In", "W +", w.hasTimeline, func() { w.zoom(1 / zoomStep) }),
@@ -305,7 +269,7 @@ func (w *Workbench) goMenu() *action {
 		a.zoomIntoNew,
 		a.measure,
 		a.addMarker,
-		do("Markers…", "G", w.hasMarkers, w.listMarkers),
+		do("Markers…", "G", w.hasMarkers, w.listMarkers).rare(),
 		nil,
 		menu("Move",
 			do("Left", "A Left", w.hasView, func() { w.move(-1, 0) }), do("Right", "D Right", w.hasView, func() { w.move(1, 0) }),
@@ -314,6 +278,7 @@ func (w *Workbench) goMenu() *action {
 		),
 		do("Previous Burst", ",", w.hasPick, func() { w.stepBurst(-1) }),
 		do("Next Burst", ".", w.hasPick, func() { w.stepBurst(1) }),
+		a.followLink,
 		nil,
 		a.play,
 		a.stepBack,
@@ -322,15 +287,6 @@ func (w *Workbench) goMenu() *action {
 		a.toEnd,
 		a.speed,
 	)
-}
-
-// hasLinks reports whether the trace may have launches, or a profiler's arrows.
-func (w *Workbench) hasLinks() bool { return w.hasTrace() && w.trace().Info().TypesByThread != nil }
-
-func (w *Workbench) gpuMenu() *action {
-	hasLink := func() bool { return w.hasTrace() && w.trace().Pick.Link.IsThread }
-	w.act.followLink = do("Jump between Launch and Kernel", "J", hasLink, func() { w.trace().Follow(w.trace().Pick.Link) })
-	return menu("GPU", w.act.followLink)
 }
 
 func (w *Workbench) diagnoseMenu() *action {
@@ -345,15 +301,24 @@ func (w *Workbench) diagnoseMenu() *action {
 		nil,
 		do("Zoom to Focus", "Z", hasFocus, func() { w.trace().ShowFocus() }),
 		do("Focus on the Visible Range", "", w.hasTimeline, func() { w.trace().MoveFocus(w.trace().Focus.Snapped(w.visibleTime())) }),
-		do("Reset Focus", "", isMoved, func() { w.trace().MoveFocus(trace.Span{}) }),
+		do("Reset Focus", "", isMoved, func() { w.trace().MoveFocus(trace.Span{}) }).rare(),
 		nil,
-		do("Wait States", "", canWait, func() { w.trace().ShowWaits() }),
+		do("Show the Waits", "", canWait, func() { w.trace().ShowWaits() }),
 		do("Draw the Critical Path", "C", canWait, func() { w.trace().ToggleCriticalPath() }).shows(func() bool { return w.trace().ShowsCriticalPath() }),
 		a.sourceFolder,
 		nil,
 		do("Scaling Study…", "", nil, w.studyScaling),
 		do("Compare Runs…", "", nil, w.compare),
 	)...)
+}
+
+func (w *Workbench) helpMenu() *action {
+	w.act.openDemo = do("Open Demo", "", nil, func() { w.model.OpenFiles([]string{engine.DemoPath}) })
+	return menu("Help",
+		do("Command Palette…", "Ctrl+P Ctrl+K", nil, w.palette),
+		do("Shortcuts", "F1 ?", nil, w.shortcutSheet),
+		w.act.openDemo,
+	)
 }
 
 // summary returns the switch between a timeline's rows and one way to sum them up.

@@ -110,7 +110,7 @@ func (w *Workbench) confirmQuit() {
 	var d *kit.Dialog
 	text := &widget.Label{Text: w.autosave.err.Error(), Wrapping: fyne.TextWrapWord}
 	d = kit.NewDialog(w.canvas, "The session could not be autosaved", text, fyne.NewSize(560, 0),
-		kit.Answer{Text: "Cancel", Do: func() { d.Close() }},
+		kit.Cancel,
 		kit.Answer{Text: "Quit anyway", Do: w.app.Quit},
 		kit.Answer{Text: "Save elsewhere…", Do: func() {
 			d.Close()

@@ -54,7 +54,7 @@ func newBrowser(w *Workbench) *browser {
 		if e.view != 0 {
 			w.viewMenu(b.Surface, at, pane.Spot{Row: pane.NoRow})
 		} else {
-			w.popUp(b.Surface, at, []*action{w.act.addView, w.act.loadCfg, w.act.saveCfg, nil, w.act.information, w.act.unload})
+			w.popUp(b.Surface, at, []*action{w.act.addView, w.act.loadCfg, w.act.saveCfg, nil, w.act.information, w.act.close})
 		}
 	}
 	return b

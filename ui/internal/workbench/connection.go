@@ -8,9 +8,6 @@ import (
 	"strings"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/container"
-	"fyne.io/fyne/v2/layout"
-	"fyne.io/fyne/v2/widget"
 
 	"github.com/prvlens/prvlens/internal/app/engine"
 	"github.com/prvlens/prvlens/internal/app/remote"
@@ -18,57 +15,6 @@ import (
 )
 
 const installLabel = "Copy prvlens there"
-
-// offline is the strip above a trace that gives no answers. It is no dialog, so
-// that the views stay in sight and can still be saved.
-type offline struct {
-	*fyne.Container
-	bench                    *Workbench
-	text                     *widget.Label
-	settings, install, retry *widget.Button
-}
-
-func newOffline(w *Workbench) *offline {
-	o := &offline{bench: w, text: &widget.Label{Importance: widget.WarningImportance, Wrapping: fyne.TextWrapWord}}
-	o.install = widget.NewButton(installLabel, func() {
-		w.canvas = w.window.Canvas()
-		w.install(w.trace().Host(), w.trace().Offline(), nil)
-	})
-	o.retry = widget.NewButton("", func() { w.perform(w.act.reconnect) })
-	o.retry.Importance = widget.HighImportance
-	o.settings = widget.NewButton("Connection…", func() {
-		w.canvas = w.window.Canvas()
-		w.askHost(w.trace().Host(), nil, nil)
-	})
-	buttons := container.NewCenter(container.NewHBox(o.settings, o.install, o.retry))
-	o.Container = container.NewPadded(container.NewBorder(nil, nil, nil, buttons, o.text))
-	o.Hide()
-	return o
-}
-
-// sync reports whether the strip has changed.
-func (o *offline) sync() bool {
-	var text string
-	var canInstall, isRemote bool
-	if o.bench.isOffline() {
-		t := o.bench.trace()
-		text, canInstall = explain(t.Offline())
-		isRemote = t.Host() != ""
-	}
-	if text == o.text.Text {
-		return false
-	}
-	o.text.SetText(text)
-	if isRemote {
-		o.retry.SetText("Reconnect")
-	} else {
-		o.retry.SetText("Try again")
-	}
-	kit.SetVisible(o.settings, isRemote)
-	kit.SetVisible(o.install, canInstall)
-	kit.SetVisible(o.Container, text != "")
-	return true
-}
 
 // explain returns the text of an error for the window, which has buttons where the commands have flags.
 func explain(err error) (text string, canInstall bool) {
@@ -84,11 +30,9 @@ func explain(err error) (text string, canInstall bool) {
 	return e.Error(), false
 }
 
-func (w *Workbench) isOffline() bool { return w.anyTrace() && w.trace().Offline() != nil }
-
 func isConnected() bool { return len(engine.ConnectedHosts()) > 0 }
 
-// disconnect frees the jobs of all hosts, also of those whose traces have been unloaded.
+// disconnect frees the jobs of all hosts, also of those whose traces have been closed.
 func (w *Workbench) disconnect() {
 	w.startJob("Disconnecting", func(context.Context, func(string)) error {
 		for _, host := range engine.ConnectedHosts() {
@@ -117,8 +61,8 @@ func (w *Workbench) recentHost() string {
 func (w *Workbench) askHost(name string, problem error, then func(home string)) {
 	host := kit.NewEntry("user@host, or a name in ~/.ssh/config")
 	program := kit.NewEntry("prvlens")
-	setup := kit.NewEntry("none, or like: module load prvlens")
-	launch := kit.NewEntry("none, or like: srun -p debug -c 32")
+	setup := kit.NewEntry("optional, such as module load prvlens")
+	launch := kit.NewEntry("optional, such as srun -p debug -c 32")
 	var d *kit.Dialog
 	var recalled remote.Settings
 	host.OnChanged = func(name string) {
@@ -155,16 +99,13 @@ func (w *Workbench) askHost(name string, problem error, then func(home string)) 
 			w.connect(name, then)
 		}
 	}
-	form := container.New(layout.NewFormLayout())
-	addRow := func(label string, entry *kit.Entry) {
-		entry.OnKey = kit.DialogKeys(w.canvas, func() { confirm(false) })
-		form.Objects = append(form.Objects, widget.NewLabel(label), entry)
-	}
-	addRow("Host", host)
-	addRow("Program", program)
-	addRow("Setup", setup)
-	addRow("Launch", launch)
-	answers := []kit.Answer{{Text: "Cancel", Do: func() { d.Close() }}, {Text: "Connect", Do: func() { confirm(false) }}}
+	connect := func() { confirm(false) }
+	form := kit.EntryRows(w.canvas, connect,
+		kit.Row{Label: "Host", Entry: host},
+		kit.Row{Label: "Program", Entry: program},
+		kit.Row{Label: "Setup", Entry: setup},
+		kit.Row{Label: "Launch", Entry: launch})
+	answers := []kit.Answer{kit.Cancel, {Text: "Connect", Do: connect}}
 	var explained error
 	if problem != nil {
 		text, canInstall := explain(problem)

@@ -17,6 +17,9 @@ import (
 // tab clicks the tab of a panel, and returns its pane.
 func (r *rig) tab(id model.Panel) pane.Pane {
 	front := r.workspace().front
+	if !r.workspace().hasAllPanels && id != model.DiagnosisPanel {
+		r.tab(model.DiagnosisPanel)
+	}
 	i := slices.IndexFunc(front.tabs, func(t tab) bool { return t.panel == id })
 	r.click(middle(front.strip.Surface, front.strip.Area(i)))
 	return r.workspace().panels[id]
@@ -117,6 +120,14 @@ func TestSource(t *testing.T) {
 	r.enter(r.folder)
 	equal(t, "its text", s.Lines[s.List.Marked].Text, "MPI_Recv(here);")
 	equal(t, "the first line", s.Lines[0].Text, "// …")
+}
+
+func TestSourceHasTheProfileOfTheCallTree(t *testing.T) {
+	r := start(t, t.TempDir(), 1, lateSender)
+	r.tab("callTree")
+	source := r.workspace().panels[model.SourcePanel].(*pane.Source)
+	source.Sync()
+	equal(t, "it has lines without asking again", len(source.Lines) > 0, true)
 }
 
 func TestMomentFollowsThePointer(t *testing.T) {

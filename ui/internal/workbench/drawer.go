@@ -66,13 +66,10 @@ func (r *drawer) set(tabs []tab, front int) {
 // period names the time that a table covers, or returns "" for a tab that is no table.
 func (r *drawer) period(table int) string {
 	v := r.trace.View(table)
-	switch {
-	case v == nil:
+	if v == nil {
 		return ""
-	case r.trace.Range(v) == r.trace.Whole():
-		return "whole trace"
 	}
-	return r.trace.Clock().Span(r.trace.Range(v).From, r.trace.Range(v).To)
+	return r.trace.SpanName(r.trace.Range(v))
 }
 
 // areTabsFolded reports whether only the names of the tabs show.
@@ -120,7 +117,11 @@ func (ws *workspace) syncDrawers() {
 		}
 		tabs = append(tabs, ws.tableTab(v))
 	}
+	ws.hasAllPanels = ws.hasAllPanels || t.Panel != ""
 	for _, p := range panels() {
+		if !ws.hasAllPanels && p.id != model.DiagnosisPanel {
+			continue
+		}
 		if p.id == t.Panel {
 			front = len(tabs)
 			ws.panels[p.id].Sync()

@@ -58,8 +58,8 @@ func (w *Workbench) exports() (exports []figure.Export) {
 	return append(exports, ws.whatWhere.Exports()...)
 }
 
-func (w *Workbench) exportPicture() { w.askToExport(w.exports(), w.lastExport.suffix, w.tell) }
-func (w *Workbench) exportNumbers() { w.askToExport(w.exports(), ".csv", w.tell) }
+func (w *Workbench) exportFigure() { w.askToExport(w.exports(), w.lastExport.suffix, w.tell) }
+func (w *Workbench) exportCSV()    { w.askToExport(w.exports(), ".csv", w.tell) }
 
 // tell shows in the status bar how some work has ended.
 func (w *Workbench) tell(success string, err error) {

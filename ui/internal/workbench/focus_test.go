@@ -45,6 +45,11 @@ func TestFocusSnapsToIterationsAndStaysInTheSession(t *testing.T) {
 	equal(t, "after a restart", r.trace().Focus.Span(), want)
 	r.command("Reset Focus")
 	equal(t, "the table that follows it", r.span(mpiProfile), found.Span)
+
+	r.selectView(mpiProfile)
+	r.choose("Linked", "to group 1")
+	r.trace().MoveFocus(found.Iteration(0))
+	equal(t, "the range once the table is linked again", r.span(mpiProfile), want)
 }
 
 func TestRegionLeadsToItsBurstsAndSource(t *testing.T) {

@@ -57,7 +57,7 @@ func (w *Workbench) shortcutSheet() {
 	for _, g := range gestures {
 		items = append(items, &kit.Item{Text: g.effect, Aside: keyname.Local(g.input), Do: func() {}})
 	}
-	withKeys := w.items(func(a *action) bool { return a.keys != "" && (a != w.act.followLink || w.hasLinks()) })
+	withKeys := w.items(func(a *action) bool { return a.keys != "" && (a != w.act.followLink || w.mayHaveLinks()) })
 	withoutKeys := w.items(func(a *action) bool { return a.keys == "" })
 	kit.Pick(w.canvas, "Shortcuts", slices.Concat(items, withKeys, withoutKeys))
 }

@@ -56,7 +56,6 @@ func (w *Workbench) showFacts(t *model.Trace, facts *engine.Facts) {
 
 // showText shows something to read, and offers to copy its text.
 func (w *Workbench) showText(title string, content fyne.CanvasObject, size fyne.Size, text string) {
-	var d *kit.Dialog
-	d = kit.NewDialog(w.canvas, title, content, size,
-		kit.Answer{Text: "Copy", Do: func() { w.app.Clipboard().SetContent(text) }}, kit.Answer{Text: "Close", Do: func() { d.Close() }})
+	kit.NewDialog(w.canvas, title, content, size,
+		kit.Answer{Text: "Copy", Do: func() { w.app.Clipboard().SetContent(text) }}, kit.Answer{Text: "Close"})
 }

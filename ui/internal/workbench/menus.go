@@ -18,30 +18,20 @@ import (
 type menus struct {
 	bench *Workbench
 	top   []*action
-	gpu   *action // is not in the bar, since most traces have no use for it
 	bar   *fyne.MainMenu
-	items map[*fyne.MenuItem]*action // those of the bar
+	shown []itemState // of all actions, as the bar last showed them
 }
+
+// An itemState is what the item of an action looks like.
+type itemState struct{ isListed, isPossible, isOn bool }
 
 func newMenus(w *Workbench) *menus {
-	m := &menus{bench: w, top: w.menuBar(), gpu: w.gpuMenu(), bar: fyne.NewMainMenu(), items: map[*fyne.MenuItem]*action{}}
+	m := &menus{bench: w, top: w.menuBar(), bar: fyne.NewMainMenu()}
 	for _, a := range m.top {
-		menu := m.menu(a.name, a.items, nil)
-		m.track(menu, a.items)
-		m.bar.Items = append(m.bar.Items, menu)
+		m.bar.Items = append(m.bar.Items, fyne.NewMenu(a.name))
 	}
+	m.update()
 	return m
-}
-
-// track notes the action of each item in a menu and its submenus, so that sync can update the items.
-func (m *menus) track(menu *fyne.Menu, actions []*action) {
-	for i, a := range actions {
-		if a != nil {
-			item := menu.Items[i]
-			m.items[item] = a
-			m.track(item.ChildMenu, a.items)
-		}
-	}
 }
 
 // all yields every action and submenu, with the menu that it is in.
@@ -56,7 +46,7 @@ func (m *menus) all() iter.Seq2[*action, *action] {
 			}
 			return true
 		}
-		walk(menu("", append(slices.Clip(m.top), m.gpu)...))
+		walk(menu("", m.top...))
 	}
 }
 
@@ -99,19 +89,26 @@ func showKey(item *fyne.MenuItem, keys, system string) {
 }
 
 func (m *menus) sync() {
-	changed := false
-	for item, a := range m.items {
-		disabled := !a.isPossible()
-		checked := a.isOn()
-		if disabled != item.Disabled || checked != item.Checked {
-			item.Disabled = disabled
-			item.Checked = checked
-			changed = true
-		}
-	}
-	if changed {
+	if m.update() {
 		m.bench.window.SetMainMenu(m.bar)
 	}
+}
+
+// update fills the menus of the bar anew if an item has changed, and reports whether one has.
+func (m *menus) update() bool {
+	var now []itemState
+	for a := range m.all() {
+		now = append(now, itemState{isListed: a.isListed(), isPossible: a.isPossible(), isOn: a.isOn()})
+	}
+	if slices.Equal(now, m.shown) {
+		return false
+	}
+	m.shown = now
+	for i, top := range m.top {
+		listed := slices.DeleteFunc(slices.Clone(top.items), func(a *action) bool { return a != nil && !a.isListed() })
+		m.bar.Items[i].Items = m.menu(top.name, listed, nil).Items
+	}
+	return true
 }
 
 // run does an action if it is possible. Its dialogs open on c, or in the main window if c is nil.
@@ -145,7 +142,7 @@ func (w *Workbench) viewMenu(on *kit.Surface, at image.Point, spot pane.Spot) {
 	common := []*action{
 		nil, a.copy, a.paste, a.linked,
 		nil, a.clone, a.rename, a.maximise, a.ownWindow, a.hide, a.delete,
-		nil, a.exportPicture, a.exportCSV,
+		nil, a.exportFigure, a.exportCSV,
 	}
 	var actions []*action
 	switch {

@@ -73,7 +73,7 @@ func (w *Workbench) preferenceFields(edit prefsEditor) []kit.Field {
 		kit.OneOf("Theme", []string{"", "dark", "light"}, themeName, prefs.Theme, func(theme string) {
 			edit(func(p *model.Prefs) { p.Theme = theme })
 		}),
-		kit.OneOf("Times in", model.TimeUnits, unitName, prefs.Unit, func(unit trace.Unit) {
+		kit.OneOf("Time unit", model.TimeUnits, unitName, prefs.Unit, func(unit trace.Unit) {
 			edit(func(p *model.Prefs) { p.Unit = unit })
 		}),
 		kit.OneOf("Scroll speed", []float64{0.25, 0.5, 1, 2, 4}, speedName, prefs.ScrollSpeed, func(speed float64) {

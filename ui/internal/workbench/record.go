@@ -9,7 +9,6 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
-	"fyne.io/fyne/v2/layout"
 	"fyne.io/fyne/v2/widget"
 
 	"github.com/prvlens/prvlens/internal/app/engine"
@@ -22,20 +21,16 @@ func (w *Workbench) askToRecord() {
 	last := w.model.Prefs.LastRecording
 	here, _ := os.Getwd() // The user can type one.
 	var d *kit.Dialog
-	var confirm func()
-	form := container.New(layout.NewFormLayout())
-	addRow := func(label, hint, text string) *kit.Entry {
+	newEntry := func(hint, text string) *kit.Entry {
 		entry := kit.NewEntry(hint)
 		entry.Replace(text)
-		entry.OnKey = kit.DialogKeys(w.canvas, func() { confirm() })
-		form.Objects = append(form.Objects, widget.NewLabel(label), entry)
 		return entry
 	}
-	command := addRow("Command", "like: mpirun -n 8 ./app input", last.Command)
-	folder := addRow("In folder", "a path, or HOST:PATH", cmp.Or(last.Folder, here))
-	output := addRow("Trace", "its name in that folder; a folder's name for several runs", cmp.Or(last.Output, "run.prv"))
-	options := addRow("Options", "none, or like: --summary, or --ranks 2,4,8 --repeat 3", last.Options)
-	confirm = func() {
+	command := newEntry("such as mpirun -n 8 ./app input", last.Command)
+	folder := newEntry("a path, or HOST:PATH", cmp.Or(last.Folder, here))
+	output := newEntry("its name in that folder; a folder's name for several runs", cmp.Or(last.Output, "run.prv"))
+	options := newEntry("optional, such as --summary or --ranks 2,4,8 --repeat 3", last.Options)
+	confirm := func() {
 		r := engine.Recording{
 			Command: strings.TrimSpace(command.Text), Folder: strings.TrimSpace(folder.Text),
 			Output: strings.TrimSpace(output.Text), Options: strings.TrimSpace(options.Text),
@@ -51,8 +46,13 @@ func (w *Workbench) askToRecord() {
 			w.startRecording(r)
 		}
 	}
+	form := kit.EntryRows(w.canvas, confirm,
+		kit.Row{Label: "Command", Entry: command},
+		kit.Row{Label: "In folder", Entry: folder},
+		kit.Row{Label: "Trace", Entry: output},
+		kit.Row{Label: "Options", Entry: options})
 	hint := &widget.Label{Text: "The program needs no change. Build it with -g to get source lines.", Wrapping: fyne.TextWrapWord}
 	d = kit.NewDialog(w.canvas, "Record a program", container.NewVBox(form, hint), fyne.NewSize(680, 0),
-		kit.Answer{Text: "Cancel", Do: func() { d.Close() }}, kit.Answer{Text: "Record", Do: confirm})
+		kit.Cancel, kit.Answer{Text: "Record", Do: confirm})
 	w.canvas.Focus(command)
 }

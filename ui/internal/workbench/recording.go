@@ -46,10 +46,10 @@ func (w *Workbench) startRecording(request engine.Recording) {
 	r.list = kit.NewList(r.paintLine)
 	r.list.Empty = "The program has printed nothing yet."
 	r.state = &widget.Label{Text: "Running: " + r.Command, Truncation: fyne.TextTruncateEllipsis}
-	r.peek = widget.NewButton("  Open the trace so far  ", r.openSoFar)
+	r.peek = kit.NewButton("Open the trace so far", r.openSoFar)
 	kit.SetVisible(r.peek, engine.IsTrace(r.Output))
-	r.stop = widget.NewButton("  Stop  ", r.stopOrClose)
-	copyLog := widget.NewButton("  Copy  ", func() { w.app.Clipboard().SetContent(strings.Join(r.lines, "\n")) })
+	r.stop = kit.NewButton("Stop", r.stopOrClose)
+	copyLog := kit.NewButton("Copy", func() { w.app.Clipboard().SetContent(strings.Join(r.lines, "\n")) })
 	bar := container.NewBorder(nil, nil, nil, container.NewHBox(r.peek, copyLog, r.stop), r.state)
 	r.window = w.app.NewWindow("Recording " + r.Output + " – prvlens")
 	r.window.SetContent(container.NewBorder(nil, bar, nil, nil, r.list.Surface))
@@ -139,7 +139,7 @@ func (r *recording) end(state string) {
 	r.hasEnded = true
 	r.state.SetText(state)
 	r.peek.Hide()
-	r.stop.SetText("  Close  ")
+	r.stop.SetText(kit.Padded("Close"))
 }
 
 // finish opens what has been recorded: a trace with its diagnosis in front, or a study of several.

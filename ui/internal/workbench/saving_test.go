@@ -126,6 +126,7 @@ func TestCutOpensWithTheSameViews(t *testing.T) {
 	r := demo(t)
 	r.keys("=")
 	r.enter("useful_duration / 1000")
+	r.keys("H")
 	r.zoomTo(calls, 0.25, 0.5)
 	names := r.names()
 	span := r.span(calls)
@@ -134,5 +135,6 @@ func TestCutOpensWithTheSameViews(t *testing.T) {
 	equal(t, "trace", r.trace().Path, r.path("part.prv.zst"))
 	equal(t, "its length", r.trace().Info().End, span.Duration())
 	equal(t, "views", r.names(), names)
+	equal(t, "table aside", r.trace().Aside, r.named(histogram).ID)
 	r.shows(r.span(calls), 0, 1)
 }

@@ -115,5 +115,5 @@ func (w *Workbench) listUnrestored() {
 			d.Close()
 			t.DiscardUnrestored()
 		}},
-		kit.Answer{Text: "Keep them", Do: func() { d.Close() }})
+		kit.Answer{Text: "Keep them"})
 }

@@ -81,9 +81,10 @@ func (s *status) loading() *model.Trace {
 	return nil
 }
 
-// working returns the current trace if it has a slow computation, or nil.
+// working returns the current trace if it has a slow computation, or nil. While the
+// trace loads, its views are computed again and again, and only the loading tells how long that will go on.
 func (s *status) working() *model.Trace {
-	if t := s.bench.trace(); t != nil && t.Status.Work.What != "" {
+	if t := s.bench.trace(); t != nil && t.Status.Work.What != "" && !t.Status.Loading() {
 		return t
 	}
 	return nil

@@ -77,6 +77,10 @@ func TestCellsShowTheirBursts(t *testing.T) {
 	equal(t, "only long bursts", chosen.Min > all.Min && chosen.Max > chosen.Min, true)
 	r.drag(shift, from.AddXY(10, 0), to)
 	equal(t, "views after another selection", len(r.names()), 6)
+
+	equal(t, "exports with the selected cells", len(p.Exports()), 2)
+	r.keys("Ctrl+U", "Ctrl+U")
+	equal(t, "exports once their timeline is undone", len(p.Exports()), 1)
 }
 
 func TestEmptyCellOpensNothing(t *testing.T) {

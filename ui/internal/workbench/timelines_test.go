@@ -217,7 +217,7 @@ func TestColourAndDrawModes(t *testing.T) {
 	}
 	r.selectView(calls)
 	for _, mode := range editor.DrawModes {
-		r.command("Drawmode: " + mode.String())
+		r.command("Draw Mode: " + mode.String())
 		contains(t, "caption", r.picture(r.view()).Caption(), mode.String())
 	}
 	r.zoomTo(calls, 0.5, 0.6)

@@ -99,11 +99,7 @@ func (b *toolbar) describeTimes() (visible, measured string) {
 	}
 	t := b.bench.trace()
 	span := t.Range(v)
-	name := t.Clock().Span(span.From, span.To)
-	if span == t.Whole() {
-		name = "whole trace"
-	}
-	visible = fmt.Sprintf("%s  (%s)", name, t.Clock().Duration(span.Duration()))
+	visible = fmt.Sprintf("%s  (%s)", t.SpanName(span), t.Clock().Duration(span.Duration()))
 	if !model.IsEmpty(t.Region) {
 		measured = "measured " + t.Clock().Duration(t.Region.Duration())
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/prvlens/prvlens/internal/app/engine"
 	"github.com/prvlens/prvlens/internal/dev/tracetest"
 	"github.com/prvlens/prvlens/timeline"
+	"github.com/prvlens/prvlens/ui/internal/kit"
 	"github.com/prvlens/prvlens/ui/internal/model"
 )
 
@@ -38,8 +39,25 @@ func TestTraceOpensWithFourLinkedViews(t *testing.T) {
 
 func TestWelcomeOpensTheDemo(t *testing.T) {
 	r := start(t, t.TempDir(), 1)
+	for _, task := range []string{"Open a trace…", "Record a program…", "Attach to a job…"} {
+		_, isOffered := r.user.Find(kit.Padded(task))
+		equal(t, task, isOffered, true)
+	}
 	r.press("  Open the demo  ")
 	equal(t, "title", r.window.Title(), "stencil.prv – prvlens")
+}
+
+func TestWhatFewNeedStaysOutOfTheWay(t *testing.T) {
+	r := start(t, t.TempDir(), 1, lateSender)
+	isInFileMenu := func(label string) bool {
+		return slices.ContainsFunc(r.menus.bar.Items[0].Items, func(item *fyne.MenuItem) bool { return item.Label == label })
+	}
+	equal(t, "Next Trace, with one trace", isInFileMenu("Next Trace"), false)
+	equal(t, "tabs at first", len(r.workspace().front.tabs), 3)
+	r.keys("1")
+	equal(t, "tabs after the diagnosis", len(r.workspace().front.tabs), 2+len(panels()))
+	r.model.OpenFiles([]string{lateSender})
+	equal(t, "Next Trace, with two", isInFileMenu("Next Trace"), true)
 }
 
 func TestOpenUnloadAndRecent(t *testing.T) {
@@ -87,6 +105,8 @@ func TestLoadingCanBeCancelled(t *testing.T) {
 	defer pipe.Close()
 	r.model.OpenFiles([]string{pipe.Name()})
 	contains(t, "status", r.status.task.title, "Loading slow.prv")
+	r.trace().Status.Work.What = "Computing a view"
+	contains(t, "status while a view is computed", r.status.currentTask().title, "Loading slow.prv")
 	r.user.Move(fyne.NewPos(0, 0))
 	r.click(r.user.Centre(r.status.cancel))
 	equal(t, "traces", len(r.model.Traces), 0)
@@ -198,7 +218,7 @@ func TestEveryActionRunsInEveryState(t *testing.T) {
 		state()
 		saved := *r.trace()
 		for a := range r.menus.all() {
-			if a.run != nil && !slices.Contains([]*action{r.act.quit, r.act.unload, r.act.openDemo}, a) {
+			if a.run != nil && !slices.Contains([]*action{r.act.quit, r.act.close, r.act.openDemo}, a) {
 				r.run(a, nil)
 				r.user.Key(fyne.KeyEscape, 0)
 				r.await("a reload", func() bool { return r.trace().Snapshot() != nil && r.trace().Snapshot().Complete })

@@ -126,13 +126,9 @@ func (w *Workbench) applyElsewhere() {
 }
 
 func (w *Workbench) toggleLink() {
-	w.trace().Edit(w.view().ID, func(v *model.View) {
-		v.OnRegion = false
-		v.OnFocus = false
-		if v.Group == 0 {
-			v.Group = model.MainGroup
-		} else {
-			v.Group = 0
-		}
-	})
+	group := 0
+	if w.view().Group == 0 {
+		group = model.MainGroup
+	}
+	w.trace().SetGroup(w.view().ID, group)
 }

@@ -7,6 +7,7 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/layout"
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
@@ -54,14 +55,18 @@ func (l *titledList) setLength(length int) {
 func newWelcome(w *Workbench) *welcome {
 	p := &welcome{bench: w, trouble: &widget.Label{Importance: widget.WarningImportance, Wrapping: fyne.TextWrapWord}}
 	button := func(text string, a *action) *widget.Button {
-		return widget.NewButton("  "+text+"  ", func() { w.perform(a) })
+		return kit.NewButton(text, func() { w.perform(a) })
 	}
 	open := button("Open a trace…", w.act.open)
 	open.Importance = widget.HighImportance
+	tasks := container.New(layout.NewFormLayout(),
+		open, widget.NewLabel("From Paraver, Score-P, PyTorch, Nsight Systems or rocprofv3."),
+		button("Record a program…", w.act.record), widget.NewLabel("Run an MPI or OpenMP program, and see why it is slow."),
+		button("Attach to a job…", w.act.attach), widget.NewLabel("See where each rank of a running job is."),
+	)
 	p.restore = button("Restore the last session", w.act.restoreLast)
 	p.reopen = button("Reopen the closed trace", w.act.reopen)
-	buttons := container.NewHBox(open, button("Open on a cluster…", w.act.openRemote), button("Record a program…", w.act.record),
-		button("Open the demo", w.act.openDemo), p.restore, p.reopen)
+	others := container.NewHBox(button("Open the demo", w.act.openDemo), button("Open on a cluster…", w.act.openRemote), p.restore, p.reopen)
 
 	p.sessionList = newTitledList("Recent sessions", p.paintSession, func(line int) {
 		w.model.Say("")
@@ -73,8 +78,9 @@ func newWelcome(w *Workbench) *welcome {
 	})
 	p.Container = container.NewCenter(container.NewVBox(
 		&widget.Label{Text: "prvlens", SizeName: theme.SizeNameHeadingText, TextStyle: fyne.TextStyle{Bold: true}},
-		widget.NewLabel("Opens Paraver traces and their cfgs, OTF2 archives and Cube profiles, and records programs."),
-		container.NewPadded(buttons),
+		container.New(layout.NewCustomPaddedLayout(6, 8, 4, 4), tasks),
+		widget.NewSeparator(),
+		container.New(layout.NewCustomPaddedLayout(8, 8, 4, 4), others),
 		p.trouble, p.sessionList.whole, p.fileList.whole,
 	))
 	return p

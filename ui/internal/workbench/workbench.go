@@ -13,17 +13,14 @@
 package workbench
 
 import (
-	"cmp"
 	"path/filepath"
 	"slices"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/layout"
-	"fyne.io/fyne/v2/theme"
 
 	"github.com/prvlens/prvlens/internal/app/cubex"
-	"github.com/prvlens/prvlens/internal/base/ink"
 	"github.com/prvlens/prvlens/timeline"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 	"github.com/prvlens/prvlens/ui/internal/model"
@@ -185,26 +182,12 @@ func (w *Workbench) sync() {
 }
 
 func (w *Workbench) syncTheme() {
-	t := kit.Theme{Ink: ink.Light, Dark: w.wantsDark()}
-	if t.Dark {
-		t.Ink = ink.Dark
-	}
+	t := kit.ChooseTheme(w.app, w.model.Prefs.Theme)
 	t.Ink = w.model.Prefs.Colors(t.Ink)
 	if t != w.theme {
 		w.theme = t
 		w.app.Settings().SetTheme(&t)
 	}
-}
-
-// wantsDark reports whether the preferences, or else the desktop, ask for the dark theme.
-func (w *Workbench) wantsDark() bool {
-	switch w.model.Prefs.Theme {
-	case "dark":
-		return true
-	case "light":
-		return false
-	}
-	return w.app.Settings().ThemeVariant() == theme.VariantDark
 }
 
 func (w *Workbench) syncWorkspaces() {
@@ -228,57 +211,6 @@ func (w *Workbench) followCursor() {
 	if ws := w.workspaces[w.trace()]; ws != nil && ws.trace.Panel == model.MomentPanel {
 		ws.panels[model.MomentPanel].Sync()
 	}
-}
-
-func (w *Workbench) syncBody() {
-	title := "prvlens"
-	switch t := w.trace(); {
-	case t == nil && w.attached != nil:
-		title = w.attached.Target.String() + " – prvlens"
-		kit.SetObjects(w.body, w.attached.Container)
-	case t == nil:
-		kit.SetObjects(w.body, w.welcome.Container)
-	case t.Snapshot() == nil:
-		text := cmp.Or(t.Status.Note, "Opening "+t.Name()) + "…"
-		if t.Offline() != nil {
-			text = t.Name() + " is not open. Its views stay in the session until you unload it."
-		}
-		kit.SetObjects(w.centre, w.placeholder.saying(text))
-		kit.SetObjects(w.body, w.overAttached(w.withSidebar()))
-	default:
-		title = t.Name() + " – prvlens"
-		if t.Host() != "" {
-			title = t.Name() + " on " + t.Host() + " – prvlens"
-		}
-		kit.SetObjects(w.centre, w.workspaces[t].Container)
-		kit.SetObjects(w.body, w.overAttached(w.withSidebar()))
-	}
-	if w.offline.sync() {
-		w.main.Refresh()
-		w.main.Layout.Layout(w.main.Objects, w.main.Size()) // wrapped text knows its height only once it has a width
-	}
-	if w.window.Title() != title {
-		w.window.SetTitle(title)
-	}
-}
-
-func remark(text string) *kit.Surface {
-	return kit.NewSurface(func(pen ink.Pen) { pen.Remark(pen.Theme.Faint, text) })
-}
-
-// A placeholder stands in for a trace that has nothing to show yet.
-type placeholder struct {
-	text    string
-	surface *kit.Surface
-}
-
-// saying makes a new surface only for a new text, as it is called at each step of the loading.
-func (p *placeholder) saying(text string) *kit.Surface {
-	if text != p.text {
-		p.text = text
-		p.surface = remark(text)
-	}
-	return p.surface
 }
 
 // trace returns the trace that actions work on, or nil.

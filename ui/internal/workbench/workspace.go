@@ -36,6 +36,8 @@ type workspace struct {
 	drawers      *fyne.Container
 	sideBySide   *container.Split
 	revealed     int // the timeline that was last scrolled to
+	// hasAllPanels is set once the user has opened a panel. Until then only Diagnosis has a tab.
+	hasAllPanels bool
 }
 
 // A placedPane is a pane, with its window if it has one of its own.

@@ -65,7 +65,7 @@ func (h *Headless) Stopped() bool { return h.driver.stopping() }
 func (h *Headless) User(w fyne.Window) *User { return &User{app: h, window: w.(*window)} }
 
 // A User works the mouse and keyboard of one window, and drains after each
-// event. Positions are on the canvas, in Fyne units.
+// act. Positions are on the canvas, in Fyne units.
 type User struct {
 	// Mods are held during every event.
 	Mods   fyne.KeyModifier
@@ -76,10 +76,14 @@ type User struct {
 
 func (u *User) send(e wire.Event) {
 	u.app.Drain()
+	u.handle(e)
+	u.app.Drain()
+}
+
+func (u *User) handle(e wire.Event) {
 	if !u.window.closed {
 		u.window.handle(e)
 	}
-	u.app.Drain()
 }
 
 func (u *User) pointer() wire.Pointer { return wire.Pointer{At: u.at, Mods: u.Mods} }
@@ -148,12 +152,15 @@ func (u *User) Key(name fyne.KeyName, mods fyne.KeyModifier) {
 		u.send(wire.Key{Name: desktop.KeyShiftLeft, Mods: u.Mods, Down: true})
 		defer u.send(wire.Key{Name: desktop.KeyShiftLeft, Mods: u.Mods})
 	}
+	u.app.Drain()
 	u.stroke(wire.Key{Name: name, Mods: u.Mods | mods})
+	u.app.Drain()
 	u.window.driver.mods = u.Mods
 }
 
-// Type types text, a key for each character.
+// Type types text, a key for each character. As with a fast typist, only the result is painted.
 func (u *User) Type(text string) {
+	u.app.Drain()
 	for _, r := range text {
 		key := wire.Key{Text: string(r), Mods: u.Mods}
 		if r == ' ' {
@@ -163,14 +170,15 @@ func (u *User) Type(text string) {
 		}
 		u.stroke(key)
 	}
+	u.app.Drain()
 }
 
-// stroke presses and releases a key.
+// stroke presses and releases a key, and paints nothing.
 func (u *User) stroke(key wire.Key) {
 	key.Down = true
-	u.send(key)
+	u.handle(key)
 	key.Down = false
-	u.send(key)
+	u.handle(key)
 }
 
 // Close presses the window manager's close button.
