@@ -40,7 +40,11 @@ func (c *Chart) trimNoise() {
 	}
 	table.Planes = []analyzer.Plane{{Cells: cells}}
 	c.Table = &table
-	c.leftOut = fmt.Sprintf("left out: under %s, %.1f%% of the time", c.describe(table.Columns[0].Low), 100*trimmed/total)
+	share := "<0.1%"
+	if percent := 100 * trimmed / total; percent >= 0.1 {
+		share = fmt.Sprintf("%.1f%%", percent)
+	}
+	c.leftOut = fmt.Sprintf("left out: under %s, %s of the time", c.describe(table.Columns[0].Low), share)
 }
 
 // OwnRanking ranks the values of the columns by their totals, for a chart that stands alone.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"fyne.io/fyne/v2"
+	"github.com/dustin/go-humanize"
 
 	"github.com/prvlens/prvlens/internal/app/diagnosis/profile"
 	"github.com/prvlens/prvlens/internal/base/ink"
@@ -130,6 +131,15 @@ func (t *Tree) selectAlone(node int) {
 	})
 }
 
+// valueText writes a row's value. A count with too many digits for the width gets a prefix, as in "66.01 T".
+func valueText(font *ink.Font, row profile.Row, width int) string {
+	text := row.Unit.Format(row.Value)
+	if row.Unit == profile.Count && font.Width(text) > width {
+		return humanize.SIWithDigits(row.Value, 2, "")
+	}
+	return font.Fit(text, width)
+}
+
 func (t *Tree) paintRow(pen ink.Pen, line int) {
 	row := t.Rows[line]
 	y := pen.Middle()
@@ -139,7 +149,7 @@ func (t *Tree) paintRow(pen ink.Pen, line int) {
 	}
 	cell := image.Rect(pen.Px(4), pen.Area.Min.Y+pen.Px(2), pen.Px(valueWidth+4), pen.Area.Max.Y-pen.Px(2))
 	kit.ShareBar(pen, cell, row.Share, ink.Mix(pen.Theme.Page, pen.Theme.Warning, 0.4))
-	pen.TextBefore(cell.Max.X-pen.Px(3), y, pen.Theme.Text, pen.Fit(row.Unit.Format(row.Value), cell.Dx()))
+	pen.TextBefore(cell.Max.X-pen.Px(3), y, pen.Theme.Text, valueText(pen.Font, row, cell.Dx()))
 	if row.HasChildren {
 		// The handle is a minus, or for a collapsed row a plus.
 		middle := (handle.Min.X + handle.Max.X) / 2

@@ -79,7 +79,6 @@ func newWelcome(w *Workbench) *welcome {
 	p.Container = container.NewCenter(container.NewVBox(
 		&widget.Label{Text: "prvlens", SizeName: theme.SizeNameHeadingText, TextStyle: fyne.TextStyle{Bold: true}},
 		container.New(layout.NewCustomPaddedLayout(6, 8, 4, 4), tasks),
-		widget.NewSeparator(),
 		container.New(layout.NewCustomPaddedLayout(8, 8, 4, 4), others),
 		p.trouble, p.sessionList.whole, p.fileList.whole,
 	))
