@@ -82,6 +82,9 @@ func stopCaret(c fyne.Canvas) {
 
 // Report shows why an answer was refused. A nil error removes the message.
 func (d *Dialog) Report(err error) {
+	if err == nil && !d.problem.Visible() { // A picker calls this at each key, and a refresh lays out all text again.
+		return
+	}
 	SetVisible(d.problem, err != nil)
 	if err != nil {
 		d.problem.SetText(err.Error())
