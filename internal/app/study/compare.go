@@ -95,6 +95,7 @@ func sideOf(runs []*Run) Side { return Side{Seconds: median(lengths(runs)), Runs
 func Compare(a, b []*Run, part Part) *Comparison {
 	pairs, warnings := pairBySize(a, b)
 	chosen := part.of(pairedRuns(pairs))
+	perIteration := pairs[len(pairs)-1].perIteration()
 	c := compare(pairs)
 	if chosen.isFocus {
 		whole := c
@@ -104,6 +105,7 @@ func Compare(a, b []*Run, part Part) *Comparison {
 		c = compare(pairs)
 		c.Part = fmt.Sprintf("%s Over the whole traces, B takes %s against %s.", chosen.sentence, seconds(whole.B.Seconds), seconds(whole.A.Seconds))
 	}
+	c.Verdict += perIteration
 	c.Warnings = slices.Insert(c.Warnings, 0, warnings...)
 	c.Warnings = append(c.Warnings, chosen.warnings...)
 	return c

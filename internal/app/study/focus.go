@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/prvlens/prvlens/internal/app/engine"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -87,4 +89,18 @@ func (p Part) of(runs []*Run) chosenPart {
 		chosen.sentence = "That is over each run's focus, which leaves out its set-up; no main loop was found."
 	}
 	return chosen
+}
+
+// perIteration continues a verdict on two sides whose main loops differ in length, since their times then say little.
+func (p pair) perIteration() string {
+	if focusesOf(p.a) == nil || focusesOf(p.b) == nil {
+		return ""
+	}
+	a := sideOf(focusesOf(p.a)).Typical()
+	b := sideOf(focusesOf(p.b)).Typical()
+	if a.iterations == b.iterations || a.iterations == 0 || b.iterations == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" But B has %s and A has %d; one takes %s against %s.", english.Plural(b.iterations, "iteration", ""), a.iterations,
+		seconds(b.Seconds/float64(b.iterations)), seconds(a.Seconds/float64(a.iterations)))
 }

@@ -394,6 +394,15 @@ func TestUnlikeFocusesAreComparedOnlyOnRequest(t *testing.T) {
 	}
 }
 
+func TestLoopsOfDifferentLengthsAreComparedByIteration(t *testing.T) {
+	a, b := runsOf(3.5), runsOf(5)
+	a[0].focus = &Run{Seconds: 3, iterations: 3}
+	b[0].focus = &Run{Seconds: 4.5, iterations: 6}
+	if got := Compare(a, b, FocusIfAlike).Verdict; !strings.HasSuffix(got, "But B has 6 iterations and A has 3; one takes 750 ms against 1 s.") {
+		t.Error(got)
+	}
+}
+
 func TestMovedFocusIsStudied(t *testing.T) {
 	path := tracetest.Program{Ranks: 2}.Write(t, t.TempDir(), "run")
 	found := load(t, Iterations{}, path)[0].focus
