@@ -2,8 +2,6 @@ package diagnosis
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
 	"slices"
 	"sync"
 
@@ -17,20 +15,7 @@ import (
 type Shares [run.NumShares]float64
 
 // MarshalJSON writes them as an object, in their order.
-func (s Shares) MarshalJSON() ([]byte, error) {
-	text := []byte{'{'}
-	for share, value := range s {
-		if share > 0 {
-			text = append(text, ',')
-		}
-		number, err := json.Marshal(value)
-		if err != nil {
-			return nil, err
-		}
-		text = fmt.Appendf(text, "%q:%s", run.Share(share).Key(), number)
-	}
-	return append(text, '}'), nil
-}
+func (s Shares) MarshalJSON() ([]byte, error) { return run.MarshalShares[run.Share](s[:]) }
 
 // An account says what every thread does with every moment of a span.
 type account struct {

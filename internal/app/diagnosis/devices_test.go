@@ -400,3 +400,20 @@ func TestMainThreadThatIsBlockedForItsHelper(t *testing.T) {
 		t.Errorf("the waiting is %v, and the findings are %+v", r.Time[run.Waiting], r.Findings)
 	}
 }
+
+func TestMPIInACaptureThatLacksRanksMayBeWaiting(t *testing.T) {
+	records := "#Paraver (01/01/2026 at 00:00):1000:0:1:2(1:1,1:1)\n"
+	for task := 1; task <= 2; task++ {
+		records += fmt.Sprintf("1:0:1:%[1]d:1:0:100:1\n1:0:1:%[1]d:1:100:1000:13\n2:0:1:%[1]d:1:100:50000002:10\n2:0:1:%[1]d:1:1000:50000002:0\n", task)
+	}
+	const labels = "EVENT_TYPE\n0 50000002 MPI Collective Comm\nVALUES\n10 MPI_Allreduce\n"
+	for ranks, share := range map[int]run.Share{2: run.Transfer, 4: run.Unknown} {
+		names := fmt.Sprintf("LEVEL APPL SIZE 1\nProfiler's capture of %d ranks\n", ranks)
+		files := fstest.MapFS{"t.prv": {Data: []byte(records)}, "t.pcf": {Data: []byte(labels)}, "t.row": {Data: []byte(names)}}
+		r := whole(t, must(Analyze(t.Context(), must(parser.OpenFS(t.Context(), files, "t.prv", parser.Options{})))))
+		near(t, share.Key(), r.Time[share], 0.9, 1e-9)
+		if strings.HasSuffix(r.Verdict, "The capture has only 2 of 4 ranks.") != (ranks == 4) {
+			t.Error(r.Verdict)
+		}
+	}
+}

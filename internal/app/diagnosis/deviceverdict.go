@@ -55,9 +55,7 @@ func (q *inquiry) judgeDevices(r *Report) {
 	if float64(q.deviceSpan.Duration()) < (1-Serious)*float64(q.span.Duration()) {
 		r.Verdict += fmt.Sprintf(" That is over the %s from the first work of a GPU to the last.", q.duration(q.deviceSpan.Duration()))
 	}
-	if q.LacksRanks() {
-		r.Verdict += fmt.Sprintf(" The capture has only %s.", q.RanksPresent())
-	}
+	r.Verdict += q.missingRanks()
 }
 
 // idlesOutsideDeviceSpan reports whether the GPUs look busy only because the start or the end of the steps is left out.

@@ -73,11 +73,12 @@ func (a *Analysis) comparePaths(p, q run.Path) int {
 // largestParts names the largest of some paths, with their shares of all time, as the end of a sentence. It is empty if all are small.
 func (a *Analysis) largestParts(times, inclusive map[run.Path]float64) string {
 	const maxParts, leastPart = 2, 0.1
-	var parts []string
+	var named []run.Path
 	for _, path := range descending(times, a.comparePaths) {
-		if len(parts) == maxParts || times[path] < leastPart*inclusive[0] {
+		if len(named) == maxParts || times[path] < leastPart*inclusive[0] {
 			break
 		}
+		outer := a.Paths[a.Paths[path].Parent].Function
 		// A step or a module says less than the part of it that has most of its time.
 		for callees := a.calleesOf(path, inclusive); len(callees) > 0; callees = a.calleesOf(path, inclusive) {
 			callee := largest(callees, a.comparePaths)
@@ -86,6 +87,14 @@ func (a *Analysis) largestParts(times, inclusive map[run.Path]float64) string {
 			}
 			path = callee
 		}
+		// "In many places of forward, such as forward" would say nothing.
+		if run.ShortName(a.Paths[path].Function) != run.ShortName(outer) {
+			named = append(named, path)
+		}
+	}
+	slices.SortStableFunc(named, func(p, q run.Path) int { return cmp.Compare(inclusive[q], inclusive[p]) })
+	var parts []string
+	for _, path := range named {
 		parts = append(parts, fmt.Sprintf("%s (%s)", run.ShortName(a.Paths[path].Function), roughly(inclusive[path]/inclusive[0])))
 	}
 	if len(parts) == 0 {

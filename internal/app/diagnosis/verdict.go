@@ -93,6 +93,15 @@ func (q *inquiry) judgeShares(r *Report, untraced float64) {
 	if q.HasDevices() {
 		r.Verdict += " The trace does not show what the GPUs do."
 	}
+	r.Verdict += q.missingRanks()
+}
+
+// missingRanks continues a verdict, if the capture lacks some.
+func (q *inquiry) missingRanks() string {
+	if !q.LacksRanks() {
+		return ""
+	}
+	return fmt.Sprintf(" The capture has only %s.", q.RanksPresent())
 }
 
 // subject returns who computes, with the verb.

@@ -140,7 +140,7 @@ func (a *assessment) addFacts() {
 	}
 	links := count(info.Counts.Messages, "message")
 	if a.diagnosis.Devices != nil {
-		links = count(info.Counts.Messages, "launch") + " and messages"
+		links = humanize.Comma(info.Counts.Messages) + " launches and messages"
 	}
 	add("Records", strings.Join([]string{count(info.Counts.States, "state"), count(info.Counts.Events, "event"), links}, ", "))
 	a.heading("The run")

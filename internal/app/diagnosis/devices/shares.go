@@ -1,9 +1,6 @@
 package devices
 
-import (
-	"encoding/json"
-	"fmt"
-)
+import "github.com/prvlens/prvlens/internal/app/diagnosis/run"
 
 // A Share is one of the parts that a device's time is split into. Where streams
 // do different things at once, the first of these that applies counts.
@@ -65,17 +62,4 @@ func (s *Shares) Idle() (idle float64) {
 }
 
 // MarshalJSON writes them as an object, in their order.
-func (s Shares) MarshalJSON() ([]byte, error) {
-	text := []byte{'{'}
-	for share, value := range s {
-		if share > 0 {
-			text = append(text, ',')
-		}
-		number, err := json.Marshal(value)
-		if err != nil {
-			return nil, err
-		}
-		text = fmt.Appendf(text, "%q:%s", Share(share).Key(), number)
-	}
-	return append(text, '}'), nil
-}
+func (s Shares) MarshalJSON() ([]byte, error) { return run.MarshalShares[Share](s[:]) }

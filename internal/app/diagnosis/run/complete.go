@@ -16,6 +16,8 @@ type completion struct {
 	*Thread
 	explained bitSet
 	needs     *paged.Sorter[Need]
+	// lacksRanks says that any call to MPI may have waited for a rank that the capture lacks.
+	lacksRanks bool
 }
 
 // complete gives each call its collective, and moves each need to the calls that wait
@@ -24,11 +26,13 @@ func (l *linker) complete(ctx context.Context) error {
 	memberships := l.attachCollectives()
 	l.linkBurstGaps()
 	sorters := sync.Pool{New: func() any { return paged.NewSorter[Need](nil, nil) }}
+	lacksRanks := l.LacksRanks()
 	var loneReceives atomic.Bool
 	err := semantic.EachRow(ctx, len(l.Threads), func(_ context.Context, thread int) error {
 		draft := l.Scratch.Scratch()
 		defer draft.Close()
 		c := completion{Thread: &l.Threads[thread], explained: l.explained[thread], needs: sorters.Get().(*paged.Sorter[Need])}
+		c.lacksRanks = lacksRanks
 		c.needs.Use(draft)
 		c.moveToCompletions(c.Needs)
 		c.moveToCompletions(l.newNeeds[thread].List())
@@ -142,6 +146,8 @@ func (c *completion) completeCalls(stores Stores, memberships paged.List[members
 		isExplained := c.explained.has(i)
 		hasLoneReceive = hasLoneReceive || !isExplained && call.Op.Pattern() == LateSender
 		switch {
+		case c.lacksRanks && ops[call.Op].blocks && call.Op.IsMPI():
+			unexplained.Add(call.Span())
 		case isExplained && (call.Op == StartSend || call.Op == StartSyncSend || call.Part&NonBlocking != 0):
 			requests++
 		case isExplained || !ops[call.Op].blocks || call.Part&NonBlocking != 0:
