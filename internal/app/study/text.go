@@ -245,7 +245,9 @@ func (c *Comparison) factors() diagnosis.Section {
 	section := diagnosis.Section{Title: "POP efficiencies" + c.atSize(), Lines: [][]string{{"factor", "A", "B"}}}
 	ofB := c.B.Typical().Summary().factors()
 	for _, a := range c.A.Typical().Summary().factors() {
-		i := slices.IndexFunc(ofB, func(b diagnosis.Factor) bool { return b.Name == a.Name && b.Depth == a.Depth && b.OfDevices == a.OfDevices })
+		i := slices.IndexFunc(ofB, func(b diagnosis.Factor) bool {
+			return b.Name == a.Name && b.Depth == a.Depth && b.OfDevices == a.OfDevices
+		})
 		if i >= 0 {
 			section.Lines = append(section.Lines, []string{fmt.Sprintf("%*s%s", 2*a.Depth, "", a.Name), a.Text, ofB[i].Text})
 			ofB = ofB[i+1:] // A name may come again, further down.
