@@ -168,6 +168,7 @@ func TestFilesThatAreNoCapturesAreNamed(t *testing.T) {
 		{"7_kernel_trace.csv", `"Kind"`, "7_kernel_trace.csv: is a profiler's table"},
 		{"t.json", "version https://git-lfs.github.com/spec/v1\n", "t.json: is only the pointer of Git LFS"},
 		{"t.json.gz", gzipped(t, gzipped(t, oneOperator(0))), "t.json.gz: is compressed twice"},
+		{"app", "\x7fELF\x02", "app: is a program, not a trace"},
 		{"t.zip", "PK\x03\x04\x14", "t.zip: is a zip archive"},
 		{"t.tar.gz", gzipped(t, strings.Repeat("\x00", 257)+"ustar\x0000"), "t.tar.gz: is a tar archive"},
 		{"t.prv.xz", "\xfd7zXZ\x00\x00", "t.prv.xz: is compressed with xz"},

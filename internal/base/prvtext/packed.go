@@ -6,7 +6,7 @@ import (
 	"errors"
 )
 
-// packings has the ways in which traces are handed on and that a Reader does not undo.
+// packings has what users give in place of a trace: mostly one that is packed in a way that a Reader does not undo.
 var packings = []struct {
 	offset  int
 	magic   string
@@ -21,6 +21,7 @@ var packings = []struct {
 	{0, gzipMagic, "is compressed twice; unpack it once"},
 	{0, zstdMagic, "is compressed twice; unpack it once"},
 	{0, "version https://git-lfs.", "is only the pointer of Git LFS; 'git lfs pull' fetches the file"},
+	{0, "\x7fELF", "is a program, not a trace; 'prvlens record' runs a program and writes its trace"},
 }
 
 // checkUnpacked returns an error that names the packing of some content, if it has one.
