@@ -10,6 +10,7 @@ func paramedirCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:                "paramedir ARGS...",
 		Short:              "Stand in for Paraver's paramedir, with its arguments and output",
+		Long:               paramedir.Usage(),
 		DisableFlagParsing: true,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if status := paramedir.Run(cmd.Context(), args, cmd.OutOrStdout(), cmd.ErrOrStderr()); status != success {

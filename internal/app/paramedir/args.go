@@ -63,7 +63,8 @@ func addTool(suffix string, prepare func(context.Context, *run, string) (step, e
 	}
 }
 
-func usage() string {
+// Usage returns the help.
+func Usage() string {
 	var b strings.Builder
 	b.WriteString(`Usage: paramedir [OPTION]... TRACE [TOOLS.xml] [CFG [OUTPUT]]...
 

@@ -46,7 +46,7 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	}
 	switch {
 	case r.help:
-		r.say("%s", usage())
+		r.say("%s", Usage())
 		return success
 	case r.version:
 		r.say("paraver-kernel 1.0 compatible (prvlens)\n")

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -45,6 +46,9 @@ func unixContents(source string, p program) (map[string][]byte, error) {
 	return files, errors.Join(err, addManPages(files, root, p), addDocs(files, "share/doc/prvlens/", source, p.target))
 }
 
+// optionSections matches a man page's lists of flags, and the heading after them.
+var optionSections = regexp.MustCompile(`(?s)\.SH OPTIONS.*(\.SH SEE ALSO)`)
+
 // addManPages adds a page for cmd and for each command under it.
 func addManPages(files map[string][]byte, cmd *cobra.Command, p program) error {
 	cmd.Long = markdown(cmd.Long)
@@ -52,7 +56,11 @@ func addManPages(files map[string][]byte, cmd *cobra.Command, p program) error {
 	var page bytes.Buffer
 	err := doc.GenMan(cmd, &doc.GenManHeader{Date: &p.date, Source: "prvlens " + p.version, Manual: "prvlens"}, &page)
 	name := strings.ReplaceAll(cmd.CommandPath(), " ", "-")
-	files["share/man/man1/"+name+".1"] = page.Bytes()
+	text := page.Bytes()
+	if cmd.DisableFlagParsing { // Its description has its options, and those of prvlens do not apply.
+		text = optionSections.ReplaceAll(text, []byte("$1"))
+	}
+	files["share/man/man1/"+name+".1"] = text
 	for _, child := range cmd.Commands() {
 		if child.IsAvailableCommand() {
 			err = errors.Join(err, addManPages(files, child, p))
@@ -74,14 +82,14 @@ func markdown(help string) (text string) {
 	return text
 }
 
-// addDocs adds the manual and the licences, under a folder that ends in a slash.
+// addDocs adds the manual, its examples and the licences, under a folder that ends in a slash.
 func addDocs(files map[string][]byte, folder, source string, t target) error {
 	thirdParty, err := licences(source, t)
 	if err != nil {
 		return err
 	}
 	files[folder+"THIRD-PARTY"] = thirdParty
-	for _, name := range []string{"README.md", "LICENSE", "docs"} {
+	for _, name := range []string{"README.md", "LICENSE", "docs", "examples"} {
 		err := fs.WalkDir(os.DirFS(source), name, func(path string, entry fs.DirEntry, err error) error {
 			if err != nil || entry.IsDir() {
 				return err

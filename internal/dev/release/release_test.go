@@ -48,6 +48,8 @@ func TestArchive(t *testing.T) {
 		"top/share/doc/prvlens/LICENSE":                                 "MIT",
 		"top/share/doc/prvlens/docs/images/window.png":                  "PNG",
 		"top/share/doc/prvlens/THIRD-PARTY":                             "==== fyne.io/fyne/v2: LICENSE",
+		"top/share/doc/prvlens/examples/heat.c":                         "MPI_Init",
+		"top/share/man/man1/prvlens-paramedir.1":                        "many-files",
 		"top/share/man/":                                                "",
 	}
 	unzipped, err := gzip.NewReader(bytes.NewReader(packed))
@@ -63,6 +65,9 @@ func TestArchive(t *testing.T) {
 		data, err := io.ReadAll(r)
 		if err != nil || !strings.Contains(string(data), want[h.Name]) {
 			t.Errorf("%s lacks %q: %v", h.Name, want[h.Name], err)
+		}
+		if strings.HasSuffix(h.Name, "paramedir.1") && bytes.Contains(data, []byte("--launch")) {
+			t.Errorf("%s has the flags of prvlens", h.Name)
 		}
 		executable := h.Name == "top/bin/prvlens" || h.Typeflag == tar.TypeDir
 		if executable != (h.Mode == 0o755) {
