@@ -13,7 +13,7 @@ import (
 
 func TestMain(m *testing.M) {
 	// A test that needs a process of its own starts this binary with a command.
-	if len(os.Args) > 1 && !strings.HasPrefix(os.Args[1], "-") {
+	if len(os.Args) > 1 && (!strings.HasPrefix(os.Args[1], "-") || os.Args[1] == "--version") {
 		os.Exit(Main(os.Args, os.Stdout, os.Stderr))
 	}
 	tracetest.Main(m)

@@ -11,23 +11,34 @@ import (
 	"testing"
 
 	"github.com/prvlens/prvlens/internal/app/remote/remotetest"
+	"github.com/prvlens/prvlens/internal/dev/mpitest"
 	"github.com/prvlens/prvlens/internal/dev/sshtest"
 	"github.com/prvlens/prvlens/internal/dev/tracetest"
 )
 
-// TestThroughOpenSSH has the real binary at both ends.
+// TestThroughOpenSSH has this test's binary, as prvlens, at both ends.
 func TestThroughOpenSSH(t *testing.T) {
 	dir := t.TempDir()
 	banner := filepath.Join(dir, "banner")
 	program := filepath.Join(dir, "prvlens")
 	remotetest.Script(t, banner, "Authorised use only")
 	server := sshtest.Start(t, "Banner "+sshtest.Quote(banner))
-	if out, err := exec.Command("go", "build", "-ldflags=-s", "-o", program, tracetest.Path(".")).CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, out)
+	self, err := os.Executable()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := os.Symlink(self, program); err != nil {
+		t.Fatal(err)
 	}
 	server.OnPath(t)
+	// The host shares the recorder that the other tests build.
+	mpitest.QuickRecorder(t)
+	exports := ""
+	for _, variable := range []string{"XDG_CACHE_HOME", "PRVLENS_RECORDER_CFLAGS"} {
+		exports += "export " + variable + "=" + sshtest.Quote(os.Getenv(variable)) + "; "
+	}
 	for _, name := range []string{".bashrc", ".profile"} {
-		remotetest.Script(t, filepath.Join(server.Home, name), `PATH=/usr/bin:/bin; echo Quota >&2; printf 'Hello \033[1m'; module() { PATH=`+sshtest.Quote(dir)+`:$PATH; }`)
+		remotetest.Script(t, filepath.Join(server.Home, name), exports+`PATH=/usr/bin:/bin; echo Quota >&2; printf 'Hello \033[1m'; module() { PATH=`+sshtest.Quote(dir)+`:$PATH; }`)
 	}
 	t.Setenv("HOME", dir)
 	t.Setenv("XDG_CONFIG_HOME", t.TempDir())
