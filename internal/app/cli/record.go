@@ -79,7 +79,7 @@ func (f *recordFlags) check() error {
 	case err != nil || limit > maxLimit:
 		return fmt.Errorf("--limit needs a size such as 100MB, not %q", f.limit)
 	case f.output == "" && !f.onlyBuilds:
-		return errors.New("-o FILE is missing")
+		return errors.New("-o FILE is missing, such as -o run.prv")
 	case f.Rate < 0 || f.Rate > maxRate:
 		return fmt.Errorf("--rate must be from 0 to %d", maxRate)
 	case f.repeat < 1 || slices.ContainsFunc(f.ranks, func(n int) bool { return n < 1 }):

@@ -64,6 +64,19 @@ type Record struct {
 	Numbers   [4]int64
 }
 
+// Source returns the peer and the tag of the message that has completed a receive. The record's status
+// counts only for what the receive has left open, since MPICH gives none for MPI_Isendrecv.
+func (r *Record) Source(postedPeer, postedTag int64) (peer, tag int64) {
+	peer, tag = postedPeer, postedTag
+	if peer == AnyPeer {
+		peer = r.Peer
+	}
+	if tag < 0 {
+		tag = r.Tag
+	}
+	return peer, tag
+}
+
 // These are the peers that are no rank.
 const (
 	NoPeer  = -2

@@ -74,7 +74,7 @@ type request struct {
 	started   int64
 	endpoints []*emit.Endpoint
 	peers     []int32
-	receiver  communicators.Membership // of the receive among them
+	receiver  posting // of the receive among them
 	// isJoint marks a collective, and lacksPartner a request whose partners are not known.
 	isJoint, lacksPartner bool
 }
@@ -105,7 +105,7 @@ type linking struct {
 	*process
 	thread *thread
 	*call
-	receiver communicators.Membership
+	receiver posting
 }
 
 // link posts, completes and matches what a call does.
@@ -196,7 +196,7 @@ func (l *linking) post(p posting) {
 	l.endpoints = append(l.endpoints, e)
 	l.peers = append(l.peers, to)
 	if !p.outgoing {
-		l.receiver = p.Membership
+		l.receiver = p
 		return
 	}
 	e.Channel = emit.Channel{Communicator: p.Communicator.Number, Tag: uint32(p.tag), From: int32(l.task), To: to}
@@ -207,14 +207,15 @@ func (l *linking) post(p posting) {
 }
 
 // receive gives the receive among some endpoints its channel, from the status that it has ended with.
-func (l *linking) receive(endpoints []*emit.Endpoint, receiver communicators.Membership, status *raw.Record) {
+func (l *linking) receive(endpoints []*emit.Endpoint, receiver posting, status *raw.Record) {
 	i := slices.IndexFunc(endpoints, func(e *emit.Endpoint) bool { return !e.Outgoing && !e.Final })
 	if i < 0 {
 		return
 	}
 	e := endpoints[i]
-	if from := receiver.TaskOf(status.Peer); from != noTask {
-		e.Channel = emit.Channel{Communicator: receiver.Communicator.Number, Tag: uint32(status.Tag), From: from, To: int32(l.task)}
+	peer, tag := status.Source(receiver.peer, receiver.tag)
+	if from := receiver.TaskOf(peer); from != noTask {
+		e.Channel = emit.Channel{Communicator: receiver.Communicator.Number, Tag: uint32(tag), From: from, To: int32(l.task)}
 		e.HasChannel = true
 	} else {
 		l.unknownPeers++

@@ -41,6 +41,7 @@ type operation struct {
 	// peer is a rank of the world, anyPeer, unknownPeer or nullPeer. tag is negative if any will do.
 	peer       int
 	tag, bytes int64
+	postedPeer int64 // as the program has given it, in its communicator
 	// number counts, from 1, the sends of its channel, the receives of its rank, or the collectives of its communicator.
 	number int
 	site   site
@@ -153,7 +154,7 @@ func (r *rank) applyDetail(t *thread) {
 }
 
 func (r *rank) operationOf(t *thread) operation {
-	o := operation{Membership: r.handles.Of(t.Communicator), kind: t.Kind, peer: unknownPeer, tag: t.Tag, bytes: t.Numbers[0]}
+	o := operation{Membership: r.handles.Of(t.Communicator), kind: t.Kind, peer: unknownPeer, postedPeer: t.Peer, tag: t.Tag, bytes: t.Numbers[0]}
 	switch task := o.TaskOf(t.Peer); {
 	case o.Communicator == nil, t.Kind == raw.Collective:
 	case t.Peer == raw.NoPeer:
@@ -212,7 +213,8 @@ func (r *rank) undo(operations []operation) {
 func (r *rank) complete(operations []operation, status *raw.Record) {
 	for _, o := range operations {
 		if o.kind == raw.Receive {
-			r.job.accountOf(channel{communicator: o.Communicator, from: int(o.TaskOf(status.Peer)), to: r.number, tag: status.Tag}).received++
+			peer, tag := status.Source(o.postedPeer, o.tag)
+			r.job.accountOf(channel{communicator: o.Communicator, from: int(o.TaskOf(peer)), to: r.number, tag: tag}).received++
 		}
 	}
 }

@@ -97,6 +97,9 @@ static void probes(void) {
 #if MPI_VERSION >= 4
     MPI_Sendrecv_c(out, 1, MPI_INT, right, 32, in, 1, MPI_INT, left, 32, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     take(1);
+    MPI_Isendrecv(out, 1, MPI_INT, right, 33, in, 1, MPI_INT, left, 33, MPI_COMM_WORLD, &receive);
+    MPI_Wait(&receive, MPI_STATUS_IGNORE);
+    take(1);
 #endif
 }
 
