@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/prvlens/prvlens/internal/app/live/stack"
 	"github.com/prvlens/prvlens/internal/base/numberset"
 	"github.com/prvlens/prvlens/internal/base/raw"
@@ -142,7 +144,7 @@ func (m *matching) waitForRequests(w *wait, r *rank) {
 	case len(operations) == 1:
 		w.reason = " for " + lacks[0]
 	default:
-		w.reason = "; its open requests need " + strings.Join(lacks, ", and ")
+		w.reason = "; its open requests need " + english.OxfordWordSeries(lacks, "and")
 	}
 }
 

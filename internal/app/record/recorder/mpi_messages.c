@@ -5,8 +5,8 @@ static inline void note_send(struct thread *t, MPI_Count count, MPI_Datatype typ
     DETAIL(t, KIND_SEND, COMMUNICATOR_FIELD(t, HANDLE(comm)), peer_field(peer), tag_field(tag), bytes_of(count, type));
 }
 
-static inline void note_receive(struct thread *t, int peer, int tag, MPI_Comm comm) {
-    DETAIL(t, KIND_RECEIVE, COMMUNICATOR_FIELD(t, HANDLE(comm)), peer_field(peer), tag_field(tag));
+static inline void note_source(struct thread *t, enum kind kind, int peer, int tag, MPI_Comm comm) {
+    DETAIL(t, kind, COMMUNICATOR_FIELD(t, HANDLE(comm)), peer_field(peer), tag_field(tag));
 }
 
 static inline void note_received(struct thread *t, const MPI_Status *status) {
@@ -19,7 +19,7 @@ static inline void note_received(struct thread *t, const MPI_Status *status) {
 #define MESSAGE (MPI_Message *, message)
 
 #define SENDS note_send(t, count, type, destination, send_tag, comm)
-#define RECEIVES note_receive(t, source, tag, comm)
+#define RECEIVES note_source(t, KIND_RECEIVE, source, tag, comm)
 #define HAS_RECEIVED (note_received(t, status))
 #define HAS_PREPARED (note_request(t, KIND_PERSISTENT, HANDLE(*request)))
 
@@ -50,8 +50,9 @@ CALL(COUNTED(Imrecv), (INTO, MESSAGE, REQUEST), (note_request(t, KIND_TAKE, HAND
 
 #ifndef LARGE_COUNTS
 #define FLAG (int *, flag)
-#define PROBES DETAIL(t, KIND_PROBE, COMMUNICATOR_FIELD(t, HANDLE(comm)), peer_field(source), tag_field(tag))
-#define HAS_MATCHED (note_receive(t, status->MPI_SOURCE, status->MPI_TAG, comm); note_request(t, KIND_REQUEST, HANDLE(*message)))
+#define PROBES note_source(t, KIND_PROBE, source, tag, comm)
+#define POSTS_MATCH note_source(t, KIND_RECEIVE, status->MPI_SOURCE, status->MPI_TAG, comm)
+#define HAS_MATCHED (POSTS_MATCH; note_request(t, KIND_REQUEST, HANDLE(*message)))
 
 CALL(Probe, (SOURCE, COMM, STATUS), (PROBES), ())
 POLL(Iprobe, (SOURCE, COMM, FLAG, STATUS), (), *flag, ())
