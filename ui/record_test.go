@@ -17,17 +17,19 @@ func TestRecordFromTheWindow(t *testing.T) {
 	p := newProgram(t)
 	s := x11test.Start(t, screen)
 	cmd := p.command(s.Display, "--demo")
-	cmd.Dir = t.TempDir()
-	cmd.Env = append(cmd.Env, "XDG_CACHE_HOME="+p.dir)
+	home := t.TempDir()
+	cmd.Env = append(cmd.Env, "XDG_CACHE_HOME="+p.dir, "HOME="+home)
 	start(t, cmd)
 	x11test.Await(t, "the views", func() bool { return bytes.Contains(p.session(), []byte("MPI profile")) })
 	awaitTimeline(t, s)
 
 	s.Run(t, "xdotool", "mousemove", "600", "180", "key", "ctrl+shift+n")
 	s.Run(t, "xdotool", "type", "touch 'it ran'")
+	s.Run(t, "xdotool", "key", "Tab", "ctrl+a")
+	s.Run(t, "xdotool", "type", "~")
 	s.Run(t, "xdotool", "key", "Return")
 	x11test.Await(t, "the recorded trace", func() bool { return bytes.Contains(p.session(), []byte("run.prv")) })
-	if _, err := os.Stat(filepath.Join(cmd.Dir, "it ran")); err != nil {
+	if _, err := os.Stat(filepath.Join(home, "it ran")); err != nil {
 		t.Error(err)
 	}
 }

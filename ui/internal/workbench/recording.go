@@ -14,6 +14,7 @@ import (
 	"github.com/prvlens/prvlens/internal/app/engine"
 	"github.com/prvlens/prvlens/internal/app/export"
 	"github.com/prvlens/prvlens/internal/app/record"
+	"github.com/prvlens/prvlens/internal/app/remote"
 	"github.com/prvlens/prvlens/internal/base/ink"
 	"github.com/prvlens/prvlens/ui/internal/kit"
 	"github.com/prvlens/prvlens/ui/internal/model"
@@ -42,6 +43,7 @@ const (
 )
 
 func (w *Workbench) startRecording(request engine.Recording) {
+	request.Folder = remote.ExpandHome(request.Folder)
 	r := &recording{Recording: request, bench: w, lines: []string{""}}
 	r.list = kit.NewList(r.paintLine)
 	r.list.Empty = "The program has printed nothing yet."
