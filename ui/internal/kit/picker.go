@@ -115,7 +115,8 @@ func matching(items []*Item, query string) []*Item {
 			exact = append(exact, item)
 		case hasAll(item.Text):
 			inText = append(inText, item)
-		case hasAll(item.Text + " " + item.Detail + " " + item.Aside):
+		case hasAll(item.Text + " " + item.Detail + " " + item.Aside),
+			hasAll(strings.ReplaceAll(item.Text, " ", "")): // Paraver writes "drawmode".
 			elsewhere = append(elsewhere, item)
 		}
 	}

@@ -84,11 +84,13 @@ func (t *Trace) renewDefault(o view.Offer) {
 // showTables puts the first table beside the last, unless the user has begun to work.
 func (t *Trace) showTables() {
 	tables := t.DockedTables()
-	hasBegun := t.Pick.View != 0 || t.CanUndo() || t.Panel != ""
+	hasBegun := t.Pick.View != 0 || t.CanUndo()
 	if len(tables) == 0 || hasBegun {
 		return
 	}
-	t.Tab = tables[0].ID
+	if t.Panel == "" {
+		t.Tab = tables[0].ID
+	}
 	t.Aside = 0
 	if len(tables) > 1 {
 		t.Aside = tables[len(tables)-1].ID

@@ -66,6 +66,15 @@ func TestWaitsAndCriticalPathOnTimelines(t *testing.T) {
 	equal(t, "commonest wait", r.legend()[0], "Late sender")
 }
 
+func TestAPanelThatIsAskedForEarlyLeavesTheTablesTheirPlaces(t *testing.T) {
+	r := start(t, t.TempDir(), 1)
+	r.model.OpenFiles([]string{lateSender})
+	r.trace().Panel = model.DiagnosisPanel // as after a recording
+	r.settle()
+	equal(t, "panel", r.trace().Panel, model.DiagnosisPanel)
+	equal(t, "table aside", r.trace().Aside, r.named(histogram).ID)
+}
+
 func TestCallTree(t *testing.T) {
 	r := start(t, t.TempDir(), 1, lateSender)
 	c := r.tab("callTree").(*pane.CallTree).Browser
