@@ -208,7 +208,9 @@ func recordSeries(cmd *cobra.Command, recorder *record.Recorder, folder string, 
 			return withStatus(cmp.Or(status, failure), cmp.Or(err, fmt.Errorf("the command has ended with status %d, so the series stops", status)))
 		}
 	}
-	loaded, err := study.Load(cmd.Context(), outputs, study.Choice{}, func(int, int, string) {})
+	progress := &studyProgress{cmd: cmd}
+	loaded, err := study.Load(cmd.Context(), outputs, study.Choice{}, progress.show)
+	progress.clear()
 	if err == nil {
 		cmd.PrintErrf("\nprvlens: wrote the runs into %s\n", folder)
 		s := study.Scale(loaded, study.FocusIfAlike, study.Guess, 0)

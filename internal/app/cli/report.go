@@ -46,7 +46,10 @@ func reportCommand() *cobra.Command {
 		defer release()
 		req.Paths = args
 		finish := func() error {
+			progress := &studyProgress{cmd: cmd}
+			req.Progress = progress.show
 			d, err := report.Make(cmd.Context(), req)
+			progress.clear()
 			if err != nil {
 				return fail(err)
 			}

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"io"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -50,13 +51,36 @@ func (f *studyFlags) load(cmd *cobra.Command, paths ...string) ([]*study.Run, er
 	if f.iterations != "" && f.event == 0 {
 		return nil, errors.New("--iterations needs --iteration-event")
 	}
-	runs, err := study.Load(cmd.Context(), paths, choice, func(done, total int, path string) {
-		if isTerminal(cmd.ErrOrStderr()) {
-			cmd.PrintErrf("reading %d of %d: %s\n", done+1, total, harmless(path))
-		}
-	})
+	progress := &studyProgress{cmd: cmd}
+	runs, err := study.Load(cmd.Context(), paths, choice, progress.show)
+	progress.clear()
 	warn(cmd, study.Notes(runs))
 	return runs, fail(err)
+}
+
+// A studyProgress names each run on a terminal as it is read, and shows a bar for it.
+type studyProgress struct {
+	cmd  *cobra.Command
+	path string
+	bar  *progressBar // nil before the first run
+}
+
+func (p *studyProgress) show(progress study.Progress) {
+	if progress.Path != p.path {
+		p.clear()
+		p.path = progress.Path
+		p.bar = newProgressBar(p.cmd.ErrOrStderr(), filepath.Base(p.path))
+		if isTerminal(p.cmd.ErrOrStderr()) {
+			p.cmd.PrintErrf("reading %d of %d: %s\n", progress.Done+1, progress.Total, harmless(p.path))
+		}
+	}
+	p.bar.show(progress.Status)
+}
+
+func (p *studyProgress) clear() {
+	if p.bar != nil {
+		p.bar.clear()
+	}
 }
 
 // A studyResult is a scaling study, a comparison or the summary of a Cube profile.

@@ -31,6 +31,8 @@ type Request struct {
 	SourceFolder string
 	// Open has, by path, what a user has made of the traces that are open in the window.
 	Open map[string]Work
+	// Progress, unless nil, is told how far the reading of several runs is.
+	Progress func(study.Progress)
 }
 
 // Work is what a user has made of one trace.
@@ -55,7 +57,7 @@ func Make(ctx context.Context, req Request) (*figure.Document, error) {
 	for path, work := range req.Open {
 		choice.Focus[path] = work.Focus
 	}
-	runs, err := study.Load(ctx, req.Paths, choice, func(int, int, string) {})
+	runs, err := study.Load(ctx, req.Paths, choice, req.Progress)
 	switch {
 	case err != nil:
 		return nil, err

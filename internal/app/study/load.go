@@ -44,8 +44,17 @@ func Find(ctx context.Context, paths []string) (files []string, _ error) {
 	return files, nil
 }
 
-// Load reads those runs, one after another. It tells progress of each before it starts.
-func Load(ctx context.Context, paths []string, choice Choice, progress func(done, total int, path string)) ([]*Run, error) {
+// Progress says how far the reading of some runs is.
+type Progress struct {
+	Done, Total int // runs
+	// Path is that of the run that is being read, and Status says how far that one is.
+	Path   string
+	Status engine.Status
+}
+
+// Load reads those runs, one after another. Unless notify is nil, it is called
+// before each run and at each step in it, from any goroutine but one call at a time.
+func Load(ctx context.Context, paths []string, choice Choice, notify func(Progress)) ([]*Run, error) {
 	files, err := Find(ctx, paths)
 	if err != nil {
 		return nil, err
@@ -55,8 +64,13 @@ func Load(ctx context.Context, paths []string, choice Choice, progress func(done
 	}
 	var runs []*Run
 	for i, path := range files {
-		progress(i, len(files), path)
-		r, err := read(ctx, path, choice)
+		tell := func(s engine.Status) {
+			if notify != nil {
+				notify(Progress{Done: i, Total: len(files), Path: path, Status: s})
+			}
+		}
+		tell(engine.Status{})
+		r, err := read(ctx, path, choice, tell)
 		if err != nil {
 			return nil, err
 		}
@@ -66,10 +80,10 @@ func Load(ctx context.Context, paths []string, choice Choice, progress func(done
 	return runs, nil
 }
 
-func read(ctx context.Context, path string, choice Choice) (*Run, error) {
+func read(ctx context.Context, path string, choice Choice, notify func(engine.Status)) (*Run, error) {
 	if !cubex.Is(path) {
 		r := &Run{Path: path}
-		return r, r.readTrace(ctx, choice)
+		return r, r.readTrace(ctx, choice, notify)
 	}
 	if choice.Event != 0 {
 		return nil, fmt.Errorf("%s: a Cube profile has no events to choose iterations by", path)
@@ -192,12 +206,14 @@ func Name(runs []*Run) {
 	}
 }
 
-func (r *Run) readTrace(ctx context.Context, choice Choice) error {
+func (r *Run) readTrace(ctx context.Context, choice Choice, notify func(engine.Status)) error {
 	var notices []string // Only the status that ends the loading has one.
 	handle := engine.Open(ctx, r.Path, engine.Options{Notify: func(s engine.Status) {
 		if s.Notice != "" {
 			notices = append(notices, s.Notice)
+			s.Notice = "" // It is told with the run's notes.
 		}
+		notify(s)
 	}})
 	defer func() { _ = handle.Close() }() // The trace was only read, so an error loses nothing.
 	s, err := handle.Wait()

@@ -32,7 +32,7 @@ func check(t *testing.T, err error) {
 
 func load(t *testing.T, it Iterations, paths ...string) []*Run {
 	t.Helper()
-	runs, err := Load(t.Context(), paths, Choice{Iterations: it}, func(int, int, string) {})
+	runs, err := Load(t.Context(), paths, Choice{Iterations: it}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -125,7 +125,7 @@ func TestIterations(t *testing.T) {
 		near(t, "the time of "+text, load(t, it, path)[0].Seconds, 0.184*iterations, 1e-9)
 	}
 	for want, it := range map[string]Iterations{"no events of type 7": {Event: 7}, "no iteration 9": {Event: 1000, First: 9}} {
-		if _, err := Load(t.Context(), []string{path}, Choice{Iterations: it}, func(int, int, string) {}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Load(t.Context(), []string{path}, Choice{Iterations: it}, nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -200,6 +200,21 @@ func TestSeriesAreComparedSizeBySize(t *testing.T) {
 	c = Compare(series(map[int]float64{8: 0}), after, Whole)
 	if c.B.Runs[0].Ranks != 4 || c.Warnings[0] != "A is of size 8, and B of size 4." {
 		t.Errorf("without a size in common, got %+v", c)
+	}
+}
+
+func TestLoadTellsHowFarEachRunIs(t *testing.T) {
+	folder := t.TempDir()
+	tracetest.Program{Ranks: 2}.Write(t, folder, "p2")
+	tracetest.Program{Ranks: 4}.Write(t, folder, "p4")
+	var steps []string
+	_, err := Load(t.Context(), []string{folder}, Choice{}, func(p Progress) {
+		steps = append(steps, fmt.Sprint(p.Done, "/", p.Total, " ", filepath.Base(p.Path), " ", p.Status.Loading()))
+	})
+	check(t, err)
+	want := []string{"0/2 p2.prv true", "0/2 p2.prv false", "1/2 p4.prv true", "1/2 p4.prv false"}
+	if got := slices.Compact(steps); !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
 	}
 }
 
@@ -407,7 +422,7 @@ func TestMovedFocusIsStudied(t *testing.T) {
 	path := tracetest.Program{Ranks: 2}.Write(t, t.TempDir(), "run")
 	found := load(t, Iterations{}, path)[0].focus
 	half := trace.Span{From: found.Span.From, To: found.Span.From + found.Span.Duration()/2}
-	runs, err := Load(t.Context(), []string{path}, Choice{Focus: map[string]trace.Span{path: half}}, func(int, int, string) {})
+	runs, err := Load(t.Context(), []string{path}, Choice{Focus: map[string]trace.Span{path: half}}, nil)
 	check(t, err)
 	near(t, "the time", Scale(runs, FocusIfAlike, Strong, 0).Points[0].Seconds, found.Seconds/2, 1e-6)
 }

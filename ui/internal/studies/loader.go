@@ -32,8 +32,8 @@ func (l *loader) start(h *Host, w *window, sets ...[]string) {
 	l.request.Choice.Focus = h.MovedFocuses()
 	l.Compute = func(ctx context.Context, q request) (all [][]*study.Run, _ error) {
 		for _, paths := range q.Sets {
-			runs, err := study.Load(ctx, paths, q.Choice, func(done, total int, path string) {
-				fyne.Do(func() { w.say(readingRemark(done, total, path)) })
+			runs, err := study.Load(ctx, paths, q.Choice, func(p study.Progress) {
+				fyne.Do(func() { w.say(readingRemark(p)) })
 			})
 			if err != nil {
 				return nil, err
@@ -53,11 +53,18 @@ func (l *loader) start(h *Host, w *window, sets ...[]string) {
 	}
 }
 
-func readingRemark(done, total int, path string) string {
-	if total == 1 {
-		return "Analysing " + filepath.Base(path) + "…"
+func readingRemark(p study.Progress) string {
+	run := "Analysing " + filepath.Base(p.Path)
+	if p.Total > 1 {
+		run = fmt.Sprintf("Analysing run %d of %d, %s", p.Done+1, p.Total, filepath.Base(p.Path))
 	}
-	return fmt.Sprintf("Analysing run %d of %d: %s", done+1, total, filepath.Base(path))
+	switch s := p.Status; {
+	case s.Loading() && s.Total > 0:
+		return fmt.Sprintf("%s · Loading, %d%%", run, 100*s.Done/s.Total)
+	case s.Work.What != "":
+		return fmt.Sprintf("%s · %s, %.0f%%", run, s.Work.What, 100*s.Work.Done)
+	}
+	return run + "…"
 }
 
 // runs returns the sets, or nil and a remark that says why there are none.
