@@ -156,7 +156,7 @@ func noProgramError(folder string, command []string) error {
 			return fmt.Errorf("%s: no such program, or it may not be run", word)
 		}
 	}
-	return errors.New("no word of the command names a program that can be run")
+	return errors.New("the command has no program that can be run; name one in this folder as ./app")
 }
 
 func readProgram(ctx context.Context, word, path string) *program {
