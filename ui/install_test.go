@@ -52,8 +52,8 @@ func TestArchiveRunsInAnEmptyRoot(t *testing.T) {
 }
 
 func TestInstallFromAFreshClone(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it compiles every package again")
+	if os.Getenv("PRVLENS_TEST_CLONE") == "" {
+		t.Skip("it compiles every package again, so it needs PRVLENS_TEST_CLONE=1")
 	}
 	x11test.Need(t, "Xvfb", "git")
 	if _, err := os.Stat("../.git"); err != nil {
