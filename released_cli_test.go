@@ -118,6 +118,7 @@ func samples(t *testing.T) []sample {
 		counters = "testdata/released/counters.prv"
 	)
 	series := tracetest.Series(t)
+	capture := tracetest.Capture(t, 2)
 	steady, uneven := t.TempDir(), t.TempDir()
 	for repeat := range 5 {
 		name := fmt.Sprint("run", repeat)
@@ -135,6 +136,7 @@ func samples(t *testing.T) []sample {
 		{result: "diagnose", args: []string{"diagnose", mpi}},
 		{result: "diagnose", args: []string{"diagnose", hybrid}},
 		{result: "diagnose", args: []string{"diagnose", counters}},
+		{result: "diagnose", args: []string{"diagnose", capture}},
 		{result: "diagnose --at", args: []string{"diagnose", mpi, "--at", "50%"}, noCSV: true},
 		{result: "diagnose --at", args: []string{"diagnose", counters, "--at", "50%"}, noCSV: true},
 		{result: "info", args: []string{"info", mpi}},
@@ -144,6 +146,8 @@ func samples(t *testing.T) []sample {
 		{result: "scaling", args: []string{"scaling", counters, mpi, hybrid}},
 		{result: "table of a histogram", args: []string{"table", mpi, "mpi-profile"}},
 		{result: "table of a timeline", args: []string{"table", mpi, "useful"}},
+		{result: "table of totals", args: []string{"table", capture, "kernel-profile"}},
+		{result: "table of totals", args: []string{"table", capture, "copy-profile"}},
 		{result: "table --stats", args: []string{"table", mpi, "useful", "--stats", "all"}},
 		{result: "views", args: []string{"views"}},
 	}
