@@ -117,7 +117,7 @@ func TestRefusalsBeforeTheLaunch(t *testing.T) {
 		"queued":                {[]string{sbatch, "job.sh"}, "only queues a job"},
 		"absent":                {[]string{"./absent"}, "no such command"},
 		"absent after a prefix": {[]string{"env", "./absent"}, "./absent: no such program"},
-		"only prefix":           {[]string{"env", "A=1"}, "names a program"},
+		"only prefix":           {[]string{"env", "A=1"}, "has no program that can be run"},
 		"no compiler":           {[]string{dynamic}, "no C compiler"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	"github.com/prvlens/prvlens/ui/internal/calltree"
 )
 
-// Comparison is the window that compares two runs, or two folders of repeats.
+// Comparison is the window that compares two runs, or two folders of runs.
 type Comparison struct {
 	window
 	loader  loader

@@ -52,8 +52,8 @@ func (w *Workbench) studyScaling() {
 }
 
 func (w *Workbench) compare() {
-	w.pickRuns("Compare: the first run, or a folder of its repeats", "Next", func(a string) {
-		w.pickRuns("Compare: the second run, or a folder of its repeats", "Compare", func(b string) { w.studies.OpenComparison(a, b) })
+	w.pickRuns("Compare: the first run, or a folder of runs", "Next", func(a string) {
+		w.pickRuns("Compare: the second run, or a folder of runs", "Compare", func(b string) { w.studies.OpenComparison(a, b) })
 	})
 }
 
