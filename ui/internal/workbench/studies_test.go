@@ -40,6 +40,11 @@ func TestStudiesOpenInTheirOwnWindows(t *testing.T) {
 func TestOpenAnArchive(t *testing.T) {
 	r := start(t, t.TempDir(), 1)
 	r.keys("Ctrl+O")
-	r.enter(filepath.Join(tracetest.Path("testdata/otf2/late-sender"), "eztrace_log.o"))
+	r.user.Type(filepath.Join(tracetest.Path("testdata/otf2/late-sender"), "eztrace_log.o"))
+	r.await("the folder's files", func() bool {
+		r.user.Key("Return", 0) // Until they are listed, this only says that there is no such file.
+		return len(r.model.Traces) > 0
+	})
+	r.settle()
 	equal(t, "views", r.names()[:2], []string{useful, calls})
 }
