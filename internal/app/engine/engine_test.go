@@ -31,6 +31,9 @@ func TestSnapshotsGrowWhileATraceLoads(t *testing.T) {
 	var pictures []Exact
 	whole := &timeline.View{Rows: []int{0}, Style: timeline.Style{TimeMode: timeline.Dominant}}
 	h := open(t, writeTrace(t, large()), Options{Partial: true, Notify: func(s Status) {
+		if len(statuses) > 0 && !statuses[len(statuses)-1].Loading() {
+			return // This one tells how far a slow picture is.
+		}
 		if s.Snapshot != nil && (len(statuses) == 0 || s.Snapshot != statuses[len(statuses)-1].Snapshot) {
 			pictures = append(pictures, must(s.Snapshot.Exact(t.Context(), whole, small)))
 		}
