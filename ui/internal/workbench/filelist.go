@@ -55,6 +55,16 @@ func (p *filePicker) list() {
 	p.search.SetItems(items, marked)
 }
 
+// showListing adds a folder's files once they are known. The user may have marked a recent file meanwhile, and that stays marked.
+func (p *filePicker) showListing() {
+	marked := p.search.List.Marked
+	p.list()
+	if 0 <= marked && marked < p.search.List.Length {
+		p.search.List.Marked = marked
+		p.search.List.Refresh()
+	}
+}
+
 func (p *filePicker) offer(paths []string, why string) (items []*kit.Item) {
 	for _, path := range paths {
 		folder, name := remote.SplitName(path)

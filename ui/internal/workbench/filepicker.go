@@ -61,7 +61,7 @@ func (w *Workbench) showPicker(p *filePicker, name string) {
 		p.folder = workingFolder()
 	}
 	p.listing.Compute = listFolder
-	p.listing.Done = p.list
+	p.listing.Done = p.showListing
 	confirm := func(item *kit.Item) {
 		switch folder, start := remote.SplitName(p.typed()); {
 		case item != nil:
