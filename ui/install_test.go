@@ -16,9 +16,7 @@ import (
 )
 
 func TestArchiveRunsInAnEmptyRoot(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it builds a release")
-	}
+	needInstalling(t)
 	x11test.Need(t, "Xvfb", "sha256sum", "tar")
 	dist := t.TempDir()
 	root := t.TempDir()
@@ -52,9 +50,7 @@ func TestArchiveRunsInAnEmptyRoot(t *testing.T) {
 }
 
 func TestInstallFromAFreshClone(t *testing.T) {
-	if os.Getenv("PRVLENS_TEST_CLONE") == "" {
-		t.Skip("it compiles every package again, so it needs PRVLENS_TEST_CLONE=1")
-	}
+	needInstalling(t)
 	x11test.Need(t, "Xvfb", "git")
 	if _, err := os.Stat("../.git"); err != nil {
 		t.Skip("this is not a git repository")
@@ -74,4 +70,12 @@ func TestInstallFromAFreshClone(t *testing.T) {
 	cmd.Dir = t.TempDir()
 	start(t, cmd)
 	awaitTimeline(t, s)
+}
+
+// needInstalling skips a test that compiles the program again, unless such tests are asked for.
+func needInstalling(t *testing.T) {
+	t.Helper()
+	if os.Getenv("PRVLENS_TEST_INSTALL") == "" {
+		t.Skip("it compiles the program again, so it needs PRVLENS_TEST_INSTALL=1")
+	}
 }
