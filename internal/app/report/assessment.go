@@ -172,6 +172,11 @@ func (a *assessment) addPicture(ctx context.Context, views []view.View, s trace.
 		v.SetRange(s.From, s.To)
 		timelines = append(timelines, v.View)
 	}
+	return a.addTimelines(ctx, timelines, marks, caption)
+}
+
+// addTimelines adds some timelines, as pictures that each fit on a page. The caption may be empty.
+func (a *assessment) addTimelines(ctx context.Context, timelines []timeline.View, marks []figure.Mark, caption string) error {
 	for _, some := range figure.ByPage(a.info, timelines) {
 		picture, err := figure.Timelines(ctx, a.Snapshot, some, marks, figure.Width)
 		if err != nil {

@@ -31,12 +31,8 @@ func (a *assessment) addOwnWork(ctx context.Context) error {
 			timelines = append(timelines, v.View)
 		}
 	}
-	for _, some := range figure.ByPage(a.info, timelines) {
-		picture, err := figure.Timelines(ctx, a.Snapshot, some, a.Marks, figure.Width)
-		if err != nil {
-			return err
-		}
-		a.Add(picture)
+	if err := a.addTimelines(ctx, timelines, a.Marks, ""); err != nil {
+		return err
 	}
 	for _, v := range views {
 		if v.Kind == view.Timeline {
