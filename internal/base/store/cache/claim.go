@@ -3,6 +3,7 @@ package cache
 import (
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 )
 
@@ -29,9 +30,12 @@ func (f Folder) Claim(key Key) (release func(), ok bool) {
 	_ = file.Close() // The file is empty.
 
 	released := make(chan struct{})
-	go renew(path, time.NewTicker(ClaimLapse/10), released)
+	var renewing sync.WaitGroup
+	ticker := time.NewTicker(ClaimLapse / 10)
+	renewing.Go(func() { renew(path, ticker, released) })
 	return func() {
 		close(released)
+		renewing.Wait()     // Windows does not remove a file while its time is being set.
 		_ = os.Remove(path) // If this fails, the claim lapses.
 	}, true
 }
@@ -53,7 +57,8 @@ func renew(path string, ticker *time.Ticker, released <-chan struct{}) {
 func (f Folder) IsClaimed(key Key) bool {
 	path := f.claimPath(key)
 	// Opening the file makes an NFS client ask the server, and not its own cache.
-	file, err := os.Open(path)
+	// Opened through a Root, it may be removed meanwhile on Windows too.
+	file, err := os.OpenInRoot(filepath.Split(path))
 	if err != nil {
 		return false
 	}

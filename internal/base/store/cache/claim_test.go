@@ -19,6 +19,17 @@ func TestAClaimHoldsUntilItIsReleased(t *testing.T) {
 	}
 }
 
+func TestAClaimEndsEvenIfItIsReleasedAtOnce(t *testing.T) {
+	f := Folder{Path: t.TempDir()}
+	for i := range 100 {
+		release, ok := f.Claim(Key{Trace: "t", Part: "1"})
+		if !ok {
+			t.Fatalf("claim %d is refused after the release of the one before", i)
+		}
+		release()
+	}
+}
+
 func TestTheClaimOfAKilledProgramLapses(t *testing.T) {
 	f := Folder{Path: t.TempDir()}
 	key := Key{Trace: "t", Part: "1"}
