@@ -23,10 +23,10 @@ func EachRow(ctx context.Context, n int, job func(ctx context.Context, i int) er
 				if i >= n {
 					return nil
 				}
-				if err := job(ctx, i); err != nil {
+				err := task.Do(ctx, n, func(ctx context.Context) error { return job(ctx, i) })
+				if err != nil {
 					return err
 				}
-				task.Add(1 / float64(n))
 			}
 			return ctx.Err()
 		})

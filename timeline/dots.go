@@ -48,7 +48,8 @@ func tint(ctx context.Context, tr *trace.Trace, v *View, g Grid) (*Tints, error)
 		next, stop := iter.Pull2(colors.Bursts(ctx, v.Row(position), g.From, tr.End))
 		defer stop()
 		other := follower{next: next, reducer: drawmode.NewReducer(v.DotColors.Style.TimeMode)}
-		return tintRow(values.Bursts(ctx, v.Row(position), g.From, min(g.To, tr.End)), &other, &g)
+		bursts := values.Bursts(ctx, v.Row(position), g.From, min(g.To, tr.End))
+		return tintRow(withProgress(bursts, g.span(ctx, 1)), &other, &g)
 	})
 	return t, err
 }

@@ -36,9 +36,7 @@ const maxLegendValues = 1024
 
 // Survey finds the values that src has in the view's rows and range.
 func Survey(ctx context.Context, src semantic.Source, info *trace.Info, v *View) (*Legend, error) {
-	if s, ok := src.(*Summary); ok {
-		src = s.rows // Its totals spare reading most of the bursts.
-	}
+	src = withTotals(src)
 	shares, err := workers.Split(ctx, "survey", v.NumRows(info), func(ctx context.Context, s workers.Share) (*valueStats, error) {
 		return surveyRows(ctx, src, info, v, s)
 	})

@@ -11,6 +11,7 @@ import (
 
 	"github.com/prvlens/prvlens/filter"
 	"github.com/prvlens/prvlens/internal/base/drawmode"
+	"github.com/prvlens/prvlens/internal/base/progress"
 	"github.com/prvlens/prvlens/internal/base/workers"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -111,15 +112,19 @@ type finds struct {
 
 // search returns the finds of some threads, and leaves the marker without lines.
 func (m *marker) search(ctx context.Context, style *Style, threads workers.Share) (finds, error) {
+	passes := 1
+	if style.Messages && m.Flags != nil {
+		passes = 2
+	}
 	err := threads.Each(ctx, func(ctx context.Context, thread int) (err error) {
 		if !m.level.IsResource() && m.position(thread, 0) < 0 {
 			return nil
 		}
 		if style.Messages {
-			err = m.lines(ctx, thread)
+			err = m.lines(ctx, thread, m.span(ctx, passes))
 		}
 		if err == nil && m.Flags != nil {
-			err = m.flags(ctx, thread)
+			err = m.flags(ctx, thread, m.span(ctx, passes))
 		}
 		return err
 	})
@@ -171,11 +176,14 @@ func (m *marker) position(thread int, cpu uint32) int32 {
 }
 
 // lines gathers the lines of the messages that a thread sends.
-func (m *marker) lines(ctx context.Context, thread int) error {
+func (m *marker) lines(ctx context.Context, thread int, span progress.Span) error {
 	var lines []Line
 	for messages, err := range m.trace.MessagesNear(ctx, thread, m.From, m.To) {
 		if err != nil {
 			return err
+		}
+		if len(messages) > 0 {
+			span.Reach(messages[0].LogicalSend)
 		}
 		inView := 0
 		cutoff := m.cutoff.Load()
@@ -245,9 +253,10 @@ func (m *marker) thin(size image.Point) {
 }
 
 // flags marks the columns in which a thread has events.
-func (m *marker) flags(ctx context.Context, thread int) error {
+func (m *marker) flags(ctx context.Context, thread int, span progress.Span) error {
 	events := m.trace.Events(ctx, thread, m.From, m.filter.Selection())
 	for batch := events.Next(); batch != nil && batch[0].Time <= m.To; batch = events.Next() {
+		span.Reach(batch[0].Time)
 		batch = m.filter.Keep(batch)
 		m.mu.Lock()
 		for i := range batch {

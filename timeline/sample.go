@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"github.com/prvlens/prvlens/internal/base/drawmode"
-	"github.com/prvlens/prvlens/internal/base/progress"
+	"github.com/prvlens/prvlens/internal/base/summary"
 	"github.com/prvlens/prvlens/internal/base/workers"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
@@ -48,7 +48,7 @@ func (f *Frame) At(position, column int) (value float64, ok bool) {
 // Sample reduces the bursts of src, which is the view's window or stands for it,
 // to a plot of the given size in pixels.
 func Sample(ctx context.Context, src semantic.Source, info *trace.Info, v *View, size image.Point) (*Frame, error) {
-	return sampleWithPale(ctx, src, info, v, newGrid(info, v, size), false)
+	return sampleWithPale(ctx, withTotals(src), info, v, newGrid(info, v, size), false)
 }
 
 // sampleWithPale is like sample, and looks again at a frame that is nearly blank.
@@ -89,9 +89,7 @@ func filled(bands [][]Run, g *Grid) float64 {
 // sample makes a frame. With firstOnly, one row stands for each band.
 func sample(ctx context.Context, src semantic.Source, info *trace.Info, v *View, g Grid, firstOnly bool) (*Frame, error) {
 	shares, err := workers.Split(ctx, "bands", g.Bands, func(ctx context.Context, bands workers.Share) ([][]Run, error) {
-		job := sampling{src: src, view: v, grid: g, to: min(g.To, info.End), firstOnly: firstOnly, bands: bands.Len()}
-		job.task = progress.Start(ctx)
-		defer job.task.End()
+		job := sampling{src: src, view: v, grid: g, to: min(g.To, info.End), firstOnly: firstOnly}
 		runs := make([][]Run, bands.Len())
 		err := bands.Each(ctx, func(ctx context.Context, band int) (err error) {
 			runs[band-bands.First], err = job.sampleBand(ctx, band)
@@ -112,8 +110,6 @@ type sampling struct {
 	grid      Grid
 	to        int64 // the end of the view or of the trace
 	firstOnly bool
-	task      *progress.Task
-	bands     int // that the task has
 }
 
 func (job *sampling) sampleBand(ctx context.Context, band int) ([]Run, error) {
@@ -127,10 +123,14 @@ func (job *sampling) sampleBand(ctx context.Context, band int) ([]Run, error) {
 	if job.firstOnly {
 		end = first + 1
 	}
+	take := s.addTotals
+	if v.Style.Colors == Punctual {
+		take = nil
+	}
 	for position := first; position < end; position++ {
-		span := job.task.Span(job.bands*(end-first), s.grid.From, job.to)
 		s.startRow(v.Style.TimeMode)
-		for batch, err := range job.src.Bursts(ctx, v.Row(position), s.grid.From, job.to) {
+		bursts := summary.Walk(ctx, job.src, v.Row(position), s.grid.From, job.to, take)
+		for batch, err := range withProgress(bursts, s.grid.span(ctx, end-first)) {
 			if err != nil {
 				return nil, err
 			}
@@ -138,9 +138,6 @@ func (job *sampling) sampleBand(ctx context.Context, band int) ([]Run, error) {
 				s.dots(batch)
 			} else {
 				s.columns(batch)
-			}
-			if len(batch) > 0 {
-				span.Reach(batch[len(batch)-1].End)
 			}
 		}
 		s.endRow()
@@ -159,6 +156,7 @@ type sampler struct {
 	rows    [][]Run // the runs of each row
 
 	// These fields describe the current row.
+	mode    DrawMode
 	start   int              // the position of its first run
 	column  int              // the column that the reducer is filling
 	reached float64          // the end of the last burst, in columns
@@ -168,6 +166,7 @@ type sampler struct {
 var samplers = sync.Pool{New: func() any { return new(sampler) }}
 
 func (s *sampler) startRow(mode DrawMode) {
+	s.mode = mode
 	s.reducer.Reset(mode)
 	s.seen.Clear()
 	s.start = len(s.runs)
@@ -212,6 +211,36 @@ func (s *sampler) columns(batch []semantic.Burst) {
 		edge = float64(s.column + 1)
 	}
 	s.reached = reached
+}
+
+// addTotals takes in a stretch that lies within the current column, if its totals tell
+// the mode all that its bursts would. Only an exact tie of two dominant values may fall another way.
+func (s *sampler) addTotals(t *summary.Totals) (taken bool) {
+	end := s.grid.column(t.End)
+	if end >= float64(s.column+1) {
+		return false
+	}
+	switch s.mode {
+	case Dominant, drawmode.DominantNotZero:
+		if len(t.Values) == 0 {
+			return false
+		}
+		for _, sub := range t.Values {
+			s.reducer.Add(sub.Value, s.grid.column(s.grid.From+sub.Time))
+		}
+	case Maximum, MinimumNotZero:
+		if t.HasZero {
+			s.reducer.Add(0, 0)
+		}
+		if t.Low <= t.High {
+			s.reducer.Add(t.Low, 0)
+			s.reducer.Add(t.High, 0)
+		}
+	default:
+		return false
+	}
+	s.reached = end
+	return true
 }
 
 // emit gives a value to the columns up to end.

@@ -56,7 +56,8 @@ func spreadOf(ctx context.Context, src semantic.Source, v *View, g *Grid) (*Spre
 		row := make([]float64, g.Columns)
 		for position := group; position < g.Rows; position += g.numGroups() {
 			clear(row)
-			for batch, err := range src.Bursts(ctx, v.Row(position), g.From, g.To) {
+			bursts := src.Bursts(ctx, v.Row(position), g.From, g.To)
+			for batch, err := range withProgress(bursts, g.span(ctx, g.rowsInGroup())) {
 				if err != nil {
 					return nil, err
 				}

@@ -58,6 +58,9 @@ func StackUp(ctx context.Context, src semantic.Source, info *trace.Info, v *View
 // cores, so neither does the rounding. A group has the positions that leave the same remainder.
 func (g *Grid) numGroups() int { return min(g.Rows, 64) }
 
+// rowsInGroup returns the most rows that a group has.
+func (g *Grid) rowsInGroup() int { return (g.Rows-1)/g.numGroups() + 1 }
+
 // count returns the counts of some groups of rows.
 func (s *Stack) count(ctx context.Context, src semantic.Source, v *View, layerOf func(float64) int, groups workers.Share) ([][]float64, error) {
 	var mu sync.Mutex
@@ -70,7 +73,8 @@ func (s *Stack) count(ctx context.Context, src semantic.Source, v *View, layerOf
 			clear(layer)
 		}
 		for position := group; position < s.Rows; position += s.numGroups() {
-			for batch, err := range src.Bursts(ctx, v.Row(position), s.From, s.To) {
+			bursts := src.Bursts(ctx, v.Row(position), s.From, s.To)
+			for batch, err := range withProgress(bursts, s.span(ctx, s.rowsInGroup())) {
 				if err != nil {
 					return err
 				}

@@ -34,6 +34,14 @@ func Summarize(ctx context.Context, src semantic.Source, info *trace.Info, mode 
 	return &Summary{rows: rows, info: info}, nil
 }
 
+// withTotals returns the rows of a summary, whose totals spare reading most of the bursts. Other sources stay as they are.
+func withTotals(src semantic.Source) semantic.Source {
+	if s, ok := src.(*Summary); ok {
+		return s.rows
+	}
+	return src
+}
+
 // Close frees the summary's memory and files.
 func (s *Summary) Close() error { return s.rows.Close() }
 

@@ -7,6 +7,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -96,6 +97,24 @@ func TestDraftMovesNoPeakByMoreThanAPixel(t *testing.T) {
 			right, _ := exact.At(0, column+1)
 			if got < here || got > max(left, here, right) {
 				t.Fatalf("zoom %d, column %d: the draft has %v among %v, %v and %v", zoom, column, got, left, here, right)
+			}
+		}
+	}
+}
+
+func TestTheTotalsOfASummaryGiveTheFrameOfItsBursts(t *testing.T) {
+	few := func(x float64) float64 { return math.Floor(7*x) - 3 }
+	rare := func(x float64) float64 { return math.Floor(1.01 * x) }
+	for seed, value := range []func(float64) float64{few, rare, whole, math.Log} {
+		src := noisy(uint64(seed), 150_000, value)
+		s := summarize(t, src, src.info(), timeline.Dominant)
+		for mode := timeline.Maximum; mode <= timeline.Dominant; mode++ {
+			v := src.view(timeline.Style{TimeMode: mode, Brief: true})
+			v.From, v.To = src.info().End/11, src.info().End
+			got := must(timeline.Sample(t.Context(), s, src.info(), v, image.Pt(13, 1)))
+			want := must(timeline.Sample(t.Context(), src, src.info(), v, image.Pt(13, 1)))
+			if !reflect.DeepEqual(got, want) {
+				t.Errorf("values %d, %v: the summary gives %v, want %v", seed, mode, got, want)
 			}
 		}
 	}

@@ -71,7 +71,8 @@ func holdersAmong(ctx context.Context, rows semantic.Source, g *Grid, threads wo
 	holders := slices.Repeat([]holder{{thread: -1}}, g.Columns)
 	err := threads.Each(ctx, func(ctx context.Context, thread int) error {
 		var held []float64
-		for batch, err := range rows.Bursts(ctx, thread, g.From, g.To) {
+		bursts := rows.Bursts(ctx, thread, g.From, g.To)
+		for batch, err := range withProgress(bursts, g.span(ctx, 1)) {
 			if err != nil {
 				return err
 			}

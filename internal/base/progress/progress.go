@@ -26,6 +26,7 @@ func NewBoard() *Board { return &Board{started: make(chan struct{}, 1)} }
 type (
 	boardKey struct{}
 	doingKey struct{}
+	partKey  struct{}
 )
 
 // Doing returns a context whose tasks have a title, such as "Matching messages".
@@ -44,6 +45,9 @@ type Task struct {
 	started time.Time
 	board   *Board // nil if nobody watches
 	done    atomic.Int64
+
+	parent *Task   // nil unless the task is a part
+	size   float64 // of a part, as a fraction of its parent
 }
 
 // whole is the value of done in a finished task.
@@ -68,7 +72,28 @@ func Start(ctx context.Context) *Task {
 }
 
 // Add notes that a further part of the task is done. All parts sum to 1.
-func (t *Task) Add(part float64) { t.done.Add(int64(part * whole)) }
+func (t *Task) Add(part float64) {
+	t.done.Add(int64(part * whole))
+	if t.parent != nil {
+		t.parent.Add(part * t.size)
+	}
+}
+
+// Do runs one of some equal parts of the task. The job may tell how far it is through [PartOf].
+func (t *Task) Do(ctx context.Context, parts int, job func(context.Context) error) error {
+	part := &Task{parent: t, size: 1 / float64(parts)}
+	err := job(context.WithValue(ctx, partKey{}, part))
+	part.Add(1 - float64(part.done.Load())/whole)
+	return err
+}
+
+// PartOf returns the part that [Task.Do] is running, or else a task that nobody watches.
+func PartOf(ctx context.Context) *Task {
+	if part, ok := ctx.Value(partKey{}).(*Task); ok {
+		return part
+	}
+	return new(Task)
+}
 
 // End takes the task off the board.
 func (t *Task) End() {

@@ -37,3 +37,23 @@ func TestOnlySlowWorkShows(t *testing.T) {
 		}
 	})
 }
+
+func TestAPartAdvancesItsTask(t *testing.T) {
+	task := Start(t.Context())
+	var done []float64
+	note := func() { done = append(done, float64(task.done.Load())/whole) }
+	for range 2 {
+		err := task.Do(t.Context(), 2, func(ctx context.Context) error {
+			PartOf(ctx).Add(0.25)
+			note()
+			return nil
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		note()
+	}
+	if want := []float64{0.125, 0.5, 0.625, 1}; !slices.Equal(done, want) {
+		t.Errorf("the task went through %v, want %v", done, want)
+	}
+}

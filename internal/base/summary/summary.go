@@ -72,11 +72,10 @@ type Recipe struct {
 
 // grow evaluates some trees on all cores.
 func (r *Recipe) grow(ctx context.Context, trees []tree) error {
-	task := progress.Start(progress.Doing(ctx, "Computing a view"))
-	defer task.End()
+	ctx = progress.Doing(ctx, "Computing a view")
 	return semantic.EachRow(ctx, len(trees), func(ctx context.Context, i int) error {
 		t := &trees[i]
-		span := task.Span(len(trees), t.from, t.to)
+		span := progress.PartOf(ctx).Span(1, t.from, t.to)
 		b := newBuilder(t.pile, r.Mode)
 		defer b.release()
 		b.onGrowth = func(roots []node) {
