@@ -70,17 +70,8 @@ func (t handedText) copyTo(out io.Writer) (err error) {
 	return nil
 }
 
-// removeHandedOver removes the text that nobody has taken, such as after the engine was killed.
-func (l *localTrace) removeHandedOver() {
-	for slot := range l.handedOver.Range {
-		slot.(textSlot).Remove()
-	}
-}
-
-// A textSlot is the place of the text of some rows. Its directory lists the blocks in their order.
-type textSlot = pile.Slot[[]pile.Ref]
-
-func (l *localTrace) slotOfIntervals(q numbers, positions workers.Share) textSlot {
+// slotOfIntervals returns the place of the text of some rows. Its directory lists the blocks in their order.
+func (l *localTrace) slotOfIntervals(q numbers, positions workers.Share) pile.Slot[[]pile.Ref] {
 	return pile.SlotFor[[]pile.Ref](pile.ShelfOf(l.trace), "intervals", about[workers.Share, numbers]{positions, q})
 }
 
@@ -102,9 +93,7 @@ var keepIntervals = workers.Declare("intervals", func(l *localTrace, ctx context
 		if err := l.writeRows(ctx, addBlock, q, positions); err != nil {
 			return positions, err
 		}
-		slot := l.slotOfIntervals(q, positions)
-		l.handedOver.Store(slot, nil)
-		slot.HandOver(text, blocks)
+		l.slotOfIntervals(q, positions).HandOver(text, blocks)
 		return positions, nil
 	})
 })

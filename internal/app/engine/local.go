@@ -35,7 +35,6 @@ type localTrace struct {
 	annotated sync.Map // the trace with derived events, as a shared value, by [diagnosis.Annotations]
 	rankings  sync.Map // see ranking
 
-	handedOver sync.Map // has the slots of a worker's exported text as its keys
 }
 
 func (l *localTrace) answer(ctx context.Context, r request) error {
@@ -56,7 +55,7 @@ func (l *localTrace) answer(ctx context.Context, r request) error {
 func (l *localTrace) host() string { return "" }
 
 func (l *localTrace) close() error {
-	l.removeHandedOver()
+	pile.ShelfOf(l.trace).RemoveHandedOver()
 	return l.trace.Close()
 }
 

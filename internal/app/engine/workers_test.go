@@ -17,6 +17,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/prvlens/prvlens/internal/app/diagnosis"
 	"github.com/prvlens/prvlens/internal/app/engine/internal/crew"
 	"github.com/prvlens/prvlens/internal/app/export"
 	"github.com/prvlens/prvlens/internal/app/remote"
@@ -140,7 +141,7 @@ func TestWorkersGiveTheSameTables(t *testing.T) {
 
 // An interruptedTeam does only the first job, and then cancels the question.
 type interruptedTeam struct {
-	subject *localTrace
+	subject any
 	cancel  context.CancelFunc
 }
 
@@ -160,6 +161,17 @@ func TestAnInterruptedExportLeavesNoShares(t *testing.T) {
 	err := s.WriteNumbers(ctx, io.Discard, named(t, s, "mpi-calls"), export.CSV)
 	if left := must(filepath.Glob(filepath.Join(cache, "*.kept"))); !errors.Is(err, context.Canceled) || len(left) > 0 {
 		t.Errorf("the export ends with %v, and leaves %q", err, left)
+	}
+}
+
+func TestAnInterruptedDiagnosisLeavesNoShares(t *testing.T) {
+	path, cache := largeTrace(t)
+	tr := local(loaded(t, path)).trace
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	_, err := diagnosis.Analyze(workers.With(ctx, interruptedTeam{subject: tr, cancel: cancel}), tr)
+	if left := must(filepath.Glob(filepath.Join(cache, "*.kept"))); !errors.Is(err, context.Canceled) || len(left) > 0 {
+		t.Errorf("the diagnosis ends with %v, and leaves %q", err, left)
 	}
 }
 

@@ -65,8 +65,12 @@ func keepReading(ctx context.Context, tr *trace.Trace, tasks workers.Share) erro
 
 // gather has the workers read all tasks.
 func (s *source) gather(ctx context.Context) (results []taskResult, _ error) {
+	count := workers.Count(ctx)
 	shares, err := keepReadings(s.run.trace, ctx, struct{}{})
 	if err != nil {
+		for _, tasks := range workers.Divide(s.run.Count(trace.Task), count) { // Some may be finished.
+			slotOfReading(s.run.trace, tasks).Remove()
+		}
 		return nil, err
 	}
 	for _, tasks := range shares {

@@ -20,6 +20,8 @@ type Shelf struct {
 	folder   cache.Folder
 	trace    string // the key of the index
 	identity string // changes with all that a result depends on, apart from its question
+
+	handedOver *sync.Map // has as its keys the cache keys that HandOver has filled
 }
 
 // ShelfAbove is the size of text from which a trace's results are worth keeping. Tests lower it.
@@ -28,7 +30,7 @@ var ShelfAbove int64 = 64 << 20
 // NewShelf returns the shelf beside an index. The identity must change whenever
 // one of the trace's files does.
 func NewShelf(folder cache.Folder, trace, identity string) *Shelf {
-	return &Shelf{folder: folder, trace: trace, identity: identity + " " + program()}
+	return &Shelf{folder: folder, trace: trace, identity: identity + " " + program(), handedOver: new(sync.Map)}
 }
 
 // An Owner is embedded in a trace. It has no exported method, so the shelf stays out of the public API.
@@ -57,7 +59,9 @@ func (s *Shelf) Under(name string) *Shelf {
 	if s == nil {
 		return nil
 	}
-	return &Shelf{folder: s.folder, trace: s.trace, identity: s.identity + " " + name}
+	derived := *s
+	derived.identity += " " + name
+	return &derived
 }
 
 // Identity returns a text that is the same in two processes if each can use the other's results.
@@ -175,7 +179,18 @@ func (s Slot[D]) Keep(p *Pile, directory D) {
 // HandOver is like Keep for a pile that another process is about to take. That is scratch, so it evicts nothing.
 func (s Slot[D]) HandOver(p *Pile, directory D) {
 	if draft, _, err := s.complete(p, directory); err == nil && draft != nil {
+		s.shelf.handedOver.Store(s.key, nil)
 		_ = draft.Publish(s.key) // The other process then does the work itself.
+	}
+}
+
+// RemoveHandedOver removes what this process has handed over and nobody has taken, such as after the other was killed.
+func (s *Shelf) RemoveHandedOver() {
+	if s == nil {
+		return
+	}
+	for key := range s.handedOver.Range {
+		_ = s.folder.Remove(key.(cache.Key)) // Most have been taken.
 	}
 }
 
