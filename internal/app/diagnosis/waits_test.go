@@ -11,9 +11,10 @@ import (
 )
 
 const (
-	sends    = "50100001:8:50100002:0:50100004:1"
-	receives = "50100001:0:50100002:8:50100004:1"
-	isRoot   = "50100003:1"
+	sends     = "50100001:8:50100002:0:50100004:1"
+	receives  = "50100001:0:50100002:8:50100004:1"
+	exchanges = "50100001:8:50100002:8:50100004:1"
+	isRoot    = "50100003:1"
 )
 
 func TestPatterns(t *testing.T) {
@@ -97,6 +98,12 @@ func TestPatterns(t *testing.T) {
 				s.call(rank, "Allreduce", int64(10*rank), 21, "50100001:0:50100002:0")
 			}
 		}, want: map[string][]int{"wait-at-nxn": {20, 10, 0}}},
+		"a member that gives no bytes need not be waited for": {write: func(s *script) {
+			s.call(0, "Allgatherv", 10, 11, exchanges)
+			s.call(1, "Allgatherv", 10, 11, receives)
+			s.call(2, "Allgatherv", 50, 51, receives)
+			s.everyone("Barrier", 61, 20, 20, 60)
+		}, want: map[string][]int{"wait-at-barrier": {40, 40, 0}}},
 		"no root": {write: func(s *script) { s.everyone("Bcast", 31, 10, 20, 30) }, want: map[string][]int{"late-member": {20, 10, 0}}},
 		"a collective cut off at the start": {write: func(s *script) {
 			s.call(1, "Allreduce", 2, 5, "50100004:1")
@@ -126,6 +133,20 @@ func TestPatterns(t *testing.T) {
 				t.Errorf("no %q among the notes:\n%s", c.note, notes)
 			}
 		})
+	}
+}
+
+func TestPollingForACollectiveIsBlamedOnItsLastMember(t *testing.T) {
+	s := newScript(2, 100)
+	s.lines = []string{"#prvlens job {}"}
+	s.call(0, "Iallreduce", 10, 11, exchanges)
+	s.call(0, "Test", 12, 59)
+	s.call(0, "Test", 60, 61, "50100101:50000")
+	s.call(1, "Iallreduce", 58, 59, exchanges)
+	s.call(1, "Test", 60, 61, "50100101:2000")
+	const want = "in MPI_Test for rank 1"
+	if got := whole(t, s.analyze(t)).Findings[0].Text; !strings.Contains(got, want) {
+		t.Errorf("the finding is %q, want %q in it", got, want)
 	}
 }
 

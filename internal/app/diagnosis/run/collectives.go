@@ -139,12 +139,19 @@ func (r *Run) IsWhole(c *Collective) bool {
 }
 
 // Meets reports whether all members were certainly in the collective at once.
-// One of no bytes may return without waiting.
 func (r *Run) Meets(c *Collective) bool {
-	if c.Inferred || !r.IsWhole(c) || !c.Calls[0].synchronizes() {
+	return !c.Inferred && r.IsWhole(c) && c.Calls[0].synchronizes() && !c.hasEmptyShare()
+}
+
+// hasEmptyShare reports whether some members of an all-to-all exchange no bytes, and so need not
+// wait for one another. Sizes that all lack on one side show nothing, as MPI_IN_PLACE has none.
+func (c *Collective) hasEmptyShare() bool {
+	if c.Op != AllToAll {
 		return false
 	}
-	return c.Op != AllToAll || !slices.ContainsFunc(c.Calls, func(m Member) bool { return m.Part&(Sends|Receives) == 0 })
+	const exchanges = Sends | Receives
+	first := c.Calls[0].Part & exchanges
+	return first == 0 || slices.ContainsFunc(c.Calls, func(m Member) bool { return m.Part&exchanges != first })
 }
 
 // Last returns the member that enters last.
@@ -211,12 +218,13 @@ func (l *linker) attach(c *Collective, position int32, memberships []paged.Build
 // linkRequests gives the needs of a non-blocking collective to the calls that complete it.
 func (l *linker) linkRequests(c *Collective) {
 	root := c.root()
+	isUneven := c.Op == Uneven || c.Op == Neighbours || c.Op == Scan || c.hasEmptyShare()
 	for i := range c.Calls {
 		m := &c.Calls[i]
 		t := &l.Threads[m.Thread]
 		awaited := m // Without a known need, the next wait completes the request.
 		switch {
-		case c.Op.Synchronizes(), c.Op == AllToOne && m == root:
+		case c.Op.Synchronizes() && !isUneven, c.Op == AllToOne && m == root:
 			awaited = c.Last()
 		case c.Op == OneToAll && root != nil:
 			awaited = root
@@ -225,7 +233,7 @@ func (l *linker) linkRequests(c *Collective) {
 		if completion == None {
 			continue
 		}
-		if c.Op == Uneven || c.Op == Neighbours || c.Op == Scan {
+		if isUneven {
 			awaited = c.lastToEnter(t.Calls.At(completion).deadline())
 		}
 		l.explained[m.Thread].add(completion)

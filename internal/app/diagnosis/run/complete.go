@@ -95,16 +95,19 @@ func (t *Thread) completionOf(request int, ready int64) int {
 	return None
 }
 
-// extendToProbes gives the need for a message also to the probes and failed
-// tests that come just before its receive.
+// extendToProbes gives the need for a message also to the probes and failed tests that come
+// just before its receive. The need of a test that completes any other request goes to them likewise.
 func (c *completion) extendToProbes(own paged.List[Need]) {
 	const maxLocalCalls = 4
 	c.needs.AddAll(own)
 	hasNeed := newBitSet(c.Calls.Len())
 	for _, need := range own.All() {
 		hasNeed.add(int(need.Call))
+		if !need.IsMessage && c.Calls.At(int(need.Call)).Op != Test {
+			continue
+		}
 		localCalls := 0
-		for i := int(need.Call) - 1; need.IsMessage && i >= 0 && localCalls <= maxLocalCalls && !c.explained.has(i); i-- {
+		for i := int(need.Call) - 1; i >= 0 && localCalls <= maxLocalCalls && !c.explained.has(i); i-- {
 			op := c.Calls.At(i).Op
 			if op == Local {
 				localCalls++
