@@ -119,12 +119,21 @@ func (e Editor) PickRows() {
 	info := e.info()
 	items := make([]*kit.Item, info.Count(v.Window.Level))
 	for row := range items {
-		items[row] = &kit.Item{Text: v.RowName(info, row), Aside: info.ID(v.Window.Level, row)}
+		items[row] = RowItem(v, info, row)
 	}
 	for position := range v.NumRows(info) {
 		items[v.Row(position)].Checked = true
 	}
 	kit.PickSome(e.Canvas, "Rows of "+v.Name, items, func(rows []int) { e.Trace.ShowRows(v.ID, rows) }, nil)
+}
+
+// RowItem offers a row under its label in the view. The trace's own name for it finds it too.
+func RowItem(v *model.View, info *trace.Info, row int) *kit.Item {
+	label := v.RowLabel(info, row)
+	if name := v.RowName(info, row); name != label {
+		return &kit.Item{Text: label, Alias: name}
+	}
+	return &kit.Item{Text: label, Aside: info.ID(v.Window.Level, row)}
 }
 
 // ListEventTypes lists the types that pass the view's filter. Picking one adds its timeline.

@@ -1,6 +1,7 @@
 package kit
 
 import (
+	"cmp"
 	"context"
 	"image"
 	"image/color"
@@ -19,6 +20,7 @@ type Item struct {
 	Text   string
 	Detail string // after the text, fainter
 	Aside  string // at the right edge
+	Alias  string // another name, which is searched apart from the text, and shown if there is no aside
 	Color  color.RGBA
 
 	Checked bool
@@ -97,7 +99,7 @@ func (s *Search) paintItem(pen ink.Pen, line int) {
 		pen.Fill(image.Rect(x, y-pen.Px(5), x+pen.Px(10), y+pen.Px(5)), item.Color)
 		x += pen.Px(16)
 	}
-	aside := pen.Fit(item.Aside, pen.Area.Dx()/3)
+	aside := pen.Fit(cmp.Or(item.Aside, item.Alias), pen.Area.Dx()/3)
 	end := pen.TextBefore(pen.Area.Max.X-pen.Px(10), y, pen.Theme.Faint, aside) - pen.Px(12)
 	x = pen.Text(x, y, pen.Theme.Text, pen.Fit(item.Text, end-x))
 	x = max(x+pen.Px(12), pen.Px(170))
@@ -115,14 +117,18 @@ func matching(items []*Item, query string) []*Item {
 			exact = append(exact, item)
 		case hasAll(item.Text):
 			inText = append(inText, item)
-		case hasAll(item.Text + " " + item.Detail + " " + item.Aside),
+		case hasAll(item.Text + " " + item.Detail + " " + item.Aside), hasAll(item.Alias),
 			hasAll(strings.ReplaceAll(item.Text, " ", "")): // Paraver writes "drawmode".
 			elsewhere = append(elsewhere, item)
 		}
 	}
 	found := slices.Concat(exact, inText, elsewhere)
 	if pattern, err := regexp.Compile("(?i)" + query); err == nil && len(found) == 0 {
-		return slices.DeleteFunc(slices.Clone(items), func(item *Item) bool { return !pattern.MatchString(item.Text) })
+		for _, item := range items {
+			if pattern.MatchString(item.Text) || item.Alias != "" && pattern.MatchString(item.Alias) {
+				found = append(found, item)
+			}
+		}
 	}
 	return found
 }

@@ -50,7 +50,10 @@ func (w *Workbench) find() {
 		}
 	}
 	for row := range info.Count(v.Window.Level) {
-		items = append(items, &kit.Item{Text: v.RowName(info, row), Detail: "row", Do: func() { t.GoTo(v.ID, row, model.TimeAt(t.Range(v), 0.5)) }})
+		item := editor.RowItem(v, info, row)
+		item.Detail = "row"
+		item.Do = func() { t.GoTo(v.ID, row, model.TimeAt(t.Range(v), 0.5)) }
+		items = append(items, item)
 	}
 	title := "Find a value, event or row in " + v.Name
 	if len(unlisted) == 0 {

@@ -36,7 +36,7 @@ func (w *Workbench) fold(name, keys string, direction trace.Level) *action {
 func (w *Workbench) rowActions(row int) []*action {
 	t := w.trace()
 	v := w.view()
-	name := v.RowName(t.Info(), row)
+	name := v.RowLabel(t.Info(), row)
 	isPinned := func() bool { return slices.Contains(v.Pinned, row) }
 	canUnfold := func() bool { return v.Window.Level <= trace.Task && t.CanUnfold() }
 	unfold := func() {
@@ -67,7 +67,7 @@ func (w *Workbench) sortRows() {
 	}
 	// The natural order puts "rank 2" before "rank 10".
 	natural := collate.New(language.Und, collate.Numeric)
-	byName := func(a, b int) int { return natural.CompareString(v.RowName(t.Info(), a), v.RowName(t.Info(), b)) }
+	byName := func(a, b int) int { return natural.CompareString(v.RowLabel(t.Info(), a), v.RowLabel(t.Info(), b)) }
 	items := []*kit.Item{
 		{Text: "The trace's order", Do: func() { sortBy(cmp.Compare) }},
 		{Text: "Name", Do: func() { sortBy(byName) }},

@@ -178,6 +178,10 @@ func TestRows(t *testing.T) {
 	r.user.Type(`1\.[23]\.1$`)
 	r.press("  Those listed  ", "  Done  ")
 	equal(t, "picked rows", r.view().Rows, []int{1, 2})
+	r.keys("R")
+	r.user.Type("rank 3")
+	r.press("  Those listed  ", "  Done  ")
+	equal(t, "rows picked by their labels", r.view().Rows, []int{3, 13})
 	r.keys("Shift+Home")
 	equal(t, "all rows", r.view().Rows, nil)
 }
