@@ -2,6 +2,7 @@ package chart
 
 import (
 	"image"
+	"image/color"
 	"math"
 	"slices"
 	"strings"
@@ -10,8 +11,10 @@ import (
 	"github.com/prvlens/prvlens/filter"
 	"github.com/prvlens/prvlens/internal/app/formula"
 	"github.com/prvlens/prvlens/internal/app/view"
+	"github.com/prvlens/prvlens/internal/base/ink"
 	"github.com/prvlens/prvlens/internal/base/wideint"
 	"github.com/prvlens/prvlens/semantic"
+	"github.com/prvlens/prvlens/timeline"
 )
 
 // headings returns the objects and the values that some cells stand for.
@@ -72,6 +75,7 @@ func (c *Chart) Bursts(cells image.Rectangle) view.View {
 	}
 	if c.Table.ColumnBins.PerValue {
 		v.Window = *among(v.Window, "Is Equal", values)
+		c.keepColors(&v.Style, values)
 	} else {
 		v.Window = *within(v.Window, "Select Range", values, c.Table.ColumnBins)
 	}
@@ -85,6 +89,28 @@ func (c *Chart) Bursts(cells image.Rectangle) view.View {
 		v.Window = *formula.Derive("product", &control, inPlane)
 	}
 	return v
+}
+
+// keepColors gives some values the colours that they have in the table's header. A style that
+// colours by rank would else give the first of them the colour of the commonest value of all.
+func (c *Chart) keepColors(style *timeline.Style, values []analyzer.Heading) {
+	if !style.Distinct || style.Colors != timeline.Code {
+		return
+	}
+	colorOf := c.controlColors(&ink.Light) // The theme changes only the dull shades of rare values, and little.
+	custom := map[float64]color.RGBA{}
+	for _, h := range values {
+		if own := colorOf(h.Low); own != ink.Blank {
+			custom[h.Low] = own
+		}
+	}
+	style.Custom = custom
+}
+
+// controlColors returns the function that colours the values of the control window.
+func (c *Chart) controlColors(theme *ink.Theme) func(float64) color.RGBA {
+	picture := timeline.Picture{Info: c.info, View: &c.View.View, Ranking: c.Ranking}
+	return picture.Colors(theme)
 }
 
 // among adds to a window the compose function that tests for the values of some headings.

@@ -212,6 +212,19 @@ func TestSelectedCellsShowTheBurstsThatTheyCount(t *testing.T) {
 	}
 }
 
+func TestSelectedCellsKeepTheirColors(t *testing.T) {
+	tr := tracetest.Ring(4, 3).Open(4096)
+	c := chartOf(t, tr, builtin("mpi-profile", tr))
+	c.Ranking = c.OwnRanking()
+	second := c.Ranking[1]
+	column := slices.IndexFunc(c.Sheet.Columns, func(h analyzer.Heading) bool { return h.Low == second })
+	selected := c.Bursts(image.Rect(column, 0, column+1, 1))
+	picture := timeline.Picture{Info: &tr.Info, View: &selected.View, Ranking: []float64{second}}
+	if got, want := picture.Colors(&ink.Dark)(second), ink.Distinct(1); got != want {
+		t.Errorf("the second commonest call is %v, want %v", got, want)
+	}
+}
+
 func TestSelectedCellsOfAMatrixShowTheirMessages(t *testing.T) {
 	tr := tracetest.Ring(4, 3).Open(4096)
 	for statistic, cell := range map[string]image.Point{"Bytes sent": {2, 1}, "Bytes received": {1, 2}} {

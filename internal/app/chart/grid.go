@@ -170,8 +170,7 @@ func (g *grid) body() {
 func (g *grid) header() {
 	look := &g.View.Table.Look
 	ordered := g.orderColumn()
-	picture := timeline.Picture{Info: g.info, View: &g.View.View, Ranking: g.Ranking}
-	control := picture.Colors(g.Theme)
+	control := g.controlColors(g.Theme)
 	hasCodes := look.ColoredHeader && !look.Vertical && !g.Table.Partners && !g.isTotals() && g.View.Style.Colors == timeline.Code
 	g.eachColumn(g.Header.Min.Y, func(column int, cell image.Rectangle, pen ink.Pen) {
 		c := g.Theme.Text
