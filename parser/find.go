@@ -56,7 +56,7 @@ func resolve(fsys fs.FS, path string) (string, error) {
 		return resolveFolder(fsys, path)
 	case isCompanion:
 		return only(tracesWithStem(fsys, stem), path, "is no trace, and none of its name lies beside it")
-	case strings.EqualFold(filepath.Ext(path), ".cubex"):
+	case isProfile(path):
 		return "", fmt.Errorf("%s: is a Cube profile, which has no events in time; prvlens profile reads it", path)
 	}
 	return path, nil
@@ -87,6 +87,9 @@ func resolveFolder(fsys fs.FS, folder string) (string, error) {
 		// A profiler's files count only where nothing else does, since a .json lies beside many a trace.
 		if recognize(fsys, folder) != nil {
 			return folder, nil
+		}
+		if profile := profileIn(fsys, prefix); profile != "" {
+			return "", fmt.Errorf("%s: %s; to read its Cube profile, name %s", folder, noTraceInFolder, profile)
 		}
 		if reason := captures.WhyNot(fsys, folder); reason != nil {
 			return "", fmt.Errorf("%s: %s; %w", folder, noTraceInFolder, reason)
@@ -127,14 +130,32 @@ func tracesWithStem(fsys fs.FS, stem string) []string {
 	})
 }
 
-// tracesIn lists the traces in the folder that prefix starts paths with. A
-// compressed copy of one does not count again.
-func tracesIn(fsys fs.FS, prefix string) ([]string, error) {
+// entriesIn lists the folder that prefix starts paths with.
+func entriesIn(fsys fs.FS, prefix string) ([]fs.DirEntry, error) {
 	folder := prefix
 	if _, onDisk := fsys.(disk); !onDisk || prefix == "" {
 		folder = filepath.ToSlash(filepath.Clean(prefix))
 	}
-	entries, err := fs.ReadDir(fsys, folder)
+	return fs.ReadDir(fsys, folder)
+}
+
+func isProfile(path string) bool { return strings.EqualFold(filepath.Ext(path), ".cubex") }
+
+// profileIn returns the first Cube profile of a folder, or "". Unless told to trace, Score-P writes only that.
+func profileIn(fsys fs.FS, prefix string) string {
+	entries, _ := entriesIn(fsys, prefix) // A folder that cannot be listed shows none.
+	for _, entry := range entries {
+		if isProfile(entry.Name()) {
+			return prefix + entry.Name()
+		}
+	}
+	return ""
+}
+
+// tracesIn lists the traces in the folder that prefix starts paths with. A
+// compressed copy of one does not count again.
+func tracesIn(fsys fs.FS, prefix string) ([]string, error) {
+	entries, err := entriesIn(fsys, prefix)
 
 	type key struct {
 		stem   string

@@ -63,6 +63,8 @@ func TestPathsThatLeadToATrace(t *testing.T) {
 			_, err := open(path)
 			wantError(t, err, want)
 		}
+		_, err := open("none")
+		wantError(t, err, "to read its Cube profile, name none")
 	}
 	for path, want := range map[string][]string{
 		"one":          {"one/run.prv", "one/run.pcf"},
