@@ -117,8 +117,9 @@ func (p *Timeline) onDrag(d kit.Drag) {
 	case g.height > 0:
 		p.env.Resize(p.trace, p.id, g.height+p.Units(d.To.Y-d.From.Y))
 	case d.From.In(p.Header) && p.isMovable() && !isClick(p.Surface, d):
-		p.env.hint("Let go over the timeline whose place this one is to take.")
+		p.env.hint("Drop it on another timeline to move it there.")
 		if d.Ended {
+			p.env.hint()
 			p.env.Drop(p.trace, p.id, p.Units(d.To.Y))
 		}
 	case d.From.In(p.Header) || isClick(p.Surface, d) && !g.moved:
