@@ -52,3 +52,46 @@ func TestCallThatMayBlockUnseenIsUnknown(t *testing.T) {
 	s.call(1, "Comm_create_from_group", 890, 900)
 	near(t, "the unknown share", whole(t, s.analyze(t)).Time[run.Unknown], 0.405, 1e-9)
 }
+
+func TestRankThatHandsOutWorkIsExpectedToWait(t *testing.T) {
+	s := newScript(3, 1000)
+	for _, worker := range []int{1, 2} {
+		sent := int64(490 * worker)
+		s.call(worker, "Send", sent, sent+1)
+		s.call(0, "Recv", sent-485, sent+2)
+		s.message(worker, 0, sent, sent-485, sent+2, 8)
+	}
+	if why := whole(t, s.analyze(t)).Findings[0].Why; !strings.Contains(why, "Rank 0 hardly computes.") {
+		t.Error(why)
+	}
+}
+
+func TestLastStageOfAPipelineHasNoMoreWork(t *testing.T) {
+	const rounds, stages, work = 3, 4, 100
+	const round = stages*work + 5
+	s := newScript(stages, rounds*round+10)
+	s.everyone("Init", 1, 0, 0, 0, 0)
+	for i := range int64(rounds) {
+		begin := 5 + i*round
+		for rank := range stages {
+			start := begin + int64(rank)*work
+			if rank > 0 {
+				s.call(rank, "Recv", begin, start)
+				s.message(rank-1, rank, start-1, begin, start, 8)
+			}
+			if rank < stages-1 {
+				s.call(rank, "Send", start+work-1, start+work)
+			}
+			s.call(rank, "Barrier", start+work+1, begin+round-1, "50100004:1")
+		}
+	}
+	findings := whole(t, s.analyze(t)).Findings
+	if len(findings) < 2 {
+		t.Fatalf("the findings are %v", findings)
+	}
+	for _, f := range findings {
+		if strings.Contains(f.Why, "longer") {
+			t.Error(f.Why)
+		}
+	}
+}

@@ -72,9 +72,28 @@ func (q *inquiry) wordWaiting(f *Finding, l *loss) {
 		f.Text += q.forWhom(awaited)
 		q.explainDelay(f, l, g, culprits)
 	}
+	if l.isPairwise() && q.mayHandOutWork(waiters) {
+		f.Why += fmt.Sprintf(" %s hardly computes. If it only hands out work, its waiting is to be expected.", capitalize(q.Who(waiters...)))
+	}
 	if elsewhere := int64(l.waiting) - waited; elsewhere > waited/10 {
 		f.Why = strings.TrimSpace(fmt.Sprintf("%s That also causes %s of other waiting.", f.Why, q.duration(elsewhere)))
 	}
+}
+
+// mayHandOutWork reports whether one thread alone waits, and has next to no work while several others have much.
+func (q *inquiry) mayHandOutWork(waiters []int) bool {
+	const nextToNone = 0.05
+	if len(waiters) != 1 || !slices.Contains(q.Judged, waiters[0]) {
+		return false
+	}
+	own := float64(q.account.timeOf(waiters[0], run.Useful))
+	busy := 0
+	for _, thread := range q.Judged {
+		if own < nextToNone*float64(q.account.timeOf(thread, run.Useful)) {
+			busy++
+		}
+	}
+	return busy > 1 && 2*busy > len(q.Judged)
 }
 
 // equallyLate returns the members that come about as late as the last one to
@@ -211,11 +230,14 @@ func (q *inquiry) hasMoreWork(l *loss, g *waitGroup, culprits []int) bool {
 	return !l.isPairwise() && ofWaiters > 0 && meanOf(inSlowCode, culprits)-ofWaiters >= enough
 }
 
-// timeInSlowCode returns each thread's computation in the regions of a loss.
+// timeInSlowCode returns each thread's computation in the regions that matter to a loss.
 func (q *inquiry) timeInSlowCode(l *loss) map[int]int64 {
+	const leastPart = 0.1 // of the costliest place
 	isSlow := map[run.RegionID]bool{}
 	for _, place := range l.slow {
-		isSlow[q.Sites[place.Site].Region] = true
+		if place.cost >= leastPart*l.slow[0].cost {
+			isSlow[q.Sites[place.Site].Region] = true
+		}
 	}
 	times := map[int]int64{}
 	for thread, entries := range q.account.entries {
