@@ -72,9 +72,12 @@ func (q *inquiry) changeFor(ctx context.Context, l *loss) (_ replay.Change, isKn
 func (q *inquiry) gain(l *loss, length int64) float64 {
 	if l.group != nil && l.isPairwise() {
 		// Threads that take turns would each lose their work to the one before, so the replay needs this floor.
-		useful := make([]int64, len(q.Judged))
-		for i, thread := range q.Judged {
-			useful[i] = q.account.timeOf(thread, run.Useful)
+		listeners := q.listeners()
+		var useful []int64
+		for _, thread := range q.Judged {
+			if _, listens := slices.BinarySearch(listeners, thread); !listens {
+				useful = append(useful, q.account.timeOf(thread, run.Useful))
+			}
 		}
 		length = max(length, typical(useful))
 	}

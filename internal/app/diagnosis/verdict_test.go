@@ -95,3 +95,18 @@ func TestLastStageOfAPipelineHasNoMoreWork(t *testing.T) {
 		}
 	}
 }
+
+func TestThreadThatOnlyListensPromisesNoGain(t *testing.T) {
+	s := newScript(2, 1000)
+	s.threads = 2
+	for rank := range 2 {
+		main, listener := 2*rank, 3-2*rank
+		s.call(main, "Send", 990, 991)
+		s.call(listener, "Recv", 5, 995)
+		s.message(main, listener, 990, 5, 995, 8)
+	}
+	f := whole(t, s.analyze(t)).Findings[0]
+	if *f.Gain > 0.01 || !strings.Contains(f.Why, "only listens") {
+		t.Errorf("the gain is %v, and the reason %q", *f.Gain, f.Why)
+	}
+}

@@ -72,28 +72,15 @@ func (q *inquiry) wordWaiting(f *Finding, l *loss) {
 		f.Text += q.forWhom(awaited)
 		q.explainDelay(f, l, g, culprits)
 	}
-	if l.isPairwise() && q.mayHandOutWork(waiters) {
-		f.Why += fmt.Sprintf(" %s hardly computes. If it only hands out work, its waiting is to be expected.", capitalize(q.Who(waiters...)))
+	if l.isPairwise() {
+		q.explainIdleWaiters(f, waiters)
 	}
 	if elsewhere := int64(l.waiting) - waited; elsewhere > waited/10 {
 		f.Why = strings.TrimSpace(fmt.Sprintf("%s That also causes %s of other waiting.", f.Why, q.duration(elsewhere)))
 	}
-}
-
-// mayHandOutWork reports whether one thread alone waits, and has next to no work while several others have much.
-func (q *inquiry) mayHandOutWork(waiters []int) bool {
-	const nextToNone = 0.05
-	if len(waiters) != 1 || !slices.Contains(q.Judged, waiters[0]) {
-		return false
+	if len(l.slow) > 0 && int64(l.waiting) < waited/2 {
+		f.Why = strings.TrimSpace(fmt.Sprintf("%s That causes only %s of this waiting.", f.Why, q.duration(int64(l.waiting))))
 	}
-	own := float64(q.account.timeOf(waiters[0], run.Useful))
-	busy := 0
-	for _, thread := range q.Judged {
-		if own < nextToNone*float64(q.account.timeOf(thread, run.Useful)) {
-			busy++
-		}
-	}
-	return busy > 1 && 2*busy > len(q.Judged)
 }
 
 // equallyLate returns the members that come about as late as the last one to
