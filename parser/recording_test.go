@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -205,6 +206,12 @@ func TestRecordingsThatLackSomething(t *testing.T) {
 			later[1].facts += "pid 9\n"
 			return append(r, later...)
 		}, 1, "leaves out 2 processes"},
+		"a second job at the same time": {func(r []*rawRank) []*rawRank {
+			other := oneMessage()
+			other[0].facts += "pid 8\n"
+			r[0].facts += fmt.Sprintf("load_before %d 0 0\n", r[0].clock(10))
+			return append(r, other[0])
+		}, 1, "may mix their ranks"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			tr, err := openRecording(t, recordingOf(c.change(oneMessage())...))
@@ -214,6 +221,76 @@ func TestRecordingsThatLackSomething(t *testing.T) {
 				t.Errorf("%d messages and the warnings %q, want %d and %q", tr.Counts.Messages, warnings, c.messages, c.warning)
 			}
 		})
+	}
+}
+
+func TestAReceiveWithoutAStatusLeavesLaterOnesUnpaired(t *testing.T) {
+	const anyTag, tag0, tag1 = 0, 1, 2
+	nothing := func(*rawRank) {}
+	wait := func(r *rawRank) { r.call("MPI_Wait", 30, 115, func() { r.put(raw.Completed, 0, peerField(0), tag0) }) }
+	free := func(r *rawRank) { r.call("MPI_Request_free", 30, 40, func() { r.put(raw.Freed, 0) }) }
+	for name, c := range map[string]struct {
+		mpi, call string
+		tag       uint64
+		end       func(*rawRank)
+		messages  int64
+		isInDoubt bool
+	}{
+		"a status":               {"Open MPI v5.0.8", "MPI_Isendrecv", anyTag, wait, 2, false},
+		"no status":              {"MPICH Version: 4.3.2", "MPI_Isendrecv_c", anyTag, wait, 0, true},
+		"no need for one":        {"MPICH Version: 4.3.2", "MPI_Isendrecv", tag0, wait, 2, false},
+		"freed":                  {"", "MPI_Irecv", tag0, free, 0, true},
+		"freed with another tag": {"", "MPI_Irecv", tag1, free, 1, false},
+		"never completed":        {"", "MPI_Irecv", anyTag, nothing, 0, true},
+	} {
+		a, b := newRawRank(0, 2, "n", trueClock), newRawRank(1, 2, "n", trueClock)
+		a.send(1, 100, 110)
+		a.send(1, 200, 210)
+		b.facts += "mpi " + c.mpi + "\n"
+		b.call(c.call, 20, 25, func() {
+			b.put(raw.Receive, 0, peerField(0), c.tag)
+			b.put(raw.Request, 0)
+		})
+		c.end(b)
+		b.receive(0, 120, 220)
+		tr, err := openRecording(t, recordingOf(a, b))
+		check(t, err)
+		if tr.Counts.Messages != c.messages || strings.Contains(fmt.Sprint(tr.Warnings), "1 message whose send is in doubt") != c.isInDoubt {
+			t.Errorf("%s: %d messages, want %d; the warnings are %q", name, tr.Counts.Messages, c.messages, tr.Warnings)
+		}
+	}
+}
+
+func TestARecordingGetsItsNamesOnceItsProgramIsBack(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("the program must be an ELF file")
+	}
+	const moduleKind, frameKind, executable = 1, 2, "/bin/sh"
+	parser.TreatAsLarge(t)
+	folder := t.TempDir()
+	t.Setenv("PRVLENS_CACHE", filepath.Join(folder, "cache"))
+	program := filepath.Join(folder, "app")
+	stat, err := os.Stat(executable)
+	check(t, err)
+	r := newRawRank(0, 1, "n", trueClock)
+	r.put(moduleKind, uint64(stat.Size()), uint64(stat.ModTime().Unix()), uint64(len(program)))
+	r.stream = append(r.stream, program...)
+	r.put(frameKind, 0, 1, 0x100)
+	r.put(raw.Sample, r.step(20), 2)
+	check(t, os.CopyFS(folder, recordingOf(r)))
+
+	lacksNames := func() bool {
+		tr, err := parser.Open(t.Context(), filepath.Join(folder, anchor), parser.Options{})
+		check(t, err)
+		defer tr.Close()
+		return strings.Contains(fmt.Sprint(tr.Warnings), "its functions have no names")
+	}
+	before := lacksNames()
+	check(t, os.Symlink(executable, program))
+	with := lacksNames()
+	check(t, os.Remove(program))
+	if after := lacksNames(); !before || with || after {
+		t.Errorf("names are missing before, with and after the program: %t, %t, %t; want that only before", before, with, after)
 	}
 }
 

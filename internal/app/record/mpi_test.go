@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -14,7 +15,9 @@ import (
 
 	"github.com/prvlens/prvlens/internal/app/diagnosis/profile"
 	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
+	"github.com/prvlens/prvlens/internal/app/live/pending"
 	"github.com/prvlens/prvlens/internal/app/record"
+	"github.com/prvlens/prvlens/internal/base/raw"
 	"github.com/prvlens/prvlens/internal/dev/mpitest"
 	"github.com/prvlens/prvlens/trace"
 )
@@ -37,6 +40,40 @@ func TestEveryCallKeepsItsResultAndEveryMessageIsMatched(t *testing.T) {
 			t.Errorf("no communicator has the tasks %v: %v", reversed, r.Info.Communicators)
 		}
 	})
+}
+
+// noLooks stands for stacks that could not be read.
+type noLooks struct{}
+
+func (noLooks) Confirms(int, string) bool { return true }
+func (noLooks) Threads(int) (int, bool)   { return 0, false }
+
+func TestAWildcardWithoutAStatusIsNotGuessed(t *testing.T) {
+	const m = mpi("mpich")
+	mpitest.Need(t, m.tool("mpicc"), m.tool("mpirun"), "gcc")
+	mpitest.QuickRecorder(t)
+	r := recorded(t, m.command("3", compile(t, m.tool("mpicc"), "wildcard.c")), func(s *record.Settings) { s.KeepRaw = true })
+	r.wantWarning("lacks the message of 3 calls")
+	r.wantWarning("3 messages whose send is in doubt")
+	if r.Info.Counts.Messages != 3 {
+		t.Errorf("%d messages, want only the 3 with the other tag", r.Info.Counts.Messages)
+	}
+
+	folder := record.RawFolder(r.path)
+	recording, err := raw.Open(t.Context(), os.DirFS(folder), "run.prvrec")
+	check(t, err)
+	pids := map[int]int{}
+	for _, p := range recording.Processes {
+		pids[p.Rank], err = strconv.Atoi(p.PID)
+		check(t, err)
+	}
+	job, err := pending.Open(t.Context(), folder, pids)
+	check(t, err)
+	left, err := job.Judge(t.Context(), noLooks{})
+	check(t, err)
+	if left.Pending > 0 {
+		t.Errorf("all was received, and yet these are said to be pending: %v", left.Messages)
+	}
 }
 
 func TestWaitsAreFoundToTheLine(t *testing.T) {

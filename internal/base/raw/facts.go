@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/prvlens/prvlens/internal/base/numberset"
 )
@@ -101,6 +102,12 @@ func readProcess(fsys fs.FS, path string) (*Process, error) {
 
 // HasFinalized reports whether the process has left MPI_Finalize, or else has exited in good order.
 func (p *Process) HasFinalized() bool { return p.After != Load{} }
+
+// LacksStatus reports whether the receive of a call ends with a status that says nothing. MPICH, and
+// so the MPIs made from it, leaves in that of MPI_Isendrecv whatever an earlier request had there.
+func (p *Process) LacksStatus(call string) bool {
+	return strings.HasPrefix(call, "MPI_Isendrecv") && !strings.HasPrefix(p.MPI, "Open MPI")
+}
 
 func scanNumbers(key, text string, numbers []*int64) error {
 	targets := make([]any, len(numbers))

@@ -65,7 +65,7 @@ type Record struct {
 }
 
 // Source returns the peer and the tag of the message that has completed a receive. The record's status
-// counts only for what the receive has left open, since MPICH gives none for MPI_Isendrecv.
+// counts only for what the receive has left open, since some say nothing: see [Process.LacksStatus].
 func (r *Record) Source(postedPeer, postedTag int64) (peer, tag int64) {
 	peer, tag = postedPeer, postedTag
 	if peer == AnyPeer {

@@ -14,10 +14,26 @@ type Task struct{ Number, Count int }
 // OwnTask returns this copy, or the only one outside a step. A batch script has SLURM_NTASKS too, but only srun sets the size of a step.
 func OwnTask() Task {
 	task := Task{Number: number("SLURM_PROCID"), Count: number("SLURM_STEP_NUM_TASKS")}
-	if task.Number >= task.Count {
+	if task.Number >= task.Count || isInShellOfStep() {
 		return Task{Number: 0, Count: 1}
 	}
 	return task
+}
+
+// isInShellOfStep reports whether the program was started from the shell of "srun --pty". That is the first task of a step, but
+// the others have ended for lack of input. The tasks of an srun in that shell inherit its variables, but have no terminal.
+func isInShellOfStep() bool {
+	return os.Getenv("SLURM_PTY_PORT") != "" && number("SLURM_TASK_PID") != os.Getpid() && hasTerminal()
+}
+
+// hasTerminal is a variable for the sake of tests, which may run with or without one.
+var hasTerminal = func() bool {
+	terminal, err := os.Open("/dev/tty")
+	if err != nil {
+		return false
+	}
+	_ = terminal.Close() // It was not used.
+	return true
 }
 
 // IsSpareTask reports whether srun has started this process beside a first task. The tasks share their streams, so only that one may speak.
@@ -31,7 +47,7 @@ func OwnCores() int {
 	}
 	tasks := countsByNode("SLURM_STEP_TASKS_PER_NODE")
 	node := number("SLURM_NODEID")
-	if node >= len(tasks) { // A batch script is no step, and has all that the job has of its node.
+	if node >= len(tasks) || isInShellOfStep() { // A batch script or a shell has the node to itself.
 		return onNode
 	}
 	cores := max(1, onNode/tasks[node])

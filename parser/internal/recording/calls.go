@@ -24,6 +24,8 @@ type call struct {
 
 	// These say what is known of the ranks that the call may depend on.
 	hasPartner, lacksPartner bool
+	// These say whether it completes a receive whose message is known, and one whose message is not.
+	hasMessage, lacksMessage bool
 
 	endpoints []*emit.Endpoint // that it has posted
 	peers     []int32          // the task at the other end of each, or noTask for any
@@ -53,6 +55,8 @@ func (p *process) awaited(c *call, isWait bool) []int32 {
 // partners returns the call's value of [extrae.Partners], or 0 if it needs none.
 func (c *call) partners() int64 {
 	switch {
+	case c.lacksMessage && !c.hasMessage:
+		return extrae.UnknownPartners
 	case c.hasPartner:
 		return 0
 	case c.lacksPartner:
@@ -66,6 +70,12 @@ type posting struct {
 	communicators.Membership
 	outgoing        bool
 	peer, tag, size int64
+	isLost          bool // Its status will not tell what it has left open.
+}
+
+// routeTo returns the route of a receive of some task.
+func (p posting) routeTo(task int) communicators.Route {
+	return communicators.Route{Communicator: p.Communicator.Number, From: p.TaskOf(p.peer), To: int32(task), Tag: p.tag}
 }
 
 // A request stands for what a call has started.
@@ -196,6 +206,12 @@ func (l *linking) post(p posting) {
 	l.endpoints = append(l.endpoints, e)
 	l.peers = append(l.peers, to)
 	if !p.outgoing {
+		hasWildcard := p.peer == raw.AnyPeer || p.tag < 0
+		p.isLost = hasWildcard && l.ranks[l.task].LacksStatus(l.thread.Nodes[l.site].Name)
+		if p.isLost {
+			l.lost.Add(p.routeTo(l.task), l.enter)
+			l.withoutStatus++
+		}
 		l.receiver = p
 		return
 	}
@@ -214,11 +230,18 @@ func (l *linking) receive(endpoints []*emit.Endpoint, receiver posting, status *
 	}
 	e := endpoints[i]
 	peer, tag := status.Source(receiver.peer, receiver.tag)
-	if from := receiver.TaskOf(peer); from != noTask {
+	switch from := receiver.TaskOf(peer); {
+	case receiver.isLost:
+	case from == noTask:
+		l.unknownPeers++
+	default:
 		e.Channel = emit.Channel{Communicator: receiver.Communicator.Number, Tag: uint32(tag), From: from, To: int32(l.task)}
 		e.HasChannel = true
+	}
+	if e.HasChannel && !l.isAmbiguous(e) {
+		l.hasMessage = true
 	} else {
-		l.unknownPeers++
+		l.lacksMessage = true
 	}
 	e.Physical = l.exit
 	e.Thread = int32(l.thread.row)
@@ -296,11 +319,29 @@ func (l *linking) drop(record *raw.Record) {
 		e.Final = true
 		if record.Kind == raw.Cancelled {
 			e.HasChannel = false
-		} else if !e.Outgoing {
-			l.lostReceives++
 		}
 	}
 	if record.Kind == raw.Freed {
+		l.abandon(r)
 		delete(l.persistent, record.Request)
 	}
+}
+
+// abandon notes a request that is not seen to complete. Its receive may still take a message.
+func (p *process) abandon(r request) {
+	for _, e := range r.endpoints {
+		if !e.Outgoing {
+			p.lost.Add(r.receiver.routeTo(p.task), e.Logical)
+		}
+	}
+}
+
+// finish matches what is left at the end of the process's records.
+func (p *process) finish() {
+	for _, queue := range p.requests {
+		for _, r := range queue {
+			p.abandon(r)
+		}
+	}
+	p.posted.MatchAll(&p.matcher)
 }

@@ -21,6 +21,8 @@ type job struct {
 	// ranks has the process of each task, or nil for a rank that has left no files.
 	ranks   []*raw.Process
 	leftOut int // processes of the recording
+	// mayBeMixed is set if one of those may be a rank of the same job as one of the tasks.
+	mayBeMixed bool
 
 	objects trace.Objects
 	cpus    []uint32 // by row
@@ -56,16 +58,19 @@ func (j *job) chooseRanks(processes []*raw.Process) error {
 		return fmt.Errorf("only %d of %d ranks have been recorded", len(processes), size)
 	}
 	j.ranks = make([]*raw.Process, size)
+	var lastInit int64 // the real time at which the last task so far has left MPI_Init
 	for _, p := range processes {
 		switch {
 		case p.Size == size && j.ranks[p.Rank] == nil:
 			j.ranks[p.Rank] = p
+			lastInit = max(lastInit, p.Start.Real+(p.Before.Time-p.Start.Monotonic))
 		case p.Size == size && p.Start == j.ranks[p.Rank].Start && p.PID == j.ranks[p.Rank].PID: // One is a copy of the other's facts, under another name.
 			if len(p.Streams) > len(j.ranks[p.Rank].Streams) {
 				j.ranks[p.Rank] = p
 			}
 		case p.Size > 0: // The others are shells and tools around the job.
 			j.leftOut++
+			j.mayBeMixed = j.mayBeMixed || p.Size == size && p.Start.Real < lastInit
 		}
 	}
 	return nil

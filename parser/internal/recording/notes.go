@@ -32,6 +32,9 @@ func (w *writer) takeNotes() (notes []string) {
 			"If the program loads MPI only as it runs, record it with --mpicc")
 	}
 	add(w.leftOut, "process", "the trace has the first MPI job of the recording, and leaves out %s more")
+	if w.mayBeMixed {
+		notes = append(notes, "two MPI jobs of one size started at the same time, so the trace may mix their ranks; record each by itself")
+	}
 	add(w.unfinished(), "rank", "the job was killed or is still running: the trace shows %s as last recorded, up to its end")
 
 	for _, t := range pl.threads {
@@ -56,7 +59,8 @@ func (w *writer) takeNotes() (notes []string) {
 		add(receives, "message", "the trace leaves out %s that no rank is seen to send")
 		add(pl.unknownPeers, "message", "the trace leaves out %s whose other end is not in the job")
 	}
-	add(pl.lostReceives, "receive", "the program has freed the request of %s, so later messages with that tag may be paired wrongly")
+	add(pl.withoutStatus, "call", "this MPI does not tell what MPI_Isendrecv has received from any source or with any tag, so the trace lacks the message of %s")
+	add(pl.ambiguous, "message", "the trace leaves out %s whose send is in doubt, since an earlier receive that could take it was freed, never completed or has no status")
 
 	for _, module := range slices.Sorted(maps.Keys(w.names.changed)) {
 		notes = append(notes, fmt.Sprintf("%s has changed since the run, or is not here, so its functions have no names", module))

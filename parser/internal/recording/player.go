@@ -24,12 +24,13 @@ type player struct {
 	processes minheap.Heap[*process] // those that have records left
 	threads   []*thread              // by row; nil for a row without a stream
 	matcher   emit.Matcher
+	lost      communicators.LostReceives
 	ids       communicatorIDs
 
 	bytesRead int64
 	end       int64 // the latest time so far
-	// These count what cannot be told.
-	unknownPeers, lostReceives int
+	// These count the messages that are left out, by the reason.
+	unknownPeers, withoutStatus, ambiguous int
 }
 
 // A process merges its threads in time, since any of them may complete a request that another has made.
@@ -57,7 +58,8 @@ type thread struct {
 
 func newPlayer(j *job, l listener) (*player, error) {
 	pl := &player{job: j, listener: l, threads: make([]*thread, j.objects.Count(trace.Thread))}
-	pl.matcher.Deliver = func(m *trace.Message, _, _ *emit.Endpoint) { l.message(m) }
+	pl.matcher.Deliver = pl.deliver
+	pl.lost = communicators.LostReceives{}
 	pl.ids = newCommunicatorIDs()
 	table := communicators.NewTable(len(j.ranks))
 	for task, rank := range j.ranks {
@@ -83,6 +85,20 @@ func newPlayer(j *job, l listener) (*player, error) {
 		}
 	}
 	return pl, nil
+}
+
+func (pl *player) deliver(m *trace.Message, _, receive *emit.Endpoint) {
+	if pl.isAmbiguous(receive) {
+		pl.ambiguous++
+		return
+	}
+	pl.listener.message(m)
+}
+
+// isAmbiguous reports whether the order of a receive no longer tells which send is its own.
+func (pl *player) isAmbiguous(receive *emit.Endpoint) bool {
+	route := communicators.Route{Communicator: receive.Communicator, From: receive.From, To: receive.To, Tag: int64(receive.Tag)}
+	return pl.lost.MayHaveTaken(route, receive.Logical)
 }
 
 // time returns that of the thread's record, in the trace.
@@ -111,7 +127,7 @@ func (pl *player) playBatch() (more bool, _ error) {
 			pl.processes.ReplaceHead(p.threads.Head().Key, int64(p.task))
 		} else {
 			pl.processes.Pop()
-			p.posted.MatchAll(&pl.matcher)
+			p.finish()
 		}
 	}
 	return pl.processes.Len() > 0, nil

@@ -30,7 +30,7 @@ var Format = importer.Format{
 
 const (
 	// version changes whenever a recording would give other records, so that old indexes are rebuilt.
-	version = 1
+	version = 2
 	// textRatio is about how much larger the streams are as a .prv file.
 	textRatio = 20
 )
@@ -74,5 +74,8 @@ func (in *input) Read(ctx context.Context, out importer.Output) (importer.Result
 		return out.Advance(importer.Position{Read: read, Text: textRatio * read}, nil)
 	})
 	// A mapped file changes without its time, so an index of a job that may still run could never be trusted.
-	return importer.Result{Changed: in.job.unfinished() > 0}, err
+	isRunning := in.job.unfinished() > 0
+	// Nor would an index notice that a file of the program has come back, with the names that it lacks.
+	lacksNames := len(in.writer.names.changed) > 0
+	return importer.Result{Changed: isRunning || lacksNames}, err
 }

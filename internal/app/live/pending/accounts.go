@@ -17,6 +17,10 @@ type channel struct {
 	tag          int64
 }
 
+func (c channel) route() communicators.Route {
+	return communicators.Route{Communicator: c.communicator.Number, From: int32(c.from), To: int32(c.to), Tag: c.tag}
+}
+
 // An account counts the messages of a channel.
 type account struct {
 	sent, received int
@@ -58,9 +62,8 @@ type rank struct {
 	job     *Job
 	number  int
 	threads []*thread
-	// isConcurrent is set if MPI lets several of them make calls at once.
-	isConcurrent bool
-	handles      *communicators.Handles
+	process *raw.Process
+	handles *communicators.Handles
 
 	requests    map[uint64][][]operation // MPI may give one handle to all sends that are already done.
 	persistent  map[uint64][]operation
@@ -82,9 +85,9 @@ type thread struct {
 	operations []operation
 }
 
-func newRank(j *Job, number int, handles *communicators.Handles) *rank {
+func newRank(j *Job, p *raw.Process, handles *communicators.Handles) *rank {
 	return &rank{
-		job: j, number: number, handles: handles,
+		job: j, number: p.Rank, process: p, handles: handles,
 		requests: map[uint64][][]operation{}, persistent: map[uint64][]operation{}, collectives: map[*communicators.Communicator]operation{},
 	}
 }
@@ -119,7 +122,8 @@ func (r *rank) apply(t *thread) error {
 
 // isTest reports whether a call returns at once, with or without a result.
 func isTest(call string) bool {
-	return strings.HasPrefix(call, "MPI_Test") || slices.Contains([]string{"MPI_Iprobe", "MPI_Improbe", "MPI_Request_get_status"}, call)
+	return strings.HasPrefix(call, "MPI_Test") || strings.HasPrefix(call, "MPI_Request_get_status") ||
+		slices.Contains([]string{"MPI_Iprobe", "MPI_Improbe", "MPI_Parrived", "MPI_Win_test"}, call)
 }
 
 func (r *rank) applyDetail(t *thread) {
@@ -212,19 +216,38 @@ func (r *rank) undo(operations []operation) {
 // complete books the receive among some operations, with the status that it has ended with.
 func (r *rank) complete(operations []operation, status *raw.Record) {
 	for _, o := range operations {
-		if o.kind == raw.Receive {
+		switch {
+		case o.kind != raw.Receive:
+		case r.process.LacksStatus(o.site.name()):
+			r.bookWithoutStatus(o)
+		default:
 			peer, tag := status.Source(o.postedPeer, o.tag)
 			r.job.accountOf(channel{communicator: o.Communicator, from: int(o.TaskOf(peer)), to: r.number, tag: tag}).received++
 		}
 	}
 }
 
+// bookWithoutStatus books a receive by what it was posted for. With a wildcard, that may be any of several channels.
+func (r *rank) bookWithoutStatus(o operation) {
+	c := channel{communicator: o.Communicator, from: o.peer, to: r.number, tag: o.tag}
+	switch {
+	case o.peer == unknownPeer || o.peer == nullPeer:
+	case o.peer == anyPeer || o.tag < 0:
+		r.job.lost.Add(c.route(), 0)
+	default:
+		r.job.accountOf(c).received++
+	}
+}
+
+// isInDoubt reports whether a channel may have received more than its account says.
+func (j *Job) isInDoubt(c channel) bool { return j.lost.MayHaveTaken(c.route(), 0) }
+
 // free ends a request that nobody will wait for. Its receive still takes a message.
 func (r *rank) free(handle uint64) {
 	delete(r.persistent, handle)
 	for _, o := range r.takeRequest(handle) {
 		if o.kind == raw.Receive {
-			r.job.accountOf(channel{communicator: o.Communicator, from: o.peer, to: r.number, tag: o.tag}).received++
+			r.bookWithoutStatus(o)
 		}
 	}
 }

@@ -15,7 +15,7 @@ type matching struct {
 	// incoming has, by receiver, the channels that have sent more than was received, in a fixed order.
 	incoming map[int][]channel
 	taken    map[channel]int // by open receives
-	senders  map[receiveID]int
+	sources  map[receiveID]channel
 	absent   map[collectiveID][]int
 }
 
@@ -28,7 +28,7 @@ type collectiveID struct {
 }
 
 func (j *Job) match() *matching {
-	m := &matching{Job: j, incoming: map[int][]channel{}, taken: map[channel]int{}, senders: map[receiveID]int{}, absent: map[collectiveID][]int{}}
+	m := &matching{Job: j, incoming: map[int][]channel{}, taken: map[channel]int{}, sources: map[receiveID]channel{}, absent: map[collectiveID][]int{}}
 	for c, a := range j.accounts {
 		if a.sent > a.received && c.to >= 0 && c.communicator != nil {
 			m.incoming[c.to] = append(m.incoming[c.to], c)
@@ -59,7 +59,7 @@ func (m *matching) matchReceives(r *rank) {
 	for _, o := range open {
 		if c, found := m.messageFor(r, o); found {
 			m.taken[c]++
-			m.senders[receiveID{r.number, o.number}] = c.from
+			m.sources[receiveID{r.number, o.number}] = c
 		}
 	}
 }
@@ -74,14 +74,15 @@ func (m *matching) messageFor(r *rank, o operation) (_ channel, found bool) {
 	return channel{}, false
 }
 
-// senderOf returns the rank whose message a receive or a probe has, if any.
-func (m *matching) senderOf(r *rank, o operation) (sender int, found bool) {
-	if o.kind == raw.Probe {
-		c, found := m.messageFor(r, o)
-		return c.from, found
+// sourceOf returns the channel whose message a receive or a probe has, if any.
+func (m *matching) sourceOf(r *rank, o operation) (source channel, found bool) {
+	switch o.kind {
+	case raw.Probe:
+		source, found = m.messageFor(r, o)
+	case raw.Receive:
+		source, found = m.sources[receiveID{r.number, o.number}]
 	}
-	sender, found = m.senders[receiveID{r.number, o.number}]
-	return sender, found
+	return source, found
 }
 
 // left returns how many messages of a channel no receive has been posted for.
@@ -99,21 +100,22 @@ type need struct {
 	partners []int
 }
 
-// needOf returns the zero need if the operation's partners are not recorded.
+// needOf returns the zero need if the operation's partners are not recorded, or the account of its channel is in doubt.
 func (m *matching) needOf(r *rank, o operation) need {
 	n := need{operation: o}
-	sender, isMatched := m.senderOf(r, o)
+	source, isMatched := m.sourceOf(r, o)
 	switch {
 	case o.kind == raw.Collective && o.Communicator != nil && o.Communicator.IsPlain():
 		n.lacking = m.absentFrom(o)
 		n.partners = o.Peers()
 	case o.peer == unknownPeer:
+	case isMatched && m.isInDoubt(source), o.kind == raw.Send && m.isInDoubt(r.channelOf(o)):
 	case o.kind == raw.Send && o.number > m.accounts[r.channelOf(o)].sent-m.left(r.channelOf(o)):
 		n.lacking = []int{o.peer}
 	case o.kind == raw.Send:
 		n.partners = []int{o.peer}
 	case isMatched:
-		n.partners = []int{sender}
+		n.partners = []int{source.from}
 	case o.peer != anyPeer:
 		n.lacking = []int{o.peer}
 	case !slices.Contains(o.Peers(), communicators.NoTask):

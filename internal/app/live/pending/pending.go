@@ -27,6 +27,7 @@ import (
 type Job struct {
 	ranks    []*rank // nil for one that has not yet left MPI_Init
 	accounts map[channel]*account
+	lost     communicators.LostReceives
 	names    names
 }
 
@@ -46,14 +47,13 @@ func Open(ctx context.Context, folder string, pids map[int]int) (*Job, error) {
 	if len(processes) == 0 {
 		return nil, errors.New("no rank has yet been recorded beyond MPI_Init")
 	}
-	j := &Job{ranks: make([]*rank, len(processes)), accounts: map[channel]*account{}, names: names{}}
+	j := &Job{ranks: make([]*rank, len(processes)), accounts: map[channel]*account{}, lost: communicators.LostReceives{}, names: names{}}
 	table := communicators.NewTable(len(processes))
 	for number, p := range processes {
 		if p == nil {
 			continue
 		}
-		r := newRank(j, number, table.NewHandles())
-		r.isConcurrent = p.IsConcurrent
+		r := newRank(j, p, table.NewHandles())
 		for _, file := range p.Streams {
 			r.threads = append(r.threads, &thread{Stream: raw.NewStream(files, file.Path)})
 		}

@@ -80,6 +80,9 @@ func (j *Job) Judge(ctx context.Context, looks Looks) (*Result, error) {
 	result := &Result{Waits: j.groupWaits(waits), Messages: []Message{}, Deadlock: j.findDeadlock(waits), Moved: moved}
 	for _, receiver := range receivers {
 		for _, c := range m.incoming[receiver] {
+			if j.isInDoubt(c) {
+				continue
+			}
 			result.Pending += m.left(c)
 			if m.left(c) > 0 && len(result.Messages) < maxMessages {
 				result.Messages = append(result.Messages, m.describeMessages(c))

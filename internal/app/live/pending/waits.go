@@ -57,7 +57,7 @@ func (r *rank) hasOtherCallers(looks Looks) bool {
 	if !isKnown {
 		threads = len(r.threads)
 	}
-	return callers > 1 || r.isConcurrent && threads > 1
+	return callers > 1 || r.process.IsConcurrent && threads > 1
 }
 
 func (m *matching) waitOf(r *rank, t *thread) wait {

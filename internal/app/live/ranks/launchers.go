@@ -15,6 +15,7 @@ import (
 var numberings = []struct{ rank, size string }{
 	{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
 	{"PMI_RANK", "PMI_SIZE"},
+	{"PMI_ID", ""}, // Hydra sets this one instead with -pmi-port.
 	{"MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE"},
 	{"FLUX_TASK_RANK", "FLUX_JOB_SIZE"},
 	{"PALS_RANKID", ""},

@@ -85,7 +85,8 @@ func Allocations(ctx context.Context) (running []Allocation, _ error) {
 	if _, err := exec.LookPath("squeue"); err != nil {
 		return nil, nil
 	}
-	entries, err := readQueue(ctx, fmt.Sprint("--user=", os.Geteuid()), "--states=RUNNING")
+	// Without --all, squeue leaves out the jobs of hidden partitions.
+	entries, err := readQueue(ctx, fmt.Sprint("--user=", os.Geteuid()), "--states=RUNNING", "--all")
 	for _, entry := range entries {
 		running = append(running, entry.Allocation)
 	}
@@ -174,11 +175,21 @@ func (a *Allocation) AgentCommand(ctx context.Context, command ...string) *exec.
 	return cmd
 }
 
-// NodeCommand returns the srun that runs a command on one node of a job, with its standard streams unchanged.
-func NodeCommand(ctx context.Context, job, node string, command ...string) *exec.Cmd {
+// NodeCommand returns the srun that runs a command on one host of a job, with its standard streams unchanged.
+func NodeCommand(ctx context.Context, job, host string, command ...string) *exec.Cmd {
 	cmd := (&Allocation{Job: job, Nodes: 1}).AgentCommand(ctx, command...)
-	cmd.Args[slices.Index(cmd.Args, "--label")] = "--nodelist=" + node
+	cmd.Args[slices.Index(cmd.Args, "--label")] = "--nodelist=" + nodeName(ctx, host)
 	return cmd
+}
+
+// nodeName returns Slurm's name for a host. A site may give it another than the host's own, and a step takes only that.
+func nodeName(ctx context.Context, host string) string {
+	listing, _ := askSlurm(ctx, "scontrol", "show", "aliases", host) // srun will tell what is wrong.
+	names := strings.Fields(listing)
+	if len(names) != 1 {
+		return host
+	}
+	return names[0]
 }
 
 func askSlurm(ctx context.Context, program string, args ...string) (string, error) {

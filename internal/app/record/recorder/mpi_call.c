@@ -45,10 +45,11 @@ struct thread *call_enter(const struct site *site, const void *caller, const voi
 bool call_resume(struct thread *t, int result) {
     begin_writing(t);
     t->call_time = now();
-    if (result != MPI_SUCCESS && !t->summing) {
+    bool has_failed = !has_taken_place(result);
+    if (has_failed && !t->summing) {
         stream_put(&t->stream, KIND_FAILED, NULL, 0);
     }
-    return result == MPI_SUCCESS && !t->summing;
+    return !has_failed && !t->summing;
 }
 
 void call_leave(struct thread *t) {

@@ -10,7 +10,17 @@
 
 // call_enter returns the thread, which is then writing; or NULL if the call is not to be recorded.
 struct thread *call_enter(const struct site *site, const void *caller, const void *frame);
-// call_resume takes the time at which the real call has returned, and reports whether it succeeded.
+// has_taken_place reports whether a call has done its work. One that has cut a message short has still taken that message.
+static inline bool has_taken_place(int result) {
+    if (result == MPI_SUCCESS) {
+        return true;
+    }
+    int class = MPI_ERR_UNKNOWN;
+    mpi.Error_class(result, &class);
+    return class == MPI_ERR_TRUNCATE || class == MPI_ERR_IN_STATUS;
+}
+
+// call_resume takes the time at which the real call has returned, and reports whether it has taken place.
 bool call_resume(struct thread *t, int result);
 void call_leave(struct thread *t);
 
@@ -49,7 +59,7 @@ bool poll_resume(struct thread *t, const struct site *site, const void *caller, 
         }                                                                                                                        \
         UNPACK before;                                                                                                           \
         int result = real ARGUMENTS(list);                                                                                       \
-        if (poll_resume(t, &site, CALLER, result == MPI_SUCCESS && (has_found))) {                                               \
+        if (poll_resume(t, &site, CALLER, has_taken_place(result) && (has_found))) {                                             \
             UNPACK after;                                                                                                        \
             call_leave(t);                                                                                                       \
         }                                                                                                                        \

@@ -1,5 +1,6 @@
 // The calls that make communicators. The reader tells which handles of different ranks are one
 // communicator from its parent, its members and the order of creation, so the recorder sends nothing.
+// No such call may be left out: MPI uses a freed handle again, and the reader would take it for the old communicator.
 #include <stdlib.h>
 
 #include "mpi_call.h"
@@ -90,9 +91,12 @@ CALL(Intercomm_create, (COMM, (int, leader), (MPI_Comm, bridge), (int, other_lea
 CALL(Intercomm_merge, (COMM, (int, is_high), MADE), JOINS, HAS_MADE)
 PLAIN_CALL(Comm_free, ((MPI_Comm *, comm)))
 
-#if MPI_VERSION >= 4
+#ifdef HAS_MPI_4_CALLS
 CALL(Comm_idup_with_info, (COMM, INFO, MADE, REQUEST), (), WILL_COPY)
 CALL(Comm_create_from_group, (GROUP, (const char *, tag), INFO, (MPI_Errhandler, handler), MADE), (), HAS_MADE_ORPHAN)
+CALL(Intercomm_create_from_groups,
+     (GROUP, (int, leader), (MPI_Group, other), (int, other_leader), (const char *, tag), INFO, (MPI_Errhandler, handler), MADE), (),
+     HAS_MADE_ORPHAN)
 #endif
 
 // The processes at the other end of these are of another job, which is not in the trace.
@@ -102,4 +106,5 @@ CALL(Comm_spawn_multiple,
      HAS_MADE_ORPHAN)
 CALL(Comm_accept, ((const char *, port), INFO, ROOT_AND_COMM, MADE), (), HAS_MADE_ORPHAN)
 CALL(Comm_connect, ((const char *, port), INFO, ROOT_AND_COMM, MADE), (), HAS_MADE_ORPHAN)
+CALL(Comm_join, ((int, socket), MADE), (), HAS_MADE_ORPHAN)
 PLAIN_CALL(Comm_disconnect, ((MPI_Comm *, comm)))

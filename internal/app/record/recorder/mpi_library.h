@@ -10,10 +10,19 @@
 #error "prvlens records only MPI 3 or later"
 #endif
 
-// These are the functions that the recorder calls for itself. None of them communicates.
+// Open MPI 5 has the calls of MPI 4 but for those with large counts, and so still says that its MPI is 3.1.
+#if MPI_VERSION >= 4 || (defined(OMPI_MAJOR_VERSION) && OMPI_MAJOR_VERSION >= 5)
+#define HAS_MPI_4_CALLS
+#endif
+#if MPI_VERSION > 4 || (MPI_VERSION == 4 && MPI_SUBVERSION >= 1)
+#define HAS_MPI_4_1_CALLS
+#endif
+
+// These are the functions that the recorder calls for itself. None of them sends or waits.
 #define EACH_HELPER(f)                                                                                                           \
     f(Comm_group) f(Comm_rank) f(Comm_remote_group) f(Comm_remote_size) f(Comm_size) f(Comm_test_inter) f(Get_library_version)    \
-    f(Group_free) f(Group_size) f(Group_translate_ranks) f(Query_thread) f(Test_cancelled) f(Type_size_x)
+    f(Error_class) f(Group_free) f(Group_size) f(Group_translate_ranks) f(Query_thread) f(Request_get_status) f(Test_cancelled)  \
+    f(Type_size_x)
 #define DECLARE_HELPER(name) __typeof__(PMPI_##name) *(name);
 
 struct mpi {

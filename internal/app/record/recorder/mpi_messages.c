@@ -39,7 +39,7 @@ CALL(COUNTED(Recv_init), (INTO, SOURCE, COMM, REQUEST), (RECEIVES), HAS_PREPARED
 CALL(COUNTED(Sendrecv), (FROM, TO, SECOND_BUFFER, SOURCE, COMM, STATUS), (KEEP_STATUS; SENDS; RECEIVES), HAS_RECEIVED)
 CALL(COUNTED(Sendrecv_replace), (INTO, TO, SOURCE, COMM, STATUS), (KEEP_STATUS; SENDS; RECEIVES), HAS_RECEIVED)
 
-#if MPI_VERSION >= 4
+#ifdef HAS_MPI_4_CALLS
 CALL(COUNTED(Isendrecv), (FROM, TO, SECOND_BUFFER, SOURCE, COMM, REQUEST), (SENDS; RECEIVES), HAS_STARTED)
 CALL(COUNTED(Isendrecv_replace), (INTO, TO, SOURCE, COMM, REQUEST), (SENDS; RECEIVES), HAS_STARTED)
 #endif
@@ -47,6 +47,13 @@ CALL(COUNTED(Isendrecv_replace), (INTO, TO, SOURCE, COMM, REQUEST), (SENDS; RECE
 // A matched probe posts the receive, and its message stands in for the request.
 CALL(COUNTED(Mrecv), (INTO, MESSAGE, STATUS), (KEEP_STATUS; uint64_t matched = HANDLE(*message)), (note_completed(t, matched, status)))
 CALL(COUNTED(Imrecv), (INTO, MESSAGE, REQUEST), (note_request(t, KIND_TAKE, HANDLE(*message))), HAS_STARTED)
+
+#define BUFFER_AND_SIZE (void *, buffer), (count_type *, size)
+
+PLAIN_CALL(COUNTED(Buffer_detach), (BUFFER_AND_SIZE))
+#ifdef HAS_MPI_4_1_CALLS
+PLAIN_CALL(COUNTED(Comm_detach_buffer), (COMM, BUFFER_AND_SIZE))
+#endif
 
 #ifndef LARGE_COUNTS
 #define FLAG (int *, flag)
@@ -58,5 +65,15 @@ CALL(Probe, (SOURCE, COMM, STATUS), (PROBES), ())
 POLL(Iprobe, (SOURCE, COMM, FLAG, STATUS), (), *flag, ())
 CALL(Mprobe, (SOURCE, COMM, MESSAGE, STATUS), (KEEP_STATUS; PROBES), HAS_MATCHED)
 POLL(Improbe, (SOURCE, COMM, FLAG, MESSAGE, STATUS), (KEEP_STATUS), *flag, HAS_MATCHED)
-PLAIN_CALL(Buffer_detach, ((void *, buffer), (int *, size)))
+
+#ifdef HAS_MPI_4_CALLS
+POLL(Parrived, ((MPI_Request, request), (int, partition), FLAG), (), *flag, ())
+#endif
+
+#ifdef HAS_MPI_4_1_CALLS
+PLAIN_CALL(Buffer_flush, NO_PARAMETERS)
+PLAIN_CALL(Comm_flush_buffer, (COMM))
+STARTING_CALL(Buffer_iflush, (REQUEST))
+STARTING_CALL(Comm_iflush_buffer, (COMM, REQUEST))
+#endif
 #endif

@@ -7,15 +7,32 @@
 // has_cancelled spares most programs the question whether a request was cancelled.
 static atomic_bool has_cancelled;
 
-void note_completed(struct thread *t, uint64_t request, const MPI_Status *status) {
-    if (request == HANDLE(mpi.no_request)) {
-        return;
-    }
+static bool says_cancelled(const MPI_Status *status) {
     int is_cancelled = false;
     if (atomic_load_explicit(&has_cancelled, memory_order_relaxed)) {
         mpi.Test_cancelled(status, &is_cancelled);
     }
-    if (is_cancelled) {
+    return is_cancelled;
+}
+
+// note_if_cancelled is for a request that is about to be freed, after which nothing would tell whether it took a message.
+static void note_if_cancelled(struct thread *t, MPI_Request request) {
+    if (!atomic_load_explicit(&has_cancelled, memory_order_relaxed) || request == mpi.no_request) {
+        return;
+    }
+    int is_done = false;
+    MPI_Status status = {0};
+    mpi.Request_get_status(request, &is_done, &status);
+    if (is_done && says_cancelled(&status)) {
+        note_request(t, KIND_CANCELLED, HANDLE(request));
+    }
+}
+
+void note_completed(struct thread *t, uint64_t request, const MPI_Status *status) {
+    if (request == HANDLE(mpi.no_request)) {
+        return;
+    }
+    if (says_cancelled(status)) {
         note_request(t, KIND_CANCELLED, request);
     } else {
         DETAIL(t, KIND_COMPLETED, REQUEST_FIELD(t, request), peer_field(status->MPI_SOURCE), tag_field(status->MPI_TAG));
@@ -56,9 +73,12 @@ static void note_one(struct thread *t, struct copies copies, int index, const MP
     }
 }
 
-static void note_all(struct thread *t, struct copies copies, const MPI_Status *statuses) {
+// If one request has failed, others may still be open. Only then are the errors of the statuses set.
+static void note_all(struct thread *t, struct copies copies, const MPI_Status *statuses, int result) {
     for (int i = 0; i < copies.count; i++) {
-        note_one(t, copies, i, &statuses[i]);
+        if (result == MPI_SUCCESS || statuses[i].MPI_ERROR != MPI_ERR_PENDING) {
+            note_one(t, copies, i, &statuses[i]);
+        }
     }
 }
 
@@ -85,7 +105,7 @@ static void note_starts(struct thread *t, int count, const MPI_Request *requests
 #define COPY_ALL (struct copies copies = copy_requests(t, count, requests, &statuses))
 #define ONE_IS_DONE (note_completed(t, HANDLE(copy), status))
 #define ANY_IS_DONE (note_one(t, copies, *index, status))
-#define ALL_ARE_DONE (note_all(t, copies, statuses))
+#define ALL_ARE_DONE (note_all(t, copies, statuses, result))
 #define SOME_ARE_DONE (note_some(t, copies, *done, indices, statuses))
 
 CALL(Wait, (REQUEST, STATUS), COPY_ONE, ONE_IS_DONE)
@@ -96,13 +116,21 @@ CALL(Waitsome, (REQUESTS, INDICES, STATUSES), COPY_ALL, SOME_ARE_DONE)
 // A test of requests that are all null succeeds, but finds nothing.
 POLL(Test, (REQUEST, FLAG, STATUS), COPY_ONE, *flag && copy != mpi.no_request, ONE_IS_DONE)
 POLL(Testany, (REQUESTS, INDEX, FLAG, STATUS), COPY_ANY, *flag && *index >= 0, ANY_IS_DONE)
-POLL(Testall, (REQUESTS, FLAG, STATUSES), COPY_ALL, *flag, ALL_ARE_DONE)
+POLL(Testall, (REQUESTS, FLAG, STATUSES), COPY_ALL, *flag || result != MPI_SUCCESS, ALL_ARE_DONE)
 POLL(Testsome, (REQUESTS, INDICES, STATUSES), COPY_ALL, *done > 0, SOME_ARE_DONE)
 POLL(Request_get_status, ((MPI_Request, request), FLAG, STATUS), (), *flag, ())
+
+#ifdef HAS_MPI_4_1_CALLS
+#define KEPT_REQUESTS (int, count), (const MPI_Request *, requests)
+POLL(Request_get_status_any, (KEPT_REQUESTS, INDEX, FLAG, STATUS), (), *flag, ())
+POLL(Request_get_status_all, (KEPT_REQUESTS, FLAG, STATUSES), (), *flag, ())
+POLL(Request_get_status_some, (KEPT_REQUESTS, INDICES, STATUSES), (), *done != 0, ())
+#endif
 
 CALL(Start, (REQUEST), (), (note_starts(t, 1, request)))
 CALL(Startall, (REQUESTS), (), (note_starts(t, count, requests)))
 STARTING_CALL(Grequest_start, ((MPI_Grequest_query_function *, query), (MPI_Grequest_free_function *, release),
                                (MPI_Grequest_cancel_function *, cancel), (void *, state), REQUEST))
 CALL(Cancel, (REQUEST), (has_cancelled = true), ())
-CALL(Request_free, (REQUEST), (uint64_t freed = request == NULL ? 0 : HANDLE(*request)), (note_request(t, KIND_FREED, freed)))
+CALL(Request_free, (REQUEST), (MPI_Request freed = request == NULL ? mpi.no_request : *request; note_if_cancelled(t, freed)),
+     (note_request(t, KIND_FREED, HANDLE(freed))))

@@ -71,6 +71,12 @@ static void requests(void) {
     MPI_Irecv(in, 1, MPI_INT, left, 21, MPI_COMM_WORLD, &r[0]);
     MPI_Cancel(&r[0]);
     MPI_Wait(&r[0], MPI_STATUS_IGNORE);
+    MPI_Irecv(in, 1, MPI_INT, left, 21, MPI_COMM_WORLD, &r[0]);
+    MPI_Cancel(&r[0]);
+    MPI_Request_free(&r[0]);
+    MPI_Barrier(MPI_COMM_WORLD);
+    MPI_Sendrecv(out, 1, MPI_INT, right, 21, in, 1, MPI_INT, left, 21, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    take(1);
 
     MPI_Isend(out, 1, MPI_INT, MPI_PROC_NULL, 0, MPI_COMM_WORLD, &r[0]);
     MPI_Wait(&r[0], MPI_STATUS_IGNORE);
@@ -97,6 +103,8 @@ static void probes(void) {
 #if MPI_VERSION >= 4
     MPI_Sendrecv_c(out, 1, MPI_INT, right, 32, in, 1, MPI_INT, left, 32, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     take(1);
+#endif
+#if MPI_VERSION >= 4 || OMPI_MAJOR_VERSION >= 5
     MPI_Isendrecv(out, 1, MPI_INT, right, 33, in, 1, MPI_INT, left, 33, MPI_COMM_WORLD, &receive);
     MPI_Wait(&receive, MPI_STATUS_IGNORE);
     take(1);
@@ -174,6 +182,23 @@ static void windows_and_files(void) {
     take(0);
 }
 
+static void failures(void) {
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+    sum += MPI_Send(out, 1, MPI_INT, right, -5, MPI_COMM_WORLD) != MPI_SUCCESS; // It sends nothing.
+
+    // A receive that is too short fails, but has taken its message.
+    MPI_Request r[2];
+    int scrap[2];
+    sum += MPI_Sendrecv(out, 2, MPI_INT, right, 40, scrap, 1, MPI_INT, MPI_ANY_SOURCE, 40, MPI_COMM_WORLD, MPI_STATUS_IGNORE) != MPI_SUCCESS;
+    MPI_Irecv(&scrap[0], 1, MPI_INT, left, 40, MPI_COMM_WORLD, &r[0]);
+    MPI_Irecv(&scrap[1], 1, MPI_INT, MPI_ANY_SOURCE, 40, MPI_COMM_WORLD, &r[1]);
+    MPI_Send(out, 2, MPI_INT, right, 40, MPI_COMM_WORLD);
+    MPI_Send(out, 1, MPI_INT, right, 40, MPI_COMM_WORLD);
+    sum += MPI_Waitall(2, r, MPI_STATUSES_IGNORE) != MPI_SUCCESS;
+    MPI_Wait(&r[1], MPI_STATUS_IGNORE);
+    take(3);
+}
+
 int main(int argc, char **argv) {
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
@@ -184,10 +209,7 @@ int main(int argc, char **argv) {
     probes();
     communicators();
     windows_and_files();
-
-    // A call that fails sends nothing.
-    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
-    sum += MPI_Send(out, 1, MPI_INT, right, -5, MPI_COMM_WORLD) != MPI_SUCCESS;
+    failures();
 
     long own[2] = {sum, messages};
     long all[2];

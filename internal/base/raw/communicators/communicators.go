@@ -1,5 +1,6 @@
 // Package communicators tells which handles of a recording's processes are one communicator.
 // The recorder sends no messages, so that follows from each one's parent, its members and the order of its making.
+// The package also tells on which routes the order of messages is lost.
 package communicators
 
 import (
