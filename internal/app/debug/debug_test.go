@@ -270,6 +270,11 @@ func TestClearMessages(t *testing.T) {
 	mentions(t, strings.Join(c.state.Warnings, "\n"), "built with -O2")
 	c.Close()
 
+	oldGDB := filepath.Join(t.TempDir(), "gdb")
+	check(t, os.WriteFile(oldGDB, []byte("#!/bin/sh\nexec gdb -ex 'set $_gdb_major = 10' \"$@\"\n"), 0o700))
+	t.Setenv("PRVLENS_GDB", oldGDB)
+	wantFailure(Job{Command: command, Ranks: "1"}, "older than version 11")
+
 	t.Setenv("PRVLENS_GDB", "absent-gdb")
 	wantFailure(Job{Command: command}, "absent-gdb was not found", "install it")
 }

@@ -129,8 +129,23 @@ func (r *rank) start() {
 	r.show(first)
 }
 
+// minVersion is the first gdb that can write to a rank while that runs. An older
+// one leaves its breakpoints behind as it detaches, and the next one ends the job.
+const minVersion = 11
+
+func (r *rank) checkVersion() error {
+	version, err := r.ask("-data-evaluate-expression $_gdb_major") // Before gdb 9 that is void.
+	if err == nil && version.Int("value") < minVersion {
+		return fmt.Errorf("the gdb on %s is older than version %d; load a newer one, or set PRVLENS_GDB to its path", r.process.Host, minVersion)
+	}
+	return err
+}
+
 func (r *rank) attach() error {
 	if _, err := r.gdb.AskAll(r.session.ctx, settings...); err != nil {
+		return err
+	}
+	if err := r.checkVersion(); err != nil {
 		return err
 	}
 	_, err := r.ask(fmt.Sprint("-target-attach ", r.process.PID))
