@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"image/color"
 	"slices"
 
@@ -16,6 +17,7 @@ const (
 	computing = 1 << iota
 	communicating
 	copying
+	notTraced
 )
 
 var activityNames = map[float64]string{
@@ -24,6 +26,7 @@ var activityNames = map[float64]string{
 	communicating:             "Communicating",
 	computing + communicating: "Overlap",
 	copying:                   "Copying",
+	notTraced:                 "Not traced",
 }
 
 var activityColors = map[float64]color.RGBA{
@@ -31,15 +34,21 @@ var activityColors = map[float64]color.RGBA{
 	communicating:             ink.RGB(0xe8862e),
 	computing + communicating: ink.RGB(0x3fae8c),
 	copying:                   ink.RGB(0xc75fb4),
+	notTraced:                 idleColor,
 }
 
 var idleColor = ink.RGB(0x909090)
 
-// hiddenCopies lists, in pairs, the sums in which a copy runs beside a kernel, and what they show as.
-var hiddenCopies = []float64{
-	copying + computing, computing,
-	copying + communicating, communicating,
-	copying + computing + communicating, computing + communicating,
+// shownSums lists, in pairs, the sums that have no name, and what they show as.
+// A kernel hides a copy beside it, and any work shows that its time was traced.
+func shownSums() (pairs []float64) {
+	const kernels = computing + communicating
+	for sum := range 2 * notTraced {
+		if shown := cmp.Or(sum&kernels, sum&copying, sum); shown != sum {
+			pairs = append(pairs, float64(sum), float64(shown))
+		}
+	}
+	return pairs
 }
 
 func hasActivity(info *trace.Info) bool {
@@ -69,7 +78,9 @@ func activity(info *trace.Info) View {
 		none := lastValue(nil)
 		sum = &none
 	}
-	sum.Top = append(sum.Top, semantic.Call{Name: "Translate", Params: [][]float64{hiddenCopies}})
+	sum = formula.Derive("add", sum, isNotTraced(info))
+	sum.Derived.B.Factor = notTraced
+	sum.Top = []semantic.Call{{Name: "Translate", Params: [][]float64{shownSums()}}}
 	v := asTimeline(*sum, info)
 	v.Name = "GPU activity"
 	v.Names = activityNames

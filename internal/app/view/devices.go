@@ -34,7 +34,7 @@ var deviceOffers = []Offer{
 	},
 	{
 		Name: "gpu-profile", Category: "GPU", Title: "GPU profile", IsTable: true,
-		Description: "The share of time that each GPU computes, communicates, copies or idles.", maker: &maker{hasActivity, activityProfile},
+		Description: "The share of time that each GPU computes, communicates, copies, idles or is not traced.", maker: &maker{hasActivity, activityProfile},
 	},
 	{
 		Name: KernelsAndCalls, Category: "GPU", Title: "Kernels and calls",

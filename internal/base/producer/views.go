@@ -16,6 +16,9 @@ import (
 // These are the states of a stream that runs a kernel, and of one that copies.
 const KernelState, CopyState = extrae.StateRunning, extrae.StateMemoryTransfer
 
+// These are the states in which a trace does not show what a thread does.
+const IdleState, NotCreatedState, NotTracedState = extrae.StateIdle, extrae.StateNotCreated, extrae.StateTracingDisabled
+
 // DescribeForViews fills in the short names of a trace's kernels, and which threads have
 // which types. It follows [Describe], and leaves a trace of hosts alone.
 func DescribeForViews(tr *trace.Trace) {

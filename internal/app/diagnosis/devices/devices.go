@@ -52,7 +52,7 @@ type Use struct {
 	Waiting int64 `json:"waiting_ns"`
 	// Graph is the part of the computation that is in graphs whose kernels were not recorded.
 	Graph int64 `json:"graph_ns"`
-	// Idle leaves out the time before and after the trace of its rank.
+	// Idle leaves out the time that is not traced.
 	Idle int64 `json:"idle_ns"`
 
 	// Time splits the whole span.

@@ -24,11 +24,21 @@ func (w *sweep) isBrief(g gap) bool {
 	return g.next != run.None && g.Duration()*int64(w.Unit) <= smallGap
 }
 
-// addIdle gives each moment of a gap to what the next work was waiting for then.
-func (w *sweep) addIdle(g gap) {
+// addGap splits a gap into idle time and time that is not traced.
+func (w *sweep) addGap(g gap) {
 	inSpan := g.Clip(w.span)
-	part := inSpan.Clip(w.traced)
-	w.times[NotTraced] += inSpan.Duration() - part.Duration()
+	rest := inSpan.Clip(w.traced)
+	w.times[NotTraced] += inSpan.Duration() - rest.Duration()
+	for off := range w.Threads[w.principal].Untraced(rest) {
+		w.addIdle(g, trace.Span{From: rest.From, To: off.From})
+		w.times[NotTraced] += off.Duration()
+		rest.From = off.To
+	}
+	w.addIdle(g, rest)
+}
+
+// addIdle gives each moment in a part of a gap to what the next work was waiting for then.
+func (w *sweep) addIdle(g gap, part trace.Span) {
 	if part.Duration() == 0 {
 		return
 	}

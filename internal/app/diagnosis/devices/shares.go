@@ -19,7 +19,7 @@ const (
 	OtherStream
 	Latency
 	NotShown
-	// NotTraced is the time before and after the trace of the device's rank, in which it may do anything.
+	// NotTraced is the time outside the trace of the device's rank, in which it may do anything.
 	NotTraced
 
 	// NumShares is the length of an array indexed by Share.
@@ -38,7 +38,7 @@ var shares = [NumShares]struct{ key, title string }{
 	OtherStream:       {"other_stream", "After another stream"},
 	Latency:           {"latency", "Launched, not yet started"},
 	NotShown:          {"unknown", "Cause not shown"},
-	NotTraced:         {"not_traced", "Outside the rank's trace"},
+	NotTraced:         {"not_traced", "Not traced"},
 }
 
 // Key returns the share's name for scripts.

@@ -76,7 +76,7 @@ func (w *sweep) run() Use {
 		w.advance(s, now)
 	}
 	if len(w.working) == 0 {
-		w.addIdle(gap{Span: trace.Span{From: w.idleSince, To: math.MaxInt64}, next: run.None})
+		w.addGap(gap{Span: trace.Span{From: w.idleSince, To: math.MaxInt64}, next: run.None})
 	}
 	return w.finish()
 }
@@ -95,7 +95,7 @@ func (w *sweep) advance(s *stream, now int64) {
 		w.lastStream = s.thread
 	default:
 		if len(w.working) == 0 {
-			w.addIdle(gap{Span: trace.Span{From: w.idleSince, To: now}, next: s.thread, nextLength: s.steps.Peek().Time - s.step.Time})
+			w.addGap(gap{Span: trace.Span{From: w.idleSince, To: now}, next: s.thread, nextLength: s.steps.Peek().Time - s.step.Time})
 		}
 		w.working = append(w.working, s)
 	}

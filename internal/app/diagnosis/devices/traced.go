@@ -7,14 +7,15 @@ import (
 	"github.com/prvlens/prvlens/trace"
 )
 
-// minLostLaunches is how many launches without any work show that the trace has lost that work.
+// MinLostLaunches is how many launches without any work show that the trace has lost that work.
 // Fewer may be calls that only have such a name, as cudaLaunchHostFunc has.
-const minLostLaunches = 10
+const MinLostLaunches = 10
 
 // principalOf returns the host's thread that a device belongs to.
 func principalOf(r *run.Run, gpu *run.GPU) int { return r.Threads[gpu.Streams[0]].Principal }
 
 // tracedSpan returns the time in which the trace would show the work of a task's devices.
+// The view of the GPUs' activity follows the same rule.
 func tracedSpan(a *waits.Analysis, gpus []run.GPU) trace.Span {
 	principal := principalOf(a.Run, &gpus[0])
 	traced := a.Threads[principal].Life()
@@ -26,15 +27,15 @@ func tracedSpan(a *waits.Analysis, gpus []run.GPU) trace.Span {
 	traced.To = max(traced.To, works.To)
 
 	// A tracer whose buffer for the GPU is full drops the later work, and keeps its launches.
-	afterWork := trace.Span{From: works.To, To: traced.To}
-	if launches := firstLaunches(a, principal, afterWork); len(launches) == minLostLaunches {
-		traced.To = launches[0]
+	if hasLostLaunches(a, principal, trace.Span{From: works.To, To: traced.To}) {
+		traced.To = works.To
 	}
 	return traced
 }
 
-// firstLaunches returns the times of a host's first launches in a span, up to [minLostLaunches].
-func firstLaunches(a *waits.Analysis, host int, s trace.Span) (times []int64) {
+// hasLostLaunches reports whether a host makes [MinLostLaunches] in a span without work.
+func hasLostLaunches(a *waits.Analysis, host int, s trace.Span) bool {
+	launches := 0
 	isLaunch := map[run.Site]bool{}
 	for step := range a.Effective(host, s) {
 		if step.Activity != run.UsingDevice || !step.Enters || step.Time < s.From {
@@ -44,11 +45,11 @@ func firstLaunches(a *waits.Analysis, host int, s trace.Span) (times []int64) {
 			isLaunch[step.Site] = producer.DeviceCallDetail(a.Function(step.Site)) == producer.Launches
 		}
 		if isLaunch[step.Site] {
-			times = append(times, step.Time)
+			launches++
 		}
-		if len(times) == minLostLaunches {
-			break
+		if launches == MinLostLaunches {
+			return true
 		}
 	}
-	return times
+	return false
 }
