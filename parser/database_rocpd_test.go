@@ -48,3 +48,16 @@ func TestRocpdSessions(t *testing.T) {
 		t.Error("the trace has the process's environment")
 	}
 }
+
+func TestRocpdRangeIsNoLaunch(t *testing.T) {
+	tr := openDatabase(t, append(rocpdSession("_a"), "DELETE FROM rocpd_region_a WHERE id < 3;", "UPDATE rocpd_event_a SET stack_id = 1 WHERE id IN (4, 5);")...)
+	wantLines(t, messagesOf(t, tr))
+}
+
+func TestRocpdWarnsOfKernelsThatRanOneAtATime(t *testing.T) {
+	tr := openDatabase(t, append(rocpdSession("_a"), "INSERT INTO rocpd_string_a VALUES (0, 'KERNEL_DISPATCH');",
+		sqlTable("rocpd_pmc_event_a(id INTEGER PRIMARY KEY, event_id)", "1, 4"))...)
+	if len(tr.Warnings) != 1 || !strings.Contains(tr.Warnings[0], "one kernel at a time") {
+		t.Errorf("got the warnings %q", tr.Warnings)
+	}
+}

@@ -38,6 +38,8 @@ func (s *session) readRegions() {
 		text = append(text[:0], s.texts[name]...)
 		if slice.Type == extrae.Range {
 			text = messageOr(text, extra)
+			// If HIP's calls are not traced, a work has the id of the range around its launch. That range is no launch.
+			slice.Correlation = 0
 		}
 		slice.Name = s.file.Name(text)
 		s.file.AddSlice(slice)

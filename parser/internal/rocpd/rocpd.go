@@ -17,7 +17,7 @@ import (
 )
 
 // Schema is that of rocpd.
-var Schema = sqlite.Schema{Version: 1, Recognize: func(db *sqlite.DB) bool { return len(suffixes(db)) > 0 }, Read: read}
+var Schema = sqlite.Schema{Version: 2, Recognize: func(db *sqlite.DB) bool { return len(suffixes(db)) > 0 }, Read: read}
 
 // suffixes returns the ends of the tables' names, one for each session.
 func suffixes(db *sqlite.DB) (all []string) {
@@ -52,6 +52,7 @@ type streamID struct {
 }
 
 func read(db *sqlite.DB, f *capture.File) {
+	hasCounters := false
 	for _, suffix := range suffixes(db) {
 		s := &session{
 			db:        db,
@@ -73,6 +74,10 @@ func read(db *sqlite.DB, f *capture.File) {
 		s.readRegions()
 		s.readKernels()
 		s.readCopies()
+		hasCounters = hasCounters || s.hasKernelCounters()
+	}
+	if hasCounters {
+		f.Warn(0, "has hardware counters, for which rocprofv3 runs one kernel at a time; record without --pmc to judge idle time and overlap")
 	}
 }
 

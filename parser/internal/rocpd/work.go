@@ -77,6 +77,17 @@ func (s *session) readKernels() {
 	})
 }
 
+// hasKernelCounters reports whether counters were collected for each kernel. Those that are sampled in time belong to other events.
+func (s *session) hasKernelCounters() (has bool) {
+	var category int64
+	first := s.withEvents("pmc_event")
+	first.Limit = 1
+	s.db.Select(first, []sqlite.Column{sqlite.IntOr("category_id", &category, -1).Joined()}, func() {
+		has = s.texts[category] == "KERNEL_DISPATCH"
+	})
+	return has
+}
+
 func (s *session) readCopies() {
 	var from, to, bytes int64
 	columns := []sqlite.Column{sqlite.IntOr("src_agent_id", &from, -1), sqlite.IntOr("dst_agent_id", &to, -1), sqlite.IntOr("size", &bytes, 0)}

@@ -46,6 +46,8 @@ type Query struct {
 	Where, OrderBy string
 	// Join is a table, or empty. Each row gets the row of that table whose id is in its column JoinBy.
 	Join, JoinBy string
+	// Limit is the most rows, or 0 for all.
+	Limit int
 }
 
 // Scan fills in some columns and calls visit, for each row of a table. An absent table has no rows.
@@ -135,6 +137,9 @@ func (q Query) sql(columns []Column) string {
 	}
 	if q.OrderBy != "" {
 		sql.WriteString(" ORDER BY own." + quote(q.OrderBy))
+	}
+	if q.Limit > 0 {
+		fmt.Fprint(&sql, " LIMIT ", q.Limit)
 	}
 	return sql.String()
 }
