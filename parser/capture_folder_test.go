@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -186,4 +187,60 @@ func TestIndexOfACapture(t *testing.T) {
 	if total := totalOf(t, changed, extrae.CommunicationKernel); total.count != 2*launches {
 		t.Errorf("%d kernels communicate under the new rule", total.count)
 	}
+}
+
+// inCycle returns a rank's file with some operators, which begin at a time in milliseconds and are named after that.
+func inCycle(rank, milliseconds, operators int) string {
+	var events []string
+	for i := range operators {
+		events = append(events, onHost("cpu_op", fmt.Sprint("at ", milliseconds), 1000*milliseconds+100*rank+10*i, 10, ""))
+	}
+	return kinetoFile(rank, events...)
+}
+
+func TestOneCycleOfAFolderIsRead(t *testing.T) {
+	twoCycles := []string{"a1.json", inCycle(0, 10, 9), "a2.json", inCycle(0, 20, 9), "b1.json", inCycle(1, 10, 9), "b2.json", inCycle(1, 20, 9)}
+	ofOtherRun := strings.NewReplacer(`"pid": 10`, `"pid": 11`).Replace
+	shifted := strings.NewReplacer(`"traceEvents"`, `"baseTimeNanoseconds": 9000000, "traceEvents"`).Replace
+	withoutRank := strings.NewReplacer("distributedInfo", "deviceProperties").Replace
+	for name, c := range map[string]struct {
+		files  []string
+		chosen string
+		ranks  int
+		want   string // the operator of each rank
+		notice string
+	}{
+		"the last": {twoCycles, "", 2, "at 20",
+			"run: has 2 cycles of the profiler; only cycle 2 is read (the last), which has a2.json; set PRVLENS_CYCLE to a number from 1 to 2 for another"},
+		"a chosen one":    {twoCycles, "1", 2, "at 10", "only cycle 1 is read, which has a1.json"},
+		"a killed job":    {slices.Concat(twoCycles, []string{"b3.json", inCycle(1, 30, 9)}), "", 2, "at 20", "cycle 2 is read (the last seems cut short)"},
+		"the loop's rest": {slices.Concat(twoCycles, []string{"a3.json", inCycle(0, 30, 1), "b3.json", inCycle(1, 30, 1)}), "", 2, "at 20", "cut short"},
+		"a smaller run":   {slices.Concat(twoCycles, []string{"0.json", ofOtherRun(inCycle(0, 900, 1))}), "", 1, "at 900", "cycle 3 is read (the last)"},
+		"a larger run whose new rank starts first": {
+			slices.Concat(twoCycles, []string{"x.json", inCycle(2, 899, 9), "y.json", inCycle(0, 900, 9), "z.json", inCycle(1, 900, 9)}), "2", 2, "at 20", "has 3 cycles",
+		},
+		"clocks that differ": {
+			[]string{"a1.json", inCycle(0, 10, 1), "a2.json", inCycle(0, 20, 1), "b1.json", shifted(inCycle(1, 10, 1)), "b2.json", shifted(inCycle(1, 20, 1))},
+			"", 2, "at 20", "has 2 cycles",
+		},
+		"a single process": {
+			[]string{"node_10.1700.pt.trace.json", withoutRank(inCycle(0, 10, 1)), "node_10.1800.pt.trace.json", withoutRank(inCycle(0, 20, 1))}, "", 1, "at 20", "has 2 cycles",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Setenv("PRVLENS_CYCLE", c.chosen)
+			tr := mustOpenRanks(t, c.files...)
+			if tr.Count(trace.Task) != c.ranks || len(tr.Warnings) == 0 || !strings.Contains(tr.Warnings[0], c.notice) {
+				t.Fatalf("got %d ranks, and the warnings %q", tr.Count(trace.Task), tr.Warnings)
+			}
+			for thread := range c.ranks {
+				if got := outline(t, tr, thread)[0]; !strings.HasPrefix(got, c.want+" ") {
+					t.Errorf("rank %d begins with %s", thread, got)
+				}
+			}
+		})
+	}
+	t.Setenv("PRVLENS_CYCLE", "3")
+	_, err := openRanks(t, twoCycles...)
+	wantError(t, err, `run: has the cycles 1 to 2, but PRVLENS_CYCLE is "3"`)
 }

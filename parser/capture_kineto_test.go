@@ -112,6 +112,13 @@ func TestKinetoOf2021(t *testing.T) {
 	wantLines(t, []string{tr.Date}, "08/06/2021 at 08:57")
 }
 
+func TestRowOfADeviceIsNotTheMainThread(t *testing.T) {
+	tr := mustOpenJSON(t, kinetoFile(0,
+		`{"ph": "X", "cat": "cuda_profiler_range", "name": "gemm", "pid": 0, "tid": 0, "ts": 5, "dur": 1}`, onHost("cpu_op", "a", 1, 2, ""),
+	))
+	wantLines(t, tr.Names[trace.Thread], "rank 0, thread 10", "rank 0, thread 0")
+}
+
 func TestKernelsOfAGraphOverlap(t *testing.T) {
 	tr := mustOpenJSON(t, kinetoFile(0,
 		onHost("cuda_runtime", "cudaGraphLaunch", 1, 2, `"correlation": 5`),

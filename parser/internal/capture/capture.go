@@ -13,6 +13,8 @@
 // Between the two, names are numbered, clocks are lined up, and rows are put in
 // order. None of that depends on which file was read first.
 //
+// Of a folder with several cycles of the profiler, only one is read.
+//
 // A rank's main thread is the one with the training steps, or else the process's first,
 // or else the one that launches most. It is Running from its first slice to its last, and
 // other threads are so only inside slices. A host's lanes have no states.
@@ -43,6 +45,10 @@ type Reader struct {
 	// Sniff reads as little of the unpacked content as tells whether Read would take it. It
 	// returns an [Unrelated] for another kind of file, and any other error for a damaged one.
 	Sniff func(content *bufio.Reader) error
+
+	// Start tells from the head of a file that Sniff has taken where its cycle starts, or returns nil.
+	// It is nil itself for a profiler that has no cycles.
+	Start func(content *bufio.Reader) *CycleStart
 
 	// Read gives all of a file to f. It too may return an [Unrelated]. Other errors must name in.Path.
 	Read func(ctx context.Context, in *Input, f *File) error

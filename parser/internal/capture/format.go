@@ -135,11 +135,15 @@ func (f *Format) open(ctx context.Context, fsys fs.FS, path string) (importer.In
 	if err != nil {
 		return nil, err
 	}
+	members, notice, err := chooseCycle(fsys, members)
+	if err != nil {
+		return nil, InFile(path, err)
+	}
 	communication, err := communicationPattern()
 	if err != nil {
 		return nil, err
 	}
-	r := &run{fsys: fsys, path: path, members: members, communication: communication}
+	r := &run{fsys: fsys, path: path, members: members, cycleNotice: notice, communication: communication}
 	r.source, err = r.survey(ctx)
 	return r, err
 }
@@ -156,7 +160,7 @@ func (f *Format) members(fsys fs.FS, path string) ([]member, error) {
 func (r *run) survey(ctx context.Context) (importer.Source, error) {
 	var paths []string
 	var textSize float64
-	settings := fmt.Sprint(version, r.communication)
+	settings := fmt.Sprint(version, r.communication, r.cycleNotice)
 	for _, m := range r.members {
 		paths = append(paths, m.path)
 		settings += " " + m.baseName()

@@ -116,7 +116,9 @@ func (r *run) orderRows(p *Process) {
 
 // compareClaims orders threads by how likely each is the main one.
 func compareClaims(a, b *Row) int {
-	return cmp.Or(cmp.Compare(a.steps, b.steps), compareBools(a.IsFirst, b.IsFirst), cmp.Compare(a.launches, b.launches))
+	return cmp.Or(
+		cmp.Compare(a.steps, b.steps), compareBools(a.IsHost, b.IsHost), compareBools(a.IsFirst, b.IsFirst), cmp.Compare(a.launches, b.launches),
+	)
 }
 
 func compareBools(a, b bool) int {

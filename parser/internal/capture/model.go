@@ -34,6 +34,8 @@ type Row struct {
 	Name string
 	// IsFirst marks the thread that the process began with.
 	IsFirst bool
+	// IsHost marks a thread that is surely the host's, in a file whose other threads may be a device's.
+	IsHost bool
 
 	kind  rowKind
 	index uint32 // in its file

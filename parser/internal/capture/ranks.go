@@ -10,6 +10,16 @@ import (
 
 var rankInName = regexp.MustCompile(`(?i)rank[-_ .]?(\d{1,9})(?:\D|$)`)
 
+// namedRank returns the rank in a file's name, or [UnknownRank].
+func (m member) namedRank() int {
+	match := rankInName.FindStringSubmatch(m.baseName())
+	if match == nil {
+		return UnknownRank
+	}
+	rank, _ := strconv.Atoi(match[1]) // The pattern takes only numbers that fit.
+	return rank
+}
+
 // listProcesses puts the processes of all files in the order of their tasks, and the files in that of their processes.
 func (r *run) listProcesses() error {
 	for _, f := range r.files {
@@ -41,11 +51,10 @@ func (r *run) assignRanks() error {
 		owners[p.Rank] = p
 	}
 	for _, p := range r.processes {
-		match := rankInName.FindStringSubmatch(p.file.member.baseName())
-		if p.Rank >= 0 || match == nil || len(p.file.processes) > 1 {
+		rank := p.file.member.namedRank()
+		if p.Rank >= 0 || rank == UnknownRank || len(p.file.processes) > 1 {
 			continue
 		}
-		rank, _ := strconv.Atoi(match[1]) // The pattern takes only numbers that fit.
 		if other := owners[rank]; other != nil {
 			return r.duplicateRank(other, p)
 		}

@@ -38,6 +38,7 @@ type run struct {
 	fsys          fs.FS
 	path          string
 	members       []member
+	cycleNotice   string // says which of several cycles the members are, or is empty
 	source        importer.Source
 	communication *regexp.Regexp // the user's pattern, or nil
 
@@ -211,6 +212,9 @@ func (r *run) progressOf(m member) func(share float64) {
 func (r *run) choose(files []*File) {
 	r.onlySlices = !slices.ContainsFunc(files, func(f *File) bool { return len(f.processes) > 0 && !f.OnlySlices })
 	var warnings []importer.Warning
+	if r.cycleNotice != "" {
+		warnings = append(warnings, importer.Warning{Text: r.cycleNotice})
+	}
 	for _, f := range files {
 		switch {
 		case len(f.processes) == 0 && len(f.warnings) == 0 && f.member.name != "":

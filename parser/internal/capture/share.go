@@ -58,7 +58,10 @@ func (r *run) Split() (importer.Splitting, error) {
 
 // fresh returns a run of the same files that has read nothing.
 func (r *run) fresh() *run {
-	return &run{fsys: r.fsys, path: r.path, members: r.members, source: r.source, communication: r.communication, names: newNameTable()}
+	return &run{
+		fsys: r.fsys, path: r.path, members: r.members, cycleNotice: r.cycleNotice, source: r.source,
+		communication: r.communication, names: newNameTable(),
+	}
 }
 
 // ReadShare implements [importer.Splitter].

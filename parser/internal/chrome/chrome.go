@@ -25,9 +25,10 @@ import (
 // Reader is the format's row. DFTracer writes .pfw, and Kineto leaves a .tmp if its job is killed.
 var Reader = capture.Reader{
 	Suffixes:  []string{".json", ".pfw", ".tmp"},
-	Version:   3,
+	Version:   4,
 	TextRatio: 0.4,
 	Sniff:     sniff,
+	Start:     cycleStart,
 	Read:      read,
 }
 

@@ -72,7 +72,7 @@ func parseGroup(object []byte) (group processGroup) {
 		case "pg_size":
 			group.size, _ = count(value)
 		case "ranks":
-			group.ranks = parseRanks(value)
+			group.ranks = parseRanks(unquoted(value)) // A trace on demand has the list in quotes.
 		}
 	}
 	return group

@@ -1,6 +1,7 @@
 package chrome
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"fmt"
@@ -17,6 +18,28 @@ import (
 // This file has what only PyTorch's profiler writes.
 
 const stepName = "ProfilerStep"
+
+// cycleStart returns what the head of a file says of its cycle, or nil if the file is not Kineto's or has no time there.
+func cycleStart(content *bufio.Reader) *capture.CycleStart {
+	d, err := openDocument(content)
+	if err != nil || !d.facts.isKineto {
+		return nil
+	}
+	head, _ := d.text.Peek(headSize) // A shorter head serves too.
+	var b batch
+	b.parse(head, false)
+	// Kineto begins with the names of its process, or with an operator. Time 0 stands for one that it failed to take.
+	first := slices.IndexFunc(b.events, func(e event) bool { return e.hasTime && e.time != 0 })
+	if first < 0 {
+		return nil
+	}
+	e := &b.events[first]
+	start := &capture.CycleStart{Rank: capture.UnknownRank, Process: string(e.pid), Time: d.facts.baseTime + e.time}
+	if d.facts.hasRank {
+		start.Rank = d.facts.rank
+	}
+	return start
+}
 
 // classifyByName finds the steps and the collectives among operators and ranges, and
 // returns the slice's name. Older versions give them the category of operators.

@@ -97,6 +97,10 @@ func (t *translator) sliceOf(e *event) capture.Slice {
 			s.Row.Name = "the profiler's overhead"
 		}
 	}
+	// Kineto has further categories for devices, such as cuda_profiler_range, whose rows become threads.
+	if e.category != generic && e.category != overhead {
+		s.Row.IsHost = true
+	}
 	s.Name = t.file.Name(name)
 	return s
 }
