@@ -174,6 +174,13 @@ func TestCollectives(t *testing.T) {
 	wantError(t, err, "PRVLENS_COMMUNICATION_KERNELS: error parsing regexp")
 }
 
+func TestGroupWithItsRanksInQuotes(t *testing.T) {
+	const onDemand = `{"traceEvents": %s, "distributedInfo": {"rank": %d, "pg_config": [{"pg_name": "0", "pg_size": 2, "ranks": "[1, 0]"}]}}`
+	events := eventList(onStream("kernel", "ncclKernel_AllReduce", 1, 1, ""))
+	tr := mustOpenRanks(t, "a.json", fmt.Sprintf(onDemand, events, 0), "b.json", fmt.Sprintf(onDemand, events, 1))
+	wantLines(t, []string{fmt.Sprint(tr.Communicators)}, "[{0 1 [1 0]}]")
+}
+
 func TestKernelAtTimeZeroIsLeftOut(t *testing.T) {
 	tr := mustOpenJSON(t, kinetoFile(0, onStream("kernel", "lost", 0, 5, ""), onStream("kernel", "a", 4458676522690, 5, "")))
 	wantLines(t, tr.Warnings, "t.json: events at time 0, long before all others, are left out: 1")

@@ -54,6 +54,15 @@ func TestRocpdRangeIsNoLaunch(t *testing.T) {
 	wantLines(t, messagesOf(t, tr))
 }
 
+func TestRocpdRangesAreNamedAsThoseOfNVTX(t *testing.T) {
+	tr := openDatabase(t, append(rocpdSession("_a"),
+		`INSERT INTO rocpd_event_a VALUES (7, 3, 7, '{"message":"step 4"}'), (8, 3, 8, '{"message":"aten::mm, seq = 3, op_id = 17, sizes = [[2]]"}')`,
+		"INSERT INTO rocpd_region_a VALUES (7, 1, 1, 1100, 1200, 4, 7), (8, 1, 1, 1110, 1120, 4, 8)")...)
+	wantLines(t, eventsOf(t, tr, 0, extrae.Range, extrae.Range)[2:4], "100 9600=step 4", "110 9600=aten::mm")
+	wantLines(t, eventsOf(t, tr, 0, extrae.Step, extrae.Step), "100 63100040=5", "200 63100040=0")
+	wantLines(t, argumentsOf(t, tr, 0), `{"sizes":"[[2]]"}`)
+}
+
 func TestRocpdWarnsOfKernelsThatRanOneAtATime(t *testing.T) {
 	tr := openDatabase(t, append(rocpdSession("_a"), "INSERT INTO rocpd_string_a VALUES (0, 'KERNEL_DISPATCH');",
 		sqlTable("rocpd_pmc_event_a(id INTEGER PRIMARY KEY, event_id)", "1, 4"))...)

@@ -45,7 +45,7 @@ type rangeReader struct {
 	domains map[domainID]string
 	types   map[string]uint32
 	nccl    ncclReader
-	steps   stepFinder
+	steps   capture.StepFinder
 	late    int
 }
 
@@ -74,7 +74,7 @@ func (r *reader) scanAnnotations(where string, visit func(*annotation)) {
 }
 
 func (r *reader) readRanges() {
-	ranges := &rangeReader{reader: r, domains: map[domainID]string{}, nccl: newNCCLReader(r.file), steps: stepFinder{}}
+	ranges := &rangeReader{reader: r, domains: map[domainID]string{}, nccl: newNCCLReader(r.file), steps: capture.StepFinder{}}
 	r.scanAnnotations(fmt.Sprintf("eventType IN (%d, %d)", threadEvent, domainEvent), ranges.define)
 	var own []string
 	for _, name := range ranges.domains {
@@ -84,7 +84,7 @@ func (r *reader) readRanges() {
 	}
 	ranges.types = r.file.RangeTypes(own)
 	r.scanAnnotations("", ranges.add)
-	ranges.steps.finish(r.file)
+	ranges.steps.Finish(r.file)
 	if ranges.late > 0 {
 		r.file.Warn(0, "NVTX ranges that begin long after the recording has ended are left out: %d", ranges.late)
 	}
@@ -145,7 +145,7 @@ func (r *rangeReader) addRange(a *annotation) {
 		r.mpi.addRange(s, string(a.text))
 		return
 	}
-	name, details := splitName(a.text)
+	name, details := capture.SplitRangeName(a.text)
 	s.Type = cmp.Or(r.types[domain], extrae.Range)
 	s.Name = r.file.Name(name)
 	s.Arguments = r.argumentsOf(a, details)
@@ -153,24 +153,10 @@ func (r *rangeReader) addRange(a *annotation) {
 	if domain == ncclDomain {
 		s.Type = extrae.NCCLRange
 		r.nccl.describe(&s, name, a.payload)
-	} else if r.steps.take(s, name) {
+	} else if r.steps.Take(s, name) {
 		return
 	}
 	r.file.AddSlice(s)
-}
-
-// pyTorchFields are what PyTorch's emit_nvtx appends to a name. The first two differ in each range.
-var pyTorchFields = [][]byte{[]byte(", seq = "), []byte(", op_id = "), []byte(", sizes = ")}
-
-// splitName takes those fields off a range's name, so that ranges add up by it. It returns the sizes of the operands.
-func splitName(text []byte) (name, sizes []byte) {
-	name = text
-	for _, field := range pyTorchFields {
-		name, _, _ = bytes.Cut(name, field)
-	}
-	_, sizes, _ = bytes.Cut(text[len(name):], pyTorchFields[len(pyTorchFields)-1])
-	sizes, _, _ = bytes.Cut(sizes, []byte(", input_op_ids = "))
-	return name, sizes
 }
 
 // argumentsOf returns an annotation's payload, or else its category and the sizes from its name.

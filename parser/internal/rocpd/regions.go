@@ -33,17 +33,28 @@ func (s *session) readRegions() {
 		sqlite.IntOr("category_id", &category, -1).Joined(), sqlite.IntOr("stack_id", &stack, 0).Joined(), sqlite.Text("extdata", &extra).Joined(),
 	}
 	var text []byte
+	steps := capture.StepFinder{}
 	s.db.Select(s.withEvents("region"), columns, func() {
-		slice := capture.Slice{Row: s.thread(process, thread), Begin: start, End: end, Type: typeOf(s.texts[category]), Correlation: stack}
+		slice := capture.Slice{Row: s.thread(process, thread), Begin: start, End: end, Type: typeOf(s.texts[category])}
 		text = append(text[:0], s.texts[name]...)
-		if slice.Type == extrae.Range {
-			text = messageOr(text, extra)
-			// If HIP's calls are not traced, a work has the id of the range around its launch. That range is no launch.
-			slice.Correlation = 0
+		// A range is no launch, though a work has the id of the range around it if HIP's calls are not traced.
+		if slice.Type != extrae.Range {
+			slice.Name = s.file.Name(text)
+			slice.Correlation = stack
+			s.file.AddSlice(slice)
+			return
 		}
-		slice.Name = s.file.Name(text)
-		s.file.AddSlice(slice)
+		rangeName, sizes := capture.SplitRangeName(messageOr(text, extra))
+		slice.Name = s.file.Name(rangeName)
+		if len(sizes) > 0 {
+			object, _ := json.Marshal(map[string]string{"sizes": string(sizes)}) // Strings always encode.
+			slice.Arguments = s.file.Arguments(object)
+		}
+		if !steps.Take(slice, rangeName) {
+			s.file.AddSlice(slice)
+		}
 	})
+	steps.Finish(s.file)
 }
 
 // messageOr returns the text that a program has given to a range. The region itself may be named after the ROCTx call.

@@ -17,7 +17,7 @@ import (
 )
 
 // Schema is that of rocpd.
-var Schema = sqlite.Schema{Version: 2, Recognize: func(db *sqlite.DB) bool { return len(suffixes(db)) > 0 }, Read: read}
+var Schema = sqlite.Schema{Version: 3, Recognize: func(db *sqlite.DB) bool { return len(suffixes(db)) > 0 }, Read: read}
 
 // suffixes returns the ends of the tables' names, one for each session.
 func suffixes(db *sqlite.DB) (all []string) {
