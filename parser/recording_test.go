@@ -13,6 +13,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/prvlens/prvlens/internal/base/extrae"
 	"github.com/prvlens/prvlens/internal/base/raw"
 	"github.com/prvlens/prvlens/internal/dev/tracetest"
 	"github.com/prvlens/prvlens/parser"
@@ -257,6 +258,21 @@ func TestAReceiveWithoutAStatusLeavesLaterOnesUnpaired(t *testing.T) {
 		check(t, err)
 		if tr.Counts.Messages != c.messages || strings.Contains(fmt.Sprint(tr.Warnings), "1 message whose send is in doubt") != c.isInDoubt {
 			t.Errorf("%s: %d messages, want %d; the warnings are %q", name, tr.Counts.Messages, c.messages, tr.Warnings)
+		}
+	}
+}
+
+func TestPollingForAPartitionHasUnknownPartners(t *testing.T) {
+	for call, want := range map[string]bool{"MPI_Parrived": true, "MPI_Test": false} {
+		r := newRawRank(0, 1, "n", trueClock)
+		r.call(call, 20, 900, func() { r.put(raw.Misses, 40) })
+		tr, err := openRecording(t, recordingOf(r))
+		check(t, err)
+		partners := tr.Select(func(eventType uint32) bool { return eventType == extrae.Partners })
+		isUnknown := false
+		check(t, each(tr.Events(t.Context(), 0, 0, partners), func(e trace.Event) { isUnknown = e.Value == extrae.UnknownPartners }))
+		if isUnknown != want {
+			t.Errorf("the partners of %s are unknown: %t, want %t", call, isUnknown, want)
 		}
 	}
 }

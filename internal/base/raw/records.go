@@ -43,6 +43,7 @@ const (
 	Members
 	Communicator
 	Probe
+	Replaced
 
 	numKinds
 )
@@ -57,8 +58,8 @@ type Record struct {
 	Time int64
 	Node int
 
-	// Communicator, Parent and Request are handles, which mean something only within a process.
-	Communicator, Parent, Request uint64
+	// Communicator, Parent, Request and FormerRequest are handles, which mean something only within a process.
+	Communicator, Parent, Request, FormerRequest uint64
 	// Peer is a rank, NoPeer or AnyPeer. Tag is negative if any will do.
 	Peer, Tag int64
 	Numbers   [4]int64
@@ -93,6 +94,7 @@ const (
 	communicator
 	parent
 	request
+	formerRequest
 	peer
 	tag
 	text
@@ -134,6 +136,7 @@ var layouts = [numKinds][]field{
 	Members:      {number, number, number, number}, // side, first world rank plus 1 or else 0, stride in zigzag, count
 	Communicator: {communicator, parent, number},   // an Origin
 	Probe:        {communicator, peer, tag},
+	Replaced:     {formerRequest, request},
 }
 
 // A Class says what sort of thing a site stands for.

@@ -179,6 +179,9 @@ func (s *Stream) set(f field, value uint64) error {
 	case request:
 		s.lastRequest += uint64(Zigzag(value))
 		s.Request = s.lastRequest
+	case formerRequest:
+		s.lastRequest += uint64(Zigzag(value))
+		s.FormerRequest = s.lastRequest
 	case peer:
 		s.Peer = int64(value&math.MaxUint32) + NoPeer
 	case tag:

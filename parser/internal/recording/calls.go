@@ -172,6 +172,11 @@ func (l *linking) apply(r *raw.Record) {
 		l.join(r)
 	case raw.Request:
 		l.addRequest(r.Request)
+	case raw.Replaced:
+		if postings, isKnown := l.persistent[r.FormerRequest]; isKnown {
+			delete(l.persistent, r.FormerRequest)
+			l.persistent[r.Request] = postings
+		}
 	case raw.Start:
 		l.start(r.Request)
 	case raw.Take:

@@ -2,6 +2,7 @@ package recording
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"syscall"
 
@@ -240,6 +241,9 @@ func (r *row) addCall(c *call) {
 	if c.misses > 0 {
 		r.AddPairs(r.now, extrae.CallCount, c.misses)
 	}
+	if c.misses > 0 && pollsUnrecorded(r.thread.Nodes[c.site].Name) {
+		r.AddPairs(r.now, extrae.Partners, extrae.UnknownPartners)
+	}
 	for _, started := range c.started {
 		r.addLine([]int64{extrae.RequestAge, r.now - started})
 	}
@@ -253,6 +257,9 @@ func (r *row) addCall(c *call) {
 		r.leave()
 	}
 }
+
+// pollsUnrecorded matches the tests after which no record tells what they have waited for.
+var pollsUnrecorded = regexp.MustCompile(`^MPI_(Parrived|Win_test|Request_get_status_\w+)$`).MatchString
 
 // tellsPartners reports whether a call's details say all about them. A wait has none if its requests were null.
 func (r *row) tellsPartners(c *call) bool {

@@ -137,6 +137,9 @@ func (r *rank) applyDetail(t *thread) {
 	case raw.Persistent:
 		r.persistent[t.Request] = slices.Clone(t.operations)
 		r.undo(t.operations)
+	case raw.Replaced:
+		r.persistent[t.Request] = r.persistent[t.FormerRequest]
+		delete(r.persistent, t.FormerRequest)
 	case raw.Start:
 		for _, o := range r.persistent[t.Request] {
 			r.start(t, o)

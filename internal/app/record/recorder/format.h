@@ -49,6 +49,7 @@ enum kind {
     KIND_MEMBERS = 30,      // side, first world rank + 1, stride, count
     KIND_COMMUNICATOR = 31, // communicator, parent communicator, origin
     KIND_PROBE = 32,        // communicator, peer, tag
+    KIND_REPLACED = 33,     // a persistent request, and the request that it is from now on
 };
 
 // A class says what sort of thing a site stands for.

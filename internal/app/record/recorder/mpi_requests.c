@@ -88,8 +88,14 @@ static void note_some(struct thread *t, struct copies copies, int count, const i
     }
 }
 
-static void note_starts(struct thread *t, int count, const MPI_Request *requests) {
+// Open MPI gives a request a new handle if its last message has not left yet, as a buffered one may not have.
+static void note_starts(struct thread *t, struct copies copies, int count, const MPI_Request *requests) {
     for (int i = 0; i < count && requests != NULL; i++) {
+        if (i < copies.count && copies.requests[i] != requests[i]) {
+            uint64_t former_field = REQUEST_FIELD(t, HANDLE(copies.requests[i]));
+            uint64_t own_field = REQUEST_FIELD(t, HANDLE(requests[i]));
+            DETAIL(t, KIND_REPLACED, former_field, own_field);
+        }
         note_request(t, KIND_START, HANDLE(requests[i]));
     }
 }
@@ -127,8 +133,8 @@ POLL(Request_get_status_all, (KEPT_REQUESTS, FLAG, STATUSES), (), *flag, ())
 POLL(Request_get_status_some, (KEPT_REQUESTS, INDICES, STATUSES), (), *done != 0, ())
 #endif
 
-CALL(Start, (REQUEST), (), (note_starts(t, 1, request)))
-CALL(Startall, (REQUESTS), (), (note_starts(t, count, requests)))
+CALL(Start, (REQUEST), (struct copies copies = copy_requests(t, 1, request, NULL)), (note_starts(t, copies, 1, request)))
+CALL(Startall, (REQUESTS), (struct copies copies = copy_requests(t, count, requests, NULL)), (note_starts(t, copies, count, requests)))
 STARTING_CALL(Grequest_start, ((MPI_Grequest_query_function *, query), (MPI_Grequest_free_function *, release),
                                (MPI_Grequest_cancel_function *, cancel), (void *, state), REQUEST))
 CALL(Cancel, (REQUEST), (has_cancelled = true), ())

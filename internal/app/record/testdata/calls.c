@@ -83,6 +83,33 @@ static void requests(void) {
     MPI_Recv(in, 1, MPI_INT, MPI_PROC_NULL, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 }
 
+// Open MPI gives a persistent request a new handle, if it is started while its last message is still in the buffer.
+static void buffered(void) {
+    enum { TIMES = 3, SIZE = 1 << 18 };
+    static char buffer[TIMES * (SIZE + MPI_BSEND_OVERHEAD)];
+    static char data[SIZE];
+    MPI_Request request;
+    MPI_Buffer_attach(buffer, sizeof buffer);
+    MPI_Bsend_init(data, SIZE, MPI_CHAR, right, 22, MPI_COMM_WORLD, &request);
+    for (int i = 0; i < TIMES; i++) {
+        if (i % 2 == 0) {
+            MPI_Start(&request);
+        } else {
+            MPI_Startall(1, &request);
+        }
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+    }
+    MPI_Request_free(&request);
+    MPI_Barrier(MPI_COMM_WORLD);
+    for (int i = 0; i < TIMES; i++) {
+        MPI_Recv(data, SIZE, MPI_CHAR, left, 22, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    }
+    void *detached = NULL;
+    int size = 0;
+    MPI_Buffer_detach(&detached, &size);
+    take(TIMES);
+}
+
 static void probes(void) {
     MPI_Request r[2];
     MPI_Message message;
@@ -206,6 +233,7 @@ int main(int argc, char **argv) {
     right = (rank + 1) % RANKS;
     completions();
     requests();
+    buffered();
     probes();
     communicators();
     windows_and_files();
