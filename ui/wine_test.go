@@ -159,6 +159,13 @@ func (l laptop) testRefusals(t *testing.T) {
 
 func (l laptop) testWindow(t *testing.T) {
 	s := l.screen
+	defer func() {
+		if t.Failed() { // The program's messages go to its own console.
+			tasks, _ := exec.Command("wine", "tasklist").CombinedOutput()
+			windows, _ := exec.Command("xdotool", "search", "--onlyvisible", "--name", ".", "getwindowname", "%@").CombinedOutput()
+			t.Logf("Wine runs\n%s\nand shows\n%s", tasks, windows)
+		}
+	}()
 	// As the Explorer does, start gives the program a console of its own.
 	clicked := start(t, exec.Command("wine", "start", "/wait", "/unix", l.exe, windowsTrace))
 	awaitTimeline(t, s)

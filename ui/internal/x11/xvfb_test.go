@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"fyne.io/fyne/v2"
+	"github.com/jezek/xgb/xproto"
 
 	"github.com/prvlens/prvlens/ui/internal/x11/x11test"
 )
@@ -42,6 +43,11 @@ func (s *server) run(t *testing.T, content func() fyne.CanvasObject) (*App, *win
 		<-done
 	})
 	settle(t, w)
+	// A blank frame is never sent, so settling does not show that the server has the window.
+	x11test.Await(t, "the window", func() bool {
+		reply, err := xproto.GetWindowAttributes(s.X, xproto.Window(w.native.ID())).Reply()
+		return err == nil && reply.MapState == xproto.MapStateViewable
+	})
 	return app, w, done
 }
 
