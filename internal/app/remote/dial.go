@@ -40,7 +40,7 @@ func (d Dialer) Dial(ctx context.Context) (*Link, error) {
 		d.Tell = func(string) {}
 	}
 	d.Tell("Connecting to " + d.Host)
-	login := func(ctx context.Context) *exec.Cmd { return ssh(ctx, d.Host, inLoginShell(d.script())) }
+	login := func(ctx context.Context) *exec.Cmd { return d.ssh(ctx, inLoginShell(d.script())) }
 	return d.connect(ctx, login, &stderrLog{dialer: d})
 }
 

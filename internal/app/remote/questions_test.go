@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -140,6 +141,16 @@ func TestTheUsersOwnAskerComesFirst(t *testing.T) {
 	t.Setenv("DISPLAY", "none")
 	d.Ask = new(user).ask
 	install(t, d)
+}
+
+func TestALoginThatCannotAskTriesNoPassword(t *testing.T) {
+	d := Dialer{Host: "cluster", Ask: new(user).ask}
+	for require, want := range map[string]bool{"": false, "never": true} {
+		t.Setenv("SSH_ASKPASS_REQUIRE", require)
+		if args := d.ssh(t.Context(), "true").Args; slices.Contains(args, "BatchMode=yes") != want {
+			t.Errorf("with %q the command is %q", require, args)
+		}
+	}
 }
 
 func TestQuestionsUnderALongTemporaryFolder(t *testing.T) {

@@ -7,6 +7,8 @@ import (
 	"os/exec"
 	"runtime"
 	"strings"
+
+	"github.com/prvlens/prvlens/internal/app/remote/askpass"
 )
 
 // Settings say how to start the engine on a host.
@@ -108,10 +110,15 @@ func inLoginShell(script string) string {
 // could run, the new shell runs this line, where it would otherwise wait for ever.
 const replacedShellProbe = "echo " + mark + saysReplaced + "; exit\n"
 
-// ssh returns the command that runs a line on a host.
-func ssh(ctx context.Context, host, line string) *exec.Cmd {
-	host = strings.NewReplacer("[", "", "]", "").Replace(host)
-	cmd := exec.CommandContext(ctx, "ssh", append(sshOptions(runtime.GOOS), "--", host, line)...)
+// ssh returns the command that runs a line on the host.
+func (d Dialer) ssh(ctx context.Context, line string) *exec.Cmd {
+	host := strings.NewReplacer("[", "", "]", "").Replace(d.Host)
+	options := sshOptions(runtime.GOOS)
+	if d.Ask != nil && askpass.IsForbidden() {
+		// With neither a terminal nor an asker, ssh would try empty passwords, which count towards a lockout.
+		options = append(options, "-o", "BatchMode=yes")
+	}
+	cmd := exec.CommandContext(ctx, "ssh", append(options, "--", host, line)...)
 	cmd.WaitDelay = stopTimeout / 10 // a ControlMaster that stays behind keeps the pipes open
 	return cmd
 }

@@ -55,8 +55,11 @@ type Server struct {
 // UserHasOwn reports whether the environment chooses how ssh asks, as a desktop with a key ring does.
 func UserHasOwn() bool {
 	_, err := exec.LookPath(os.Getenv("SSH_ASKPASS"))
-	return err == nil || os.Getenv("SSH_ASKPASS_REQUIRE") == "never"
+	return err == nil || IsForbidden()
 }
+
+// IsForbidden reports whether the environment lets ssh run no asker.
+func IsForbidden() bool { return os.Getenv("SSH_ASKPASS_REQUIRE") == "never" }
 
 // Listen starts a server.
 func Listen(handle Handler) (*Server, error) {
