@@ -79,7 +79,7 @@ func (d Details) Lines(t *Trace, v *View, answer *timeline.Details) (lines []Lin
 			lines[i].Time = t.Clock().Time(lines[i].at, 1)
 		}
 	}
-	if answer.More {
+	if answer.More && (len(lines) > 0 || !isOfGPUs) {
 		lines = append(lines, Line{Text: "There are more records. Zoom in, or switch off Whole burst."})
 	}
 	if d.Value {

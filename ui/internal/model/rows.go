@@ -98,6 +98,10 @@ func (t *Trace) Neighbour(v *View, direction trace.Level) (_ trace.Level, ok boo
 		if level.IsResource() != own.IsResource() || info.Count(level) == info.Count(own) {
 			continue
 		}
+		// Of levels with the same objects, the lowest keeps each value as it is.
+		for direction < 0 && level > 0 && (level-1).IsResource() == own.IsResource() && info.Count(level-1) == info.Count(level) {
+			level--
+		}
 		moved := v.Window
 		moved.Level = level
 		return level, moved.Check(&info.Objects) == nil

@@ -212,6 +212,13 @@ func TestLevels(t *testing.T) {
 	}
 }
 
+func TestUnfoldingUndoesFoldingWhereRanksHaveOneThread(t *testing.T) {
+	r := demo(t)
+	r.keys("<")
+	r.keys(">")
+	equal(t, "level", r.view().Window.Level, trace.Thread)
+}
+
 func TestColourAndDrawModes(t *testing.T) {
 	r := demo(t)
 	r.page("Drawing")
