@@ -168,7 +168,7 @@ func TestTimeOutsideARanksTraceIsNotIdle(t *testing.T) {
 	r := whole(t, capture(t, 2, []int{0, 1}, startingLate(1)))
 	near(t, "the idle time", r.Devices.Time.Idle(), 0, 0.001)
 	near(t, "that of one GPU", float64(r.Devices.ByDevice[1].Idle), 0, 1e5)
-	wantText(t, r.Verdict, "Another 20% lies before or after a rank's trace")
+	wantText(t, r.Verdict, "Another 20% is not traced")
 
 	r = whole(t, capture(t, 2, []int{0, 1}, startingLate(20)))
 	wantText(t, r.Verdict, "cannot be judged", "different runs or steps")

@@ -50,7 +50,7 @@ func (q *inquiry) judgeDevices(r *Report) {
 		r.Verdict = capitalize(computing) + q.describeDeviceLosses(r) + "."
 	}
 	if Serious <= notTraced && notTraced <= maxNotTraced {
-		r.Verdict += fmt.Sprintf(" Another %s lies before or after a rank's trace.", roughly(notTraced))
+		r.Verdict += fmt.Sprintf(" Another %s is not traced.", roughly(notTraced))
 	}
 	if float64(q.deviceSpan.Duration()) < (1-Serious)*float64(q.span.Duration()) {
 		r.Verdict += fmt.Sprintf(" That is over the %s from the first work of a GPU to the last.", q.duration(q.deviceSpan.Duration()))

@@ -34,7 +34,7 @@ func newScript(ranks int, end int64) *script {
 var numbers = map[string]int{
 	"Send": 1, "Recv": 2, "Isend": 3, "Irecv": 4, "Waitall": 6, "Ssend": 34, "Test": 58, "Probe": 61,
 	"Bcast": 7, "Barrier": 8, "Reduce": 9, "Allreduce": 10, "Scan": 30, "Init": 31, "Finalize": 32, "Iallreduce": 155, "Comm_split": 23,
-	"Allgatherv": 18, "Comm_create_from_group": 300,
+	"Allgatherv": 18, "Sendrecv": 41, "Comm_create_from_group": 300,
 }
 
 var functions = []string{1: "main", 2: "solve", 3: "halo", 4: "kernel"}
@@ -82,7 +82,7 @@ func (s *script) labels() string {
 	for name, n := range numbers {
 		text += fmt.Sprintf("%d MPI_%s\n", n, name)
 	}
-	text += "\nEVENT_TYPE\n0 50100101 Age of a request\n"
+	text += "\nEVENT_TYPE\n0 50100101 Age of a request\n0 50100102 Partners\n"
 	text += "\nEVENT_TYPE\n0 60000019 f\n0 70000001 c\n0 70000002 c\n0 70000003 c\n0 30000000 s\n0 30000001 s\nVALUES\n"
 	for n, name := range functions[1:] {
 		text += fmt.Sprintln(n+1, name)

@@ -1,10 +1,12 @@
 package diagnosis
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
 	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
+	"github.com/prvlens/prvlens/internal/base/extrae"
 	"github.com/prvlens/prvlens/trace"
 )
 
@@ -109,4 +111,13 @@ func TestThreadThatOnlyListensPromisesNoGain(t *testing.T) {
 	if *f.Gain > 0.01 || !strings.Contains(f.Why, "only listens") {
 		t.Errorf("the gain is %v, and the reason %q", *f.Gain, f.Why)
 	}
+}
+
+func TestCallWithAnUnknownPartnerIsUnknownThoughItSends(t *testing.T) {
+	s := newScript(2, 1000)
+	s.lines = []string{"#prvlens job {}"}
+	s.call(0, "Sendrecv", 100, 900, fmt.Sprint(extrae.Partners, ":", extrae.UnknownPartners))
+	s.call(1, "Recv", 890, 891)
+	s.message(0, 1, 100, 890, 891, 8)
+	near(t, "the unknown share", whole(t, s.analyze(t)).Time[run.Unknown], 0.4, 1e-9)
 }

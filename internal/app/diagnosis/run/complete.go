@@ -149,7 +149,7 @@ func (c *completion) completeCalls(stores Stores, memberships paged.List[members
 		isExplained := c.explained.has(i)
 		hasLoneReceive = hasLoneReceive || !isExplained && call.Op.Pattern() == LateSender
 		switch {
-		case c.lacksRanks && ops[call.Op].blocks && call.Op.IsMPI():
+		case call.Op == Unhandled, c.lacksRanks && ops[call.Op].blocks && call.Op.IsMPI():
 			unexplained.Add(call.Span())
 		case isExplained && (call.Op == StartSend || call.Op == StartSyncSend || call.Part&NonBlocking != 0):
 			requests++
