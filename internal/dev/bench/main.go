@@ -157,6 +157,7 @@ func (b *bench) run(ctx context.Context, out io.Writer) (err error) {
 	}
 
 	b.printHead()
+	defer b.printFoot() // The large traces may fill the disk, and what was measured before them still holds.
 	for _, g := range groups {
 		for _, name := range g.shapes {
 			if !slices.Contains(b.groups, g.name) || !slices.Contains(b.shapes, name) {
@@ -184,7 +185,6 @@ func (b *bench) run(ctx context.Context, out io.Writer) (err error) {
 			return fmt.Errorf("%d GB: %w", gigabytes, err)
 		}
 	}
-	b.printFoot()
 	return nil
 }
 
