@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/prvlens/prvlens/internal/app/diagnosis/run"
+	"github.com/prvlens/prvlens/trace"
 )
 
 // An activityWording has the title of a finding, what threads spend their time on, and what others then wait for.
@@ -65,6 +66,9 @@ func (q *inquiry) wordActivity(f *Finding, l *loss) {
 	if l.share == run.Runtime {
 		f.Why = cmp.Or(q.smallTasks(), q.slowForks(bySite))
 	}
+	if l.share == run.Transfer && len(worst) > 0 {
+		f.Why = q.stalledTransfer(worst[0])
+	}
 	if l.waiting > float64(l.own)/10 {
 		f.Why = strings.TrimSpace(fmt.Sprintf("That holds other threads up for %s. %s", q.duration(int64(l.waiting)), f.Why))
 	}
@@ -72,6 +76,25 @@ func (q *inquiry) wordActivity(f *Finding, l *loss) {
 		f.brief = words.brief
 		f.explains = run.Waiting
 	}
+}
+
+// stalledTransfer says so if a stay in MPI lasts until the other end of its message has stopped computing.
+// By the usual definitions that is no wait, since both ranks have started the message in time.
+func (q *inquiry) stalledTransfer(stay Instance) string {
+	t := &q.Threads[stay.Thread]
+	half := stay.Duration() / 2
+	secondHalf := trace.Span{From: stay.From + half, To: stay.To}
+	for need := range t.NeedsOf(t.CallAfter(stay.From)) {
+		if !need.IsMessage && need.Pattern != run.LateReceiver {
+			continue
+		}
+		other := &q.Threads[need.From]
+		if other.Time(stay.Span, run.Activity.IsUseful) > half && other.Time(secondHalf, run.Activity.IsMPI) > 0 {
+			return fmt.Sprintf("For most of the longest call, %s computes at the other end. "+
+				"Many MPIs move a large message only while both ranks are in a call.", q.Who(int(need.From)))
+		}
+	}
+	return ""
 }
 
 // smallTasks says how brief the tasks are, if they are too brief to pay for their own scheduling.

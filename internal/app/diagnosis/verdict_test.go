@@ -121,3 +121,20 @@ func TestCallWithAnUnknownPartnerIsUnknownThoughItSends(t *testing.T) {
 	s.message(0, 1, 100, 890, 891, 8)
 	near(t, "the unknown share", whole(t, s.analyze(t)).Time[run.Unknown], 0.4, 1e-9)
 }
+
+func TestMessageThatMovesOnlyInCallsIsPointedOut(t *testing.T) {
+	whyWith := func(wait int64) string {
+		s := newScript(2, 1000)
+		s.call(0, "Isend", 10, 11)
+		s.call(0, "Waitall", wait, wait+10)
+		s.call(1, "Recv", 12, 810)
+		s.message(0, 1, 10, 12, 810, 1<<20)
+		return whole(t, s.analyze(t)).Findings[0].Why
+	}
+	if why := whyWith(800); !strings.Contains(why, "rank 0 computes at the other end") {
+		t.Error(why)
+	}
+	if why := whyWith(900); strings.Contains(why, "other end") {
+		t.Error(why)
+	}
+}

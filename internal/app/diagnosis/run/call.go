@@ -71,6 +71,17 @@ func (t *Thread) callAfter(time int64, next int) int {
 	return next
 }
 
+// NeedsOf yields those of the call at a position.
+func (t *Thread) NeedsOf(call int) iter.Seq[*Need] {
+	return func(yield func(*Need) bool) {
+		for _, need := range t.Needs.Between(t.Needs.Search(int64(call)), t.Needs.Search(int64(call)+1)) {
+			if !yield(need) {
+				return
+			}
+		}
+	}
+}
+
 // Receives yields the needs for the messages that may be under way during a span.
 func (t *Thread) Receives(s trace.Span) iter.Seq[*Need] {
 	return func(yield func(*Need) bool) {
