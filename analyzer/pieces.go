@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/prvlens/prvlens/internal/base/progress"
 	"github.com/prvlens/prvlens/internal/base/summary"
 	"github.com/prvlens/prvlens/semantic"
 	"github.com/prvlens/prvlens/trace"
@@ -27,7 +28,7 @@ func (j *job) addBursts(ctx context.Context, row int, acc *accumulator) error {
 	if data.absent && plane.absent && j.addsSubtotals() {
 		take = func(t *summary.Totals) bool { return j.addSubtotals(t, acc) }
 	}
-	span := j.task.Span(j.taskRows, j.span.From, j.span.To)
+	span := progress.PartOf(ctx).Span(1, j.span.From, j.span.To)
 	for bursts, err := range summary.Walk(ctx, j.control, row, j.span.From, j.span.To, take) {
 		switch {
 		case err != nil:

@@ -8,7 +8,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/prvlens/prvlens/internal/base/progress"
 	"github.com/prvlens/prvlens/internal/base/wideint"
 	"github.com/prvlens/prvlens/internal/base/workers"
 	"github.com/prvlens/prvlens/semantic"
@@ -90,8 +89,6 @@ type job struct {
 	records              *records // for a message statistic
 
 	columns, planes Bins // a 2-D table has no planes
-	task            *progress.Task
-	taskRows        int // that the task has
 }
 
 func newJob(info *trace.Info, sources bound, spec Spec) (_ *job, err error) {
@@ -208,9 +205,6 @@ func (j *job) tally(ctx context.Context, positions workers.Share) (tallied, erro
 	if j.records != nil {
 		addRow = j.addMessages
 	}
-	j.task = progress.Start(ctx)
-	defer j.task.End()
-	j.taskRows = positions.Len()
 	accumulators := sync.Pool{New: func() any { return newAccumulator(j.statistic, &j.units) }}
 	cells := make([][]finished, positions.Len())
 	var count atomic.Int64
